@@ -1,0 +1,20 @@
+"""The web app: its pages, its routes, and the guard in front of both."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from taskorder import api
+from taskorder.ui import frame
+
+
+def main() -> None:
+    frame.show(
+        [
+            st.Page("pages/fill.py", title="Fill", icon=":material/edit_note:", default=True),
+            st.Page("pages/records.py", title="Records", icon=":material/table_rows:"),
+        ]
+    )
+
+
+# A function, not a script: with a script, a deep link would run a file in pages/ without this one.
+app = st.App(main, routes=[*api.routes(), *frame.routes()], middleware=[Middleware(api.Guard)])

@@ -1,0 +1,107 @@
+"""How long the Fill page makes a person wait, in real Chromium, beside a form of stock Streamlit widgets.
+
+python -m benchmarks.fill_page
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from tests.support.fill_page import FillPage
+from tests.support.server import CHROMIUM, Server
+
+RECORDS = 20
+
+# The peer has no model and no database: it is the least that a rerun for each field costs.
+STOCK_FORM = """
+import streamlit as st
+step = st.session_state.setdefault("step", 0)
+st.header(f"Field {step}")
+st.multiselect("Values", list("abcde"), key=step)
+st.button("Next", shortcut="Enter", on_click=lambda: st.session_state.update(step=step + 1))
+"""
+
+# From the key going down to the first frame that shows another heading.
+STOPWATCH = """root => {
+  const heading = () => root.querySelector("h2")?.textContent;
+  window.timeNextKey = () => new Promise((done) => {
+    const before = heading();
+    new MutationObserver((_, observer) => {
+      if (!heading() || heading() === before) return;
+      observer.disconnect();
+      requestAnimationFrame(() => done(performance.now() - window.pressedAt));
+    }).observe(root, { childList: true, characterData: true, subtree: true });
+  });
+}"""
+KEY_CLOCK = "addEventListener('keydown', (event) => (window.pressedAt = event.timeStamp), true)"
+
+
+def open_page(browser: Browser, url: str) -> Page:
+    page = browser.new_page()
+    page.add_init_script(KEY_CLOCK)
+    page.goto(url)
+    return page
+
+
+def time_enter(page: Page) -> float:
+    page.wait_for_timeout(150)
+    page.evaluate("void (window.wait = timeNextKey())")
+    page.keyboard.press("Enter")
+    return float(page.evaluate("window.wait"))
+
+
+def first_suggestion(browser: Browser, home: Path) -> float:
+    start = time.perf_counter()
+    with Server(home) as server:
+        fill = FillPage(open_page(browser, server.url)).settle(timeout=300_000)
+        fill.keys("=gnuchess", "Enter", "=chess engine", "Enter")
+        fill.options.first.wait_for()
+        seconds = time.perf_counter() - start
+        fill.page.close()
+    return seconds
+
+
+def our_steps(browser: Browser, url: str, fields: int) -> list[float]:
+    fill, waits = FillPage(open_page(browser, url)).settle(timeout=300_000), []
+    fill.page.locator(".fill").evaluate(STOPWATCH)
+    for _ in range(RECORDS):
+        fill.click("Try an example")
+        waits += [time_enter(fill.page) for _ in range(fields + 1)]
+        fill.keys("Enter")
+    fill.page.close()
+    return waits
+
+
+def stock_steps(browser: Browser, folder: Path) -> list[float]:
+    (folder / "stock.py").write_text(STOCK_FORM)
+    command = [sys.executable, "-m", "streamlit", "run", str(folder / "stock.py")]
+    with Server(None, command, "--server.port", cwd=Path(__file__).parents[1]) as server:  # with our settings
+        page = open_page(browser, server.url)
+        page.get_by_role("button", name="Next").wait_for()
+        page.locator("body").evaluate(STOPWATCH)
+        return [time_enter(page) for _ in range(5 * RECORDS)]
+
+
+def report(name: str, waits: list[float]) -> None:
+    median, slow = np.percentile(waits, [50, 95])
+    print(f"Key to next field, {name}: median {median:.0f} ms, 95th percentile {slow:.0f} ms ({len(waits)} keys)")
+
+
+def main() -> None:
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
+        browser, home = playwright.chromium.launch(executable_path=CHROMIUM), Path(folder)
+        print(f"Start to first suggestion, first time: {first_suggestion(browser, home):.1f} s")
+        later = [first_suggestion(browser, home) for _ in range(5)]
+        print(f"Start to first suggestion, later: median {np.median(later):.1f} s, slowest of 5 {max(later):.1f} s")
+        with Server(home) as server:
+            for name, fields in (("debian", 11), ("birdstrikes", 12)):
+                report(name, our_steps(browser, f"{server.url}/?form={name}", fields))
+        report("stock widgets", stock_steps(browser, home))
+
+
+if __name__ == "__main__":
+    main()

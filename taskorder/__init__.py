@@ -1,0 +1,35 @@
+"""Learn from past records, then fill new ones in the best order with suggestions.
+
+The names below are the whole public interface. They load on first use, so that the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from taskorder.assistant import Assistant as Assistant
+    from taskorder.assistant import load as load
+    from taskorder.assistant import train as train
+    from taskorder.entry import Entry as Entry
+    from taskorder.errors import TaskorderError as TaskorderError
+    from taskorder.tables.reading import read_records as read_records
+
+_MODULES = {
+    "Assistant": "assistant",
+    "Entry": "entry",
+    "TaskorderError": "errors",
+    "load": "assistant",
+    "read_records": "tables.reading",
+    "train": "assistant",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'taskorder' has no attribute {name!r}")
+    return getattr(import_module(f"taskorder.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,24 @@
+"""The `taskorder` command. Each command imports what it needs when it runs, so that --help is instant."""
+
+import click
+
+from taskorder.cli.serving import app
+from taskorder.cli.tables import export, inspect, train
+from taskorder.cli.terminal import printable
+from taskorder.errors import TaskorderError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except TaskorderError as error:
+            raise click.ClickException(printable(str(error))) from error
+
+
+@click.group(
+    cls=_Commands, commands=[app, inspect, train, export], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="taskorder")
+def main() -> None:
+    """Learn from past records, then fill new ones in the best order with suggestions."""

@@ -1,0 +1,52 @@
+"""Options that several commands share."""
+
+import csv
+import functools
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from taskorder.tables.options import ReadOptions
+
+PATH = click.Path(path_type=Path, readable=False)  # our own messages name the fix
+
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+seed = click.option("--seed", type=click.IntRange(0), default=0, help="The same seed gives the same result.")
+home = click.option(
+    "--home", type=PATH, metavar="DIR", help="Where forms and records are kept [default: your data folder]."
+)
+
+
+def comma_list(context: click.Context, option: click.Parameter, written: str | None) -> tuple[str, ...] | None:
+    """Split as a row of CSV, so that a name with a comma can be quoted."""
+    if written is None:
+        return None
+    return tuple(name for row in csv.reader(written.splitlines(), skipinitialspace=True) for name in row)
+
+
+def _blank_too(context: click.Context, option: click.Parameter, written: str | None) -> tuple[str, ...] | None:
+    return ("",) if written == "" else comma_list(context, option, written)
+
+
+_READING = [
+    click.option("--text", callback=comma_list, metavar="A,B", help="Exactly these columns are text."),
+    click.option("--choices", callback=comma_list, metavar="A,B", help="These columns are picked from a list."),
+    click.option("--ignore", callback=comma_list, metavar="A,B", help="Never ask or learn from these columns."),
+    click.option("--separator", metavar="S", help="What stands between several values in one cell."),
+    click.option("--missing", callback=_blank_too, metavar="A,B", help='Cells that mean "not answered".'),
+    click.option("--encoding", metavar="NAME", help="The file's encoding, such as shift_jis."),
+]
+
+
+def reading(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options of `read_records`, and hands them over as one argument, `read_options`."""
+
+    @functools.wraps(command)
+    def gather(**arguments: Any) -> None:
+        given = {field.name: value for field in fields(ReadOptions) if (value := arguments.pop(field.name)) is not None}
+        command(read_options=ReadOptions(**given), **arguments)
+
+    return functools.reduce(lambda decorated, option: option(decorated), reversed(_READING), gather)  # type: ignore[arg-type]

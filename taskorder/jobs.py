@@ -1,0 +1,116 @@
+"""The one runner of long work: a separate process, with progress, cancel and a stored result.
+
+A job is named by its key. Asking for a key again finds the running job or its stored result, from any
+page, tab or process. `python -m taskorder.jobs` is the worker, which gets its orders on standard input.
+"""
+
+import json
+import os
+import pkgutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import Any, TypeAlias
+
+from taskorder.errors import StorageError, TaskorderError
+from taskorder.store import jobs as stored
+from taskorder.store.database import Database
+from taskorder.store.jobs import Job as Job
+from taskorder.store.jobs import State as State
+
+Task: TypeAlias = Callable[..., Any]
+"""A module-level function of (database, progress, **arguments). Its arguments and its result must fit JSON."""
+
+HEARTBEAT_SECONDS = 0.5
+GIVE_UP_AFTER = timedelta(seconds=20)
+_INTERRUPTED = 130
+
+
+def find(database: Database, key: str) -> Job | None:
+    with database.reading() as transaction:
+        return _unless_silent(stored.get(transaction, key))
+
+
+def ensure(database: Database, key: str, task: Task, *, again: bool = False, **arguments: Any) -> Job:
+    """The job with this key, started if it never ran or was interrupted. `again` restarts any that has ended."""
+
+    def stands(job: Job) -> bool:
+        return job.state is State.RUNNING or not (again or job.state is State.INTERRUPTED)
+
+    if (job := find(database, key)) and stands(job):
+        return job
+    with database.writing() as transaction:
+        if (job := _unless_silent(stored.get(transaction, key))) and stands(job):
+            return job
+        job = stored.begin(transaction, key, uuid.uuid4().hex)
+    orders = {"url": database.url, "key": key, "run": job.run, "arguments": arguments}
+    orders["task"] = f"{task.__module__}:{task.__qualname__}"
+    # -P keeps a user's own files in the working folder from shadowing modules.
+    worker = subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE)
+    threading.Thread(target=_watch, args=(database, job, worker, json.dumps(orders)), daemon=True).start()
+    return job
+
+
+def cancel(database: Database, job: Job) -> None:
+    """The worker sees this at its next heartbeat, and ends."""
+    _update(database, job.key, job.run, state=State.CANCELLED, message="Cancelled.")
+
+
+def _unless_silent(job: Job | None) -> Job | None:
+    if job and job.state is State.RUNNING and datetime.now(UTC) - job.heard_at > GIVE_UP_AFTER:
+        return replace(job, state=State.INTERRUPTED)
+    return job
+
+
+def _update(database: Database, key: str, run: str, **changes: object) -> bool:
+    with database.writing() as transaction:
+        return stored.update(transaction, key, run, **changes)
+
+
+def _watch(database: Database, job: Job, worker: "subprocess.Popen[bytes]", orders: str) -> None:
+    """Report a worker that ended without a word."""
+    worker.communicate(orders.encode())
+    state = State.INTERRUPTED if abs(worker.returncode) in (_INTERRUPTED, signal.SIGINT) else State.FAILED
+    message = (
+        f"The work stopped unexpectedly (exit code {worker.returncode}). The computer may have run out of memory; "
+        "the terminal that runs taskorder shows any details."
+    )
+    with suppress(StorageError):
+        _update(database, job.key, job.run, state=state, message=message)
+
+
+def _work(url: str, key: str, run: str, task: str, arguments: dict[str, Any]) -> None:
+    database = Database(url)
+    latest: dict[str, object] = {"progress": 0.0}
+
+    def beat() -> None:
+        while True:
+            time.sleep(HEARTBEAT_SECONDS)
+            with suppress(StorageError):  # a busy database is no reason to stop working
+                if not _update(database, key, run, **latest):
+                    os._exit(0)  # cancelled; the task may be deep in compiled code
+
+    def progress(share: float, activity: str) -> None:
+        latest.update(progress=float(share), message=activity)
+
+    threading.Thread(target=beat, daemon=True).start()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        result = pkgutil.resolve_name(task)(database, progress, **arguments)
+        _update(database, key, run, state=State.DONE, progress=1.0, message="", result=result)
+    except TaskorderError as error:
+        _update(database, key, run, state=State.FAILED, message=str(error))
+    except KeyboardInterrupt:
+        _update(database, key, run, state=State.INTERRUPTED)
+        sys.exit(_INTERRUPTED)
+
+
+if __name__ == "__main__":
+    _work(**json.load(sys.stdin))

@@ -1,0 +1,90 @@
+"""Answers as one sparse matrix.
+
+Each choice field has a block of columns: one for each value, then one for "none". A field that is not
+answered has no entry in its block, so the matrix holds all three states of an answer.
+Here and in the layers above, `field` is a position among the choice fields.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from taskorder.arrays import Bools, Ints, Sparse, keep_entries, row_of_each_entry
+from taskorder.form import Form, Kind
+from taskorder.records import Cell, Records
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    field_ids: Ints
+    sizes: Ints
+    """How many values each field had at training. Later values are outside the matrix."""
+    single: Bools
+
+    @classmethod
+    def of(cls, form: Form) -> "Layout":
+        fields = form.choice_fields
+        return cls(
+            field_ids=np.array([field.id for field in fields]),
+            sizes=np.array([len(field.values) for field in fields]),
+            single=np.array([field.kind is Kind.SINGLE for field in fields]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.field_ids)
+
+    @cached_property
+    def edges(self) -> Ints:
+        """Where each field's block starts, then where the last one ends."""
+        return np.concatenate([[0], np.cumsum(self.sizes + 1)])
+
+    @cached_property
+    def owner(self) -> Ints:
+        """The field of each column."""
+        return np.repeat(np.arange(len(self)), self.sizes + 1)
+
+    @property
+    def width(self) -> int:
+        return int(self.edges[-1])
+
+    def block(self, field: int) -> slice:
+        return slice(int(self.edges[field]), int(self.edges[field + 1]))
+
+    def position(self, field_id: int) -> int:
+        return int(np.flatnonzero(self.field_ids == field_id)[0])
+
+    def encode(self, records: Records) -> Sparse:
+        """(records, columns) of ones."""
+        return self.encode_rows(list(zip(*(records.columns[field_id] for field_id in self.field_ids), strict=True)))
+
+    def encode_rows(self, rows: Sequence[Sequence[Cell]]) -> Sparse:
+        """The same for rows that hold one cell for each choice field."""
+        blocks = list(zip(self.edges.tolist(), self.sizes.tolist(), strict=False))
+        entries = [_columns_of(row, blocks) for row in rows]
+        starts = np.cumsum([0, *map(len, entries)], dtype=np.int32)
+        columns = np.fromiter(chain.from_iterable(entries), dtype=np.int32)
+        return csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(rows), self.width))
+
+    def answered(self, answers: Sparse) -> Bools:
+        """(records, fields)"""
+        answered = np.zeros((answers.shape[0], len(self)), bool)
+        answered[row_of_each_entry(answers), self.owner[answers.indices]] = True
+        return answered
+
+    def reveal(self, answers: Sparse, known: Bools) -> Sparse:
+        """The evidence when just the fields marked in `known` (records, fields) have been asked."""
+        return keep_entries(answers, known[row_of_each_entry(answers), self.owner[answers.indices]])
+
+
+def _columns_of(row: Sequence[Cell], blocks: list[tuple[int, int]]) -> list[int]:
+    columns = []
+    for cell, (start, size) in zip(row, blocks, strict=True):
+        if cell == ():
+            columns.append(start + size)
+        elif isinstance(cell, tuple):
+            columns += [start + value_id for value_id in cell if value_id < size]
+    return columns

@@ -1,0 +1,1 @@
+"""From pairwise preferences (Ω) to the order in which fields are asked."""

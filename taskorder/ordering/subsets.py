@@ -1,0 +1,38 @@
+"""The best order by dynamic programming over subsets, for scores that depend only on what came before."""
+
+import numpy as np
+
+from taskorder.arrays import Floats
+
+MAX_ITEMS = 20
+
+
+def best_order(gains: Floats) -> list[int]:
+    """The order with the largest total. `gains[s, j]` is the gain of placing j right after the set of items s.
+
+    A set is a bit mask, so `gains` is (2 ** items, items). Ties keep the items in their given order.
+    """
+    sets, items = gains.shape
+    best, last = np.full(sets, -np.inf), np.zeros(sets, int)
+    best[0] = 0
+    sizes = np.bitwise_count(np.arange(sets))
+    for size in range(items):
+        layer = np.flatnonzero(sizes == size)
+        for item in range(items):
+            before = layer[layer >> item & 1 == 0]
+            after, total = before | 1 << item, best[before] + gains[before, item]
+            better = total >= best[after]
+            best[after[better]], last[after[better]] = total[better], item
+    order, remaining = [], sets - 1
+    while remaining:
+        order.append(int(last[remaining]))
+        remaining ^= 1 << order[-1]
+    return order[::-1]
+
+
+def pairwise_gains(matrix: Floats) -> Floats:
+    """The gains of a linear ordering problem: placing j earns `matrix[i, j]` for each i before it."""
+    gains = np.zeros((1, len(matrix)))
+    for row in matrix:
+        gains = np.vstack([gains, gains + row])
+    return gains

@@ -1,0 +1,1 @@
+"""What to preselect, and how well that works when records are replayed through an order."""

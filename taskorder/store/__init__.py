@@ -1,0 +1,1 @@
+"""The database: its tables, their migrations, and a module of queries for each subject."""

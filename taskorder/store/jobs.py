@@ -1,0 +1,48 @@
+"""The state of long work. There is one row for each key: a new run takes the last one's place."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+
+from taskorder.store.database import Transaction
+from taskorder.store.schema import jobs
+
+
+class State(StrEnum):
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    INTERRUPTED = "interrupted"
+    """Its process ended for a reason outside the work itself, so it is worth running again."""
+
+
+@dataclass(frozen=True)
+class Job:
+    key: str
+    run: str
+    state: State
+    progress: float
+    message: str
+    result: Any
+    heard_at: datetime
+
+
+def get(transaction: Transaction, key: str) -> Job | None:
+    row = transaction.execute(sa.select(jobs).filter_by(key=key)).first()
+    return Job(**row._asdict() | {"state": State(row.state)}) if row else None
+
+
+def begin(transaction: Transaction, key: str, run: str) -> Job:
+    transaction.execute(jobs.delete().filter_by(key=key))
+    fresh = {"key": key, "run": run, "state": State.RUNNING, "progress": 0, "message": "Starting"}
+    return Job(**transaction.execute(jobs.insert().values(fresh).returning(jobs)).one()._asdict() | fresh)
+
+
+def update(transaction: Transaction, key: str, run: str, **changes: object) -> bool:
+    """Change a run that is still going. False if it has ended, or another has taken its place."""
+    running = jobs.update().filter_by(key=key, run=run, state=State.RUNNING)
+    return transaction.execute(running.values(changes)).rowcount > 0

@@ -1,0 +1,1 @@
+"""Files to cells, cells to a form and its records, and back out."""

@@ -1,0 +1,22 @@
+"""Keeping text from running as a formula when a spreadsheet opens a CSV file.
+
+Such a cell gets a leading apostrophe, and reading takes it off again. So does a cell that already looks
+guarded, which makes the round trip exact.
+
+>>> [guard(cell) for cell in ["=A1+K2 relay", "'=1", "'tis", "pump"]]
+["'=A1+K2 relay", "''=1", "'tis", 'pump']
+"""
+
+import re
+
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@]|#(?:N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|DIV/0!))", re.IGNORECASE)
+_NEGATIVE_NUMBER = re.compile(r"-\d+(?:[.,]\d+)*")
+
+
+def guard(cell: str, number: bool = False) -> str:
+    """A negative number in a number field stays a number."""
+    return f"'{cell}" if _FORMULA.match(cell) and not (number and _NEGATIVE_NUMBER.fullmatch(cell)) else cell
+
+
+def unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

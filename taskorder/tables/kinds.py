@@ -1,0 +1,96 @@
+"""Guessing a column's kind from its cells. Each guess can decline, and gives its reason."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from taskorder.form import Kind, value_key
+from taskorder.tables.dates import date_formats
+from taskorder.tables.lists import Splitter
+
+_NUMBER = re.compile(r"[-+−]?[$€£]? ?(?!0\d)(\d+|\d{1,3}([,. '\u00a0\u202f]\d{3})+)?([.,]\d+)?([eE][-+]?\d+)? ?[%€]?")
+_FEW_VALUES = 20
+
+
+@dataclass(frozen=True)
+class Guess:
+    kind: Kind
+    reason: str
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What the guesses look at."""
+
+    cells: Counter[str]
+    """How often each cell occurs, trimmed, blanks left out."""
+    split: Splitter
+
+    @cached_property
+    def values(self) -> Counter[str]:
+        values: Counter[str] = Counter()
+        for cell, count in self.cells.items():
+            for key in filter(None, map(value_key, self.split(cell))):
+                values[key] += count
+        return values
+
+    @cached_property
+    def novelty(self) -> float:
+        """The chance that the next value is one never seen before (Good-Turing)."""
+        return sum(count == 1 for count in self.values.values()) / max(self.values.total(), 1)
+
+    @cached_property
+    def date_formats(self) -> list[str]:
+        return date_formats(self.cells)
+
+
+def guess_kind(profile: Profile, may_be_text: bool) -> Guess:
+    if not profile.cells:
+        return Guess(Kind.IGNORED, "every cell is blank")
+    if profile.date_formats:
+        return Guess(Kind.DATE, "its cells are dates")
+    guess = _identifier(profile) or _number(profile) or (_text(profile) if may_be_text else None)
+    return guess or Guess(Kind.SINGLE, "its values repeat" if profile.novelty < 1 else "its cells are short")
+
+
+def _identifier(profile: Profile) -> Guess | None:
+    cells = profile.cells
+    if len(cells) < max(5, 0.98 * cells.total()) or any(" " in cell for cell in cells):
+        return None
+    if all(cell.isascii() and cell.isdigit() and len(cell) < 20 for cell in cells):
+        numbers = list(map(int, cells))
+        coded = numbers in (sorted(numbers), sorted(numbers, reverse=True)) or len(set(map(len, cells))) == 1
+    else:
+        coded = all(re.search(r"\d", cell) for cell in cells) and not all(map(_NUMBER.fullmatch, cells))
+    return Guess(Kind.ID, "each record has a code of its own") if coded else None
+
+
+def _number(profile: Profile) -> Guess | None:
+    cells = profile.cells
+    numeric = [cell for cell in cells if _NUMBER.fullmatch(cell) and re.search(r"\d", cell)]
+    if len(numeric) < 0.95 * len(cells):
+        return None
+    whole = all(map(str.isdigit, numeric))
+    # A few numbers that keep coming back are a list, like a count of engines or a priority. So are codes of one length.
+    if len(cells) <= _FEW_VALUES and (profile.novelty < 0.5 or (whole and max(map(len, numeric)) == 1)):
+        return None
+    if whole and len(set(map(len, numeric))) == 1 and profile.novelty < 0.05:
+        return None
+    return Guess(Kind.NUMBER, "its cells are numbers, and many differ")
+
+
+def _text(profile: Profile) -> Guess | None:
+    values = profile.values
+    words = sum(map(_length_in_words, values)) / max(len(values), 1)
+    # In a tiny table nothing has had the chance to repeat, so only length can tell.
+    if values.total() < 10:
+        is_text = profile.novelty > 0.5 and words > 2.5
+    else:
+        is_text = profile.novelty > (0.25 if words > 2.5 else 0.6) or (words > 4 and profile.novelty > 0.1)
+    return Guess(Kind.TEXT, "many cells are worded like no other") if is_text else None
+
+
+def _length_in_words(text: str) -> float:
+    unspaced = 0 if text.isascii() else sum("\u0e00" <= letter <= "\u0eff" or letter >= "\u2e80" for letter in text)
+    return max(text.count(" ") + 1, unspaced / 2)

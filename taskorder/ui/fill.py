@@ -1,0 +1,25 @@
+"""The Fill component.
+
+Stock widgets lose keys that are pressed while the page reruns. So the form is plain JavaScript in static/,
+and talks to our own routes: nothing reruns while a person works.
+"""
+
+import streamlit as st
+
+from taskorder.ui.frame import STATIC
+from taskorder.workspace.demos import DEMOS
+from taskorder.workspace.forms import StoredForm
+
+_LOADER = """
+export default async ({ parentElement, data }) => {
+  const { mount } = await import(new URL("/ui-static/mount.js", location.origin));
+  mount(parentElement, data);
+};
+"""
+
+
+def show(stored: StoredForm) -> None:
+    styles = (STATIC / "fill.css").read_text(encoding="utf-8")
+    component = st.components.v2.component("taskorder_fill", js=_LOADER, css=styles)
+    name = stored.form.name
+    component(key="fill", data={"name": name, "demo": DEMOS[name].about if stored.is_demo else None})

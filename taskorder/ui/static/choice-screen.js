@@ -1,0 +1,150 @@
+// One choice field: its suggestions, the search, and what Enter will do.
+
+import { answerView, button, element, fill, keyCap, plural } from "./dom.js";
+
+const percent = (share) => (share < 0.005 ? "<1%" : share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`);
+
+export class ChoiceScreen {
+  #session;
+  #picker;
+  #list;
+  #more = element("p.more");
+  #verdict = element("p.verdict", { id: "verdict" });
+  #confirm;
+
+  constructor(session) {
+    const { draft, picker, place } = session;
+    const position = draft.choices.indexOf(place) + 1;
+    const name = picker.field.name;
+    this.#session = session;
+    this.#picker = picker;
+    this.#list = element("div.options", {
+      id: "options",
+      role: "listbox",
+      "aria-label": "Values",
+      "aria-multiselectable": picker.several,
+      tabindex: -1,
+      onmousedown: (event) => event.preventDefault(), // the search keeps the focus
+    });
+    this.input = element("input.search", {
+      type: "text",
+      role: "combobox",
+      "aria-label": name,
+      "aria-controls": "options",
+      "aria-expanded": true,
+      "aria-autocomplete": "list",
+      "aria-describedby": "verdict",
+      autocomplete: "off",
+      autocapitalize: "off",
+      spellcheck: false,
+      dir: "auto",
+      oninput: () => session.busy || session.adjustPicker(() => picker.setQuery(this.input.value)),
+    });
+    this.#confirm = button(".primary", "Confirm", () => session.confirmChoice(), "Enter");
+    this.root = element(
+      "section.card",
+      {},
+      element(
+        "div.position",
+        {},
+        element("p.eyebrow", {}, `Field ${position} of ${draft.choices.length}`),
+        element("progress", { value: position - 1, max: draft.choices.length, "aria-hidden": true }),
+        this.#kControl(),
+      ),
+      element("div.title", {}, element("h2", { dir: "auto" }, name), element("p", {}, picker.several ? "Tick all that apply" : "Pick one")),
+      this.input,
+      this.#list,
+      this.#more,
+      this.#verdict,
+      element(
+        "div.actions",
+        {},
+        button("", "Back", () => session.back(), "←"),
+        button("", draft.answers[place] ? "Next" : "Skip", () => session.skip(), "→"),
+        element("span.spacer"),
+        this.#confirm,
+      ),
+    );
+    this.update();
+  }
+
+  focus() {
+    // On a tablet, focus would raise a keyboard over the suggestions.
+    if (!matchMedia("(pointer: coarse)").matches) this.input.focus({ preventScroll: true });
+  }
+
+  update() {
+    const picker = this.#picker;
+    if (this.input.value !== picker.query) this.input.value = picker.query;
+    this.input.placeholder = picker.typing
+      ? "Search: digits are typed now"
+      : `Type to search ${plural(picker.valueCount, "value")}, or to add one`;
+    const rows = picker.rows.map((row, position) => this.#option(row, position));
+    fill(this.#list, rows).classList.toggle("several", picker.several);
+    this.#list.classList.toggle("searching", picker.searching);
+    fill(this.#more, picker.hidden > 0 && `${picker.hidden.toLocaleString()} more match. Keep typing to narrow them down.`);
+    fill(this.#verdict, this.#whatEnterDoes());
+    this.#confirm.disabled = picker.searching && picker.cursor === null;
+    const active = rows[picker.cursor];
+    if (active) this.input.setAttribute("aria-activedescendant", active.id);
+    else this.input.removeAttribute("aria-activedescendant");
+    active?.scrollIntoView({ block: "nearest" });
+  }
+
+  #option(row, position) {
+    const picker = this.#picker;
+    const label = { value: row.label, none: "None", new: `Add “${row.label}” as a new value` }[row.kind];
+    const known = typeof row.probability === "number";
+    const option = element(
+      `div.option.${row.kind}`,
+      {
+        id: `option-${position}`,
+        role: "option",
+        "aria-selected": picker.isSelected(row),
+        onclick: () => {
+          this.#session.choose(row);
+          if (!this.#session.busy) this.focus();
+        },
+      },
+      picker.numbered && !picker.searching && (row.number === null ? element("span.unnumbered") : keyCap(String(row.number))),
+      element("span.mark", { "aria-hidden": true }),
+      element("span.label", { dir: "auto" }, label),
+      known && element("span.bar", { "aria-hidden": true }, element("span", { style: `width: ${100 * row.probability}%` })),
+      row.kind === "value" && element("span.share", {}, known ? percent(row.probability) : "new"),
+    );
+    option.classList.toggle("active", position === picker.cursor);
+    return option;
+  }
+
+  #whatEnterDoes() {
+    const picker = this.#picker;
+    const row = picker.rows[picker.cursor];
+    if (!row && picker.searching) return "No exact match. Use ↓ to pick one of these, or ↑ to add what you typed.";
+    if (!row) return ["Enter records ", answerView([...picker.ticked])];
+    if (row.kind === "none") return ["Enter records ", answerView([])];
+    const verb = !picker.several ? "records" : picker.wouldUntick(row) ? "unticks" : "ticks";
+    const kept = picker.several && picker.searching && picker.ticked.size > 0;
+    return [
+      `Enter ${verb} ${row.kind === "new" ? "the new value " : ""}`,
+      answerView([row.label]),
+      kept && [" and keeps ", answerView([...picker.ticked])],
+    ];
+  }
+
+  #kControl() {
+    const session = this.#session;
+    const shown = element("span", { "aria-hidden": true }, session.k);
+    const slider = element("input", {
+      type: "range",
+      min: 1,
+      max: 9,
+      value: session.k,
+      oninput: () => {
+        session.setK(slider.valueAsNumber);
+        fill(shown, session.k);
+      },
+      onpointerup: () => this.focus(),
+    });
+    return element("label.k", {}, "Suggestions", slider, shown);
+  }
+}

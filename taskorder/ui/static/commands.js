@@ -1,0 +1,54 @@
+// What each key means in each place. docs/guide.md has the same table for people.
+
+import { REVIEW } from "./draft.js";
+
+/** The action for a key, or nothing if the key is just typing. */
+export function commandFor(session, view, { key, shift }) {
+  if (session.place === null) return undefined;
+  if (key === "PageUp") return () => session.back();
+  if (key === "PageDown") return () => session.skip();
+  if (session.place === REVIEW) return inReview(session, view)[key];
+  if (session.picker) return inChoice(session, key);
+  return inText(session, shift)[key];
+}
+
+const sideways = (session) => ({ ArrowLeft: () => session.back(), ArrowRight: () => session.skip() });
+
+function inText(session, shift) {
+  return {
+    Enter: shift ? undefined : () => session.confirmText(),
+    ...(session.draft.textOf(session.place) === "" && sideways(session)),
+  };
+}
+
+function inReview(session, view) {
+  return {
+    Enter: () => view.pressFocusedRow() || session.save(),
+    ArrowLeft: () => session.back(),
+    ArrowUp: () => view.moveAmongRows(-1),
+    ArrowDown: () => view.moveAmongRows(1),
+  };
+}
+
+function inChoice(session, key) {
+  const { picker } = session;
+  const adjust = (change) => () => session.adjustPicker(change);
+  const always = {
+    Enter: () => session.confirmChoice(),
+    ArrowUp: adjust(() => picker.moveCursor(-1)),
+    ArrowDown: adjust(() => picker.moveCursor(1)),
+    Escape: adjust(() => picker.setQuery("")),
+  };
+  if (picker.query !== "") return always[key];
+  if (picker.typing) return { ...always, ...sideways(session), Backspace: always.Escape }[key];
+  if (picker.numbered && /^\d$/.test(key)) {
+    const row = picker.rows.find(({ number }) => number === Number(key));
+    return () => row && session.choose(row);
+  }
+  return {
+    ...always,
+    ...sideways(session),
+    "/": adjust(() => Object.assign(picker, { typing: true, cursor: null })),
+    " ": () => picker.cursor !== null && session.confirmChoice(),
+  }[key];
+}

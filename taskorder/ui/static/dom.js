@@ -1,0 +1,34 @@
+// Building elements. Strings always become text nodes, so users' text is never read as markup.
+
+/** `element("p.hint", { title: "…", onclick }, "text", child)`. Children that are false or null are left out. */
+export function element(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const made = document.createElement(tag);
+  made.classList.add(...classes);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) made.addEventListener(name.slice(2), value);
+    else if (value !== null && value !== undefined) made.setAttribute(name, value);
+  }
+  return fill(made, ...children);
+}
+
+export function fill(parent, ...children) {
+  parent.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return parent;
+}
+
+export const keyCap = (text) => element("kbd", { "aria-hidden": "true" }, text);
+
+export const button = (selector, label, onclick, key = null) =>
+  element(`button${selector}`, { type: "button", onclick }, label, key && keyCap(key));
+
+export const plural = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+
+/** An answer in any of its states. */
+export function answerView(answer, unreached = "") {
+  if (answer === undefined) return element("span.absent", {}, unreached);
+  if (answer === null) return element("span.skipped", {}, "Skipped");
+  if (answer.length === 0) return element("span.absent", {}, Array.isArray(answer) ? "None" : "Blank");
+  if (typeof answer === "string") return element("span.text", { dir: "auto" }, answer);
+  return element("span.chips", {}, answer.map((label) => element("span.chip", { dir: "auto" }, label)));
+}

@@ -1,0 +1,68 @@
+// Text, dates and numbers: all on one screen, with Enter moving down it.
+
+import { button, element, keyCap } from "./dom.js";
+
+const HINTS = { date: "Date", number: "Number", id: "Code" };
+
+export class TextScreen {
+  #session;
+  #inputs = new Map();
+
+  constructor(session) {
+    this.#session = session;
+    const { draft, form } = session;
+    this.run = draft.typedWith(session.place);
+    this.root = element(
+      "section.card",
+      {},
+      element("p.eyebrow", {}, this.run === draft.opening ? "Start with what you know" : "To finish"),
+      this.run.map((fieldId) => this.#field(draft.fields[fieldId])),
+      element(
+        "div.actions",
+        {},
+        element("p.keys", {}, keyCap("Enter"), " next ", keyCap("Shift+Enter"), " new line"),
+        form.demo && draft.record === null && draft.choices.every((id) => !draft.reached(id)) &&
+          button("", "Try an example", () => session.tryExample()),
+        button(".primary", "Continue", () => session.confirmAllText()),
+      ),
+    );
+  }
+
+  get input() {
+    return this.#inputs.get(this.#session.place);
+  }
+
+  focus() {
+    for (const input of this.#inputs.values()) fit(input);
+    this.input.focus();
+  }
+
+  focusBeside(by) {
+    this.#inputs.get(this.run[this.run.indexOf(this.#session.place) + by])?.focus();
+  }
+
+  #field({ id, name, kind }) {
+    const session = this.#session;
+    const input = element("textarea", {
+      id: `field-${id}`,
+      rows: 1,
+      dir: "auto",
+      placeholder: HINTS[kind],
+      enterkeyhint: "next",
+      onfocus: () => session.busy || (session.place = id),
+      oninput: () => {
+        if (!session.busy) session.draft.hold(id, input.value);
+        fit(input);
+      },
+    });
+    input.value = session.draft.textOf(id);
+    input.classList.toggle("short", kind !== "text");
+    this.#inputs.set(id, input);
+    return element("div.typed", {}, element("label", { for: input.id, dir: "auto" }, name), input);
+  }
+}
+
+function fit(input) {
+  input.style.height = "auto";
+  input.style.height = `${input.scrollHeight + 2}px`;
+}

@@ -1,0 +1,70 @@
+// Keeps the page in step with the session.
+
+import { ChoiceScreen } from "./choice-screen.js";
+import { element, fill } from "./dom.js";
+import { REVIEW } from "./draft.js";
+import * as panels from "./panels.js";
+import { ReviewScreen } from "./review-screen.js";
+import { TextScreen } from "./text-screen.js";
+
+export class View {
+  #session;
+  #screen = null;
+  #alerts = element("div.alerts", { role: "alert" });
+  #standing = element("div.standing", { role: "status" });
+  #main = element("div.main");
+  #aside = element("aside");
+
+  constructor(session) {
+    this.#session = session;
+    const columns = element("div.columns", {}, this.#main, this.#aside);
+    this.root = element("div.fill", { "aria-busy": true }, this.#alerts, this.#standing, columns);
+    // The second half of a double click, or a click during a wait, would land on a screen that nobody has seen.
+    this.root.addEventListener("click", (event) => (session.busy || event.detail > 1) && event.stopPropagation(), true);
+    session.addEventListener("move", () => this.#showPlace());
+    session.addEventListener("change", () => this.#screen.update());
+    session.addEventListener("status", () => this.#showStatus());
+  }
+
+  /** Where typing goes, if anywhere. */
+  get input() {
+    return this.#screen?.input ?? null;
+  }
+
+  focus() {
+    this.#screen?.focus();
+  }
+
+  focusTextBeside(by) {
+    this.#screen.focusBeside?.(by);
+  }
+
+  moveAmongRows(by) {
+    this.#screen.moveAmongRows(by);
+  }
+
+  pressFocusedRow() {
+    const row = this.#screen.focusedRow;
+    row?.click();
+    return row !== undefined;
+  }
+
+  #showPlace() {
+    const session = this.#session;
+    const reviewing = session.place === REVIEW;
+    // Moving down the text fields keeps their screen, so that a tablet's keyboard stays up.
+    if (this.#screen?.run !== session.draft.typedWith(session.place)) {
+      this.#screen = new (reviewing ? ReviewScreen : session.picker ? ChoiceScreen : TextScreen)(session);
+      fill(this.#standing, panels.standing(session));
+      fill(this.#main, session.picker && panels.context(session), this.#screen.root, panels.unfinished(session));
+    }
+    fill(this.#aside, !reviewing && panels.recordSoFar(session));
+    this.focus();
+    if (this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView();
+  }
+
+  #showStatus() {
+    this.root.setAttribute("aria-busy", this.#session.busy);
+    fill(this.#alerts, panels.alerts(this.#session));
+  }
+}

@@ -1,0 +1,55 @@
+import pytest
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.testclient import TestClient
+from starlette.websockets import WebSocketDisconnect
+
+from taskorder import api
+
+DRAFT = f"/ui/drafts/{'a' * 32}"
+
+
+@pytest.fixture
+def client(workspace):
+    return TestClient(Starlette(routes=api.routes(), middleware=[Middleware(api.Guard)]), "http://127.0.0.1:8501")
+
+
+def answering(field, answer):
+    return {"answers": [{"token": "b" * 32, "field": field, "answer": answer}], "show": "next"}
+
+
+def test_one_round_trip_stores_an_answer_and_suggests(client):
+    reply = client.post(f"{DRAFT}?form=repairs", json=answering(0, "motor") | {"show": 1}).json()
+    assert (reply["draft"]["answers"], reply["step"]["preselected"]) == ({"0": "motor"}, ["Motor"])
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status", "message"),
+    [
+        (f"{DRAFT}?form=absent", {}, 404, 'no form named "absent"'),
+        (f"{DRAFT}?form=repairs", answering(99, "x"), 404, "no field"),
+        (f"{DRAFT}?form=repairs", answering(1, ["Pump", "Valve"]), 422, "takes one value"),
+        (f"{DRAFT}?form=repairs", answering(0, "x" * 8_000_001), 413, "Shorten it"),
+        (f"{DRAFT}/example?form=repairs", {}, 422, "no example"),
+        (f"{DRAFT}/save?form=repairs", {"revision": 5}, 409, "another tab"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_request_gets_its_cause(client, path, body, status, message):
+    reply = client.post(path, json=body)
+    assert (reply.status_code, message in reply.json()["detail"]) == (status, True)
+
+
+@pytest.mark.parametrize("headers", [{"host": "other.example"}, {"origin": "http://other.example"}, {"origin": "null"}])
+def test_other_sites_are_refused(client, headers):
+    assert client.get("/ui/drafts?form=repairs", headers=headers).status_code == 403
+    with (
+        pytest.raises(WebSocketDisconnect) as refusal,
+        client.websocket_connect("ws://127.0.0.1:8501/x", headers=headers),
+    ):
+        pass
+    assert refusal.value.code == 1008
+
+
+def test_our_own_page_is_let_in(client):
+    assert client.get("/ui/drafts?form=repairs", headers={"origin": "http://127.0.0.1:8501"}).json() == []

@@ -1,0 +1,83 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import taskorder
+from taskorder.progress import silent
+from taskorder.store.database import Database
+from taskorder.tables.options import ReadOptions
+from taskorder.workspace import forms, models, open_workspace
+from tests.support import samples
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"In CI a skip fails. {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def never_the_users_own_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("TASKORDER_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    if not os.environ.get("TASKORDER_REFERENCE_DATA"):
+        pytest.skip("TASKORDER_REFERENCE_DATA does not name the folder of reference data.")
+    return Path(os.environ["TASKORDER_REFERENCE_DATA"])
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Read text, bytes or rows as a file."""
+
+    def read(content, **options):
+        path = tmp_path / "table.csv"
+        if isinstance(content, list):
+            samples.write_csv(path, content)
+        else:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return taskorder.read_records(path, **options)
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def repairs_file(tmp_path_factory):
+    return samples.write_csv(tmp_path_factory.mktemp("tables") / "repairs.csv", samples.repairs())
+
+
+@pytest.fixture(scope="session")
+def assistant(repairs_file):
+    return taskorder.train(taskorder.read_records(repairs_file))
+
+
+@pytest.fixture(scope="session")
+def trained_home(tmp_path_factory, repairs_file):
+    """A home to copy, with the forms "repairs" (id 1) and "awkward" (id 2) trained."""
+    home = tmp_path_factory.mktemp("trained")
+    database = Database.in_folder(home)
+    for file in (repairs_file, samples.write_csv(repairs_file.with_name("awkward.csv"), samples.awkward())):
+        models.train_form(database, silent, forms.import_file(database, file, ReadOptions())[0].id)
+    database.close()
+    return home
+
+
+@pytest.fixture
+def home(trained_home, tmp_path):
+    return shutil.copytree(trained_home, tmp_path / "home")
+
+
+@pytest.fixture
+def workspace(home):
+    yield open_workspace(home)
+    open_workspace(home).close()

@@ -1,0 +1,43 @@
+"""The real app in a process of its own, and a real browser to look at it. The benchmarks use these too."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+TASKORDER = [sys.executable, "-m", "taskorder"]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Server:
+    def __init__(self, home, command=(*TASKORDER, "app", "--no-browser"), port_flag="--port", **process_options):
+        self.home, self.port = home, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._command = [*command, port_flag, str(self.port), *(["--home", str(home)] if home else [])]
+        self._options = {"stdout": subprocess.DEVNULL} | process_options
+
+    def start(self):
+        self.process = subprocess.Popen(self._command, **self._options)
+        deadline = time.monotonic() + 90
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+                return self
+            time.sleep(0.02)
+        self.kill()
+        raise AssertionError("The server did not start.")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    __enter__ = start
+
+    def __exit__(self, *_):
+        self.kill()

@@ -1,0 +1,25 @@
+"""Tasks for the job runner's tests. A worker process imports them by name."""
+
+import os
+import time
+from pathlib import Path
+
+from taskorder.errors import InputError
+
+
+def double(database, progress, number):
+    return {"double": 2 * number, "process": os.getpid()}
+
+
+def refuse(database, progress):
+    raise InputError("The table is too small.")
+
+
+def die(database, progress):
+    os._exit(9)
+
+
+def linger(database, progress, pid_file):
+    Path(pid_file).write_text(str(os.getpid()))
+    progress(0.25, "Lingering")
+    time.sleep(60)

@@ -1,0 +1,80 @@
+import os
+import signal
+import time
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+from taskorder import jobs
+from taskorder.jobs import State
+from taskorder.store.database import Database
+from tests.support import tasks
+
+
+@pytest.fixture
+def database(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]))
+    return Database.in_folder(tmp_path)
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def ended(database):
+    until(lambda: jobs.find(database, "job").state is not State.RUNNING)
+    return jobs.find(database, "job")
+
+
+@pytest.fixture
+def lingering(database, tmp_path):
+    job = jobs.ensure(database, "job", tasks.linger, pid_file=str(tmp_path / "pid"))
+    until(lambda: jobs.find(database, "job").message == "Lingering")
+    yield int((tmp_path / "pid").read_text())
+    jobs.cancel(database, job)
+
+
+def test_a_job_runs_once_in_another_process_and_its_result_is_kept(database):
+    started = jobs.ensure(database, "job", tasks.double, number=21)
+    assert jobs.ensure(database, "job", tasks.double, number=21).run == started.run
+    assert ended(database).result["double"] == 42
+    assert jobs.ensure(database, "job", tasks.double, number=21).result["process"] != os.getpid()
+
+
+@pytest.mark.parametrize(("task", "message"), [(tasks.refuse, "The table is too small."), (tasks.die, "exit code 9")])
+def test_a_failure_is_reported_and_waits_to_be_started_again(database, task, message):
+    jobs.ensure(database, "job", task)
+    assert message in ended(database).message
+    assert jobs.ensure(database, "job", task).state is State.FAILED
+    jobs.ensure(database, "job", tasks.double, again=True, number=1)
+    assert ended(database).state is State.DONE
+
+
+def test_cancel_ends_the_process(database, lingering):
+    assert jobs.find(database, "job").progress == 0.25
+    jobs.cancel(database, jobs.find(database, "job"))
+
+    def gone():
+        try:
+            os.kill(lingering, 0)
+        except ProcessLookupError:
+            return True
+
+    until(gone)
+    assert jobs.find(database, "job").state is State.CANCELLED
+
+
+def test_an_interrupted_job_starts_again_by_itself(database, lingering):
+    os.kill(lingering, signal.SIGTERM)
+    assert ended(database).state is State.INTERRUPTED
+    jobs.ensure(database, "job", tasks.double, number=2)
+    assert ended(database).result["double"] == 4
+
+
+def test_a_silent_job_is_given_up_on(database, lingering, monkeypatch):
+    monkeypatch.setattr(jobs, "GIVE_UP_AFTER", timedelta(0))
+    assert jobs.find(database, "job").state is State.INTERRUPTED
