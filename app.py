@@ -1,17 +1,21 @@
 """The web app: its pages, its routes, and the guard in front of both."""
 
+from pathlib import Path
+
 import streamlit as st
 from starlette.middleware import Middleware
 
 from taskorder import api
 from taskorder.ui import frame
 
+PAGES = Path(__file__).resolve().with_name("pages")
+
 
 def main() -> None:
     frame.show(
         [
-            st.Page("pages/fill.py", title="Fill", icon=":material/edit_note:", default=True),
-            st.Page("pages/records.py", title="Records", icon=":material/table_rows:"),
+            st.Page(PAGES / "fill.py", title="Fill", icon=":material/edit_note:", default=True),
+            st.Page(PAGES / "records.py", title="Records", icon=":material/table_rows:"),
         ]
     )
 

@@ -12,6 +12,9 @@ from functools import cached_property
 
 from taskorder.errors import InputError, not_found, quoted
 
+ISO_DATES = "ISO8601"
+"""The date format that stands for 2026-12-31 with any time after it. It is pandas' name for them."""
+
 
 class Kind(StrEnum):
     TEXT = "text"

@@ -1,11 +1,13 @@
 """The Fill page's routes. ui/static/server.js is the other end."""
 
+from datetime import date
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Path
 from pydantic import BaseModel, Field
 
 from taskorder.entry import Step, Suggestion
+from taskorder.form import ISO_DATES
 from taskorder.workspace import drafts, examples, forms, open_workspace
 from taskorder.workspace.drafts import Confirmation, Draft
 
@@ -88,7 +90,10 @@ def discard(form_id: FormId, draft_id: DraftId) -> None:
 def _describe(draft: Draft) -> dict[str, Any]:
     typed = [field for field in draft.form.fields if field.is_typed]
     return {
-        "fields": [{"id": field.id, "name": field.name, "kind": field.kind} for field in draft.form.fields],
+        "fields": [
+            {"id": field.id, "name": field.name, "kind": field.kind, "example": _example_date(field.date_format)}
+            for field in draft.form.fields
+        ],
         "opening": [field.id for field in typed if not field.asked_last],
         "choices": draft.row.field_order,
         "closing": [field.id for field in typed if field.asked_last],
@@ -97,6 +102,11 @@ def _describe(draft: Draft) -> dict[str, Any]:
         "unsaved": draft.row.revision > draft.row.saved_revision,
         "record": draft.row.record_id,
     }
+
+
+def _example_date(date_format: str | None) -> str | None:
+    """A day that cannot be taken for a month."""
+    return date_format and date(2026, 12, 31).strftime("%Y-%m-%d" if date_format == ISO_DATES else date_format)
 
 
 def _describe_step(draft: Draft, step: Step) -> dict[str, Any]:

@@ -1,5 +1,8 @@
 """The `taskorder` command. Each command imports what it needs when it runs, so that --help is instant."""
 
+import io
+import sys
+
 import click
 
 from taskorder.cli.serving import app
@@ -22,3 +25,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="taskorder")
 def main() -> None:
     """Learn from past records, then fill new ones in the best order with suggestions."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal's encoding may lack a letter of users' text

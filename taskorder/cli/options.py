@@ -49,4 +49,4 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
         given = {field.name: value for field in fields(ReadOptions) if (value := arguments.pop(field.name)) is not None}
         command(read_options=ReadOptions(**given), **arguments)
 
-    return functools.reduce(lambda decorated, option: option(decorated), reversed(_READING), gather)  # type: ignore[arg-type]
+    return functools.reduce(lambda decorated, option: option(decorated), reversed(_READING), gather)

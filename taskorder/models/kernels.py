@@ -4,26 +4,13 @@ They update just the rows of a weight matrix that a batch touches, in place. Num
 out and back, which is where most of its time goes.
 """
 
-from collections.abc import Callable
-from typing import TypeVar, cast
-
-import numba
 import numpy as np
 
 from taskorder.arrays import Floats, Ints
-
-_Function = TypeVar("_Function", bound=Callable[..., object])
-
-
-def _compiled(function: _Function) -> _Function:
-    options = {"nogil": True, "fastmath": True, "error_model": "numpy"}
-    try:
-        return cast(_Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # nowhere to keep the compiled code
-        return cast(_Function, numba.njit(**options)(function))
+from taskorder.compiler import compiled
 
 
-@_compiled
+@compiled
 def descend_by_row(
     weights: Floats, squares: Floats, starts: Ints, records: Ints, inputs: Floats, errors: Floats, rate: float
 ) -> None:
@@ -47,7 +34,7 @@ def descend_by_row(
             weights[row, column] -= step * gradient[column]
 
 
-@_compiled
+@compiled
 def descend(weights: Floats, squares: Floats, rows: Ints, gradients: Floats, rate: float) -> None:
     """An AdaGrad step on the given rows, with a step size for each weight."""
     step = np.float32(rate)

@@ -63,4 +63,5 @@ def set_order(transaction: Transaction, form_id: int, order: Sequence[int]) -> N
 
 def imported_from(transaction: Transaction, digest: str) -> int | None:
     """The id of the form that a file went into."""
-    return transaction.scalar(sa.select(sources.c.form_id).filter_by(digest=digest))
+    form_id: int | None = transaction.scalar(sa.select(sources.c.form_id).filter_by(digest=digest))
+    return form_id

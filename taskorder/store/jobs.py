@@ -1,6 +1,6 @@
 """The state of long work. There is one row for each key: a new run takes the last one's place."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from taskorder.store.database import Transaction
-from taskorder.store.schema import jobs
+from taskorder.store.schema import jobs, now
 
 
 class State(StrEnum):
@@ -33,13 +33,16 @@ class Job:
 
 def get(transaction: Transaction, key: str) -> Job | None:
     row = transaction.execute(sa.select(jobs).filter_by(key=key)).first()
-    return Job(**row._asdict() | {"state": State(row.state)}) if row else None
+    if row is None:
+        return None
+    return Job(row.key, row.run, State(row.state), row.progress, row.message, row.result, row.heard_at)
 
 
 def begin(transaction: Transaction, key: str, run: str) -> Job:
+    job = Job(key, run, State.RUNNING, 0.0, "Starting", None, now())
     transaction.execute(jobs.delete().filter_by(key=key))
-    fresh = {"key": key, "run": run, "state": State.RUNNING, "progress": 0, "message": "Starting"}
-    return Job(**transaction.execute(jobs.insert().values(fresh).returning(jobs)).one()._asdict() | fresh)
+    transaction.execute(jobs.insert(), asdict(job))
+    return job
 
 
 def update(transaction: Transaction, key: str, run: str, **changes: object) -> bool:

@@ -54,10 +54,14 @@ def parse(text: str, name: str) -> list[list[str]]:
         delimiter, text = hint[1], "\n" + text[hint.end() :]  # the blank row keeps the rows' numbers
     else:
         delimiter = max(DELIMITERS, key=lambda candidate: _regularity(text[:500_000], candidate))
+    first_cells = text[:10_000].strip().partition("\n")[0].split(delimiter)
+    padded = len(first_cells) > 1 and all(cell.startswith(" ") for cell in first_cells[1:])  # "a, b, c"
     rows: list[list[str]] = []
     try:
         # Strict, because a quote that is never closed would otherwise swallow the rest of the file.
-        rows.extend(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True))
+        rows.extend(
+            csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=padded, strict=True)
+        )
     except csv.Error as error:
         raise InputError(
             f"Row {len(rows) + 1} of {name} cannot be read ({error}). "

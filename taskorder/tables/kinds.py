@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from taskorder.form import Kind, value_key
-from taskorder.tables.dates import date_formats
+from taskorder.tables.dates import date_formats, looks_like_a_date
 from taskorder.tables.lists import Splitter
 
 _NUMBER = re.compile(r"[-+−]?[$€£]? ?(?!0\d)(\d+|\d{1,3}([,. '\u00a0\u202f]\d{3})+)?([.,]\d+)?([eE][-+]?\d+)? ?[%€]?")
@@ -44,6 +44,18 @@ class Profile:
     def date_formats(self) -> list[str]:
         return date_formats(self.cells)
 
+    @cached_property
+    def numbers(self) -> set[str]:
+        """The cells that are numbers, if nearly all are."""
+        numbers = {cell for cell in self.cells if _NUMBER.fullmatch(cell) and re.search(r"\d", cell)}
+        return numbers if len(numbers) >= 0.95 * len(self.cells) else set()
+
+    def misfits(self, kind: Kind) -> list[str]:
+        """The few cells of a date or number column that are something else."""
+        if kind is Kind.DATE:
+            return [cell for cell in self.cells if not looks_like_a_date(cell)]
+        return [cell for cell in self.cells if cell not in self.numbers] if kind is Kind.NUMBER else []
+
 
 def guess_kind(profile: Profile, may_be_text: bool) -> Guess:
     if not profile.cells:
@@ -62,20 +74,19 @@ def _identifier(profile: Profile) -> Guess | None:
         numbers = list(map(int, cells))
         coded = numbers in (sorted(numbers), sorted(numbers, reverse=True)) or len(set(map(len, cells))) == 1
     else:
-        coded = all(re.search(r"\d", cell) for cell in cells) and not all(map(_NUMBER.fullmatch, cells))
+        coded = all(re.search(r"\d", cell) for cell in cells) and not profile.numbers
     return Guess(Kind.ID, "each record has a code of its own") if coded else None
 
 
 def _number(profile: Profile) -> Guess | None:
-    cells = profile.cells
-    numeric = [cell for cell in cells if _NUMBER.fullmatch(cell) and re.search(r"\d", cell)]
-    if len(numeric) < 0.95 * len(cells):
+    numbers = profile.numbers
+    if not numbers:
         return None
-    whole = all(map(str.isdigit, numeric))
-    # A few numbers that keep coming back are a list, like a count of engines or a priority. So are codes of one length.
-    if len(cells) <= _FEW_VALUES and (profile.novelty < 0.5 or (whole and max(map(len, numeric)) == 1)):
+    whole, lengths = all(map(str.isdigit, numbers)), set(map(len, numbers))
+    # A few numbers that keep coming back are a list, like a count of engines. So are codes of one length.
+    if len(numbers) <= _FEW_VALUES and (profile.novelty < 0.5 or (whole and lengths == {1})):
         return None
-    if whole and len(set(map(len, numeric))) == 1 and profile.novelty < 0.05:
+    if whole and len(lengths) == 1 and profile.novelty < 0.05:
         return None
     return Guess(Kind.NUMBER, "its cells are numbers, and many differ")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from taskorder import files
-from taskorder.errors import InputError, not_found
+from taskorder.errors import InputError, not_found, quoted
 from taskorder.form import Field, Form, Kind
 from taskorder.records import Column, Records, as_column
 from taskorder.tables import delimited, lists
@@ -120,6 +120,11 @@ def _read_column(
     missing = set(map(str.strip, options.missing))
     if kind is Kind.SINGLE:
         return read_choices(field_id, name, cells, profile, missing, notes)
+    if misfits := profile.misfits(kind):
+        notes.append(
+            f'"{name}" holds {kind}s, except for {quoted(misfits, most=5)}. Those rows are kept as records; '
+            "if one is a total, a footnote or a row of units, remove it from the file."
+        )
     formats = profile.date_formats if kind is Kind.DATE else []
     if len(formats) > 1:
         notes.append(

@@ -3,7 +3,8 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from taskorder.errors import InputError
@@ -15,10 +16,19 @@ from taskorder.tables.formulas import guard
 
 def to_csv(records: Records) -> bytes:
     """UTF-8 with a BOM, which Excel needs. "None" and "not answered" are both blank."""
+    fields = records.form.fields
+    cells = zip(*map(_csv_cells, fields, records.columns), strict=True)
+    return _encoded(chain([[guard(field.name) for field in fields]], cells))
+
+
+def rows_to_csv(rows: Iterable[Iterable[object]]) -> bytes:
+    """Any table, header first, with its text guarded."""
+    return _encoded([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+
+
+def _encoded(rows: Iterable[Iterable[object]]) -> bytes:
     text = io.StringIO(newline="")
-    writer, fields = csv.writer(text), records.form.fields
-    writer.writerow(guard(field.name) for field in fields)
-    writer.writerows(zip(*map(_csv_cells, fields, records.columns), strict=True))
+    csv.writer(text).writerows(rows)
     return text.getvalue().encode("utf-8-sig")
 
 

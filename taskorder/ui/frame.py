@@ -62,9 +62,9 @@ def pick_form(title: str) -> StoredForm:
     names, linked = forms.names(workspace), st.query_params.get("form")
     wishes = (linked, st.session_state.get("last_form"), os.environ.get(OPENING_FORM_VARIABLE), names[0])
     name = st.session_state["form"] = st.session_state["last_form"] = next(wish for wish in wishes if wish in names)
-    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+    with st.container(key="heading", horizontal=True, wrap=False, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
-        st.selectbox("Form", names, key="form", on_change=_link_to_form, label_visibility="collapsed", width=240)
+        st.selectbox("Form", names, key="form", on_change=_link_to_form, label_visibility="collapsed")
     if linked is None:
         st.query_params["form"] = name
     elif linked != name:

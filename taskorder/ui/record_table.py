@@ -1,6 +1,5 @@
 """Records as a table on a page, and as downloads."""
 
-import re
 from collections.abc import Callable, Collection
 from functools import partial
 
@@ -9,6 +8,7 @@ import streamlit as st
 
 from taskorder.records import Answer, Records
 from taskorder.tables import writing
+from taskorder.ui.downloads import download
 from taskorder.workspace import open_workspace, records
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.records import Origin, Page
@@ -37,13 +37,6 @@ def downloads(stored: StoredForm, origins: Collection[Origin]) -> None:
 
     download("Download CSV", partial(content, writing.to_csv), f"{stored.form.name}.csv")
     download("Download JSON Lines", partial(content, writing.to_json_lines), f"{stored.form.name}.jsonl")
-
-
-def download(label: str, content: Callable[[], bytes], file_name: str) -> None:
-    """The content is made when the button is pressed, not on every run of the page."""
-    st.download_button(
-        label, content, re.sub(r"[^\w.()-]+", "-", file_name), icon=":material/download:", on_click="ignore"
-    )
 
 
 def _shown(answer: Answer) -> str:

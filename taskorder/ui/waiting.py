@@ -32,7 +32,9 @@ def until_done(ensure: Starter, explanation: str) -> Any:
         st.stop()
     if job.state is not jobs.State.DONE:
         frame.problem(job.message)
-        st.button("Start again", on_click=ensure, kwargs={"again": True}, type="primary")
+        if st.button("Start again", type="primary"):
+            ensure(again=True)
+            st.rerun()
         st.stop()
     return job.result
 

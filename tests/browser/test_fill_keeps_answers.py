@@ -42,6 +42,8 @@ def test_a_killed_server_loses_nothing(open_form, entered, home):
         server.kill()
         fill.page.keyboard.type("green\n")
         expect(fill.page.get_by_role("alert").filter(has_text="Your answers are kept")).to_be_visible()
+        fill.page.wait_for_timeout(6000)  # long enough for Streamlit to raise its own dialog
+        expect(fill.page.get_by_role("dialog")).to_have_count(0)
         for _ in range(10):
             fill.page.keyboard.press("Enter")
         server.start()

@@ -1,5 +1,7 @@
 """The Fill page as a person uses it."""
 
+import time
+
 from playwright.sync_api import expect
 
 
@@ -11,7 +13,11 @@ class FillPage:
         self.verdict = page.locator(".verdict")
 
     def settle(self, timeout=60_000):
-        self.page.locator(".fill[aria-busy=false]").wait_for(timeout=timeout)
+        # Playwright's own waiting slows to a look every 500 ms, which the benchmarks would measure.
+        deadline = time.monotonic() + timeout / 1000
+        while not self.page.locator(".fill[aria-busy=false]").count():
+            assert time.monotonic() < deadline, "The Fill page is still waiting."
+            self.page.wait_for_timeout(30)
         return self
 
     def keys(self, *keys):

@@ -30,6 +30,7 @@ def kinds(records):
         *(PLAIN.replace("\n", ending) for ending in ("\r\n", "\r", ",\n", "\n\n", "\n,,\n")),
         SEMICOLONS,
         SEMICOLONS.replace(";", "\t"),
+        SEMICOLONS.replace(";", "; "),
         "sep=;\n" + SEMICOLONS,
         "Repairs in 2026\n\n" + PLAIN,
         PLAIN + "report,system,tags\n",
@@ -91,6 +92,12 @@ def test_what_is_skipped_or_assumed_is_noted(read):
         "month",
     ):
         assert told in notes
+
+
+def test_a_row_that_may_be_a_total_is_kept_with_a_note(read):
+    records = read([{"hours": n * 1.5, "site": "a"} for n in range(40)] + [{"hours": "Total", "site": ""}])
+    assert (len(records), kinds(records)["hours"]) == (41, "number")
+    assert 'except for "Total"' in records.notes[0]
 
 
 def test_options_overrule_the_guesses(read):

@@ -25,7 +25,15 @@ function build(form) {
   const view = new View(session);
   new Keyboard(session, view);
   session.addEventListener("move", () => view.root.isConnected && link(session));
+  dismissConnectionDialogs(view);
   return { session, view };
+}
+
+/** Streamlit's would take the keyboard, and cover our own message that the answers are safe. */
+function dismissConnectionDialogs(view) {
+  new MutationObserver(() => {
+    if (view.root.isConnected) document.querySelector("[role=dialog] button[aria-label=Close]")?.click();
+  }).observe(document.body, { childList: true, subtree: true });
 }
 
 function linkedDraft(formName) {

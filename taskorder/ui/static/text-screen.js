@@ -41,13 +41,13 @@ export class TextScreen {
     this.#inputs.get(this.run[this.run.indexOf(this.#session.place) + by])?.focus();
   }
 
-  #field({ id, name, kind }) {
+  #field({ id, name, kind, example }) {
     const session = this.#session;
     const input = element("textarea", {
       id: `field-${id}`,
       rows: 1,
       dir: "auto",
-      placeholder: HINTS[kind],
+      placeholder: example ? `As in ${example}` : HINTS[kind],
       enterkeyhint: "next",
       onfocus: () => session.busy || (session.place = id),
       oninput: () => {
