@@ -26,4 +26,4 @@ lint: install
 
 # Rewrites requirements.txt from pyproject.toml. Needs uv.
 pin:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-annotate --no-header --quiet -o requirements.txt
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-annotate --no-header --quiet -o requirements.txt

@@ -24,7 +24,8 @@ _ARRAYS = ("seen", "direct", "answer_weights", "hidden_bias", "output_weights", 
 def activate(scores: Floats, single: bool) -> Floats:
     """One field's scores as probabilities. They add up to one if the field takes a single value."""
     if not single:
-        return np.reciprocal(1 + np.exp(-scores.clip(-_SCORE_LIMIT, _SCORE_LIMIT)))
+        odds_against: Floats = np.exp(-scores.clip(-_SCORE_LIMIT, _SCORE_LIMIT))
+        return 1 / (1 + odds_against)
     odds: Floats = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -_SCORE_LIMIT))
     odds /= odds.sum(axis=1, keepdims=True)
     return odds

@@ -67,7 +67,7 @@ def test_help_loads_nothing_heavy():
 
 
 def test_every_command_and_option_is_documented():
-    manual = (bundled("docs") / "reference.md").read_text(encoding="utf-8")
+    manual = "".join(page.read_text(encoding="utf-8") for page in bundled("docs").glob("*.md"))
     for name, command in main.commands.items():
         assert f"`taskorder {name}" in manual
         assert [
