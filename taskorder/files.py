@@ -1,6 +1,7 @@
 """Reading and writing users' files, with errors that they can act on."""
 
 import gzip
+import io
 import os
 import uuid
 import zlib
@@ -19,16 +20,31 @@ def read_bytes(path: FilePath) -> bytes:
     """The file's content, unpacked if it is gzipped."""
     path = Path(path)
     try:
+        check_size(path.stat().st_size, path.name)
         with path.open("rb") as file:
-            packed = file.peek(2).startswith(_GZIP_MAGIC)
-            content = (gzip.GzipFile(fileobj=file) if packed else file).read(MAX_BYTES + 1)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{path.name} is a damaged or incomplete gzip file. Copy or download it again.") from error
+            content = file.read(MAX_BYTES + 1)  # a pipe has no size to check beforehand
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the file's name and permissions.") from error
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path.name} holds more than {MAX_BYTES // 10**6:,} MB. Use a part of it.")
-    return content
+    return unpacked(content, path.name)
+
+
+def unpacked(content: bytes, name: str) -> bytes:
+    """The content itself, or what it holds if it is gzipped."""
+    check_size(len(content), name)
+    if not content.startswith(_GZIP_MAGIC):
+        return content
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(content)) as file:
+            check_size(file.seek(MAX_BYTES + 1), name)  # measures without keeping, so a bomb takes no memory
+            file.rewind()
+            return file.read()
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{name} is a damaged or incomplete gzip file. Copy or download it again.") from error
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{name} holds more than {MAX_BYTES // 10**6:,} MB. Use a part of it.")
 
 
 def write_bytes(path: FilePath, content: bytes) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from taskorder.tables.options import ReadOptions
+from taskorder.tables.options import DATE_ORDERS, ReadOptions
 
 PATH = click.Path(path_type=Path, readable=False)  # our own messages name the fix
 
@@ -38,6 +38,8 @@ _READING = [
     click.option("--separator", metavar="S", help="What stands between several values in one cell."),
     click.option("--missing", callback=_blank_too, metavar="A,B", help='Cells that mean "not answered".'),
     click.option("--encoding", metavar="NAME", help="The file's encoding, such as shift_jis."),
+    click.option("--sheet", metavar="NAME", help="The one sheet to read from a workbook."),
+    click.option("--date-order", type=click.Choice(DATE_ORDERS), help="Whether 03/04/2026 has the day or month first."),
 ]
 
 
@@ -46,7 +48,8 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def gather(**arguments: Any) -> None:
-        given = {field.name: value for field in fields(ReadOptions) if (value := arguments.pop(field.name)) is not None}
+        flags = {field.name: arguments.pop(field.name) for field in fields(ReadOptions) if field.name != "kinds"}
+        given = {name: value for name, value in flags.items() if value is not None}
         command(read_options=ReadOptions(**given), **arguments)
 
     return functools.reduce(lambda decorated, option: option(decorated), reversed(_READING), gather)

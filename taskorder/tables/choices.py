@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from taskorder.form import Field, Kind, value_key
 from taskorder.records import Cell, Column, as_column
+from taskorder.tables import limits
 from taskorder.tables.kinds import Profile
 
 
@@ -12,19 +13,24 @@ def read_choices(
     field_id: int, name: str, cells: Sequence[str], profile: Profile, missing: Collection[str], notes: list[str]
 ) -> tuple[Field, Column]:
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    parts = {cell: list(filter(None, map(str.strip, profile.split(cell)))) for cell in profile.cells}
+    uses: Counter[str] = Counter()
     for cell, count in profile.cells.items():
-        for part in map(str.strip, profile.split(cell)):
-            if part:
-                spellings[value_key(part)][part] += count
+        for part in parts[cell]:
+            uses[part] += count
+    for part, count in uses.items():
+        spellings[value_key(part)][part] = count
+    limits.check_values(len(spellings), name)
     keys = sorted(spellings, key=lambda key: (-spellings[key].total(), key))
     labels = tuple(spellings[key].most_common(1)[0][0] for key in keys)
     for key, label in zip(keys, labels, strict=True):
         if others := [f'"{spelling}"' for spelling in spellings[key] if spelling != label]:
             notes.append(f'In "{name}", {", ".join(others)} and "{label}" are one value, written "{label}".')
 
-    ids = {key: value_id for value_id, key in enumerate(keys)}
+    ids = {spelling: value_id for value_id, key in enumerate(keys) for spelling in spellings[key]}
     picks: dict[str, Cell] = {"": ()} | dict.fromkeys(missing)
     for cell in profile.cells:
-        picks[cell] = tuple(dict.fromkeys(ids[key] for key in map(value_key, profile.split(cell)) if key))
-    kind = Kind.MULTI if any(len(pick or ()) > 1 for pick in picks.values()) else Kind.SINGLE
-    return Field(field_id, name, kind, labels), as_column(picks[cell.strip()] for cell in cells)
+        picks[cell] = tuple(dict.fromkeys(map(ids.__getitem__, parts[cell])))
+    several = any(len(pick or ()) > 1 for pick in picks.values())
+    kind = profile.forced or (Kind.MULTI if several else Kind.SINGLE)
+    return Field(field_id, name, kind, labels), as_column(map(picks.__getitem__, map(str.strip, cells)))

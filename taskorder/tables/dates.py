@@ -1,37 +1,127 @@
-"""Telling whether a column holds dates, and how they are written. The cells themselves are never changed."""
+"""Telling whether a column holds dates, and how they are written."""
 
 import re
-from collections.abc import Collection
-
-import pandas as pd
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from taskorder.form import ISO_DATES
 
+_NAMED_MONTHS = [
+    *(
+        mark.join(["%d", month, year])
+        for mark in (" ", "-", "/", "")
+        for month in ("%b", "%B")
+        for year in ("%Y", "%y")
+    ),
+    *(f"{month} %d{comma} %Y" for month in ("%b", "%B", "%b.") for comma in (",", "")),
+    *("%d. %B %Y", "%Y-%b-%d", "%a, %d %b %Y", "%A, %d %B %Y", "%A %d %B %Y", "%a, %b %d, %Y", "%A, %B %d, %Y"),
+]
 _DAYS = [
     *(mark.join(parts) for mark in "/.-" for parts in (("%Y", "%m", "%d"), ("%d", "%m", "%Y"), ("%m", "%d", "%Y"))),
     *(mark.join(parts) for mark in "/.-" for parts in (("%d", "%m", "%y"), ("%m", "%d", "%y"))),
-    *(mark.join(["%d", month, year]) for mark in " -/" for month in ("%b", "%B") for year in ("%Y", "%y")),
-    *(f"{month} %d{comma} %Y" for month in ("%b", "%B") for comma in (",", "")),
+    *("%d. %m. %Y", "%Y年%m月%d日", "%Y%m%d", *_NAMED_MONTHS),
 ]
-_TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
+_CLOCKS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p", "%H:%M:%S %z"]
+_TIMES = ["", *(gap + clock for gap in (" ", ", ", " at ") for clock in _CLOCKS)]
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_SHAPE = re.compile(r"(\d{1,4}([-/. ])\w{1,9}\2\d{2,4}|[A-Za-z]{3,9} \d\d?,? \d{4})(\b|T)")
+_SHAPE = re.compile(
+    r"(?P<day>(?:[A-Za-z]{3,9},? )?"
+    r"(?:\d{1,4}(?P<mark>[-/. ]|\. )\w{1,9}(?:(?P=mark)| )\d{1,4}|[A-Za-z]{3,9}\.? \d\d?,? \d{4})"
+    r"|\d\d?[A-Za-z]{3}\d{2,4}|\d{4}年\d\d?月\d\d?日|(?:19|20)\d\d[01]\d[0-3]\d)"
+    r"(?P<time>(?:T|,? +| at )\d\d?:\d\d.{0,25})?"
+)
+_SERIAL = re.compile(r"[2-6]\d{4}(\.\d+)?")  # 1954 to 2091
+_SERIAL_ZERO = datetime.fromisoformat("1899-12-30")
 _SHARE = 0.95  # a few slips of the hand do not make it text
 
 
+@dataclass(frozen=True)
+class Dates:
+    """How a column's dates are written."""
+
+    formats: tuple[str, ...]
+    """One as a rule, two if day and month could be swapped, and none if the cells follow no one format."""
+
+    @property
+    def ambiguous(self) -> bool:
+        return len(self.formats) > 1
+
+    def format(self, order: str | None) -> str | None:
+        start = {"dmy": "%d", "mdy": "%m"}.get(order or "")
+        if self.ambiguous:
+            return next((each for each in self.formats if start and each.startswith(start)), None)
+        return next(iter(self.formats), None)
+
+
 def looks_like_a_date(cell: str) -> bool:
-    return _SHAPE.match(cell) is not None
+    return _SHAPE.fullmatch(cell) is not None or (
+        _ISO_DAY.match(cell) is not None and parse(cell, ISO_DATES) is not None
+    )
 
 
-def date_formats(cells: Collection[str]) -> list[str]:
-    """The formats that fit a column's distinct cells best: none if they are not dates, several if ambiguous."""
+def is_date(cell: str) -> bool:
+    """Whether the cell is a real day in any of the known spellings."""
+    shape = _SHAPE.fullmatch(cell)
+    return parse(cell, ISO_DATES) is not None or (shape is not None and any(parse(shape["day"], day) for day in _DAYS))
+
+
+def parse(cell: str, date_format: str) -> datetime | None:
+    try:
+        if date_format == ISO_DATES:
+            return datetime.fromisoformat(cell.removesuffix(" UTC")) if _ISO_DAY.match(cell) else None
+        return datetime.strptime(cell, date_format)  # noqa: DTZ007  (most cells name no zone)
+    except ValueError:
+        return None
+
+
+def spell(moment: datetime, date_format: str | None) -> str:
+    if date_format in (None, ISO_DATES):
+        return moment.isoformat(" ").removesuffix(" 00:00:00")
+    return moment.strftime(date_format or "").strip()
+
+
+def from_serial(cell: str) -> datetime | None:
+    """A spreadsheet's count of days, which shows where a date has lost its format.
+
+    >>> from_serial("46115.5").isoformat()
+    '2026-04-03T12:00:00'
+    """
+    return _SERIAL_ZERO + timedelta(seconds=round(float(cell) * 86_400)) if _SERIAL.fullmatch(cell) else None
+
+
+def find_dates(cells: Collection[str]) -> Dates | None:
+    """How a column's distinct cells are written, if they are dates."""
     sample = sorted(cells)[:: len(cells) // 500 + 1]
-    if not sample or sum(map(looks_like_a_date, sample)) < _SHARE * len(sample):
-        return []
-    iso = sum(bool(_ISO_DAY.match(cell)) for cell in sample) >= _SHARE * len(sample)
-    readings: dict[bytes, tuple[float, str]] = {}
-    for candidate in [ISO_DATES] if iso else [day + time for day in _DAYS for time in _TIMES]:
-        dates = pd.to_datetime(sample, format=candidate, errors="coerce", utc=True)
-        readings.setdefault(dates.asi8.tobytes(), (dates.notna().mean(), candidate))
-    best = max(share for share, _ in readings.values())
-    return [candidate for share, candidate in readings.values() if share == best >= _SHARE]
+    needed = _SHARE * len(sample)
+    if not sample or sum(map(looks_like_a_date, sample)) < needed:
+        return None
+    if sum(parse(cell, ISO_DATES) is not None for cell in sample) >= needed:
+        return Dates((ISO_DATES,))
+    shapes = [shape for cell in sample if (shape := _SHAPE.fullmatch(cell))]
+    days = _best(_DAYS, Counter(shape["day"] for shape in shapes), needed)
+    if len(days) > 1:  # one cell outside the sample may settle it
+        every_day = Counter({shape["day"] for cell in cells if (shape := _SHAPE.fullmatch(cell))})
+        days = _best(days, every_day, _SHARE * len(every_day)) or days
+    times = _best(_TIMES, Counter(shape["time"] or "" for shape in shapes), needed)
+    if days and times:
+        return Dates(tuple(day + times[0] for day in days))
+    few = sample[:: len(sample) // 40 + 1]
+    return Dates(()) if days or sum(map(is_date, few)) >= _SHARE * len(few) else None
+
+
+def _best(formats: Iterable[str], cells: Counter[str], needed: float) -> list[str]:
+    """The formats that fit the most cells, and at least `needed`. Of those that read them alike, the first."""
+    readings: dict[tuple[datetime | None, ...], tuple[int, str]] = {}
+    for candidate in formats:
+        moments, fitting = [], cells.total()
+        for cell, count in cells.items():
+            moments.append(moment := parse(cell, candidate))
+            fitting -= count * (moment is None)
+            if fitting < needed:
+                break
+        else:
+            readings.setdefault(tuple(moments), (fitting, candidate))
+    most = max((fitting for fitting, _ in readings.values()), default=0)
+    return [candidate for fitting, candidate in readings.values() if fitting == most]

@@ -1,73 +1,95 @@
-"""CSV and its relatives, as rows of text. The `csv` module keeps cells as written, which pandas does not."""
+"""CSV and its relatives. The `csv` module keeps cells as written, which pandas does not."""
 
 import codecs
 import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from taskorder.errors import InputError
+from taskorder.tables import limits
+from taskorder.tables.formulas import unguard
+from taskorder.tables.grid import Grid
+from taskorder.tables.quotes import repair_quotes
 
 DELIMITERS = ",;\t|"
-MAX_CELL_LENGTH = 1_000_000
 _SAMPLE_ROWS = 200
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_OTHER_FORMATS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"%PDF")
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_BLOCK = 1_000_000
 
 
-def decode(content: bytes, name: str, encoding: str | None, notes: list[str]) -> str:
-    if content.startswith(_OTHER_FORMATS):
-        raise InputError(f"{name} is not a CSV file. Save the table as CSV and try again.")
-    marked = next((codec for mark, codec in _BYTE_ORDER_MARKS.items() if content.startswith(mark)), None)
-    codec = encoding or marked or _unmarked_encoding(content, notes)
-    try:
-        text = content.decode(codec)
-    except LookupError as error:
-        raise InputError(f'"{codec}" is not an encoding. Try utf-8, utf-16 or cp1252.') from error
-    except UnicodeError as error:
-        raise InputError(f"{name} is not {codec} text. Name its encoding with the option encoding.") from error
-    if text[:1000].count("\0") > len(text[:1000]) / 20:
-        raise InputError(f"{name} does not look like text. Save it as CSV, or name its encoding (such as utf-16-le).")
-    return text.lstrip("\ufeff")
+class _QuotingError(InputError):
+    pass
 
 
-def _unmarked_encoding(content: bytes, notes: list[str]) -> str:
-    try:
-        content.decode("utf-8")
-    except UnicodeDecodeError:
-        notes.append("The file is not UTF-8, so it was read as Windows-1252. If letters look wrong, set the encoding.")
-        return "cp1252"
-    return "utf-8"
+def write(rows: Iterable[Iterable[object]], literal: bool = False) -> bytes:
+    """UTF-8 with a BOM, which Excel needs.
+
+    A literal file quotes every cell and ends in an empty line. Other programs take no notice, and drop that mark
+    when they save the file. It tells `parse` that no row is a title or a total, whatever it looks like.
+    """
+    text = io.StringIO(newline="")
+    csv.writer(text, quoting=csv.QUOTE_ALL if literal else csv.QUOTE_MINIMAL).writerows(rows)
+    return (text.getvalue() + "\r\n" * literal).encode("utf-8-sig")
 
 
-def parse(text: str, name: str) -> list[list[str]]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH))
-    if hint := _EXCEL_HINT.match(text):
+def is_literal(content: bytes) -> bool:
+    return content.startswith(codecs.BOM_UTF8 + b'"') and content.endswith(b'"\r\n\r\n')
+
+
+def parse(text: str, name: str, literal: bool = False) -> Grid:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_LENGTH))
+    if literal:
+        delimiter, text = ",", text.removesuffix("\r\n")
+    elif hint := _EXCEL_HINT.match(text):
         delimiter, text = hint[1], "\n" + text[hint.end() :]  # the blank row keeps the rows' numbers
     else:
         delimiter = max(DELIMITERS, key=lambda candidate: _regularity(text[:500_000], candidate))
-    first_cells = text[:10_000].strip().partition("\n")[0].split(delimiter)
-    padded = len(first_cells) > 1 and all(cell.startswith(" ") for cell in first_cells[1:])  # "a, b, c"
-    rows: list[list[str]] = []
+    try:
+        grid = Grid.from_rows(_rows(text, name, delimiter), name)
+    except _QuotingError:
+        notes: list[str] = []
+        grid = Grid.from_rows(_rows(repair_quotes(text, delimiter, notes), name, delimiter), name)
+        grid.notes = notes
+    grid.literal = literal
+    for column in grid.columns:
+        if "\n'" in "\n".join(["", *column]):  # far quicker than asking each cell
+            column[:] = map(unguard, column)
+    return grid
+
+
+def _rows(text: str, name: str, delimiter: str) -> Iterator[list[str]]:
+    padded = text.count(delimiter + " ", 0, 10_000) > 0.9 * text.count(delimiter, 0, 10_000)  # "a, b, c"
+    number = 1
     try:
         # Strict, because a quote that is never closed would otherwise swallow the rest of the file.
-        rows.extend(
-            csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=padded, strict=True)
-        )
-    except csv.Error as error:
-        raise InputError(
-            f"Row {len(rows) + 1} of {name} cannot be read ({error}). "
+        for row in csv.reader(_lines(text, name), delimiter=delimiter, skipinitialspace=padded, strict=True):
+            yield row
+            number += 1
+    except (csv.Error, ValueError) as error:
+        if "field limit" in str(error):
+            raise InputError(
+                f"A cell in row {number} of {name} has more than {limits.MAX_CELL_LENGTH:,} characters. "
+                "Shorten it, or close its quotes."
+            ) from error
+        raise _QuotingError(
+            f"Row {number} of {name} cannot be read ({error}). "
             'A cell that starts with " must end with one, and a " inside it must be doubled.'
         ) from error
-    return rows
+
+
+def _lines(text: str, name: str) -> Iterator[str]:
+    """A block at a time, as StringIO takes four bytes for each character."""
+    rest = ""
+    for start in range(0, len(text), _BLOCK):
+        *lines, rest = io.StringIO(rest + text[start : start + _BLOCK], newline="")
+        if len(rest) > limits.MAX_LINE_LENGTH:
+            raise InputError(f"A line of {name} has more than {limits.MAX_LINE_LENGTH:,} characters. Shorten it.")
+        yield from lines
+    if rest:
+        yield rest
 
 
 def _regularity(sample: str, delimiter: str) -> tuple[float, int]:
@@ -77,5 +99,10 @@ def _regularity(sample: str, delimiter: str) -> tuple[float, int]:
         widths = [len(row) for row in rows if any(row)]
     except csv.Error:
         return 0, 0
-    width, count = max(Counter(widths).items(), key=lambda item: (item[1], item[0]), default=(0, 0))
-    return (round(count / len(widths), 1), width) if width > 1 else (0, 0)
+    cut = Counter(width for width in widths if width > 1)
+    width, count = max(cut.items(), key=lambda item: (item[1], item[0]), default=(0, 0))
+    # Titles and footnotes stay uncut. Uncut rows in between mean one column with the delimiter in some cells.
+    first, last = (widths.index(width), len(widths) - widths[::-1].index(width)) if cut else (0, 0)
+    if count < min(2, len(widths) / 2) or widths[first:last].count(1) >= count:
+        return 0, 0
+    return round(count / len(widths), 1), width

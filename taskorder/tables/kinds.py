@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from taskorder.form import Kind, value_key
-from taskorder.tables.dates import date_formats, looks_like_a_date
-from taskorder.tables.lists import Splitter
+from taskorder.tables import lists
+from taskorder.tables.dates import Dates, find_dates, looks_like_a_date
+from taskorder.tables.numbers import is_number, is_quantity
 
-_NUMBER = re.compile(r"[-+−]?[$€£]? ?(?!0\d)(\d+|\d{1,3}([,. '\u00a0\u202f]\d{3})+)?([.,]\d+)?([eE][-+]?\d+)? ?[%€]?")
 _FEW_VALUES = 20
 
 
@@ -25,7 +25,25 @@ class Profile:
 
     cells: Counter[str]
     """How often each cell occurs, trimmed, blanks left out."""
-    split: Splitter
+    separator: str | None = None
+    """What the user said stands between values."""
+    forced: Kind | None = None
+    listed: bool = False
+    """The file itself held lists."""
+
+    @cached_property
+    def holds_literals(self) -> bool:
+        return self.listed or (self.separator is None and lists.are_literals(self.cells))
+
+    @cached_property
+    def split(self) -> lists.Splitter:
+        if self.holds_literals:
+            return lists.unwrap if self.forced is Kind.SINGLE else lists.split_literal
+        if self.forced is Kind.SINGLE:
+            return lists.whole
+        if self.separator is not None:
+            return lists.split_on(self.separator)
+        return lists.best_splitter(self.cells) if self.forced is Kind.MULTI else lists.find_splitter(self.cells)
 
     @cached_property
     def values(self) -> Counter[str]:
@@ -41,26 +59,28 @@ class Profile:
         return sum(count == 1 for count in self.values.values()) / max(self.values.total(), 1)
 
     @cached_property
-    def date_formats(self) -> list[str]:
-        return date_formats(self.cells)
+    def dates(self) -> Dates | None:
+        return find_dates(self.cells)
 
     @cached_property
     def numbers(self) -> set[str]:
         """The cells that are numbers, if nearly all are."""
-        numbers = {cell for cell in self.cells if _NUMBER.fullmatch(cell) and re.search(r"\d", cell)}
+        numbers = set(filter(is_quantity, self.cells))
         return numbers if len(numbers) >= 0.95 * len(self.cells) else set()
 
     def misfits(self, kind: Kind) -> list[str]:
         """The few cells of a date or number column that are something else."""
         if kind is Kind.DATE:
             return [cell for cell in self.cells if not looks_like_a_date(cell)]
-        return [cell for cell in self.cells if cell not in self.numbers] if kind is Kind.NUMBER else []
+        return [cell for cell in self.cells if not is_number(cell)] if kind is Kind.NUMBER else []
 
 
 def guess_kind(profile: Profile, may_be_text: bool) -> Guess:
+    if profile.holds_literals:
+        return Guess(Kind.SINGLE, "its cells are lists")
     if not profile.cells:
         return Guess(Kind.IGNORED, "every cell is blank")
-    if profile.date_formats:
+    if profile.dates:
         return Guess(Kind.DATE, "its cells are dates")
     guess = _identifier(profile) or _number(profile) or (_text(profile) if may_be_text else None)
     return guess or Guess(Kind.SINGLE, "its values repeat" if profile.novelty < 1 else "its cells are short")

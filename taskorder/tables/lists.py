@@ -1,13 +1,22 @@
 """Several values in one cell."""
 
-import json
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from typing import TypeAlias
+
+from taskorder.tables.literals import parse_list
+from taskorder.tables.numbers import is_number
+from taskorder.tables.punctuation import Punctuation, sample
 
 Splitter: TypeAlias = Callable[[str], list[str]]
 
 SEPARATOR = "|"
+_LOOKUP_SEPARATOR = ";#"
+_EVIDENCE_NEEDED = {";": 0.6, "\n": 0.7, ",": 0.7}
+_LAST_RESORTS = ("/", "+", "&")
+_BRACKETED = re.compile(r"\[.*\]|\{.*\}")
+_NAMES = re.compile(r"[a-z][a-z\d_]*(?: [a-z][a-z\d_]*)*")
 
 
 def whole(cell: str) -> list[str]:
@@ -15,46 +24,108 @@ def whole(cell: str) -> list[str]:
 
 
 def split_on(separator: str) -> Splitter:
-    return lambda cell: cell.split(separator)
+    return (lambda cell: cell.split(separator)) if separator else whole
+
+
+def split_literal(cell: str) -> list[str]:
+    values = parse_list(cell)
+    return [cell] if values is None else values
+
+
+def unwrap(cell: str) -> list[str]:
+    """For a field of one value: a list of one is that value, and a longer one stays as it is written."""
+    return values if len(values := split_literal(cell)) < 2 else [cell]
+
+
+def are_literals(cells: Counter[str]) -> bool:
+    parsed = [parse_list(cell) is not None for cell in sample(cells)]
+    return sum(parsed) > len(parsed) / 2
 
 
 def find_splitter(cells: Counter[str]) -> Splitter:
     """How a column's distinct cells come apart into values. In doubt they stay whole."""
-    if cells and all(_json_list(cell) is not None for cell in cells):
-        return lambda cell: _json_list(cell) or []
-    for separator in (SEPARATOR, ";", ","):
-        if _separates_values(cells, separator):
-            return split_on(separator)
-    return whole
+    if are_literals(cells):
+        return split_literal
+    if _are_piped(cells):
+        return split_on(SEPARATOR)
+    if all(map(is_number, cells)):  # 1,5 and 1,000
+        return whole
+    if sum(_LOOKUP_SEPARATOR in cell for cell in cells) > 0.1 * len(cells):
+        return _split_lookups if all(map(_has_lookup_ids, cells)) else split_on(_LOOKUP_SEPARATOR)
+    if all(map(_BRACKETED.fullmatch, cells)):  # [a, b] and {a,b}
+        inner = find_punctuation(
+            Counter({cell[1:-1].strip(): count for cell, count in cells.items() if cell[1:-1].strip()})
+        )
+        return (lambda cell: inner(cell[1:-1])) if inner else whole
+    return find_punctuation(cells) or _find_spaces(cells) or whole
 
 
-def _separates_values(cells: Counter[str], separator: str) -> bool:
-    """Whether the parts are values in their own right: short, and found alone or in other company too.
+def best_splitter(cells: Counter[str]) -> Splitter:
+    """For a field that is known to take several values: a doubtful separator will do."""
+    if (found := find_splitter(cells)) is not whole:
+        return found
+    if any(parse_list(cell) for cell in cells):
+        return split_literal
+    for mark in (SEPARATOR, _LOOKUP_SEPARATOR, *_EVIDENCE_NEEDED):
+        if any(mark in cell for cell in cells):
+            if mark not in _EVIDENCE_NEEDED:
+                return split_on(mark)
+            learned = Punctuation.learn(mark, cells)
+            return learned if any(len(learned(cell)) > 1 for cell in cells) else Punctuation(mark)
+    # These are part of too many values, such as N/A and C++, to split on without a sign.
+    return next((split for split in map(Punctuation, _LAST_RESORTS) if split.evidence(cells) >= 0.5), whole)
 
-    `Seal, shaft` beside `Seal, lip` and `Bearing, shaft` is not a list, as no part ever stands alone.
-    """
-    lists = [[part.strip() for part in cell.split(separator)] for cell in cells if separator in cell]
-    parts = [part for each in lists for part in each if part]
-    if not parts or sum(map(len, parts)) / len(parts) > 60:
+
+def find_punctuation(cells: Counter[str]) -> Splitter | None:
+    for mark, needed in _EVIDENCE_NEEDED.items():
+        if any(mark in cell for cell in cells) and not _are_unique(cells, mark):
+            split = Punctuation.learn(mark, cells)
+            if split.evidence(cells) >= needed or (mark == ";" and _end_each_value(cells, mark)):
+                return split
+    return None
+
+
+def _are_unique(cells: Counter[str], mark: str) -> bool:
+    """A quick way out for prose, whose parts hardly ever recur."""
+    parts = [part for cell in sample(cells) if mark in cell for part in cell.split(mark)]
+    return (
+        len(parts) > 100
+        and len(set(parts)) > 0.9 * len(parts)
+        and sum(part.strip() in cells for part in parts) < len(parts) / 2
+    )
+
+
+def _end_each_value(cells: Counter[str], mark: str) -> bool:
+    return len(cells) > 1 and all(cell.endswith(mark) for cell in cells)
+
+
+def _are_piped(cells: Counter[str]) -> bool:
+    """A pipe is hardly ever punctuation, so it needs little evidence."""
+    lists = [cell for cell in cells if SEPARATOR in cell]
+    parts = list(filter(None, map(str.strip, SEPARATOR.join(lists).split(SEPARATOR))))
+    if not parts:
         return False
-    if separator == SEPARATOR:  # hardly ever punctuation
-        return len(lists) >= 0.2 * len(cells) or len(set(parts)) < len(parts) or not cells.keys().isdisjoint(parts)
-    if all(part.isdigit() for part in parts) and separator == ",":  # 1,5 and 1,000 are numbers
-        return False
-    alone = sum(part in cells for part in parts)
-    return len(lists) >= 0.2 * len(cells) and alone >= 0.7 * len(parts)
+    distinct = set(parts)
+    if sum(map(len, parts)) / len(parts) > 60:
+        return len(distinct) < len(parts) / 2
+    return len(lists) >= 0.2 * len(cells) or len(distinct) < len(parts) or not cells.keys().isdisjoint(distinct)
 
 
-def _json_list(cell: str) -> list[str] | None:
-    try:
-        parsed = json.loads(cell) if cell.startswith("[") else None
-    except (ValueError, RecursionError):
+def _find_spaces(cells: Counter[str]) -> Splitter | None:
+    """Survey tools join the internal names of options with spaces."""
+    if not all(map(_NAMES.fullmatch, cells)):
         return None
-    return parsed if isinstance(parsed, list) and all(isinstance(item, str) for item in parsed) else None
+    lists = [cell.split() for cell in sample(cells) if " " in cell]
+    parts = [part for each in lists for part in each]
+    return str.split if len(lists) > 3 and sum(part in cells for part in parts) >= 0.9 * len(parts) else None
 
 
-def joiner(values: Iterable[str]) -> Callable[[Sequence[str]], str]:
-    """How to write a field's lists so that they read back: as JSON if a value contains the separator."""
-    if any(SEPARATOR in value for value in values):
-        return lambda labels: json.dumps(list(labels), ensure_ascii=False) if labels else ""
-    return SEPARATOR.join
+def _has_lookup_ids(cell: str) -> bool:
+    """SharePoint writes a lookup's values with their ids: `Pump;#3;#Valve;#7`, or `3;#Pump`."""
+    parts = cell.split(_LOOKUP_SEPARATOR)
+    return len(parts) % 2 == 0 and all(map(str.isdigit, parts[::2])) != all(map(str.isdigit, parts[1::2]))
+
+
+def _split_lookups(cell: str) -> list[str]:
+    parts = cell.split(_LOOKUP_SEPARATOR)
+    return parts[::2] if all(map(str.isdigit, parts[1::2])) else parts[1::2]

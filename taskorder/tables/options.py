@@ -1,7 +1,12 @@
-"""What a user can say about a file. `read_records` explains each option."""
+"""What a user can say about a file. `read_records` explains each public option."""
 
 import json
 from dataclasses import asdict, dataclass
+
+from taskorder.errors import InputError
+from taskorder.form import Kind
+
+DATE_ORDERS = ("dmy", "mdy")
 
 
 @dataclass(frozen=True)
@@ -12,6 +17,22 @@ class ReadOptions:
     separator: str | None = None
     missing: tuple[str, ...] = ()
     encoding: str | None = None
+    sheet: str | None = None
+    date_order: str | None = None
+    kinds: tuple[tuple[str, Kind], ...] = ()
+    """Not public. These fields get exactly these kinds, whatever the other options say.
+
+    As they may come from an existing form, names that the file lacks are passed over, and it needs no records.
+    """
+
+    def __post_init__(self) -> None:
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise InputError(f'"{self.date_order}" is not a date order. Use dmy (day first) or mdy (month first).')
+
+    @property
+    def names(self) -> frozenset[str]:
+        """Every field that an option speaks of."""
+        return frozenset(map(str.strip, (*(self.text or ()), *self.choices, *self.ignore, *dict(self.kinds))))
 
     def fingerprint(self) -> str:
         """Just the options that are set, so that adding an option changes no stored fingerprint."""

@@ -1,19 +1,27 @@
 """From a file to a form and its records."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from taskorder import files
 from taskorder.errors import InputError, not_found, quoted
 from taskorder.form import Field, Form, Kind
 from taskorder.records import Column, Records, as_column
-from taskorder.tables import delimited, lists
+from taskorder.tables import dates
 from taskorder.tables.choices import read_choices
+from taskorder.tables.grid import RawColumn
 from taskorder.tables.kinds import Guess, Profile, guess_kind
 from taskorder.tables.options import ReadOptions
-from taskorder.tables.table import find_table
+from taskorder.tables.table import read_table
+
+_DATE_TITLE = re.compile(  # Due date and StartDate, but not Updates or Cost to date
+    r"(?i:(?<![a-z])(?<!to[ _-])(?:date|datum|fecha)(?![a-z])|^(?:day|timestamp|created|opened|closed)$)"
+    r"|(?<=[a-z])(?<!To)Date(?![a-z])"
+)
+_STATED = "you said so"
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,10 @@ class Reading:
     records: Records
     reasons: dict[str, str]
     """Why each field has its kind."""
+    sheets: tuple[str, ...] = ()
+    """Every sheet of a workbook, read or not."""
+    ambiguous_dates: tuple[str, ...] = ()
+    """The fields whose cells leave open if the day or the month comes first, even if `date_order` decided it."""
 
 
 def read_records(
@@ -32,8 +44,10 @@ def read_records(
     separator: str | None = None,
     missing: Iterable[str] | None = None,
     encoding: str | None = None,
+    sheet: str | None = None,
+    date_order: str | None = None,
 ) -> Records:
-    """Read a CSV file, gzipped or not, and work out each column's kind.
+    """Read a CSV, spreadsheet, JSON or Parquet file, and work out each column's kind.
 
     text: exactly these columns are text. Others that are not dates, ids or numbers are then choices.
     choices: these columns are picked from a list, whatever they look like.
@@ -41,6 +55,8 @@ def read_records(
     separator: what stands between several values in one cell. Cells are split on this alone.
     missing: cells that mean "not answered". Otherwise a blank is the answer "none".
     encoding: the file's encoding, if it is not UTF-8, Windows-1252 or marked with a BOM.
+    sheet: the name of the one sheet to read from a workbook.
+    date_order: "dmy" or "mdy", for dates such as 03/04/2026 that could be either.
     """
     options = ReadOptions(
         None if text is None else _listed(text),
@@ -49,6 +65,8 @@ def read_records(
         separator,
         _listed(missing),
         encoding,
+        None if sheet is None else str(sheet),
+        date_order,
     )
     return read_file(path, options).records
 
@@ -60,20 +78,25 @@ def read_file(path: files.FilePath, options: ReadOptions) -> Reading:
 
 
 def read_content(content: bytes, file_name: str, options: ReadOptions) -> Reading:
-    notes: list[str] = []
-    rows = delimited.parse(delimited.decode(content, file_name, options.encoding, notes), file_name)
-    table = find_table(rows, file_name, notes)
-    stated = _stated_kinds(options, list(table.columns))
-    fields, columns, reasons = [], [], {}
-    for field_id, (name, cells) in enumerate(table.columns.items()):
-        profile = _profile(cells, options)
+    table = read_table(content, file_name, options)
+    if not options.kinds and not any(column.cells for column in table.columns.values()):
+        raise InputError(f"{file_name} has column names but no records. Add at least one row below them.")
+    notes, stated = list(table.notes), _stated_kinds(options, list(table.columns))
+    fields, columns, reasons, ambiguous = [], [], {}, []
+    for field_id, (name, raw) in enumerate(table.columns.items()):
+        profile = _profile(name, raw, options)
+        if stated[name].kind is Kind.DATE if name in stated else _DATE_TITLE.search(name):
+            raw, profile = _without_serials(name, raw, profile, options, notes)
         guess = stated.get(name) or guess_kind(profile, may_be_text=options.text is None)
-        field, column = _read_column(field_id, name, cells, guess.kind, profile, options, notes)
+        field, column = _read_column(Field(field_id, name, guess.kind), raw, profile, options, notes)
+        column[list(raw.unanswered)] = None
         fields.append(field)
         columns.append(column)
         reasons[name] = guess.reason
-    form = Form(form_name(file_name), tuple(fields))
-    return Reading(Records(form, tuple(columns), tuple(notes)), reasons)
+        if field.kind is Kind.DATE and profile.dates and profile.dates.ambiguous:
+            ambiguous.append(name)
+    records = Records(Form(form_name(file_name), tuple(fields)), tuple(columns), tuple(notes))
+    return Reading(records, reasons, table.sheets, tuple(ambiguous))
 
 
 def form_name(file_name: str) -> str:
@@ -101,35 +124,58 @@ def _stated_kinds(options: ReadOptions, columns: list[str]) -> dict[str, Guess]:
                 raise not_found("column", name, columns)
             if name in stated:
                 raise InputError(f'"{name}" is named in two of text, choices and ignore. Keep it in one.')
-            stated[name] = Guess(kind, "you said so")
-    return stated
+            stated[name] = Guess(kind, _STATED)
+    return stated | {name: Guess(kind, _STATED) for name, kind in options.kinds}
 
 
-def _profile(cells: Sequence[str], options: ReadOptions) -> Profile:
-    counts = Counter(map(str.strip, cells))
+def _profile(name: str, raw: RawColumn, options: ReadOptions) -> Profile:
+    counts = Counter(map(str.strip, raw.cells))
     for blank in ("", *map(str.strip, options.missing)):
         del counts[blank]
-    if options.separator is None:
-        return Profile(counts, lists.find_splitter(counts))
-    return Profile(counts, lists.split_on(options.separator) if options.separator else lists.whole)
+    return Profile(counts, options.separator, dict(options.kinds).get(name), raw.listed)
+
+
+def _without_serials(
+    name: str, raw: RawColumn, profile: Profile, options: ReadOptions, notes: list[str]
+) -> tuple[RawColumn, Profile]:
+    """Day numbers become dates, spelled like the column's others. They stay if the rest are not dates."""
+    moments = {cell: moment for cell in profile.cells if (moment := dates.from_serial(cell))}
+    rest = profile.cells.keys() - moments.keys()
+    written = dates.find_dates(rest) if moments else None
+    if not moments or (rest and not written and profile.forced is not Kind.DATE):
+        return raw, profile
+    date_format = written.format(options.date_order) if written else None
+    spelled = {cell: dates.spell(moment, date_format) for cell, moment in moments.items()}
+    serial, date = next(iter(spelled.items()))
+    notes.append(
+        f'"{name}" has a spreadsheet\'s day numbers, which were read as dates: {serial} is {date}. '
+        "To keep the numbers, name it in the option ignore."
+    )
+    raw = replace(raw, cells=[spelled.get(cell.strip(), cell) for cell in raw.cells])
+    return raw, _profile(name, raw, options)
 
 
 def _read_column(
-    field_id: int, name: str, cells: Sequence[str], kind: Kind, profile: Profile, options: ReadOptions, notes: list[str]
+    field: Field, raw: RawColumn, profile: Profile, options: ReadOptions, notes: list[str]
 ) -> tuple[Field, Column]:
     missing = set(map(str.strip, options.missing))
-    if kind is Kind.SINGLE:
-        return read_choices(field_id, name, cells, profile, missing, notes)
-    if misfits := profile.misfits(kind):
-        notes.append(
-            f'"{name}" holds {kind}s, except for {quoted(misfits, most=5)}. Those rows are kept as records; '
-            "if one is a total, a footnote or a row of units, remove it from the file."
+    if field.is_choice:
+        return read_choices(field.id, field.name, raw.cells, profile, missing, notes)
+    if misfits := profile.misfits(field.kind):
+        notes.append(f'"{field.name}" holds {field.kind}s, except for {quoted(misfits, most=5)}, kept as written.')
+    if field.kind is Kind.DATE and profile.dates:
+        field = replace(field, date_format=profile.dates.format(options.date_order))
+        if field.date_format is None:
+            notes.append(_doubt_about_dates(field.name, profile))
+    cells = (None if cell.strip() in missing else cell for cell in raw.cells) if missing else raw.cells
+    return field, as_column(cells)
+
+
+def _doubt_about_dates(name: str, profile: Profile) -> str:
+    consequence = "They are kept as written, but do not decide which records are the latest."
+    if profile.dates and profile.dates.ambiguous:
+        return (
+            f'The dates in "{name}", such as {next(filter(dates.looks_like_a_date, profile.cells))}, could have the '
+            f"day or the month first. {consequence} Say which with the option date_order (--date-order dmy or mdy)."
         )
-    formats = profile.date_formats if kind is Kind.DATE else []
-    if len(formats) > 1:
-        notes.append(
-            f'The dates in "{name}" could have the day or the month first. They are kept as written, but do not '
-            "decide which records are the latest. Write them as 2026-04-03 to change that."
-        )
-    field = Field(field_id, name, kind, date_format=formats[0] if len(formats) == 1 else None)
-    return field, as_column(None if cell.strip() in missing else cell for cell in cells)
+    return f'The dates in "{name}" follow no one format. {consequence} Write them as 2026-04-03 to change that.'

@@ -1,72 +1,99 @@
-"""Finding the header and the records among a file's rows."""
+"""From a file of any format to named columns of cells, as written."""
 
-from collections import Counter
-from collections.abc import Sequence
+import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from statistics import median_low
+from pathlib import Path
 
+from taskorder import files
 from taskorder.errors import InputError
-from taskorder.tables.formulas import unguard
+from taskorder.tables import delimited, limits
+from taskorder.tables.decoding import decode
+from taskorder.tables.grid import RawColumn
+from taskorder.tables.layout import find_columns
+from taskorder.tables.objects import read_json
+from taskorder.tables.option_columns import gather_options
+from taskorder.tables.options import ReadOptions
+from taskorder.tables.repeated_columns import gather_repeats
+from taskorder.tables.sheets import join_sheets
+from taskorder.tables.workbooks import read_workbook
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PARQUET = re.compile(rb"PAR1[\x00-\x08\x15]")
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+_JSON_LINES = (".jsonl", ".ndjson")
+_DOCUMENT = re.compile(r"%PDF|\s*<(?:\?xml|!doctype|html|table|meta)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Table:
-    """Named columns of cells, as written."""
+    columns: dict[str, RawColumn]
+    notes: tuple[str, ...]
+    sheets: tuple[str, ...]
 
-    columns: dict[str, Sequence[str]]
 
+def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
+    """The content tells the format. The name's ending only helps to tell JSON from CSV."""
+    content = files.unpacked(content, name)
+    notes: list[str] = []
+    sheets: tuple[str, ...] = ()
+    if content.startswith(_WORKBOOKS):
+        book = read_workbook(content, name, options.sheet)
+        columns, sheets = join_sheets(book, name, options, notes), book.sheets
+        if not all(grid.literal for grid in book.grids.values()):
+            columns = _gathered(columns, options, notes)
+    elif options.sheet is not None:
+        raise InputError(f"{name} is not a workbook, so it has no sheets. Leave out the option sheet.")
+    elif _PARQUET.match(content):
+        from taskorder.tables.parquet import read_parquet  # slow to load
 
-def find_table(rows: list[list[str]], name: str, notes: list[str]) -> Table:
-    numbered = [(number, row) for number, row in enumerate(rows, 1) if any(map(str.strip, row))]
-    if not numbered:
+        columns = _gathered(read_parquet(content, name), options, notes)
+    else:
+        columns = _read_text(content, name, options, notes)
+    if not columns:
         raise InputError(f"{name} is empty. It needs a row of column names, then one row for each record.")
-    start = _header_position([row for _, row in numbered[:30]])
-    (header_number, header), body = numbered[start], numbered[start + 1 :]
-    _note_rows(notes, "Skipped above the header", [number for number, _ in numbered[:start]])
-    _note_rows(notes, "Skipped as a repeat of the header", [number for number, row in body if row == header])
-    body = [(number, row) for number, row in body if row != header]
-    if not body:
-        raise InputError(f"{name} has column names but no records. Add at least one row below them.")
-    if blank := body[-1][0] - header_number - sum(header_number < number <= body[-1][0] for number, _ in numbered):
-        notes.append(f"Skipped {blank:,} blank {'row' if blank == 1 else 'rows'}.")
-
-    width = len(header)
-    for number, row in body:
-        if len(row) > width and any(map(str.strip, row[width:])):
-            raise InputError(
-                f"Row {number} of {name} has {len(row)} cells, but the header (row {header_number}) has {width}. "
-                "Put quotes around cells that contain the separator, or name the extra columns."
-            )
-    _note_rows(notes, "Shorter than the header, and filled up with blanks", [n for n, row in body if len(row) < width])
-    cells = zip(*(row if len(row) == width else (row + [""] * width)[:width] for _, row in body), strict=True)
-    return Table(_named(header, [list(map(unguard, column)) for column in cells], notes))
+    named = _named(columns, notes)
+    for title, column in named.items():
+        limits.check_cell_length(max(map(len, column.cells), default=0), title)
+    return Table(named, tuple(notes), sheets)
 
 
-def _header_position(rows: list[list[str]]) -> int:
-    """The first row that is about as full as most. Titles above it fill one or two cells."""
-    filled = [sum(map(bool, map(str.strip, row))) for row in rows]
-    typical = median_low(filled)
-    return next(position for position, count in enumerate(filled) if count > min(2, typical / 2))
+def _read_text(content: bytes, name: str, options: ReadOptions, notes: list[str]) -> list[RawColumn]:
+    text, literal = decode(content, name, options.encoding, notes), delimited.is_literal(content)
+    ending = Path(name.lower().removesuffix(".gz")).suffix
+    if _DOCUMENT.match(text):
+        raise InputError(f"{name} is a PDF, web page or XML file. Save its table as CSV or xlsx and try again.")
+    if ending in (".json", *_JSON_LINES) or _JSON.match(text):
+        columns = read_json(text, name, ending in _JSON_LINES, notes)
+        # With no records, JSON has nowhere to name its columns.
+        return columns or [RawColumn(number, title, []) for number, (title, _) in enumerate(options.kinds, 1)]
+    columns = find_columns(delimited.parse(text, name, literal), name, options.names, notes)
+    return columns if literal else _gathered(columns, options, notes)
 
 
-def _named(header: list[str], columns: list[list[str]], notes: list[str]) -> dict[str, Sequence[str]]:
-    named: dict[str, Sequence[str]] = {}
-    written = [unguard(cell).strip() for cell in header]
-    uses: Counter[str] = Counter()
-    for number, (title, column) in enumerate(zip(written, columns, strict=True), 1):
-        if not title and not any(map(str.strip, column)):
-            continue  # a separator at the end of each line
-        name = stem = title or f"column {number}"
+def _gathered(columns: list[RawColumn], options: ReadOptions, notes: list[str]) -> list[RawColumn]:
+    return gather_repeats(gather_options(columns, options.names, notes), options, notes)
+
+
+def _named(columns: list[RawColumn], notes: list[str]) -> dict[str, RawColumn]:
+    """A title that several groups have gets its group in front. Any that still repeats gets a number."""
+    groups = defaultdict(set)
+    for column in columns:
+        groups[column.title].add(column.group)
+    titles = [
+        f"{column.group}: {column.title}" if column.group and len(groups[column.title]) > 1 else column.title
+        for column in columns
+    ]
+    named: dict[str, RawColumn] = {}
+    written, uses = set(titles), Counter[str]()
+    for title, column in zip(titles, columns, strict=True):
+        name = stem = title or f"column {column.number}"
         while name in named or (name != title and name in written):
             uses[stem] += 1
             name = f"{stem} ({uses[stem] + 1})"
         if name != title:
-            notes.append(f'Column {number} has {"a repeated" if title else "no"} name, so it is called "{name}".')
+            notes.append(
+                f'Column {column.number} has {"a repeated" if title else "no"} name, so it is called "{name}".'
+            )
         named[name] = column
     return named
-
-
-def _note_rows(notes: list[str], what: str, numbers: list[int]) -> None:
-    if numbers:
-        more = f" and {len(numbers) - 20:,} more" if len(numbers) > 20 else ""
-        notes.append(f"{what}: {'row' if len(numbers) == 1 else 'rows'} {', '.join(map(str, numbers[:20]))}{more}.")

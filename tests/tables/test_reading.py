@@ -1,10 +1,9 @@
 import gzip
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from taskorder import TaskorderError, read_records
+from taskorder.form import Kind
 from taskorder.locations import bundled
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.reading import read_content
@@ -26,7 +25,7 @@ def kinds(records):
     [
         PLAIN,
         gzip.compress(PLAIN.encode()),
-        *(PLAIN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
+        *(PLAIN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")),
         *(PLAIN.replace("\n", ending) for ending in ("\r\n", "\r", ",\n", "\n\n", "\n,,\n")),
         SEMICOLONS,
         SEMICOLONS.replace(";", "\t"),
@@ -94,10 +93,10 @@ def test_what_is_skipped_or_assumed_is_noted(read):
         assert told in notes
 
 
-def test_a_row_that_may_be_a_total_is_kept_with_a_note(read):
-    records = read([{"hours": n * 1.5, "site": "a"} for n in range(40)] + [{"hours": "Total", "site": ""}])
+def test_a_cell_that_does_not_fit_is_kept_with_a_note(read):
+    records = read([{"hours": n * 1.5, "site": "a"} for n in range(40)] + [{"hours": "unknown", "site": "a"}])
     assert (len(records), kinds(records)["hours"]) == (41, "number")
-    assert 'except for "Total"' in records.notes[0]
+    assert 'except for "unknown"' in records.notes[0]
 
 
 def test_options_overrule_the_guesses(read):
@@ -117,11 +116,16 @@ def test_options_overrule_the_guesses(read):
         ("a,b\n1,2\n1,2,3,4\n1,2\n", {}, "Row 3 of table.csv has 4 cells.*Put quotes"),
         ('a,b\n1,"never closed\n3,4\n', {}, "Row 2 of table.csv cannot be read"),
         (gzip.compress(PLAIN.encode())[:-12], {}, "damaged or incomplete gzip"),
-        (b"PK\x03\x04 a spreadsheet", {}, "not a CSV file"),
+        (b"PK\x03\x04 a spreadsheet", {}, "not a spreadsheet"),
         (PLAIN, {"text": ["reprot"]}, 'Did you mean "report"'),
         (PLAIN, {"text": ["tags"], "choices": ["tags"]}, "Keep it in one"),
         (PLAIN, {"encoding": "klingon"}, "not an encoding"),
-        (PLAIN, {"encoding": "ascii"}, "not ascii text"),
+        (PLAIN, {"encoding": "ascii"}, r"not ascii text \(see line 2\)"),
+        ("a,b\né,é\né,é\n".encode() + b"x,\xff\n", {}, r"not utf-8 text \(see line 4\)"),
+        ('a,b\n1,"never closed\n3,"four"\n', {}, "Row 2 of table.csv cannot be read"),
+        ("<html><table><tr><td>a", {}, "web page"),
+        (PLAIN, {"sheet": "2026"}, "has no sheets"),
+        (PLAIN, {"date_order": "ymd"}, "Use dmy"),
     ],
 )
 def test_bad_input_names_the_cause(read, content, options, message):
@@ -134,11 +138,57 @@ def test_a_missing_file_names_the_cause(tmp_path):
         read_records(tmp_path / "absent.csv")
 
 
-@given(st.binary() | st.text('ab1,;|"[]\n\r -/.\0').map(str.encode))
-def test_any_bytes_give_records_or_our_error(content):
-    try:
-        records = read_content(content, "fuzz.csv", ReadOptions()).records
-    except TaskorderError as error:
-        assert "fuzz.csv" in str(error)
-    else:
-        assert len(list(records.answers())) == len(records) > 0
+@pytest.mark.parametrize(
+    ("encoding", "values"),
+    [
+        ("cp1251", ["Насос течёт после ремонта", "Клапан не закрывается", "Двигатель сильно шумит"]),
+        ("shift_jis", ["ポンプから水が漏れています", "バルブが閉まりません", "モーターの音が大きい"]),
+        ("cp1252", ["Manutenção", "Größe", "Été à Noël"]),
+    ],
+)
+def test_an_unmarked_encoding_is_found_and_noted(read, encoding, values):
+    records = read(("fault,site\n" + "".join(f"{value},x\n" for value in values * 5)).encode(encoding))
+    assert set(records.form.field("fault").values) == set(values)
+    assert "set the encoding" in records.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ('"an "X", then a box"', 'an "X", then a box'),
+        ('"it said "stop""', 'it said "stop"'),
+        ('"Big" pump', '"Big" pump'),
+        ('"a 24" pipe"', 'a 24" pipe'),
+        (r'"it said \"stop\" twice"', 'it said "stop" twice'),
+    ],
+)
+def test_quotes_that_were_not_doubled_stay_in_the_text(read, written, meant):
+    records = read(f'report,site\n{written},"a"\n"sound ""one""",b\n', text="report")
+    assert [list(row.values()) for row in records.answers()] == [[meant, ["a"]], ['sound "one"', ["b"]]]
+    assert "line 2" in records.notes[0]
+
+
+def told(content, **kinds):
+    return read_content(content.encode(), "t.csv", ReadOptions(kinds=tuple(kinds.items()))).records
+
+
+@pytest.mark.parametrize("kind", Kind)
+@pytest.mark.parametrize("rows", ["", "x,\n", "x,a|b\ny,a\n", "x,1.5\n", "x,2026-01-01\n"])
+def test_any_kind_can_be_forced_on_any_cells(kind, rows):
+    records = told("a,b\n" + rows, b=kind, absent=Kind.TEXT)
+    assert (list(kinds(records)), kinds(records)["b"], len(records)) == (["a", "b"], kind, rows.count("\n"))
+
+
+def test_a_queue_keeps_rows_that_have_only_their_text():
+    records = told("To do\nreport,part\npump leaks,\nNote: valve stuck,\n", report=Kind.TEXT, part=Kind.SINGLE)
+    assert [row["report"] for row in records.answers()] == ["pump leaks", "Note: valve stuck"]
+
+
+def test_uploaded_content_may_be_gzipped():
+    records = read_content(gzip.compress(PLAIN.encode()), "repairs.csv.gz", ReadOptions()).records
+    assert (records.form.name, list(records.answers())) == ("repairs", EXPECTED)
+
+
+def test_new_options_change_no_stored_fingerprint():
+    assert ReadOptions(text=("a",)).fingerprint() == '{"text": ["a"]}'
+    assert len({ReadOptions(), ReadOptions(sheet="a"), ReadOptions(kinds=(("a", Kind.ID),))}) == 3

@@ -1,14 +1,21 @@
+import io
 import json
+import zipfile
+from datetime import date
+from pathlib import Path
 
-from hypothesis import given
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from python_calamine import load_workbook
 
-from taskorder.form import Field, Form, Kind
+from taskorder import TaskorderError
+from taskorder.form import Field, Form, Kind, value_key
 from taskorder.records import Records
 from taskorder.tables import writing
 from taskorder.tables.formulas import guard, unguard
-from taskorder.tables.options import ReadOptions
-from taskorder.tables.reading import read_content
+from tests.tables.saving import REPAIRS, answers, as_csv, reading
+from tests.tables.test_fuzz import CELLS, SCALE
 
 FORM = Form(
     "f",
@@ -32,8 +39,118 @@ def test_guarding_is_undone_exactly(cell):
     assert unguard(guard(cell)) == cell
 
 
-@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0")), min_size=1, max_size=5))
-def test_export_then_import_gives_the_same_values(texts):
-    records = Records.from_rows(FORM, [(text, (0, 1), "-2.5") for text in texts])
-    again = read_content(writing.to_csv(records), "f.csv", ReadOptions(text=("=report", "cost"))).records
-    assert list(again.answers()) == list(records.answers())
+def written(records, ending):
+    return writing.writer_for(Path("t" + ending))(records), "t" + ending
+
+
+def read_back(records, ending):
+    return answers(*written(records, ending), kinds=tuple((field.name, field.kind) for field in records.form.fields))
+
+
+TEXTS = st.sampled_from([*CELLS, "_x0041_x0042_", "_x0041\0", "<r>a</r>", "\r", "\ufeff", "sep=;"]) | st.text(
+    st.characters(codec="utf-8"), max_size=8
+)
+LABELS = TEXTS.map(str.strip).filter(value_key)
+
+
+@st.composite
+def any_records(draw, kinds=tuple(Kind), unanswered=False):
+    fields, cells = [], []
+    for name in draw(st.lists(LABELS.filter(lambda name: name[0] != "\ufeff"), min_size=1, max_size=4, unique=True)):
+        kind = draw(st.sampled_from(kinds))
+        values, cell = (), TEXTS.filter(lambda text: text != "46115")  # a date field reads that as a day
+        if kind in (Kind.SINGLE, Kind.MULTI):
+            values = tuple(draw(st.lists(LABELS, min_size=1, max_size=5, unique_by=value_key)))
+            most = 1 if kind is Kind.SINGLE else draw(st.sampled_from([1, 3]))
+            cell = st.lists(st.integers(0, len(values) - 1), max_size=most, unique=True).map(tuple)
+        fields.append(Field(len(fields), name, kind, values))
+        cells.append(cell | st.none() if unanswered else cell)
+    return Records.from_rows(Form("t", tuple(fields)), draw(st.lists(st.tuples(*cells), max_size=8)))
+
+
+@settings(max_examples=150 * SCALE)
+@given(any_records())
+def test_csv_reads_back_exactly(records):
+    assert read_back(records, ".csv") == list(records.answers())
+
+
+@settings(max_examples=25 * SCALE)
+@given(any_records())
+def test_xlsx_reads_back_exactly(records):
+    assert read_back(records, ".xlsx") == list(records.answers())
+
+
+@settings(max_examples=60 * SCALE)
+@given(any_records(unanswered=True))
+def test_json_lines_read_back_exactly(records):
+    assert read_back(records, ".jsonl") == list(records.answers())
+
+
+@settings(max_examples=100 * SCALE)
+@given(any_records(kinds=(Kind.MULTI,)).filter(len))
+def test_lists_read_back_with_no_options(records):
+    again = answers(*written(records, ".csv"))
+    assert [{name: cell or [] for name, cell in row.items()} for row in again] == list(records.answers())
+
+
+@pytest.mark.parametrize("ending", writing.WRITERS)
+@pytest.mark.parametrize("kind", [Kind.SINGLE, Kind.MULTI])
+def test_one_value_a_cell_is_not_split_at_its_own_separators(kind, ending):
+    values = ("a", "b", "a; b", "b; a")
+    records = Records.from_rows(Form("t", (Field(0, "x", kind, values),)), [[(n,)] for n in range(4)] * 3)
+    assert answers(*written(records, ending)) == read_back(records, ending) == list(records.answers())
+
+
+@pytest.mark.parametrize("ending", writing.WRITERS)
+def test_records_that_look_like_layout_come_back(ending):
+    form = Form("t", tuple(Field(n, name, Kind.TEXT) for n, name in enumerate(["a", "b 1", "b 2"])))
+    rows = [("a", "b 1", "b 2"), ("_x0041_x0042_", "_x0041\0", "<r>&</r>"), ("Total", "3", ""), ("", "", "")]
+    records = Records.from_rows(form, rows)
+    assert read_back(records, ending) == list(records.answers())
+
+
+def test_an_ordinary_table_comes_out_as_it_went_in():
+    assert writing.to_csv(reading(REPAIRS).records) == b"\xef\xbb\xbf" + as_csv(REPAIRS)
+
+
+def sheet_rows(content):
+    return load_workbook(io.BytesIO(content)).get_sheet_by_index(0).to_python()
+
+
+def test_xlsx_has_real_numbers_and_dates_but_no_formula_or_link():
+    form = Form("t", (Field(0, "=a", Kind.TEXT), Field(1, "n", Kind.NUMBER), Field(2, "d", Kind.DATE)))
+    rows = [("=A1+K2 relay", "-1.5", "2026-04-03"), ("#N/A", "1.10", "3/4/26"), ("https://a.example\x1b", "+1", "")]
+    content = writing.to_xlsx(Records.from_rows(form, rows))
+    assert sheet_rows(content) == [["=a", "n", "d"], ["=A1+K2 relay", -1.5, date(2026, 4, 3)], *map(list, rows[1:])]
+    sheet = zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml")
+    assert [mark for mark in (b"<f>", b"hyperlink", b"\x1b") if mark in sheet] == []
+
+
+def test_plain_rows_in_each_format():
+    csv, xlsx, jsonl = (
+        writing.write_rows(Path("t" + ending), ["a", "sure"], iter([["@x", -0.25], [None, float("nan")], ["b", 1]]))
+        for ending in writing.WRITERS
+    )
+    assert answers(csv, text=("a", "sure")) == [
+        {"a": "@x", "sure": "-0.25"},
+        {"a": "", "sure": ""},
+        {"a": "b", "sure": "1"},
+    ]
+    assert b"'@x" in csv
+    assert sheet_rows(xlsx) == [["a", "sure"], ["@x", -0.25], ["", ""], ["b", 1]]
+    assert jsonl == b'{"a": "@x", "sure": -0.25}\n{"a": null, "sure": null}\n{"a": "b", "sure": 1}\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "cell", "message"),
+    [
+        ("t.doc", "ab", "", "End the name with"),
+        ("t.jsonl", "aa", "", 'called "a"'),
+        pytest.param("t.xlsx", "ab", "x" * 40_000, '"b" of record 1 has more than the 32,767', id="long"),
+        pytest.param("t.xlsx", "ab", "\ud800", "half a character", id="half in xlsx"),
+        pytest.param("t.csv", "ab", "\ud800", "half a character", id="half in csv"),
+    ],
+)
+def test_what_cannot_be_written_names_the_cause(name, header, cell, message):
+    with pytest.raises(TaskorderError, match=message):
+        writing.write_rows(Path(name), list(header), [["x", cell]])

@@ -1,0 +1,37 @@
+"""The typed cells of spreadsheets, JSON and Parquet, as text."""
+
+import json
+import math
+from collections.abc import Iterable
+from datetime import datetime, time, timedelta
+
+
+def cell_text(cell: object) -> str:
+    """
+    >>> [cell_text(cell) for cell in (3.0, 0.1 + 0.2, True, None, datetime(2026, 4, 3), timedelta(hours=36))]
+    ['3', '0.3', 'TRUE', '', '2026-04-03', '36:00:00']
+    """
+    match cell:
+        case str():
+            return cell
+        case float() if cell.is_integer() and abs(cell) < 2**53:
+            return str(int(cell))
+        case float():
+            return "" if math.isnan(cell) else f"{cell:.15g}"  # the digits that a spreadsheet shows
+        case None:
+            return ""
+        case bool():
+            return str(cell).upper()
+        case datetime() if cell.time() == time() and cell.tzinfo is None:
+            return cell.date().isoformat()
+        case timedelta():
+            minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
+            return f"{'-' * (cell.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        case bytes():
+            return cell.decode(errors="backslashreplace")
+    return str(cell)
+
+
+def list_text(values: Iterable[str]) -> str:
+    """Several values as one cell that reads back exactly. No values make a blank."""
+    return json.dumps(listed, ensure_ascii=False) if (listed := list(values)) else ""

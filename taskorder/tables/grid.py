@@ -1,0 +1,76 @@
+"""Cells as a file has them: first by position, then under their column's title."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice, zip_longest
+
+from taskorder.tables import limits
+from taskorder.tables.cells import list_text
+
+_BATCH = 256
+
+
+@dataclass
+class Grid:
+    """A sheet or a CSV file before its header is known. It is kept by column, which takes far less memory."""
+
+    columns: list[list[str]] = field(default_factory=list)
+    widths: list[int] = field(default_factory=list)
+    """How many cells each row had. The columns hold blanks for the rest."""
+    literal: bool = False
+    """The file is our own export: the first row is the header, and every other row is a record."""
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Sequence[str]], name: str) -> "Grid":
+        grid, checked = cls(), _not_too_wide(rows, name)
+        shared: dict[str, str] = {}  # equal cells become one object
+        while batch := list(islice(checked, _BATCH)):
+            columns = list(zip_longest(*batch, fillvalue=""))
+            grid.columns += [[""] * len(grid) for _ in columns[len(grid.columns) :]]
+            columns += [("",) * len(batch)] * (len(grid.columns) - len(columns))
+            for column, cells in zip(grid.columns, columns, strict=True):
+                column.extend(map(shared.setdefault, cells, cells))
+            grid.widths += map(len, batch)
+            limits.check_shape(len(grid) - 1, len(grid.columns), name)
+        return grid
+
+    def __len__(self) -> int:
+        return len(self.widths)
+
+    def row(self, position: int) -> list[str]:
+        """A row's cells, trimmed."""
+        return [column[position].strip() for column in self.columns]
+
+
+def _not_too_wide(rows: Iterable[Sequence[str]], name: str) -> Iterator[Sequence[str]]:
+    """A row that widens the grid is refused before every other row is padded to match."""
+    width = 0
+    for height, row in enumerate(rows):
+        if len(row) > width:
+            width = len(row)
+            limits.check_shape(height, width, name)
+        yield row
+
+
+@dataclass(frozen=True)
+class RawColumn:
+    """The records' cells in one column, as written."""
+
+    number: int
+    """Its place in the file, from 1."""
+    title: str
+    cells: list[str]
+    group: str = ""
+    """The title above its own, in a header of several rows."""
+    listed: bool = False
+    """The file itself held lists, which the cells now spell in JSON."""
+    unanswered: Sequence[int] = ()
+    """The records for which the file says `null`."""
+
+
+def as_lists(columns: Sequence[RawColumn], values: Callable[[tuple[str, ...]], Iterable[str]]) -> list[str]:
+    """The cells of a listed column, given the values that a record's cells in these columns stand for."""
+    text = cache(lambda row: list_text(values(row)))
+    return list(map(text, zip(*(column.cells for column in columns), strict=True)))

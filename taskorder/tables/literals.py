@@ -1,0 +1,34 @@
+"""Lists that a program printed into a cell: JSON, Python, NumPy and R."""
+
+import ast
+import json
+import re
+import warnings
+
+_STRING = r"""(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
+_LIST = re.compile(rf"\[\s*(?:{_STRING}[\s,]*)*+\]|c?\(\s*(?:{_STRING}[\s,]*)++\)|\{{\s*(?:{_STRING}[\s,]*)++\}}")
+
+
+def parse_list(cell: str) -> list[str] | None:
+    """
+    >>> [parse_list(cell) for cell in ('["a", "b"]', "['a' 'b']", 'c("a", "b")', "[]", "[sic]")]
+    [['a', 'b'], ['a', 'b'], ['a', 'b'], [], None]
+    """
+    if not _LIST.fullmatch(cell):
+        return None
+    try:
+        values = [_unquoted(string) for string in re.findall(_STRING, cell)]
+        "".join(values).encode()  # an escape may spell half a character
+    except (ValueError, SyntaxError):
+        return None
+    return values
+
+
+def _unquoted(string: str) -> str:
+    if "\\" not in string:
+        return string[1:-1]
+    try:
+        return str(json.loads(string))
+    except ValueError:
+        with warnings.catch_warnings(action="ignore"):  # about escapes that Python does not know
+            return str(ast.literal_eval(string))

@@ -1,0 +1,145 @@
+"""JSON and JSON Lines, and any other records that come as objects with named parts."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from taskorder.errors import InputError
+from taskorder.tables import limits
+from taskorder.tables.cells import cell_text, list_text
+from taskorder.tables.grid import RawColumn
+
+_NEXT_VALUE = re.compile(r"\S")
+_LABELS = ("name", "label", "value", "title")
+
+
+def read_json(text: str, name: str, one_a_line: bool, notes: list[str]) -> list[RawColumn]:
+    try:
+        documents = _documents(text, name)
+        first = list(islice(documents, 2))
+        whole = len(first) == 1 and (isinstance(first[0], list) or not one_a_line)
+        columns = as_columns(_records(first[0], name, notes) if whole else chain(first, documents), name)
+        for column in columns:
+            "".join([column.title, *column.cells]).encode()
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"Line {error.lineno:,} of {name} is not valid JSON ({error.msg}, at character {error.colno}). "
+            "Correct it, or export the file again."
+        ) from error
+    except RecursionError as error:
+        raise InputError(f"{name} is nested too deeply to be a table. Export a flat list of records.") from error
+    except UnicodeEncodeError as error:
+        raise InputError(f"{name} has half a character, {error.object[error.start]!a}. Remove it.") from error
+    return columns
+
+
+def _documents(text: str, name: str) -> Iterator[Any]:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(parts := dict(pairs)) < len(pairs):
+            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+            raise InputError(f'An object in {name} has the key "{key}" twice. Keep one, or put the values in a list.')
+        return parts
+
+    # Numbers stay text, so that 1.10 is not 1.1.
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str, object_pairs_hook=without_repeats, strict=False)
+    position = 0
+    while start := _NEXT_VALUE.search(text, position):
+        document, position = decoder.raw_decode(text, start.start())
+        yield document
+
+
+def _records(document: Any, name: str, notes: list[str]) -> Iterable[Any]:
+    """The records of a document, in whichever of the usual shapes it holds them."""
+    match document:
+        case {"columns": [*titles], "data": [*rows]} if all(isinstance(row, list) for row in rows):
+            return _under(titles, rows, name)
+        case [[*titles], *rows] if all(isinstance(row, list) for row in rows):
+            return _under(titles, rows, name)
+        case list():
+            return document
+        case dict() if document:
+            lists = {key: part for key, part in document.items() if isinstance(part, list)}
+            if tables := [key for key, part in lists.items() if part and isinstance(part[0], dict)]:
+                key = max(tables, key=lambda key: len(lists[key]))
+                if len(document) > 1:
+                    notes.append(f'The records were read from "{key}", and the rest of the file was skipped.')
+                return lists[key]
+            if len(lists) == len(document) and len(set(map(len, lists.values()))) == 1:
+                return _under(list(lists), zip(*lists.values(), strict=True), name)
+            if all(isinstance(part, dict) for part in document.values()):
+                return _keyed_records(document, notes)
+    return [document]
+
+
+def _keyed_records(document: dict[str, dict[str, Any]], notes: list[str]) -> Iterable[Any]:
+    rows = dict.fromkeys(chain.from_iterable(document.values()))
+    if all(map(str.isdigit, rows)):  # pandas' default: each column by row number
+        return ({title: column.get(row, "") for title, column in document.items()} for row in rows)
+    notes.append("Each key of the file was read as one record, and the keys themselves were skipped.")
+    return document.values()
+
+
+def _under(titles: list[Any], rows: Iterable[Any], name: str) -> Iterator[dict[str, Any]]:
+    keys = list(map(cell_text, titles))
+    for number, row in enumerate(rows, 1):
+        if not len(row) == len(keys) == len(set(keys)):
+            raise InputError(f"Record {number} of {name} needs one cell for each column, and each its own name.")
+        yield dict(zip(keys, row, strict=True))
+
+
+def as_columns(records: Iterable[Any], name: str) -> list[RawColumn]:
+    """A column for each key, in order of appearance. A key that a record lacks is a blank."""
+    columns: dict[str, list[str | tuple[str, ...] | None]] = {}
+    shared: dict[Any, Any] = {}  # equal cells become one object
+    count = 0
+    for count, record in enumerate(records, 1):
+        if not isinstance(record, dict):
+            raise InputError(f'Record {count} of {name} is not an object. Write each like {{"system": "Pump"}}.')
+        for title, cell in _flattened(record):
+            if title not in columns:
+                limits.check_shape(count, len(columns) + 1, name)
+            column = columns.setdefault(title, [])
+            if len(column) == count:
+                raise InputError(f'Record {count} of {name} has "{title}" twice, once nested. Rename one.')
+            column += [""] * (count - 1 - len(column))
+            column.append(shared.setdefault(cell, cell))
+        limits.check_shape(count, len(columns), name)
+    parents = {title[: dot.start()] for title in columns for dot in re.finditer(r"\.", title)}
+    return [
+        _column(number, title, cells + [""] * (count - len(cells)))
+        for number, (title, cells) in enumerate(columns.items(), 1)
+        if not (title in parents and set(cells) == {None, ""})  # null where other records have an object
+    ]
+
+
+def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str | tuple[str, ...] | None]]:
+    for key, part in record.items():
+        if isinstance(part, dict):
+            yield from _flattened(part, f"{prefix}{key}.")
+        elif isinstance(part, list):
+            yield prefix + key, tuple(map(_label, part))
+        else:
+            yield prefix + key, None if part is None else _label(part)
+
+
+def _label(part: Any) -> str:
+    """An object in a list stands for its name, as in `[{"id": 7, "name": "bug"}]`."""
+    if isinstance(part, dict):
+        part = next((part[key] for key in _LABELS if isinstance(part.get(key), str)), part)
+    return (
+        json.dumps(part, ensure_ascii=False, default=str) if isinstance(part, dict | list | bool) else cell_text(part)
+    )
+
+
+def _column(number: int, title: str, cells: list[str | tuple[str, ...] | None]) -> RawColumn:
+    distinct = set(cells)
+    listed = any(isinstance(cell, tuple) for cell in distinct)
+    texts = {
+        cell: list_text(cell) if isinstance(cell, tuple) else list_text([cell]) if cell and listed else cell or ""
+        for cell in distinct
+    }
+    unanswered = [position for position, cell in enumerate(cells) if cell is None]
+    return RawColumn(number, title.strip(), [texts[cell] for cell in cells], listed=listed, unanswered=unanswered)

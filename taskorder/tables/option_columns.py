@@ -1,0 +1,111 @@
+"""A question that a file spreads over one column for each option."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from itertools import compress, groupby
+
+from taskorder.form import value_key
+from taskorder.tables.grid import RawColumn, as_lists
+
+_TICKED = {"1", "1.0", "true", "yes", "y", "x", "✓", "✔", "checked", "selected", "on"}
+_UNTICKED = {"", "0", "0.0", "false", "no", "n", "unchecked", "not selected", "off"}
+_TITLES = [
+    re.compile(r"(.+?) ?\[(.+)\]", re.DOTALL),
+    re.compile(r"(.+?) \(choice=(.+)\)", re.DOTALL),
+    re.compile(r"(.+?)(?:___|: | - |/)(.+)", re.DOTALL),
+]
+_DOUBTFUL_TITLE = re.compile(r"(.{4,})\.(\w+)|([^\W_]{4,}|\w+\d)_(.+)")  # not is_open or has_key
+_LONGEST_TITLE = 1_000
+
+
+@dataclass(frozen=True)
+class _Option:
+    column: RawColumn
+    question: str = ""
+    """Blank for a column that is no option."""
+    label: str = ""
+    doubtful: bool = False
+    """Ordinary columns have such titles too."""
+
+    def is_ticked(self, cell: str) -> bool:
+        return (key := value_key(cell)) in _TICKED or key == value_key(self.label)
+
+    @property
+    def holds_ticks(self) -> bool:
+        return all(value_key(cell) in _UNTICKED or self.is_ticked(cell) for cell in set(self.column.cells))
+
+
+def gather_options(columns: list[RawColumn], named: Collection[str], notes: list[str]) -> list[RawColumn]:
+    """Each such question as one column of lists. A column that is `named` stays a field of its own."""
+    titles = {column.title for column in columns}
+    options = (_Option(column) if column.title in named else _as_option(column, titles) for column in columns)
+    group_sizes = Counter(column.group for column in columns)
+    gathered: list[RawColumn] = []
+    for question, members in groupby(options, key=lambda option: option.question):
+        run = list(members)
+        if not question or len(run) < 2 or len({option.label for option in run}) < len(run):
+            gathered += [option.column for option in run]
+            continue
+        if gathered and gathered[-1].title == question and _sums_up(gathered[-1], run):
+            gathered[-1] = _from_summary(gathered[-1], [option.label for option in run])
+        elif question in named or _is_convincing(run, group_sizes[question]):
+            gathered.append(_from_ticks(question, run))
+        else:
+            gathered += [option.column for option in run]
+            continue
+        notes.append(f'"{question}" has a column for each of {len(run)} options, which were read as one field.')
+    return gathered
+
+
+def _as_option(column: RawColumn, titles: Collection[str]) -> _Option:
+    if column.listed or not 0 < len(column.title) <= _LONGEST_TITLE:
+        return _Option(column)
+    option = _Option(column, column.group, column.title) if column.group else _by_title(column, titles)
+    return option if option.question and option.label and option.holds_ticks else _Option(column)
+
+
+def _by_title(column: RawColumn, titles: Collection[str]) -> _Option:
+    title = column.title
+    # A column that is named after the question shows where the title divides.
+    for mark in reversed(list(re.finditer(r"[/.]|_+", title))):
+        if title[: mark.start()] in titles:
+            return _Option(column, title[: mark.start()], title[mark.end() :], doubtful=mark[0] != "/")
+    for pattern in (*_TITLES, _DOUBTFUL_TITLE):
+        if match := pattern.fullmatch(title):
+            question, label = filter(None, match.groups())
+            return _Option(column, question.strip(), label.strip(), doubtful=pattern is _DOUBTFUL_TITLE)
+    return _Option(column)
+
+
+def _is_convincing(run: list[_Option], group_size: int) -> bool:
+    """In a header of two rows, a question's group holds nothing else but a column for "Other"."""
+    ticked = any(option.is_ticked(cell) for option in run for cell in set(option.column.cells))
+    return ticked and len(run) >= group_size - 1 and (len(run) > 2 or not run[0].doubtful)
+
+
+def _sums_up(summary: RawColumn, run: list[_Option]) -> bool:
+    """Whether a column lists the options that are ticked beside it."""
+    ticks = [
+        option.label in listed
+        for option in run
+        for listed, cell in set(zip(summary.cells, option.column.cells, strict=True))
+        if option.is_ticked(cell)
+    ]
+    return all(ticks) and (bool(ticks) or not run[0].doubtful)
+
+
+def _from_ticks(question: str, run: list[_Option]) -> RawColumn:
+    labels = [option.label for option in run]
+    columns = [option.column for option in run]
+    cells = as_lists(columns, lambda row: compress(labels, map(_Option.is_ticked, run, row)))
+    return replace(columns[0], title=question, group="", cells=cells, listed=True)
+
+
+def _from_summary(summary: RawColumn, labels: list[str]) -> RawColumn:
+    """The summary has every tick, and also any answer whose column was left blank or has been dropped."""
+    longest_first = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+    label = re.compile(rf"(?<![^\s,;|])({longest_first})(?![^\s,;|])")
+    cells = as_lists([summary], lambda row: filter(None, (part.strip(" ,;|") for part in label.split(row[0]))))
+    return replace(summary, cells=cells, listed=True)

@@ -1,0 +1,53 @@
+"""A list that a file spreads over repeated columns: Labels, Labels, Labels, or Tag 1, Tag 2, Tag 3."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from taskorder.form import Kind
+from taskorder.tables.grid import RawColumn, as_lists
+from taskorder.tables.kinds import Profile, guess_kind
+from taskorder.tables.options import ReadOptions
+
+_NUMBERED = re.compile(r"(.*[^\d\s._#])[\s._#]*\d\d?")
+
+
+def gather_repeats(columns: list[RawColumn], options: ReadOptions, notes: list[str]) -> list[RawColumn]:
+    """Each such list as one column. They stay apart if an option names one by its own name, such as "Tag 2"."""
+    named, kinds, gathered = options.names, dict(options.kinds), []
+    for (_, stem), members in groupby(columns, key=lambda column: (column.group, _stem(column.title))):
+        run = list(members)
+        apart = not stem or len(run) < 2 or any(column.listed for column in run)
+        apart = apart or not named.isdisjoint({f"{stem} (2)", *(column.title for column in run)} - {stem})
+        if apart or not (kinds.get(stem) is Kind.MULTI or _is_one_list(run)):
+            gathered += run
+            continue
+        title = run[0].title if run[0].title == run[1].title else stem
+        gathered.append(
+            replace(run[0], title=title, cells=as_lists(run, lambda row: filter(str.strip, row)), listed=True)
+        )
+        notes.append(f'The {len(run)} columns of "{title}" were read as one field.')
+    return gathered
+
+
+def _stem(title: str) -> str:
+    return match[1] if (match := _NUMBERED.fullmatch(title)) else title
+
+
+def _is_one_list(run: list[RawColumn]) -> bool:
+    """Whether columns are the places of one list: filled from the left, from one stock, with no value twice."""
+    rows = {tuple(map(str.strip, row)) for row in zip(*(column.cells for column in run), strict=True)}
+    lists = [list(filter(None, row)) for row in rows]
+    same_title = len({column.title for column in run}) == 1
+    if not any(lists):
+        return same_title
+    if any(len(set(values)) < len(values) for values in lists):
+        return False
+    packed = all(left or not right for row in rows for left, right in pairwise(row))
+    ragged = packed and len({len(values) for values in lists if values}) > 1
+    first, later = {row[0] for row in rows}, [cell for row in rows for cell in row[1:] if cell]
+    shared = bool(later) and sum(cell in first for cell in later) >= len(later) / 2
+    pooled = Counter(cell.strip() for column in run for cell in column.cells if cell.strip())
+    is_list = (ragged or shared or not later) if same_title else (ragged and shared)
+    return is_list and guess_kind(Profile(pooled, separator=""), may_be_text=True).kind not in (Kind.TEXT, Kind.DATE)

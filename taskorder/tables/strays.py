@@ -1,0 +1,160 @@
+"""Rows below the header that are not records. A row in doubt is a record."""
+
+import math
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from taskorder.arrays import Ints
+from taskorder.tables.grid import Grid
+from taskorder.tables.headers import Row, is_typed
+from taskorder.tables.numbers import is_number
+
+_TOTAL = re.compile(
+    r"\s*(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt\w*|totaal|totale|итого|合計|合计|average)(?!\w).{0,30}"
+    r"|.{1,30} total",
+    re.IGNORECASE,
+)
+_FOOTNOTE = re.compile(
+    r"[*†‡©¹²³#]|\[\d\]|\(\d\) |\(?\d+ (?:rows?|records?)\b|page \d|end of (?:report|file|data)|copyright|confidential"
+    r"|(?:report )?(?:generated|exported|printed|downloaded|(?:last )?updated)(?::| (?:on|at|by|from|\d))"
+    r"|(?:(?:foot)?notes?|(?:data )?sources?|applied filters|quelle|hinweis|fuente|fonte|nota) ?:",
+    re.IGNORECASE,
+)
+_RULE = re.compile(r":?[-=_]{3,}[-+=:]*")
+_FENCE = re.compile(r"```+|~~~+|\x1a")
+_CODE = re.compile(r"\S*\d\S*")
+_LONGEST_FOOTER = 50
+
+
+class Body:
+    """The rows below a header that are not blank, by their positions in the grid."""
+
+    def __init__(self, grid: Grid, rows: Ints, filled: Ints, header: list[Row]) -> None:
+        self.grid, self.rows, self.filled, self.header = grid, rows, filled, header
+        self.lead = min(next(place for place, cell in enumerate(row) if cell) for row in header)
+        self.typical = float(np.median(filled[rows]))
+
+    def strays(self, titles: list[Row]) -> dict[int, str]:
+        """What each row that is not a record is instead."""
+        found = dict.fromkeys(self._repeated_headers(), "a repeat of the header")
+        lone = self.rows[self.filled[self.rows] == 1].tolist() if self.typical > 1 else []
+        found |= {row: "a heading or footnote" for row in lone if self._is_heading(row, titles)}
+        found |= dict.fromkeys(self._footer(), "a heading or footnote")
+        found |= dict.fromkeys(self._totals(), "a total")
+        for row in {*self.rows[:1].tolist(), *self.rows[-2:].tolist()}:
+            if self._is_decoration(row):
+                found[row] = "a ruled line or code fence"
+        return found
+
+    def _cells(self, row: int) -> list[str]:
+        return list(filter(None, self.grid.row(row)))
+
+    def _is_decoration(self, row: int) -> bool:
+        cells = self._cells(row)
+        return all(map(_RULE.fullmatch, cells)) or (len(cells) == 1 and bool(_FENCE.fullmatch(cells[0])))
+
+    def _repeated_headers(self) -> Iterator[int]:
+        top = self.header[0]
+        first = next(place for place, cell in enumerate(top) if cell)
+        key, start = _key(top[first]), self.rows[0]
+        spellings = {cell for cell in set(self.grid.columns[first]) if _key(cell) == key}
+        for row, cell in enumerate(self.grid.columns[first]):
+            if cell in spellings and row >= start:
+                for offset, titles in enumerate(self.header[: len(self.grid) - row]):
+                    if not _alike(self.grid.row(row + offset), titles):
+                        break
+                    yield row + offset
+
+    @cached_property
+    def _lead_is_coded(self) -> bool:
+        """Whether records start with a date, number or code, so that words there stand out."""
+        rows = self.rows[self.filled[self.rows] > 1]
+        cells = [self.grid.columns[self.lead][row].strip() for row in rows[:: len(rows) // 200 + 1]]
+        others = [cell for cell in cells if cell != self.header[0][self.lead] and not _TOTAL.fullmatch(cell)]
+        return len(others) > 1 and sum(map(_is_coded, others)) >= 0.95 * len(others)
+
+    def _is_heading(self, row: int, titles: list[Row]) -> bool:
+        cell = self.grid.columns[self.lead][row].strip()
+        if not cell or _is_coded(cell):
+            return False
+        return self._lead_is_coded or any(cell == title[self.lead] for title in titles)
+
+    def _footer(self) -> list[int]:
+        """The last thin rows, from one on that is worded like a footnote or set apart by a blank row."""
+        footer: list[int] = []
+        if self.typical <= 1:
+            return footer
+        width, thin = self.grid.widths[self.rows[0]], []
+        for row in self.rows[:0:-1][:_LONGEST_FOOTER].tolist():
+            first, *rest = self._cells(row)
+            labelled = len(rest) == 1 and first.endswith(":")
+            worded = _FOOTNOTE.match(first) and (not rest or labelled or self.grid.widths[row] != width)
+            if not worded and not labelled and (rest or _is_coded(first)):
+                break
+            thin.append(row)
+            if worded or (not self.filled[row - 1] and self._is_unbroken(row)):
+                footer = thin.copy()
+        return footer
+
+    def _is_unbroken(self, end: int) -> bool:
+        """Whether the rows before `end` have no blank among them, and none with a single cell."""
+        rows = self.rows[self.rows < end]
+        return bool(self.filled[rows[0] : rows[-1] + 1].min() > 1)
+
+    def _totals(self) -> Iterator[int]:
+        """Rows of numbers under a word such as Total, and a last row of bare sums."""
+        last = self.rows[self.filled[self.rows] > 1][-3:].tolist()
+        labels = self.grid.columns[self.lead]
+        thin = self.rows[self.filled[self.rows] < self.typical].tolist()
+        worded = {cell for cell in {labels[row] for row in thin} if len(cell) < 50 and _TOTAL.fullmatch(cell)}
+        for row in {*last, *self.rows[-1:].tolist(), *(row for row in thin if labels[row] in worded)}:
+            label, *numbers = self._cells(row)
+            if not all(is_number(cell) or cell == "-" for cell in numbers):
+                continue
+            if _TOTAL.fullmatch(label):
+                stands_out = self._lead_is_coded and label == labels[row].strip()
+                is_bare = bool(numbers) and self.filled[row] < self.typical
+                if stands_out or (is_bare and (row in last or "sub" in label.lower())) or self._adds_up(row):
+                    yield row
+            elif row == self.rows[-1] and not labels[row].strip() and is_number(label) and self._adds_up(row):
+                yield row
+
+    def _adds_up(self, row: int) -> bool:
+        """Whether one of the row's cells is the sum of several above it."""
+        above = self.rows[self.rows < row].tolist()
+        for column in self.grid.columns:
+            if total := _amount(column[row]):
+                amounts = [amount for position in above if (amount := _amount(column[position]))]
+                if len(amounts) > 1 + (not self.grid.row(row)[self.lead]) and math.isclose(sum(amounts), total):
+                    return True
+        return False
+
+
+def _is_coded(cell: str) -> bool:
+    return is_typed(cell) or _CODE.fullmatch(cell) is not None
+
+
+def _key(cell: str) -> str:
+    return cell.strip(' \t"\ufeff').casefold()  # files that were joined end to end have a BOM inside
+
+
+def _alike(row: Row, titles: Row) -> bool:
+    """Headers that were typed again differ a little, as by a footnote's mark."""
+    pairs = [(_key(cell), _key(title)) for cell, title in zip(row, titles, strict=True) if cell or title]
+    same = sum(cell == title for cell, title in pairs)
+    return same >= 0.75 * len(pairs) and all(cell[:3] == title[:3] for cell, title in pairs)
+
+
+def _amount(cell: str) -> float:
+    """A number's size, taking a last mark before one or two digits, or a lone point, for the decimal one."""
+    if not is_number(cell := cell.strip()):
+        return 0
+    digits = re.sub(r"[^-\d.,]", "", cell)
+    digits = digits.replace(".", "").replace(",", ".") if re.search(r",\d\d?$", digits) else digits.replace(",", "")
+    try:
+        return float(digits)
+    except ValueError:
+        return 0

@@ -1,0 +1,68 @@
+"""Spreadsheets: xlsx, xls and ods.
+
+They are read in a process of their own. On some damaged files, and on one cell in a sheet's far corner, the
+library asks for more memory than there is and aborts, which must not end the app.
+"""
+
+import io
+import os
+import pickle
+import subprocess
+import sys
+import zipfile
+from dataclasses import dataclass
+
+from taskorder import files
+from taskorder.errors import InputError
+from taskorder.tables.grid import Grid
+
+AUTHOR = "taskorder"
+"""Who last saved a literal workbook. A spreadsheet program puts its user's name there."""
+MAX_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Workbook:
+    sheets: tuple[str, ...]
+    grids: dict[str, Grid]
+    """The sheet that was asked for, or else the visible ones."""
+
+
+def read_workbook(content: bytes, name: str, sheet: str | None) -> Workbook:
+    if content.startswith(b"PK"):
+        files.check_size(_unpacked_size(content, name), name)
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "taskorder.tables.workbook_process"],
+            input=pickle.dumps((content, name, sheet)),
+            capture_output=True,
+            timeout=MAX_SECONDS,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        )
+    except subprocess.TimeoutExpired as error:
+        raise InputError(f"{name} took over {MAX_SECONDS} seconds to read. Save its table as CSV.") from error
+    if done.returncode:
+        raise too_large(name) from RuntimeError(done.stderr.decode(errors="replace"))
+    result: Workbook | InputError = pickle.loads(done.stdout)
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def damaged(name: str) -> InputError:
+    return InputError(f"{name} is damaged, or is not a spreadsheet. Save the table as xlsx or CSV and try again.")
+
+
+def too_large(name: str) -> InputError:
+    return InputError(
+        f"{name} is too large to open, or damaged. Delete any cells far outside its table, or save it as CSV."
+    )
+
+
+def _unpacked_size(content: bytes, name: str) -> int:
+    """As the archive states it. One that lies runs into the reading process's limits."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return sum(part.file_size for part in archive.infolist())
+    except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+        raise damaged(name) from error
