@@ -61,7 +61,9 @@ def parse(text: str, name: str, literal: bool = False) -> Grid:
 
 
 def _rows(text: str, name: str, delimiter: str) -> Iterator[list[str]]:
-    padded = text.count(delimiter + " ", 0, 10_000) > 0.9 * text.count(delimiter, 0, 10_000)  # "a, b, c"
+    unquoted = re.sub(r'"[^"]*"', '"', text[:10_000])
+    following = re.findall(rf'{re.escape(delimiter)}(?=([^"\r\n]))', unquoted)
+    padded = following.count(" ") > 0.9 * len(following)  # "a, b, c"
     number = 1
     try:
         # Strict, because a quote that is never closed would otherwise swallow the rest of the file.

@@ -15,6 +15,7 @@ _DEEPEST = 30
 _MOST_LEVELS = 3
 _PLACEHOLDERS = {"", "-", "--", "?", "n/a", "#n/a", "na", "nan", "none", "null", "tbd", "unknown", "pending", "missing"}
 _UNNAMED_ANSWERS = {"", "response", "open-ended response"}
+FENCE = re.compile(r"```+\w*|~~~+\w*")
 _BRACKETED = re.compile(r"\(.*\)|\[[^\"']*\]")
 
 
@@ -41,11 +42,15 @@ class Header:
         return titles
 
 
-def find_header(rows: list[Row], names: Collection[str]) -> Header:
-    """`rows` are the first rows that are not blank, trimmed. `names` are expected in the header."""
-    start = _first_full_row(rows, names)
+def find_header(rows: list[Row], gaps: list[int], names: Collection[str]) -> Header:
+    """`rows` are the first rows that are not blank, trimmed, and `gaps` are those that follow a blank one.
+
+    `names` are expected in the header.
+    """
+    preamble = _preamble(rows, gaps)
+    start = preamble + _first_full_row(rows[preamble:], names)
     levels, end = [rows[start]], start + 1
-    if start and _groups(rows[start - 1], rows[start]):
+    if start > preamble and start not in gaps and _groups(rows[start - 1], rows[start]):
         start, levels = start - 1, [rows[start - 1], *levels]
     # Survey tools end their header with a row of JSON objects.
     for position, row in enumerate(rows[end : end + 2], end):
@@ -66,6 +71,19 @@ def _filled(row: Row) -> list[int]:
     return [position for position, cell in enumerate(row) if cell]
 
 
+def _preamble(rows: list[Row], gaps: list[int]) -> int:
+    """How many rows come before the table for certain: an opening code fence, or a block such as `Owner:, Kim`."""
+    for position, row in enumerate(rows[:-1][:_DEEPEST], 1):
+        first, *rest = filter(None, row)
+        if not rest and FENCE.fullmatch(first):
+            return position
+        if rest and not first.endswith(":"):
+            break
+        if rest and position > 1 and position in gaps and _only_names(rows[position], rows[position + 1 :]):
+            return position
+    return 0
+
+
 def _first_full_row(rows: list[Row], names: Collection[str]) -> int:
     """The first row that is about as full as most. Titles fill one or two cells, or stop short of the table's edge."""
     filled = [_filled(row) for row in rows[:_DEEPEST]]
@@ -75,7 +93,11 @@ def _first_full_row(rows: list[Row], names: Collection[str]) -> int:
     full = [position for position, cells in enumerate(filled) if len(cells) > min(2, typical / 2)] or [0]
     edge = median_low(_filled(row)[-1] for row in rows[full[0] :])
     reaching = next((position for position in full if filled[position][-1] >= edge), full[0])
-    return reaching if _only_names(rows[reaching], rows[reaching + 1 :]) else full[0]
+    if _only_names(rows[reaching], rows[reaching + 1 :]):
+        return reaching
+    first = full[0]
+    lacks_one_name = first and filled[first - 1] == filled[first][1:]  # as above a data frame's row numbers
+    return first - 1 if lacks_one_name else first
 
 
 def _is_wide(counts: list[int]) -> bool:
@@ -118,7 +140,7 @@ def _subtitles(above: Row, row: Row, below: list[Row]) -> bool:
     if not spanned:
         return False
     below = [other for other in below if other != row and other != above]
-    as_title = as_record = 0
+    as_title = as_record = unlike = 0
     for position in _filled(row):
         cell, cells = row[position], _below(below, position)
         if set(cells) == {cell} and spanned & {position, position + 1}:
@@ -126,8 +148,10 @@ def _subtitles(above: Row, row: Row, below: list[Row]) -> bool:
         elif is_typed(cell) or cell in cells:
             as_record += 1
         elif cell.casefold() not in _PLACEHOLDERS:
-            as_title += _holds_typed(cells) or len(set(cells)) <= len(cells) / 3 > 0
-    return as_title > 5 * as_record
+            as_title += _holds_typed(cells)
+            unlike += 0 < len(set(cells)) <= len(cells) / 3
+    # A record may well have a few values that no other has.
+    return (as_title > 0 or (unlike > 3 and len(spanned) > 1)) and as_title + unlike > 5 * as_record
 
 
 def _units(row: Row, below: list[Row]) -> bool:
@@ -136,6 +160,8 @@ def _units(row: Row, below: list[Row]) -> bool:
     if any(is_typed(row[position]) or row[position] in cells for position, cells in columns.items()):
         return False
     words = [position for position in columns if row[position].casefold() not in _PLACEHOLDERS]
+    if all(row[position] == "-" for position in columns):  # for no unit
+        return all(map(_holds_typed, columns.values()))
     above_typed = [position for position in words if _holds_typed(columns[position])]
     if len(above_typed) != 1:
         return len(above_typed) > 1

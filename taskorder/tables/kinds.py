@@ -33,7 +33,9 @@ class Profile:
 
     @cached_property
     def holds_literals(self) -> bool:
-        return self.listed or (self.separator is None and lists.are_literals(self.cells))
+        # Our exports may have JSON lists, and must read back with the separator that their source needed.
+        applies = self.separator is None or (bool(self.separator) and all(cell.startswith('["') for cell in self.cells))
+        return self.listed or (applies and lists.are_literals(self.cells))
 
     @cached_property
     def split(self) -> lists.Splitter:

@@ -28,7 +28,8 @@ def find_columns(grid: Grid, name: str, names: Collection[str], notes: list[str]
     if not len(used):
         return []
     top = [grid.row(row) for row in used[:_SAMPLE_ROWS]]
-    header = find_header(top, names)
+    gaps = np.flatnonzero(np.diff(used[:_SAMPLE_ROWS]) > 1) + 1
+    header = find_header(top, gaps.tolist(), names)
     _note_rows(notes, "Skipped above the header", used[: header.start].tolist())
     named_until = header.start + len(header.levels)
     if len(header.levels) > 1:

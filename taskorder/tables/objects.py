@@ -107,11 +107,12 @@ def as_columns(records: Iterable[Any], name: str) -> list[RawColumn]:
             column += [""] * (count - 1 - len(column))
             column.append(shared.setdefault(cell, cell))
         limits.check_shape(count, len(columns), name)
-    parents = {title[: dot.start()] for title in columns for dot in re.finditer(r"\.", title)}
+    empty = [title for title, cells in columns.items() if None in cells and not any(cells)]
+    nulls_for_objects = {title for title in empty if any(other.startswith(f"{title}.") for other in columns)}
     return [
         _column(number, title, cells + [""] * (count - len(cells)))
         for number, (title, cells) in enumerate(columns.items(), 1)
-        if not (title in parents and set(cells) == {None, ""})  # null where other records have an object
+        if title not in nulls_for_objects
     ]
 
 

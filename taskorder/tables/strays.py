@@ -9,7 +9,7 @@ import numpy as np
 
 from taskorder.arrays import Ints
 from taskorder.tables.grid import Grid
-from taskorder.tables.headers import Row, is_typed
+from taskorder.tables.headers import FENCE, Row, is_typed
 from taskorder.tables.numbers import is_number
 
 _TOTAL = re.compile(
@@ -18,13 +18,13 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _FOOTNOTE = re.compile(
-    r"[*†‡©¹²³#]|\[\d\]|\(\d\) |\(?\d+ (?:rows?|records?)\b|page \d|end of (?:report|file|data)|copyright|confidential"
+    r"[*†‡©¹²³]|# |\[\d\]|\(\d\) |\(?\d+ (?:rows?|records?)\b|page \d|end of (?:report|file|data)|copyright|confidential"
     r"|(?:report )?(?:generated|exported|printed|downloaded|(?:last )?updated)(?::| (?:on|at|by|from|\d))"
     r"|(?:(?:foot)?notes?|(?:data )?sources?|applied filters|quelle|hinweis|fuente|fonte|nota) ?:",
     re.IGNORECASE,
 )
 _RULE = re.compile(r":?[-=_]{3,}[-+=:]*")
-_FENCE = re.compile(r"```+|~~~+|\x1a")
+_END_OF_FILE = "\x1a"  # from DOS
 _CODE = re.compile(r"\S*\d\S*")
 _LONGEST_FOOTER = 50
 
@@ -44,17 +44,19 @@ class Body:
         found |= {row: "a heading or footnote" for row in lone if self._is_heading(row, titles)}
         found |= dict.fromkeys(self._footer(), "a heading or footnote")
         found |= dict.fromkeys(self._totals(), "a total")
-        for row in {*self.rows[:1].tolist(), *self.rows[-2:].tolist()}:
-            if self._is_decoration(row):
-                found[row] = "a ruled line or code fence"
-        return found
+        return found | dict.fromkeys(self._decorations(), "a ruled line or code fence")
 
     def _cells(self, row: int) -> list[str]:
         return list(filter(None, self.grid.row(row)))
 
-    def _is_decoration(self, row: int) -> bool:
-        cells = self._cells(row)
-        return all(map(_RULE.fullmatch, cells)) or (len(cells) == 1 and bool(_FENCE.fullmatch(cells[0])))
+    def _decorations(self) -> Iterator[int]:
+        """Lines of dashes around the records, and a closing code fence with whatever follows it."""
+        for row in {*self.rows[:1].tolist(), *self.rows[-2:].tolist()}:
+            if all(_RULE.fullmatch(cell) or cell == _END_OF_FILE for cell in self._cells(row)):
+                yield row
+        for row in self.rows[-5:].tolist():
+            if self.filled[row] == 1 and FENCE.fullmatch(self._cells(row)[0]):
+                yield from self.rows[self.rows >= row].tolist()
 
     def _repeated_headers(self) -> Iterator[int]:
         top = self.header[0]
@@ -117,7 +119,8 @@ class Body:
             if _TOTAL.fullmatch(label):
                 stands_out = self._lead_is_coded and label == labels[row].strip()
                 is_bare = bool(numbers) and self.filled[row] < self.typical
-                if stands_out or (is_bare and (row in last or "sub" in label.lower())) or self._adds_up(row):
+                is_last = row in last and (is_bare or self._adds_up(row))
+                if stands_out or is_last or (is_bare and "sub" in label.lower()):
                     yield row
             elif row == self.rows[-1] and not labels[row].strip() and is_number(label) and self._adds_up(row):
                 yield row

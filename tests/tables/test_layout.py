@@ -6,6 +6,8 @@ HEADER, FIRST, *REST = REPAIRS
 LAYOUTS = {
     "titles": ([["Repairs"], ["Exported by:", "Kim"], [], *REPAIRS], "above the header: rows 1, 2"),
     "a title with commas": ([["Repairs", " north", " 2026"], *REPAIRS], "above the header: row 1"),
+    "a block of labels": ([["Site:", "North"], ["Owner:", "Kim", "Phone:", "1", "2"], [], *REPAIRS], "rows 1, 2"),
+    "no unit": ([HEADER, ["", "", "", "", "-"], FIRST, *REST], "columns: row 2"),
     "comments": ([[f"# line {n}"] for n in range(9)] + REPAIRS, "above the header: rows 1, 2, 3"),
     "units": ([HEADER, ["", "", "", "", "h"], FIRST, *REST], "units or descriptions of the columns: row 2"),
     "descriptions": ([HEADER, ["When?", "What?", "Where?", "Tags", "How long?"], FIRST, *REST], "columns: row 2"),
@@ -21,7 +23,7 @@ LAYOUTS = {
     "a subtotal": ([HEADER, FIRST, ["Subtotal", "", "", "", "1.5"], *REST], "total: row 3"),
     "footnotes": ([*REPAIRS, [], ["Source: the log", *"abcdef"], ["and the diary"]], "footnote: rows 6, 7"),
     "a stamp": ([*REPAIRS, ["Exported by:", "Kim", "", "", ""]], "footnote: row 5"),
-    "a code fence": ([["```csv"], *REPAIRS, ["```"]], "code fence: row 6"),
+    "a code fence": ([["```csv"], *REPAIRS, ["```"], ["Anything else", " then?"]], "code fence: rows 6, 7"),
     "a ruled line": ([HEADER, ["---"] * 5, FIRST, *REST], "row 2"),
 }
 
@@ -44,6 +46,10 @@ def test_what_is_no_record_is_skipped_and_noted(layout):
         "day,part,crew\n2026-01-13,Seal,Red\n2026-01-14,Stem,Red\n2026-01-15,,\n",
         "DNA,CCTV,Witness,site\nDNA,CCTV,Witness,North\nDNA,,,South\n",
         ",part,crew\n0,Seal,Red\n1,Stem,Red\n",
+        ",part\n0,Seal\n1,Stem\n",
+        "system,part,\nFan,Blade,see memo\n" + "Pump,Seal,\nValve,Stem,\n" * 5,
+        "system,part,part\nFan,Blade,Hub\n" + "Pump,Seal,Shaft\nValve,Stem,Gasket\n" * 5,
+        "report,part,crew\npump leaks,Seal,Red\n#3 pump rattles,,\n",
         "part,tag,tag\nSeal,a,b\nStem,b,\nStem,c,\n",
         "report\npump leaks; badly\nvalve stuck\nmotor hums\nfan; broken\nNote: all fine\n",
     ],

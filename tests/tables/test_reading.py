@@ -30,6 +30,7 @@ def kinds(records):
         SEMICOLONS,
         SEMICOLONS.replace(";", "\t"),
         SEMICOLONS.replace(";", "; "),
+        'report, system, tags\n"pump leaks, and badly so", Café,"a|b"\nvalve is stuck wide open, Valve,\n',
         "sep=;\n" + SEMICOLONS,
         "Repairs in 2026\n\n" + PLAIN,
         PLAIN + "report,system,tags\n",

@@ -99,6 +99,7 @@ def test_one_value_a_cell_is_not_split_at_its_own_separators(kind, ending):
     values = ("a", "b", "a; b", "b; a")
     records = Records.from_rows(Form("t", (Field(0, "x", kind, values),)), [[(n,)] for n in range(4)] * 3)
     assert answers(*written(records, ending)) == read_back(records, ending) == list(records.answers())
+    assert answers(*written(records, ending), separator="|") == list(records.answers())
 
 
 @pytest.mark.parametrize("ending", writing.WRITERS)
