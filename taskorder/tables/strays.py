@@ -18,7 +18,8 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _FOOTNOTE = re.compile(
-    r"[*†‡©¹²³]|# |\[\d\]|\(\d\) |\(?\d+ (?:rows?|records?)\b|page \d|end of (?:report|file|data)|copyright|confidential"
+    r"[*†‡©¹²³]|# |\[\d\]|\(\d\) |\(?\d+ (?:rows?|records?)\b|page \d"
+    r"|end of (?:report|file|data)|copyright|confidential"
     r"|(?:report )?(?:generated|exported|printed|downloaded|(?:last )?updated)(?::| (?:on|at|by|from|\d))"
     r"|(?:(?:foot)?notes?|(?:data )?sources?|applied filters|quelle|hinweis|fuente|fonte|nota) ?:",
     re.IGNORECASE,

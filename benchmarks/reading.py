@@ -1,0 +1,92 @@
+"""Time and peak memory for reading 16 columns from CSV and xlsx, beside pandas. Linux only.
+
+python -m benchmarks.reading [ROWS ...]
+"""
+
+import csv
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, timedelta
+from pathlib import Path
+
+import xlsxwriter
+
+SIZES = [50_000, 500_000]
+HEADER = ["ticket", "day", "report", "hours", *(f"choice {c}" for c in "abcdefgh"), *(f"tags {c}" for c in "abcd")]
+
+# pandas only loads the cells. It finds no header, kinds, lists or spellings.
+READERS = {
+    "taskorder": "import taskorder; rows = len(taskorder.read_records(path))",
+    "pandas": "import pandas; options = dict(dtype=str, keep_default_na=False); rows = len("
+    "pandas.read_csv(path, **options) if path.endswith('.csv') "
+    "else pandas.read_excel(path, engine='calamine', **options))",
+}
+
+
+def rows(count: int) -> Iterator[list[object]]:
+    rng = random.Random(0)
+    words = ["".join(rng.choices("etaoinshrdlu", k=rng.randint(3, 9))) for _ in range(5_000)]
+    for number in range(count):
+        yield [
+            f"T-{number:07}",
+            date(2020, 1, 1) + timedelta(days=rng.randrange(2_000)),
+            " ".join(rng.choices(words, k=12)) + ", " + rng.choice(words),
+            rng.randrange(10_000) / 100,
+            *(rng.choice(words[: 4 << column]).title() for column in range(8)),
+            *(mark.join(rng.sample(words[:30], rng.randrange(4))) for mark in ("|", "|", "; ", ", ")),
+        ]
+
+
+def write_csv(path: Path, count: int) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([HEADER, *rows(count)])
+
+
+def write_xlsx(path: Path, count: int) -> None:
+    with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd"}) as book:  # shared strings, as Excel saves
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, HEADER)
+        for number, row in enumerate(rows(count), 1):
+            sheet.write_row(number, 0, row)
+
+
+def resident_bytes(pid: int) -> int:
+    """Of a process and its children together."""
+    with suppress(OSError):
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+        return pages * 4096 + sum(resident_bytes(int(child)) for child in children)
+    return 0
+
+
+def measure(reader: str, path: Path, count: int) -> tuple[float, int]:
+    """Seconds and peak bytes of a new process, its start included."""
+    script = f"path = {str(path)!r}; {reader}; assert rows == {count}"
+    start, peak = time.perf_counter(), 0
+    with subprocess.Popen([sys.executable, "-c", script]) as process:
+        while process.poll() is None:
+            peak = max(peak, resident_bytes(process.pid))
+            time.sleep(0.01)
+    if process.returncode:
+        sys.exit(f"Reading {path.name} failed.")
+    return time.perf_counter() - start, peak
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for ending, write in ((".csv", write_csv), (".xlsx", write_xlsx)):
+            for count in list(map(int, sys.argv[1:])) or SIZES:
+                write(path := Path(folder, f"records{ending}"), count)
+                for name, reader in READERS.items():
+                    seconds, peak = measure(reader, path, count)
+                    table = f"{count:,} rows of {ending} ({path.stat().st_size / 1e6:.0f} MB)"
+                    print(f"{table}, {name}: {seconds:.1f} s, {peak / 1e6:,.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    main()
