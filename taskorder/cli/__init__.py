@@ -5,8 +5,9 @@ import sys
 
 import click
 
+from taskorder.cli.inspecting import inspect
 from taskorder.cli.serving import app
-from taskorder.cli.tables import export, inspect, train
+from taskorder.cli.tables import export, train
 from taskorder.cli.terminal import printable
 from taskorder.errors import TaskorderError
 

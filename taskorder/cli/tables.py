@@ -1,6 +1,5 @@
 """Commands that read or write a table."""
 
-import textwrap
 from pathlib import Path
 
 import click
@@ -10,38 +9,6 @@ from taskorder import files
 from taskorder.cli import options, terminal
 from taskorder.errors import InputError
 from taskorder.tables.options import ReadOptions
-
-
-@click.command()
-@click.argument("file", type=options.PATH)
-@click.option("--records", "with_records", is_flag=True, help="Also print every record as it was read.")
-@options.reading
-@options.json_flag
-def inspect(file: Path, with_records: bool, read_options: ReadOptions, as_json: bool) -> None:
-    """Show how FILE is read: each column's kind, and why."""
-    from taskorder.tables.reading import read_file
-
-    reading = read_file(file, read_options)
-    records, fields = reading.records, reading.records.form.fields
-    if as_json:
-        described = [
-            {"name": field.name, "kind": field.kind, "reason": reading.reasons[field.name]} for field in fields
-        ]
-        report = {"rows": len(records), "fields": described, "notes": records.notes}
-        terminal.print_json(report | ({"records": list(records.answers())} if with_records else {}))
-        return
-    terminal.say(f"{len(records):,} {'record' if len(records) == 1 else 'records'}")
-    rows = []
-    for field, column in zip(fields, records.columns, strict=True):
-        example = " | ".join(field.values[:4]) if field.is_choice else next(filter(None, column), "")
-        size = f"{len(field.values):,}" if field.is_choice else ""
-        rows.append(
-            [field.name, field.kind, size, textwrap.shorten(example, 50, placeholder="…"), reading.reasons[field.name]]
-        )
-    terminal.print_table(["Field", "Kind", "Values", "For example", "Because"], rows)
-    for answers in records.answers() if with_records else ():
-        terminal.say(str(answers))
-    terminal.note(records.notes)
 
 
 @click.command()
