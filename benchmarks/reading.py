@@ -4,6 +4,7 @@ python -m benchmarks.reading [ROWS ...]
 """
 
 import csv
+import os
 import random
 import subprocess
 import sys
@@ -60,21 +61,25 @@ def resident_bytes(pid: int) -> int:
     with suppress(OSError):
         children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
         pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-        return pages * 4096 + sum(resident_bytes(int(child)) for child in children)
+        return pages * os.sysconf("SC_PAGE_SIZE") + sum(resident_bytes(int(child)) for child in children)
     return 0
 
 
-def measure(reader: str, path: Path, count: int) -> tuple[float, int]:
-    """Seconds and peak bytes of a new process, its start included."""
+def cpu_of_children() -> float:
+    return os.times().children_user + os.times().children_system
+
+
+def measure(reader: str, path: Path, count: int) -> str:
+    """Time and peak memory of a new process, its start included."""
     script = f"path = {str(path)!r}; {reader}; assert rows == {count}"
-    start, peak = time.perf_counter(), 0
+    start, cpu, peak = time.perf_counter(), cpu_of_children(), 0
     with subprocess.Popen([sys.executable, "-c", script]) as process:
         while process.poll() is None:
             peak = max(peak, resident_bytes(process.pid))
             time.sleep(0.01)
     if process.returncode:
         sys.exit(f"Reading {path.name} failed.")
-    return time.perf_counter() - start, peak
+    return f"{time.perf_counter() - start:.1f} s ({cpu_of_children() - cpu:.1f} s of CPU), {peak / 1e6:,.0f} MB"
 
 
 def main() -> None:
@@ -83,9 +88,8 @@ def main() -> None:
             for count in list(map(int, sys.argv[1:])) or SIZES:
                 write(path := Path(folder, f"records{ending}"), count)
                 for name, reader in READERS.items():
-                    seconds, peak = measure(reader, path, count)
                     table = f"{count:,} rows of {ending} ({path.stat().st_size / 1e6:.0f} MB)"
-                    print(f"{table}, {name}: {seconds:.1f} s, {peak / 1e6:,.0f} MB", flush=True)
+                    print(f"{table}, {name}: {measure(reader, path, count)}", flush=True)
 
 
 if __name__ == "__main__":
