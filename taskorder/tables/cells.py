@@ -5,6 +5,11 @@ import math
 from collections.abc import Iterable
 from datetime import datetime, time, timedelta
 
+PLACEHOLDERS = {"", "-", "--", "?", "n/a", "#n/a", "na", "nan", "none", "null", "tbd", "unknown", "pending", "missing"}
+"""What people write where they have no date or number."""
+
+_LABELS = ("name", "label", "value", "title")
+
 
 def cell_text(cell: object) -> str:
     """
@@ -30,6 +35,14 @@ def cell_text(cell: object) -> str:
         case bytes():
             return cell.decode(errors="backslashreplace")
     return str(cell)
+
+
+def label_text(part: object) -> str:
+    """An object in a list stands for its name, as in `[{"id": 7, "name": "bug"}]`."""
+    if isinstance(part, dict):
+        part = next((part[key] for key in _LABELS if isinstance(part.get(key), str)), part)
+    nested = isinstance(part, dict | list | bool)
+    return json.dumps(part, ensure_ascii=False, default=str) if nested else cell_text(part)
 
 
 def list_text(values: Iterable[str]) -> str:

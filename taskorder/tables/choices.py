@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
+from taskorder.errors import quoted
 from taskorder.form import Field, Kind, value_key
 from taskorder.records import Cell, Column, as_column
-from taskorder.tables import limits
+from taskorder.tables import limits, lists
 from taskorder.tables.kinds import Profile
 
 
@@ -32,5 +33,12 @@ def read_choices(
     for cell in profile.cells:
         picks[cell] = tuple(dict.fromkeys(map(ids.__getitem__, parts[cell])))
     several = any(len(pick or ()) > 1 for pick in picks.values())
+    if several and profile.separator is None and not profile.holds_literals:
+        cell = next(cell for cell in parts if len(parts[cell]) > 1)
+        if lists.SEPARATOR not in cell:
+            notes.append(
+                f'"{name}" was read as lists: "{cell}" is {quoted(parts[cell])}. '
+                "To split otherwise, use the option separator."
+            )
     kind = profile.forced or (Kind.MULTI if several else Kind.SINGLE)
     return Field(field_id, name, kind, labels), as_column(map(picks.__getitem__, map(str.strip, cells)))

@@ -16,22 +16,28 @@ _NAMED_MONTHS = [
         for year in ("%Y", "%y")
     ),
     *(f"{month} %d{comma} %Y" for month in ("%b", "%B", "%b.") for comma in (",", "")),
+    *("%d %b, %Y", "%d %B, %Y", "%b %d, %y", "%b-%d-%Y", "%a %d %b %Y", "%a %b %d %Y"),
     *("%d. %B %Y", "%Y-%b-%d", "%a, %d %b %Y", "%A, %d %B %Y", "%A %d %B %Y", "%a, %b %d, %Y", "%A, %B %d, %Y"),
 ]
 _DAYS = [
     *(mark.join(parts) for mark in "/.-" for parts in (("%Y", "%m", "%d"), ("%d", "%m", "%Y"), ("%m", "%d", "%Y"))),
     *(mark.join(parts) for mark in "/.-" for parts in (("%d", "%m", "%y"), ("%m", "%d", "%y"))),
+    *("%a %d/%m/%y", "%a %m/%d/%y", "%a %d/%m/%Y", "%a %m/%d/%Y", "%Y. %m. %d.", "%Y.%m.%d.", "%d.%m.%Y."),
     *("%d. %m. %Y", "%Y年%m月%d日", "%Y%m%d", *_NAMED_MONTHS),
 ]
 _CLOCKS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p", "%H:%M:%S %z"]
-_TIMES = ["", *(gap + clock for gap in (" ", ", ", " at ") for clock in _CLOCKS)]
+_CLOCKS += ["%H.%M", "%H.%M.%S", "%I:%M:%S.%f %p", "%I.%M.%S.%f %p"]
+_TIMES = ["", *(gap + clock for gap in (" ", ", ", " at ", ":") for clock in _CLOCKS)]
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _SHAPE = re.compile(
     r"(?P<day>(?:[A-Za-z]{3,9},? )?"
-    r"(?:\d{1,4}(?P<mark>[-/. ]|\. )\w{1,9}(?:(?P=mark)| )\d{1,4}|[A-Za-z]{3,9}\.? \d\d?,? \d{4})"
+    r"(?:\d{1,4}(?P<mark>[-/. ]|\. )\w{1,9}(?:(?P=mark)|,? )\d{1,4}\.?"
+    r"|\d\d?(?:st|nd|rd|th) [A-Za-z]{3,9},? \d{4}|[A-Za-z]{3,9}\.?[ -]\d\d?(?:st|nd|rd|th)?(?:,? |-)\d\d(?:\d\d)?)"
     r"|\d\d?[A-Za-z]{3}\d{2,4}|\d{4}年\d\d?月\d\d?日|(?:19|20)\d\d[01]\d[0-3]\d)"
-    r"(?P<time>(?:T|,? +| at )\d\d?:\d\d.{0,25})?"
+    r"(?P<time>(?:[T:]|,? +| at )\d\d?[:.]\d\d.{0,25})?"
 )
+_ZONE = re.compile(r" (?![AP]M$)(?:[A-Z]{2,5}(?:[-+][\d:]+)?|Uhr)$")
+_FLOURISH = re.compile(r"(?<=\d)(?:st|nd|rd|th)|(?<=Sep)t\b")
 _SERIAL = re.compile(r"[2-6]\d{4}(\.\d+)?")  # 1954 to 2091
 _SERIAL_ZERO = datetime.fromisoformat("1899-12-30")
 _SHARE = 0.95  # a few slips of the hand do not make it text
@@ -64,7 +70,16 @@ def looks_like_a_date(cell: str) -> bool:
 def is_date(cell: str) -> bool:
     """Whether the cell is a real day in any of the known spellings."""
     shape = _SHAPE.fullmatch(cell)
-    return parse(cell, ISO_DATES) is not None or (shape is not None and any(parse(shape["day"], day) for day in _DAYS))
+    day = _FLOURISH.sub("", shape["day"]) if shape else ""
+    return parse(cell, ISO_DATES) is not None or (bool(day) and any(parse(day, each) for each in _DAYS))
+
+
+def day_format(date_format: str) -> str:
+    """
+    >>> day_format("%b %d, %Y at %I:%M %p")
+    '%b %d, %Y'
+    """
+    return re.split(r"(?:,? | at |:)%[HI]", date_format)[0]
 
 
 def parse(cell: str, date_format: str) -> datetime | None:
@@ -104,7 +119,8 @@ def find_dates(cells: Collection[str]) -> Dates | None:
     if len(days) > 1:  # one cell outside the sample may settle it
         every_day = Counter({shape["day"] for cell in cells if (shape := _SHAPE.fullmatch(cell))})
         days = _best(days, every_day, _SHARE * len(every_day)) or days
-    times = _best(_TIMES, Counter(shape["time"] or "" for shape in shapes), needed)
+    zone = match[0] if shapes and (match := _ZONE.search(shapes[0]["time"] or "")) else ""
+    times = _best([time + zone for time in _TIMES], Counter(shape["time"] or "" for shape in shapes), needed)
     if days and times:
         return Dates(tuple(day + times[0] for day in days))
     few = sample[:: len(sample) // 40 + 1]

@@ -6,15 +6,16 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
 
 from taskorder.errors import InputError
 from taskorder.tables import limits
-from taskorder.tables.formulas import unguard
+from taskorder.tables.formulas import shown_text, unguard
 from taskorder.tables.grid import Grid
-from taskorder.tables.quotes import repair_quotes
+from taskorder.tables.quotes import are_plain_characters, repair_quotes
 
 DELIMITERS = ",;\t|"
+_RARE_DELIMITERS = "^~¦\x1f\x01"
 _SAMPLE_ROWS = 200
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _BLOCK = 1_000_000
@@ -46,21 +47,27 @@ def parse(text: str, name: str, literal: bool = False) -> Grid:
     elif hint := _EXCEL_HINT.match(text):
         delimiter, text = hint[1], "\n" + text[hint.end() :]  # the blank row keeps the rows' numbers
     else:
-        delimiter = max(DELIMITERS, key=lambda candidate: _regularity(text[:500_000], candidate))
+        delimiter = _find_delimiter(text[:500_000])
+    notes: list[str] = []
     try:
         grid = Grid.from_rows(_rows(text, name, delimiter), name)
     except _QuotingError:
-        notes: list[str] = []
         grid = Grid.from_rows(_rows(repair_quotes(text, delimiter, notes), name, delimiter), name)
-        grid.notes = notes
-    grid.literal = literal
-    for column in grid.columns:
-        if "\n'" in "\n".join(["", *column]):  # far quicker than asking each cell
+    grid.literal, grid.notes = literal, notes
+    for number, column in enumerate(grid.columns, 1):
+        joined = "\n".join(["", *column])  # far quicker than asking each cell
+        if '\n="' in joined and (shown := list(map(shown_text, column))) != column:
+            notes.append(f'Column {number} has cells such as ="007", which were read as the text in their quotes.')
+            column[:] = shown
+        if "\n'" in joined:
             column[:] = map(unguard, column)
     return grid
 
 
 def _rows(text: str, name: str, delimiter: str) -> Iterator[list[str]]:
+    if delimiter == "\t" and are_plain_characters(text):
+        yield from (line.rstrip("\r\n").split("\t") for line in _lines(text, name))
+        return
     unquoted = re.sub(r'"[^"]*"', '"', text[:10_000])
     following = re.findall(rf'{re.escape(delimiter)}(?=([^"\r\n]))', unquoted)
     padded = following.count(" ") > 0.9 * len(following)  # "a, b, c"
@@ -94,17 +101,24 @@ def _lines(text: str, name: str) -> Iterator[str]:
         yield rest
 
 
-def _regularity(sample: str, delimiter: str) -> tuple[float, int]:
-    """How well a delimiter cuts the first rows to one width, and that width."""
+def _find_delimiter(sample: str) -> str:
+    rare = [mark for mark in _RARE_DELIMITERS if mark in sample.partition("\n")[0]]
+    return max([*DELIMITERS, *rare], key=lambda candidate: _regularity(sample, candidate))
+
+
+def _regularity(sample: str, delimiter: str) -> tuple[float, int, int]:
+    """How well a delimiter cuts the first rows to one width, how many it cuts in a row, and that width."""
     try:
         rows = islice(csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter), _SAMPLE_ROWS)
         widths = [len(row) for row in rows if any(row)]
     except csv.Error:
-        return 0, 0
+        return 0, 0, 0
     cut = Counter(width for width in widths if width > 1)
     width, count = max(cut.items(), key=lambda item: (item[1], item[0]), default=(0, 0))
     # Titles and footnotes stay uncut. Uncut rows in between mean one column with the delimiter in some cells.
     first, last = (widths.index(width), len(widths) - widths[::-1].index(width)) if cut else (0, 0)
     if count < min(2, len(widths) / 2) or widths[first:last].count(1) >= count:
-        return 0, 0
-    return round(count / len(widths), 1), width
+        return 0, 0, 0
+    # A mark that every record has, but not the header, falls one row short.
+    run = max(len(list(rows)) for is_cut, rows in groupby(each > 1 for each in widths) if is_cut)
+    return round(count / len(widths), 1), run, width

@@ -10,6 +10,7 @@ guarded, which makes the round trip exact.
 import re
 
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@]|#(?:N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|DIV/0!))", re.IGNORECASE)
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')
 _NEGATIVE_NUMBER = re.compile(r"-\d+(?:[.,]\d+)*")
 
 
@@ -20,3 +21,12 @@ def guard(cell: str, number: bool = False) -> str:
 
 def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def shown_text(cell: str) -> str:
+    """Some tools write a code as a formula, so that a spreadsheet keeps its zeros.
+
+    >>> shown_text('="007"')
+    '007'
+    """
+    return match[1] if (match := _TEXT_FORMULA.fullmatch(cell)) else cell

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
 
+from taskorder.tables.cells import PLACEHOLDERS
 from taskorder.tables.dates import looks_like_a_date
 from taskorder.tables.numbers import is_number
 
@@ -13,9 +14,10 @@ Row = list[str]
 
 _DEEPEST = 30
 _MOST_LEVELS = 3
-_PLACEHOLDERS = {"", "-", "--", "?", "n/a", "#n/a", "na", "nan", "none", "null", "tbd", "unknown", "pending", "missing"}
 _UNNAMED_ANSWERS = {"", "response", "open-ended response"}
 FENCE = re.compile(r"```+\w*|~~~+\w*")
+PAGE = re.compile(r"(?:page|seite|p[aá]gina) \d+(?: ?(?:of|von|de|sur|/) ?\d+)?", re.IGNORECASE)
+CODE = re.compile(r"\S*\d\S*")
 _BRACKETED = re.compile(r"\(.*\)|\[[^\"']*\]")
 
 
@@ -81,7 +83,26 @@ def _preamble(rows: list[Row], gaps: list[int]) -> int:
             break
         if rest and position > 1 and position in gaps and _only_names(rows[position], rows[position + 1 :]):
             return position
-    return 0
+    return next(
+        (gap for gap in gaps if gap < _DEEPEST and _follows_a_summary(rows[:gap], rows[gap], rows[gap + 1 :])), 0
+    )
+
+
+def _follows_a_summary(above: list[Row], row: Row, below: list[Row]) -> bool:
+    """Whether a row after a small table of figures heads another, far longer one."""
+    if len(below) < 3 * len(above) or not any(is_typed(cell) for other in above[1:] for cell in other):
+        return False
+    names = [position for position in _filled(row) if row[position].casefold() not in PLACEHOLDERS]
+    is_new = sum(any(row[position] == other[position] for other in above) for position in names) < len(names) / 2
+    heads_typed = any(_holds_typed(_below(below, position)) for position in names)
+    heads_anew = any(is_typed(cell) != is_typed(other) for cell, other in zip(above[-1], below[0], strict=True) if cell)
+    return (
+        len(names) >= max(2, len(_filled(below[0])))
+        and is_new
+        and heads_typed
+        and heads_anew
+        and _only_names(row, below)
+    )
 
 
 def _first_full_row(rows: list[Row], names: Collection[str]) -> int:
@@ -121,12 +142,18 @@ def _groups(row: Row, header: Row) -> bool:
     spread = len(cells) > 1 and cells[-1] - cells[0] >= len(cells)
     fills_gaps = not all(header[position] for position in _filled(row)) and len(_filled(row)) > 1
     return (spread or fills_gaps) and not any(
-        row[position].endswith(":") or is_typed(row[position]) for position in cells
+        row[position].endswith(":") or is_typed(row[position]) or _is_page_number(row[position], row)
+        for position in cells
     )
 
 
+def _is_page_number(cell: str, row: Row) -> bool:
+    """A survey may group its questions by page, but then it has several."""
+    return PAGE.fullmatch(cell) is not None and sum(bool(PAGE.fullmatch(other)) for other in row) == 1
+
+
 def _holds_typed(cells: list[str]) -> bool:
-    known = [cell for cell in cells if cell.casefold() not in _PLACEHOLDERS]
+    known = [cell for cell in cells if cell.casefold() not in PLACEHOLDERS]
     return bool(known) and sum(map(is_typed, known)) >= 0.9 * len(known)
 
 
@@ -147,7 +174,7 @@ def _subtitles(above: Row, row: Row, below: list[Row]) -> bool:
             as_title += not above[position] and len(cells) < len(below)  # an option, repeated where it is ticked
         elif is_typed(cell) or cell in cells:
             as_record += 1
-        elif cell.casefold() not in _PLACEHOLDERS:
+        elif cell.casefold() not in PLACEHOLDERS:
             as_title += _holds_typed(cells)
             unlike += 0 < len(set(cells)) <= len(cells) / 3
     # A record may well have a few values that no other has.
@@ -159,7 +186,10 @@ def _units(row: Row, below: list[Row]) -> bool:
     columns = {position: _below(below, position) for position in _filled(row)}
     if any(is_typed(row[position]) or row[position] in cells for position, cells in columns.items()):
         return False
-    words = [position for position in columns if row[position].casefold() not in _PLACEHOLDERS]
+    for position, cells in columns.items():
+        if cells and all(CODE.fullmatch(cell) and not is_typed(cell) for cell in (row[position], *cells)):
+            return False  # it has an id like the records'
+    words = [position for position in columns if row[position].casefold() not in PLACEHOLDERS]
     if all(row[position] == "-" for position in columns):  # for no unit
         return all(map(_holds_typed, columns.values()))
     above_typed = [position for position in words if _holds_typed(columns[position])]

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from taskorder.form import Kind, value_key
 from taskorder.tables import lists
+from taskorder.tables.cells import PLACEHOLDERS
 from taskorder.tables.dates import Dates, find_dates, looks_like_a_date
 from taskorder.tables.numbers import is_number, is_quantity
 
@@ -61,14 +62,20 @@ class Profile:
         return sum(count == 1 for count in self.values.values()) / max(self.values.total(), 1)
 
     @cached_property
+    def _known(self) -> list[str]:
+        """The cells without such as "n/a", unless those are many of them."""
+        known = [cell for cell in self.cells if len(cell) > 7 or cell.casefold() not in PLACEHOLDERS]
+        return known if len(known) > 0.7 * len(self.cells) else list(self.cells)
+
+    @cached_property
     def dates(self) -> Dates | None:
-        return find_dates(self.cells)
+        return find_dates(self._known)
 
     @cached_property
     def numbers(self) -> set[str]:
         """The cells that are numbers, if nearly all are."""
         numbers = set(filter(is_quantity, self.cells))
-        return numbers if len(numbers) >= 0.95 * len(self.cells) else set()
+        return numbers if len(numbers) >= 0.95 * len(self._known) else set()
 
     def misfits(self, kind: Kind) -> list[str]:
         """The few cells of a date or number column that are something else."""
@@ -108,7 +115,8 @@ def _number(profile: Profile) -> Guess | None:
     # A few numbers that keep coming back are a list, like a count of engines. So are codes of one length.
     if len(numbers) <= _FEW_VALUES and (profile.novelty < 0.5 or (whole and lengths == {1})):
         return None
-    if whole and len(lengths) == 1 and profile.novelty < 0.05:
+    outline = any(re.fullmatch(r"\d+\.[1-9]0", number) and number[:-1] in numbers for number in numbers)  # 1.10, 1.1
+    if (outline or (whole and len(lengths) == 1)) and profile.novelty < 0.05:
         return None
     return Guess(Kind.NUMBER, "its cells are numbers, and many differ")
 

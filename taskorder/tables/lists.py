@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TypeAlias
 
+from taskorder.tables.combinations import find_combinations
 from taskorder.tables.literals import parse_list
 from taskorder.tables.numbers import is_number
 from taskorder.tables.punctuation import Punctuation, sample
@@ -15,8 +16,9 @@ SEPARATOR = "|"
 _LOOKUP_SEPARATOR = ";#"
 _EVIDENCE_NEEDED = {";": 0.6, "\n": 0.7, ",": 0.7}
 _LAST_RESORTS = ("/", "+", "&")
+_VALUE_SAMPLE = 20_000
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}")
-_NAMES = re.compile(r"[a-z][a-z\d_]*(?: [a-z][a-z\d_]*)*")
+_NAMES = re.compile(r"(?:(?:[a-z\d][a-z\d_-]*+|#[\w-]++)(?: |$))++")
 
 
 def whole(cell: str) -> list[str]:
@@ -56,8 +58,14 @@ def find_splitter(cells: Counter[str]) -> Splitter:
         inner = find_punctuation(
             Counter({cell[1:-1].strip(): count for cell, count in cells.items() if cell[1:-1].strip()})
         )
-        return (lambda cell: inner(cell[1:-1])) if inner else whole
-    return find_punctuation(cells) or _find_spaces(cells) or whole
+        return (lambda cell: [_unquoted(value) for value in inner(cell[1:-1])]) if inner else whole
+    split = find_punctuation(cells) or _find_spaces(cells) or whole
+    further = find_combinations({value.strip() for cell in sample(cells, _VALUE_SAMPLE) for value in split(cell)})
+    return (lambda cell: [part for value in split(cell) for part in further(value)]) if further else split
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1] if value.count('"') == 2 and value[0] == value[-1] == '"' else value
 
 
 def best_splitter(cells: Counter[str]) -> Splitter:
@@ -103,12 +111,21 @@ def _are_piped(cells: Counter[str]) -> bool:
     """A pipe is hardly ever punctuation, so it needs little evidence."""
     lists = [cell for cell in cells if SEPARATOR in cell]
     parts = list(filter(None, map(str.strip, SEPARATOR.join(lists).split(SEPARATOR))))
-    if not parts:
+    if not parts or _are_paths(cells):
         return False
     distinct = set(parts)
     if sum(map(len, parts)) / len(parts) > 60:
         return len(distinct) < len(parts) / 2
     return len(lists) >= 0.2 * len(cells) or len(distinct) < len(parts) or not cells.keys().isdisjoint(distinct)
+
+
+def _are_paths(cells: Counter[str]) -> bool:
+    """`Hardware | Printer` is one value: every cell has such parts, and each part keeps its place."""
+    spaced = f" {SEPARATOR} "
+    if len(cells) < 3 or not all(spaced in cell for cell in cells):
+        return False
+    places = {(part, place) for cell in cells for place, part in enumerate(cell.split(spaced))}
+    return len(places) == len({part for part, _ in places})
 
 
 def _find_spaces(cells: Counter[str]) -> Splitter | None:

@@ -5,8 +5,10 @@ import json
 import re
 import warnings
 
+from taskorder.tables.cells import label_text
+
 _STRING = r"""(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
-_LIST = re.compile(rf"\[\s*(?:{_STRING}[\s,]*)*+\]|c?\(\s*(?:{_STRING}[\s,]*)++\)|\{{\s*(?:{_STRING}[\s,]*)++\}}")
+_LIST = re.compile(rf"\[\s*(?:u?{_STRING}[\s,]*)*+\]|c?\(\s*(?:{_STRING}[\s,]*)++\)|\{{\s*(?:{_STRING}[\s,]*)++\}}")
 
 
 def parse_list(cell: str) -> list[str] | None:
@@ -14,12 +16,15 @@ def parse_list(cell: str) -> list[str] | None:
     >>> [parse_list(cell) for cell in ('["a", "b"]', "['a' 'b']", 'c("a", "b")', "[]", "[sic]")]
     [['a', 'b'], ['a', 'b'], ['a', 'b'], [], None]
     """
-    if not _LIST.fullmatch(cell):
-        return None
     try:
-        values = [_unquoted(string) for string in re.findall(_STRING, cell)]
+        if _LIST.fullmatch(cell):
+            values = [_unquoted(string) for string in re.findall(_STRING, cell)]
+        elif cell.startswith('[{"'):
+            values = list(map(label_text, json.loads(cell)))
+        else:
+            return None
         "".join(values).encode()  # an escape may spell half a character
-    except (ValueError, SyntaxError):
+    except (ValueError, SyntaxError, RecursionError):
         return None
     return values
 

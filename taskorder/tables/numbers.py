@@ -2,7 +2,7 @@
 
 import re
 
-_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹]|USD|EUR|GBP|CHF)"
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₽₩₺₪円]|kr\.?|zł|Kč|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN)"
 _WHOLE = r"\d+|\d{1,3}(?:[,. '’\u00a0\u202f]\d{3})+|\d\d?(?:,\d\d)+,\d{3}"
 _DIGITS = rf"(?:(?:{_WHOLE})(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?"
 _AMOUNT = rf"(?:{_CURRENCY}\s?[-−]?)?{_DIGITS}(?:\s?(?:%|{_CURRENCY}))?"

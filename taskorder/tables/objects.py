@@ -9,11 +9,10 @@ from typing import Any
 
 from taskorder.errors import InputError
 from taskorder.tables import limits
-from taskorder.tables.cells import cell_text, list_text
+from taskorder.tables.cells import cell_text, label_text, list_text
 from taskorder.tables.grid import RawColumn
 
 _NEXT_VALUE = re.compile(r"\S")
-_LABELS = ("name", "label", "value", "title")
 
 
 def read_json(text: str, name: str, one_a_line: bool, notes: list[str]) -> list[RawColumn]:
@@ -62,16 +61,29 @@ def _records(document: Any, name: str, notes: list[str]) -> Iterable[Any]:
             return document
         case dict() if document:
             lists = {key: part for key, part in document.items() if isinstance(part, list)}
-            if tables := [key for key, part in lists.items() if part and isinstance(part[0], dict)]:
-                key = max(tables, key=lambda key: len(lists[key]))
-                if len(document) > 1:
-                    notes.append(f'The records were read from "{key}", and the rest of the file was skipped.')
-                return lists[key]
-            if len(lists) == len(document) and len(set(map(len, lists.values()))) == 1:
+            tables = dict(_tables(document))
+            are_columns = len(lists) == len(document) and len(set(map(len, lists.values()))) == 1
+            if are_columns and len(tables) < len(lists):
                 return _under(list(lists), zip(*lists.values(), strict=True), name)
+            if tables:
+                key = max(tables, key=lambda key: sum(len(row) for row in tables[key] if isinstance(row, dict | list)))
+                if key not in document or len(document) > 1:
+                    notes.append(f'The records were read from "{key}", and the rest of the file was skipped.')
+                return _records(tables[key], name, notes)
             if all(isinstance(part, dict) for part in document.values()):
                 return _keyed_records(document, notes)
     return [document]
+
+
+def _tables(document: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """Each list of objects or of rows, by its path. Like objects side by side are records, not wrappers."""
+    are_records = len(document) > 2 and all(isinstance(part, dict) for part in document.values())
+    are_records = are_records and len({frozenset(part) for part in document.values()}) <= len(document) / 2
+    for key, part in document.items():
+        if isinstance(part, list) and part and isinstance(part[0], dict | list):
+            yield prefix + key, part
+        elif isinstance(part, dict) and not are_records:
+            yield from _tables(part, f"{prefix}{key}.")
 
 
 def _keyed_records(document: dict[str, dict[str, Any]], notes: list[str]) -> Iterable[Any]:
@@ -121,18 +133,9 @@ def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
         if isinstance(part, dict):
             yield from _flattened(part, f"{prefix}{key}.")
         elif isinstance(part, list):
-            yield prefix + key, tuple(map(_label, part))
+            yield prefix + key, tuple(map(label_text, part))
         else:
-            yield prefix + key, None if part is None else _label(part)
-
-
-def _label(part: Any) -> str:
-    """An object in a list stands for its name, as in `[{"id": 7, "name": "bug"}]`."""
-    if isinstance(part, dict):
-        part = next((part[key] for key in _LABELS if isinstance(part.get(key), str)), part)
-    return (
-        json.dumps(part, ensure_ascii=False, default=str) if isinstance(part, dict | list | bool) else cell_text(part)
-    )
+            yield prefix + key, None if part is None else label_text(part)
 
 
 def _column(number: int, title: str, cells: list[str | tuple[str, ...] | None]) -> RawColumn:

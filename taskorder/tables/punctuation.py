@@ -83,8 +83,8 @@ class Punctuation:
         return sum(part in free or part in cells for part in listed) / len(listed)
 
 
-def sample(cells: Counter[str]) -> Iterator[str]:
-    return islice(cells, 0, None, len(cells) // _SAMPLE + 1)
+def sample(cells: Counter[str], most: int = _SAMPLE) -> Iterator[str]:
+    return islice(cells, 0, None, len(cells) // most + 1)
 
 
 def _unquoted(value: str, mark: str) -> str:

@@ -2,6 +2,15 @@
 
 import re
 
+_UNCLOSED = re.compile(r'(?<![^\t\n])"(?:[^"\t\n]|"")*+(?![^\t\n])')
+
+
+def are_plain_characters(tabbed: str) -> bool:
+    """Whether tab-separated text uses no quoting: a cell opens a quote and leaves it open, yet each line is a row."""
+    if '"' not in tabbed or not _UNCLOSED.search(tabbed):
+        return False
+    return len({line.count("\t") for line in tabbed.split("\n") if line.strip("\r")}) == 1
+
 
 def repair_quotes(text: str, delimiter: str, notes: list[str]) -> str:
     """Valid CSV for each such cell whose end is beyond doubt. A quote that is never closed stays an error.
@@ -13,9 +22,12 @@ def repair_quotes(text: str, delimiter: str, notes: list[str]) -> str:
     inner = rf'[^"{ends}]'
     sound = r'"(?:[^"]++|"")*+"'
     paired = rf'"[^"]*+(?:(?<![{ends}])"(?![\s{ends}])[^"\r\n]*+(?<![{ends}])"[^"]*+){{1,50}}?"'
+    escaped = r'"(?:[^"\\]++|\\.)*+"'
     inches = rf'"{inner}*+"{inner}++"'
     unquoted = rf'"[^"\r\n]*+"{inner}++'
-    cell = re.compile(rf"(?<![^{ends}])(?:{sound}|(?P<quoted>{paired}|{inches})|(?P<bare>{unquoted}))(?![^{ends}])")
+    cell = re.compile(
+        rf"(?<![^{ends}])(?:{sound}|(?P<quoted>{escaped}|{paired}|{inches})|(?P<bare>{unquoted}))(?![^{ends}])"
+    )
     places = []
 
     def doubled(match: re.Match[str]) -> str:

@@ -92,7 +92,8 @@ def read_content(content: bytes, file_name: str, options: ReadOptions) -> Readin
         column[list(raw.unanswered)] = None
         fields.append(field)
         columns.append(column)
-        reasons[name] = guess.reason
+        several = field.kind is Kind.MULTI and name not in stated and not profile.holds_literals
+        reasons[name] = "its cells hold several values" if several else guess.reason
         if field.kind is Kind.DATE and profile.dates and profile.dates.ambiguous:
             ambiguous.append(name)
     records = Records(Form(form_name(file_name), tuple(fields)), tuple(columns), tuple(notes))
@@ -105,7 +106,7 @@ def form_name(file_name: str) -> str:
     'reports.2026'
     """
     path = Path(file_name)
-    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+    return Path(path.stem).stem if path.suffix.lower() in (".gz", ".zip") else path.stem
 
 
 def _listed(names: Iterable[str] | None) -> tuple[str, ...]:
@@ -178,4 +179,4 @@ def _doubt_about_dates(name: str, profile: Profile) -> str:
             f'The dates in "{name}", such as {next(filter(dates.looks_like_a_date, profile.cells))}, could have the '
             f"day or the month first. {consequence} Say which with the option date_order (--date-order dmy or mdy)."
         )
-    return f'The dates in "{name}" follow no one format. {consequence} Write them as 2026-04-03 to change that.'
+    return f'The dates in "{name}" follow no one format that is known. {consequence} Write them as 2026-04-03 to change that.'

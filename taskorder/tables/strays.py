@@ -9,11 +9,11 @@ import numpy as np
 
 from taskorder.arrays import Ints
 from taskorder.tables.grid import Grid
-from taskorder.tables.headers import FENCE, Row, is_typed
+from taskorder.tables.headers import CODE, FENCE, PAGE, Row, is_typed
 from taskorder.tables.numbers import is_number
 
 _TOTAL = re.compile(
-    r"\s*(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt\w*|totaal|totale|итого|合計|合计|average)(?!\w).{0,30}"
+    r"\s*(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt\w*|totaal|totale|итого|合計|合计|average|count:)(?!\w).{0,30}"
     r"|.{1,30} total",
     re.IGNORECASE,
 )
@@ -25,8 +25,8 @@ _FOOTNOTE = re.compile(
     re.IGNORECASE,
 )
 _RULE = re.compile(r":?[-=_]{3,}[-+=:]*")
+_DIGIT = re.compile(r"\d")
 _END_OF_FILE = "\x1a"  # from DOS
-_CODE = re.compile(r"\S*\d\S*")
 _LONGEST_FOOTER = 50
 
 
@@ -37,14 +37,17 @@ class Body:
         self.grid, self.rows, self.filled, self.header = grid, rows, filled, header
         self.lead = min(next(place for place, cell in enumerate(row) if cell) for row in header)
         self.typical = float(np.median(filled[rows]))
+        self._repeats = list(self._repeated_headers())
 
     def strays(self, titles: list[Row]) -> dict[int, str]:
         """What each row that is not a record is instead."""
-        found = dict.fromkeys(self._repeated_headers(), "a repeat of the header")
+        found = dict.fromkeys(self._repeats, "a repeat of the header")
         lone = self.rows[self.filled[self.rows] == 1].tolist() if self.typical > 1 else []
         found |= {row: "a heading or footnote" for row in lone if self._is_heading(row, titles)}
         found |= dict.fromkeys(self._footer(), "a heading or footnote")
+        found |= dict.fromkeys(self._page_lines(), "a heading or footnote")
         found |= dict.fromkeys(self._totals(), "a total")
+        found |= dict.fromkeys(self._table_below(), "another table below the records")
         return found | dict.fromkeys(self._decorations(), "a ruled line or code fence")
 
     def _cells(self, row: int) -> list[str]:
@@ -71,10 +74,33 @@ class Body:
                         break
                     yield row + offset
 
+    def _page_lines(self) -> Iterator[int]:
+        """Thin rows with a page number, next to a repeat of the header or at the very end."""
+        edges = np.searchsorted(self.rows, self._repeats)
+        near = np.concatenate([edges - 1, edges - 2, [len(self.rows) - 1]]).astype(int)
+        for row in self.rows[near[near >= 0]].tolist():
+            if self.filled[row] < min(4, self.typical) and any(map(PAGE.fullmatch, self._cells(row))):
+                yield row
+
+    def _table_below(self) -> list[int]:
+        """Thin rows after a blank one, none of which starts with a code as all the records do."""
+        for place in range(len(self.rows) - 1, max(len(self.rows) - _LONGEST_FOOTER, len(self.rows) // 2), -1):
+            row = self.rows[place]
+            if self.filled[row] > self.typical / 2 or _is_coded(self.grid.columns[self.lead][row].strip()):
+                break
+            rest = self.rows[place:]
+            is_table = len(rest) > 2 and self.filled[rest[-2:]].min() > 1 and not any(map(is_typed, self._cells(row)))
+            if is_table and not self.filled[row - 1] and self._start_with_codes(self.rows[:place]):
+                return list(map(int, rest))
+        return []
+
     @cached_property
     def _lead_is_coded(self) -> bool:
+        return self._start_with_codes(self.rows)
+
+    def _start_with_codes(self, rows: Ints) -> bool:
         """Whether records start with a date, number or code, so that words there stand out."""
-        rows = self.rows[self.filled[self.rows] > 1]
+        rows = rows[self.filled[rows] > 1]
         cells = [self.grid.columns[self.lead][row].strip() for row in rows[:: len(rows) // 200 + 1]]
         others = [cell for cell in cells if cell != self.header[0][self.lead] and not _TOTAL.fullmatch(cell)]
         return len(others) > 1 and sum(map(_is_coded, others)) >= 0.95 * len(others)
@@ -115,10 +141,11 @@ class Body:
         worded = {cell for cell in {labels[row] for row in thin} if len(cell) < 50 and _TOTAL.fullmatch(cell)}
         for row in {*last, *self.rows[-1:].tolist(), *(row for row in thin if labels[row] in worded)}:
             label, *numbers = self._cells(row)
-            if not all(is_number(cell) or cell == "-" for cell in numbers):
+            stands_out = self._lead_is_coded and label == labels[row].strip()
+            worded_figures = stands_out and self.filled[row] < self.typical and all(map(_DIGIT.search, numbers))
+            if not worded_figures and not all(is_number(cell) or cell == "-" for cell in numbers):
                 continue
             if _TOTAL.fullmatch(label):
-                stands_out = self._lead_is_coded and label == labels[row].strip()
                 is_bare = bool(numbers) and self.filled[row] < self.typical
                 is_last = row in last and (is_bare or self._adds_up(row))
                 if stands_out or is_last or (is_bare and "sub" in label.lower()):
@@ -138,7 +165,7 @@ class Body:
 
 
 def _is_coded(cell: str) -> bool:
-    return is_typed(cell) or _CODE.fullmatch(cell) is not None
+    return is_typed(cell) or CODE.fullmatch(cell) is not None
 
 
 def _key(cell: str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from taskorder import files
 from taskorder.errors import InputError
 from taskorder.tables import delimited, limits
+from taskorder.tables.archives import ZIP, unzipped
 from taskorder.tables.decoding import decode
 from taskorder.tables.grid import RawColumn
 from taskorder.tables.layout import find_columns
@@ -18,9 +19,10 @@ from taskorder.tables.repeated_columns import gather_repeats
 from taskorder.tables.sheets import join_sheets
 from taskorder.tables.workbooks import read_workbook
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
 _PARQUET = re.compile(rb"PAR1[\x00-\x08\x15]")
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+_UNCUT = re.compile(r"[,;:\t]|  +")
 _JSON_LINES = (".jsonl", ".ndjson")
 _DOCUMENT = re.compile(r"%PDF|\s*<(?:\?xml|!doctype|html|table|meta)\b", re.IGNORECASE)
 
@@ -34,8 +36,8 @@ class Table:
 
 def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
     """The content tells the format. The name's ending only helps to tell JSON from CSV."""
-    content = files.unpacked(content, name)
     notes: list[str] = []
+    content, name = unzipped(files.unpacked(content, name), name, notes)
     sheets: tuple[str, ...] = ()
     if content.startswith(_WORKBOOKS):
         book = read_workbook(content, name, options.sheet)
@@ -68,6 +70,8 @@ def _read_text(content: bytes, name: str, options: ReadOptions, notes: list[str]
         # With no records, JSON has nowhere to name its columns.
         return columns or [RawColumn(number, title, []) for number, (title, _) in enumerate(options.kinds, 1)]
     columns = find_columns(delimited.parse(text, name, literal), name, options.names, notes)
+    if len(columns) == 1 and not literal and len(_UNCUT.findall(columns[0].title)) > 1:
+        notes.append("Only one column was found. If there are more, separate them with commas, semicolons or tabs.")
     return columns if literal else _gathered(columns, options, notes)
 
 

@@ -17,11 +17,13 @@ def check_typed(field: Field, text: str) -> None:
     if field.kind is Kind.NUMBER and not is_number(text):
         raise InputError(f'"{field.name}" takes a number, such as 12 or 3.5, but got "{text}".')
     if field.kind is Kind.DATE and not _is_date(text, field.date_format):
-        examples = dict.fromkeys(dates.spell(_EXAMPLE, each) for each in (field.date_format, ISO_DATES))
+        examples = dict.fromkeys(
+            dates.spell(_EXAMPLE, each and dates.day_format(each)) for each in (field.date_format, ISO_DATES)
+        )
         raise InputError(f'"{field.name}" takes a date, such as {" or ".join(examples)}, but got "{text}".')
 
 
 def _is_date(text: str, date_format: str | None) -> bool:
     if date_format is None:
         return dates.is_date(text)
-    return any(dates.parse(text, each) for each in (date_format, ISO_DATES))
+    return any(dates.parse(text, each) for each in (date_format, dates.day_format(date_format), ISO_DATES))

@@ -4,15 +4,12 @@ They are read in a process of their own. On some damaged files, and on one cell 
 library asks for more memory than there is and aborts, which must not end the app.
 """
 
-import io
 import os
 import pickle
 import subprocess
 import sys
-import zipfile
 from dataclasses import dataclass
 
-from taskorder import files
 from taskorder.errors import InputError
 from taskorder.tables.grid import Grid
 
@@ -29,8 +26,6 @@ class Workbook:
 
 
 def read_workbook(content: bytes, name: str, sheet: str | None) -> Workbook:
-    if content.startswith(b"PK"):
-        files.check_size(_unpacked_size(content, name), name)
     try:
         done = subprocess.run(
             [sys.executable, "-P", "-m", "taskorder.tables.workbook_process"],
@@ -57,12 +52,3 @@ def too_large(name: str) -> InputError:
     return InputError(
         f"{name} is too large to open, or damaged. Delete any cells far outside its table, or save it as CSV."
     )
-
-
-def _unpacked_size(content: bytes, name: str) -> int:
-    """As the archive states it. One that lies runs into the reading process's limits."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            return sum(part.file_size for part in archive.infolist())
-    except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
-        raise damaged(name) from error

@@ -21,6 +21,8 @@ def column(cells, title="when", **options):
     [
         *("%Y-%m-%d", "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S.%f+02:00", "%Y/%m/%d", "%Y%m%d", "%Y年%m月%d日"),
         *("%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y %H:%M", "%m/%d/%Y, %I:%M:%S %p", "%d/%b/%y %I:%M %p", "%d%b%Y"),
+        *("%Y/%m/%d %I:%M:%S %p GMT+1", "%d.%m.%Y, %H:%M Uhr", "%d/%m/%Y %H.%M", "%Y. %m. %d.", "%a %m/%d/%y"),
+        *("%d %b, %Y", "%b-%d-%Y", "%d%b%Y:%H:%M:%S", "%d-%b-%y %I.%M.%S.%f %p"),
         *("%d-%b-%Y", "%d %B %Y", "%B %d, %Y", "%A, %B %d, %Y", "%a, %d %b %Y %H:%M:%S +0100"),
     ],
 )
@@ -45,8 +47,19 @@ def test_one_clear_date_among_thousands_settles_the_order():
 
 
 def test_mixed_spellings_are_dates_with_a_note():
-    records = column(["2026-01-13", "14/01/2026", "Jan 15, 2026"]).records
+    records = column(["2026-01-13", "14/01/2026", "Jan 15, 2026", "March 3rd, 2026", "4 Sept 2026"]).records
     assert (records.form.fields[0].kind, "no one format" in records.notes[0]) == (Kind.DATE, True)
+
+
+@pytest.mark.parametrize(("kind", "spelling"), [("date", "{}/01/2026"), ("number", "{},50 kr")])
+def test_placeholders_do_not_hide_a_kind(kind, spelling):
+    records = column([*map(spelling.format, range(10, 25)), "n/a", "TBD", "-"]).records
+    assert (records.form.fields[0].kind, '"n/a", "TBD", "-"' in records.notes[0]) == (kind, True)
+
+
+def test_numbered_clauses_are_a_list():
+    clauses = [f"{chapter}.{clause}" for chapter in range(1, 4) for clause in range(1, 13)]
+    assert sorted(column(clauses * 3).records.form.fields[0].values) == sorted(clauses)
 
 
 def test_day_numbers_become_dates_only_where_dates_are_expected():
@@ -74,6 +87,7 @@ def test_numbers_stay_as_written(spelling):
         (Kind.NUMBER, None, ["12", " -3.5 ", "1.234,5", "08"], ["twelve", "1.2.3", "nan", "-"], "12 or 3.5"),
         (Kind.DATE, ISO_DATES, ["2026-04-03", "2026-04-03 07:30"], ["2026-02-30", "03/04/2026"], "2026-12-31,"),
         (Kind.DATE, "%d/%m/%Y", ["13/4/2026", "2026-04-13"], ["04/13/2026", "soon"], "31/12/2026 or 2026-12-31"),
+        (Kind.DATE, "%d.%m.%Y %H:%M", ["13.4.2026", "13.4.2026 7:30"], ["13.4.2026 25:00"], "31.12.2026 or"),
         (Kind.DATE, None, ["13/4/2026", "4/13/2026"], ["13/13/2026", "12"], "2026-12-31,"),
         (Kind.TEXT, None, ["anything"], [], ""),
     ],

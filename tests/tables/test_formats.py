@@ -23,6 +23,11 @@ FILES = {
     "lines.json.gz": gzip.compress(saving.as_json_lines(REPAIRS)),
     "misnamed.txt": json.dumps(OBJECTS, indent=2).encode("utf-16"),
     "wrapped.json": json.dumps({"count": 3, "items": OBJECTS}),
+    "nested.json": json.dumps({"d": {"results": OBJECTS, "links": [{"to": "next"}] * 4}}),
+    "wrapped rows.json": json.dumps({"range": "A1", "values": REPAIRS}),
+    "carets.txt": saving.as_csv(REPAIRS, delimiter="^"),
+    "t.csv.zip": saving.as_zip({"t.csv": saving.as_csv(REPAIRS), "__MACOSX/._t.csv": "x", "README.txt": "x"}),
+    "book.zip": saving.as_zip({"in/t.xlsx": as_xlsx({"Log": REPAIRS})}),
     "rows.json": json.dumps(REPAIRS),
     "split.json": json.dumps({"columns": REPAIRS[0], "index": [0, 1, 2], "data": REPAIRS[1:]}),
     "columns.json": json.dumps(COLUMNS),
@@ -64,6 +69,11 @@ def test_json_keeps_numbers_lists_and_nulls_as_written():
 def test_bad_json_names_the_cause(content, message):
     with pytest.raises(TaskorderError, match=message):
         reading(content, "t.json")
+
+
+def test_a_zip_file_with_several_tables_names_them():
+    with pytest.raises(TaskorderError, match=r'several files: "a\.csv", "b\.csv"'):
+        reading(saving.as_zip({"a.csv": "a", "b.csv": "b"}))
 
 
 def test_parquet_types_become_text():

@@ -21,6 +21,7 @@ CELLS = [
     *("a", "b", "A ", "a|b", "a, b", "b, a", "a;", ";", ",", "|", '"', '""', "'=1", "\n", "\0", "é", "²", "٣", " "),
     *("0", "1", "1", "2", "1,5", "007", "1e999", "46115", "03/04/2026", "2026-02-30", "0001-01-01", "1/1/26 25:61"),
     *("Total", "Note: x", "---", "```", "(kg)", "[]", "[a, b]", '["a"]', "['\\x']", '{"a":1}', "a;#1", "Response"),
+    *("Page 1", '="007"', '[{"name":"a"}]', "a/b/c", "a | b", "a\tb", "1.10", "-0.50", "n/a", "^"),
     *("date", "a/b", "a/c", "a 1", "a 2", "a [b]", "a.b", "a (2)"),
 ]
 
@@ -77,6 +78,7 @@ def test_json_of_any_shape():
     [
         ("t.csv", saving.as_csv(REPAIRS), mutated, 150),
         ("t.csv.gz", gzip.compress(saving.as_csv(REPAIRS), mtime=0), mutated, 50),
+        ("t.zip", saving.as_zip({"t.csv": saving.as_csv(REPAIRS)}), mutated, 12),
         ("t.jsonl", saving.as_json_lines(REPAIRS), mutated, 150),
         ("t.parquet", saving.as_parquet(REPAIRS), mutated, 150),
         ("t.xls", Path(__file__).with_name("repairs.xls").read_bytes(), mutated, 8),
@@ -84,7 +86,7 @@ def test_json_of_any_shape():
         ("t.xlsx", saving.as_xlsx({"Log": REPAIRS}), mutated_inside, 8),
         ("t.ods", saving.as_ods(REPAIRS), mutated_inside, 8),
     ],
-    ids=["csv", "gzip", "jsonl", "parquet", "xls", "zip", "xlsx", "ods"],
+    ids=["csv", "gzip", "zipped csv", "jsonl", "parquet", "xls", "zip", "xlsx", "ods"],
 )
 def test_damaged_files(name, content, mutate, count):
     rng = random.Random(0)

@@ -24,6 +24,12 @@ LAYOUTS = {
     "footnotes": ([*REPAIRS, [], ["Source: the log", *"abcdef"], ["and the diary"]], "footnote: rows 6, 7"),
     "a stamp": ([*REPAIRS, ["Exported by:", "Kim", "", "", ""]], "footnote: row 5"),
     "a code fence": ([["```csv"], *REPAIRS, ["```"], ["Anything else", " then?"]], "code fence: rows 6, 7"),
+    "pages": (
+        [["Repairs", "", "", "", "Page 1"], HEADER, FIRST, ["Repairs", "", "", "", "Page 2"], HEADER, *REST],
+        "footnote: row 4",
+    ),
+    "a page's foot": ([*REPAIRS, ["North site", "", "", "", "Page 1 of 1"]], "footnote: row 5"),
+    "a total in words": ([*REPAIRS, ["Total", "3 reports", "", "", "43.5"]], "total: row 5"),
     "a ruled line": ([HEADER, ["---"] * 5, FIRST, *REST], "row 2"),
 }
 
@@ -44,6 +50,8 @@ def test_what_is_no_record_is_skipped_and_noted(layout):
         "report,part,crew\npump leaks,,\nvalve stuck,Stem,Red\nmotor hums,Rotor,Red\nfan rattles,,\n",
         "day,hours,part\nunknown,n/a,Fan\n2026-01-13,2.5,Seal\n2026-01-14,3,Stem\n",
         "day,part,crew\n2026-01-13,Seal,Red\n2026-01-14,Stem,Red\n2026-01-15,,\n",
+        "ticket,due,cost\nT-1,ASAP,free\nT-2,2026-01-13,2.5\nT-3,2026-01-14,3\n",
+        "book,part,crew,where\nBlue,Seal,Red,top\nGreen,,,Page 4\nBlue,Stem,Red,end\nRed,Stem,Red,end\n",
         "DNA,CCTV,Witness,site\nDNA,CCTV,Witness,North\nDNA,,,South\n",
         ",part,crew\n0,Seal,Red\n1,Stem,Red\n",
         ",part\n0,Seal\n1,Stem\n",
@@ -74,3 +82,16 @@ def test_titles_that_groups_share_are_told_apart():
 
 def test_a_file_without_a_header_gets_a_note():
     assert "If it is a record" in reading(as_csv([FIRST, *REST])).records.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "note"),
+    [
+        ([["Open", "Closed", "Late", "Held", "All"], [1, 2, 3, 4, 10], []], [], "above the header: rows 1, 2"),
+        ([], [[], ["System", "Count"], ["Café", 4], ["NA", 4]], "below the records: rows 15, 16, 17"),
+    ],
+)
+def test_a_summary_beside_the_table_is_skipped_and_noted(above, below, note):
+    records = reading([*above, HEADER, *[FIRST, *REST] * 4, *below], text=("report", "hours")).records
+    assert list(records.answers()) == ANSWERS * 4
+    assert note in records.notes[0]

@@ -38,6 +38,10 @@ def in_one_cell(cells, **options):
         (PLAIN, lambda values: "{" + ",".join(values) + "}"),
         (PLAIN, lambda values: f"c({json.dumps(values)[1:-1]})" if values[1:] else "".join(values)),
         (["leak", "loud_noise", "heat", "smoke"], " ".join),
+        (["sla-breach", "2fa", "#VIP", "refund"], " ".join),
+        (PLAIN, lambda values: json.dumps([{"id": 7, "name": value} for value in values])),
+        (["Oil leak", "Hot pump", "Dull blade"], lambda values: "[" + ", ".join(f"u{v!r}" for v in values) + "]"),
+        (["Oil leak", *PLAIN], lambda values: "{" + ",".join(values).replace("Oil leak", '"Oil leak"') + "}"),
         (["1", "2", "3", "10"], ", ".join),
     ],
 )
@@ -56,6 +60,9 @@ def test_values_in_one_cell(options, write, seed):
         ["Yes", "No", "Yes, sometimes", "No, never"],
         ["1,5", "2,5", "1", "2", "5"],
         ["N/A", "I/O", "A", "O"],
+        ["Fire", "Smoke", "Fire / Smoke", "Health", "Safety", "Health & Safety"],
+        ["Seal", "Shaft", "Seal, Shaft", *PLAIN],
+        ["Hardware | Printer", "Hardware | Laptop", "Software | Mail"],
         ["light blue", "dark blue", "blue", "red"],
         ["[none]", "[0, 10]", "[11, 20]"],
     ],
@@ -133,3 +140,28 @@ def test_options_beside_their_summary():
 )
 def test_columns_that_only_look_alike_stay_apart(text, options):
     assert len(reading(text, **options).records.form.fields) == text.partition("\n")[0].count(",") + 1
+
+
+@pytest.mark.parametrize("mark", [" / ", " + ", "、", "；", "\t", "\x1d", " • ", "<br>", "::"])
+def test_an_unusual_separator_is_found_and_noted(mark):
+    picked = picks(PLAIN)
+    read = reading([["id", "faults"], *([n, mark.join(values)] for n, values in enumerate(picked))])
+    assert [row["faults"] for row in read.records.answers()] == picked
+    assert "option separator" in read.records.notes[0]
+    assert read.reasons["faults"] == "its cells hold several values"
+
+
+def test_separators_may_be_mixed():
+    picked = picks(PLAIN)
+    assert in_one_cell([", ", "; "][n % 2].join(values) for n, values in enumerate(picked)) == picked
+
+
+def test_a_few_lists_among_many_values():
+    parts = [f"Part {letter}{number}" for letter in "ABCDEFGH" for number in range(9)]
+    picked = [[part] for part in parts * 3] + [parts[:2], parts[5:8], parts[30:32]]
+    assert in_one_cell(map(", ".join, picked)) == picked
+
+
+def test_a_value_keeps_its_slash_among_lists_that_are_joined_by_one():
+    picked = [*picks(PLAIN), ["N/A"]]
+    assert in_one_cell(map("/".join, picked)) == picked

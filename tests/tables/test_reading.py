@@ -160,6 +160,7 @@ def test_an_unmarked_encoding_is_found_and_noted(read, encoding, values):
         ('"it said "stop""', 'it said "stop"'),
         ('"Big" pump', '"Big" pump'),
         ('"a 24" pipe"', 'a 24" pipe'),
+        (r'"a 5\" pipe, bent"', 'a 5" pipe, bent'),
         (r'"it said \"stop\" twice"', 'it said "stop" twice'),
     ],
 )
@@ -167,6 +168,25 @@ def test_quotes_that_were_not_doubled_stay_in_the_text(read, written, meant):
     records = read(f'report,site\n{written},"a"\n"sound ""one""",b\n', text="report")
     assert [list(row.values()) for row in records.answers()] == [[meant, ["a"]], ['sound "one"', ["b"]]]
     assert "line 2" in records.notes[0]
+
+
+def test_tab_separated_text_may_use_no_quoting(read):
+    records = read('report\tsite\n"Big pump\ta\nvalve\tb\npipe 5"\ta\n', text="report")
+    assert list(records.columns[0]) == ['"Big pump', "valve", 'pipe 5"']
+    assert list(read('site\treport\na\t"two\nlines"\nb\tone\n', text="report").columns[1]) == ["two\nlines", "one"]
+
+
+def test_a_separator_that_the_header_lacks_is_part_of_the_cells(read):
+    assert list(kinds(read("id,tags\n" + "1,a; b; c\n2,c; a; d\n" * 30))) == ["id", "tags"]
+
+
+def test_columns_that_could_not_be_told_apart_get_a_note(read):
+    assert "Only one column" in read("id   part   crew\n1    Seal   Red\n").notes[0]
+
+
+def test_a_code_that_is_written_as_a_formula_is_its_text(read):
+    records = read('code,site\n="007",a\n="7",a\n')
+    assert (records.form.fields[0].values, '="007"' in records.notes[0]) == (("007", "7"), True)
 
 
 def told(content, **kinds):
