@@ -14,11 +14,12 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from taskorder.arrays import Bools, Floats
+from taskorder.arrays import Bools, Floats, Ints
 from taskorder.errors import InputError
 
 _NEGLIGIBLE = 1e-17  # a chance that is lost in the rounding of the sums it would join
 _CELLS_AT_ONCE = 50_000  # keeps the working arrays in the processor's cache
+_USUALLY_ENOUGH = 24  # labels in a set; larger sets are tried only where they could win
 
 
 def f_optimal(probabilities: ArrayLike, beta: float = 1.0) -> Bools:
@@ -31,23 +32,34 @@ def f_optimal(probabilities: ArrayLike, beta: float = 1.0) -> Bools:
     [[True, True, False], [False, False, False]]
     """
     checked = _checked(probabilities)
-    return _highest(checked, expected_f(checked, beta).argmax(axis=1))
+    return highest(checked, best_counts(checked, beta))
 
 
-def expected_f(probabilities: Floats, beta: float = 1.0) -> Floats:
-    """(records, labels + 1): the expected F-measure of choosing the 0, 1, 2… likeliest labels."""
+def best_counts(probabilities: Floats, beta: float = 1.0, fewest: int = 0) -> Ints:
+    """(records,): how many of the likeliest labels to choose, of `fewest` or more."""
+    expected = expected_f(probabilities, beta, _USUALLY_ENOUGH)[:, fewest:]
+    counts: Ints = expected.argmax(axis=1)
+    # F is at most s / (αk + (1 - α)s), which is concave in s. So the mean of s bounds what a larger k can reach.
+    alpha, mean = precision_weight(beta), probabilities.sum(axis=1, dtype=np.float64)
+    unsure = mean > expected.max(axis=1) * (alpha * (_USUALLY_ENOUGH + 1) + (1 - alpha) * mean)
+    counts[unsure] = expected_f(probabilities[unsure], beta)[:, fewest:].argmax(axis=1)
+    return counts + fewest
+
+
+def expected_f(probabilities: Floats, beta: float = 1.0, most: int | None = None) -> Floats:
+    """(records, labels + 1): the expected F-measure of choosing the 0, 1, 2… likeliest labels, up to `most`."""
     alpha = precision_weight(beta)
-    records, labels = probabilities.shape
     descending = np.sort(probabilities.astype(np.float64), axis=1)[:, ::-1]
-    expected = np.zeros((records, labels + 1))
+    records, width = descending[:, :most].shape
+    expected = np.zeros((records, width + 1))
     expected[:, 0] = np.prod(1 - descending, axis=1)
-    chosen = np.arange(1, labels + 1)
+    chosen = np.arange(1, width + 1)
     # Records with about as many labels go together, as they can skip the same sizes.
-    alike, step = np.argsort(descending.sum(axis=1)), max(1, _CELLS_AT_ONCE // (labels + 1))
-    for start in range(0, records if labels else 0, step):
+    alike, step = np.argsort(descending.sum(axis=1)), max(1, _CELLS_AT_ONCE // (width + 1))
+    for start in range(0, records if width else 0, step):
         rows = alike[start : start + step]
-        total = np.zeros((len(rows), labels))
-        for size, joint in _joint_chances(descending[rows]):
+        total = np.zeros((len(rows), width))
+        for size, joint in _joint_chances(descending[rows, :width], _size_chances(descending[rows])):
             total += joint.cumsum(axis=1) / (alpha * chosen + (1 - alpha) * size)
         expected[rows, 1:] = total
     return expected
@@ -66,7 +78,7 @@ def f_optimal_joint(joint: Floats, empty: Floats, beta: float = 1.0) -> Bools:
         gains = joint @ (1 / (alpha * chosen + (1 - alpha) * np.arange(1, sizes + 1)))
         expected = np.partition(gains, -chosen, axis=1)[:, -chosen:].sum(axis=1)
         better = expected > best
-        best[better], choice[better] = expected[better], _highest(gains[better], np.full(better.sum(), chosen))
+        best[better], choice[better] = expected[better], highest(gains[better], np.full(better.sum(), chosen))
     return choice
 
 
@@ -75,6 +87,14 @@ def precision_weight(beta: float) -> float:
     if not isinstance(beta, Real) or not 0 < beta < math.inf:
         raise InputError(f"beta must be a number above 0, not {beta!r}. Use 1 for F1, or 2 to favour recall.")
     return 1 / (1 + float(beta) * float(beta))
+
+
+def highest(scores: Floats, counts: ArrayLike) -> Bools:
+    """Marks so many of each row's highest scores. Of equal scores the first wins."""
+    marked = np.empty(scores.shape, bool)
+    within = np.arange(scores.shape[1]) < np.reshape(counts, (-1, 1))
+    np.put_along_axis(marked, np.argsort(-scores, axis=1, kind="stable"), within, axis=1)
+    return marked
 
 
 def _checked(probabilities: ArrayLike) -> Floats:
@@ -96,14 +116,6 @@ def _checked(probabilities: ArrayLike) -> Floats:
     return array
 
 
-def _highest(scores: Floats, counts: ArrayLike) -> Bools:
-    """Marks so many of each row's highest scores. Of equal scores the first wins."""
-    marked = np.empty(scores.shape, bool)
-    within = np.arange(scores.shape[1]) < np.reshape(counts, (-1, 1))
-    np.put_along_axis(marked, np.argsort(-scores, axis=1, kind="stable"), within, axis=1)
-    return marked
-
-
 def _size_chances(probabilities: Floats) -> Floats:
     """(sizes, records): the chance that exactly 0, 1, 2… labels are true, as far as it is not negligible."""
     mean, tail = probabilities.sum(axis=1).max(), -math.log(_NEGLIGIBLE)
@@ -118,13 +130,12 @@ def _size_chances(probabilities: Floats) -> Floats:
     return chances
 
 
-def _joint_chances(probabilities: Floats) -> Iterator[tuple[int, Floats]]:
+def _joint_chances(probabilities: Floats, chances: Floats) -> Iterator[tuple[int, Floats]]:
     """Sizes s, each with a (records, labels) part of P(label is true, and s are true in all). Parts add up.
 
     That chance J obeys J[s + 1] = odds × (P[s] - J[s]). Rounding errors fade only while the factor is at most 1,
     so unlikely labels are followed upwards in s, and likely ones downwards.
     """
-    chances = _size_chances(probabilities)
     smallest, largest = np.flatnonzero(chances.max(axis=1) > _NEGLIGIBLE)[[0, -1]]
     likely = probabilities > 0.5
     odds = np.minimum(probabilities, 1 - probabilities) / np.maximum(probabilities, 1 - probabilities)

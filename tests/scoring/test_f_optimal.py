@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 
 import taskorder
-from taskorder.scoring.f_optimal import expected_f, f_optimal_joint
+from taskorder.scoring.f_optimal import best_counts, expected_f, f_optimal_joint
 
 chances = st.floats(0, 1) | st.sampled_from([0, 0.5, 1, 1e-12, 1 - 1e-12])
 betas = st.sampled_from([0.5, 1, 2]) | st.floats(0.05, 20)
@@ -51,6 +51,16 @@ def test_rounding_does_not_build_up_over_many_labels(chance):
     labels, sizes = 600, np.arange(1, 601)
     exact = [k * chance * binom.pmf(sizes - 1, labels - 1, chance) @ (2 / (k + sizes)) for k in sizes]
     assert expected_f(np.full((1, labels), chance))[0, 1:] == pytest.approx(exact, abs=1e-11)
+
+
+@pytest.mark.parametrize("beta", [0.3, 1, 5])
+@pytest.mark.parametrize("fewest", [0, 1])
+def test_skipping_large_sets_changes_no_choice(beta, fewest):
+    rng = np.random.default_rng(0)
+    rows = rng.random((300, 90)) ** rng.uniform(0.2, 40, (300, 1)) * rng.random((300, 1)) ** 2
+    counts = best_counts(rows, beta, fewest)
+    assert counts.tolist() == (fewest + expected_f(rows, beta)[:, fewest:].argmax(axis=1)).tolist()
+    assert counts.min() < 24 < counts.max()
 
 
 def test_a_record_is_not_affected_by_the_others():
