@@ -1,0 +1,87 @@
+"""Binary relevance: one LibLinear model for each label, trained in parallel."""
+
+import os
+import threading
+import time
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import sklearn
+from joblib import Parallel, delayed, effective_n_jobs
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+
+from taskorder.arrays import Bools, Floats, Sparse
+from taskorder.multilabel.recipe import Learner
+
+_LABELS_AT_ONCE = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    weights: Floats
+    """(inputs, labels)"""
+    bias: Floats
+    """(labels,). It is infinite for a label that training saw never, or always."""
+
+    def scores(self, inputs: Sparse | Floats) -> Floats:
+        return np.asarray(inputs @ self.weights + self.bias, np.float32)
+
+
+@dataclass(frozen=True)
+class Solver:
+    seed: int = 0
+    n_jobs: int | None = None
+
+    def fit(self, features: Sparse, truth: Bools, learner: Learner, cost: float, weights: Floats | None) -> Linear:
+        """weights: how much each record counts, or None for all alike."""
+        labels, present = truth.shape[1], truth.sum(axis=0)
+        model = Linear(
+            np.zeros((features.shape[1], labels), np.float32), np.where(present, np.inf, -np.inf).astype(np.float32)
+        )
+        varying = np.flatnonzero((present > 0) & (present < len(truth)))
+        count = min(len(varying), max(effective_n_jobs(self.n_jobs), len(varying) // _LABELS_AT_ONCE))
+        batches = [varying[start::count] for start in range(count)]  # strided, as common labels are slow and adjacent
+        estimator = _liblinear(learner, cost, self.seed)
+        # Processes, because threads would share LibLinear's one random generator and so differ from run to run.
+        parallel = Parallel(self.n_jobs, return_as="generator", initializer=_end_with, initargs=(os.getpid(),))
+        fitted = parallel(delayed(_fit_each)(estimator, features, truth[:, batch], weights) for batch in batches)
+        for batch, part in zip(batches, fitted, strict=True):
+            model.weights[:, batch], model.bias[batch] = part.weights, part.bias
+        return model
+
+
+def _liblinear(learner: Learner, cost: float, seed: int) -> LogisticRegression | LinearSVC:
+    """The tolerances are LibLinear's own defaults. scikit-learn's are far tighter, and slower."""
+    if learner == "l2":
+        return LogisticRegression(C=cost, solver="liblinear", dual=True, tol=0.1, random_state=seed)
+    if learner == "l1":
+        return LogisticRegression(C=cost, solver="liblinear", l1_ratio=1, tol=0.01, random_state=seed)
+    return LinearSVC(C=cost, dual=True, tol=0.1, random_state=seed)
+
+
+def _fit_each(
+    estimator: LogisticRegression | LinearSVC, features: Sparse, truth: Bools, weights: Floats | None
+) -> Linear:
+    labels = truth.shape[1]
+    model = Linear(np.empty((features.shape[1], labels), np.float32), np.empty(labels, np.float32))
+    with warnings.catch_warnings(), sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        warnings.simplefilter("ignore", ConvergenceWarning)  # at a very high cost; validation judges the result
+        for label in range(labels):
+            estimator.fit(features, truth[:, label], sample_weight=weights)
+            model.weights[:, label], model.bias[label] = estimator.coef_[0], estimator.intercept_[0]
+    return model
+
+
+def _end_with(parent: int) -> None:
+    """Run in each worker. A cancelled job exits without a word, and its workers would stay for minutes."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(0)
+
+    if os.name == "posix":  # elsewhere an orphan is not given a new parent
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,43 @@
+"""What F-optimal inference needs in place of independence: how many labels a record has, given one of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+from scipy.special import expit, log_expit, softmax
+
+from taskorder.arrays import Bools, Floats, Sparse
+from taskorder.multilabel.linear import Linear, Solver
+from taskorder.multilabel.views import View, used_columns
+
+_SIZE_COST = 0.3  # low, as a record is repeated for each of its labels
+_EMPTY_COST = 10.0
+_MOST_NEGATIVE = -50.0
+
+
+@dataclass(frozen=True, eq=False)
+class Sizes:
+    view: View
+    by_record: Linear
+    by_label: Floats
+    """(labels, sizes): what each label adds to the log-odds of 1, 2, 3… labels in all."""
+    empty: Linear
+
+    @classmethod
+    def learn(cls, features: Sparse, truth: Bools, solver: Solver) -> "Sizes":
+        view, sizes = View(used_columns(features), power=1.0), truth.sum(axis=1)
+        features, (records, labels) = view.of(features), np.nonzero(truth)
+        pairs = hstack([features[records], csr_array(np.eye(truth.shape[1], dtype=np.float32))[labels]], format="csr")
+        outcomes = sizes[records, None] == np.arange(1, max(sizes.max(), 1) + 1)
+        model = solver.fit(pairs, outcomes, "l2", _SIZE_COST, None)
+        by_record, by_label = np.split(model.weights, [features.shape[1]])
+        empty = solver.fit(features, sizes[:, None] == 0, "l2", _EMPTY_COST, None)
+        return cls(view, Linear(by_record, model.bias), by_label, empty)
+
+    def joint(self, features: Sparse, probabilities: Floats) -> tuple[Floats, Floats]:
+        """The two arguments of `f_optimal_joint`."""
+        features = self.view.of(features)
+        log_odds = np.maximum(self.by_record.scores(features)[:, None] + self.by_label, _MOST_NEGATIVE)
+        return probabilities[:, :, None] * softmax(log_expit(log_odds), axis=2), expit(
+            self.empty.scores(features)[:, 0]
+        )

@@ -1,0 +1,27 @@
+"""A report's figures as sentences, for the command and the page. None of them quotes users' text."""
+
+from taskorder.multilabel.report import Report
+from taskorder.scoring.intervals import Estimate
+
+
+def gain(estimate: Estimate | None) -> str:
+    return f"{estimate.value:+.3f} ({estimate.low:+.3f} to {estimate.high:+.3f})" if estimate else ""
+
+
+def setting(report: Report) -> str:
+    sample = "the latest" if report.in_time_order else "a random"
+    return (
+        f"Learned {report.labels:,} labels from {report.training_records:,} records with {report.features:,} features. "
+        f"The method was chosen on {sample} {report.validation_records:,} of them, and scored on "
+        f"{report.test_records:,} other records."
+    )
+
+
+def forecast(report: Report) -> str:
+    gap, regret, correlation = report.forecast.mean_gap, report.forecast.regret, report.forecast.rank_correlation
+    ranked = "" if correlation is None else f", and ranked the steps with a correlation of {correlation:.2f}"
+    choice = f"came {regret:.3f} behind the best" if regret >= 0.0005 else "was as good as any"
+    return (
+        f"Validation scores ran {abs(gap):.3f} {'below' if gap > 0 else 'above'} the test scores on average{ranked}. "
+        f"On the test records, its choice {choice}."
+    )
