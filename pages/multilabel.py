@@ -1,0 +1,89 @@
+"""The multi-label F1 experiment: which way of predicting a record's labels scores best, and why."""
+
+from functools import partial
+
+import streamlit as st
+
+from taskorder.multilabel import wording
+from taskorder.multilabel.ingredients import Ingredient
+from taskorder.ui import frame, multilabel_charts, multilabel_record, multilabel_run, multilabel_steps, waiting
+from taskorder.workspace import multilabel, open_workspace
+
+form = frame.pick_form("Multi-label F1")
+st.write(
+    "How well can all of a record's labels be predicted at once? This page tries fifteen ideas, keeps those that "
+    "help, and scores the result on records it has never seen. **F1** is 1 when the predicted labels are exactly "
+    "right, and falls towards 0 with each one that is missed or wrong."
+)
+controls = st.container(horizontal=True, vertical_alignment="center")
+with controls:
+    scope = multilabel_run.pick_scope(form)
+ensure = partial(multilabel.ensure_experiment, open_workspace(), scope)
+explanation = "Training about forty models. You can leave this page: the work goes on, and its result is kept."
+kept = multilabel.Kept.from_json(waiting.until_done(ensure, explanation))
+report = kept.report
+with controls:
+    st.button("Run again", icon=":material/refresh:", on_click=partial(ensure, again=True))
+    st.space("stretch")
+    multilabel_steps.downloads(report, form.form.name)
+multilabel_run.show_records_used(form, kept)
+
+with st.container(horizontal=True):
+    plain, (low, high) = report.step(Ingredient.PLAIN), report.interval
+    st.metric(
+        "F1 of the chosen method",
+        f"{report.example_f1:.3f}",
+        help=f"The mean over the test records. Its 95% interval is {low:.3f} to {high:.3f}.",
+    )
+    st.metric("F1 of the plain method", f"{plain.example_f1:.3f}", help="It picks each label that is over 50% likely.")
+    st.metric("Micro F1", f"{report.micro_f1:.3f}", help="The chosen method, with all hits and mistakes pooled.")
+    st.metric("Macro F1", f"{report.macro_f1:.3f}", help="The same, with rare labels counting as much as common ones.")
+st.write(f"**Chosen:** {report.step(report.chosen).method}.")
+st.caption(wording.setting(report))
+
+st.header("What each idea gains", anchor=False)
+st.caption(
+    "The first three are measured against the plain method, and each later one against the best method before it. "
+    "A line is a 95% interval: if it crosses zero, the change may be chance. Times are for the whole method."
+)
+multilabel_charts.gains(report)
+with st.expander("What each idea is, and all its figures"):
+    multilabel_steps.show(report)
+
+st.header("One record", anchor=False)
+multilabel_record.show(kept)
+
+st.header("A closer look", anchor=False)
+left, right = st.columns(2, gap="large")
+with left:
+    st.subheader("Fewer features, and L1 against L2", anchor=False)
+    st.caption(
+        "A feature is usually a word, and those most tied to some label are kept. L2 models give every feature a "
+        "small weight; L1 models use only a few anyway."
+    )
+    multilabel_charts.features_kept(report)
+with right:
+    st.subheader("Views against their average", anchor=False)
+    st.caption("A view is a model with one share of the features. Their average can beat each of them.")
+    multilabel_charts.views(report)
+
+left, right = st.columns(2, gap="large")
+with left:
+    st.subheader("Favouring recent records", anchor=False)
+    st.caption(
+        "If habits change over time, the latest records teach most."
+        if report.in_time_order
+        else "These records have no dates, so this only shows what less data costs, and is never chosen."
+    )
+    multilabel_charts.recency(report)
+with right:
+    st.subheader("Rare and common labels", anchor=False)
+    st.caption("Labels are grouped by how many training records have them.")
+    multilabel_charts.by_frequency(report)
+
+st.subheader("Could the test scores be foreseen?", anchor=False)
+st.caption(
+    "Each choice was made on validation records, which are set aside from the training records. "
+    + wording.forecast(report)
+)
+multilabel_charts.forecast(report)
