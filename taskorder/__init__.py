@@ -12,12 +12,14 @@ if TYPE_CHECKING:
     from taskorder.assistant import train as train
     from taskorder.entry import Entry as Entry
     from taskorder.errors import TaskorderError as TaskorderError
+    from taskorder.multilabel.classifier import MultilabelClassifier as MultilabelClassifier
     from taskorder.scoring.f_optimal import f_optimal as f_optimal
     from taskorder.tables.reading import read_records as read_records
 
 _MODULES = {
     "Assistant": "assistant",
     "Entry": "entry",
+    "MultilabelClassifier": "multilabel.classifier",
     "TaskorderError": "errors",
     "f_optimal": "scoring.f_optimal",
     "load": "assistant",

@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from taskorder.cli.multilabel import multilabel
 from taskorder.cli.serving import app
 from taskorder.cli.tables import export, inspect, train
 from taskorder.cli.terminal import printable
@@ -20,7 +21,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[app, inspect, train, export], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[app, inspect, train, export, multilabel],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="taskorder")
 def main() -> None:
