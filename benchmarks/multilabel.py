@@ -74,8 +74,9 @@ def _dense(rankings: list[list[tuple[int, float]]], labels: int) -> Floats:
 def show(report: Report) -> None:
     for step in report.steps:
         print(
-            f"  {step.name:16} validation {step.validation_f1:.3f} test {step.example_f1:.4f} {wording.gain(step.gain):26}"
-            f" over {step.compared_with or '':12} {step.training_seconds:5.1f} + {step.choosing_seconds:.2f} s  {step.method}"
+            f"  {step.name:16} validation {step.validation_f1:.3f} test {step.example_f1:.4f}",
+            f"{wording.gain(step.gain):26} over {step.compared_with or '':12}",
+            f"{step.training_seconds:5.1f} + {step.choosing_seconds:.2f} s  {step.method}",
         )
     for name, curve in report.curves.items():
         print(f"  {name}:", ", ".join(f"{point.setting} {point.example_f1:.3f}" for point in curve))

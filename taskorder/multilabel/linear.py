@@ -3,17 +3,13 @@
 import os
 import threading
 import time
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
-import sklearn
 from joblib import Parallel, delayed, effective_n_jobs
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.svm import LinearSVC
 
 from taskorder.arrays import Bools, Floats, Sparse
+from taskorder.multilabel.liblinear import Binary
 from taskorder.multilabel.recipe import Learner
 
 _LABELS_AT_ONCE = 16
@@ -44,35 +40,18 @@ class Solver:
         varying = np.flatnonzero((present > 0) & (present < len(truth)))
         count = min(len(varying), max(effective_n_jobs(self.n_jobs), len(varying) // _LABELS_AT_ONCE))
         batches = [varying[start::count] for start in range(count)]  # strided, as common labels are slow and adjacent
-        estimator = _liblinear(learner, cost, self.seed)
+        binary, weights = Binary(learner, cost, self.seed), np.ones(len(truth)) if weights is None else weights
         # Processes, because threads would share LibLinear's one random generator and so differ from run to run.
         parallel = Parallel(self.n_jobs, return_as="generator", initializer=_end_with, initargs=(os.getpid(),))
-        fitted = parallel(delayed(_fit_each)(estimator, features, truth[:, batch], weights) for batch in batches)
+        fitted = parallel(delayed(_fit_each)(binary, features, truth[:, batch], weights) for batch in batches)
         for batch, part in zip(batches, fitted, strict=True):
             model.weights[:, batch], model.bias[batch] = part.weights, part.bias
         return model
 
 
-def _liblinear(learner: Learner, cost: float, seed: int) -> LogisticRegression | LinearSVC:
-    """The tolerances are LibLinear's own defaults. scikit-learn's are far tighter, and slower."""
-    if learner == "l2":
-        return LogisticRegression(C=cost, solver="liblinear", dual=True, tol=0.1, random_state=seed)
-    if learner == "l1":
-        return LogisticRegression(C=cost, solver="liblinear", l1_ratio=1, tol=0.01, random_state=seed)
-    return LinearSVC(C=cost, dual=True, tol=0.1, random_state=seed)
-
-
-def _fit_each(
-    estimator: LogisticRegression | LinearSVC, features: Sparse, truth: Bools, weights: Floats | None
-) -> Linear:
-    labels = truth.shape[1]
-    model = Linear(np.empty((features.shape[1], labels), np.float32), np.empty(labels, np.float32))
-    with warnings.catch_warnings(), sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-        warnings.simplefilter("ignore", ConvergenceWarning)  # at a very high cost; validation judges the result
-        for label in range(labels):
-            estimator.fit(features, truth[:, label], sample_weight=weights)
-            model.weights[:, label], model.bias[label] = estimator.coef_[0], estimator.intercept_[0]
-    return model
+def _fit_each(binary: Binary, features: Sparse, truth: Bools, weights: Floats) -> Linear:
+    fitted = np.array([binary.fit(features, present, weights) for present in truth.T], np.float32).T
+    return Linear(fitted[:-1], fitted[-1])
 
 
 def _end_with(parent: int) -> None:

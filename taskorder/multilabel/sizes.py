@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import eye_array, hstack
 from scipy.special import expit, log_expit, softmax
 
 from taskorder.arrays import Bools, Floats, Sparse
@@ -27,7 +27,7 @@ class Sizes:
     def learn(cls, features: Sparse, truth: Bools, solver: Solver) -> "Sizes":
         view, sizes = View(used_columns(features), power=1.0), truth.sum(axis=1)
         features, (records, labels) = view.of(features), np.nonzero(truth)
-        pairs = hstack([features[records], csr_array(np.eye(truth.shape[1], dtype=np.float32))[labels]], format="csr")
+        pairs = hstack([features[records], eye_array(truth.shape[1], dtype=np.float32, format="csr")[labels]], "csr")
         outcomes = sizes[records, None] == np.arange(1, max(sizes.max(), 1) + 1)
         model = solver.fit(pairs, outcomes, "l2", _SIZE_COST, None)
         by_record, by_label = np.split(model.weights, [features.shape[1]])
@@ -38,6 +38,5 @@ class Sizes:
         """The two arguments of `f_optimal_joint`."""
         features = self.view.of(features)
         log_odds = np.maximum(self.by_record.scores(features)[:, None] + self.by_label, _MOST_NEGATIVE)
-        return probabilities[:, :, None] * softmax(log_expit(log_odds), axis=2), expit(
-            self.empty.scores(features)[:, 0]
-        )
+        joint = probabilities[:, :, None] * softmax(log_expit(log_odds), axis=2)
+        return joint, expit(self.empty.scores(features)[:, 0])

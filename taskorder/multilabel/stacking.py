@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from taskorder.arrays import Bools, Floats
 from taskorder.multilabel.linear import Linear
@@ -57,4 +58,5 @@ def _log_loss(log_odds: Floats, targets: Floats) -> tuple[float, Floats]:
 
 
 def _minimum(loss: Callable[[Floats], tuple[float, Floats]], start: Floats, **settings: object) -> Floats:
-    return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", **settings).x)
+    with threadpool_limits(1):  # NumPy's and SciPy's threads take turns here, and spin while they wait
+        return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", **settings).x)

@@ -76,6 +76,8 @@ def f_optimal_joint(joint: Floats, empty: Floats, beta: float = 1.0) -> Bools:
     best, choice = empty.astype(np.float64), np.zeros((records, labels), bool)
     for chosen in range(1, labels + 1):
         gains = joint @ (1 / (alpha * chosen + (1 - alpha) * np.arange(1, sizes + 1)))
+        if (gains.sum(axis=1) <= best).all():  # gains only shrink from here, so no larger set can win
+            break
         expected = np.partition(gains, -chosen, axis=1)[:, -chosen:].sum(axis=1)
         better = expected > best
         best[better], choice[better] = expected[better], highest(gains[better], np.full(better.sum(), chosen))
