@@ -13,7 +13,7 @@ from taskorder.errors import InputError, quoted
 from taskorder.multilabel.lines import Line, Source, number
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*" """.strip()
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\S.*)", re.IGNORECASE)
 _CELL = re.compile(rf"""((?:{_QUOTED}|[^,'"])*),""")
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*")
 _NUMERIC, _UNUSED = ("numeric", "real", "integer"), ("string", "date")

@@ -20,9 +20,9 @@ class Binary:
     """Its methods take features as `View.of` gives them, and return their weights followed by the bias."""
 
     def __init__(self, learner: Learner, cost: float, seed: int) -> None:
-        self._learner, self._cost, self._seed = learner, cost, seed
+        self._learner, self._cost, self._seed = learner, cost, seed % 2**32
         self._solver, self._tolerance = _SOLVERS[learner]
-        self._drawn_seed = np.random.RandomState(seed).randint(2**31 - 1)  # as the estimators draw it
+        self._drawn_seed = np.random.RandomState(self._seed).randint(2**31 - 1)  # as the estimators draw it
 
     def fit(self, features: Sparse, present: Bools, weights: Floats) -> Floats:
         """On a few thousand records, the estimators spend most of their time checking the same features again."""
