@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from taskorder.entry import Entry as Entry
     from taskorder.errors import TaskorderError as TaskorderError
     from taskorder.multilabel.classifier import MultilabelClassifier as MultilabelClassifier
+    from taskorder.ordering.lop import solve_lop as solve_lop
     from taskorder.scoring.f_optimal import f_optimal as f_optimal
     from taskorder.tables.reading import read_records as read_records
 
@@ -24,6 +25,7 @@ _MODULES = {
     "f_optimal": "scoring.f_optimal",
     "load": "assistant",
     "read_records": "tables.reading",
+    "solve_lop": "ordering.lop",
     "train": "assistant",
 }
 __all__ = list(_MODULES)

@@ -1,23 +1,29 @@
 """A trained model with its order."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from functools import cached_property
 
-from taskorder import files
+from taskorder import files, plain
 from taskorder.entry import Entry, Given
 from taskorder.errors import InputError
-from taskorder.form import Field, Form, Kind
-from taskorder.models import archive
-from taskorder.models.network import Network
+from taskorder.form import Form
+from taskorder.models import archive, catalog
+from taskorder.models.model import Model
+from taskorder.ordering import rules
+from taskorder.ordering.adaptive import Adaptation, Policy
 from taskorder.progress import Progress, silent
 from taskorder.records import Records
+from taskorder.scoring.suggester import Suggester
+from taskorder.training import Learned, learn, with_model
 
 
 class Assistant:
     """Suggests values, field by field. Get one from `taskorder.train` or `taskorder.load`."""
 
-    def __init__(self, form: Form, model: Network, order: Sequence[int]) -> None:
+    def __init__(self, form: Form, model: Model, order: Sequence[int], adaptation: Adaptation | None = None) -> None:
         self._form, self._model, self._order = form, model, tuple(order)
+        self._adaptation, self._positions = adaptation or Adaptation(), rules.to_positions(form, order)
+        self._suggester = Suggester(form, model)
 
     def __repr__(self) -> str:
         return f"<Assistant for {self._form.name!r}: {', '.join(self.order)}>"
@@ -28,23 +34,29 @@ class Assistant:
         return [self._form.fields[field_id].name for field_id in self._order]
 
     def start(self, values: Mapping[str, Given] | None = None, *, adaptive: bool = False) -> Entry:
-        """Begin a record, with any values that are known already."""
-        if adaptive:
-            raise InputError("This version has only the fixed order. Leave out adaptive=True.")
+        """Begin a record, with any values that are known already. `adaptive` lets the order vary with the record."""
         if values is not None and not hasattr(values, "items"):
             raise InputError('Give the known values by field name, as in start({"summary": "Chess engine"}).')
-        return Entry(self._form, self._model, self.order, {} if values is None else values)
+        policy = self._policy if adaptive else None
+        return Entry(self._suggester, self._positions, policy, {} if values is None else values)
 
     def save(self, path: files.FilePath) -> None:
         files.write_bytes(path, to_bytes(self))
 
+    @cached_property
+    def _policy(self) -> Policy:
+        return Policy(self._suggester, self._positions, self._adaptation)
 
-def train(records: Records, seed: int = 0, *, progress: Progress = silent) -> Assistant:
-    """Learn suggestions, and the order that saves most effort, from past records."""
-    from taskorder.training import learn  # the compiler behind it is slow to load, and filling does not need it
 
-    learned = learn(records, seed, progress)
-    return Assistant(records.form, learned.model, learned.order)
+def train(records: Records, seed: int = 0, *, model: str | None = None, progress: Progress = silent) -> Assistant:
+    """Learn suggestions, and the order that saves most effort, from past records.
+
+    model: "default", "svm" (the paper's classifier), "text-only" or "most-frequent".
+    """
+    if not isinstance(records, Records):
+        raise InputError(f"train needs the result of taskorder.read_records, not a {type(records).__name__}.")
+    records = with_model(records, model)
+    return from_learned(records.form, learn(records, seed, progress))
 
 
 def load(path: files.FilePath) -> Assistant:
@@ -52,17 +64,25 @@ def load(path: files.FilePath) -> Assistant:
     return from_bytes(files.read_bytes(path), str(path))
 
 
+def from_learned(form: Form, learned: Learned) -> Assistant:
+    return Assistant(form, learned.model, learned.order, learned.adaptation)
+
+
 def to_bytes(assistant: Assistant) -> bytes:
-    return archive.pack({"form": asdict(assistant._form), "order": assistant._order} | assistant._model.to_parts())
+    own = {"form": plain.dump(assistant._form), "adaptation": plain.dump(assistant._adaptation)}
+    return archive.pack(own | {"order": assistant._order} | assistant._model.to_parts())
 
 
 def from_bytes(content: bytes, name: str) -> Assistant:
     with archive.unpacked(content, name) as parts:
-        fields = (Field(**field) for field in parts["form"]["fields"])
-        fields = (replace(field, kind=Kind(field.kind), values=tuple(field.values)) for field in fields)
-        return Assistant(Form(parts["form"]["name"], tuple(fields)), Network.from_parts(parts), parts["order"])
+        form, adaptation = plain.load(Form, parts["form"]), plain.load(Adaptation, parts["adaptation"])
+        return Assistant(form, catalog.from_parts(parts), parts["order"], adaptation)
 
 
 def adapted(assistant: Assistant, form: Form, order: Sequence[int]) -> Assistant:
     """The same model for a later state of its form, which may have new names and values, in a given order."""
-    return Assistant(form, assistant._model, order)
+    return Assistant(form, assistant._model, order, assistant._adaptation)
+
+
+def suggester_of(assistant: Assistant) -> Suggester:
+    return assistant._suggester

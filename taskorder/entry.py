@@ -1,6 +1,7 @@
 """One record being filled."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
@@ -8,15 +9,17 @@ from typing import TypeAlias
 
 import numpy as np
 
-from taskorder.arrays import Floats
 from taskorder.errors import InputError
 from taskorder.form import Field, Form
-from taskorder.models.model import Model
-from taskorder.records import Answer, Cell, joined_text
-from taskorder.scoring.effort import preselect
+from taskorder.models.model import Reading
+from taskorder.ordering.adaptive import Policy
+from taskorder.records import Answer, Cell, Opening, joined_text
+from taskorder.scoring.suggester import Situation, Suggester
 
 Given: TypeAlias = str | float | Iterable[str | float] | None
 """An answer as a caller may give it: text, a value, a list of values, or None for not answered."""
+
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -32,20 +35,29 @@ class Step:
     """Best first."""
     preselected: list[str]
     """The values that Enter would confirm, best first. They can reach beyond the suggestions."""
+    unsure: bool = False
+    """Nothing is ticked, though the answer is probably not "none"."""
 
 
 class Entry:
     """A record in progress, from `Assistant.start`. It holds only the answers that it is given."""
 
-    def __init__(self, form: Form, model: Model, order: Sequence[str], known: Mapping[str, Given]) -> None:
-        self._form, self._model, self._order = form, model, order
+    def __init__(
+        self, suggester: Suggester, order: Sequence[int], policy: Policy | None, known: Mapping[str, Given]
+    ) -> None:
+        self._suggester, self._form, self._order, self._policy = suggester, suggester.form, order, policy
         self._answers: dict[str, Answer] = {}
-        self._reading: Floats | None = None
+        self._cells: list[Cell] = [None] * len(order)
+        self._outdated: set[str] = set()
+        self._reading: Reading | None = None
+        self._situation: Situation | None = None
         for name, given in known.items():
             self.answer(name, given)
             # A blank in the input is a field still to be asked. Only an empty list says "none".
             if self._answers[name] is None or (isinstance(given, str) and not given.strip()):
+                self.answer(name, None)
                 del self._answers[name]
+        self._outdated.clear()
 
     @property
     def values(self) -> dict[str, Answer]:
@@ -53,48 +65,87 @@ class Entry:
         return {name: list(answer) if isinstance(answer, list) else answer for name, answer in self._answers.items()}
 
     def next(self, k: int | None = 5) -> Step | None:
-        """The first choice field in the order that is still open, or None when the record is complete."""
-        name = next((name for name in self._order if name not in self._answers), None)
-        return None if name is None else self.suggest(name, k)
+        """The next choice field that is still open, or None when the record is complete.
+
+        A dependent list opens again if its answer does not fit a later change of its parent.
+        """
+        fields = self._form.choice_fields
+        is_open = [field.name not in self._answers or field.name in self._outdated for field in fields]
+        if not any(is_open):
+            return None
+        if self._policy is None or self._outdated:
+            position = next(position for position in self._order if is_open[position])
+        else:
+            position = self._policy.choose(self._knowing_all_but(None), np.array([is_open]))[0]
+        return self.suggest(fields[position].name, k)
 
     def suggest(self, field: str, k: int | None = 5) -> Step:
         """The `k` likeliest values of a field, given the text and all other answers. `k=None` ranks every value."""
-        target = self._form.field(field)
+        target, suggester = self._form.field(field), self._suggester
         if not target.is_choice:
             raise InputError(f'"{field}" is a {target.kind} field. Only fields picked from a list have suggestions.')
         if k is not None and (not isinstance(k, Integral) or k < 1):
             raise InputError(f"k is the number of suggestions: 1 or more, or None for all. It was {k!r}.")
-        layout = self._model.layout
-        position = layout.position(target.id)
-        if self._reading is None:
-            texts = (self._answers.get(text.name) for text in self._form.evidence_fields)
-            self._reading = self._model.read([joined_text(texts)])
-        others = [None if field_id == target.id else self._cell(field_id) for field_id in layout.field_ids]
-        known = self._model.predict(self._reading, layout.encode_rows([others]), position)[0, :-1]
-        probabilities = np.zeros(len(target.values), known.dtype)  # values added since training come last
-        probabilities[: len(known)] = known
-        ranked = np.argsort(-probabilities, kind="stable")
-        ticked = preselect(probabilities[None], layout.single[position])[0]
+        position = suggester.layout.position(target.id)
+        situation = self._knowing_all_but(position)
+        probabilities = suggester.probabilities(situation, position)
+        ranked = np.argsort(-probabilities[0, :-1], kind="stable")
+        if target.retired or target.merged or target.parent is not None:
+            ranked = ranked[suggester.on_offer(situation.evidence, position)[0, ranked]]
+        ticked = ranked[suggester.ticks(probabilities, position)[0, ranked]]
+        shown = zip(ranked[:k].tolist(), probabilities[0, ranked[:k]].tolist(), strict=True)
         return Step(
             field,
-            [Suggestion(target.values[value], float(probabilities[value])) for value in ranked[:k]],
-            [target.values[value] for value in ranked[ticked[ranked]]],
+            [Suggestion(target.values[value], probability) for value, probability in shown],
+            [target.values[value] for value in ticked],
+            unsure=not len(ticked) and bool(probabilities[0, -1] < 0.5),
         )
 
     def answer(self, field: str, values: Given) -> None:
         """Set or change an answer. `[]` is "none" and None skips the field. New values are allowed."""
         target = self._form.field(field)
-        self._answers[field] = as_valid_answer(target, values)
-        if target in self._form.evidence_fields:
+        self._answers[field] = answer = as_valid_answer(target, values)
+        self._situation = None
+        if not target.is_choice:
             self._reading = None
+            return
+        position, cell = self._suggester.layout.position(target.id), as_evidence(target, answer)
+        self._outdated.discard(field)
+        if cell != self._cells[position]:
+            self._cells[position] = cell
+            for child, own in zip(self._form.choice_fields, self._cells, strict=True):
+                if child.parent == target.id:
+                    fits = cell is None or not isinstance(own, tuple) or all(child.fits(each, cell) for each in own)
+                    (self._outdated.discard if fits else self._outdated.add)(child.name)
 
-    def _cell(self, field_id: int) -> Cell:
-        field = self._form.fields[field_id]
-        answer = self._answers.get(field.name)
-        if answer is None:
-            return None
-        listed = tuple(value_id for label in answer if (value_id := field.value_id(label)) is not None)
-        return listed if listed or not answer else None  # new values alone tell the model nothing
+    def _knowing_all_but(self, position: int | None) -> Situation:
+        suggester = self._suggester
+        if self._reading is None:
+            self._reading = suggester.model.read([opening_of(self._form, self._answers)])
+        if position is not None and self._cells[position] is not None:
+            others = [*self._cells[:position], None, *self._cells[position + 1 :]]
+            return suggester.situation(self._reading, suggester.layout.encode_rows([others]))
+        if self._situation is None:
+            self._situation = suggester.situation(self._reading, suggester.layout.encode_rows([self._cells]))
+        return self._situation
+
+
+def outdated(entry: Entry) -> frozenset[str]:
+    """The dependent lists that must be answered again."""
+    return frozenset(entry._outdated)
+
+
+def opening_of(form: Form, answers: Mapping[str, Answer]) -> Opening:
+    text, date = joined_text(answers.get(field.name) for field in form.evidence_fields), form.date_field
+    written = answers.get(date.name) if date else None
+    return Opening(text, date.moment(written) if date and isinstance(written, str) else None)
+
+
+def as_evidence(field: Field, answer: Answer) -> tuple[int, ...] | None:
+    if answer is None:
+        return None
+    listed = tuple(value_id for label in answer if (value_id := field.value_id(label)) is not None)
+    return listed if listed or not answer else None  # new values alone tell the model nothing
 
 
 def as_valid_answer(field: Field, given: Given) -> Answer:
@@ -103,6 +154,8 @@ def as_valid_answer(field: Field, given: Given) -> Answer:
     items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if isinstance(given, bytes | Mapping) or any(map(_is_not_a_value, items)):
         raise InputError(f'The answer to "{field.name}" must be text or a list of texts, not {given!r}.')
+    if any(_HALF_CHARACTER.search(str(item)) for item in items):
+        raise InputError(f'The answer to "{field.name}" has half of a character in it. Send it as valid Unicode.')
     if field.is_choice:
         return field.spell(map(str, items))
     if len(items) > 1:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
+from numbers import Integral
 
 
 class TaskorderError(Exception):
@@ -19,6 +20,10 @@ class NotFoundError(TaskorderError):
 
 class ConflictError(TaskorderError):
     """Something changed since the caller last saw it."""
+
+
+class AccessError(TaskorderError):
+    """The person's role does not allow this."""
 
 
 class StorageError(TaskorderError):
@@ -41,5 +46,10 @@ def not_found(what: str, name: object, known: Iterable[str]) -> NotFoundError:
     """An error that offers the nearest known name, or else all of them."""
     known = list(known)
     near = get_close_matches(str(name), known, n=1)
-    hint = f'Did you mean "{near[0]}"?' if near else f"Choose from {quoted(known)}."
+    hint = f'Did you mean "{near[0]}"?' if near else f"Choose from {quoted(known)}." if known else "There are none yet."
     return NotFoundError(f'There is no {what} named "{name}". {hint}')
+
+
+def check_seed(seed: object) -> None:
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise InputError(f"The seed must be a whole number, 0 or more. It was {seed!r}.")

@@ -4,13 +4,17 @@ A field's id is its position in the form, and a value's id is its position in th
 ever grow at the end, so ids are stable: a new name changes no record and no model.
 """
 
+import dataclasses
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cached_property
 
 from taskorder.errors import InputError, not_found, quoted
+from taskorder.settings import Rule, Settings
 
 ISO_DATES = "ISO8601"
 """The date format that stands for 2026-12-31 with any time after it. It is pandas' name for them."""
@@ -24,6 +28,13 @@ class Kind(StrEnum):
     NUMBER = "number"
     ID = "id"
     IGNORED = "ignored"
+
+
+class Need(StrEnum):
+    OPTIONAL = "optional"
+    REQUIRED = "required"
+    REQUIRED_IF_APPLICABLE = "required or not applicable"
+    """It cannot be skipped, and the answer "none" must be given on purpose."""
 
 
 def value_key(label: str) -> str:
@@ -45,6 +56,26 @@ class Field:
     """For text that is written after the choices, such as a resolution. It is no evidence for them."""
     date_format: str | None = None
     """How a date field's cells are written, as for `strptime`. None where that is not certain."""
+    label: str = ""
+    help: str = ""
+    need: Need = Need.OPTIONAL
+    closed: bool = False
+    """Whether people are kept from adding values."""
+    carry_over: bool = False
+    """Whether a new record starts from the previous one's answer."""
+    weight: float = 1.0
+    """How much the field counts in every metric."""
+    retired: frozenset[int] = frozenset()
+    merged: dict[int, int] = dataclasses.field(default_factory=dict)
+    """For a value that was merged away, the one that stands for it. Its label lives on as another spelling."""
+    parent: int | None = None
+    """The id of the field that narrows this one's list."""
+    under: dict[int, frozenset[int]] = dataclasses.field(default_factory=dict)
+    """For each value, the parent's values that it belongs to. One that is not here fits them all."""
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
 
     @property
     def is_choice(self) -> bool:
@@ -56,7 +87,16 @@ class Field:
 
     @cached_property
     def _value_ids(self) -> dict[str, int]:
-        return {value_key(label): value_id for value_id, label in enumerate(self.values)}
+        return {value_key(label): self.merged.get(value_id, value_id) for value_id, label in enumerate(self.values)}
+
+    @cached_property
+    def on_offer(self) -> tuple[int, ...]:
+        """The ids of the values that a new record may use."""
+        gone = self.retired | self.merged.keys()
+        return tuple(value_id for value_id in range(len(self.values)) if value_id not in gone)
+
+    def fits(self, value_id: int, parents: Iterable[int]) -> bool:
+        return value_id not in self.under or not self.under[value_id].isdisjoint(parents)
 
     def value_id(self, label: str) -> int | None:
         return self._value_ids.get(value_key(label))
@@ -73,11 +113,24 @@ class Field:
             raise InputError(f'"{self.name}" takes one value, but got {quoted(answer)}. Give one of them.')
         return answer
 
+    def moment(self, text: str) -> datetime | None:
+        """A date field's cell as a time in UTC. None if it is no date, or the field's format is not certain."""
+        for written_as in (self.date_format, ISO_DATES) if self.date_format else ():
+            with suppress(ValueError, OverflowError):
+                if written_as == ISO_DATES:
+                    moment = datetime.fromisoformat(text.strip())
+                else:
+                    moment = datetime.strptime(text.strip(), written_as)  # noqa: DTZ007
+                return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return None
+
 
 @dataclass(frozen=True)
 class Form:
     name: str
     fields: tuple[Field, ...]
+    rules: tuple[Rule, ...] = ()
+    settings: Settings = dataclasses.field(default_factory=Settings)
 
     @cached_property
     def choice_fields(self) -> tuple[Field, ...]:
@@ -89,6 +142,11 @@ class Form:
         return tuple(field for field in self.fields if field.kind is Kind.TEXT and not field.asked_last)
 
     @cached_property
+    def date_field(self) -> Field | None:
+        """The first date that is known at the start. It tells which records are the latest."""
+        return next((field for field in self.fields if field.date_format and not field.asked_last), None)
+
+    @cached_property
     def _by_name(self) -> dict[str, Field]:
         return {field.name: field for field in self.fields}
 
@@ -96,6 +154,10 @@ class Form:
         if name not in self._by_name:
             raise not_found("field", name, self._by_name)
         return self._by_name[name]
+
+    def with_field(self, field: Field) -> "Form":
+        """A changed field takes its old place, and a new one goes last."""
+        return replace(self, fields=(*self.fields[: field.id], field, *self.fields[field.id + 1 :]))
 
     def require_choices(self) -> None:
         if not self.choice_fields:

@@ -1,8 +1,10 @@
 """Records with their form, and ways to split them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +21,13 @@ Answer: TypeAlias = str | list[str] | None
 Column: TypeAlias = NDArray[np.object_]
 
 
+class Opening(NamedTuple):
+    """What is known of a record before its first choice is made."""
+
+    text: str
+    moment: datetime | None = None
+
+
 def as_answer(field: Field, cell: Cell) -> Answer:
     return [field.values[value_id] for value_id in cell] if isinstance(cell, tuple) else cell
 
@@ -32,6 +41,14 @@ def joined_text(cells: Iterable[Cell | Answer]) -> str:
     return "\n".join(cell for cell in cells if isinstance(cell, str))
 
 
+def renumbered(column: Column, new_ids: dict[int, int]) -> Column:
+    """A choice field's cells with some of their ids replaced."""
+    if not new_ids:
+        return column
+    cells = {cell: cell and tuple(dict.fromkeys(new_ids.get(old, old) for old in cell)) for cell in set(column)}
+    return as_column(map(cells.__getitem__, column))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Records:
     form: Form
@@ -42,7 +59,9 @@ class Records:
 
     @classmethod
     def from_rows(cls, form: Form, rows: Sequence[Sequence[Cell]]) -> "Records":
-        return cls(form, tuple(as_column(row[field.id] for row in rows) for field in form.fields))
+        """Rows as they were stored: values may have been merged since, and fields added."""
+        columns = [as_column(row[field.id] if field.id < len(row) else None for row in rows) for field in form.fields]
+        return cls(form, tuple(renumbered(columns[field.id], field.merged) for field in form.fields))
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -62,24 +81,52 @@ class Records:
         columns = [self.columns[field.id] for field in self.form.evidence_fields]
         return [joined_text(cells) for cells in zip(*columns, strict=True)] if columns else [""] * len(self)
 
+    @cached_property
+    def moments(self) -> list[datetime | None]:
+        if (field := self.form.date_field) is None:
+            return [None] * len(self)
+        parsed = {cell: field.moment(cell or "") for cell in set(self.columns[field.id])}
+        return [parsed[cell] for cell in self.columns[field.id]]
+
+    def openings(self) -> list[Opening]:
+        return list(map(Opening, self.texts(), self.moments))
+
     def take(self, positions: Ints) -> "Records":
         return Records(self.form, tuple(column[positions] for column in self.columns))
 
+    def under(self, form: Form) -> "Records":
+        """These records in another form's fields, matched by name. Values that it lacks are added to its lists."""
+        own, columns = {field.name: field for field in self.form.fields}, []
+        for field in form.fields:
+            source = own.get(field.name)
+            if source is None or source.is_choice != field.is_choice:
+                columns.append(as_column([None] * len(self)))
+                continue
+            column, new_ids, added = self.columns[source.id], {}, list[str]()
+            for old_id in sorted(
+                {value_id for cell in set(column) for value_id in cell or ()} if field.is_choice else ()
+            ):
+                if (new_id := field.value_id(source.values[old_id])) is None:
+                    new_id = len(field.values) + len(added)
+                    added.append(source.values[old_id])
+                new_ids[old_id] = new_id
+            form = form.with_field(replace(field, values=(*field.values, *added)))
+            columns.append(renumbered(column, new_ids))
+        return Records(form, tuple(columns), self.notes)
+
     def oldest_first(self) -> Ints | None:
-        """Positions by the first date field that most records have, undated records first. None without one."""
-        import pandas as pd  # slow to load, and not needed to fill a record
+        """Positions by date, undated records first. None unless most records have a date, and those differ."""
+        seconds = np.array([moment.timestamp() if moment else -np.inf for moment in self.moments])
+        dated = seconds[np.isfinite(seconds)]
+        return np.argsort(seconds, kind="stable") if len(dated) > len(self) / 2 and np.ptp(dated) else None
 
-        for field in self.form.fields:
-            if field.date_format:
-                dates = pd.to_datetime(self.columns[field.id], format=field.date_format, errors="coerce", utc=True)
-                if dates.notna().mean() > 0.5 and dates.nunique() > 1:
-                    return np.argsort(dates.asi8, kind="stable")
-        return None
-
-    def split(self, held_out: int, seed: int) -> tuple["Records", "Records"]:
-        """The rest, and `held_out` records: the latest where there is a date, else a seeded sample."""
+    def split_positions(self, held_out: int, seed: int) -> tuple[Ints, Ints]:
+        """Of the rest, and of `held_out` records: the latest where there is a date, else a seeded sample."""
         positions = self.oldest_first()
         if positions is None:
             positions = np.random.default_rng(seed).permutation(len(self))
-        cut = len(self) - held_out
-        return self.take(positions[:cut]), self.take(positions[cut:])
+        return positions[: len(self) - held_out], positions[len(self) - held_out :]
+
+    def split(self, held_out: int, seed: int) -> tuple["Records", "Records"]:
+        rest, held = self.split_positions(held_out, seed)
+        return self.take(rest), self.take(held)

@@ -1,72 +1,61 @@
 """From records to a model and its order."""
 
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from numbers import Integral
-from threading import Event
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
-from taskorder.errors import InputError
-from taskorder.models.network import Network
-from taskorder.models.network_training import fit_network, measure_sharpness
-from taskorder.ordering import subsets
-from taskorder.ordering.preferences import estimate_preferences
-from taskorder.progress import Progress, stage
+from taskorder.errors import check_seed, not_found
+from taskorder.models import catalog
+from taskorder.models.catalog import Trial
+from taskorder.models.model import Model
+from taskorder.ordering import adaptive, methods, rules
+from taskorder.ordering.adaptive import Adaptation
+from taskorder.ordering.preferences import Preferences, by_replay, usual_repeats
+from taskorder.progress import Progress, silent, stage
 from taskorder.records import Records
+from taskorder.scoring.metrics import Metric, score
 from taskorder.scoring.replay import Replayer
-
-MIN_RECORDS_FOR_ORDER = 20
-MAX_HELD_OUT = 3_000
-_REPLAYS = 20_000
+from taskorder.settings import ModelName
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Learned:
-    model: Network
-    order: tuple[int, ...]
+    model: Model
+    order: list[int]
     """Field ids."""
+    adaptation: Adaptation = field(default_factory=Adaptation)
+    trial: Trial | None = None
+    """None where the records are too few to hold any out. The two below then have nothing either."""
+    preferences: dict[Metric, Preferences] = field(default_factory=dict)
+    utility: float | None = None
+    """Of the trial model on its held-out records."""
 
 
-def learn(records: Records, seed: int, progress: Progress) -> Learned:
-    """Fit two models side by side.
-
-    The one that is kept learns from every record. A trial model leaves out a fifth, the latest where there is
-    a date. How it does on those decides the order, and how far the probabilities can be trusted.
-    """
-    _check(records, seed)
-    if len(records) < MIN_RECORDS_FOR_ORDER:
-        model = fit_network(records, seed, progress)
-        return Learned(model, tuple(model.layout.field_ids.tolist()))
-    earlier, held_out = records.split(min(len(records) // 5, MAX_HELD_OUT), seed)
-    abandoned = Event()
-
-    def stop_if_abandoned(share: float, activity: str) -> None:
-        if abandoned.is_set():
-            raise InterruptedError
-
-    with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
-        kept = pool.submit(fit_network, records, seed, stop_if_abandoned)
-        try:
-            trial = fit_network(earlier, seed, stage(progress, 0, 0.8))
-            sharpness = measure_sharpness(trial, held_out, seed)
-            replayer = Replayer(replace(trial, sharpness=sharpness), held_out)
-            repeats = int(np.clip(_REPLAYS / len(held_out) / 2, 3, 30))
-            preferences = estimate_preferences(replayer, repeats, seed, stage(progress, 0.8, 1))
-            model = replace(kept.result(), sharpness=sharpness)
-        finally:
-            abandoned.set()  # or Ctrl-C would wait for the other thread to finish
-    if len(preferences) <= subsets.MAX_ITEMS:
-        order = subsets.best_order(subsets.pairwise_gains(preferences))
-    else:
-        order = np.argsort((preferences.T - preferences).sum(axis=1)).tolist()
-    return Learned(model, tuple(model.layout.field_ids[order].tolist()))
+def learn(
+    records: Records, seed: int, progress: Progress = silent, metrics: Collection[Metric] = (Metric.UTILITY,)
+) -> Learned:
+    """Fit a model on every record. A trial model leaves some out, and how it does on those decides the order."""
+    form = records.form
+    check_seed(seed)
+    form.require_choices()
+    constraints = rules.constraints_of(form)
+    model, trial = catalog.fit_with_trial(form.settings.model, records, seed, stage(progress, 0, 0.8))
+    if trial is None:
+        return Learned(model, rules.mended(form, []))
+    with threadpool_limits(1):  # the products are small, and more threads only wait for each other
+        replayer = Replayer(trial.model, records.take(trial.held_out))
+        preferences = by_replay(replayer, metrics, usual_repeats(len(replayer)), seed, stage(progress, 0.8, 0.95))
+        order = methods.solve(preferences[Metric.UTILITY], constraints).order
+        adaptation, utility = adaptive.learn(replayer, order), score(replayer.replay(order))
+    return Learned(model, rules.to_ids(form, order), adaptation, trial, preferences, utility)
 
 
-def _check(records: object, seed: object) -> None:
-    if not isinstance(records, Records):
-        raise InputError(f"train needs the result of taskorder.read_records, not a {type(records).__name__}.")
-    if not isinstance(seed, Integral) or int(seed) < 0:
-        raise InputError(f"The seed must be a whole number, 0 or more. It was {seed!r}.")
-    records.form.require_choices()
+def with_model(records: Records, name: str | None) -> Records:
+    """The records under a form that asks for this model. None leaves the form's own choice."""
+    if name is None:
+        return records
+    if name not in list(ModelName):
+        raise not_found("model", name, ModelName)
+    settings = replace(records.form.settings, model=ModelName(name))
+    return replace(records, form=replace(records.form, settings=settings))

@@ -10,7 +10,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
+from taskorder.arrays import Sparse
 from taskorder.errors import InputError
 
 FORMAT = "taskorder-model"
@@ -55,3 +57,27 @@ def unpacked(content: bytes, name: str) -> Iterator[Parts]:
             f"{name} is not a complete taskorder model: it is cut short, damaged, or another kind of file. "
             "Copy it again, or train the model again."
         ) from error
+
+
+def nested(name: str, parts: Parts) -> Parts:
+    return {f"{name}/{key}": part for key, part in parts.items()}
+
+
+def within(name: str, parts: Parts) -> Parts:
+    """The reverse of `nested`."""
+    return {key.removeprefix(f"{name}/"): part for key, part in parts.items() if key.startswith(f"{name}/")}
+
+
+def sparse_parts(matrix: Sparse) -> Parts:
+    return {
+        "data": matrix.data,
+        "indices": matrix.indices,
+        "starts": matrix.indptr,
+        "shape": list(map(int, matrix.shape)),
+    }
+
+
+def sparse_from(parts: Parts) -> Sparse:
+    matrix = csr_array((parts["data"], parts["indices"], parts["starts"]), shape=tuple(parts["shape"]))
+    matrix.check_format()  # scipy's products trust the indices blindly
+    return matrix

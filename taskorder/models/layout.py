@@ -13,8 +13,9 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from taskorder.arrays import Bools, Ints, Sparse, keep_entries, row_of_each_entry
+from taskorder.arrays import Bools, Floats, Ints, Sparse, keep_entries, row_of_each_entry
 from taskorder.form import Form, Kind
+from taskorder.models.archive import Parts
 from taskorder.records import Cell, Records
 
 
@@ -34,6 +35,13 @@ class Layout:
             single=np.array([field.kind is Kind.SINGLE for field in fields]),
         )
 
+    @classmethod
+    def from_parts(cls, parts: Parts) -> "Layout":
+        return cls(parts["field_ids"], parts["sizes"], parts["single"])
+
+    def to_parts(self) -> Parts:
+        return {"field_ids": self.field_ids, "sizes": self.sizes, "single": self.single}
+
     def __len__(self) -> int:
         return len(self.field_ids)
 
@@ -46,6 +54,11 @@ class Layout:
     def owner(self) -> Ints:
         """The field of each column."""
         return np.repeat(np.arange(len(self)), self.sizes + 1)
+
+    @cached_property
+    def is_value(self) -> Bools:
+        """For each column, whether it is other than a field's "none"."""
+        return np.equal(np.diff(self.owner, append=-1), 0)
 
     @property
     def width(self) -> int:
@@ -71,9 +84,12 @@ class Layout:
 
     def answered(self, answers: Sparse) -> Bools:
         """(records, fields)"""
-        answered = np.zeros((answers.shape[0], len(self)), bool)
-        answered[row_of_each_entry(answers), self.owner[answers.indices]] = True
-        return answered
+        return self.by_field(answers) > 0
+
+    def by_field(self, matrix: Sparse) -> Floats:
+        """(records, fields): the sum of each block."""
+        cells = row_of_each_entry(matrix) * len(self) + self.owner[matrix.indices]
+        return np.bincount(cells, matrix.data, matrix.shape[0] * len(self)).reshape(-1, len(self)).astype(float)
 
     def reveal(self, answers: Sparse, known: Bools) -> Sparse:
         """The evidence when just the fields marked in `known` (records, fields) have been asked."""

@@ -1,22 +1,39 @@
-"""What the rest of the project needs of a model."""
+"""What the rest of the project needs of a model. tests/models/test_contract.py holds every model to it.
 
-from collections.abc import Sequence
-from typing import Protocol
+A prediction has three stages, `model.read(openings)(evidence)(field)`, so that a record's steps can share the
+work on its text, and its open fields can share the work on its answers.
+"""
 
-from taskorder.arrays import Floats, Sparse
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeAlias
+
+from taskorder.arrays import Bools, Floats, Sparse
+from taskorder.models.archive import Parts
 from taskorder.models.layout import Layout
+from taskorder.records import Opening
+
+Predictions: TypeAlias = Callable[[int], Floats]
+"""From a field that is still open to probabilities (records, values + 1). The last is that of "none".
+
+A value that training never saw has the probability 0, and every other value has more.
+"""
+
+Reading: TypeAlias = Callable[[Sparse], Predictions]
+"""From the answers that are known so far, (records, columns)."""
 
 
 class Model(Protocol):
     @property
     def layout(self) -> Layout: ...
 
-    def read(self, texts: Sequence[str]) -> Floats:
-        """One row for each text: the work that all of a record's fields share."""
+    @property
+    def seen(self) -> Bools:
+        """(columns,) Whether any training record had the value."""
 
-    def predict(self, reading: Floats, evidence: Sparse, field: int) -> Floats:
-        """Probabilities (records, values + 1) for the field's block, so the last is that of "none".
+    @property
+    def cutoffs(self) -> Floats | None:
+        """(columns,) For a model that makes its own decisions: the probability above which a value is ticked."""
 
-        `evidence` holds the answers known so far, and not the field's own. A value that training never
-        saw has the probability 0, and every other value has more.
-        """
+    def read(self, openings: Sequence[Opening]) -> Reading: ...
+
+    def to_parts(self) -> Parts: ...

@@ -12,6 +12,7 @@ import regex
 from scipy.sparse import csr_array, hstack
 
 from taskorder.arrays import Floats, Sparse, row_of_each_entry
+from taskorder.models.archive import Parts, nested, within
 
 # In scripts that use no spaces each character counts as a word, so that pairs of words find the real ones.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -29,6 +30,10 @@ def words_of(text: str) -> list[str]:
     ['ac', '4012', 'in', 'c++', '水', '泵']
     """
     return list(_WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
+
+
+def sample_of(texts: Sequence[str], most: int) -> Sequence[str]:
+    return texts[:: len(texts) // most + 1]
 
 
 def _phrases_of(words: list[str]) -> Iterable[str]:
@@ -68,6 +73,9 @@ class Terms:
         weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
         return csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
 
+    def to_parts(self) -> Parts:
+        return {"names": self.names, "rarity": self.rarity}
+
 
 @dataclass(frozen=True, eq=False)
 class TextFeatures:
@@ -75,13 +83,13 @@ class TextFeatures:
     pieces: Terms
 
     @classmethod
-    def learn(cls, texts: Sequence[str]) -> "TextFeatures":
-        documents = [words_of(text) for text in texts[:: len(texts) // _VOCABULARY_SAMPLE + 1]]
+    def learn(cls, texts: Sequence[str], words_only: bool = False) -> "TextFeatures":
+        documents = [words_of(text) for text in sample_of(texts, _VOCABULARY_SAMPLE)]
         pieces = {word: _pieces_of(word) for word in set(chain.from_iterable(documents))}
         in_pieces = (chain.from_iterable(map(pieces.__getitem__, dict.fromkeys(words))) for words in documents)
         return cls(
             Terms.learn(map(_phrases_of, documents), len(documents), at_least=2, most=MAX_PHRASES),
-            Terms.learn(in_pieces, len(documents), at_least=3, most=MAX_PIECES),
+            Terms.learn(() if words_only else in_pieces, len(documents), at_least=3, most=MAX_PIECES),
         )
 
     def __len__(self) -> int:
@@ -95,6 +103,13 @@ class TextFeatures:
         pieces = _count(documents, distinct) @ self.pieces.count(map(_pieces_of, distinct))
         phrases = self.phrases.count(map(_phrases_of, documents))
         return hstack([self.phrases.weigh(phrases), self.pieces.weigh(pieces)], format="csr")
+
+    def to_parts(self) -> Parts:
+        return nested("phrases", self.phrases.to_parts()) | nested("pieces", self.pieces.to_parts())
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> "TextFeatures":
+        return cls(Terms(**within("phrases", parts)), Terms(**within("pieces", parts)))
 
 
 def _count(documents: Iterable[Iterable[str]], positions: dict[str, int]) -> Sparse:

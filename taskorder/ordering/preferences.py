@@ -1,26 +1,85 @@
 """Ω by Algorithm 1 of Lad, Ghani, Yang and Kisiel, "Toward Optimal Ordering of Prediction Tasks"."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
+
 import numpy as np
 
 from taskorder.arrays import Floats
 from taskorder.progress import Progress, silent
+from taskorder.scoring.metrics import Metric, Tally, tally
 from taskorder.scoring.replay import Replayer
 
+_REPLAYS = 20_000
 
-def estimate_preferences(replayer: Replayer, repeats: int, seed: int, progress: Progress = silent) -> Floats:
-    """Ω[i, j] is the UTILITY of all replays, in random orders, in which field i came before field j.
 
-    Records differ far more than orders do. So each order is replayed together with its reverse, which puts
-    every record on both sides of every pair, and the records' own differences cancel.
+@dataclass(frozen=True, eq=False)
+class Preferences:
+    omega: Floats
+    """(fields, fields) The benefit of asking one field before another."""
+    errors: Floats
+    """The standard errors of `margins`."""
+
+    @property
+    def margins(self) -> Floats:
+        """Ω′: what one way round gains over the other."""
+        return self.omega - self.omega.T
+
+
+def usual_repeats(records: int) -> int:
+    return int(np.clip(_REPLAYS / records / 2, 3, 30))
+
+
+def by_replay(
+    replayer: Replayer,
+    metrics: Collection[Metric],
+    repeats: int,
+    seed: int,
+    progress: Progress = silent,
+    *,
+    paired: bool = True,
+) -> dict[Metric, Preferences]:
+    """Ω[i, j] is the metric over all replays, in random orders, in which field i came before field j.
+
+    Records differ far more than orders do. So each order is `paired` with its reverse, which puts every record
+    on both sides of every pair, and the records' own differences cancel. The paper's algorithm does not do that.
     """
     rng, fields = np.random.default_rng(seed), len(replayer.layout)
-    saved, unaided = np.zeros((2, fields, fields))
+    pools = {metric: _Pool(fields) for metric in metrics}
+    first, second = np.triu_indices(fields, 1)
     for repeat in range(repeats):
         progress(repeat / repeats, "Trying orders on held-out records")
         shuffled = rng.random((len(replayer), fields)).argsort(axis=1)
-        for orders in (shuffled, shuffled[:, ::-1]):
+        for orders in (shuffled, shuffled[:, ::-1]) if paired else (shuffled,):
             replay, positions = replayer.replay(orders), orders.argsort(axis=1)
-            before = positions[:, :, None] < positions[:, None, :]
-            saved += np.tensordot((replay.unaided_effort - replay.effort).sum(axis=1), before, axes=1)
-            unaided += np.tensordot(replay.unaided_effort.sum(axis=1), before, axes=1)
-    return saved / np.maximum(unaided, 1)
+            in_order = (positions[:, first] < positions[:, second]).astype(float)
+            for metric, pool in pools.items():
+                pool.add(tally(replay, metric), in_order)
+    return {metric: pool.preferences() for metric, pool in pools.items()}
+
+
+class _Pool:
+    """Sums over replays for each pair of fields i < j: over those with i first, and over all."""
+
+    def __init__(self, fields: int) -> None:
+        self._fields, self._replays = fields, 0
+        self._sums: Floats = np.zeros(())
+        self._influences: Floats = np.zeros(())
+
+    def add(self, counted: Tally, in_order: Floats) -> None:
+        """`in_order` is (records, pairs)."""
+        and_all = np.column_stack([in_order, np.ones(len(in_order))])
+        self._sums = self._sums + np.stack([counted.earned.T @ and_all, counted.possible.T @ and_all]).swapaxes(1, 2)
+        self._influences = self._influences + counted.influence()[:, None] * (2 * in_order - 1)
+        self._pooled, self._replays = counted.pooled, self._replays + 1
+
+    def preferences(self) -> Preferences:
+        pairs, (omega, errors) = np.triu_indices(self._fields, 1), np.zeros((2, self._fields, self._fields))
+        forward, total = self._sums[:, :-1], self._sums[:, -1:]
+        backward = total - forward
+        omega[pairs], omega.T[pairs] = self._pooled(*forward), self._pooled(*(backward * (backward[1] > 1e-9)))
+        # Each side of a pair holds half of the replays. A record's replays are not independent, so they go together.
+        errors[pairs] = errors.T[pairs] = (
+            self._influences.std(axis=0) * len(self._influences) ** 0.5 * 2 / self._replays
+        )
+        return Preferences(omega, errors)

@@ -3,11 +3,10 @@
 import numpy as np
 
 from taskorder.arrays import Floats
+from taskorder.ordering.constraints import Constraints
 
-MAX_ITEMS = 20
 
-
-def best_order(gains: Floats) -> list[int]:
+def best_order(gains: Floats, constraints: Constraints) -> list[int]:
     """The order with the largest total. `gains[s, j]` is the gain of placing j right after the set of items s.
 
     A set is a bit mask, so `gains` is (2 ** items, items). Ties keep the items in their given order.
@@ -16,10 +15,13 @@ def best_order(gains: Floats) -> list[int]:
     best, last = np.full(sets, -np.inf), np.zeros(sets, int)
     best[0] = 0
     sizes = np.bitwise_count(np.arange(sets))
+    needed = (1 << np.arange(items)) @ constraints.before
     for size in range(items):
         layer = np.flatnonzero(sizes == size)
         for item in range(items):
-            before = layer[layer >> item & 1 == 0]
+            if constraints.pinned.get(item, size) != size:
+                continue
+            before = layer[layer & (needed[item] | 1 << item) == needed[item]]
             after, total = before | 1 << item, best[before] + gains[before, item]
             better = total >= best[after]
             best[after[better]], last[after[better]] = total[better], item

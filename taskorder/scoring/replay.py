@@ -3,61 +3,149 @@
 At each field the model sees the text and the true answers to earlier fields, just as with `Entry`.
 """
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from taskorder.arrays import Ints
-from taskorder.models.model import Model
+from taskorder.arrays import Bools, Floats, Ints, Sparse, keep_entries, row_of_each_entry
+from taskorder.models.layout import Layout
+from taskorder.models.model import Model, Reading
 from taskorder.records import Records
-from taskorder.scoring.effort import effort, preselect
+from taskorder.scoring.suggester import Situation, Suggester
+
+_RECORDS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True, eq=False)
 class Replay:
-    """Counts of values, each (records, fields). A field that is not answered counts nowhere."""
+    """What was suggested, beside what was true. A field that is not answered counts nowhere."""
 
-    true: Ints
-    hits: Ints
-    preselected: Ints
+    suggester: Suggester
+    answered: Bools
+    """(records, fields)"""
+    truth: Sparse
+    """(records, columns) of ones, with no entry for "none"."""
+    ticked: Sparse
+    ranks: Floats
+    """For each entry of `truth`, its place among the suggestions, from 1. Infinite if it was not suggested."""
+    top: Ints
+    """(records, fields) The first suggestion's column, or -1."""
+    confidence: Floats
+    """(records, fields) Its probability."""
 
     @property
-    def effort(self) -> Ints:
-        return effort(additions=self.true - self.hits, deletions=self.preselected - self.hits)
+    def layout(self) -> Layout:
+        return self.suggester.layout
 
-    @property
-    def unaided_effort(self) -> Ints:
-        return effort(additions=self.true, deletions=np.zeros_like(self.true))
+    @cached_property
+    def found(self) -> Sparse:
+        return self.truth.multiply(self.ticked).tocsr()
 
-    @property
-    def utility(self) -> float:
-        """The share of effort saved."""
-        return float(1 - self.effort.sum() / max(self.unaided_effort.sum(), 1))
+    @cached_property
+    def true(self) -> Floats:
+        """Counts of values, (records, fields), like the two below."""
+        return self.layout.by_field(self.truth)
+
+    @cached_property
+    def hits(self) -> Floats:
+        return self.layout.by_field(self.found)
+
+    @cached_property
+    def preselected(self) -> Floats:
+        return self.layout.by_field(self.ticked)
+
+    @cached_property
+    def best_rank(self) -> Floats:
+        """(records, fields) The place of the first true value among the suggestions."""
+        best = np.full(self.answered.shape, np.inf)
+        np.minimum.at(best, (row_of_each_entry(self.truth), self.layout.owner[self.truth.indices]), self.ranks)
+        return best
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """As many of the records as are worked on at once."""
+
+    suggester: Suggester
+    rows: slice
+    reading: Reading
+    answers: Sparse
+
+    def knowing(self, known: Bools) -> Situation:
+        """`known` is (fields,) for all of them, or (records, fields)."""
+        layout = self.suggester.layout
+        known = np.broadcast_to(known, (self.answers.shape[0], len(layout)))
+        return self.suggester.situation(self.reading, layout.reveal(self.answers, known))
 
 
 class Replayer:
     """A model and records that it has not seen, ready to be replayed in any order."""
 
     def __init__(self, model: Model, records: Records) -> None:
-        self.model, self.layout = model, model.layout
-        self.reading = model.read(records.texts())
-        self.answers = self.layout.encode(records)
-        # Counted from the records, so that a value outside the layout is still a miss.
-        columns = [records.columns[field_id] for field_id in self.layout.field_ids]
-        self.answered = np.array([[cell is not None for cell in column] for column in columns], bool).T
-        self.true = np.array([[len(cell or ()) for cell in column] for column in columns], int).T
+        self.form, self.suggester = records.form, Suggester(records.form, model)
+        self.layout = self.suggester.layout
+        openings, answers = records.openings(), self.layout.encode(records)
+        parts = (slice(start, start + _RECORDS_AT_ONCE) for start in range(0, len(records), _RECORDS_AT_ONCE))
+        self.batches = [Batch(self.suggester, rows, model.read(openings[rows]), answers[rows]) for rows in parts]
+        self.answered = self.layout.answered(answers)
+        self._truth = keep_entries(answers, self.layout.is_value[answers.indices])
+        self._truth.sort_indices()
 
     def __len__(self) -> int:
-        return len(self.reading)
+        return len(self.answered)
 
-    def replay(self, orders: Ints) -> Replay:
+    def replay(self, orders: Ints | list[int]) -> Replay:
         """`orders` is one order (fields,) for all records, or one for each (records, fields)."""
-        positions = np.broadcast_to(orders, self.true.shape).argsort(axis=1)
-        hits, preselected = np.zeros_like(self.true), np.zeros_like(self.true)
-        for field, single in enumerate(self.layout.single):
-            evidence = self.layout.reveal(self.answers, positions < positions[:, [field]])
-            probabilities = self.model.predict(self.reading, evidence, field)[:, :-1]
-            chosen = preselect(probabilities, single) & self.answered[:, [field]]
-            truth = self.answers[:, self.layout.block(field)].toarray()[:, :-1] > 0
-            hits[:, field], preselected[:, field] = (chosen & truth).sum(axis=1), chosen.sum(axis=1)
-        return Replay(self.true, hits, preselected)
+        positions = np.broadcast_to(np.argsort(orders, axis=-1), self.answered.shape)
+
+        def situations(batch: Batch) -> Iterable[tuple[int, Situation]]:
+            for field in range(len(self.layout)):
+                yield field, batch.knowing(positions[batch.rows] < positions[batch.rows, [field]])
+
+        return self._score(situations)
+
+    def replay_knowing(self, known: Bools) -> Replay:
+        """Every other field as if it came straight after the `known` (fields,). Those get no suggestions."""
+
+        def situations(batch: Batch) -> Iterable[tuple[int, Situation]]:
+            shared = batch.knowing(known)
+            return ((int(field), shared) for field in np.flatnonzero(~known))
+
+        return self._score(situations)
+
+    def replay_last(self) -> Replay:
+        """Each field as if it came after all the others."""
+        others = ~np.eye(len(self.layout), dtype=bool)
+        return self._score(lambda batch: enumerate(map(batch.knowing, others)))
+
+    def _score(self, situations: Callable[[Batch], Iterable[tuple[int, Situation]]]) -> Replay:
+        truth, layout = self._truth, self.layout
+        true_rows, true_fields = row_of_each_entry(truth), layout.owner[truth.indices]
+        ranks, ticks = np.full(truth.nnz, np.inf), [np.zeros((2, 0), int)]
+        top, confidence = np.full(self.answered.shape, -1), np.zeros(self.answered.shape)
+        for batch in self.batches:
+            rows, start = batch.rows, batch.rows.start
+            in_rows = (true_rows >= rows.start) & (true_rows < rows.stop)
+            for field, situation in situations(batch):
+                if not layout.sizes[field]:
+                    continue
+                probabilities, first = self.suggester.probabilities(situation, field), layout.edges[field]
+                ticked = self.suggester.ticks(probabilities, field) & self.answered[rows, [field]]
+                ticks.append(np.add(np.divmod(np.flatnonzero(ticked), ticked.shape[1]), [[start], [first]]))
+                values, entries = probabilities[:, :-1], np.flatnonzero(in_rows & (true_fields == field))
+                best = values.argmax(axis=1)
+                top[rows, field], confidence[rows, field] = first + best, values[np.arange(len(best)), best]
+                ranks[entries] = _ranks(values[true_rows[entries] - start], truth.indices[entries] - first)
+        places = np.hstack(ticks)
+        all_ticked = csr_array((np.ones(places.shape[1], np.float32), places), shape=truth.shape)
+        return Replay(self.suggester, self.answered, truth, all_ticked, ranks, top, confidence)
+
+
+def _ranks(probabilities: Floats, values: Ints) -> Floats:
+    """The place of one value in each row. Of equally likely values the earlier comes first, as with `Entry`."""
+    own = probabilities[np.arange(len(values)), values][:, None]
+    ahead = np.where(np.arange(probabilities.shape[1]) < values[:, None], probabilities >= own, probabilities > own)
+    return np.where(own[:, 0] > 0, np.count_nonzero(ahead, axis=1) + 1, np.inf)

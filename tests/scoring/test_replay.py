@@ -1,38 +1,68 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import taskorder
-from taskorder.models.network_training import fit_network
-from taskorder.scoring.effort import preselect
-from taskorder.scoring.replay import Replay, Replayer
+from taskorder import form_edits
+from taskorder.models import catalog
+from taskorder.ordering import rules
+from taskorder.ordering.adaptive import Adaptation, Policy
+from taskorder.records import Records
+from taskorder.scoring.replay import Replayer
+from taskorder.settings import ModelName, Settings, Ticking
 from tests.support import samples
 
 
-def test_a_value_is_preselected_above_one_third():
-    probabilities = np.array([[0.5, 0.4, 0.1], [0.3, 0.3, 0.3]])
-    assert preselect(probabilities, single=False).tolist() == [[True, True, False], [False] * 3]
-    assert preselect(probabilities, single=True).tolist() == [[True, False, False], [False] * 3]
-
-
-def test_utility_is_a_ratio_of_sums():
-    replay = Replay(true=np.array([[3], [1]]), hits=np.array([[2], [0]]), preselected=np.array([[2], [1]]))
-    assert replay.utility == pytest.approx(1 - (2 + 3) / 8)
-
-
-def test_replay_equals_filling_by_hand(read):
+@pytest.fixture
+def split(read):
     rows = samples.repairs(260)
     rows[-1] |= {"part": "Never seen before"}
     for row in rows[::7]:
         row["crew"] = "?"
     records = read(rows, missing=["?"])
-    model, held_out = fit_network(records.take(np.arange(200)), seed=0), records.take(np.arange(200, 260))
-    orders = np.random.default_rng(0).random((60, 4)).argsort(axis=1)
-    by_hand = np.zeros((60, 4), int)
+    return records.take(np.arange(200)), records.take(np.arange(200, 260))
+
+
+def edited(form):
+    symptoms, part = form.field("symptoms"), form.field("part")
+    form = form_edits.merge(form, symptoms.id, [symptoms.value_id("heat")], symptoms.value_id("smoke"))
+    under = {part.value_id("Stem"): frozenset([form.field("system").value_id("Valve")])}
+    return form.with_field(replace(part, retired=frozenset([0]), parent=form.field("system").id, under=under))
+
+
+@pytest.mark.parametrize(
+    ("model", "change"),
+    [
+        (ModelName.DEFAULT, lambda form: form),
+        (ModelName.SVM, lambda form: form),
+        (ModelName.DEFAULT, lambda form: replace(form, settings=Settings(ticking=Ticking.BEST_F1))),
+        (ModelName.DEFAULT, lambda form: replace(form, settings=Settings(addition_cost=1, deletion_cost=4))),
+        (ModelName.DEFAULT, edited),
+    ],
+)
+def test_replay_equals_filling_by_hand(split, model, change):
+    fitted, form = catalog.fit(model, split[0], seed=0), change(split[1].form)
+    held_out, constraints = Records.from_rows(form, list(split[1].rows())), rules.constraints_of(form)
+    orders = np.array([constraints.nearest(order) for order in np.random.default_rng(0).random((60, 4)).argsort(1)])
+    by_hand = np.zeros((3, 60, 4))
     for number, (truth, order) in enumerate(zip(held_out.answers(), orders, strict=True)):
-        assistant = taskorder.Assistant(records.form, model, model.layout.field_ids[order])
+        assistant = taskorder.Assistant(form, fitted, rules.to_ids(form, order))
         for field, step in zip(order, samples.walk(assistant, {"report": truth["report"]}, truth), strict=True):
             if truth[step.field] is not None:
                 true, ticked = set(truth[step.field]), set(step.preselected)
-                by_hand[number, field] = 2 * len(true - ticked) + len(ticked - true)
-    assert Replayer(model, held_out).replay(orders).effort.tolist() == by_hand.tolist()
-    assert by_hand[-1, 1] >= 2
+                by_hand[:, number, field] = len(true), len(true & ticked), len(ticked)
+    replay = Replayer(fitted, held_out).replay(orders)
+    assert np.array_equal([replay.true, replay.hits, replay.preselected], by_hand)
+    assert (replay.true[-1, 1], replay.hits[-1, 1], replay.best_rank[-1, 1]) == (1, 0, np.inf)
+
+
+def test_an_adaptive_replay_asks_what_an_entry_asks(split):
+    (form, held_out), model = (split[1].form, split[1]), catalog.fit(ModelName.DEFAULT, split[0], seed=0)
+    adaptation, replayer = Adaptation(150, {field.id: 0.5 for field in form.choice_fields}), Replayer(model, held_out)
+    assistant = taskorder.Assistant(form, model, rules.to_ids(form, range(4)), adaptation)
+    orders = Policy(replayer.suggester, range(4), adaptation).orders(replayer)
+    for truth, order in zip(held_out.answers(), orders, strict=True):
+        asked = [step.field for step in samples.walk(assistant, {"report": truth["report"]}, truth, adaptive=True)]
+        assert asked == [form.choice_fields[position].name for position in order]
+    assert len({tuple(order) for order in orders}) > 1

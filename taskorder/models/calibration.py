@@ -1,0 +1,72 @@
+"""What held-out records decide about the default model: how sure it may be, and how much precedents count."""
+
+import numpy as np
+from scipy.optimize import minimize, minimize_scalar
+from scipy.sparse import csr_array
+
+from taskorder.arrays import Bools, Floats, Sparse, row_of_each_entry
+from taskorder.models.precedents import VOTERS, Voters
+from taskorder.models.weights import activate
+
+USUAL_COEFFICIENTS = np.array([-2, 3, 3, 2, -2, -1], np.float32)
+_WORTHWHILE_GAIN = 0.003
+_NEGLIGIBLE = 0.01
+
+
+def best_sharpness(scores: Floats, truth: Floats, single: bool) -> float:
+    """The factor on one field's scores that fits the truth best (temperature scaling)."""
+
+    def loss(factor: float) -> float:
+        probabilities = activate(scores * np.float32(factor), single).clip(1e-7, 1 - 1e-7)
+        fit = truth * np.log(probabilities)
+        if not single:
+            fit += (1 - truth) * np.log1p(-probabilities)
+        return float(20 * np.log(factor) ** 2 - fit.sum())  # the first term holds it near 1 on few records
+
+    return float(minimize_scalar(loss, bounds=(0.4, 1.5), options={"xatol": 0.01}).x) if scores.size else 1
+
+
+def best_coefficients(voters: Voters, evidence: Sparse, truth: Sparse, probabilities: Floats) -> Floats | None:
+    """Those that make the truth likeliest, or None if votes hardly help.
+
+    `truth` has the fields to predict, and `probabilities` (records, columns) are the network's for them.
+    """
+    layout, traits = voters.precedents.layout, voters.traits(evidence)
+    is_target = layout.answered(truth)
+    ballots = voters.precedents.answers[voters.rows.ravel()]
+    voter = row_of_each_entry(ballots)
+    counts = is_target[voter // VOTERS, layout.owner[ballots.indices]]
+    voter, voted_for = voter[counts], voter[counts] // VOTERS * layout.width + ballots.indices[counts]
+
+    # The loss needs only the outcomes that are true, voted for, or likely enough to matter.
+    is_true = truth.toarray() > 0
+    outcomes = np.union1d(
+        voted_for, np.flatnonzero(is_true | (probabilities > _NEGLIGIBLE) & is_target[:, layout.owner])
+    )
+    records, fields = outcomes // layout.width, layout.owner[outcomes % layout.width]
+    votes = csr_array(
+        (np.ones(len(voter)), (outcomes.searchsorted(voted_for), voter)), (len(outcomes), voters.rows.size)
+    )
+    own, true, single = probabilities.flat[outcomes], is_true.flat[outcomes], layout.single[fields]
+    takes_part, cells = (voters.signatures != 0).astype(np.float32), records * len(layout) + fields
+
+    def loss_and_slope(coefficients: Floats) -> tuple[float, Floats]:
+        weights = voters.weights(traits, coefficients)
+        totals = 1 + np.einsum("rv,rvf->rf", weights, takes_part).flat[cells]
+        mixed = ((own + votes @ weights.ravel()) / totals).clip(1e-6, 1 - 1e-6)
+        slopes = np.where(true, -1 / mixed, ~single / (1 - mixed)) / totals
+        by_cell = np.bincount(cells, slopes * mixed, is_target.size).reshape(is_target.shape)
+        by_voter = (slopes @ votes).reshape(weights.shape) - np.einsum("rf,rvf->rv", by_cell, takes_part)
+        unusual = coefficients - USUAL_COEFFICIENTS  # on few records they stay near the usual ones
+        slope = np.tensordot(by_voter * weights, traits, 2) + 2 * unusual
+        return _log_loss(mixed, true, single) + float(unusual @ unusual), slope
+
+    best = minimize(
+        loss_and_slope, USUAL_COEFFICIENTS.astype(float), jac=True, method="L-BFGS-B", options={"maxiter": 15}
+    )
+    alone = _log_loss(own.clip(1e-6, 1 - 1e-6), true, single)
+    return best.x.astype(np.float32) if best.fun < (1 - _WORTHWHILE_GAIN) * alone else None
+
+
+def _log_loss(probabilities: Floats, true: Bools, single: Bools) -> float:
+    return -float(np.where(true, np.log(probabilities), ~single * np.log1p(-probabilities)).sum())

@@ -1,0 +1,76 @@
+"""Fitting the default model twice, side by side: once without the held-out records, and once with them."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from threading import Event
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from taskorder.arrays import Floats, Ints, Sparse
+from taskorder.models.calibration import USUAL_COEFFICIENTS, best_coefficients, best_sharpness
+from taskorder.models.default import DefaultModel
+from taskorder.models.inputs import Inputs, Reader
+from taskorder.models.layout import Layout
+from taskorder.models.network import Network
+from taskorder.models.network_training import DEFAULT_RECIPE, Recipe, fit_network, random_known
+from taskorder.models.precedents import MAX_PRECEDENTS, Precedents
+from taskorder.models.similarity import SimilarityIndex
+from taskorder.progress import Progress, stage
+from taskorder.records import Records
+
+_CALIBRATION_CASES = 3_000
+
+
+def fit_default(
+    records: Records, earlier: Ints, held_out: Ints, seed: int, progress: Progress, recipe: Recipe = DEFAULT_RECIPE
+) -> tuple[DefaultModel, DefaultModel]:
+    """The model to keep, and the trial model, whose mistakes on the held-out records calibrate both."""
+    progress(0, "Reading the text")
+    layout, reader, everything = Layout.of(records.form), Reader.learn(records), np.append(earlier, held_out)
+    inputs, answers = reader.read(records.openings()), layout.encode(records)
+    abandoned = Event()
+
+    def fit(rows: Ints, report: Progress) -> tuple[Network, Precedents]:
+        network, latest = fit_network(layout, inputs, answers, rows, seed, report, recipe), rows[::-1][:MAX_PRECEDENTS]
+        return network, Precedents(
+            layout, SimilarityIndex.of(inputs.terms[latest]), answers[latest], USUAL_COEFFICIENTS
+        )
+
+    def stop_if_abandoned(share: float, activity: str) -> None:
+        if abandoned.is_set():
+            raise InterruptedError
+
+    with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
+        try:
+            meanwhile = pool.submit(fit, everything, stop_if_abandoned)
+            trial = fit(earlier, stage(progress, 0.1, 0.9))
+            cases = np.tile(held_out, np.clip(_CALIBRATION_CASES // len(held_out), 1, 3))
+            sharpness, coefficients = _calibrate(*trial, inputs.take(cases), answers[cases], seed)
+            kept = meanwhile.result()
+        finally:
+            abandoned.set()  # or Ctrl-C would wait for the other thread to finish
+
+    def calibrated(network: Network, precedents: Precedents) -> DefaultModel:
+        voting = None if coefficients is None else replace(precedents, coefficients=coefficients)
+        return DefaultModel(reader, replace(network, sharpness=sharpness), voting)
+
+    return calibrated(*kept), calibrated(*trial)
+
+
+def _calibrate(
+    network: Network, precedents: Precedents, inputs: Inputs, answers: Sparse, seed: int
+) -> tuple[Floats, Floats | None]:
+    layout = network.layout
+    known = random_known((answers.shape[0], len(layout)), np.random.default_rng(seed))
+    evidence, truth = layout.reveal(answers, known), layout.reveal(answers, ~known)
+    scores = list(map(network.scores(inputs)(evidence), range(len(layout))))
+    sharpness = np.ones(len(layout), np.float32)
+    for field, is_target in enumerate(layout.answered(truth).T):
+        cells = np.ix_(is_target, network.seen[layout.block(field)])
+        sharpness[field] = best_sharpness(
+            scores[field][cells], truth[:, layout.block(field)].toarray()[cells], layout.single[field]
+        )
+    network = replace(network, sharpness=sharpness)
+    probabilities = np.hstack([network.probabilities(scores[field], field) for field in range(len(layout))])
+    return sharpness, best_coefficients(precedents.voters(inputs.terms), evidence, truth, probabilities)

@@ -1,0 +1,69 @@
+"""Everything that the default model makes of a record's opening: its text, its date, and names in the text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, hstack, vstack
+
+from taskorder.arrays import Floats, Ints, Sparse
+from taskorder.models.archive import Parts, nested, within
+from taskorder.models.mentions import Mentions
+from taskorder.models.text import TextFeatures
+from taskorder.records import Opening, Records
+
+_AT_ONCE = 20_000
+_DATE_STRENGTH = 0.3
+# Habits drift. Marking how late a record is lets new ones follow the latest habits, and still learn from old ones.
+_ERAS = (0.25, 0.5, 0.75, 0.88, 0.94)
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    terms: Sparse
+    """(records, features): those of the text, then those of the date."""
+    mentions: Sparse
+    """(records, columns)"""
+
+    def take(self, rows: Ints) -> "Inputs":
+        return Inputs(self.terms[rows], self.mentions[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    text: TextFeatures
+    mentions: Mentions
+    eras: Floats
+    """When each era of the training records begins, in seconds. Empty if they have no dates."""
+
+    @classmethod
+    def learn(cls, records: Records) -> "Reader":
+        texts, seconds = records.texts(), [moment.timestamp() for moment in records.moments if moment]
+        eras = np.quantile(seconds, _ERAS) if len(set(seconds)) > 1 else np.zeros(0)
+        return cls(TextFeatures.learn(texts), Mentions.learn(records.form, texts), eras)
+
+    def read(self, openings: Sequence[Opening]) -> Inputs:
+        if len(openings) > _AT_ONCE:
+            parts = [self.read(openings[start : start + _AT_ONCE]) for start in range(0, len(openings), _AT_ONCE)]
+            return Inputs(
+                vstack([part.terms for part in parts], "csr"), vstack([part.mentions for part in parts], "csr")
+            )
+        texts = [opening.text for opening in openings]
+        terms = self.text.transform(texts)
+        if len(self.eras):
+            terms = hstack([terms, self._dates(openings)], "csr")
+        return Inputs(terms, self.mentions.transform(texts))
+
+    def _dates(self, openings: Sequence[Opening]) -> Sparse:
+        """A record without a date is taken for a new one, of no particular season."""
+        seconds = np.array([moment.timestamp() if moment else np.inf for _, moment in openings])[:, None]
+        months = np.array([moment.month % 12 if moment else -1 for _, moment in openings])[:, None]
+        marks = [months == np.arange(12), months // 3 == np.arange(4), seconds >= self.eras, seconds < self.eras[:3]]
+        return csr_array(np.hstack(marks) * np.float32(_DATE_STRENGTH))
+
+    def to_parts(self) -> Parts:
+        return self.text.to_parts() | nested("mentions", self.mentions.to_parts()) | {"eras": self.eras}
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> "Reader":
+        return cls(TextFeatures.from_parts(parts), Mentions.from_parts(within("mentions", parts)), parts["eras"])

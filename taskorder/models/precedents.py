@@ -1,0 +1,99 @@
+"""Letting similar past records vote.
+
+A network smooths over the records of one series, which are worded alike and coded alike. So each of the nearest
+records gets a weight, from how like its text is and how well it agrees with the answers so far, and the
+network's own probabilities have the weight 1.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from taskorder.arrays import Floats, Ints, Sparse, row_of_each_entry
+from taskorder.models.archive import Parts, nested, sparse_from, sparse_parts, within
+from taskorder.models.layout import Layout
+from taskorder.models.similarity import SimilarityIndex
+
+VOTERS = 30
+MAX_PRECEDENTS = 60_000
+_NONE_BIT = 63
+
+
+@dataclass(frozen=True, eq=False)
+class Precedents:
+    layout: Layout
+    index: SimilarityIndex
+    answers: Sparse
+    """(precedents, columns)"""
+    coefficients: Floats
+    """A voter's log weight is these times its `Voters.traits`."""
+
+    def voters(self, terms: Sparse) -> "Voters":
+        rows, similarities = self.index.nearest(terms, VOTERS)
+        return Voters(self, rows, similarities, self._signatures[rows])
+
+    @cached_property
+    def blocks(self) -> list[Sparse]:
+        return [self.answers[:, self.layout.block(field)] for field in range(len(self.layout))]
+
+    @cached_property
+    def _signatures(self) -> NDArray[np.uint64]:
+        return _signatures_of(self.answers, self.layout)
+
+    def to_parts(self) -> Parts:
+        matrices = nested("postings", sparse_parts(self.index.postings)) | nested("answers", sparse_parts(self.answers))
+        return matrices | {"coefficients": self.coefficients}
+
+    @classmethod
+    def from_parts(cls, layout: Layout, parts: Parts) -> "Precedents":
+        index = SimilarityIndex(sparse_from(within("postings", parts)))
+        return cls(layout, index, sparse_from(within("answers", parts)), parts["coefficients"])
+
+
+@dataclass(frozen=True, eq=False)
+class Voters:
+    """The precedents nearest to each of some records. Arrays begin with (records, voters)."""
+
+    precedents: Precedents
+    rows: Ints
+    similarities: Floats
+    signatures: NDArray[np.uint64]
+    """(records, voters, fields)"""
+
+    def traits(self, evidence: Sparse) -> Floats:
+        """(records, voters, traits)"""
+        known = _signatures_of(evidence, self.precedents.layout)[:, None]
+        shared = np.bitwise_count(self.signatures & (known & ~np.uint64(1 << _NONE_BIT))).sum(axis=2, dtype=np.uint16)
+        differing = np.bitwise_count(self.signatures ^ known) * ((known != 0) & (self.signatures != 0))
+        best = self.similarities.max(axis=1, keepdims=True)
+        rivals = (self.similarities > 0.9 * best).sum(axis=1, keepdims=True, dtype=np.uint16)
+        counts = (
+            np.log1p(count, dtype=np.float32) for count in (shared, differing.sum(axis=2, dtype=np.uint16), rivals)
+        )
+        return np.stack(
+            np.broadcast_arrays(np.float32(1), self.similarities - 1, self.similarities - best, *counts), -1
+        )
+
+    def weights(self, traits: Floats, coefficients: Floats) -> Floats:
+        return np.asarray(np.exp((traits @ coefficients).clip(-30, 5)) * (self.similarities > 0))
+
+    def vote(self, weights: Floats, probabilities: Floats, field: int) -> Floats:
+        """The network's probabilities for a field, mixed with the answers of the voters that have one."""
+        weights, block = weights * (self.signatures[:, :, field] != 0), self.precedents.blocks[field]
+        starts = np.arange(0, weights.size + 1, VOTERS, dtype=np.int32)
+        ballots = csr_array(
+            (weights.ravel(), self.rows.ravel().astype(np.int32), starts), (len(weights), block.shape[0])
+        )
+        return np.asarray((probabilities + (ballots @ block).toarray()) / (1 + weights.sum(axis=1, keepdims=True)))
+
+
+def _signatures_of(answers: Sparse, layout: Layout) -> NDArray[np.uint64]:
+    """(records, fields) Each answer as a set of bits, which compare quickly. In a long list some values share one."""
+    fields = layout.owner[answers.indices]
+    bits = np.where(layout.is_value[answers.indices], (answers.indices - layout.edges[fields]) % _NONE_BIT, _NONE_BIT)
+    signatures = np.zeros((answers.shape[0], len(layout)), np.uint64)
+    np.bitwise_or.at(signatures, (row_of_each_entry(answers), fields), np.uint64(1) << bits.astype(np.uint64))
+    return signatures

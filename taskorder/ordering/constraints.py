@@ -1,0 +1,90 @@
+"""What an order must obey: some items before others, and some at given positions.
+
+This is scheduling with one time slot for each item. Taking the earliest deadline first finds an order
+whenever there is one, so it also tells whether a beginning can be completed.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse.csgraph import shortest_path
+
+from taskorder.arrays import Bools, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Constraints:
+    before: Bools
+    """(items, items) Whether one must precede the other, directly or through others."""
+    pinned: Mapping[int, int]
+    """Positions from 0, by item."""
+
+    @classmethod
+    def of(
+        cls, items: int, before: Iterable[tuple[int, int]] = (), pinned: Mapping[int, int] | None = None
+    ) -> "Constraints":
+        direct = np.zeros((items, items), bool)
+        for first, second in before:
+            direct[first, second] = True
+        if direct.any():
+            direct = np.isfinite(shortest_path(direct, unweighted=True)) @ direct
+        return cls(direct, dict(pinned or {}))
+
+    def __len__(self) -> int:
+        return len(self.before)
+
+    @property
+    def is_free(self) -> bool:
+        return not self.pinned and not self.before.any()
+
+    @property
+    def is_possible(self) -> bool:
+        return not self.before.diagonal().any() and self._can_complete([])
+
+    def allows(self, order: Sequence[int]) -> bool:
+        return not np.tril(self.before[np.ix_(order, order)]).any() and all(
+            order[position] == item for item, position in self.pinned.items()
+        )
+
+    def build(self, wishes: Callable[[list[int]], Iterable[int]]) -> list[int]:
+        """Place one item at a time: the first that may come next of `wishes(placed)`, which ranks the others."""
+        placed: list[int] = []
+        waiting_for = self.before.sum(axis=0)
+        while len(placed) < len(self):
+            ready = (int(item) for item in wishes(placed) if not waiting_for[item] and item not in placed)
+            placed.append(next(item for item in ready if not self.pinned or self._can_complete([*placed, item])))
+            waiting_for -= self.before[placed[-1]]
+        return placed
+
+    def nearest(self, wished: Iterable[int]) -> list[int]:
+        """The wished order, with items put off or brought forward only as far as they must be."""
+        ranking = [int(item) for item in wished]
+        return ranking if self.is_free else self.build(lambda placed: ranking)
+
+    @cached_property
+    def _windows(self) -> tuple[Ints, Ints]:
+        """Each item's earliest and latest position."""
+        earliest, latest = np.zeros(len(self), int), np.full(len(self), len(self) - 1)
+        for item, position in self.pinned.items():
+            earliest[item] = latest[item] = position
+        by_depth = np.argsort(self.before.sum(axis=0))
+        for item in by_depth:
+            earliest[item] = (earliest[self.before[:, item]] + 1).max(initial=earliest[item])
+        for item in by_depth[::-1]:
+            latest[item] = (latest[self.before[item]] - 1).min(initial=latest[item])
+        return earliest, latest
+
+    def _can_complete(self, placed: list[int]) -> bool:
+        earliest, latest = self._windows
+        if placed and not earliest[placed[-1]] < len(placed) <= latest[placed[-1]] + 1:
+            return False
+        remaining = np.ones(len(self), bool)
+        remaining[placed] = False
+        for position in range(len(placed), len(self)):
+            ready = np.flatnonzero(remaining & (earliest <= position))
+            if not len(ready) or latest[ready].min() < position:
+                return False
+            remaining[ready[latest[ready].argmin()]] = False
+        return True

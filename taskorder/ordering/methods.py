@@ -1,0 +1,49 @@
+"""Every way to order the fields, under its name in the paper's table."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from taskorder.arrays import Ints
+from taskorder.ordering import lop
+from taskorder.ordering.constraints import Constraints
+from taskorder.ordering.entropy import Entropies
+from taskorder.ordering.preferences import Preferences
+from taskorder.scoring.metrics import Metric
+
+COND_ENTROPY, DEC_ENTROPY, EXPERT, RANDOM = "LOP-CondEntropy", "DecEntropy", "Expert", "Random"
+INFORMATION_GAIN, PAIRED, EXACT, ADAPTIVE = "GreedyInfoGain", "LOP-UTILITY-Paired", "Exact-UTILITY", "Adaptive"
+
+SOLVE_SECONDS = 10
+_DISTINCT_RANDOM_ORDERS = 300
+
+
+def lop_name(metric: Metric) -> str:
+    return f"LOP-{metric}"
+
+
+def solve(preferences: Preferences, constraints: Constraints) -> lop.Solution:
+    """As in the paper, each pair has one arc: the way that Ω′ prefers, weighted by how much."""
+    return lop.solve(preferences.margins.clip(0), constraints, SOLVE_SECONDS)
+
+
+def fixed_orders(
+    replayed: Mapping[Metric, Preferences],
+    entropies: Entropies,
+    constraints: Constraints,
+    expert: Sequence[int] | None = None,
+) -> dict[str, list[int]]:
+    """Without an expert's order, the file's stands in for it."""
+    return {lop_name(metric): solve(preferences, constraints).order for metric, preferences in replayed.items()} | {
+        COND_ENTROPY: solve(entropies.preferences, constraints).order,
+        DEC_ENTROPY: entropies.decreasing(constraints),
+        EXPERT: constraints.nearest(expert or range(len(constraints))),
+        INFORMATION_GAIN: entropies.by_information_gain(constraints),
+    }
+
+
+def random_orders(records: int, constraints: Constraints, seed: int) -> Ints:
+    """(records, fields) An order for each record, so that the score is that of chance and not of one lucky draw."""
+    drawn = records if constraints.is_free else min(records, _DISTINCT_RANDOM_ORDERS)
+    orders = np.random.default_rng(seed).random((drawn, len(constraints))).argsort(axis=1)
+    return np.resize([constraints.nearest(order) for order in orders], (records, len(constraints)))

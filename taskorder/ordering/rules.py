@@ -1,0 +1,66 @@
+"""A form's rules as constraints on the positions of its choice fields."""
+
+from collections.abc import Sequence
+
+from taskorder.errors import InputError
+from taskorder.form import Form
+from taskorder.ordering.constraints import Constraints
+from taskorder.settings import Place, Rule
+
+
+def constraints_of(form: Form) -> Constraints:
+    """They include each parent before its dependent list. Contradictory rules are named in an error."""
+    parents = [Rule(field.parent, Place.BEFORE, field.id) for field in form.choice_fields if field.parent is not None]
+    rules = list(dict.fromkeys([*parents, *form.rules]))
+    if (constraints := _if_possible(form, rules)) is not None:
+        return constraints
+    for rule in reversed(rules[:]):  # keep only those that the contradiction needs
+        if _if_possible(form, others := [other for other in rules if other != rule]) is None:
+            rules = others
+    named = "; ".join(describe(form, rule) + (" (its dependent list)" if rule in parents else "") for rule in rules)
+    if len(rules) == 1:
+        raise InputError(
+            f"This rule cannot be met with {len(form.choice_fields)} fields: {named}. Change or remove it."
+        )
+    raise InputError(f"These rules contradict each other: {named}. Remove one of them.")
+
+
+def describe(form: Form, rule: Rule) -> str:
+    name = f'"{form.fields[rule.field].name}"'
+    if rule.place is Place.BEFORE:
+        return f'{name} before "{form.fields[rule.other].name}"'
+    return f"{name} at position {rule.other}" if rule.place is Place.AT else f"{name} {rule.place}"
+
+
+def broken_by(form: Form, order: Sequence[int]) -> bool:
+    """`order` holds field ids."""
+    return not constraints_of(form).allows(to_positions(form, order))
+
+
+def mended(form: Form, order: Sequence[int]) -> list[int]:
+    """The nearest order that has every choice field and obeys the rules. Both hold field ids."""
+    complete = dict.fromkeys([*order, *(field.id for field in form.choice_fields)])
+    return to_ids(form, constraints_of(form).nearest(to_positions(form, list(complete))))
+
+
+def to_positions(form: Form, field_ids: Sequence[int]) -> list[int]:
+    positions = {field.id: position for position, field in enumerate(form.choice_fields)}
+    return [positions[field_id] for field_id in field_ids]
+
+
+def to_ids(form: Form, positions: Sequence[int]) -> list[int]:
+    return [form.choice_fields[position].id for position in positions]
+
+
+def _if_possible(form: Form, rules: list[Rule]) -> Constraints | None:
+    count, before, pinned = len(form.choice_fields), [], dict[int, int]()
+    for rule in rules:
+        if rule.place is Place.BEFORE:
+            first, second = to_positions(form, [rule.field, rule.other])
+            before.append((first, second))
+            continue
+        position = {Place.FIRST: 1, Place.LAST: count}.get(rule.place, rule.other) - 1
+        if position not in range(count) or pinned.setdefault(to_positions(form, [rule.field])[0], position) != position:
+            return None
+    constraints = Constraints.of(count, before, pinned)
+    return constraints if constraints.is_possible else None

@@ -1,0 +1,49 @@
+"""What a lead decides for a form as a whole: how it suggests and learns, and rules for its order."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class ModelName(StrEnum):
+    DEFAULT = "default"
+    SVM = "svm"
+    TEXT_ONLY = "text-only"
+    MOST_FREQUENT = "most-frequent"
+
+
+class Ticking(StrEnum):
+    """What the preselected values are chosen for."""
+
+    LEAST_EFFORT = "least effort"
+    BEST_F1 = "best F1"
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: ModelName = ModelName.DEFAULT
+    ticking: Ticking = Ticking.LEAST_EFFORT
+    addition_cost: float = 2.0
+    """The effort of adding a value that was not ticked."""
+    deletion_cost: float = 1.0
+    """The effort of unticking a wrong one."""
+    adaptive: bool = False
+    """Whether the Fill page may leave the fixed order."""
+    unaided_share: float = 0.0
+    """The share of records that are entered with no suggestions, for comparison."""
+    retrain_after: int = 200
+    """So many new records start a retraining. 0 means never."""
+
+
+class Place(StrEnum):
+    FIRST = "first"
+    LAST = "last"
+    AT = "at"
+    BEFORE = "before"
+
+
+@dataclass(frozen=True)
+class Rule:
+    field: int
+    place: Place
+    other: int = 0
+    """For AT a position from 1, and for BEFORE a field's id."""
