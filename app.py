@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import streamlit as st
-from starlette.middleware import Middleware
 
 from taskorder import api
 from taskorder.ui import frame
+from taskorder.workspace.people import Role
 
 PAGES = Path(__file__).resolve().with_name("pages")
 
@@ -14,12 +14,12 @@ PAGES = Path(__file__).resolve().with_name("pages")
 def main() -> None:
     frame.show(
         [
-            st.Page(PAGES / "fill.py", title="Fill", icon=":material/edit_note:", default=True),
-            st.Page(PAGES / "records.py", title="Records", icon=":material/table_rows:"),
-            st.Page(PAGES / "multilabel.py", title="Multi-label F1", icon=":material/sell:"),
+            (st.Page(PAGES / "fill.py", title="Fill", icon=":material/edit_note:", default=True), Role.CLERK),
+            (st.Page(PAGES / "records.py", title="Records", icon=":material/table_rows:"), Role.CLERK),
+            (st.Page(PAGES / "multilabel.py", title="Multi-label F1", icon=":material/sell:"), Role.ANALYST),
         ]
     )
 
 
 # A function, not a script: with a script, a deep link would run a file in pages/ without this one.
-app = st.App(main, routes=[*api.routes(), *frame.routes()], middleware=[Middleware(api.Guard)])
+app = st.App(main, routes=[*api.routes(), *frame.routes()], middleware=api.middleware())

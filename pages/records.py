@@ -1,38 +1,13 @@
-"""Saved records, newest first, and their downloads."""
-
-import math
+"""Saved records, the queue, and records that look miscoded."""
 
 import streamlit as st
 
-from taskorder.ui import frame, record_table
-from taskorder.workspace import open_workspace, records
+from taskorder.ui import frame, record_audit, record_list, record_queue
 
-PAGE_SIZE = 100
-SCOPES = {"Entered here": records.ENTERED, "All records": records.EVERY}
+VIEWS = {"Saved": record_list.show, "Queue": record_queue.show, "Likely mistakes": record_audit.show}
 
-workspace = open_workspace()
 form = frame.pick_form("Records")
-counts = {scope: records.count(workspace, form.id, origins) for scope, origins in SCOPES.items()}
-
-with st.container(horizontal=True, vertical_alignment="center"):
-    scope = st.segmented_control(
-        "Which records",
-        list(SCOPES),
-        default="Entered here" if counts["Entered here"] else "All records",
-        format_func=lambda scope: f"{scope} ({counts[scope]:,})",
-        required=True,
-        label_visibility="collapsed",
-    )
-    st.space("stretch")
-    if counts[scope]:
-        record_table.downloads(form, SCOPES[scope])
-
-if not counts[scope]:
-    st.info("No record has been entered in this form yet. Records that you save on the Fill page appear here.")
-    st.stop()
-
-table, pages = st.container(), math.ceil(counts[scope] / PAGE_SIZE)
-page = st.pagination(pages, key=f"page-{form.id}-{scope}") if pages > 1 else 1
-with table:
-    record_table.show(records.newest(workspace, form.id, SCOPES[scope], (page - 1) * PAGE_SIZE, PAGE_SIZE))
-    st.caption("Newest first. A blank is the answer “none”, and — marks a field that was not answered.")
+for tab, show in zip(st.tabs(list(VIEWS), key="records-view", on_change="rerun"), VIEWS.values(), strict=True):
+    if tab.open:
+        with tab:
+            show(form)

@@ -1,7 +1,8 @@
 """The one runner of long work: a separate process, with progress, cancel and a stored result.
 
 A job is named by its key. Asking for a key again finds the running job or its stored result, from any
-page, tab or process. `python -m taskorder.jobs` is the worker, which gets its orders on standard input.
+page, tab or process. A key reads `what:form id:details`.
+`python -m taskorder.jobs` is the worker, which gets its orders on standard input.
 """
 
 import json
@@ -21,7 +22,7 @@ from typing import Any, TypeAlias
 
 from taskorder.errors import StorageError, TaskorderError
 from taskorder.store import jobs as stored
-from taskorder.store.database import Database
+from taskorder.store.database import Database, Transaction
 from taskorder.store.jobs import Job as Job
 from taskorder.store.jobs import State as State
 
@@ -58,6 +59,12 @@ def ensure(database: Database, key: str, task: Task, *, again: bool = False, **a
     return job
 
 
+def put(transaction: Transaction, key: str, result: object) -> None:
+    """Store a result that other work produced along the way."""
+    stored.begin(transaction, key, "")
+    stored.update(transaction, key, "", state=State.DONE, progress=1.0, message="", result=result)
+
+
 def cancel(database: Database, job: Job) -> None:
     """The worker sees this at its next heartbeat, and ends."""
     _update(database, job.key, job.run, state=State.CANCELLED, message="Cancelled.")
@@ -87,6 +94,8 @@ def _watch(database: Database, job: Job, worker: "subprocess.Popen[bytes]", orde
 
 
 def _work(url: str, key: str, run: str, task: str, arguments: dict[str, Any]) -> None:
+    if hasattr(os, "nice"):
+        os.nice(10)  # people who are filling in records come first
     database = Database(url)
     latest: dict[str, object] = {"progress": 0.0}
 

@@ -9,7 +9,7 @@ import taskorder
 from taskorder.progress import silent
 from taskorder.store.database import Database
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import forms, models, open_workspace
+from taskorder.workspace import importing, learning, open_workspace
 from tests.support import samples
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -27,6 +27,7 @@ def pytest_runtest_makereport():
 @pytest.fixture(autouse=True)
 def never_the_users_own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("TASKORDER_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("TASKORDER_DATABASE", raising=False)
 
 
 @pytest.fixture(scope="session")
@@ -67,7 +68,9 @@ def trained_home(tmp_path_factory, repairs_file):
     home = tmp_path_factory.mktemp("trained")
     database = Database.in_folder(home)
     for file in (repairs_file, samples.write_csv(repairs_file.with_name("awkward.csv"), samples.awkward())):
-        models.train_form(database, silent, forms.import_file(database, file, ReadOptions())[0].id)
+        learning.train_form(
+            database, silent, importing.open_file(database, importing.File.at(file), ReadOptions()).stored.id
+        )
     database.close()
     return home
 

@@ -1,21 +1,24 @@
-"""HTTP routes beside Streamlit's own. Those under /ui serve the Fill page alone, and may change in any release."""
+"""HTTP routes beside Streamlit's own. /api/v1 is public. /ui serves the Fill page alone, and may change."""
 
-from fastapi import FastAPI, Request
-from fastapi.responses import JSONResponse
-from starlette.routing import Mount
+from starlette.middleware import Middleware
+from starlette.routing import BaseRoute, Mount, Route
 
-from taskorder.api import drafts
-from taskorder.api.guard import Guard as Guard
-from taskorder.errors import ConflictError, NotFoundError, StorageError, TaskorderError
-
-_STATUS: dict[type[Exception], int] = {NotFoundError: 404, ConflictError: 409, StorageError: 503}
+from taskorder.api import drafts, public, sign_in
+from taskorder.api.access import Access
+from taskorder.api.guard import Guard
+from taskorder.api.replies import application
 
 
-def routes() -> list[Mount]:
-    page = FastAPI(openapi_url=None, exception_handlers={TaskorderError: _explain})
-    page.include_router(drafts.router)
-    return [Mount("/ui", page)]
+def routes() -> list[BaseRoute]:
+    return [
+        Mount("/ui", application(drafts.router, openapi_url=None)),
+        Mount("/api/v1", application(public.router, title="taskorder", version="1")),
+        Route("/healthz", public.health),
+        Route("/sign-in", sign_in.page, methods=["GET", "POST"]),
+        Route("/sign-out", sign_in.sign_out, methods=["POST"]),
+    ]
 
 
-async def _explain(request: Request, error: Exception) -> JSONResponse:
-    return JSONResponse({"detail": str(error)}, _STATUS.get(type(error), 422))
+def middleware() -> list[Middleware]:
+    """Outermost first."""
+    return [Middleware(Guard), Middleware(Access)]

@@ -1,18 +1,22 @@
-"""Refusing requests that do not come from this computer's own pages.
+"""Refusing requests that are too large, or that do not come from our own pages.
 
 Without it, any web site open in the same browser could send answers, or read records by DNS rebinding.
 It runs before Streamlit, which would look up the computer's public address on seeing a foreign Origin.
 """
 
+import os
 import re
 
 from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from taskorder.api.replies import refuse
+from taskorder.locations import HOSTS_VARIABLE, is_loopback
+
 MAX_BODY_BYTES = 8_000_000
-_LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
-_UPLOADS = "/_stcore/upload_file/"  # Streamlit limits these itself
+MAX_UPLOAD_BYTES = 510 * 2**20
+UPLOADS = "/_stcore/upload_file/"
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([^\s:/@\[\]]+))(:\d+)?")
 
 
 class Guard:
@@ -20,24 +24,30 @@ class Guard:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = None if scope["type"] == "lifespan" else _refusal(Headers(scope=scope), scope["path"])
-        if refusal is None:
-            await self._app(scope, receive, send)
-        elif scope["type"] == "websocket":
-            await send({"type": "websocket.close", "code": 1008})
+        if scope["type"] != "lifespan" and (refusal := _refusal(Headers(scope=scope), scope["path"])):
+            await refuse(scope, receive, send, *refusal)
         else:
-            status, reason = refusal
-            await JSONResponse({"detail": reason}, status)(scope, receive, send)
+            await self._app(scope, receive, send)
+
+
+def host_of(headers: Headers) -> str:
+    """Without its port. Empty if the header is malformed."""
+    match = _HOST.fullmatch(headers.get("host", "").lower())
+    return match[1] or match[2] if match else ""
 
 
 def _refusal(headers: Headers, path: str) -> tuple[int, str] | None:
-    host, origin = headers.get("host", ""), headers.get("origin")
-    if not _LOOPBACK.fullmatch(host):
-        return 403, "taskorder answers on this computer only. Open it at 127.0.0.1 or localhost."
-    if origin is not None and origin.partition("://")[2].lower() != host.lower():
+    host, origin = host_of(headers), headers.get("origin")
+    if not is_loopback(host) and host not in os.environ.get(HOSTS_VARIABLE, "").lower().replace(",", " ").split():
+        return (
+            403,
+            "taskorder does not answer under this name. Open it at 127.0.0.1, or start it with --allow-host NAME.",
+        )
+    if origin is not None and origin.partition("://")[2].lower() != headers["host"].lower():
         return 403, "This request came from another web site. Open taskorder's own page."
     if "transfer-encoding" in headers:
         return 411, "Send the request with a Content-Length header."
-    if int(headers.get("content-length", 0)) > MAX_BODY_BYTES and not path.startswith(_UPLOADS):
-        return 413, f"That is more than {MAX_BODY_BYTES // 10**6} MB of text. Shorten it and try again."
+    most = MAX_UPLOAD_BYTES if path.startswith(UPLOADS) else MAX_BODY_BYTES
+    if int(headers.get("content-length", 0)) > most:
+        return 413, f"That is more than {most // 10**6} MB. Shorten it and try again."
     return None

@@ -5,10 +5,14 @@ import sys
 
 import click
 
+from taskorder.cli.administration import backup, restore, retrain
 from taskorder.cli.inspecting import inspect
+from taskorder.cli.lop import lop
+from taskorder.cli.models import fill, train
 from taskorder.cli.multilabel import multilabel
+from taskorder.cli.people import user
+from taskorder.cli.records import audit, export, import_
 from taskorder.cli.serving import app
-from taskorder.cli.tables import export, train
 from taskorder.cli.terminal import printable
 from taskorder.errors import TaskorderError
 
@@ -23,7 +27,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[app, inspect, train, export, multilabel],
+    commands=[app, inspect, train, fill, lop, multilabel, import_, export, audit, retrain, backup, restore, user],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="taskorder")

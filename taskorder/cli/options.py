@@ -9,15 +9,28 @@ from typing import Any
 
 import click
 
+from taskorder import locations
+from taskorder.settings import ModelName
 from taskorder.tables.options import DATE_ORDERS, ReadOptions
 
 PATH = click.Path(path_type=Path, readable=False)  # our own messages name the fix
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed = click.option("--seed", type=click.IntRange(0), default=0, help="The same seed gives the same result.")
-home = click.option(
-    "--home", type=PATH, metavar="DIR", help="Where forms and records are kept [default: your data folder]."
-)
+model = click.option("--model", type=click.Choice([name.value for name in ModelName]), help="[default: default]")
+
+
+def workspace(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds --home and --database. While the command runs, `open_workspace()` opens what they name."""
+
+    @click.option("--home", type=PATH, metavar="DIR", help="Where everything is kept [default: your data folder].")
+    @click.option("--database", metavar="URL", help="Keep it in Postgres: postgresql://USER:PASSWORD@HOST/NAME")
+    @functools.wraps(command)
+    def inside(home: Path | None, database: str | None, **arguments: Any) -> None:
+        with locations.using(home, database):
+            command(**arguments)
+
+    return inside
 
 
 def comma_list(context: click.Context, option: click.Parameter, written: str | None) -> tuple[str, ...] | None:

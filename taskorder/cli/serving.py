@@ -1,5 +1,6 @@
 """The command that serves the app."""
 
+import errno
 import os
 import runpy
 import socket
@@ -14,69 +15,90 @@ from typing import Any
 
 import click
 
-from taskorder.cli import options, terminal
+from taskorder.cli import options, sources, terminal
 from taskorder.errors import InputError
-from taskorder.locations import HOME_VARIABLE, OPENING_FORM_VARIABLE, bundled
+from taskorder.locations import HOSTS_VARIABLE, OPENING_FORM_VARIABLE, bundled, is_loopback
 from taskorder.tables.options import ReadOptions
 
-HOST = "127.0.0.1"
+LOOPBACK = "127.0.0.1"
 USUAL_PORTS = range(8501, 8601)
 
 
 @click.command()
 @click.argument("file", required=False, type=options.PATH)
 @click.option("--port", type=click.IntRange(1, 65535), metavar="N", help="[default: the first free one from 8501]")
+@click.option("--host", default=LOOPBACK, show_default=True, metavar="ADDRESS", help="The address to listen on.")
+@click.option(
+    "--allow-host", multiple=True, metavar="NAME", help="A name that people reach the app by. May be repeated."
+)
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
-@options.home
+@sources.settings
+@options.workspace
 @options.reading
-def app(file: Path | None, port: int | None, no_browser: bool, home: Path | None, read_options: ReadOptions) -> None:
-    """Serve the app on this computer. FILE is imported once, and opened as a form."""
-    from taskorder.workspace import forms, open_workspace
+def app(
+    file: Path | None,
+    port: int | None,
+    host: str,
+    allow_host: tuple[str, ...],
+    no_browser: bool,
+    settings: Path | None,
+    read_options: ReadOptions,
+) -> None:
+    """Serve the app. FILE is imported once, and opened as a form."""
+    from taskorder.workspace import open_workspace, people
 
-    port = _free_port(port)
-    if home:
-        os.environ[HOME_VARIABLE] = str(home.expanduser().absolute())
-    workspace = open_workspace()
+    if not all(map(is_loopback, (host, *allow_host))) and not people.everyone(open_workspace()):
+        raise InputError(
+            "Anyone who can reach this computer could read and change the records. Make an account first, with "
+            "the same --home or --database: taskorder user add NAME --role admin"
+        )
+    port, workspace = _free_port(host, port), open_workspace()
     if file:
-        stored, notes = forms.import_file(workspace, file, read_options)
-        terminal.note(notes)
-        os.environ[OPENING_FORM_VARIABLE] = stored.form.name
-    elif read_options != ReadOptions():
-        raise InputError("Options such as --text say how to read a file. Name the FILE too.")
+        from taskorder.workspace import importing
 
-    settings = dict(_flattened(tomllib.loads(bundled(".streamlit/config.toml").read_text(encoding="utf-8"))))
-    settings |= {
-        "server.address": HOST,
+        opened = importing.open_file(workspace, importing.File.at(file), read_options, sources.read_settings(settings))
+        terminal.note(opened.notes)
+        os.environ[OPENING_FORM_VARIABLE] = opened.stored.form.name
+    elif settings or read_options != ReadOptions():
+        raise InputError("Options such as --text say how to read a file. Name the FILE too.")
+    own_names = [] if is_loopback(host) else [host, socket.gethostname()]
+    os.environ[HOSTS_VARIABLE] = ",".join([os.environ.get(HOSTS_VARIABLE, ""), *own_names, *allow_host])
+
+    config = dict(_flattened(tomllib.loads(bundled(".streamlit/config.toml").read_text(encoding="utf-8"))))
+    config |= {
+        "server.address": host,
         "server.port": port,
         "logger.hideWelcomeMessage": True,
         "logger.level": "warning",
     }
-    threading.Thread(target=_announce, args=(port, not no_browser), daemon=True).start()
+    reached_at = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
+    threading.Thread(target=_announce, args=(reached_at, port, not no_browser), daemon=True).start()
     with suppress(KeyboardInterrupt):
-        runpy.run_path(str(bundled("app.py")))["app"].run(config=settings)
+        runpy.run_path(str(bundled("app.py")))["app"].run(config=config)
 
 
-def _free_port(wanted: int | None) -> int:
+def _free_port(host: str, wanted: int | None) -> int:
     for port in [wanted] if wanted else USUAL_PORTS:
         try:
-            socket.create_server((HOST, port)).close()
+            socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
         except OSError as error:
-            reason = os.strerror(error.errno or 0)
+            failure = error
         else:
             return port
-    raise InputError(
-        f"Cannot listen on port {port}: {reason}. Stop the program that uses it, or pick another with --port."
-    )
+    if failure.errno == errno.EADDRINUSE:
+        raise InputError(f"Port {port} is in use. Stop the program that uses it, or pick another with --port.")
+    raise InputError(f"Cannot listen on {host}, port {port}: {failure.strerror}. Check --host and --port.")
 
 
-def _announce(port: int, open_browser: bool) -> None:
+def _announce(host: str, port: int, open_browser: bool) -> None:
     while True:
-        with suppress(OSError), socket.create_connection((HOST, port)):
+        with suppress(OSError), socket.create_connection((host, port)):
             break
         time.sleep(0.1)
-    click.echo(f"taskorder is running at http://{HOST}:{port} (Ctrl+C stops it)")
+    url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    click.echo(f"taskorder is running at {url} (Ctrl+C stops it)")
     if open_browser:
-        webbrowser.open(f"http://{HOST}:{port}")
+        webbrowser.open(url)
 
 
 def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

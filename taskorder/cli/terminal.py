@@ -21,9 +21,17 @@ def say(line: str = "") -> None:
     click.echo(printable(line))
 
 
+def tell(line: str) -> None:
+    click.echo(printable(line), err=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def note(lines: Iterable[str]) -> None:
     for line in lines:
-        click.echo(f"Note: {printable(line)}", err=True)
+        tell(f"Note: {line}")
 
 
 def print_json(result: object) -> None:

@@ -1,8 +1,9 @@
 """Drafts. A draft's content is its log of answers, in which the last one for each field stands."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import sqlalchemy as sa
 
@@ -17,9 +18,12 @@ Chosen: TypeAlias = str | list[int | str] | None
 class DraftRow:
     id: str
     form_id: int
-    model_id: int
+    model_id: int | None
     field_order: list[int]
+    author: str | None = None
+    unaided: bool = False
     example_id: int | None = None
+    queue_id: int | None = None
     revision: int = 0
     saved_revision: int = 0
     record_id: int | None = None
@@ -50,28 +54,36 @@ def append(transaction: Transaction, draft: DraftRow, answer: AnswerRow) -> Draf
     """Log an answer, unless one with its token is there already."""
     if transaction.scalar(sa.select(answers.c.number).filter_by(draft_id=draft.id, token=answer.token)):
         return draft
-    revision = draft.revision + 1
-    transaction.execute(answers.insert(), asdict(answer) | {"draft_id": draft.id, "number": revision})
-    transaction.execute(drafts.update().filter_by(id=draft.id).values(revision=revision))
-    return replace(draft, revision=revision)
+    transaction.execute(answers.insert(), vars(answer) | {"draft_id": draft.id, "number": draft.revision + 1})
+    return change(transaction, draft, revision=draft.revision + 1)
+
+
+def append_given(transaction: Transaction, draft: DraftRow, given: Mapping[int, Chosen]) -> DraftRow:
+    """Log answers that came from elsewhere than the person at the page."""
+    for field_id, chosen in given.items():
+        draft = append(transaction, draft, AnswerRow(f"given-{draft.revision}", field_id, chosen))
+    return draft
 
 
 def standing_answers(transaction: Transaction, draft_id: str) -> dict[int, Chosen]:
-    """By field id."""
+    """By field id, in the order in which they were given."""
     log = sa.select(answers.c.field_id, answers.c.chosen).filter_by(draft_id=draft_id).order_by(answers.c.number)
-    return {row.field_id: row.chosen for row in transaction.execute(log)}
+    standing: dict[int, Chosen] = {}
+    for field_id, chosen in transaction.execute(log):
+        standing.pop(field_id, None)
+        standing[field_id] = chosen
+    return standing
 
 
-def mark_saved(transaction: Transaction, draft: DraftRow, record_id: int, record_version: int) -> None:
-    saved = {"saved_revision": draft.revision, "record_id": record_id, "record_version": record_version}
-    transaction.execute(drafts.update().filter_by(id=draft.id).values(saved))
+def change(transaction: Transaction, draft: DraftRow, **changes: Any) -> DraftRow:
+    transaction.execute(drafts.update().filter_by(id=draft.id).values(changes))
+    return replace(draft, **changes)
 
 
 def discard_unsaved(transaction: Transaction, draft: DraftRow) -> None:
     transaction.execute(answers.delete().where(answers.c.draft_id == draft.id, answers.c.number > draft.saved_revision))
     # Revisions only rise, so a tab that saw the discarded answers cannot save other ones unseen.
-    revision = draft.revision + 1
-    transaction.execute(drafts.update().filter_by(id=draft.id).values(revision=revision, saved_revision=revision))
+    change(transaction, draft, revision=draft.revision + 1, saved_revision=draft.revision + 1)
 
 
 def unsaved(transaction: Transaction, form_id: int) -> list[DraftRow]:
@@ -80,6 +92,7 @@ def unsaved(transaction: Transaction, form_id: int) -> list[DraftRow]:
     return [DraftRow(**row._asdict()) for row in transaction.execute(query.order_by(drafts.c.changed_at.desc()))]
 
 
-def mark_example(transaction: Transaction, draft: DraftRow, example_id: int) -> None:
-    changes = {"example_id": example_id, "saved_revision": draft.revision}
-    transaction.execute(drafts.update().filter_by(id=draft.id).values(changes))
+def last_record_by(transaction: Transaction, form_id: int, author: str | None) -> int | None:
+    query = sa.select(sa.func.max(drafts.c.record_id)).where(drafts.c.form_id == form_id, drafts.c.author == author)
+    record_id: int | None = transaction.scalar(query)
+    return record_id

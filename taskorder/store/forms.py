@@ -1,16 +1,16 @@
 """Forms, their fields and values, and the files that they came from."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
-from taskorder.form import Field, Form, Kind
+from taskorder import plain
+from taskorder.form import Field, Form
 from taskorder.store.database import Transaction
-from taskorder.store.schema import field_values, fields, forms, sources
-
-_NOT_SETTINGS = ("id", "name", "kind", "values")
+from taskorder.store.schema import field_values, fields, forms, now, sources
 
 
 @dataclass(frozen=True)
@@ -18,33 +18,54 @@ class FormRow:
     id: int
     name: str
     revision: int
-    order: tuple[int, ...] | None
-    """The ids of the choice fields as they are asked. None until the form is trained."""
+    field_order: list[int] | None
+    proposed_order: list[int] | None
+    model_id: int | None
+    reading: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Source:
+    digest: str
+    file_name: str
+    records: int
+    notes: list[str]
+    imported_at: datetime = field(default_factory=now)
+
+
+_ROWS = sa.select(*(forms.c[name] for name in FormRow.__annotations__)).order_by(forms.c.id)
 
 
 def all_rows(transaction: Transaction) -> list[FormRow]:
-    found = transaction.execute(sa.select(forms).order_by(forms.c.id))
-    return [FormRow(row.id, row.name, row.revision, row.field_order and tuple(row.field_order)) for row in found]
+    return [FormRow(*row) for row in transaction.execute(_ROWS)]
 
 
-def add(transaction: Transaction, form: Form, digest: str, notes: Sequence[str]) -> int:
-    insert = forms.insert().values(name=form.name, revision=0).returning(forms.c.id)
+def add(transaction: Transaction, form: Form, reading: dict[str, Any]) -> int:
+    insert = forms.insert().values(name=form.name, revision=0, settings={}, reading=reading).returning(forms.c.id)
     form_id: int = transaction.execute(insert).scalar_one()
-    transaction.execute(sources.insert().values(form_id=form_id, digest=digest, notes=list(notes)))
-    for field in form.fields:
-        settings = {name: value for name, value in asdict(field).items() if name not in _NOT_SETTINGS}
-        row = {"form_id": form_id, "id": field.id, "name": field.name, "kind": field.kind, "settings": settings}
-        transaction.execute(fields.insert(), row)
-        add_values(transaction, form_id, field.id, 0, field.values)
+    save(transaction, form_id, Form(form.name, ()), form)
     return form_id
 
 
-def add_values(transaction: Transaction, form_id: int, field_id: int, first_id: int, labels: Sequence[str]) -> None:
-    if labels:
-        owner = {"form_id": form_id, "field_id": field_id}
-        rows = [owner | {"id": value_id, "label": label} for value_id, label in enumerate(labels, first_id)]
-        transaction.execute(field_values.insert(), rows)
-        transaction.execute(forms.update().where(forms.c.id == form_id).values(revision=forms.c.revision + 1))
+def save(transaction: Transaction, form_id: int, old: Form, new: Form) -> None:
+    """Store what differs from `old`, which is the form as the database has it."""
+    if new == old:
+        return
+    for changed in new.fields:
+        if (before := old.fields[changed.id] if changed.id < len(old.fields) else None) != changed:
+            _save_field(transaction, form_id, before, changed)
+    settings = {
+        name: part for name, part in plain.dump(replace(new, fields=())).items() if name not in ("name", "fields")
+    }
+    change(transaction, form_id, name=new.name, settings=settings, revision=forms.c.revision + 1)
+
+
+def change(transaction: Transaction, form_id: int, **columns: object) -> None:
+    transaction.execute(forms.update().filter_by(id=form_id).values(columns))
+
+
+def delete(transaction: Transaction, form_id: int) -> None:
+    transaction.execute(forms.delete().filter_by(id=form_id))
 
 
 def load(transaction: Transaction, form: FormRow) -> Form:
@@ -53,15 +74,36 @@ def load(transaction: Transaction, form: FormRow) -> Form:
     for field_id, label in transaction.execute(values.order_by(field_values.c.id)):
         labels[field_id].append(label)
     rows = transaction.execute(sa.select(fields).filter_by(form_id=form.id).order_by(fields.c.id))
-    loaded = (Field(row.id, row.name, Kind(row.kind), tuple(labels[row.id]), **row.settings) for row in rows)
-    return Form(form.name, tuple(loaded))
+    loaded = [row.settings | {"id": row.id, "values": labels[row.id]} for row in rows]
+    settings = transaction.execute(sa.select(forms.c.settings).filter_by(id=form.id)).scalar_one()
+    return plain.load(Form, settings | {"name": form.name, "fields": loaded})
 
 
-def set_order(transaction: Transaction, form_id: int, order: Sequence[int]) -> None:
-    transaction.execute(forms.update().where(forms.c.id == form_id).values(field_order=list(order)))
+def add_source(transaction: Transaction, form_id: int, source: Source) -> None:
+    transaction.execute(sources.insert(), asdict(source) | {"form_id": form_id})
 
 
-def imported_from(transaction: Transaction, digest: str) -> int | None:
-    """The id of the form that a file went into."""
-    form_id: int | None = transaction.scalar(sa.select(sources.c.form_id).filter_by(digest=digest))
-    return form_id
+def sources_of(transaction: Transaction, form_id: int) -> list[Source]:
+    query = sa.select(*(sources.c[name] for name in Source.__annotations__)).filter_by(form_id=form_id)
+    return [Source(*row) for row in transaction.execute(query.order_by(sources.c.imported_at))]
+
+
+def imported_into(transaction: Transaction, digest: str) -> list[int]:
+    """The ids of the forms that a file went into."""
+    return list(transaction.scalars(sa.select(sources.c.form_id).filter_by(digest=digest).order_by(sources.c.form_id)))
+
+
+def _save_field(transaction: Transaction, form_id: int, old: Field | None, new: Field) -> None:
+    settings = {
+        name: part for name, part in plain.dump(replace(new, values=())).items() if name not in ("id", "values")
+    }
+    if old is None:
+        transaction.execute(fields.insert().values(form_id=form_id, id=new.id, settings=settings))
+    else:
+        transaction.execute(fields.update().filter_by(form_id=form_id, id=new.id).values(settings=settings))
+    owner, known = {"form_id": form_id, "field_id": new.id}, old.values if old else ()
+    for value_id, (before, label) in enumerate(zip(known, new.values, strict=False)):
+        if label != before:
+            transaction.execute(field_values.update().filter_by(**owner, id=value_id).values(label=label))
+    if added := [owner | {"id": value_id, "label": label} for value_id, label in enumerate(new.values)][len(known) :]:
+        transaction.execute(field_values.insert(), added)

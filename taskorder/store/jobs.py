@@ -40,9 +40,19 @@ def get(transaction: Transaction, key: str) -> Job | None:
 
 def begin(transaction: Transaction, key: str, run: str) -> Job:
     job = Job(key, run, State.RUNNING, 0.0, "Starting", None, now())
-    transaction.execute(jobs.delete().filter_by(key=key))
+    forget(transaction, key)
     transaction.execute(jobs.insert(), asdict(job))
     return job
+
+
+def forget(transaction: Transaction, key: str) -> None:
+    transaction.execute(jobs.delete().filter_by(key=key))
+
+
+def forget_form(transaction: Transaction, form_id: int) -> None:
+    """A form's jobs have keys that go on with its id after the first colon."""
+    keys = [key for key in transaction.scalars(sa.select(jobs.c.key)) if key.split(":")[1:2] == [str(form_id)]]
+    transaction.execute(jobs.delete().where(jobs.c.key.in_(keys)))
 
 
 def update(transaction: Transaction, key: str, run: str, **changes: object) -> bool:

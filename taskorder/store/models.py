@@ -1,20 +1,51 @@
-"""Trained models, as the bytes of a model file."""
+"""Versions of a form's model, and their files."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from enum import StrEnum
 
 import sqlalchemy as sa
 
 from taskorder.store.database import Transaction
-from taskorder.store.schema import models
+from taskorder.store.schema import model_files, models, now
 
 
-def add(transaction: Transaction, form_id: int, content: bytes) -> int:
-    insert = models.insert().values(form_id=form_id, content=content).returning(models.c.id)
-    return int(transaction.execute(insert).scalar_one())
+class Role(StrEnum):
+    MODEL = "model"
+    TRIAL = "trial"
+    """Its twin that left out some records, with their ids. The analysts' pages replay it."""
 
 
-def current_id(transaction: Transaction, form_id: int) -> int | None:
-    model_id: int | None = transaction.scalar(sa.select(sa.func.max(models.c.id)).where(models.c.form_id == form_id))
+@dataclass(frozen=True)
+class Version:
+    kind: str
+    records: int
+    learned_to: int
+    considered_to: int
+    utility: float | None
+    verdict: str
+    trained_at: datetime = field(default_factory=now)
+
+
+def add(transaction: Transaction, form_id: int, version: Version, files: Mapping[Role, bytes]) -> int:
+    insert = models.insert().values(form_id=form_id, **asdict(version)).returning(models.c.id)
+    model_id = int(transaction.execute(insert).scalar_one())
+    for role, content in files.items():
+        transaction.execute(model_files.insert().values(model_id=model_id, role=role, content=content))
     return model_id
 
 
-def content(transaction: Transaction, model_id: int) -> bytes:
-    return bytes(transaction.execute(sa.select(models.c.content).filter_by(id=model_id)).scalar_one())
+def versions(transaction: Transaction, form_id: int) -> dict[int, Version]:
+    """By id, oldest first."""
+    query = sa.select(models.c.id, *(models.c[name] for name in Version.__annotations__)).filter_by(form_id=form_id)
+    return {row.id: Version(*row[1:]) for row in transaction.execute(query.order_by(models.c.id))}
+
+
+def content(transaction: Transaction, model_id: int, role: Role) -> bytes | None:
+    found: bytes | None = transaction.scalar(sa.select(model_files.c.content).filter_by(model_id=model_id, role=role))
+    return found
+
+
+def delete(transaction: Transaction, model_ids: Collection[int]) -> None:
+    transaction.execute(models.delete().where(models.c.id.in_(model_ids)))

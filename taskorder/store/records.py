@@ -3,23 +3,20 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
 
-from taskorder.errors import ConflictError
+from taskorder.errors import NotFoundError
+from taskorder.form import Form
 from taskorder.records import Cell
 from taskorder.store.database import Transaction
-from taskorder.store.schema import drafts, earlier_versions, now, records
+from taskorder.store.schema import drafts, earlier_versions, now, records, submissions
+from taskorder.store.searching import Indexer, Origin, Selection, condition, text_key_of
 
-
-class Origin(StrEnum):
-    IMPORTED = "imported"
-    ENTERED = "entered"
-    EXAMPLE = "example"
-    """Imported with a demo form, and kept from training for "Try an example"."""
+_LARGEST_ID = 2**31 - 1
+_VERSIONED = ("version", "deleted", "author", "saved_at", "cells")
 
 
 @dataclass(frozen=True)
@@ -27,73 +24,119 @@ class RecordRow:
     id: int
     origin: Origin
     version: int
+    deleted: bool
+    author: str | None
     saved_at: datetime
     cells: tuple[Cell, ...]
 
 
-def add_all(transaction: Transaction, form_id: int, rows: Iterable[tuple[Origin, Sequence[Cell]]]) -> None:
-    shared = {"form_id": form_id, "saved_at": now()}
-    remaining = (shared | {"origin": origin, "cells": cells} for origin, cells in rows)
+_ROWS = sa.select(*(records.c[name] for name in RecordRow.__annotations__))
+
+
+def add_all(
+    transaction: Transaction,
+    form_id: int,
+    form: Form,
+    rows: Iterable[tuple[Origin, Sequence[Cell]]],
+    author: str | None,
+) -> None:
+    shared, indexer = {"form_id": form_id, "saved_at": now(), "author": author}, Indexer(form)
+    remaining = (shared | {"origin": origin, "cells": cells, "search": indexer.search(cells)} for origin, cells in rows)
     while batch := list(islice(remaining, 10_000)):
         transaction.execute(records.insert(), batch)
 
 
-def add_entered(transaction: Transaction, form_id: int, cells: Sequence[Cell]) -> int:
-    insert = records.insert().values(form_id=form_id, origin=Origin.ENTERED, cells=cells).returning(records.c.id)
-    return int(transaction.execute(insert).scalar_one())
+def add_entered(transaction: Transaction, form_id: int, form: Form, cells: Sequence[Cell], author: str | None) -> int:
+    row = _content(form, cells) | {"form_id": form_id, "origin": Origin.ENTERED, "author": author}
+    return int(transaction.execute(records.insert().returning(records.c.id), row).scalar_one())
 
 
-def replace(transaction: Transaction, record_id: int, version: int, cells: Sequence[Cell]) -> int:
-    """Store new cells in place of `version`, which is kept. Returns the version that now stands."""
-    current = get(transaction, record_id)
-    if current.version != version:
-        raise ConflictError("This record was changed by someone else meanwhile. Your answers are kept in this draft.")
-    if current.cells == tuple(cells):
-        return version
-    earlier = {"record_id": record_id, "version": version, "cells": current.cells, "saved_at": current.saved_at}
-    transaction.execute(earlier_versions.insert(), earlier)
+def revise(
+    transaction: Transaction, form: Form, old: RecordRow, cells: Sequence[Cell], deleted: bool, author: str | None
+) -> None:
+    """Store the next version of a record, and keep the old one."""
     transaction.execute(
-        records.update().filter_by(id=record_id).values(cells=cells, version=version + 1, saved_at=now())
+        earlier_versions.insert(), {"record_id": old.id} | {name: getattr(old, name) for name in _VERSIONED}
     )
-    return version + 1
+    changes = {"version": old.version + 1, "deleted": deleted, "author": author, "saved_at": now()}
+    transaction.execute(records.update().filter_by(id=old.id).values(_content(form, cells) | changes))
 
 
-def get(transaction: Transaction, record_id: int) -> RecordRow:
-    return _row(transaction.execute(sa.select(records).filter_by(id=record_id)).one())
+def get(transaction: Transaction, form_id: int, record_id: int) -> RecordRow:
+    if not (found := with_ids(transaction, form_id, [record_id] if 0 < record_id <= _LARGEST_ID else [])):
+        raise NotFoundError(f"This form has no record {record_id}. Look it up on the Records page.")
+    return found[0]
 
 
-def count(transaction: Transaction, form_id: int, origins: Collection[Origin]) -> int:
-    return transaction.scalar(sa.select(sa.func.count()).where(_among(form_id, origins))) or 0
+def with_ids(transaction: Transaction, form_id: int, ids: Collection[int]) -> list[RecordRow]:
+    """In the order of `ids`."""
+    query = _ROWS.add_columns(records.c.form_id).where(records.c.id.in_(ids))
+    found = {row.id: _row(row) for row in transaction.execute(query) if row.form_id == form_id}
+    return [found[record_id] for record_id in ids if record_id in found]
 
 
-def all_cells(transaction: Transaction, form_id: int, origins: Collection[Origin]) -> list[tuple[Cell, ...]]:
+def versions(transaction: Transaction, record: RecordRow) -> list[RecordRow]:
     """Oldest first."""
-    query = sa.select(records.c.cells).where(_among(form_id, origins)).order_by(records.c.id)
-    return [_cells(cells) for cells in transaction.scalars(query)]
+    query = sa.select(*(earlier_versions.c[name] for name in _VERSIONED)).filter_by(record_id=record.id)
+    earlier = transaction.execute(query.order_by(earlier_versions.c.version))
+    return [*(_row((record.id, record.origin, *row)) for row in earlier), record]
 
 
-def newest(
-    transaction: Transaction, form_id: int, origins: Collection[Origin], skip: int, most: int
-) -> list[RecordRow]:
-    query = sa.select(records).where(_among(form_id, origins)).order_by(records.c.id.desc())
-    return [_row(row) for row in transaction.execute(query.offset(skip).limit(most))]
+def count(transaction: Transaction, form_id: int, form: Form, selection: Selection) -> int:
+    return transaction.scalar(sa.select(sa.func.count()).where(condition(transaction, form_id, form, selection))) or 0
+
+
+def ids(
+    transaction: Transaction, form_id: int, form: Form, selection: Selection, most: int, *, newest: bool
+) -> list[int]:
+    """The newest first, or else the oldest."""
+    query = sa.select(records.c.id).where(condition(transaction, form_id, form, selection))
+    return list(transaction.scalars(query.order_by(records.c.id.desc() if newest else records.c.id).limit(most)))
+
+
+def all_cells(
+    transaction: Transaction, form_id: int, form: Form, selection: Selection
+) -> tuple[list[int], list[tuple[Cell, ...]]]:
+    """Ids and cells, oldest first."""
+    query = sa.select(records.c.id, records.c.cells).where(condition(transaction, form_id, form, selection))
+    found, rows, shared = [], [], dict[Cell, Cell]()  # equal answers share one tuple, which saves most of the memory
+    for record_id, cells in transaction.execute(query.order_by(records.c.id), execution_options={"yield_per": 5_000}):
+        found.append(record_id)
+        rows.append(
+            tuple(shared.setdefault(key := tuple(cell), key) if isinstance(cell, list) else cell for cell in cells)
+        )
+    return found, rows
+
+
+def with_text(transaction: Transaction, form_id: int, key: int, most: int) -> list[RecordRow]:
+    """Of the records that people entered or corrected, newest first."""
+    query = _ROWS.add_columns(records.c.form_id).filter_by(text_key=key).order_by(records.c.id.desc()).limit(4 * most)
+    return [_row(row) for row in transaction.execute(query) if row.form_id == form_id and not row.deleted][:most]
 
 
 def next_example(transaction: Transaction, form_id: int) -> RecordRow | None:
     """A random example that no draft has used. A used one may have been saved, and then learned from."""
     used = sa.select(drafts.c.example_id).where(drafts.c.form_id == form_id, drafts.c.example_id.is_not(None))
-    query = sa.select(records).where(_among(form_id, [Origin.EXAMPLE]), records.c.id.not_in(used))
+    query = _ROWS.filter_by(form_id=form_id, deleted=False, origin=Origin.EXAMPLE).where(records.c.id.not_in(used))
     row = transaction.execute(query.order_by(sa.func.random()).limit(1)).first()
     return _row(row) if row else None
 
 
-def _among(form_id: int, origins: Collection[Origin]) -> sa.ColumnElement[bool]:
-    return (records.c.form_id == form_id) & records.c.origin.in_(origins)
+def submitted(transaction: Transaction, form_id: int, key: str) -> tuple[str, int] | None:
+    """The digest of what was first sent under this key, and the record that it made."""
+    row = transaction.execute(sa.select(submissions).filter_by(form_id=form_id, key=key)).first()
+    return (row.digest, row.record_id) if row else None
+
+
+def note_submission(transaction: Transaction, form_id: int, key: str, digest: str, record_id: int) -> None:
+    transaction.execute(submissions.insert().values(form_id=form_id, key=key, digest=digest, record_id=record_id))
+
+
+def _content(form: Form, cells: Sequence[Cell]) -> dict[str, object]:
+    return {"cells": cells, "search": Indexer(form).search(cells), "text_key": text_key_of(form, cells)}
 
 
 def _row(row: Any) -> RecordRow:
-    return RecordRow(row.id, Origin(row.origin), row.version, row.saved_at, _cells(row.cells))
-
-
-def _cells(stored: list[Any]) -> tuple[Cell, ...]:
-    return tuple(tuple(cell) if isinstance(cell, list) else cell for cell in stored)
+    record_id, origin, version, deleted, author, saved_at, cells = row[:7]
+    as_tuples = tuple(tuple(cell) if isinstance(cell, list) else cell for cell in cells)
+    return RecordRow(record_id, Origin(origin), version, deleted, author, saved_at, as_tuples)

@@ -1,6 +1,7 @@
 """The tables. A change here needs a migration; a test holds the two equal. docs/architecture.md explains them."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -34,23 +35,33 @@ metadata = sa.MetaData(
     }
 )
 
+
+def _owner(name: str, key: str, **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, sa.ForeignKey(key, ondelete="CASCADE"), nullable=False, **options)
+
+
+# Users' text is stored as JSON, so that any character fits in any database. Ids are never used twice.
+
 forms = sa.Table(
     "forms",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("name", sa.Text, nullable=False, unique=True),
-    sa.Column("revision", sa.Integer, nullable=False),  # rises whenever a field or a value changes
+    sa.Column("revision", sa.Integer, nullable=False),  # rises whenever a setting, a field or a value changes
+    sa.Column("settings", sa.JSON, nullable=False),
+    sa.Column("reading", sa.JSON, nullable=False),  # how its first file was read, for the next ones
     sa.Column("field_order", sa.JSON(none_as_null=True)),
+    sa.Column("proposed_order", sa.JSON(none_as_null=True)),
+    sa.Column("model_id", sa.Integer),
     sa.Column("created_at", Moment, nullable=False, default=now),
+    sqlite_autoincrement=True,
 )
 
 fields = sa.Table(
     "fields",
     metadata,
-    sa.Column("form_id", sa.ForeignKey("forms.id"), primary_key=True),
+    _owner("form_id", "forms.id", primary_key=True),
     sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column("name", sa.Text, nullable=False),
-    sa.Column("kind", sa.Text, nullable=False),
     sa.Column("settings", sa.JSON, nullable=False),
 )
 
@@ -60,15 +71,17 @@ field_values = sa.Table(
     sa.Column("form_id", sa.Integer, primary_key=True),
     sa.Column("field_id", sa.Integer, primary_key=True),
     sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column("label", sa.JSON, nullable=False),  # as JSON, any character fits in any database
-    sa.ForeignKeyConstraint(["form_id", "field_id"], ["fields.form_id", "fields.id"]),
+    sa.Column("label", sa.JSON, nullable=False),
+    sa.ForeignKeyConstraint(["form_id", "field_id"], ["fields.form_id", "fields.id"], ondelete="CASCADE"),
 )
 
 sources = sa.Table(
     "sources",
     metadata,
-    sa.Column("form_id", sa.ForeignKey("forms.id"), primary_key=True),
+    _owner("form_id", "forms.id", primary_key=True),
     sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("file_name", sa.JSON, nullable=False),
+    sa.Column("records", sa.Integer, nullable=False),
     sa.Column("notes", sa.JSON, nullable=False),
     sa.Column("imported_at", Moment, nullable=False, default=now),
 )
@@ -77,61 +90,139 @@ records = sa.Table(
     "records",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column("form_id", sa.ForeignKey("forms.id"), nullable=False),
+    _owner("form_id", "forms.id"),
     sa.Column("origin", sa.Text, nullable=False),
     sa.Column("version", sa.Integer, nullable=False, default=1),
-    sa.Column("cells", sa.JSON, nullable=False),  # by field id: text, a list of value ids, or null
+    sa.Column("deleted", sa.Boolean, nullable=False, default=False),
+    sa.Column("author", sa.Text),
     sa.Column("saved_at", Moment, nullable=False, default=now),
-    sa.Index(None, "form_id", "origin", "id"),
+    sa.Column("text_key", sa.BigInteger),  # this and the next are derived from the cells: see searching.py
+    sa.Column("search", sa.Text, nullable=False),
+    sa.Column("cells", sa.JSON, nullable=False),  # by field id: text, a list of value ids, or null
+    sa.Index(None, "form_id", "deleted", "id", "origin"),
+    sa.Index(None, "text_key"),
+    sqlite_autoincrement=True,
 )
 
 earlier_versions = sa.Table(
     "earlier_versions",
     metadata,
-    sa.Column("record_id", sa.ForeignKey("records.id"), primary_key=True),
+    _owner("record_id", "records.id", primary_key=True),
     sa.Column("version", sa.Integer, primary_key=True),
-    sa.Column("cells", sa.JSON, nullable=False),
+    sa.Column("deleted", sa.Boolean, nullable=False),
+    sa.Column("author", sa.Text),
     sa.Column("saved_at", Moment, nullable=False),
+    sa.Column("cells", sa.JSON, nullable=False),
 )
 
 models = sa.Table(
     "models",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column("form_id", sa.ForeignKey("forms.id"), nullable=False, index=True),
+    _owner("form_id", "forms.id", index=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("records", sa.Integer, nullable=False),
+    sa.Column("learned_to", sa.Integer, nullable=False),  # the id of the last record that it learned from
+    sa.Column("considered_to", sa.Integer, nullable=False),  # the same for those it was tested on
+    sa.Column("utility", sa.Float),
+    sa.Column("verdict", sa.Text, nullable=False),
     sa.Column("trained_at", Moment, nullable=False, default=now),
+    sqlite_autoincrement=True,
+)
+
+model_files = sa.Table(
+    "model_files",
+    metadata,
+    _owner("model_id", "models.id", primary_key=True),
+    sa.Column("role", sa.Text, primary_key=True),
     sa.Column("content", sa.LargeBinary, nullable=False),
 )
+
+_UNSAVED = sa.text("revision > saved_revision")
 
 drafts = sa.Table(
     "drafts",
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("form_id", sa.ForeignKey("forms.id"), nullable=False),
-    sa.Column("model_id", sa.ForeignKey("models.id"), nullable=False),
+    _owner("form_id", "forms.id"),
+    sa.Column("model_id", sa.Integer),
     sa.Column("field_order", sa.JSON, nullable=False),
-    sa.Column("example_id", sa.ForeignKey("records.id")),
+    sa.Column("author", sa.Text),
+    sa.Column("unaided", sa.Boolean, nullable=False),
+    sa.Column("example_id", sa.Integer),
+    sa.Column("queue_id", sa.Integer),
     sa.Column("revision", sa.Integer, nullable=False),  # the number of its last answer
     sa.Column("saved_revision", sa.Integer, nullable=False),
-    sa.Column("record_id", sa.ForeignKey("records.id")),
+    sa.Column("record_id", sa.Integer),
     sa.Column("record_version", sa.Integer),
     sa.Column("changed_at", Moment, nullable=False, default=now, onupdate=now),
-    sa.Index(None, "form_id", "changed_at"),
+    sa.Index(None, "form_id", "author", "record_id"),
+    sa.Index("ix_drafts_unsaved", "form_id", sqlite_where=_UNSAVED, postgresql_where=_UNSAVED),
 )
 
 answers = sa.Table(
     "answers",
     metadata,
-    sa.Column("draft_id", sa.ForeignKey("drafts.id"), primary_key=True),
+    _owner("draft_id", "drafts.id", primary_key=True),
     sa.Column("number", sa.Integer, primary_key=True),
     sa.Column("token", sa.Text, nullable=False),  # chosen by the sender, so that a resent answer counts once
     sa.Column("field_id", sa.Integer, nullable=False),
     sa.Column("chosen", sa.JSON, nullable=False),  # text, null, or a list of value ids and new values' labels
     sa.Column("offered", sa.JSON, nullable=False),  # [value id, probability] pairs
-    sa.Column("preselected", sa.JSON, nullable=False),
-    sa.Column("seconds", sa.Float),
+    sa.Column("preselected", sa.JSON, nullable=False),  # in an unaided draft, what would have been
+    sa.Column("seconds", sa.Float),  # null unless a person had the field before them
     sa.Column("answered_at", Moment, nullable=False, default=now),
     sa.UniqueConstraint("draft_id", "token"),
+)
+
+queue = sa.Table(
+    "queue",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    _owner("form_id", "forms.id"),
+    sa.Column("done", sa.Boolean, nullable=False, default=False),
+    sa.Column("draft_id", sa.Text),  # of the latest claim
+    sa.Column("holder", sa.Text),
+    sa.Column("claimed_until", Moment),
+    sa.Column("note", sa.JSON(none_as_null=True)),  # a parked record has one
+    sa.Column("given", sa.JSON, nullable=False),  # by field id, like answers.chosen
+    sa.Index(None, "form_id", "done", "id"),
+    sqlite_autoincrement=True,
+)
+
+submissions = sa.Table(
+    "submissions",
+    metadata,
+    _owner("form_id", "forms.id", primary_key=True),
+    sa.Column("key", sa.Text, primary_key=True),  # a digest of the sender and their Idempotency-Key
+    sa.Column("digest", sa.Text, nullable=False),
+    sa.Column("record_id", sa.Integer, nullable=False),
+)
+
+people = sa.Table(
+    "people",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("role", sa.Text, nullable=False),
+    sa.Column("password_hash", sa.Text, nullable=False),
+)
+
+credentials = sa.Table(
+    "credentials",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    _owner("person", "people.name"),
+    sa.Column("label", sa.Text),  # an API token has one, and a browser's session has none
+    sa.Column("created_at", Moment, nullable=False, default=now),
+    sa.Column("expires_at", Moment),
+)
+
+sign_in_failures = sa.Table(
+    "sign_in_failures",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("failures", sa.Integer, nullable=False),
+    sa.Column("failed_at", Moment, nullable=False),
 )
 
 jobs = sa.Table(
@@ -141,7 +232,7 @@ jobs = sa.Table(
     sa.Column("run", sa.Text, nullable=False),  # tells the current process from one that was given up on
     sa.Column("state", sa.Text, nullable=False),
     sa.Column("progress", sa.Float, nullable=False),
-    sa.Column("message", sa.Text, nullable=False),
+    sa.Column("message", sa.JSON, nullable=False),
     sa.Column("result", sa.JSON(none_as_null=True)),
     sa.Column("heard_at", Moment, nullable=False, default=now, onupdate=now),
 )

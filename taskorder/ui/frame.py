@@ -1,9 +1,11 @@
 """What every page has: the navigation, a title with the choice of form, and a place for errors."""
 
+import html
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 from starlette.requests import Request
@@ -11,12 +13,21 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from taskorder.errors import TaskorderError
+from taskorder.api.access import COOKIE
+from taskorder.errors import AccessError, TaskorderError
 from taskorder.locations import OPENING_FORM_VARIABLE
-from taskorder.workspace import forms, open_workspace
+from taskorder.workspace import forms, open_workspace, people
 from taskorder.workspace.forms import StoredForm
+from taskorder.workspace.people import Person, Role
 
 STATIC = Path(__file__).with_name("static")
+
+# The server ends the page's connection, but what is on the screen would stay there.
+_LEAVE_WHEN_SIGNED_OUT = """<script>
+window.watchingSession ??= setInterval(async () => {
+  if ((await fetch("/ui/me").catch(() => null))?.status === 401) location.reload();
+}, 3000);
+</script>"""
 
 
 class _Scripts(StaticFiles):
@@ -37,23 +48,64 @@ def _to_first_page(request: Request) -> Response:
     return RedirectResponse(request.url.replace(path="/"))
 
 
-def show(pages: Sequence[st.Page]) -> None:
+def show(pages: Sequence[tuple[st.Page, Role]]) -> None:
+    """Each page with the least role that may open it."""
     st.set_page_config(page_icon=str(STATIC / "icon.svg"), layout="wide")
     st.logo(str(STATIC / "icon.svg"))
-    page = st.navigation(pages, position="top")
-    st.set_page_config(page_title=f"{page.title} · taskorder")
-    st.html(STATIC / "frame.css")
     try:
+        who = person()
+        page = st.navigation([page for page, role in pages if who.may_act_as(role)], position="top")
+        st.set_page_config(page_title=f"{page.title} · taskorder")
+        st.html(STATIC / "frame.css")
         page.run()
     except TaskorderError as error:
         problem(str(error))
 
 
-def problem(message: str) -> None:
-    """An error that may quote users' text."""
+def person() -> Person:
+    if (found := people.identify(open_workspace(), st.context.cookies.get(COOKIE))) is None:
+        raise AccessError("You are signed out. Reload the page to sign in.")
+    return found
+
+
+@contextmanager
+def attempt() -> Iterator[None]:
+    """Shows a refusal in place, and lets the page go on, so that what the person typed stays."""
+    try:
+        yield
+    except TaskorderError as error:
+        problem(str(error))
+
+
+def done(message: str, notes: Sequence[str] = ()) -> NoReturn:
+    """Draw the page anew after a change, and say that it was made."""
+    st.session_state["done"] = message, notes
+    st.rerun()
+
+
+def notice(message: str, icon: str = ":blue[:material/info:]") -> None:
+    """A message that may quote users' text."""
     with st.container(border=True, horizontal=True, wrap=False):
-        st.markdown(":red[:material/error:]", width="content")
+        st.markdown(icon, width="content")
         st.text(message)
+
+
+def show_notes(notes: Sequence[str], expanded: bool = True) -> None:
+    if notes:
+        with st.expander(f"Notes from reading the file ({len(notes):,})", expanded=expanded and len(notes) < 8):
+            st.text("\n".join(f"• {note}" for note in notes))
+
+
+def _show_account() -> None:
+    name = person().name
+    button = (
+        f'<form method="post" action="/sign-out"><button>Sign out {html.escape(name)}</button></form>' if name else ""
+    )
+    st.html(button + _LEAVE_WHEN_SIGNED_OUT, unsafe_allow_javascript=True, width="content")
+
+
+def problem(message: str) -> None:
+    notice(message, ":red[:material/error:]")
 
 
 def pick_form(title: str) -> StoredForm:
@@ -65,6 +117,12 @@ def pick_form(title: str) -> StoredForm:
     with st.container(key="heading", horizontal=True, wrap=False, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
         st.selectbox("Form", names, key="form", on_change=_link_to_form, label_visibility="collapsed")
+        _show_account()
+    with st.container():  # always there, so that what follows keeps its place and its state
+        if "done" in st.session_state:
+            message, notes = st.session_state.pop("done")
+            notice(message, ":green[:material/check_circle:]")
+            show_notes(notes)
     if linked is None:
         st.query_params["form"] = name
     elif linked != name:

@@ -6,8 +6,9 @@ from typing import Any, Protocol
 import streamlit as st
 
 from taskorder import jobs
+from taskorder.errors import TaskorderError
 from taskorder.ui import frame
-from taskorder.workspace import models, open_workspace
+from taskorder.workspace import forms, learning, open_workspace
 from taskorder.workspace.forms import StoredForm
 
 
@@ -16,10 +17,23 @@ class Starter(Protocol):
 
 
 def until_trained(form: StoredForm) -> None:
-    if form.order is None:
-        explanation = "This form is learning from its past records. That happens once, and the result is kept."
-        until_done(lambda again=False: models.ensure_training(open_workspace(), form.id, again), explanation)
+    """Hold the page during a form's first training. Without a model it goes on: a form can always be filled."""
+    workspace = open_workspace()
+    job = learning.keep_up(workspace, form.id)
+    if form.row.model_id is not None or job is None:
+        return
+    if job.state is jobs.State.RUNNING and not learning.is_in_use(workspace, form.id):
+        with st.container(border=True):
+            st.write("This form is learning from its past records. That happens once, and the result is kept.")
+            follow(lambda: learning.keep_up(workspace, form.id))
+        st.stop()
+    if job.state is jobs.State.DONE and forms.get(workspace, form.id).row.model_id is not None:
         st.rerun()  # it finished just now, so `form` is out of date
+    if job.state in (jobs.State.FAILED, jobs.State.CANCELLED):
+        frame.problem(f"This form has not learned from its records, and suggests what was used most. {job.message}")
+        if st.button("Start again"):
+            learning.start(workspace, form.id)
+            st.rerun()
 
 
 def until_done(ensure: Starter, explanation: str) -> Any:
@@ -28,7 +42,7 @@ def until_done(ensure: Starter, explanation: str) -> Any:
     if job.state is jobs.State.RUNNING:
         with st.container(border=True):
             st.write(explanation)
-            _follow(ensure)
+            follow(ensure)
         st.stop()
     if job.state is not jobs.State.DONE:
         frame.problem(job.message)
@@ -40,9 +54,14 @@ def until_done(ensure: Starter, explanation: str) -> Any:
 
 
 @st.fragment(run_every=0.5)
-def _follow(ensure: Callable[[], jobs.Job]) -> None:
-    job = ensure()
-    if job.state is not jobs.State.RUNNING:
+def follow(find: Callable[[], jobs.Job | None]) -> None:
+    """A running job's progress. The page is drawn anew when it ends."""
+    try:
+        job = find()
+    except TaskorderError as error:
+        return frame.problem(str(error))
+    if job is None or job.state is not jobs.State.RUNNING:
         st.rerun()
     st.progress(min(job.progress, 1.0), job.message)
     st.button("Cancel", on_click=jobs.cancel, args=(open_workspace(), job))
+    return None

@@ -4,21 +4,38 @@ The caller picks a draft's id, and the draft is stored with its first answer. Ev
 repeated safely, because a sender that got no reply cannot know whether it arrived.
 """
 
+import uuid
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
 from taskorder.assistant import Assistant
-from taskorder.entry import Entry, Suggestion, as_valid_answer
-from taskorder.errors import ConflictError, InputError, not_found
+from taskorder.entry import Entry, Suggestion, as_valid_answer, outdated
+from taskorder.errors import InputError, not_found
 from taskorder.form import Field, Form
-from taskorder.records import Answer, Cell
+from taskorder.ordering import rules
+from taskorder.records import Answer
 from taskorder.store import drafts as stored
-from taskorder.store import forms as stored_forms
-from taskorder.store import models as stored_models
+from taskorder.store import queue as stored_queue
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
-from taskorder.store.drafts import AnswerRow, Chosen, DraftRow
-from taskorder.workspace import Workspace, forms, models
+from taskorder.store.drafts import AnswerRow, DraftRow
+from taskorder.store.schema import now
+from taskorder.workspace import Workspace, answers, forms, models
+from taskorder.workspace.forms import StoredForm
+
+CLAIM_LASTS = timedelta(minutes=30)
+"""After its last answer."""
+
+
+@dataclass(frozen=True)
+class Key:
+    """Which draft, and who asks for it."""
+
+    form_id: int
+    draft_id: str
+    author: str | None = None
 
 
 @dataclass(frozen=True)
@@ -36,90 +53,117 @@ class Confirmation:
 @dataclass(frozen=True)
 class Draft:
     row: DraftRow
-    form: Form
+    stored: StoredForm
     answers: dict[int, Answer]
-    """By field id. A skipped field is here with None; one that was never reached is absent."""
+    """By field id, oldest first. A skipped field is here with None; one that was never reached is absent."""
+    saved: dict[int, Answer] | None
+    """Its record's answers as they stand, once it has one."""
+
+    @property
+    def form(self) -> Form:
+        return self.stored.form
+
+    @property
+    def order(self) -> list[int]:
+        """The one that it began with, and then any field that was added since."""
+        order = self.row.field_order
+        return order if len(order) == len(self.form.choice_fields) else rules.mended(self.form, order)
 
 
-def get(workspace: Workspace, form_id: int, draft_id: str) -> Draft:
+def get(workspace: Workspace, key: Key) -> Draft:
     with workspace.reading() as transaction:
-        return _with_answers(transaction, *find_or_begin(workspace, transaction, form_id, draft_id, store=False))
+        return load(workspace, transaction, key)
 
 
-def confirm(workspace: Workspace, form_id: int, draft_id: str, confirmations: Sequence[Confirmation]) -> Draft:
+def confirm(workspace: Workspace, key: Key, confirmations: Sequence[Confirmation]) -> Draft:
     """Store answers. On a draft that was saved, they are a correction that waits for another Save."""
     if not confirmations:
-        return get(workspace, form_id, draft_id)
+        return get(workspace, key)
     with workspace.writing() as transaction:
-        row, form = find_or_begin(workspace, transaction, form_id, draft_id)
+        row, form = find_or_begin(workspace, transaction, key)
         for confirmation in confirmations:
-            row = stored.append(transaction, row, _as_row(form, confirmation))
+            row = stored.append(transaction, row, _as_row(form.form, confirmation))
+        if row.queue_id is not None:
+            stored_queue.change(transaction, row.queue_id, row.id, claimed_until=now() + CLAIM_LASTS)
         return _with_answers(transaction, row, form)
 
 
-def save(workspace: Workspace, form_id: int, draft_id: str, revision: int) -> int:
-    """Make the draft a record, or a new version of its record. `revision` is the one the person reviewed."""
+def reopen(workspace: Workspace, form_id: int, record_id: int, author: str | None) -> str:
+    """The id of a new draft that holds a saved record."""
     with workspace.writing() as transaction:
-        row, form = find_or_begin(workspace, transaction, form_id, draft_id, store=False)
-        if row.revision != revision:
-            raise ConflictError("This record was changed in another tab. Check it, then save again.")
-        if row.record_id is not None and row.revision == row.saved_revision:
-            return row.record_id
-        answers = _with_answers(transaction, row, form).answers
-        if all(answer in (None, "") for answer in answers.values()):
-            raise InputError("There is nothing to save yet. Answer at least one field.")
-        cells = [_as_cell(transaction, form_id, field, answers.get(field.id)) for field in form.fields]
-        if row.record_id is None or row.record_version is None:
-            record_id, version = stored_records.add_entered(transaction, form_id, cells), 1
-        else:
-            record_id = row.record_id
-            version = stored_records.replace(transaction, record_id, row.record_version, cells)
-        stored.mark_saved(transaction, row, record_id, version)
-    return record_id
+        row, form = find_or_begin(workspace, transaction, Key(form_id, uuid.uuid4().hex, author))
+        record = stored_records.get(transaction, form_id, record_id)
+        given = answers.from_cells(form.form, record.cells)
+        row = stored.append_given(
+            transaction, row, {at: answers.as_chosen(form.form.fields[at], given[at]) for at in given}
+        )
+        saved = {"saved_revision": row.revision, "record_id": record.id, "record_version": record.version}
+        return stored.change(transaction, row, unaided=False, **saved).id
 
 
-def discard(workspace: Workspace, form_id: int, draft_id: str) -> None:
-    """Drop the answers given since the last Save."""
+def discard(workspace: Workspace, key: Key) -> None:
+    """Drop the answers given since the last Save. A record from the queue goes back to it."""
     with workspace.writing() as transaction:
-        row, _ = find_or_begin(workspace, transaction, form_id, draft_id, store=False)
+        row, _ = find_or_begin(workspace, transaction, key, store=False)
         stored.discard_unsaved(transaction, row)
+        if row.queue_id is not None:
+            stored_queue.change(transaction, row.queue_id, row.id, claimed_until=None)
 
 
-def unfinished(workspace: Workspace, form_id: int) -> list[Draft]:
-    """Drafts with answers that are not saved, latest first."""
+def unfinished(workspace: Workspace, form_id: int, author: str | None = None) -> list[Draft]:
+    """A person's drafts with answers that are not saved, latest first. Those from before accounts are everyone's."""
     with workspace.reading() as transaction:
-        form = forms.load(workspace, transaction, form_id).form
-        found = [_with_answers(transaction, row, form) for row in stored.unsaved(transaction, form_id)]
+        form, rows = forms.load(workspace, transaction, form_id), stored.unsaved(transaction, form_id)
+        found = [
+            _with_answers(transaction, row, form) for row in rows if author is None or row.author in (author, None)
+        ]
     return [draft for draft in found if any(answer not in (None, "") for answer in draft.answers.values())]
 
 
 def assistant_of(workspace: Workspace, draft: Draft) -> Assistant:
     """The model and the order that the draft began with."""
-    return models.assistant_for(workspace, draft.row.model_id, draft.form, draft.row.field_order)
+    return models.assistant_for(workspace, draft.stored, draft.row.model_id, draft.order)
 
 
 def as_entry(workspace: Workspace, draft: Draft) -> Entry:
-    entry = assistant_of(workspace, draft).start()
+    # Fields that a record came with are known from the start, so none of them can outdate another.
+    as_saved = {at for at, answer in draft.answers.items() if draft.saved and answers.same(answer, draft.saved[at])}
+    known = {draft.form.fields[at].name: draft.answers[at] for at in as_saved}
+    entry = assistant_of(workspace, draft).start(known, adaptive=draft.form.settings.adaptive and not draft.row.unaided)
     for field_id, answer in draft.answers.items():
         entry.answer(draft.form.fields[field_id].name, answer)
     return entry
 
 
+def problems(draft: Draft, entry: Entry) -> dict[int, str]:
+    """What keeps the draft from being saved, by field id."""
+    fields = draft.form.fields
+    stale = {
+        field.id: f'"{field.title}" does not fit the new "{fields[field.parent].title}". Answer it again.'
+        for field in map(draft.form.field, outdated(entry))
+        if field.parent is not None
+    }
+    return answers.problems(draft.form, draft.answers, draft.saved) | stale
+
+
+def load(workspace: Workspace, transaction: Transaction, key: Key) -> Draft:
+    return _with_answers(transaction, *find_or_begin(workspace, transaction, key, store=False))
+
+
 def find_or_begin(
-    workspace: Workspace, transaction: Transaction, form_id: int, draft_id: str, store: bool = True
-) -> tuple[DraftRow, Form]:
-    form = forms.load(workspace, transaction, form_id)
-    row = stored.get(transaction, draft_id)
+    workspace: Workspace, transaction: Transaction, key: Key, store: bool = True
+) -> tuple[DraftRow, StoredForm]:
+    form = forms.load(workspace, transaction, key.form_id)
+    row = stored.get(transaction, key.draft_id)
     if row is None:
-        model_id = stored_models.current_id(transaction, form_id)
-        if model_id is None or form.order is None:
-            raise ConflictError(f'"{form.form.name}" is still learning from its records. Try again in a moment.')
-        row = DraftRow(draft_id, form_id, model_id, list(form.order))
+        # Drawn from the id, so that a draft is the same before and after it is stored.
+        unaided = zlib.crc32(key.draft_id.encode()) / 2**32 < form.form.settings.unaided_share
+        row = DraftRow(key.draft_id, form.id, form.row.model_id, form.order, key.author, unaided)
         if store:
             stored.add(transaction, row)
-    if row.form_id != form_id:
+    if row.form_id != form.id:
         raise InputError("This link is to a draft of another form. Start a new record, or pick that form.")
-    return row, form.form
+    return row, form
 
 
 def field_with_id(form: Form, field_id: int) -> Field:
@@ -128,42 +172,21 @@ def field_with_id(form: Form, field_id: int) -> Field:
     return form.fields[field_id]
 
 
-def _with_answers(transaction: Transaction, row: DraftRow, form: Form) -> Draft:
+def _with_answers(transaction: Transaction, row: DraftRow, form: StoredForm) -> Draft:
     standing = stored.standing_answers(transaction, row.id)
-    return Draft(row, form, {field_id: _as_answer(form.fields[field_id], standing[field_id]) for field_id in standing})
-
-
-def _as_answer(field: Field, chosen: Chosen) -> Answer:
-    if isinstance(chosen, list):
-        return field.spell(field.values[item] if isinstance(item, int) else item for item in chosen)
-    return chosen
+    given = {field_id: answers.from_chosen(form.form.fields[field_id], standing[field_id]) for field_id in standing}
+    record = None if row.record_id is None else stored_records.get(transaction, form.id, row.record_id)
+    return Draft(row, form, given, answers.from_cells(form.form, record.cells) if record else None)
 
 
 def _as_row(form: Form, confirmation: Confirmation) -> AnswerRow:
     field = field_with_id(form, confirmation.field_id)
-    answer = as_valid_answer(field, confirmation.answer)
-    chosen: Chosen = answer if not isinstance(answer, list) else [_id_or_label(field, label) for label in answer]
     offered = [(field.value_id(each.value), each.probability) for each in confirmation.offered]
     return AnswerRow(
         confirmation.token,
         field.id,
-        chosen,
+        answers.as_chosen(field, as_valid_answer(field, confirmation.answer)),
         [(value_id, probability) for value_id, probability in offered if value_id is not None],
         [value_id for value_id in map(field.value_id, confirmation.preselected) if value_id is not None],
         confirmation.seconds,
     )
-
-
-def _id_or_label(field: Field, label: str) -> int | str:
-    value_id = field.value_id(label)
-    return label if value_id is None else value_id
-
-
-def _as_cell(transaction: Transaction, form_id: int, field: Field, answer: Answer) -> Cell:
-    """New values join the field's list only now, so that a slip in an abandoned draft leaves no trace."""
-    if not isinstance(answer, list):
-        return answer
-    new = [label for label in answer if field.value_id(label) is None]
-    stored_forms.add_values(transaction, form_id, field.id, len(field.values), new)
-    items = (_id_or_label(field, label) for label in answer)
-    return tuple(item if isinstance(item, int) else len(field.values) + new.index(item) for item in items)

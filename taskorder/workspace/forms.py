@@ -1,34 +1,46 @@
-"""Finding forms, and making them from files."""
+"""Finding forms, and changing them."""
 
-import hashlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
-from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from taskorder import files
-from taskorder.errors import not_found
-from taskorder.form import Form
+from taskorder import form_edits, plain
+from taskorder.errors import InputError, not_found
+from taskorder.form import Field, Form
+from taskorder.ordering import rules
 from taskorder.records import Records
 from taskorder.store import forms as stored
+from taskorder.store import jobs as stored_jobs
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
-from taskorder.store.records import Origin
+from taskorder.store.forms import FormRow
+from taskorder.store.forms import Source as Source
+from taskorder.store.searching import Origin
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import Workspace, demos
 
 
 @dataclass(frozen=True)
 class StoredForm:
-    id: int
+    row: FormRow
     form: Form
-    order: tuple[int, ...] | None
-    """The ids of the choice fields as they are asked. None until the form is trained."""
+
+    @property
+    def id(self) -> int:
+        return self.row.id
+
+    @property
+    def order(self) -> list[int]:
+        """The ids of the choice fields as they are asked. Until there is a learned order, it is the file's."""
+        return self.row.field_order or rules.mended(self.form, [])
 
     @property
     def is_demo(self) -> bool:
         return self.form.name in demos.DEMOS
+
+    @property
+    def reading(self) -> ReadOptions:
+        return plain.load(ReadOptions, self.row.reading)
 
 
 # Every answer needs its form, and a form can have thousands of values. Its revision tells when to load it anew.
@@ -37,21 +49,28 @@ _loaded: WeakKeyDictionary[Workspace, dict[int, tuple[int, Form]]] = WeakKeyDict
 
 def names(workspace: Workspace) -> list[str]:
     """The user's own forms, then the demo forms."""
+    return [*(each.form.name for each in every(workspace) if not each.is_demo), *demos.DEMOS]
+
+
+def every(workspace: Workspace) -> list[StoredForm]:
+    """A demo form is among them once it has been opened."""
     with workspace.reading() as transaction:
-        own = [row.name for row in stored.all_rows(transaction) if row.name not in demos.DEMOS]
-    return [*own, *demos.DEMOS]
+        return [_with_form(workspace, transaction, row) for row in stored.all_rows(transaction)]
 
 
 def named(workspace: Workspace, name: str) -> StoredForm:
     """A demo form is imported the first time that it is asked for."""
     with workspace.reading() as transaction:
-        form_id = next((row.id for row in stored.all_rows(transaction) if row.name == name), None)
-    if form_id is None:
-        if name not in demos.DEMOS:
-            raise not_found("form", name, names(workspace))
-        records, examples = demos.read(name)
-        form_id = _add(workspace, records, f"demo:{name}", examples)
-    return get(workspace, form_id)
+        if row := _row_named(transaction, name):
+            return _with_form(workspace, transaction, row)
+    if name not in demos.DEMOS:
+        raise not_found("form", name, names(workspace))
+    records, examples = demos.read(name)
+    with workspace.writing() as transaction:
+        if not _row_named(transaction, name):  # another tab may have been quicker
+            source = Source(f"demo:{name}", f"{name}.csv.gz", len(records), list(records.notes))
+            add(transaction, records, source, ReadOptions(separator="|"), None, examples)
+    return named(workspace, name)
 
 
 def get(workspace: Workspace, form_id: int) -> StoredForm:
@@ -64,39 +83,90 @@ def load(workspace: Workspace, transaction: Transaction, form_id: int) -> Stored
     rows = {row.id: row for row in stored.all_rows(transaction)}
     if form_id not in rows:
         raise not_found("form", form_id, (row.name for row in rows.values()))
-    row, loaded = rows[form_id], _loaded.setdefault(workspace, {})
-    revision, form = loaded.get(form_id, (None, None))
+    return _with_form(workspace, transaction, rows[form_id])
+
+
+def add(
+    transaction: Transaction,
+    records: Records,
+    source: Source | None,
+    reading: ReadOptions,
+    author: str | None,
+    examples: Collection[int] = (),
+) -> int:
+    _check(records.form)
+    _check_name_is_free(transaction, records.form.name, may_be_demo=bool(examples))
+    form_id = stored.add(transaction, records.form, plain.dump(reading))
+    if source:
+        stored.add_source(transaction, form_id, source)
+    origins = (Origin.EXAMPLE if position in examples else Origin.IMPORTED for position in range(len(records)))
+    stored_records.add_all(transaction, form_id, records.form, zip(origins, records.rows(), strict=True), author)
+    return form_id
+
+
+def edit(
+    workspace: Workspace, form_id: int, change: Callable[[Form], Form], order: Sequence[int] | None = None
+) -> None:
+    """Apply a change to the form as it is now, so that it undoes nobody else's. The order bends to new rules."""
+    with workspace.writing() as transaction:
+        old = load(workspace, transaction, form_id)
+        _check(form := change(old.form))
+        if form.name != old.form.name:
+            _check_name_is_free(transaction, form.name, may_be_demo=False)
+        stored.save(transaction, form_id, old.form, form)
+        if order is not None:
+            stored.change(transaction, form_id, field_order=rules.mended(form, order), proposed_order=None)
+        elif old.row.field_order:
+            stored.change(transaction, form_id, field_order=rules.mended(form, old.order))
+
+
+def edit_field(workspace: Workspace, form_id: int, field_id: int, change: Callable[[Field], Field]) -> None:
+    edit(workspace, form_id, lambda form: form.with_field(change(form.fields[field_id])))
+
+
+def edit_settings(workspace: Workspace, form_id: int, **changes: object) -> None:
+    edit(
+        workspace,
+        form_id,
+        lambda form: replace(form, settings=plain.load(type(form.settings), vars(form.settings) | changes)),
+    )
+
+
+def set_order(workspace: Workspace, form_id: int, order: Sequence[int]) -> None:
+    """For new drafts. This also settles any order that training proposed."""
+    edit(workspace, form_id, lambda form: form, order)
+
+
+def sources(workspace: Workspace, form_id: int) -> list[Source]:
+    with workspace.reading() as transaction:
+        return stored.sources_of(transaction, form_id)
+
+
+def delete(workspace: Workspace, form_id: int) -> None:
+    """With all its records, drafts and models."""
+    with workspace.writing() as transaction:
+        stored_jobs.forget_form(transaction, form_id)
+        stored.delete(transaction, form_id)
+
+
+def _with_form(workspace: Workspace, transaction: Transaction, row: FormRow) -> StoredForm:
+    loaded = _loaded.setdefault(workspace, {})
+    revision, form = loaded.get(row.id, (None, None))
     if form is None or revision != row.revision:
         form = stored.load(transaction, row)
-        loaded[form_id] = row.revision, form
-    return StoredForm(form_id, form, row.order)
+        loaded[row.id] = row.revision, form
+    return StoredForm(row, form)
 
 
-def import_file(workspace: Workspace, path: Path, options: ReadOptions) -> tuple[StoredForm, tuple[str, ...]]:
-    """Make a form of a file, and give the notes from reading it. A file that is in already adds nothing."""
-    content = files.read_bytes(path)
-    digest = hashlib.sha256(content).hexdigest() + options.fingerprint()
-    with workspace.reading() as transaction:
-        form_id = stored.imported_from(transaction, digest)
-    if form_id is not None:
-        return get(workspace, form_id), ()
-    from taskorder.tables.reading import read_content  # slow to load, and not needed to fill a record
-
-    records = read_content(content, path.name, options).records
-    records.form.require_choices()
-    taken, stem = names(workspace), records.form.name
-    name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem} ({n})") not in taken)
-    notes = records.notes
-    if name != stem:
-        notes += (f'A form named "{stem}" was made from other records or options, so this one is "{name}".',)
-    return get(workspace, _add(workspace, replace(records, form=replace(records.form, name=name)), digest)), notes
+def _row_named(transaction: Transaction, name: str) -> FormRow | None:
+    return next((row for row in stored.all_rows(transaction) if row.name == name), None)
 
 
-def _add(workspace: Workspace, records: Records, digest: str, examples: Collection[int] = ()) -> int:
-    with workspace.writing() as transaction:
-        form_id = stored.imported_from(transaction, digest)  # another tab may have been quicker
-        if form_id is None:
-            form_id = stored.add(transaction, records.form, digest, records.notes)
-            origins = (Origin.EXAMPLE if position in examples else Origin.IMPORTED for position in range(len(records)))
-            stored_records.add_all(transaction, form_id, zip(origins, records.rows(), strict=True))
-    return form_id
+def _check(form: Form) -> None:
+    form_edits.check(form)
+    rules.constraints_of(form)
+
+
+def _check_name_is_free(transaction: Transaction, name: str, may_be_demo: bool) -> None:
+    if _row_named(transaction, name) or (name in demos.DEMOS and not may_be_demo):
+        raise InputError(f'There is a form named "{name}" already. Choose another name.')

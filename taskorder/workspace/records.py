@@ -1,17 +1,20 @@
-"""A form's saved records."""
+"""A form's saved records, and their history."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from taskorder.records import Records
+from taskorder.errors import ConflictError
+from taskorder.form import Field, Form
+from taskorder.records import Answer, Records
 from taskorder.store import records as stored
-from taskorder.store.records import Origin as Origin
-from taskorder.store.records import RecordRow
-from taskorder.workspace import Workspace, forms
+from taskorder.store.records import RecordRow as RecordRow
+from taskorder.store.searching import Origin as Origin
+from taskorder.store.searching import Selection as Selection
+from taskorder.workspace import Workspace, answers, forms
 
-EVERY = tuple(Origin)
-ENTERED = (Origin.ENTERED,)
-LEARNED_FROM = (Origin.IMPORTED, Origin.ENTERED)
+EVERY = Selection()
+ENTERED = Selection((Origin.ENTERED,))
+LEARNED_FROM = Selection((Origin.IMPORTED, Origin.ENTERED))
 
 
 @dataclass(frozen=True)
@@ -21,20 +24,78 @@ class Page:
     """The rows' cells, with the form that names their values."""
 
 
-def count(workspace: Workspace, form_id: int, origins: Collection[Origin]) -> int:
+@dataclass(frozen=True)
+class Change:
+    field: Field
+    before: Answer
+    after: Answer
+
+
+def count(workspace: Workspace, form_id: int, selection: Selection) -> int:
     with workspace.reading() as transaction:
-        return stored.count(transaction, form_id, origins)
+        return stored.count(transaction, form_id, forms.load(workspace, transaction, form_id).form, selection)
 
 
-def load(workspace: Workspace, form_id: int, origins: Collection[Origin]) -> Records:
+def load(workspace: Workspace, form_id: int, selection: Selection) -> Records:
+    """Oldest first."""
+    return load_with_ids(workspace, form_id, selection)[1]
+
+
+def load_with_ids(workspace: Workspace, form_id: int, selection: Selection) -> tuple[list[int], Records]:
+    with workspace.reading() as transaction:
+        form = forms.load(workspace, transaction, form_id).form
+        found, rows = stored.all_cells(transaction, form_id, form, selection)
+    return found, Records.from_rows(form, rows)
+
+
+def ids(workspace: Workspace, form_id: int, selection: Selection, most: int, *, newest: bool = True) -> list[int]:
+    with workspace.reading() as transaction:
+        form = forms.load(workspace, transaction, form_id).form
+        return stored.ids(transaction, form_id, form, selection, most, newest=newest)
+
+
+def with_ids(workspace: Workspace, form_id: int, record_ids: Collection[int]) -> Page:
+    with workspace.reading() as transaction:
+        form = forms.load(workspace, transaction, form_id).form
+        rows = stored.with_ids(transaction, form_id, record_ids)
+    return Page(rows, Records.from_rows(form, [row.cells for row in rows]))
+
+
+def newest(workspace: Workspace, form_id: int, selection: Selection, most: int) -> Page:
+    """`most` can be up to 30,000."""
+    return with_ids(workspace, form_id, ids(workspace, form_id, selection, most))
+
+
+def versions(workspace: Workspace, form_id: int, record_id: int) -> list[RecordRow]:
     """Oldest first."""
     with workspace.reading() as transaction:
-        form = forms.load(workspace, transaction, form_id).form
-        return Records.from_rows(form, stored.all_cells(transaction, form_id, origins))
+        return stored.versions(transaction, stored.get(transaction, form_id, record_id))
 
 
-def newest(workspace: Workspace, form_id: int, origins: Collection[Origin], skip: int, most: int) -> Page:
-    with workspace.reading() as transaction:
-        form = forms.load(workspace, transaction, form_id).form
-        rows = stored.newest(transaction, form_id, origins, skip, most)
-    return Page(rows, Records.from_rows(form, [row.cells for row in rows]))
+def set_deleted(workspace: Workspace, form_id: int, seen: RecordRow, deleted: bool, author: str | None) -> None:
+    """A deleted record keeps its history and can come back. Nothing exports it or learns from it."""
+    with workspace.writing() as transaction:
+        current = stored.get(transaction, form_id, seen.id)
+        if current.deleted == deleted:
+            return
+        if current.version != seen.version:
+            raise ConflictError(f"{current.author or 'Someone'} changed this record meanwhile. Look at it again first.")
+        stored.revise(
+            transaction, forms.load(workspace, transaction, form_id).form, current, current.cells, deleted, author
+        )
+
+
+def differences(form: Form, old: RecordRow, new: RecordRow) -> list[Change]:
+    before, after = answers.from_cells(form, old.cells), answers.from_cells(form, new.cells)
+    return [
+        Change(field, before[field.id], after[field.id])
+        for field in form.fields
+        if not answers.same(before[field.id], after[field.id])
+    ]
+
+
+def shown(answer: Answer) -> str:
+    """An answer inside a sentence."""
+    if not answer:
+        return "not answered" if answer is None else "none"
+    return f'"{answer if isinstance(answer, str) else " | ".join(answer)}"'

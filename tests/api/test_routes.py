@@ -1,17 +1,7 @@
 import pytest
-from starlette.applications import Starlette
-from starlette.middleware import Middleware
-from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
-from taskorder import api
-
 DRAFT = f"/ui/drafts/{'a' * 32}"
-
-
-@pytest.fixture
-def client(workspace):
-    return TestClient(Starlette(routes=api.routes(), middleware=[Middleware(api.Guard)]), "http://127.0.0.1:8501")
 
 
 def answering(field, answer):
@@ -52,4 +42,4 @@ def test_other_sites_are_refused(client, headers):
 
 
 def test_our_own_page_is_let_in(client):
-    assert client.get("/ui/drafts?form=repairs", headers={"origin": "http://127.0.0.1:8501"}).json() == []
+    assert client.get("/ui/drafts?form=repairs", headers={"origin": "http://127.0.0.1:8501"}).status_code == 200

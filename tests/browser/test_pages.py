@@ -44,6 +44,7 @@ def test_markup_is_shown_literally_everywhere(open_form):
 
     page.get_by_role("link", name="Records").click()
     expect(page.get_by_role("gridcell", name=text, include_hidden=True)).to_be_attached()
+    page.get_by_role("button", name="Export").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
     assert download.value.path().read_text("utf-8-sig").splitlines()[-1].startswith(text)

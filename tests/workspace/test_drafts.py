@@ -1,31 +1,14 @@
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from taskorder import TaskorderError
+from taskorder import TaskorderError, form_edits
 from taskorder.entry import Suggestion
 from taskorder.progress import silent
-from taskorder.store import forms as stored_forms
 from taskorder.store import schema
-from taskorder.workspace import drafts, forms, models, records
-from taskorder.workspace.drafts import Confirmation
-
-REPAIRS = 1
-REPORT, SYSTEM, PART, SYMPTOMS, CREW = range(5)
-
-
-def answer(workspace, draft_id, answers):
-    confirmations = [Confirmation(uuid.uuid4().hex, field, value) for field, value in answers.items()]
-    return drafts.confirm(workspace, REPAIRS, draft_id, confirmations)
-
-
-def save(workspace, draft):
-    return drafts.save(workspace, REPAIRS, draft.row.id, draft.row.revision)
-
-
-def entered(workspace):
-    return list(records.load(workspace, REPAIRS, records.ENTERED).answers())
+from taskorder.workspace import drafts, forms, learning, models, records
+from taskorder.workspace.drafts import Confirmation, Key
+from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, save
 
 
 def table(workspace, which):
@@ -41,7 +24,7 @@ def test_a_saved_record_keeps_the_three_states(workspace):
 
 def test_what_was_offered_is_stored_with_what_was_chosen(workspace):
     offer = Confirmation("t", CREW, ["Blue"], [Suggestion("Red", 0.7), Suggestion("Blue", 0.3)], ["Red"], seconds=1.5)
-    crew = drafts.confirm(workspace, REPAIRS, "a", [offer]).form.field("crew")
+    crew = drafts.confirm(workspace, Key(REPAIRS, "a"), [offer]).form.field("crew")
     red, blue = crew.value_id("Red"), crew.value_id("Blue")
     [row] = table(workspace, schema.answers)
     assert (row.offered, row.preselected, row.chosen, row.seconds) == ([[red, 0.7], [blue, 0.3]], [red], [blue], 1.5)
@@ -50,8 +33,8 @@ def test_what_was_offered_is_stored_with_what_was_chosen(workspace):
 
 def test_a_resent_answer_does_not_undo_a_later_one(workspace):
     first = Confirmation("first", CREW, ["Red"])
-    drafts.confirm(workspace, REPAIRS, "a", [first, Confirmation("second", CREW, ["Blue"])])
-    assert drafts.confirm(workspace, REPAIRS, "a", [first]).answers == {CREW: ["Blue"]}
+    drafts.confirm(workspace, Key(REPAIRS, "a"), [first, Confirmation("second", CREW, ["Blue"])])
+    assert drafts.confirm(workspace, Key(REPAIRS, "a"), [first]).answers == {CREW: ["Blue"]}
 
 
 def test_saving_many_times_at_once_makes_one_record(workspace):
@@ -74,7 +57,7 @@ def test_a_correction_is_a_new_version_and_the_old_one_is_kept(workspace):
     correction = answer(workspace, "a", {REPORT: "pump"})
     assert entered(workspace)[0]["report"] == "pmup"
     save(workspace, correction)
-    [row] = records.newest(workspace, REPAIRS, records.ENTERED, 0, 9).rows
+    [row] = records.newest(workspace, REPAIRS, records.ENTERED, 9).rows
     assert (row.version, row.cells[REPORT]) == (2, "pump")
     assert [(row.version, row.cells[REPORT]) for row in table(workspace, schema.earlier_versions)] == [(1, "pmup")]
 
@@ -82,8 +65,8 @@ def test_a_correction_is_a_new_version_and_the_old_one_is_kept(workspace):
 def test_discarding_a_correction_keeps_the_saved_answers(workspace):
     save(workspace, answer(workspace, "a", {REPORT: "pump"}))
     answer(workspace, "a", {REPORT: "oops"})
-    drafts.discard(workspace, REPAIRS, "a")
-    assert drafts.get(workspace, REPAIRS, "a").answers == {REPORT: "pump"}
+    drafts.discard(workspace, Key(REPAIRS, "a"))
+    assert drafts.get(workspace, Key(REPAIRS, "a")).answers == {REPORT: "pump"}
     assert drafts.unfinished(workspace, REPAIRS) == []
 
 
@@ -93,16 +76,15 @@ def test_a_new_value_joins_the_list_once_when_it_is_saved(workspace):
     save(workspace, first)
     save(workspace, second)
     assert [row["crew"] for row in entered(workspace)] == [["Green"], ["Green"]]
-    offered = drafts.as_entry(workspace, drafts.get(workspace, REPAIRS, "c")).suggest("crew").suggestions
+    offered = drafts.as_entry(workspace, drafts.get(workspace, Key(REPAIRS, "c"))).suggest("crew").suggestions
     assert offered[2:] == [Suggestion("Green", 0)]
 
 
 def test_a_draft_keeps_its_order_and_model(workspace):
     began = answer(workspace, "a", {REPORT: "pump"}).row
-    newer = models.train_form(workspace, silent, REPAIRS)
-    with workspace.writing() as transaction:
-        stored_forms.set_order(transaction, REPAIRS, began.field_order[::-1])
-    kept, fresh = drafts.get(workspace, REPAIRS, "a").row, drafts.get(workspace, REPAIRS, "b").row
+    models.use(workspace, REPAIRS, newer := learning.train_form(workspace, silent, REPAIRS)["model_id"])
+    forms.set_order(workspace, REPAIRS, began.field_order[::-1])
+    kept, fresh = drafts.get(workspace, Key(REPAIRS, "a")).row, drafts.get(workspace, Key(REPAIRS, "b")).row
     assert (kept.model_id, kept.field_order) == (began.model_id, began.field_order)
     assert (fresh.model_id, fresh.field_order) == (newer, began.field_order[::-1])
 
@@ -110,9 +92,7 @@ def test_a_draft_keeps_its_order_and_model(workspace):
 def test_renaming_a_value_rewrites_no_record_and_no_model(workspace):
     save(workspace, answer(workspace, "a", {SYSTEM: ["Pump"]}))
     pump = forms.get(workspace, REPAIRS).form.field("system").value_id("Pump")
-    with workspace.writing() as transaction:
-        transaction.execute(schema.field_values.update().filter_by(field_id=SYSTEM, id=pump).values(label="Pompe"))
-        transaction.execute(schema.forms.update().values(revision=999))
+    forms.edit_field(workspace, REPAIRS, SYSTEM, lambda field: form_edits.renamed(field, pump, "Pompe"))
     assert entered(workspace)[0]["system"] == ["Pompe"]
     assert drafts.as_entry(workspace, answer(workspace, "b", {REPORT: "pump"})).suggest("system").preselected == [
         "Pompe"
@@ -123,5 +103,5 @@ def test_a_bad_answer_stores_nothing(workspace):
     with pytest.raises(TaskorderError, match="takes one value"):
         answer(workspace, "a", {REPORT: "pump", CREW: ["Red", "Blue"]})
     with pytest.raises(TaskorderError, match="nothing to save"):
-        save(workspace, drafts.get(workspace, REPAIRS, "a"))
+        save(workspace, drafts.get(workspace, Key(REPAIRS, "a")))
     assert table(workspace, schema.drafts) == []

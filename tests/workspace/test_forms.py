@@ -2,7 +2,8 @@ import pytest
 
 import taskorder
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import demos, forms, records
+from taskorder.workspace import demos, forms, importing, records
+from taskorder.workspace.importing import File
 from tests.support import samples
 
 
@@ -12,22 +13,22 @@ def test_a_stored_form_equals_its_file(workspace, repairs_file):
 
 
 def test_a_file_is_imported_once(workspace, repairs_file):
-    assert forms.import_file(workspace, repairs_file, ReadOptions())[0].id == 1
+    assert importing.open_file(workspace, File.at(repairs_file), ReadOptions()).stored.id == 1
     assert records.count(workspace, 1, records.EVERY) == 400
 
 
 @pytest.mark.parametrize("name", ["repairs", "debian"])
 def test_another_file_of_the_same_name_becomes_another_form(workspace, tmp_path, name):
-    stored, notes = forms.import_file(
-        workspace, samples.write_csv(tmp_path / f"{name}.csv", samples.repairs(30)), ReadOptions()
+    made = importing.open_file(
+        workspace, File.at(samples.write_csv(tmp_path / f"{name}.csv", samples.repairs(30))), ReadOptions()
     )
-    assert stored.form.name == f"{name} (2)"
-    assert f"{name} (2)" in notes[-1]
+    assert made.stored.form.name == f"{name} (2)"
+    assert f"{name} (2)" in made.notes[-1]
 
 
 @pytest.mark.parametrize("name", demos.DEMOS)
 def test_training_sees_no_examples_text(workspace, name):
     form_id = forms.named(workspace, name).id
-    examples = records.load(workspace, form_id, [records.Origin.EXAMPLE]).texts()
+    examples = records.load(workspace, form_id, records.Selection([records.Origin.EXAMPLE])).texts()
     assert len(examples) == demos.EXAMPLES
     assert set(examples).isdisjoint(records.load(workspace, form_id, records.LEARNED_FROM).texts())

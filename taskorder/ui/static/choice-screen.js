@@ -1,14 +1,21 @@
 // One choice field: its suggestions, the search, and what Enter will do.
 
 import { answerView, button, element, fill, keyCap, plural } from "./dom.js";
+import { explanation } from "./why.js";
 
 const percent = (share) => (share < 0.005 ? "<1%" : share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`);
+
+function instruction(draft, { several, field }) {
+  const carried = draft.carried[field.id]?.length && !draft.reached(field.id) && "starts from your previous record";
+  return [several ? "Tick all that apply" : "Pick one", field.required && "required", carried].filter(Boolean).join(" · ");
+}
 
 export class ChoiceScreen {
   #session;
   #picker;
   #list;
   #more = element("p.more");
+  #why = element("div.why", { "aria-live": "polite" });
   #verdict = element("p.verdict", { id: "verdict" });
   #confirm;
 
@@ -49,12 +56,15 @@ export class ChoiceScreen {
         {},
         element("p.eyebrow", {}, `Field ${position} of ${draft.choices.length}`),
         element("progress", { value: position - 1, max: draft.choices.length, "aria-hidden": true }),
-        this.#kControl(),
+        picker.aided && this.#kControl(),
       ),
-      element("div.title", {}, element("h2", { dir: "auto" }, name), element("p", {}, picker.several ? "Tick all that apply" : "Pick one")),
+      element("div.title", {}, element("h2", { dir: "auto" }, name), element("p", {}, instruction(draft, picker))),
+      picker.field.help && element("p.help", { dir: "auto" }, picker.field.help),
+      draft.reached(place) && draft.problems[place] && element("p.notice.warning", {}, draft.problems[place]),
       this.input,
       this.#list,
       this.#more,
+      this.#why,
       this.#verdict,
       element(
         "div.actions",
@@ -78,13 +88,14 @@ export class ChoiceScreen {
     if (this.input.value !== picker.query) this.input.value = picker.query;
     this.input.placeholder = picker.typing
       ? "Search: digits are typed now"
-      : `Type to search ${plural(picker.valueCount, "value")}, or to add one`;
+      : `Type to search ${plural(picker.valueCount, "value")}${picker.field.closed ? "" : ", or to add one"}`;
     const rows = picker.rows.map((row, position) => this.#option(row, position));
     fill(this.#list, rows).classList.toggle("several", picker.several);
     this.#list.classList.toggle("searching", picker.searching);
     fill(this.#more, picker.hidden > 0 && `${picker.hidden.toLocaleString()} more match. Keep typing to narrow them down.`);
     fill(this.#verdict, this.#whatEnterDoes());
-    this.#confirm.disabled = picker.searching && picker.cursor === null;
+    fill(this.#why, explanation(this.#session));
+    this.#confirm.disabled = !picker.mayConfirm && picker.cursor === null;
     const active = rows[picker.cursor];
     if (active) this.input.setAttribute("aria-activedescendant", active.id);
     else this.input.removeAttribute("aria-activedescendant");
@@ -93,7 +104,7 @@ export class ChoiceScreen {
 
   #option(row, position) {
     const picker = this.#picker;
-    const label = { value: row.label, none: "None", new: `Add “${row.label}” as a new value` }[row.kind];
+    const label = { value: row.label, none: picker.field.required ? "Not applicable" : "None", new: `Add “${row.label}” as a new value` }[row.kind];
     const known = typeof row.probability === "number";
     const option = element(
       `div.option.${row.kind}`,
@@ -109,18 +120,31 @@ export class ChoiceScreen {
       picker.numbered && !picker.searching && (row.number === null ? element("span.unnumbered") : keyCap(String(row.number))),
       element("span.mark", { "aria-hidden": true }),
       element("span.label", { dir: "auto" }, label),
+      row.probability > 0 && !picker.searching && this.#whyButton(row.label),
       known && element("span.bar", { "aria-hidden": true }, element("span", { style: `width: ${100 * row.probability}%` })),
-      row.kind === "value" && element("span.share", {}, known ? percent(row.probability) : "new"),
+      row.kind === "value" && picker.aided && element("span.share", {}, known ? percent(row.probability) : "new"),
     );
     option.classList.toggle("active", position === picker.cursor);
     return option;
   }
 
+  /** The key "?" does the same, so this is for the pointer alone. */
+  #whyButton(label) {
+    const onclick = (event) => {
+      event.stopPropagation();
+      this.#session.explain(label);
+    };
+    return element("span.ask", { "aria-hidden": true, title: "Why is this suggested? (key: ?)", onclick }, "Why?");
+  }
+
   #whatEnterDoes() {
     const picker = this.#picker;
     const row = picker.rows[picker.cursor];
-    if (!row && picker.searching) return "No exact match. Use ↓ to pick one of these, or ↑ to add what you typed.";
-    if (!row) return ["Enter records ", answerView([...picker.ticked])];
+    if (picker.searching && picker.rows.length === 0) return "No value matches, and this list is closed. Esc clears the search.";
+    if (!row && picker.searching) return `No exact match. Use ↓ to pick one of these${picker.field.closed ? "" : ", or ↑ to add what you typed"}.`;
+    const unsure = picker.unsure && picker.ticked.size === 0 && element("strong.unsure", {}, "Not sure here, so nothing is ticked. ");
+    if (!row && !picker.mayConfirm) return [unsure, "This field is required: pick an answer."];
+    if (!row) return [unsure, "Enter records ", answerView([...picker.ticked])];
     if (row.kind === "none") return ["Enter records ", answerView([])];
     const verb = !picker.several ? "records" : picker.wouldUntick(row) ? "unticks" : "ticks";
     const kept = picker.several && picker.searching && picker.ticked.size > 0;

@@ -49,6 +49,7 @@ function inChoice(session, key) {
     ...always,
     ...sideways(session),
     "/": adjust(() => Object.assign(picker, { typing: true, cursor: null })),
+    "?": () => session.explain(picker.explainable),
     " ": () => picker.cursor !== null && session.confirmChoice(),
   }[key];
 }

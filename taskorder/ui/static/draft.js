@@ -15,6 +15,12 @@ export class Draft {
   revision = 0;
   unsaved = false;
   record = null;
+  queued = false;
+  adaptive = false;
+  unaided = false;
+  /** By field id: what keeps the draft from being saved, and what the previous record had. */
+  problems = {};
+  carried = {};
 
   constructor(id) {
     this.id = id;
@@ -31,6 +37,16 @@ export class Draft {
     return [...Object.values(this.answers), ...Object.values(this.unconfirmed)].every((answer) => !answer);
   }
 
+  /** Take over what the server says. An adaptive order lists fields as they came, then the one that is `next`. */
+  update(described, next) {
+    const earlier = this.choices;
+    Object.assign(this, described);
+    if (!this.adaptive) return this;
+    const asked = [...earlier, ...this.choices].filter((fieldId) => this.reached(fieldId));
+    this.choices = [...new Set([...asked, ...(next === undefined ? [] : [next]), ...this.choices])];
+    return this;
+  }
+
   reached(fieldId) {
     return fieldId in this.answers;
   }
@@ -41,7 +57,7 @@ export class Draft {
   }
 
   textOf(fieldId) {
-    return this.unconfirmed[fieldId] ?? this.answers[fieldId] ?? "";
+    return this.unconfirmed[fieldId] ?? this.answers[fieldId] ?? this.carried[fieldId] ?? "";
   }
 
   /** Undefined lets go of it. */

@@ -10,15 +10,24 @@ export function alerts({ trouble, error }) {
   return [trouble && element("p.notice.warning", {}, waiting), error && element("p.notice.error", {}, error)];
 }
 
+const line = (kind, text, ...buttons) => element(`div.notice.${kind}`, {}, element("span", {}, text), buttons);
+
 /** Whether this is a new record, the one after a Save, or a correction. */
 export function standing(session) {
-  const { draft, lastSaved, form } = session;
-  const line = (kind, text, ...buttons) => element(`div.notice.${kind}`, {}, element("span", {}, text), buttons);
+  const { draft, lastSaved } = session;
   if (draft.record !== null) {
     const text = draft.unsaved ? "has changes that are not saved yet." : "is saved. You can correct it and save again.";
     return line("info", `Record ${draft.record} ${text}`, button(".link", "New record", () => session.open()));
   }
-  if (!draft.isBlank) return null;
+  const saved = lastSaved && `Record ${lastSaved.record} saved. `;
+  const unaided = draft.unaided ? "This record has no suggestions, to measure what they save." : "";
+  if (draft.queued) return line("info", `${saved ?? ""}This one is from the queue. ${unaided}`, parkButton(session));
+  const next = session.queued > 0 && draft.isBlank && line("info", `${plural(session.queued, "record")} in the queue.`, button(".link", "Take the next", () => session.takeFromQueue()));
+  return [draft.isBlank && greeting(session), next, unaided && line("info", unaided)];
+}
+
+function greeting(session) {
+  const { lastSaved, form } = session;
   if (!lastSaved) return form.demo && line("info", `${form.demo} Type a record of your own, or try an example.`);
   return line("success", `Record ${lastSaved.record} saved.`, button(".link", "Reopen", () => session.open(lastSaved.draftId), "←"));
 }
@@ -75,6 +84,12 @@ export function unfinished(session) {
     more.length > 0 && element("details", {}, element("summary", {}, `${more.length} more`), more),
   );
 }
+
+const parkButton = (session) =>
+  button(".link", "Park", () => {
+    const note = prompt("Why does this record have to wait?");
+    if (note !== null) session.park(note.slice(0, 2000));
+  });
 
 const discardButton = (session, draftId) =>
   button(".link", "Discard", () => confirm("Discard the answers that are not saved?") && session.discard(draftId));

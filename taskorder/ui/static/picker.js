@@ -3,6 +3,7 @@
 import { Search, valueKey } from "./search.js";
 
 const MOST_RESULTS = 50;
+const MOST_NUMBERED = 9;
 
 export class Picker {
   query = "";
@@ -23,10 +24,13 @@ export class Picker {
   constructor(field, step, ticked, k) {
     this.field = field;
     this.several = field.kind === "multi";
+    this.aided = step.probabilities !== undefined;
+    this.unsure = Boolean(step.unsure) && !ticked;
     this.ticked = new Set(ticked ?? step.preselected);
     this.#step = step;
-    this.#pinned = new Set(this.ticked);
-    this.#probabilities = new Map(step.values.map((label, rank) => [label, step.probabilities[rank]]));
+    this.#pinned = new Set([...this.ticked, ...(step.fresh ?? [])]);
+    this.#probabilities = new Map(step.probabilities?.map((probability, rank) => [step.values[rank], probability]));
+    for (const label of step.fresh ?? []) if (!this.#probabilities.get(label)) this.#probabilities.delete(label);
     // Where "2" could mean the value 2, it must never mean the second row.
     const numeric = step.values.filter((label) => /^\d/.test(label));
     this.numbered = !numeric.some((label) => label.length === 1) && numeric.length * 4 < Math.max(step.values.length, 1);
@@ -41,14 +45,26 @@ export class Picker {
     return valueKey(this.query) !== "";
   }
 
+  /** Whether Enter may record the ticked values. A required field takes "none" only on purpose, if at all. */
+  get mayConfirm() {
+    return !this.searching && (this.ticked.size > 0 || !this.field.required);
+  }
+
+  /** The value that "Why?" asks about. */
+  get explainable() {
+    const row = this.rows[this.cursor ?? 0];
+    return row?.probability > 0 ? row.label : undefined;
+  }
+
   /** What the person was shown, to be stored with their answer. */
   get offer() {
-    const offered = this.#top.map((value) => ({ value, probability: this.#probabilities.get(value) }));
+    if (!this.aided) return { offered: [], preselected: this.#step.withheld };
+    const offered = this.#top.map((value) => ({ value, probability: this.#probabilities.get(value) ?? 0 }));
     return { offered, preselected: this.#step.preselected };
   }
 
   get #top() {
-    return this.#step.values.slice(0, this.k);
+    return this.#step.values.slice(0, this.aided ? this.k : MOST_NUMBERED);
   }
 
   setK(k) {
@@ -89,7 +105,7 @@ export class Picker {
   }
 
   isSelected(row) {
-    return row.kind === "none" ? this.ticked.size === 0 : this.ticked.has(row.label);
+    return row.kind === "none" ? this.ticked.size === 0 && !this.field.required : this.ticked.has(row.label);
   }
 
   #row(label, number = null) {
@@ -101,7 +117,7 @@ export class Picker {
     this.rows = [
       ...top.map((label, rank) => this.#row(label, this.numbered ? rank + 1 : null)),
       ...[...this.#pinned].filter((label) => !top.includes(label)).map((label) => this.#row(label)),
-      { kind: "none", number: this.numbered ? 0 : null },
+      ...(this.field.mayBeNone ? [{ kind: "none", number: this.numbered ? 0 : null }] : []),
     ];
   }
 
@@ -110,7 +126,7 @@ export class Picker {
     const { labels, listed, safe } = this.#search.find(this.query);
     this.rows = labels.slice(0, MOST_RESULTS).map((label) => this.#row(label));
     this.hidden = labels.length - this.rows.length;
-    if (!listed) this.rows.push({ kind: "new", label: this.query.trim(), number: null });
-    if (safe || labels.length === 0) this.cursor = 0;
+    if (!listed && !this.field.closed) this.rows.push({ kind: "new", label: this.query.trim(), number: null });
+    if (safe || (labels.length === 0 && this.rows.length > 0)) this.cursor = 0;
   }
 }

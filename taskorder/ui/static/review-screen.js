@@ -11,7 +11,7 @@ export class ReviewScreen {
   constructor(session) {
     const { draft, outcome } = session;
     const fieldIds = draft.places.slice(0, -1);
-    const skipped = fieldIds.filter((id) => (draft.answers[id] ?? null) === null).map((id) => draft.fields[id].name);
+    const skipped = fieldIds.filter((id) => (draft.answers[id] ?? null) === null && !draft.problems[id]).map((id) => draft.fields[id].name);
     this.#rows = fieldIds.map((fieldId) => row(session, fieldId));
     this.#save = button(".primary", "Save", () => session.save(), "Enter");
     this.root = element(
@@ -44,14 +44,16 @@ const asKeys = (labels) => JSON.stringify(labels?.map(valueKey).sort());
 const agrees = (draft, outcome, fieldId) => asKeys(draft.answers[fieldId]) === asKeys(outcome.truth[fieldId]);
 
 function row(session, fieldId) {
-  const { draft, outcome } = session;
+  const { draft, outcome, doubts } = session;
   const truth = outcome?.truth[fieldId];
+  const doubt = doubts[fieldId] && element("span.remark.doubt", {}, `Unusual for this record. “${doubts[fieldId]}” is more likely.`);
   return element(
     "button.answer",
     { type: "button", onclick: () => session.goTo(fieldId) },
     element("span.name", { dir: "auto" }, draft.fields[fieldId].name),
     answerView(draft.answers[fieldId] ?? null),
     truth && element(`span.truth.${agrees(draft, outcome, fieldId) ? "same" : "other"}`, {}, answerView(truth)),
+    draft.problems[fieldId] ? element("span.remark.problem", {}, draft.problems[fieldId]) : doubt,
   );
 }
 

@@ -3,6 +3,7 @@
 import { keep, namesUnder, recall } from "./storage.js";
 
 const PATIENCE_MS = 15_000;
+const SIGNED_OUT = 401; // the answers wait in the browser for the next sign-in
 
 export const newId = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -56,8 +57,14 @@ export class Server {
     return this.#inTurn(() => this.#request(`/${draftId}/${action}`, body));
   }
 
-  unfinished() {
+  /** Unfinished drafts, and how many records are in the queue. */
+  waitingWork() {
     return this.#inTurn(() => this.#request(""));
+  }
+
+  /** It changes nothing, so answers need not wait behind it. */
+  why(draftId, field, value) {
+    return this.#request(`/${draftId}/why`, { field, value });
   }
 
   #outboxName(draftId) {
@@ -82,12 +89,12 @@ export class Server {
     for (let pause = 100; ; pause = Math.min(2 * pause, 1000)) {
       const { status, content } = await attempt(url, sending);
       const detail = typeof content?.detail === "string" ? content.detail : null;
-      if (status < 500) {
+      if (status < 500 && status !== SIGNED_OUT) {
         this.#onTrouble(null);
         if (status === 200) return content;
         throw new Refusal(detail ?? "The server could not use this request. Reload the page.");
       }
-      this.#onTrouble(detail ?? "The server is not answering.");
+      this.#onTrouble(status === SIGNED_OUT ? "You are signed out." : detail ?? "The server is not answering.");
       await new Promise((resume) => setTimeout(resume, pause));
     }
   }

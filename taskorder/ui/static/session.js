@@ -15,7 +15,12 @@ export class Session extends EventTarget {
   picker = null;
   /** How an example compares with its true values. */
   outcome = null;
+  /** By field id, a value that is much likelier than the answer. */
+  doubts = {};
+  /** What a suggestion rests on, while the person asks for it. */
+  why = null;
   unfinished = [];
+  queued = 0;
   lastSaved = null;
   k = recall("k", 5);
   /** Waiting for the server. Keys queue up meanwhile. */
@@ -56,8 +61,31 @@ export class Session extends EventTarget {
       const { record } = await this.#server.act(id, "save", { revision });
       this.draft.dropUnconfirmed();
       this.lastSaved = { draftId: id, record };
-      await this.#load(newId());
+      await (this.draft.queued ? this.#claim() : this.#load(newId()));
     });
+  }
+
+  takeFromQueue() {
+    return this.#wait(() => this.#claim());
+  }
+
+  park(note) {
+    return this.#wait(async () => {
+      await this.#server.exchange(this.draft.id);
+      await this.#server.act(this.draft.id, "park", { note });
+      await this.#claim();
+    });
+  }
+
+  /** Asking again for the same value closes the explanation. */
+  async explain(value) {
+    const why = (this.why = value === undefined || this.why?.value === value ? null : { value });
+    this.#fire("change");
+    if (!why) return;
+    const reasons = await this.#server.why(this.draft.id, this.place, value).catch(({ message }) => ({ message }));
+    if (this.why !== why) return;
+    Object.assign(why, reasons);
+    this.#fire("change");
   }
 
   discard(draftId) {
@@ -90,14 +118,19 @@ export class Session extends EventTarget {
   /** A field that has an answer keeps it. */
   skip() {
     if (this.place === REVIEW) return;
-    if (!this.draft.reached(this.place)) this.#record(this.place, this.picker ? null : this.draft.textOf(this.place) || null);
-    this.goTo(this.#neighbour(1));
+    const { draft, place, picker } = this;
+    const isNew = !draft.reached(place);
+    if (isNew) this.#record(place, picker ? null : draft.textOf(place) || null);
+    this.goTo(isNew && picker && (draft.queued || draft.adaptive) ? NEXT_OPEN : this.#neighbour(1));
   }
 
   confirmText() {
-    if (this.place === this.draft.typedWith(this.place).at(-1)) return this.confirmAllText();
-    this.#recordText(this.place);
-    this.goTo(this.#neighbour(1));
+    const { draft, place } = this;
+    const run = draft.typedWith(place);
+    const next = run.slice(run.indexOf(place) + 1).find((fieldId) => !(draft.queued && draft.reached(fieldId)));
+    if (next === undefined) return this.confirmAllText();
+    this.#recordText(place);
+    this.goTo(next);
   }
 
   confirmAllText() {
@@ -109,9 +142,9 @@ export class Session extends EventTarget {
 
   /** What Enter does in a choice field. */
   confirmChoice() {
-    const { rows, cursor, searching, ticked } = this.picker;
+    const { rows, cursor, mayConfirm, ticked } = this.picker;
     if (cursor !== null) this.choose(rows[cursor]);
-    else if (!searching) this.#settle([...ticked]);
+    else if (mayConfirm) this.#settle([...ticked]);
   }
 
   choose(row) {
@@ -157,13 +190,19 @@ export class Session extends EventTarget {
     this.draft.hold(field, undefined);
   }
 
+  async #claim() {
+    const draftId = newId();
+    await this.#server.act(draftId, "claim");
+    await this.#load(draftId);
+  }
+
   async #load(draftId, startAt = whereWorkStopped) {
     for (const other of this.#server.undelivered) {
       if (other !== draftId) await this.#server.exchange(other).catch((refusal) => this.complain(refusal.message));
     }
     const reply = await this.#server.exchange(draftId, NEXT_OPEN);
-    const draft = Object.assign(new Draft(draftId), reply.draft);
-    this.unfinished = draft.isBlank ? await this.#server.unfinished() : [];
+    const draft = new Draft(draftId).update(reply.draft, reply.step?.field);
+    Object.assign(this, draft.isBlank ? await this.#server.waitingWork() : { unfinished: [] });
     await this.composition;
     this.draft = draft;
     const place = startAt(draft) ?? NEXT_OPEN;
@@ -173,17 +212,26 @@ export class Session extends EventTarget {
   }
 
   async #fetch(place) {
-    const reply = await this.#server.exchange(this.draft.id, place === REVIEW ? null : place);
+    const reply = await this.#server.exchange(this.draft.id, place);
     await this.composition;
-    Object.assign(this.draft, reply.draft);
-    this.#present(reply, place);
+    const draft = this.draft.update(reply.draft, reply.step?.field);
+    const typed = place === NEXT_OPEN ? draft.typedWith(this.place) : null;
+    const mistyped = typed?.find((fieldId) => draft.answers[fieldId] !== null && draft.problems[fieldId]);
+    if (mistyped === undefined) return this.#present(reply, place);
+    this.complain(draft.problems[mistyped]);
+    this.#arrive(mistyped);
   }
 
-  #present({ step, outcome }, asked) {
+  #present({ step, outcome, doubts }, asked) {
     const draft = this.draft;
-    this.outcome = outcome;
+    Object.assign(this, { outcome, doubts });
     if (step) {
-      const ticked = draft.unconfirmed[step.field] ?? draft.answers[step.field];
+      // An answer that no longer fits its parent stays in the record so far, but Enter must not confirm it again.
+      const fitting = (labels) => labels?.filter((label) => step.values.includes(label));
+      const own = draft.problems[step.field] ? fitting(draft.answers[step.field]) : draft.answers[step.field];
+      const carried = fitting(draft.carried[step.field]);
+      const kept = draft.problems[step.field] && !own?.length ? undefined : own;
+      const ticked = draft.unconfirmed[step.field] ?? kept ?? (carried?.length ? carried : undefined);
       return this.#arrive(step.field, new Picker(draft.fields[step.field], step, ticked, this.k));
     }
     const closing = asked === NEXT_OPEN ? draft.closing.find((fieldId) => !draft.reached(fieldId)) : undefined;
@@ -193,6 +241,7 @@ export class Session extends EventTarget {
   #arrive(place, picker = null) {
     this.place = place;
     this.picker = picker;
+    this.why = null;
     this.#shownAt = performance.now();
     this.#fire("move");
   }
@@ -226,6 +275,7 @@ export class Session extends EventTarget {
 
 function whereWorkStopped(draft) {
   const unconfirmed = draft.places.find((place) => place in draft.unconfirmed);
-  if (unconfirmed !== undefined || draft.choices.some((fieldId) => draft.reached(fieldId))) return unconfirmed;
+  const begun = !draft.queued && draft.choices.some((fieldId) => draft.reached(fieldId));
+  if (unconfirmed !== undefined || begun) return unconfirmed;
   return draft.opening.find((fieldId) => !draft.reached(fieldId));
 }

@@ -21,7 +21,7 @@ export class TextScreen {
         "div.actions",
         {},
         element("p.keys", {}, keyCap("Enter"), " next ", keyCap("Shift+Enter"), " new line"),
-        form.demo && draft.record === null && draft.choices.every((id) => !draft.reached(id)) &&
+        form.demo && draft.record === null && !draft.queued && draft.choices.every((id) => !draft.reached(id)) &&
           button("", "Try an example", () => session.tryExample()),
         button(".primary", "Continue", () => session.confirmAllText()),
       ),
@@ -41,13 +41,14 @@ export class TextScreen {
     this.#inputs.get(this.run[this.run.indexOf(this.#session.place) + by])?.focus();
   }
 
-  #field({ id, name, kind, example }) {
+  #field({ id, name, kind, example, help, required }) {
     const session = this.#session;
     const input = element("textarea", {
       id: `field-${id}`,
       rows: 1,
       dir: "auto",
       placeholder: example ? `As in ${example}` : HINTS[kind],
+      "aria-required": required,
       enterkeyhint: "next",
       onfocus: () => session.busy || (session.place = id),
       oninput: () => {
@@ -58,7 +59,8 @@ export class TextScreen {
     input.value = session.draft.textOf(id);
     input.classList.toggle("short", kind !== "text");
     this.#inputs.set(id, input);
-    return element("div.typed", {}, element("label", { for: input.id, dir: "auto" }, name), input);
+    const title = element("div.title", {}, element("label", { for: input.id, dir: "auto" }, name), required && element("p", {}, "required"));
+    return element("div.typed", {}, title, help && element("p.help", { dir: "auto" }, help), input);
   }
 }
 

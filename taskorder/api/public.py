@@ -1,0 +1,171 @@
+"""The JSON API, for other forms and programs. What is here must keep working in every later release."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Header, Query
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel, Field, StrictFloat, StrictInt, StrictStr
+from starlette.requests import Request
+
+from taskorder.api.access import Caller
+from taskorder.api.replies import Reply
+from taskorder.entry import Suggestion
+from taskorder.errors import StorageError
+from taskorder.form import Kind, Need
+from taskorder.workspace import forms, learning, models, open_workspace, people, records, saving, suggestions
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+router = APIRouter(
+    dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the OpenAPI document; access.py does the checking
+    responses={"4XX": {"model": Problem, "description": "The cause, and how to fix it"}},
+)
+
+Value = StrictStr | StrictInt | StrictFloat
+
+
+def _form(form: str) -> forms.StoredForm:
+    return forms.named(open_workspace(), form)
+
+
+NamedForm = Annotated[forms.StoredForm, Depends(_form)]
+
+
+class Values(BaseModel, extra="forbid", allow_inf_nan=False):
+    values: dict[str, Value | list[Value] | None] = Field(
+        description='By field name. [] is the answer "none", and null is a field that was skipped.'
+    )
+
+
+class Question(Values):
+    field: str | None = Field(None, description="Suggest for this field, and not for the next open one.")
+    k: int = Field(5, ge=1, description="How many suggestions.")
+
+
+class Suggested(BaseModel):
+    field: str | None = Field(description="Null when no field is open.")
+    suggestions: list[Suggestion] = []
+    preselected: list[str] = []
+    unsure: bool = False
+
+
+class FormName(BaseModel):
+    name: str
+
+
+class FormList(BaseModel):
+    forms: list[FormName]
+
+
+class FieldDetails(BaseModel):
+    name: str
+    kind: Kind
+    label: str
+    help: str
+    required: bool
+    closed: bool
+    values: list[str]
+
+
+class FormDetails(FormName):
+    order: list[str]
+    fields: list[FieldDetails]
+
+
+class Saved(BaseModel):
+    id: int
+
+
+class Record(Saved):
+    version: int
+    author: str | None
+    saved_at: datetime
+    values: dict[str, str | list[str] | None]
+
+
+class RecordPage(BaseModel):
+    records: list[Record]
+    next: int | None = Field(description="Pass it as `after` for the next page. Null on the last.")
+
+
+@router.get("/forms")
+def list_forms() -> FormList:
+    return FormList(forms=[FormName(name=name) for name in forms.names(open_workspace())])
+
+
+@router.get("/forms/{form}")
+def describe_form(stored: NamedForm) -> FormDetails:
+    fields = stored.form.fields
+    details = [
+        FieldDetails(
+            name=field.name,
+            kind=field.kind,
+            label=field.title,
+            help=field.help,
+            required=field.need is not Need.OPTIONAL,
+            closed=field.closed,
+            values=[field.values[value_id] for value_id in field.on_offer],
+        )
+        for field in fields
+    ]
+    return FormDetails(
+        name=stored.form.name, order=[fields[field_id].name for field_id in stored.order], fields=details
+    )
+
+
+@router.post("/forms/{form}/suggest")
+def suggest(stored: NamedForm, question: Question) -> Suggested:
+    """The next field and its suggestions. A form that is still learning suggests the values that were used most."""
+    workspace = open_workspace()
+    if not models.opens(workspace, stored.row.model_id):
+        learning.keep_up(workspace, stored.id)
+    entry = models.current(workspace, stored).start(question.values, adaptive=stored.form.settings.adaptive)
+    for name, answer in question.values.items():
+        if answer is None:
+            entry.answer(name, None)
+    if (step := suggestions.step(workspace, stored, entry, question.field)) is None:
+        return Suggested(field=None)
+    return Suggested(**vars(replace(step, suggestions=step.suggestions[: question.k])))
+
+
+@router.post("/forms/{form}/records", status_code=201)
+def save_record(
+    stored: NamedForm, sent: Values, caller: Caller, idempotency_key: Annotated[str | None, Header(min_length=1)] = None
+) -> Saved:
+    """A repeat with the same Idempotency-Key saves nothing, and gets the first reply."""
+    record_id = saving.submit(open_workspace(), stored.id, sent.values, caller.name, idempotency_key)
+    learning.keep_up(open_workspace(), stored.id)
+    return Saved(id=record_id)
+
+
+@router.get("/forms/{form}/records")
+def list_records(
+    stored: NamedForm,
+    caller: Caller,
+    after: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    entered: Annotated[bool, Query(description="Only those saved through the app or this API.")] = False,
+) -> RecordPage:
+    """Oldest first. This needs the role analyst."""
+    people.require(caller, people.Role.ANALYST)
+    workspace, selection = open_workspace(), replace(records.ENTERED if entered else records.EVERY, after_id=after)
+    ids = records.ids(workspace, stored.id, selection, limit + 1, newest=False)
+    page = records.with_ids(workspace, stored.id, ids[:limit])
+    listed = [
+        Record(id=row.id, version=row.version, author=row.author, saved_at=row.saved_at, values=values)
+        for row, values in zip(page.rows, page.records.answers(), strict=True)
+    ]
+    return RecordPage(records=listed, next=ids[limit - 1] if len(ids) > limit else None)
+
+
+def health(request: Request) -> Reply:
+    try:
+        people.identify(open_workspace(), None)
+    except StorageError:
+        return Reply({"status": "The database cannot be reached."}, 503)
+    return Reply({"status": "ok"})

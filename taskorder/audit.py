@@ -1,0 +1,84 @@
+"""Finding stored answers that are probably miscoded.
+
+Each answer is predicted from the record's text and its other answers, by a model that did not learn from that
+record. An answer is doubtful where it is unlikely and another one is likely.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from taskorder.arrays import Floats, Ints, Sparse
+from taskorder.errors import InputError
+from taskorder.models.inputs import Inputs, Reader
+from taskorder.models.layout import Layout
+from taskorder.models.network import Network
+from taskorder.models.network_training import DEFAULT_RECIPE, fit_network
+from taskorder.progress import Progress, silent, stage
+from taskorder.records import Records
+
+FOLDS = 4
+FEWEST_RECORDS = 40
+_AT_ONCE = 1024
+_LEAST_DOUBT = np.log(20)
+
+
+@dataclass(frozen=True)
+class Flag:
+    position: int
+    """Of the record."""
+    field_id: int
+    likelier: int | None
+    """The id of the value that the model expects, or None for "none"."""
+    odds: float
+    """How many times likelier that is than the stored answer."""
+
+
+def flags(records: Records, most: int, seed: int = 0, progress: Progress = silent) -> list[Flag]:
+    """The most doubtful first."""
+    records.form.require_choices()
+    if len(records) < FEWEST_RECORDS:
+        raise InputError(f"An audit needs {FEWEST_RECORDS} records to compare with, and there are {len(records)}.")
+    layout = Layout.of(records.form)
+    inputs, answers = Reader.learn(records).read(records.openings()), layout.encode(records)
+    fold_of = np.random.default_rng(seed).permutation(len(records)) % FOLDS
+    doubt, rival = np.zeros((len(records), len(layout))), np.zeros((len(records), len(layout)), int)
+
+    def check(fold: int) -> None:
+        report = silent if fold % 2 else stage(progress, fold / FOLDS, (fold + 2) / FOLDS, "Predicting every answer")
+        network = fit_network(layout, inputs, answers, np.flatnonzero(fold_of != fold), seed, report, DEFAULT_RECIPE)
+        held_out = np.flatnonzero(fold_of == fold)
+        for rows in np.array_split(held_out, len(held_out) // _AT_ONCE + 1):
+            doubt[rows], rival[rows] = _doubts(network, inputs.take(rows), answers[rows])
+
+    with threadpool_limits(1), ThreadPoolExecutor(2) as pool:
+        list(pool.map(check, range(FOLDS)))
+    worst = zip(*np.unravel_index(np.argsort(-doubt, axis=None, kind="stable")[:most], doubt.shape), strict=True)
+    return [
+        Flag(
+            int(at),
+            int(layout.field_ids[field]),
+            int(rival[at, field]) if rival[at, field] < layout.sizes[field] else None,
+            float(np.exp(doubt[at, field])),
+        )
+        for at, field in worst
+        if doubt[at, field] > _LEAST_DOUBT
+    ]
+
+
+def _doubts(network: Network, inputs: Inputs, answers: Sparse) -> tuple[Floats, Ints]:
+    """Log odds and the rival's place in its block, each (records, fields)."""
+    layout, scores = network.layout, network.scores(inputs)
+    doubt, rival = np.zeros((answers.shape[0], len(layout))), np.zeros((answers.shape[0], len(layout)), int)
+    for field in range(len(layout)):
+        others = np.broadcast_to(np.arange(len(layout)) != field, doubt.shape)
+        chances = network.probabilities(scores(layout.reveal(answers, others))(field), field)
+        given = answers[:, layout.block(field)].toarray() > 0
+        # A value that this model never saw has the probability 0, which says nothing against it.
+        stored = np.where(given & (chances > 0), chances, 1).min(axis=1)
+        rival[:, field] = (chances * ~given).argmax(axis=1)
+        likeliest = (chances * ~given).max(axis=1).clip(1e-9)
+        doubt[:, field] = np.log(likeliest / stored)
+    return doubt, rival

@@ -1,0 +1,50 @@
+"""Commands for looking after a workspace."""
+
+from pathlib import Path
+
+import click
+
+from taskorder.cli import options, terminal
+
+
+@click.command()
+@click.argument("file", type=options.PATH)
+@options.workspace
+def backup(file: Path) -> None:
+    """Copy everything to FILE. The app can keep running."""
+    from taskorder.workspace import back_up, open_workspace
+
+    back_up(open_workspace(), file)
+    terminal.say(f"Backed up to {file}.")
+
+
+@click.command()
+@click.argument("file", type=options.PATH)
+@options.workspace
+def restore(file: Path) -> None:
+    """Load the backup in FILE into an empty folder or database."""
+    from taskorder import workspace
+
+    workspace.restore(workspace.open_workspace(), file)
+    terminal.say(f"Restored {file}.")
+
+
+@click.command()
+@click.argument("form")
+@click.option("--use", type=int, metavar="VERSION", help="Do not train, but go back or on to this version.")
+@options.workspace
+def retrain(form: str, use: int | None) -> None:
+    """Train a new version of FORM's model, and use it if it is no worse."""
+    from taskorder.workspace import forms, learning, models, open_workspace
+
+    workspace = open_workspace()
+    form_id = forms.named(workspace, form).id
+    if use is not None:
+        models.use(workspace, form_id, use)
+        return terminal.say(f"Version {use} is in use.")
+    with terminal.progress_bar() as progress:
+        outcome = learning.Outcome(**learning.train_form(workspace, progress, form_id))
+    terminal.say(f"Version {outcome.model_id}. {outcome.verdict}")
+    if forms.get(workspace, form_id).row.proposed_order:
+        terminal.say("A new order is proposed. It applies once a lead accepts it on the Forms page.")
+    return None

@@ -1,0 +1,102 @@
+"""What a record is found by.
+
+Its `search` column has its text and its values' names in lower case, and each value's id in capitals. So one
+substring test finds a word or a value, in the same way on every database, and no word can match an id.
+"""
+
+import hashlib
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+import sqlalchemy as sa
+
+from taskorder.form import Form, value_key
+from taskorder.records import Cell, joined_text
+from taskorder.store.database import Transaction
+from taskorder.store.schema import records
+
+_DIGITS_AS_CAPITALS = str.maketrans("0123456789", "ABCDEFGHIJ")
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_MOST_WORDS = 20
+
+
+class Origin(StrEnum):
+    IMPORTED = "imported"
+    ENTERED = "entered"
+    EXAMPLE = "example"
+    """Imported with a demo form, and kept from training for "Try an example"."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    origins: Collection[Origin] = tuple(Origin)
+    deleted: bool = False
+    words: str = ""
+    values: Collection[tuple[int, int]] = ()
+    """Pairs of a field's id and a value's. A record must have them all."""
+    author: str | None = None
+    since: datetime | None = None
+    after_id: int = 0
+
+
+class Indexer:
+    def __init__(self, form: Form) -> None:
+        self._form, self._terms = form, dict[tuple[int, Cell], str]()
+
+    def search(self, cells: Sequence[Cell]) -> str:
+        parts = (
+            _folded(cell) if isinstance(cell, str) else self._of_values(at, cell)
+            for at, cell in enumerate(cells)
+            if cell
+        )
+        return " ".join(parts)
+
+    def _of_values(self, field_id: int, cell: tuple[int, ...]) -> str:
+        if (field_id, cell) not in self._terms:
+            labels = self._form.fields[field_id].values
+            self._terms[field_id, cell] = " ".join(_folded(labels[each]) + _mark(field_id, each) for each in cell)
+        return self._terms[field_id, cell]
+
+
+def text_key(text: str) -> int | None:
+    """The same for records whose text differs only in case and spacing. None for no text."""
+    folded = _folded(text)
+    return int.from_bytes(hashlib.blake2b(folded.encode(), digest_size=7).digest()) if folded else None
+
+
+def text_key_of(form: Form, cells: Sequence[Cell]) -> int | None:
+    return text_key(joined_text(cells[field.id] for field in form.evidence_fields if field.id < len(cells)))
+
+
+def condition(transaction: Transaction, form_id: int, form: Form, selection: Selection) -> sa.ColumnElement[bool]:
+    def has(part: str) -> sa.ColumnElement[bool]:
+        return (sa.func.instr if transaction.dialect.name == "sqlite" else sa.func.strpos)(records.c.search, part) > 0
+
+    def has_value(field_id: int, value_id: int) -> sa.ColumnElement[bool]:
+        merged = [old for old, new in form.fields[field_id].merged.items() if new == value_id]
+        return sa.or_(*(has(_mark(field_id, each)) for each in (value_id, *merged)))
+
+    tests = [records.c.form_id == form_id, records.c.deleted == selection.deleted, records.c.id > selection.after_id]
+    tests += [records.c.origin.in_(selection.origins), *(has_value(*pair) for pair in selection.values)]
+    if words := _folded(selection.words).split()[:_MOST_WORDS]:
+        named = ((field.id, field.value_id(selection.words)) for field in form.choice_fields)  # it may be a new name
+        others = [has_value(field_id, value_id) for field_id, value_id in named if value_id is not None]
+        if number := re.fullmatch(r"#?([0-9]{1,9})", selection.words.strip()):
+            others.append(records.c.id == int(number[1]))
+        tests.append(sa.or_(sa.and_(*map(has, words)), *others))
+    if selection.author is not None:
+        tests.append(records.c.author == selection.author)
+    if selection.since is not None:
+        tests.append(records.c.saved_at >= selection.since)
+    return sa.and_(*tests)
+
+
+def _folded(text: str) -> str:
+    return _UNSTORABLE.sub("", value_key(text))
+
+
+def _mark(field_id: int, value_id: int) -> str:
+    return f"X{field_id}Y{value_id}Z".translate(_DIGITS_AS_CAPITALS)

@@ -1,0 +1,125 @@
+"""Completing the blanks of a table. Only the cells that people filled are evidence, never an earlier guess."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from taskorder.assistant import Assistant, suggester_of
+from taskorder.form import Field, value_key
+from taskorder.progress import Progress, silent
+from taskorder.records import Answer, Records, as_answer
+from taskorder.scoring.suggester import Suggester
+from taskorder.tables import lists, matching
+from taskorder.tables.cells import list_text
+from taskorder.tables.options import ReadOptions
+from taskorder.tables.table import read_table
+
+_AT_ONCE = 1024
+_SEPARATORS = (lists.SEPARATOR, "; ", ";", ", ", ",", ";#", " ")
+
+
+@dataclass(frozen=True)
+class Guess:
+    row: int
+    field: Field
+    values: list[str]
+    confidence: float
+    """The probability of the least likely of the values."""
+
+
+@dataclass(frozen=True)
+class Filled:
+    columns: dict[str, list[Any]]
+    """The file's own, as written, and two more that say what was filled in and how surely."""
+    blanks: int
+    filled: int
+    notes: tuple[str, ...]
+
+
+def fill_table(
+    assistant: Assistant,
+    content: bytes,
+    file_name: str,
+    options: ReadOptions,
+    threshold: float,
+    as_lists: bool,
+    progress: Progress = silent,
+) -> Filled:
+    """`as_lists` is for JSON, which has lists of its own. Otherwise values are joined as the file joins them."""
+    suggester = suggester_of(assistant)
+    read = matching.read_for(suggester.form, content, file_name, options, blanks_are_open=True)
+    records, written = matching.fitted(read, suggester.form), read_table(content, file_name, options).columns
+    columns: dict[str, list[Any]] = {name: list(column.cells) for name, column in written.items()}
+    header, joiners = dict(zip((field.name for field in read.form.fields), written, strict=True)), {}
+    for field in records.form.choice_fields:
+        cells = columns.setdefault(header.setdefault(field.name, field.name), [""] * len(records))
+        answers = [as_answer(field, cell) for cell in records.columns[field.id]]
+        joiners[field.id] = list if as_lists else partial(_joined, options.separator or _separator(cells, answers))
+        if as_lists:
+            listed = field.name in written and written[field.name].listed
+            cells[:] = (
+                lists.split_literal(cell) if listed and cell else cell or answer
+                for cell, answer in zip(cells, answers, strict=True)
+            )
+    marks: list[list[Guess]] = [[] for _ in range(len(records))]
+    for guess in guesses(Suggester(records.form, suggester.model), records, threshold, progress):
+        if not (cell := columns[header[guess.field.name]][guess.row]) or not str(cell).strip():  # "?" stays too
+            columns[header[guess.field.name]][guess.row] = joiners[guess.field.id](guess.values)
+            marks[guess.row].append(guess)
+    columns[_free("filled", columns)] = [lists.SEPARATOR.join(header[each.field.name] for each in row) for row in marks]
+    columns[_free("confidence", columns)] = [
+        min((round(each.confidence, 3) for each in row), default=None) for row in marks
+    ]
+    blanks = sum(cell is None for field in records.form.choice_fields for cell in records.columns[field.id])
+    return Filled(columns, blanks, sum(map(len, marks)), read.notes)
+
+
+def guesses(suggester: Suggester, records: Records, threshold: float, progress: Progress = silent) -> Iterator[Guess]:
+    """For each open field, the values that reach the threshold. Where "none" is likelier than any, it stays blank."""
+    layout, openings = suggester.layout, records.openings()
+    answers = layout.encode(records)
+    for start in range(0, len(records), _AT_ONCE):
+        progress(start / len(records), "Filling the blanks")
+        rows = slice(start, start + _AT_ONCE)
+        situation, is_open = (
+            suggester.situation(suggester.model.read(openings[rows]), answers[rows]),
+            ~layout.answered(answers[rows]),
+        )
+        for position, field in enumerate(records.form.choice_fields):
+            if not field.values or not is_open[:, position].any():
+                continue
+            probabilities = suggester.probabilities(situation, position)
+            values = probabilities[:, :-1]
+            best = (np.arange(len(field.values)) == values.argmax(axis=1)[:, None]) & (values > probabilities[:, -1:])
+            chosen = (
+                (best if layout.single[position] else best | (values > 0.5))
+                & (values >= threshold)
+                & is_open[:, [position]]
+            )
+            for row in np.flatnonzero(chosen.any(axis=1)):
+                ids = sorted(np.flatnonzero(chosen[row]), key=lambda value_id: -values[row, value_id])
+                yield Guess(start + int(row), field, [field.values[each] for each in ids], float(values[row, ids[-1]]))
+
+
+def _separator(cells: Sequence[str], answers: Sequence[Answer]) -> str | None:
+    """None where the column holds list literals."""
+    for cell, answer in zip(cells, answers, strict=True):
+        if isinstance(answer, list) and answer and cell.startswith("[") and not answer[0].startswith("["):
+            return None
+        if isinstance(answer, list) and len(answer) > 1:
+            return next(
+                (each for each in _SEPARATORS if value_key(each.join(answer)) == value_key(cell)), lists.SEPARATOR
+            )
+    return lists.SEPARATOR
+
+
+def _joined(separator: str | None, values: list[str]) -> str:
+    return list_text(values) if separator is None else separator.join(values)
+
+
+def _free(name: str, taken: dict[str, Any]) -> str:
+    return next(each for n in count(1) if (each := name if n == 1 else f"{name} {n}") not in taken)

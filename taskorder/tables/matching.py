@@ -1,0 +1,75 @@
+"""Reading a further file for a form that exists already."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from taskorder import form_edits
+from taskorder.errors import InputError, quoted
+from taskorder.form import Field, Form, Kind, value_key
+from taskorder.records import Column, Records, as_column
+from taskorder.tables.options import ReadOptions
+from taskorder.tables.reading import read_content
+
+
+def read_for(form: Form, content: bytes, file_name: str, options: ReadOptions, blanks_are_open: bool) -> Records:
+    """Each column with the name and kind of its field. Those that the form lacks are read as ignored."""
+    options = replace(options, missing=(*options.missing, "")) if blanks_are_open else options
+    kinds = {field.name: field.kind for field in form.fields}
+    read = read_content(content, file_name, replace(options, kinds=tuple(kinds.items()))).records
+    written = [field.name for field in read.form.fields]
+    absent = {value_key(name): name for name in kinds if name not in written}
+    names = {name: name if name in kinds else absent.pop(value_key(name), name) for name in written}
+    if kinds.keys().isdisjoint(names.values()):
+        raise InputError(f'{file_name} has none of the columns of "{form.name}": {quoted(kinds)}. Check its header.')
+    if not kinds.keys() >= set(written):
+        stated = tuple((name, kinds.get(names[name], Kind.IGNORED)) for name in written)
+        read = read_content(content, file_name, replace(options, kinds=stated)).records
+    fields = tuple(replace(field, name=names[field.name]) for field in read.form.fields)
+    return replace(read, form=replace(read.form, fields=fields))
+
+
+def fitted(read: Records, form: Form) -> Records:
+    """Records from `read_for` under the form, which gains their new columns and values. The notes tell of each."""
+    own, known, notes = {field.name for field in read.form.fields}, {field.name for field in form.fields}, [*read.notes]
+    if lacking := [field.name for field in form.fields if field.name not in own]:
+        notes.append(f"The file has no column {quoted(lacking)}, which counts as not answered.")
+    if extra := [field.name for field in read.form.fields if field.name not in known]:
+        notes.append(f"The form had no field {quoted(extra)}. It is kept and exported, but not asked.")
+    for name in extra:
+        form = form_edits.add_field(form, name, Kind.IGNORED)
+    columns = tuple(_dated(field, form.field(field.name), read.columns[field.id], notes) for field in read.form.fields)
+    records = Records(read.form, columns).under(form)
+    for old, new in zip(form.fields, records.form.fields, strict=True):
+        if added := new.values[len(old.values) :]:
+            notes.append(f'New values of "{old.name}": {quoted(added)}.')
+    return replace(records, notes=tuple(notes))
+
+
+def without_repeats(records: Records, known: Records) -> Records:
+    """Two records can be alike by chance, so only a form with an id field can tell that one is a repeat."""
+    seen, ids = set(known.rows()), [field.id for field in records.form.fields if field.kind is Kind.ID]
+    alike = np.array([row in seen for row in records.rows()], bool)
+    repeats = alike & np.array([any(row[at] for at in ids) for row in records.rows()], bool)
+    notes = list(records.notes)
+    if repeats.any():
+        notes.append(f"Left out, as the form has them with the same id and answers: {repeats.sum():,} of the records.")
+    if doubtful := int((alike & ~repeats).sum()):
+        notes.append(f"Added, though the form has records just like them: {doubtful:,} of the records.")
+    return replace(records.take(np.flatnonzero(~repeats)), notes=tuple(notes))
+
+
+def _dated(source: Field, target: Field, column: Column, notes: list[str]) -> Column:
+    """Dates in another format would be misread under the form's."""
+    if not source.date_format or not target.date_format or source.date_format == target.date_format:
+        return column
+    moments = {cell: source.moment(cell) for cell in set(column) if cell}
+    spelled = {
+        cell: moment.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
+        for cell, moment in moments.items()
+        if moment and moment != target.moment(cell)
+    }
+    if spelled:
+        old, new = next(iter(spelled.items()))
+        notes.append(f'The dates in "{source.name}" are not written as the form\'s are, so {old} is stored as {new}.')
+    return as_column(spelled.get(cell, cell) for cell in column)

@@ -1,0 +1,184 @@
+"""A form's settings as TOML. docs/forms.md describes the format. Fields and values go by name, not by id."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+import tomli_w
+from pydantic import BaseModel, ValidationError
+
+from taskorder import form_edits, plain
+from taskorder.errors import InputError, not_found
+from taskorder.form import Field, Form, Kind, Need
+from taskorder.ordering import rules
+from taskorder.records import Records, renumbered
+from taskorder.settings import Place, Rule, Settings
+from taskorder.tables.options import ReadOptions
+
+FORMAT = 1
+_AS_THEY_ARE = {"label", "help", "need", "closed", "carry_over", "weight", "asked_last", "date_format"}
+
+
+class _Field(BaseModel, extra="forbid"):
+    name: str
+    kind: Kind
+    label: str = ""
+    help: str = ""
+    need: Need = Need.OPTIONAL
+    closed: bool = False
+    carry_over: bool = False
+    weight: float = 1.0
+    asked_last: bool = False
+    date_format: str | None = None
+    parent: str | None = None
+    values: list[str] = []
+    retired: list[str] = []
+    merged: dict[str, str] = {}
+    under: dict[str, list[str]] = {}
+
+
+class _Rule(BaseModel, extra="forbid"):
+    field: str
+    before: str | None = None
+    at: int | Literal["first", "last"] | None = None
+
+
+class _Reading(BaseModel, extra="forbid"):
+    separator: str | None = None
+    missing: tuple[str, ...] = ()
+    date_order: str | None = None
+
+
+class SettingsFile(BaseModel, extra="forbid"):
+    format: int = FORMAT
+    order: list[str] = []
+    settings: Settings = Settings()
+    reading: _Reading = _Reading()
+    rules: list[_Rule] = []
+    fields: list[_Field] = []
+
+    @staticmethod
+    def parse(content: bytes, name: str) -> "SettingsFile":
+        try:
+            utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+            document = tomllib.loads(content.decode("utf-16" if utf16 else "utf-8-sig"))
+            if isinstance(document.get("format"), int) and document["format"] > FORMAT:
+                raise InputError(f"{name} was written by a newer taskorder. Upgrade taskorder to open it.")
+            if not document:
+                raise InputError(f"{name} is empty. Download a form's settings from the Forms page, and edit those.")
+            return SettingsFile.model_validate(document)
+        except (UnicodeDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"{name} is not valid TOML ({error}). Correct it, and save it as UTF-8.") from error
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ", ".join(f"number {part + 1}" if isinstance(part, int) else part for part in fault["loc"])
+            raise InputError(f"{name} has a mistake under {place}: {fault['msg']}. Correct or remove it.") from error
+
+    def read_options(self, given: ReadOptions) -> ReadOptions:
+        """What `given` says wins."""
+        kinds = tuple((field.name, field.kind) for field in self.fields if field.name not in given.names)
+        return replace(falling_back(given, ReadOptions(**self.reading.model_dump())), kinds=(*given.kinds, *kinds))
+
+    def applied_to(self, form: Form) -> Form:
+        """Fields and values that the form lacks are added, and those that the file does not name stay as they are."""
+        for given in self.fields:
+            if given.name.strip() not in (field.name for field in form.fields):
+                form = form_edits.add_field(form, given.name, given.kind)
+            field = form_edits.with_kind(form.field(given.name.strip()), given.kind)
+            labels = [*given.values, *given.retired, *given.merged, *given.merged.values(), *given.under]
+            own = given.model_dump(include=_AS_THEY_ARE, exclude_none=True)
+            form = form.with_field(replace(form_edits.with_values(field, labels * field.is_choice), merged={}, **own))
+        for given in self.fields:
+            form = form.with_field(_with_lists(form, given))
+        for given in self.fields:
+            for old, new in given.merged.items():
+                field = form.field(given.name.strip())
+                form = form_edits.merge(form, field.id, [form_edits.id_of(field, old)], form_edits.id_of(field, new))
+        form = replace(form, settings=self.settings, rules=tuple(_rule(form, given) for given in self.rules))
+        form_edits.check(form)
+        rules.constraints_of(form)
+        return form
+
+    def applied_to_records(self, records: Records) -> Records:
+        form = self.applied_to(records.form)
+        added = Records.from_rows(form, [()] * len(records)).columns[len(records.columns) :]
+        columns = tuple(
+            renumbered(column, field.merged)
+            for field, column in zip(form.fields, (*records.columns, *added), strict=True)
+        )
+        return Records(form, columns, records.notes)
+
+    def order_in(self, form: Form) -> list[int] | None:
+        return [choice_field(form, name).id for name in self.order] or None
+
+
+def dump(form: Form, order: Sequence[int], reading: ReadOptions) -> bytes:
+    def rule(each: Rule) -> dict[str, object]:
+        if each.place is Place.BEFORE:
+            return {"before": form.fields[each.other].name}
+        return {"at": each.other if each.place is Place.AT else each.place}
+
+    read_as = _Reading(separator=reading.separator, missing=reading.missing, date_order=reading.date_order)
+    document = {
+        "format": FORMAT,
+        "order": [form.fields[field_id].name for field_id in order],
+        "rules": [{"field": form.fields[each.field].name} | rule(each) for each in form.rules],
+        "settings": plain.dump(form.settings),
+        "reading": read_as.model_dump(exclude_defaults=True),
+        "fields": [_described(form, field).model_dump(exclude_defaults=True) for field in form.fields],
+    }
+    return tomli_w.dumps(document).encode()
+
+
+def falling_back(given: ReadOptions, usual: ReadOptions) -> ReadOptions:
+    """How cells are written carries over from a form's first file. Its encoding and its sheet do not."""
+    separator = usual.separator if given.separator is None else given.separator
+    return replace(
+        given,
+        separator=separator,
+        missing=given.missing or usual.missing,
+        date_order=given.date_order or usual.date_order,
+    )
+
+
+def choice_field(form: Form, name: str) -> Field:
+    if name not in (names := [field.name for field in form.choice_fields]):
+        raise not_found("list field", name, names)
+    return form.field(name)
+
+
+def _described(form: Form, field: Field) -> _Field:
+    parent, labels = None if field.parent is None else form.fields[field.parent], field.values
+    return _Field(
+        name=field.name,
+        kind=field.kind,
+        parent=parent.name if parent else None,
+        values=[labels[value_id] for value_id in field.on_offer],
+        retired=[labels[value_id] for value_id in sorted(field.retired)],
+        merged={labels[old]: labels[new] for old, new in field.merged.items()},
+        under={
+            labels[own]: [parent.values[each] for each in sorted(above)] for own, above in field.under.items() if parent
+        },
+        **{name: getattr(field, name) for name in _AS_THEY_ARE},
+    )
+
+
+def _with_lists(form: Form, given: _Field) -> Field:
+    field, parent = form.field(given.name.strip()), None if given.parent is None else choice_field(form, given.parent)
+    under = {
+        form_edits.id_of(field, label): frozenset(form_edits.id_of(parent, each) for each in above)
+        for label, above in given.under.items()
+        if parent
+    }
+    retired = frozenset(form_edits.id_of(field, label) for label in given.retired)
+    return replace(field, parent=parent.id if parent else None, under=under, retired=retired)
+
+
+def _rule(form: Form, given: _Rule) -> Rule:
+    field = choice_field(form, given.field)
+    if given.before is not None and given.at is None:
+        return Rule(field.id, Place.BEFORE, choice_field(form, given.before).id)
+    if given.at is None or given.before is not None:
+        raise InputError(f'The rule for "{given.field}" needs either before = "FIELD" or at = 3, "first" or "last".')
+    return Rule(field.id, Place.AT, given.at) if isinstance(given.at, int) else Rule(field.id, Place(given.at))

@@ -1,0 +1,55 @@
+"""Stored answers that are probably miscoded."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from taskorder.ui import frame, record_details, waiting
+from taskorder.ui.downloads import download_table
+from taskorder.workspace import audits, open_workspace
+from taskorder.workspace.forms import StoredForm
+from taskorder.workspace.people import Role
+
+
+def show(form: StoredForm) -> None:
+    workspace, is_analyst = open_workspace(), frame.person().may_act_as(Role.ANALYST)
+    st.write(
+        "Each answer is predicted from the rest of its record, by a model that never saw that record. Listed here "
+        "are those where another answer is far more likely. An unusual record can still be right: nothing is changed."
+    )
+    job, ensure = audits.find(workspace, form.id), partial(audits.ensure, workspace, form.id)
+    if not is_analyst and (job is None or job.result is None):
+        st.info("There is no result yet. An analyst or an admin can start the check.")
+        return
+    if job is None:
+        if st.button("Check the records", type="primary"):
+            ensure()
+            st.rerun()
+        return
+    found = audits.suspects(workspace, form.id, waiting.until_done(ensure, "Checking every answer of every record."))
+    rows = [
+        [
+            each.record,
+            each.text,
+            each.field.title,
+            *(record_details.as_text(answer) or "(none)" for answer in (each.stored, each.likelier)),
+            round(each.odds),
+        ]
+        for each in found
+    ]
+    table = pd.DataFrame(rows, columns=["Record", "Text", "Field", "Stored", "Likelier", "Times likelier"])
+    columns = {"Record": st.column_config.NumberColumn(format="%d"), "Text": st.column_config.Column(width="large")}
+    picked = record_details.pick_row(table, columns, [each.record for each in found]) if found else None
+    st.caption(
+        f"{len(found):,} answers look miscoded, by the check of {job.heard_at:%d %b %Y}. "
+        "Those corrected since are left out."
+    )
+    if is_analyst:
+        with st.container(horizontal=True):
+            if st.button("Check again"):
+                ensure(again=True)
+                st.rerun()
+            download_table("Download CSV", table, f"{form.form.name}-likely-mistakes.csv")
+    if picked is not None:
+        record_details.show(form, picked)

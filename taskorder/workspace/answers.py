@@ -1,0 +1,86 @@
+"""Answers between their three shapes: as people see them, as a draft logs them, and as a record's cells."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from taskorder import form_edits
+from taskorder.errors import InputError, quoted
+from taskorder.form import Field, Form, Kind, Need
+from taskorder.records import Answer, Cell, as_answer
+from taskorder.store.drafts import Chosen
+from taskorder.tables.typed import check_typed
+
+
+def as_chosen(field: Field, answer: Answer) -> Chosen:
+    if not isinstance(answer, list):
+        return answer
+    return [label if (value_id := field.value_id(label)) is None else value_id for label in answer]
+
+
+def from_chosen(field: Field, chosen: Chosen) -> Answer:
+    if isinstance(chosen, list):
+        return field.spell(field.values[item] if isinstance(item, int) else item for item in chosen)
+    return chosen
+
+
+def from_cells(form: Form, cells: Collection[Cell]) -> dict[int, Answer]:
+    """By field id. A field that is younger than the record is not answered."""
+    stored = dict(enumerate(cells))
+    answers = {field.id: as_answer(field, stored.get(field.id)) for field in form.fields}
+    return {at: form.fields[at].spell(each) if isinstance(each, list) else each for at, each in answers.items()}
+
+
+def as_cells(form: Form, answers: Mapping[int, Answer]) -> tuple[Form, tuple[Cell, ...]]:
+    """With the form that lists their new values. Under a parent, a new value belongs to the parent's answer."""
+    cells: list[Cell] = []
+    grown = form
+    for field in form.fields:
+        if isinstance(answer := answers.get(field.id), list):
+            grown = grown.with_field(listed := form_edits.with_values(field, answer))
+            cells.append(tuple(form_edits.id_of(listed, label) for label in answer))
+        else:
+            cells.append(answer)
+    for old, new in zip(form.choice_fields, grown.choice_fields, strict=True):
+        if old.parent is not None and isinstance(parents := cells[old.parent], tuple) and parents:
+            added = dict.fromkeys(range(len(old.values), len(new.values)), frozenset(parents))
+            grown = grown.with_field(replace(new, under=new.under | added))
+    return grown, tuple(cells)
+
+
+def same(first: Answer, second: Answer) -> bool:
+    return sorted(first) == sorted(second) if isinstance(first, list) and isinstance(second, list) else first == second
+
+
+def problems(form: Form, answers: Mapping[int, Answer], stored: Mapping[int, Answer] | None = None) -> dict[int, str]:
+    """What keeps a record from being saved, by field id. What its `stored` version has already is let be."""
+    found = {}
+    for field in form.fields:
+        answer = answers.get(field.id)
+        if field.kind is not Kind.IGNORED and not (stored and same(answer, stored[field.id])):
+            try:
+                _check(form, field, answer, answers)
+            except InputError as problem:
+                found[field.id] = str(problem)
+    return found
+
+
+def _check(form: Form, field: Field, answer: Answer, others: Mapping[int, Answer]) -> None:
+    if field.need is Need.REQUIRED and not (answer.strip() if isinstance(answer, str) else answer):
+        raise InputError(f'"{field.title}" is required. Give it a value.')
+    if field.need is Need.REQUIRED_IF_APPLICABLE and answer is None:
+        raise InputError(f'"{field.title}" is required. Give it a value, or say that it does not apply.')
+    if not isinstance(answer, list):
+        return check_typed(field, answer or "")
+    ids = {label: field.value_id(label) for label in answer}
+    if gone := [label for label in answer if ids[label] in field.retired]:
+        raise InputError(f'{quoted(gone)} is retired from "{field.title}". Pick another value.')
+    if field.closed and (new := [label for label in answer if ids[label] is None]):
+        raise InputError(f'"{field.title}" takes only listed values, and {quoted(new)} is not one. Pick one of them.')
+    if field.closed and field.parent is not None and isinstance(above := others.get(field.parent), list):
+        parents = [each for label in above if (each := form.fields[field.parent].value_id(label)) is not None]
+        if strays := [label for label, each in ids.items() if each is not None and not field.fits(each, parents)]:
+            parent = form.fields[field.parent].title
+            raise InputError(
+                f'{quoted(strays)} does not go with the answer to "{parent}". Pick another "{field.title}".'
+            )
+    return None

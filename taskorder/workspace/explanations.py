@@ -1,0 +1,87 @@
+"""Why a value is suggested, and which answers look unlikely."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from taskorder.assistant import suggester_of
+from taskorder.entry import Entry, as_evidence, opening_of
+from taskorder.form import Field
+from taskorder.form_edits import id_of
+from taskorder.models.similarity import SimilarityIndex
+from taskorder.models.text import TextFeatures
+from taskorder.records import Answer, as_answer
+from taskorder.scoring.explaining import grounds
+from taskorder.workspace import Workspace, drafts, records, suggestions
+from taskorder.workspace.drafts import Draft
+
+SEARCHED_RECORDS = 20_000
+_UNLIKELY, _LIKELY = 0.02, 0.6
+
+
+@dataclass(frozen=True)
+class Precedent:
+    record: int
+    text: str
+    answer: Answer
+
+
+@dataclass(frozen=True)
+class Why:
+    words: list[str]
+    fields: list[int]
+    """The ids of the earlier answers that count most."""
+    similar: list[Precedent]
+
+
+def why(workspace: Workspace, draft: Draft, field: Field, label: str) -> Why:
+    form, suggester, value_id = draft.form, suggester_of(drafts.assistant_of(workspace, draft)), id_of(field, label)
+    opening = opening_of(form, {form.fields[at].name: answer for at, answer in draft.answers.items()})
+    cells = [as_evidence(each, draft.answers.get(each.id)) for each in form.choice_fields]
+    found = grounds(suggester, opening, list(cells), suggester.layout.position(field.id), value_id)
+    return Why(
+        found.words, [form.choice_fields[at].id for at in found.fields], _similar(workspace, draft, field, opening.text)
+    )
+
+
+def doubts(workspace: Workspace, draft: Draft, entry: Entry) -> dict[int, str]:
+    """By field id: where an answer is very unlikely given the rest and another is likely, that other value."""
+    found: dict[int, str] = {}
+    if draft.stored.row.model_id is None:  # counts alone say too little
+        return found
+    for field in draft.form.choice_fields:
+        if (answer := draft.answers.get(field.id)) is None:
+            continue
+        step = suggestions.step(workspace, draft.stored, entry, field.name)
+        chances = {each.value: each.probability for each in step.suggestions} if step else {}
+        rival = next((label for label in chances if label not in answer), None)
+        # A value that the model never saw has the probability 0, which says nothing against it.
+        given = min((chances.get(label) or 1 for label in answer), default=1 - max(chances.values(), default=0))
+        if rival is not None and given < _UNLIKELY and chances[rival] > _LIKELY:
+            found[field.id] = rival
+    return found
+
+
+def _similar(workspace: Workspace, draft: Draft, field: Field, text: str) -> list[Precedent]:
+    newest = records.ids(workspace, draft.stored.id, records.LEARNED_FROM, 1)
+    if not text.strip() or not newest:
+        return []
+    ids, features, index = _index(workspace, draft.stored.id, draft.stored.row.model_id or -newest[0])
+    (rows,), (similarities,) = index.nearest(features.transform([text]), 8)
+    nearest = [ids[rows[at]] for at in np.argsort(-similarities, kind="stable") if similarities[at] > 0]
+    page = records.with_ids(workspace, draft.stored.id, nearest)
+    return [
+        Precedent(row.id, own[:400], as_answer(page.records.form.fields[field.id], cell))
+        for row, own, cell in zip(page.rows, page.records.texts(), page.records.columns[field.id], strict=True)
+        if not row.deleted and row.id != draft.row.record_id
+    ][:3]
+
+
+@lru_cache(maxsize=4)
+def _index(workspace: Workspace, form_id: int, edition: int) -> tuple[list[int], TextFeatures, SimilarityIndex]:
+    """Made anew with each model, or before there is one, with each record."""
+    page = records.newest(workspace, form_id, records.LEARNED_FROM, SEARCHED_RECORDS)
+    texts = page.records.texts()
+    features = TextFeatures.learn(texts, words_only=True)
+    return [row.id for row in page.rows], features, SimilarityIndex.of(features.transform(texts))

@@ -1,0 +1,88 @@
+"""A form's pairwise preferences, Ω. Training leaves them ready; other costs, weights or repeats need a job."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from taskorder import jobs
+from taskorder.errors import InputError
+from taskorder.form import Form
+from taskorder.models.catalog import FEWEST_TO_HOLD_OUT_FROM
+from taskorder.ordering.entropy import Entropies
+from taskorder.ordering.preferences import Preferences, by_replay, usual_repeats
+from taskorder.progress import Progress
+from taskorder.records import Records
+from taskorder.scoring.metrics import Metric
+from taskorder.scoring.replay import Replayer
+from taskorder.store.database import Transaction
+from taskorder.workspace import Workspace, forms, models, records
+from taskorder.workspace.forms import StoredForm
+
+_SAMPLE = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What orders are judged by."""
+
+    held_out: Records
+    replayer: Replayer
+    sample: Records
+    """The latest records, held out or not."""
+    entropies: Entropies
+
+
+def evidence(workspace: Workspace, form: StoredForm) -> Evidence:
+    if form.row.model_id is None:
+        raise InputError(f"Comparing orders needs {FEWEST_TO_HOLD_OUT_FROM} records. Enter or import some more.")
+    return _evidence(workspace, form.id, form.row.revision, form.row.model_id)
+
+
+def ensure(workspace: Workspace, form: StoredForm, thorough: bool = False, again: bool = False) -> jobs.Job:
+    """Its result is for `from_json`. `thorough` replays five times as many orders, which lessens the noise."""
+    key = job_key("thorough-omega" if thorough else "omega", form.form, form.id, form.row.model_id)
+    return jobs.ensure(workspace, key, estimate, again=again, form_id=form.id, factor=5 if thorough else 1)
+
+
+def estimate(workspace: Workspace, progress: Progress, form_id: int, factor: int) -> dict[str, Any]:
+    replayer = evidence(workspace, forms.get(workspace, form_id)).replayer
+    return _to_json(by_replay(replayer, list(Metric), factor * usual_repeats(len(replayer)), 0, progress))
+
+
+def keep(
+    transaction: Transaction, form: Form, form_id: int, model_id: int, found: Mapping[Metric, Preferences]
+) -> None:
+    jobs.put(transaction, job_key("omega", form, form_id, model_id), _to_json(found))
+
+
+def from_json(result: Mapping[str, Any]) -> dict[Metric, Preferences]:
+    return {Metric(name): Preferences(np.array(omega), np.array(errors)) for name, (omega, errors) in result.items()}
+
+
+def job_key(what: str, form: Form, form_id: int, model_id: int | None, *more: object) -> str:
+    """It changes with every setting that changes a replay's score."""
+    settings = form.settings
+    fields = [
+        (each.id, float(each.weight), each.parent, sorted(each.retired), len(each.merged))
+        for each in form.choice_fields
+    ]
+    scored_by = [fields, float(settings.addition_cost), float(settings.deletion_cost), settings.ticking, *more]
+    return f"{what}:{form_id}:{model_id}:{hashlib.sha256(json.dumps(scored_by).encode()).hexdigest()[:16]}"
+
+
+def _to_json(found: Mapping[Metric, Preferences]) -> dict[str, Any]:
+    return {metric: [each.omega.tolist(), each.errors.tolist()] for metric, each in found.items()}
+
+
+@lru_cache(maxsize=2)
+def _evidence(workspace: Workspace, form_id: int, revision: int, model_id: int) -> Evidence:
+    if (trial := models.trial_of(workspace, model_id)) is None:
+        raise InputError("The model that orders are tried with is damaged. Retrain this form on the Forms page.")
+    held_out = records.with_ids(workspace, form_id, trial.held_out).records
+    sample = records.newest(workspace, form_id, records.LEARNED_FROM, _SAMPLE).records
+    return Evidence(held_out, Replayer(trial.model, held_out), sample, Entropies.of(sample))

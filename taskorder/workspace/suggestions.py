@@ -1,0 +1,66 @@
+"""A model's step, with what the workspace knows and the model cannot: the records saved since it was trained."""
+
+from dataclasses import replace
+
+from taskorder.assistant import Assistant, suggester_of
+from taskorder.entry import Entry, Step, Suggestion, opening_of
+from taskorder.form import Field
+from taskorder.records import Answer
+from taskorder.store import drafts as stored_drafts
+from taskorder.store import records as stored_records
+from taskorder.store.searching import text_key
+from taskorder.workspace import Workspace, answers
+from taskorder.workspace.drafts import Draft
+from taskorder.workspace.forms import StoredForm
+
+HABIT_AFTER = 5
+_HABIT_HOLDS = (HABIT_AFTER + 1) / (HABIT_AFTER + 2)  # Laplace's rule of succession
+_MOST_FRESH = 2
+
+
+def step(workspace: Workspace, form: StoredForm, entry: Entry, field: str | None) -> Step | None:
+    """For a field or else the next one, with every value ranked."""
+    found = entry.next(k=None) if field is None else entry.suggest(field, k=None)
+    habit = _habit(workspace, form, entry, form.form.field(found.field)) if found else None
+    if found is None or habit is None or not set(habit) <= {each.value for each in found.suggestions}:
+        return found
+    mixed = (
+        Suggestion(each.value, _HABIT_HOLDS * (each.value in habit) + (1 - _HABIT_HOLDS) * each.probability)
+        for each in found.suggestions
+    )
+    return replace(
+        found, suggestions=sorted(mixed, key=lambda each: -each.probability), preselected=habit, unsure=False
+    )
+
+
+def fresh(assistant: Assistant, field: Field, offered: Step) -> list[str]:
+    """The newest values that the model has never seen. They would rank last, so the page lists them besides."""
+    trained = suggester_of(assistant).model.layout
+    known = int(trained.sizes[trained.field_ids == field.id].sum())
+    listed = {each.value for each in offered.suggestions} if known < len(field.values) else set()
+    return [label for label in field.values[known:] if label in listed][::-1][:_MOST_FRESH]
+
+
+def carried(workspace: Workspace, draft: Draft) -> dict[int, Answer]:
+    """By field id, the answers of the person's previous record that a new one starts from."""
+    fields = [field for field in draft.form.fields if field.carry_over and field.id not in draft.answers]
+    if not fields:
+        return {}
+    with workspace.reading() as transaction:
+        record_id = stored_drafts.last_record_by(transaction, draft.stored.id, draft.row.author)
+        previous = answers.from_cells(
+            draft.form, stored_records.get(transaction, draft.stored.id, record_id).cells if record_id else ()
+        )
+    return {field.id: previous[field.id] for field in fields if previous[field.id] is not None}
+
+
+def _habit(workspace: Workspace, form: StoredForm, entry: Entry, field: Field) -> list[str] | None:
+    """The answer that people gave each of the last few times that this very text came up."""
+    if (key := text_key(opening_of(form.form, entry.values).text)) is None:
+        return None
+    with workspace.reading() as transaction:
+        rows = stored_records.with_text(transaction, form.id, key, HABIT_AFTER)
+    if len(rows) < HABIT_AFTER:
+        return None
+    first, *others = (answers.from_cells(form.form, row.cells)[field.id] for row in rows)
+    return first if isinstance(first, list) and all(answers.same(first, other) for other in others) else None
