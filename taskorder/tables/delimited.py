@@ -18,6 +18,7 @@ DELIMITERS = ",;\t|"
 _RARE_DELIMITERS = "^~¦\x1f\x01"
 _SAMPLE_ROWS = 200
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_LITERAL_HEADER = re.compile(codecs.BOM_UTF8 + rb'(?:(?:"[^"]*+")++,)*+(?:"[^"]*+")++\r\n')
 _BLOCK = 1_000_000
 
 
@@ -37,7 +38,7 @@ def write(rows: Iterable[Iterable[object]], literal: bool = False) -> bytes:
 
 
 def is_literal(content: bytes) -> bool:
-    return content.startswith(codecs.BOM_UTF8 + b'"') and content.endswith(b'"\r\n\r\n')
+    return content.endswith(b'"\r\n\r\n') and _LITERAL_HEADER.match(content) is not None
 
 
 def parse(text: str, name: str, literal: bool = False) -> Grid:
@@ -53,7 +54,9 @@ def parse(text: str, name: str, literal: bool = False) -> Grid:
         grid = Grid.from_rows(_rows(text, name, delimiter), name)
     except _QuotingError:
         grid = Grid.from_rows(_rows(repair_quotes(text, delimiter, notes), name, delimiter), name)
-    grid.literal, grid.notes = literal, notes
+    # Another tool's file may have the same look by chance, but ours have one width and no name twice.
+    grid.literal = literal and len(set(grid.widths)) == 1 and len(set(grid.row(0)) - {""}) == len(grid.columns)
+    grid.notes = notes
     for number, column in enumerate(grid.columns, 1):
         joined = "\n".join(["", *column])  # far quicker than asking each cell
         if '\n="' in joined and (shown := list(map(shown_text, column))) != column:

@@ -179,4 +179,5 @@ def _doubt_about_dates(name: str, profile: Profile) -> str:
             f'The dates in "{name}", such as {next(filter(dates.looks_like_a_date, profile.cells))}, could have the '
             f"day or the month first. {consequence} Say which with the option date_order (--date-order dmy or mdy)."
         )
-    return f'The dates in "{name}" follow no one format that is known. {consequence} Write them as 2026-04-03 to change that.'
+    cause = "follow no one format, or an unusual one"
+    return f'The dates in "{name}" {cause}. {consequence} Write them as 2026-04-03 to change that.'

@@ -61,7 +61,7 @@ def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
 
 
 def _read_text(content: bytes, name: str, options: ReadOptions, notes: list[str]) -> list[RawColumn]:
-    text, literal = decode(content, name, options.encoding, notes), delimited.is_literal(content)
+    text = decode(content, name, options.encoding, notes)
     ending = Path(name.lower().removesuffix(".gz")).suffix
     if _DOCUMENT.match(text):
         raise InputError(f"{name} is a PDF, web page or XML file. Save its table as CSV or xlsx and try again.")
@@ -69,7 +69,9 @@ def _read_text(content: bytes, name: str, options: ReadOptions, notes: list[str]
         columns = read_json(text, name, ending in _JSON_LINES, notes)
         # With no records, JSON has nowhere to name its columns.
         return columns or [RawColumn(number, title, []) for number, (title, _) in enumerate(options.kinds, 1)]
-    columns = find_columns(delimited.parse(text, name, literal), name, options.names, notes)
+    grid = delimited.parse(text, name, delimited.is_literal(content))
+    columns, literal = find_columns(grid, name, options.names, notes), grid.literal
+    del grid  # the columns hold the same cells
     if len(columns) == 1 and not literal and len(_UNCUT.findall(columns[0].title)) > 1:
         notes.append("Only one column was found. If there are more, separate them with commas, semicolons or tabs.")
     return columns if literal else _gathered(columns, options, notes)

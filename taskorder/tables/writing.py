@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
+from decimal import Decimal
 from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
@@ -142,10 +143,15 @@ def _whole_characters() -> Iterator[None]:
         ) from error
 
 
-def _stored_number(cell: str) -> str | float:
+def _stored_number(cell: str) -> str | float | Decimal:
+    """A Decimal for one with trailing zeros, such as 12.50, which a number format then shows."""
     with suppress(ValueError):
-        if _SHORT_NUMBER.fullmatch(cell) and cell_text(float(cell)) == cell:
-            return float(cell)
+        if _SHORT_NUMBER.fullmatch(cell):
+            shortest = cell_text(float(cell))
+            if shortest == cell:
+                return float(cell)
+            if cell.endswith("0") and "." in cell and shortest == cell.rstrip("0").removesuffix("."):
+                return Decimal(cell)
     return cell
 
 

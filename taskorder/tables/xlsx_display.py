@@ -1,16 +1,21 @@
-"""What an xlsx cell shows but calamine leaves out: errors such as #N/A, and the zeros of a format such as 00000."""
+"""What an xlsx cell shows but calamine leaves out: errors such as #N/A, and the zeros of 00000 or 0.00."""
 
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import lru_cache
 from xml.etree import ElementTree
 
+from taskorder.tables.cells import cell_text
 from taskorder.tables.grid import Grid
 
 _ADDRESS = re.compile(rb'\br="([A-Z]+)(\d+)"')
 _VALUE = re.compile(rb"<(?:\w+:)?v>([^<]*)")
 _CELL_END = re.compile(rb"</(?:\w+:)?c>")
+_NUMBER = re.compile(r"(-?)(\d+)(?:\.(\d+))?")
+_STORED_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")
+_BUILT_IN = {"2": "0.00"}
 _BLOCK = 4_000_000
 
 
@@ -22,12 +27,22 @@ def restore_display(content: bytes, sheet: str, grid: Grid) -> None:
             return
         paddings = _paddings(archive)
         for block in _blocks(archive, path):
-            for row, column, value in _cells_with(b' t="e"', block, grid):
+            for row, column, value, _ in _cells_with(b"t", [b"e"], block, grid):
                 grid.columns[column][row] = value
-            for style, digits in paddings.items():
-                for row, column, value in _cells_with(b' s="%d"' % style, block, grid):
-                    if value.isdigit() and value == grid.columns[column][row]:
-                        grid.columns[column][row] = value.zfill(digits)
+            for row, column, value, style in _cells_with(b"s", paddings, block, grid):
+                cells = grid.columns[column]
+                cells[row] = _padded(cells[row], value, paddings[style])
+
+
+@lru_cache(maxsize=100_000)
+def _padded(cell: str, stored: str, number_format: str) -> str:
+    """Zeros are added, but nothing is rounded."""
+    number = _NUMBER.fullmatch(cell)
+    if not number or not _STORED_NUMBER.fullmatch(stored) or cell_text(float(stored)) != cell:
+        return cell
+    digits, _, places = number_format.partition(".")
+    decimals = (number[3] or "").ljust(len(places), "0")
+    return number[1] + number[2].zfill(len(digits)) + ("." + decimals if decimals else "")
 
 
 def _elements(archive: zipfile.ZipFile, part: str, path: str) -> list[dict[str, str]]:
@@ -44,12 +59,13 @@ def _sheet_path(archive: zipfile.ZipFile, sheet: str) -> str | None:
     return path if target and path in archive.namelist() else None
 
 
-def _paddings(archive: zipfile.ZipFile) -> dict[int, int]:
-    """The number of digits for each style that pads with zeros."""
+def _paddings(archive: zipfile.ZipFile) -> dict[bytes, str]:
+    """The number format of each style that pads with zeros."""
     formats = _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt")
-    digits = {each["numFmtId"]: len(each["formatCode"]) for each in formats if re.fullmatch("00+", each["formatCode"])}
+    codes = _BUILT_IN | {each["numFmtId"]: each["formatCode"] for each in formats}
+    padding = {format_id: code for format_id, code in codes.items() if re.fullmatch(r"00+|0+\.0+", code)}
     styles = (each.get("numFmtId") for each in _elements(archive, "xl/styles.xml", "{*}cellXfs/{*}xf"))
-    return {style: digits[format_id] for style, format_id in enumerate(styles) if format_id in digits}
+    return {b"%d" % style: padding[format_id] for style, format_id in enumerate(styles) if format_id in padding}
 
 
 def _blocks(archive: zipfile.ZipFile, path: str) -> Iterator[bytes]:
@@ -61,13 +77,18 @@ def _blocks(archive: zipfile.ZipFile, path: str) -> Iterator[bytes]:
             yield rows
 
 
-def _cells_with(attribute: bytes, block: bytes, grid: Grid) -> Iterator[tuple[int, int, str]]:
-    """The row, column and stored value of each cell that has an attribute."""
-    for match in re.finditer(re.escape(attribute) + rb"[^<>]*(?<!/)>", block):
-        address = _ADDRESS.search(block, block.rfind(b"<", 0, match.start()), match.end())
+def _cells_with(
+    attribute: bytes, settings: Collection[bytes], block: bytes, grid: Grid
+) -> Iterator[tuple[int, int, str, bytes]]:
+    """The row, column, stored value and setting of each cell, text aside, whose attribute has one of the settings."""
+    if not settings:
+        return
+    for match in re.finditer(b' %b="(%b)"[^<>]*(?<!/)>' % (attribute, b"|".join(settings)), block):
+        tag = block[block.rfind(b"<", 0, match.start()) : match.end()]
+        address = None if b' t="s' in tag else _ADDRESS.search(tag)
         end = address and _CELL_END.search(block, match.end())
         if address and end and (value := _VALUE.search(block, match.end(), end.start())):
             row = int(address[2]) - 1
             column = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(address[1]))) - 1
             if row < len(grid) and column < len(grid.columns):
-                yield row, column, value[1].decode()
+                yield row, column, value[1].decode(), match[1]

@@ -5,6 +5,8 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
+from decimal import Decimal
+from functools import cache
 from itertools import chain
 
 import xlsxwriter
@@ -34,6 +36,7 @@ def write(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, min(len(header), MAX_COLUMNS) - 1, 18)
         sheet.set_row(0, None, book.add_format({"bold": True}))
+        with_places = cache(lambda places: book.add_format({"num_format": "0." + "0" * places}))
         for row, cells in enumerate(chain([header], rows)):
             if row >= MAX_ROWS or len(cells) > MAX_COLUMNS:
                 raise InputError(
@@ -45,7 +48,10 @@ def write(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
                         f'"{header[column]}" of record {row:,} has more than the {MAX_CELL_LENGTH:,} characters '
                         "that an xlsx cell holds. Export to .csv or .jsonl instead."
                     )
-                _write_cell(sheet, row, column, cell)
+                if isinstance(cell, Decimal):
+                    sheet.write_number(row, column, float(cell), with_places(len(f"{cell:f}".partition(".")[2])))
+                else:
+                    _write_cell(sheet, row, column, cell)
             if all(cell in (None, "") for cell in cells):
                 sheet.write_string(row, 0, "")  # a sheet ends at its last cell, and this record would be lost
     return content.getvalue()

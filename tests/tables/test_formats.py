@@ -89,11 +89,13 @@ def test_a_spreadsheets_cells_read_as_they_show():
     def formatted(book):
         sheet = book.worksheets()[0]
         sheet.write(1, 5, 42, book.add_format({"num_format": "00000"}))
+        for column, cell in enumerate([1.1, 1.125, "5"], 8):
+            sheet.write(1, column, cell, book.add_format({"num_format": "0.00"}))
         sheet.write_formula(1, 6, "=NA()", None, "#N/A")
         sheet.write(1, 7, time(7, 30), book.add_format({"num_format": "hh:mm"}))
 
     row = [date(2026, 4, 3), datetime.fromisoformat("2026-04-03 07:30"), 3.0, 0.1 + 0.2, True]
-    [record] = answers(as_xlsx({"Log": [list("abcdefgh"), row]}, formatted), text=tuple("abcdefgh"))
+    [record] = answers(as_xlsx({"Log": [list("abcdefghijk"), row]}, formatted), text=tuple("abcdefghijk"))
     assert list(record.values()) == [
         "2026-04-03",
         "2026-04-03 07:30:00",
@@ -103,6 +105,7 @@ def test_a_spreadsheets_cells_read_as_they_show():
         "00042",
         "#N/A",
         "07:30:00",
+        *("1.10", "1.125", "5"),
     ]
 
 

@@ -1,3 +1,6 @@
+import codecs
+import csv
+
 import pytest
 
 from tests.tables.saving import ANSWERS, REPAIRS, answers, as_csv, reading
@@ -95,3 +98,9 @@ def test_a_summary_beside_the_table_is_skipped_and_noted(above, below, note):
     records = reading([*above, HEADER, *[FIRST, *REST] * 4, *below], text=("report", "hours")).records
     assert list(records.answers()) == ANSWERS * 4
     assert note in records.notes[0]
+
+
+@pytest.mark.parametrize(("above", "delimiter"), [([], ";"), ([["Repairs"]], ","), ([["Repairs", *[""] * 4]], ",")])
+def test_a_file_that_only_looks_like_our_literal_export(above, delimiter):
+    content = codecs.BOM_UTF8 + as_csv([*above, *REPAIRS, []], delimiter=delimiter, quoting=csv.QUOTE_ALL)
+    assert answers(content) == ANSWERS

@@ -122,9 +122,22 @@ def test_xlsx_has_real_numbers_and_dates_but_no_formula_or_link():
     form = Form("t", (Field(0, "=a", Kind.TEXT), Field(1, "n", Kind.NUMBER), Field(2, "d", Kind.DATE)))
     rows = [("=A1+K2 relay", "-1.5", "2026-04-03"), ("#N/A", "1.10", "3/4/26"), ("https://a.example\x1b", "+1", "")]
     content = writing.to_xlsx(Records.from_rows(form, rows))
-    assert sheet_rows(content) == [["=a", "n", "d"], ["=A1+K2 relay", -1.5, date(2026, 4, 3)], *map(list, rows[1:])]
+    assert sheet_rows(content) == [
+        ["=a", "n", "d"],
+        ["=A1+K2 relay", -1.5, date(2026, 4, 3)],
+        ["#N/A", 1.1, "3/4/26"],
+        list(rows[2]),
+    ]
     sheet = zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml")
     assert [mark for mark in (b"<f>", b"hyperlink", b"\x1b") if mark in sheet] == []
+
+
+def test_xlsx_numbers_add_up_and_keep_their_zeros():
+    numbers = ["12.50", "12.5", "3.00", "-0.50", "0.0", "100", "100.0", "0.00010"]
+    others = ["-0.0", "007", "01.50", "1.", ".50", "0.000010", "1,50"]
+    records = Records.from_rows(Form("t", (Field(0, "n", Kind.NUMBER),)), [[cell] for cell in numbers + others])
+    assert [row[0] for row in sheet_rows(writing.to_xlsx(records))[1:]] == [*map(float, numbers), *others]
+    assert read_back(records, ".xlsx") == list(records.answers())
 
 
 def test_plain_rows_in_each_format():
