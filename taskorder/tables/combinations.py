@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 _PLAIN_SEPARATORS = (";", "；", "\n", "\t", "\v", "\x1d", "•", "<br>")
 _LISTS_NEEDED = {
     **dict.fromkeys(_PLAIN_SEPARATORS, 1),
-    **dict.fromkeys((",", "，", "、", "~", "::"), 3),
-    **dict.fromkeys(("/", "+", "&"), 8),  # many single values have these
+    # A few such values may well be the names of groups, such as "Pipes, hoses".
+    **dict.fromkeys((",", "，", "、", "~", "::", "/", "+", "&"), 8),
 }
 
 

@@ -43,7 +43,7 @@ class Profile:
         if self.holds_literals:
             return lists.unwrap if self.forced is Kind.SINGLE else lists.split_literal
         if self.forced is Kind.SINGLE:
-            return lists.whole
+            return lists.whole if self.separator is not None else lists.find_wrapping(self.cells)
         if self.separator is not None:
             return lists.split_on(self.separator)
         return lists.best_splitter(self.cells) if self.forced is Kind.MULTI else lists.find_splitter(self.cells)

@@ -68,6 +68,12 @@ def _unquoted(value: str) -> str:
     return value[1:-1] if value.count('"') == 2 and value[0] == value[-1] == '"' else value
 
 
+def find_wrapping(cells: Counter[str]) -> Splitter:
+    """For a field that is known to take one value: `3;#Pump` is still `Pump`, unless some cell would come apart."""
+    split = find_splitter(cells)
+    return split if all(len(split(cell)) < 2 for cell in cells) else whole
+
+
 def best_splitter(cells: Counter[str]) -> Splitter:
     """For a field that is known to take several values: a doubtful separator will do."""
     if (found := find_splitter(cells)) is not whole:

@@ -156,12 +156,25 @@ def test_separators_may_be_mixed():
     assert in_one_cell([", ", "; "][n % 2].join(values) for n, values in enumerate(picked)) == picked
 
 
-def test_a_few_lists_among_many_values():
+@pytest.mark.parametrize(("mark", "count"), [("; ", 1), (", ", 8)])
+def test_a_few_lists_among_many_values(mark, count):
     parts = [f"Part {letter}{number}" for letter in "ABCDEFGH" for number in range(9)]
-    picked = [[part] for part in parts * 3] + [parts[:2], parts[5:8], parts[30:32]]
-    assert in_one_cell(map(", ".join, picked)) == picked
+    picked = [[part] for part in parts * 3] + [parts[n : n + 2] for n in range(count)]
+    assert in_one_cell(map(mark.join, picked)) == picked
+
+
+def test_the_names_of_a_few_groups_are_not_lists():
+    parts = [f"Part {number}" for number in range(40)]
+    values = [*parts, *(", ".join(parts[n : n + 2]) for n in (0, 5, 10, 15))]
+    assert in_one_cell(values * 3) == [[value] for value in values * 3]
 
 
 def test_a_value_keeps_its_slash_among_lists_that_are_joined_by_one():
     picked = [*picks(PLAIN), ["N/A"]]
     assert in_one_cell(map("/".join, picked)) == picked
+
+
+@pytest.mark.parametrize("cells", [["3;#Pump", "7;#Valve"], ["Pump;", "Valve;"], ["['Pump']", "['Valve']"]])
+def test_confirming_the_guessed_kind_changes_nothing(cells):
+    confirmed = in_one_cell(cells * 3, kinds=(("faults", Kind.SINGLE),))
+    assert confirmed == in_one_cell(cells * 3) == [["Pump"], ["Valve"]] * 3
