@@ -17,7 +17,7 @@ from pathlib import Path
 
 import xlsxwriter
 
-SIZES = [50_000, 500_000]
+SIZES = [50_000, 150_000, 500_000]
 HEADER = ["ticket", "day", "report", "hours", *(f"choice {c}" for c in "abcdefgh"), *(f"tags {c}" for c in "abcd")]
 
 # pandas only loads the cells. It finds no header, kinds, lists or spellings.
@@ -83,6 +83,7 @@ def measure(reader: str, path: Path, count: int) -> str:
 
 
 def main() -> None:
+    subprocess.run([sys.executable, "-c", "import pandas, taskorder.tables.reading"], check=True)  # fills the caches
     with tempfile.TemporaryDirectory() as folder:
         for ending, write in ((".csv", write_csv), (".xlsx", write_xlsx)):
             for count in list(map(int, sys.argv[1:])) or SIZES:

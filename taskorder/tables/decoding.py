@@ -36,7 +36,8 @@ def decode(content: bytes, name: str, encoding: str | None, notes: list[str]) ->
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(
-            f"{name} is not {codec} text (see line {line:,}). Name its encoding with the option encoding."
+            f"{name} is not {codec} text (see line {line:,}). "
+            "Name its encoding with the option encoding, or save the table as xlsx or as CSV in UTF-8."
         ) from error
     except (LookupError, ValueError) as error:
         raise InputError(f'"{codec}" is not an encoding. Try utf-8, utf-16 or cp1252.') from error

@@ -12,7 +12,7 @@ from taskorder.tables.numbers import is_number
 
 Row = list[str]
 
-_DEEPEST = 30
+_DEEPEST = 100
 _MOST_LEVELS = 3
 _UNNAMED_ANSWERS = {"", "response", "open-ended response"}
 FENCE = re.compile(r"```+\w*|~~~+\w*")

@@ -10,7 +10,7 @@ from taskorder.arrays import Ints
 from taskorder.errors import InputError
 from taskorder.tables.dates import looks_like_a_date
 from taskorder.tables.grid import Grid, RawColumn
-from taskorder.tables.headers import find_header
+from taskorder.tables.headers import Header, find_header
 from taskorder.tables.strays import Body
 
 _SAMPLE_ROWS = 200
@@ -30,6 +30,8 @@ def find_columns(grid: Grid, name: str, names: Collection[str], notes: list[str]
     top = [grid.row(row) for row in used[:_SAMPLE_ROWS]]
     gaps = np.flatnonzero(np.diff(used[:_SAMPLE_ROWS]) > 1) + 1
     header = find_header(top, gaps.tolist(), names)
+    if header.start and top[0][0] in names and not any(cell in names for row in top[1 : header.end] for cell in row):
+        header = Header(0, 1, top[:1])  # a lone column whose cells have the separator, and not a title
     _note_rows(notes, "Skipped above the header", used[: header.start].tolist())
     named_until = header.start + len(header.levels)
     if len(header.levels) > 1:

@@ -10,7 +10,7 @@ from taskorder.tables.grid import RawColumn, as_lists
 from taskorder.tables.kinds import Profile, guess_kind
 from taskorder.tables.options import ReadOptions
 
-_NUMBERED = re.compile(r"(.*[^\d\s._#])[\s._#]*\d\d?")
+_NUMBERED = re.compile(r"(.*[^\d\s._#/\[(])[\s._#/]*(?:\d\d?|\[\d\d?\]|\(\d\d?\))")
 
 
 def gather_repeats(columns: list[RawColumn], options: ReadOptions, notes: list[str]) -> list[RawColumn]:
@@ -20,19 +20,37 @@ def gather_repeats(columns: list[RawColumn], options: ReadOptions, notes: list[s
         run = list(members)
         apart = not stem or len(run) < 2 or any(column.listed for column in run)
         apart = apart or not named.isdisjoint({f"{stem} (2)", *(column.title for column in run)} - {stem})
-        if apart or not (kinds.get(stem) is Kind.MULTI or _is_one_list(run)):
+        places = run if apart else [_blanked(column, options.missing) for column in run]
+        if apart or not (kinds.get(stem) is Kind.MULTI or _is_one_list(places) or _are_options(places)):
             gathered += run
             continue
         title = run[0].title if run[0].title == run[1].title else stem
-        gathered.append(
-            replace(run[0], title=title, cells=as_lists(run, lambda row: filter(str.strip, row)), listed=True)
-        )
+        cells = as_lists(places, lambda row: filter(str.strip, row))
+        if options.missing:  # an empty list is not answered if its first place says so
+            cells = [cell or first for cell, first in zip(cells, run[0].cells, strict=True)]
+        gathered.append(replace(run[0], title=title, cells=cells, listed=True))
         notes.append(f'The {len(run)} columns of "{title}" were read as one field.')
     return gathered
 
 
 def _stem(title: str) -> str:
     return match[1] if (match := _NUMBERED.fullmatch(title)) else title
+
+
+def _blanked(column: RawColumn, missing: tuple[str, ...]) -> RawColumn:
+    blanks = set(map(str.strip, missing))
+    return (
+        replace(column, cells=["" if cell.strip() in blanks else cell for cell in column.cells]) if blanks else column
+    )
+
+
+def _are_options(run: list[RawColumn]) -> bool:
+    """Whether each column is blank or holds a word of its own, as Q5_1 and Q5_2 do for a survey's tick boxes."""
+    stocks = [set(map(str.strip, column.cells)) for column in run]
+    words = [word for stock in stocks for word in stock if word]
+    recur = sum(bool(cell.strip()) for column in run for cell in column.cells) >= 2 * len(words)
+    are_ticks = all(len(stock - {""}) < 2 for stock in stocks) and any(len(stock) == 2 for stock in stocks)
+    return are_ticks and recur and len(set(words)) == len(words) > 1
 
 
 def _is_one_list(run: list[RawColumn]) -> bool:

@@ -24,7 +24,7 @@ _FOOTNOTE = re.compile(
     r"|(?:(?:foot)?notes?|(?:data )?sources?|applied filters|quelle|hinweis|fuente|fonte|nota) ?:",
     re.IGNORECASE,
 )
-_RULE = re.compile(r":?[-=_]{3,}[-+=:]*")
+_RULE = re.compile(r"[:+]?[-=_]{2,}[-+=:]*")
 _DIGIT = re.compile(r"\d")
 _END_OF_FILE = "\x1a"  # from DOS
 _LONGEST_FOOTER = 50
@@ -56,7 +56,8 @@ class Body:
     def _decorations(self) -> Iterator[int]:
         """Lines of dashes around the records, and a closing code fence with whatever follows it."""
         for row in {*self.rows[:1].tolist(), *self.rows[-2:].tolist()}:
-            if all(_RULE.fullmatch(cell) or cell == _END_OF_FILE for cell in self._cells(row)):
+            cells = self._cells(row)
+            if cells == [_END_OF_FILE] or (all(map(_RULE.fullmatch, cells)) and max(map(len, cells)) > 2):
                 yield row
         for row in self.rows[-5:].tolist():
             if self.filled[row] == 1 and FENCE.fullmatch(self._cells(row)[0]):

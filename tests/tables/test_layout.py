@@ -33,6 +33,8 @@ LAYOUTS = {
     ),
     "a page's foot": ([*REPAIRS, ["North site", "", "", "", "Page 1 of 1"]], "footnote: row 5"),
     "a total in words": ([*REPAIRS, ["Total", "3 reports", "", "", "43.5"]], "total: row 5"),
+    "many filters": ([[f"Filter {n}: all"] for n in range(60)] + REPAIRS, "and 40 more"),
+    "dashes as long as the names": ([HEADER, ["--", *["------"] * 4], FIRST, *REST], "row 2"),
     "a ruled line": ([HEADER, ["---"] * 5, FIRST, *REST], "row 2"),
 }
 

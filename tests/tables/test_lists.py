@@ -87,7 +87,12 @@ def test_a_forced_kind_decides_about_splitting():
 
 
 @pytest.mark.parametrize(
-    "titles", [["faults"] * 3, ["faults 1", "faults 2", "faults 3"], ["faults", "faults.1", "faults.2"]]
+    "titles",
+    [
+        ["faults"] * 3,
+        ["faults", "faults.1", "faults.2"],
+        *([title.format(n) for n in range(3)] for title in ("faults {}", "faults[{}]", "faults/{}", "faults ({})")),
+    ],
 )
 def test_repeated_columns(titles):
     picked = picks(PLAIN)
@@ -120,6 +125,18 @@ def test_options_under_their_question(options):
     assert faults(header, rows) == picked
 
 
+def test_numbered_columns_that_each_hold_one_option():
+    picked = picks(PLAIN)
+    header = [["id", *(f"faults_{n}" for n in range(len(PLAIN)))]]
+    assert faults(header, [[option * (option in values) for option in PLAIN] for values in picked]) == picked
+
+
+def test_missing_cells_are_the_empty_places_of_a_list():
+    picked = picks(PLAIN)
+    rows = [[*values, "NA", "NA", "NA"][:3] for values in picked]
+    assert faults([["id", *["faults"] * 3]], rows, missing=("NA",)) == [values or None for values in picked]
+
+
 def test_options_beside_their_summary():
     options = ["Oil leak", "Leak", "Noise/hum"]
     rows = [["Oil leak Noise/hum", 1, 0, 1], ["Leak", "", "", ""], ["Leak Dropped option", 0, 1, 0]]
@@ -132,6 +149,7 @@ def test_options_beside_their_summary():
     [
         ("is_open,is_late,is_paid\n1,0,1\n0,0,1\n", {}),
         ("Address 1,Address 2\nMain St,Flat 2\nHigh St,\n", {}),
+        ("ok 1,ok 2\nYes,\nYes,Yes\n,Yes\n", {}),
         ("country,country\nFR,DE\nDE,DE\n", {}),
         ("Comment,Comment\nthe pump leaks badly,we changed the seal\nthe valve is stuck,\n", {}),
         ("tag,tag\na,b\nb,\n", {"choices": ("tag (2)",)}),
