@@ -11,9 +11,9 @@ from taskorder.workspace import multilabel, open_workspace
 
 form = frame.pick_form("Multi-label F1")
 st.write(
-    "How well can all of a record's labels be predicted at once? This page tries fifteen ideas, keeps those that "
-    "help, and scores the result on records it has never seen. **F1** is 1 when the predicted labels are exactly "
-    "right, and falls towards 0 with each one that is missed or wrong."
+    "How well can all of a record's labels, the values picked in its fields, be predicted at once? This page tries one "
+    "idea after another, keeps those that help, and scores the result on records it has never seen. **F1** is 1 when "
+    "the predicted labels are exactly right, and falls towards 0 with each one that is missed or wrong."
 )
 controls = st.container(horizontal=True, vertical_alignment="center")
 with controls:
@@ -38,8 +38,8 @@ with st.container(horizontal=True):
     st.metric("F1 of the plain method", f"{plain.example_f1:.3f}", help="It picks each label that is over 50% likely.")
     st.metric("Micro F1", f"{report.micro_f1:.3f}", help="The chosen method, with all hits and mistakes pooled.")
     st.metric("Macro F1", f"{report.macro_f1:.3f}", help="The same, with rare labels counting as much as common ones.")
-st.write(f"**Chosen:** {report.step(report.chosen).method}.")
-st.caption(wording.setting(report))
+st.write(f"**The chosen method.** {wording.chosen(report)}")
+st.caption(f"In full: {report.step(report.chosen).method}. {wording.setting(report)}")
 
 st.header("What each idea gains", anchor=False)
 st.caption(

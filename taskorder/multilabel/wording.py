@@ -8,6 +8,21 @@ def gain(estimate: Estimate | None) -> str:
     return f"{estimate.value:+.3f} ({estimate.low:+.3f} to {estimate.high:+.3f})" if estimate else ""
 
 
+def chosen(report: Report) -> str:
+    """The chosen method without its technical terms."""
+    parameters = report.step(report.chosen).parameters
+    learners, views = parameters["learner"], parameters.get("top_k")
+    if isinstance(learners, list):
+        model = f"averages {len(learners)} kinds of model"
+    elif isinstance(views, list):
+        model = f"averages {len(views)} models that see different shares of the features"
+    else:
+        model = "uses one model for each label"
+    if parameters.get("decision") == "threshold":
+        return f"It {model}, and picks each label that is at least {parameters.get('threshold', 0.5) * 100:g}% likely."
+    return f"It {model}, and picks the set of labels whose F1 is expected to be highest."
+
+
 def setting(report: Report) -> str:
     sample = "the latest" if report.in_time_order else "a random"
     return (

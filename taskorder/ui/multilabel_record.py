@@ -35,7 +35,8 @@ def show(kept: Kept) -> None:
 
 
 def _explain(kept: Kept, probabilities: Floats, true_labels: Sequence[int] | None) -> None:
-    fewest = int(kept.report.step(kept.report.chosen).parameters["at_least_one"])
+    parameters = kept.report.step(kept.report.chosen).parameters
+    fewest = int(parameters["at_least_one"])
     count = int(best_counts(probabilities[None], fewest=fewest)[0])
     shown = np.argsort(-probabilities, kind="stable")[: max(_FEWEST_SHOWN, count + _RUNNERS_UP)]
     st.text(f"The set that wins: {_listed(kept, shown[:count].tolist())}")
@@ -49,6 +50,8 @@ def _explain(kept: Kept, probabilities: Floats, true_labels: Sequence[int] | Non
     with right:
         st.caption("The F1 to expect from picking the likeliest labels. The peak wins.")
         charts.show(_expectation(expected_f(probabilities[None], most=len(shown))[0], fewest, count), height)
+    if "decision" in parameters:
+        st.caption("This treats labels as independent. The chosen method has another rule, so its set may differ.")
 
 
 def _listed(kept: Kept, labels: Sequence[int]) -> str:

@@ -51,7 +51,7 @@ def _pick_label_fields(stored: StoredForm) -> tuple[int, ...]:
 
 def show_records_used(stored: StoredForm, kept: Kept) -> None:
     added = records.count(open_workspace(), stored.id, records.EVERY) - kept.records_then
-    used = "all" if kept.records_used == kept.records_then else f"{kept.records_used:,} of"
+    used = "all of" if kept.records_used == kept.records_then else f"{kept.records_used:,} of"
     since = f" The form has gained {added:,} since; run again to include them." if added > 0 else ""
     st.caption(f"This result used {used} the form's {kept.records_then:,} records.{since}")
     for note in kept.report.notes:

@@ -1,6 +1,7 @@
 """The multi-label F1 experiment on a form's records: running it as a job, and what is kept of it."""
 
 import base64
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -83,6 +84,8 @@ def run_experiment(
     """Returns a `Kept` as JSON."""
     from taskorder.multilabel import experiment  # slow to load, and not needed to show a result
 
+    # A job ends without a word when cancelled. joblib's helper tidies up after it, and need not list what it found.
+    sys.warnoptions.append("ignore:resource_tracker")
     every = records.load(workspace, form_id, records.EVERY)
     used = every.split(QUICK_RECORDS, seed=0)[1] if quick and len(every) > QUICK_RECORDS else every
     result = experiment.run(from_records(used, [used.form.fields[at] for at in label_fields]), progress=progress)
