@@ -92,7 +92,7 @@ def compare(train: Dataset, test: Dataset, report: Report) -> None:
     known, unseen = csr_matrix(view.of(features.train)), csr_matrix(view.of(features.test))
     cost, winner = report.steps[0].parameters["cost"], report.step(report.chosen).parameters
     peers: dict[str, Callable[[csr_matrix, Bools, csr_matrix], Floats]] = {
-        "our chosen model": lambda X, y, new: MultilabelClassifier(**winner, n_jobs=-1).fit(X, y).predict_proba(new),  # noqa: N803
+        "our chosen model": lambda X, y, new: MultilabelClassifier(**winner).fit(X, y).predict_proba(new),  # noqa: N803
         "scikit-learn, defaults": scikit_learn,
         f"scikit-learn, our cost {cost:g}": lambda *data: scikit_learn(*data, cost=cost),
     }

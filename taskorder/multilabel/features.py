@@ -15,6 +15,7 @@ from taskorder.multilabel.dataset import MAX_CELLS, Dataset
 
 _MOST_WORDS = 100_000
 _FIRST_LINE_WEIGHT = 0.5
+_STEM_LETTERS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ def learn_features(train: Dataset, test: Dataset) -> Features:
     labels = len(train.labels)
     if not issparse(train.inputs):
         texts, most = list(train.inputs), min(_MOST_WORDS, MAX_CELLS // labels)
-        terms = Terms.learn(map(words_of, texts), len(texts), at_least=1, most=most)
+        terms = Terms.learn(map(_terms_of, texts), len(texts), at_least=1, most=most)
         if not terms.names:
             raise InputError("The training records have no words in their text. Check which columns are text.")
         return Features(text_features(terms, texts), text_features(terms, list(test.inputs)), terms)
@@ -49,9 +50,19 @@ def learn_features(train: Dataset, test: Dataset) -> Features:
 
 def text_features(terms: Terms, texts: Sequence[str]) -> Sparse:
     """The first line counts extra, as it is the first text field: usually a title."""
-    whole = terms.weigh(terms.count(map(words_of, texts)))
-    first_lines = terms.weigh(terms.count(words_of(text.partition("\n")[0]) for text in texts))
+    whole = terms.weigh(terms.count(map(_terms_of, texts)))
+    first_lines = terms.weigh(terms.count(_terms_of(text.partition("\n")[0]) for text in texts))
     return whole + _FIRST_LINE_WEIGHT * first_lines
+
+
+def _terms_of(text: str) -> list[str]:
+    """Words, and the beginnings of long ones, which tie a word's forms together in most languages.
+
+    >>> _terms_of("Leaking pump")
+    ['leaking', 'pump', 'leak']
+    """
+    words = words_of(text)
+    return words + [word[:_STEM_LETTERS] for word in words if len(word) > _STEM_LETTERS]
 
 
 def _damped(counts: Sparse) -> Sparse:

@@ -6,14 +6,12 @@ from itertools import combinations
 
 from taskorder.multilabel.ingredients import Ingredient
 from taskorder.multilabel.recipe import Decision, Learner, Member, Recipe
-from taskorder.multilabel.trials import Validation
+from taskorder.multilabel.trials import LEAST_GAIN, Validation
 
 POWER = 0.5
 FEATURE_SHARES = (0.06, 0.2, 0.5)
 RECENT_SHARES = (0.5, 0.75)
 HALF_LIVES = (0.25, 1.0)
-LEAST_GAIN = 0.001
-"""Later ingredients cost more, so a smaller gain on validation does not count."""
 
 
 @dataclass(frozen=True)

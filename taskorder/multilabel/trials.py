@@ -16,6 +16,8 @@ from taskorder.multilabel.sizes import Sizes
 TRAINING_SHARE = 0.65
 COSTS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
 USUAL_COST: dict[Learner, float] = {"l2": 10.0, "l1": 3.0, "svm": 0.3, "stacked": 0.3}
+LEAST_GAIN = 0.001
+"""Later ingredients and higher costs take longer, so a smaller gain on validation does not count."""
 
 
 def split(records: int, in_time_order: bool, seed: int) -> tuple[Ints, Ints]:
@@ -92,7 +94,7 @@ class Validation:
 
         start = best = COSTS.index(USUAL_COST[member.learner])
         for step in (1, -1):
-            while 0 <= best + step < len(COSTS) and score(best + step) > score(best):
+            while 0 <= best + step < len(COSTS) and score(best + step) >= score(best) + LEAST_GAIN:
                 best += step
             if best != start:
                 break
