@@ -16,6 +16,9 @@ def main() -> None:
         [
             (st.Page(PAGES / "fill.py", title="Fill", icon=":material/edit_note:", default=True), Role.CLERK),
             (st.Page(PAGES / "records.py", title="Records", icon=":material/table_rows:"), Role.CLERK),
+            (st.Page(PAGES / "forms.py", title="Forms", icon=":material/tune:"), Role.ADMIN),
+            (st.Page(PAGES / "preferences.py", title="Preferences", icon=":material/grid_on:"), Role.ANALYST),
+            (st.Page(PAGES / "order.py", title="Order", icon=":material/low_priority:"), Role.ANALYST),
             (st.Page(PAGES / "multilabel.py", title="Multi-label F1", icon=":material/sell:"), Role.ANALYST),
         ]
     )

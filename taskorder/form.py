@@ -163,5 +163,5 @@ class Form:
         if not self.choice_fields:
             raise InputError(
                 f'"{self.name}" has no field that is picked from a list, so there is nothing to suggest. '
-                "Name such columns with the option choices (--choices a,b)."
+                "Give a column that kind, or name it in the option choices (--choices a,b)."
             )

@@ -10,7 +10,7 @@ from taskorder.settings import Place, Rule
 
 def constraints_of(form: Form) -> Constraints:
     """They include each parent before its dependent list. Contradictory rules are named in an error."""
-    parents = [Rule(field.parent, Place.BEFORE, field.id) for field in form.choice_fields if field.parent is not None]
+    parents = _parents_first(form)
     rules = list(dict.fromkeys([*parents, *form.rules]))
     if (constraints := _if_possible(form, rules)) is not None:
         return constraints
@@ -32,9 +32,14 @@ def describe(form: Form, rule: Rule) -> str:
     return f"{name} at position {rule.other}" if rule.place is Place.AT else f"{name} {rule.place}"
 
 
-def broken_by(form: Form, order: Sequence[int]) -> bool:
+def broken_by(form: Form, order: Sequence[int]) -> list[Rule]:
     """`order` holds field ids."""
-    return not constraints_of(form).allows(to_positions(form, order))
+    positions = to_positions(form, order)
+    return [
+        rule
+        for rule in (*_parents_first(form), *form.rules)
+        if not ((alone := _if_possible(form, [rule])) and alone.allows(positions))
+    ]
 
 
 def mended(form: Form, order: Sequence[int]) -> list[int]:
@@ -50,6 +55,10 @@ def to_positions(form: Form, field_ids: Sequence[int]) -> list[int]:
 
 def to_ids(form: Form, positions: Sequence[int]) -> list[int]:
     return [form.choice_fields[position].id for position in positions]
+
+
+def _parents_first(form: Form) -> list[Rule]:
+    return [Rule(field.parent, Place.BEFORE, field.id) for field in form.choice_fields if field.parent is not None]
 
 
 def _if_possible(form: Form, rules: list[Rule]) -> Constraints | None:

@@ -21,6 +21,9 @@ from taskorder.tables.settings_file import SettingsFile, falling_back
 from taskorder.workspace import Workspace, answers, forms
 from taskorder.workspace.forms import Source, StoredForm
 
+QUEUED = "queue:"
+"""Begins the digest of a file that went into the queue."""
+
 
 @dataclass(frozen=True)
 class File:
@@ -108,7 +111,7 @@ def create_empty(workspace: Workspace, form: Form, options: ReadOptions | None =
 def add_file(
     workspace: Workspace, form_id: int, file: File, options: ReadOptions, author: str | None = None, queue: bool = False
 ) -> Imported:
-    stored, digest = forms.get(workspace, form_id), "queue:" * queue + file.digest(options)
+    stored, digest = forms.get(workspace, form_id), QUEUED * queue + file.digest(options)
     read = matching.read_for(stored.form, file.content, file.name, falling_back(options, stored.reading), queue)
     with workspace.writing() as transaction:
         if form_id in stored_forms.imported_into(transaction, digest):

@@ -81,7 +81,7 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
     wins, verdict = (
         _judge(workspace, form, learned, history.take(np.arange(kept, len(ids))))
         if rival
-        else (True, "In use, as there was no working model of its kind to beat.")
+        else (True, "Accepted, as there was no working model of its kind to beat.")
     )
 
     progress(0.97, "Storing the model")
@@ -132,7 +132,7 @@ def _judge(workspace: Workspace, form: StoredForm, learned: Learned, recent: Rec
     figures = (
         f"it saves {new:.1%} of the effort, and the one before it {old:.1%}, on the {len(recent):,} latest records"
     )
-    return new >= old, f"{'In use' if new >= old else 'Set aside'}: {figures}, which neither learned from."
+    return new >= old, f"{'Accepted' if new >= old else 'Set aside'}: {figures}, which neither learned from."
 
 
 def _settle(transaction: Transaction, form: StoredForm, winner: int | None, order: list[int]) -> None:

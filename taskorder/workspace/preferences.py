@@ -2,16 +2,18 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
 
 from taskorder import jobs
 from taskorder.errors import InputError
-from taskorder.form import Form
+from taskorder.form import Field, Form
 from taskorder.models.catalog import FEWEST_TO_HOLD_OUT_FROM
 from taskorder.ordering.entropy import Entropies
 from taskorder.ordering.preferences import Preferences, by_replay, usual_repeats
@@ -41,6 +43,31 @@ def evidence(workspace: Workspace, form: StoredForm) -> Evidence:
     if form.row.model_id is None:
         raise InputError(f"Comparing orders needs {FEWEST_TO_HOLD_OUT_FROM} records. Enter or import some more.")
     return _evidence(workspace, form.id, form.row.revision, form.row.model_id)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """How two fields' commonest values go together. A name of None is the answer "none"."""
+
+    rows: list[str | None]
+    columns: list[str | None]
+    shares: list[list[float]]
+    """Of the records with the row's value, the share that have the column's."""
+    counts: list[int]
+    """Those records, for each row."""
+
+
+def pairing(sample: Records, first: Field, second: Field, most: int = 10) -> Pairing:
+    cells = zip(sample.columns[first.id], sample.columns[second.id], strict=True)
+    both = [(one or (None,), other or (None,)) for one, other in cells if one is not None and other is not None]
+    rows, columns = (Counter(chain.from_iterable(pair[side] for pair in both)).most_common(most) for side in (0, 1))
+    together = Counter(chain.from_iterable(product(*pair) for pair in both))
+    return Pairing(
+        [None if value is None else first.values[value] for value, _ in rows],
+        [None if value is None else second.values[value] for value, _ in columns],
+        [[together[row, column] / count for column, _ in columns] for row, count in rows],
+        [count for _, count in rows],
+    )
 
 
 def ensure(workspace: Workspace, form: StoredForm, thorough: bool = False, again: bool = False) -> jobs.Job:

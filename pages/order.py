@@ -1,0 +1,25 @@
+"""The order that the preferences lead to, what rules cost, and the other ways to order."""
+
+from functools import partial
+
+import streamlit as st
+
+from taskorder.ui import frame, order_matrix, order_methods, order_plan, waiting
+from taskorder.workspace import open_workspace, preferences
+
+stored = frame.pick_form("Order")
+plan, methods, matrix = st.tabs(
+    ["Best order", "Methods side by side", "Solve a matrix"], key="order-view", on_change="rerun"
+)
+
+if matrix.open:
+    with matrix:
+        order_matrix.show()
+    st.stop()
+
+with plan if plan.open else methods:
+    waiting.until_trained(stored)
+    evidence = preferences.evidence(open_workspace(), stored)
+    ensure = partial(preferences.ensure, open_workspace(), stored, False)
+    found = preferences.from_json(waiting.until_done(ensure, "Trying random orders on held-out records."))
+    (order_plan if plan.open else order_methods).show(stored, evidence, found)

@@ -1,0 +1,131 @@
+"""How each field is asked, and which lists depend on others."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from taskorder import form_edits
+from taskorder.form import Field, Form, Kind, Need
+from taskorder.ui import form_words, frame
+from taskorder.workspace import forms, lists, open_workspace
+from taskorder.workspace.forms import StoredForm
+
+_NEEDS = {
+    Need.OPTIONAL: "Optional",
+    Need.REQUIRED: "Required",
+    Need.REQUIRED_IF_APPLICABLE: "Required, or “not applicable”",
+}
+
+
+def show(stored: StoredForm) -> None:
+    form = stored.form
+    _proposals(stored)
+    overview, editor = st.columns([4, 3], gap="large")
+    with overview:
+        st.dataframe(
+            pd.DataFrame(_summary(form, field) for field in form.fields),
+            hide_index=True,
+            height=min(35 * len(form.fields) + 38, 563),
+        )
+        _add(stored)
+    with editor:
+        _edit(stored, form_words.ask_field("Field to change", form.fields, f"edited-{stored.id}"))
+
+
+def _summary(form: Form, field: Field) -> dict[str, str]:
+    parent = "" if field.parent is None else form.fields[field.parent].name
+    marks = {_NEEDS[field.need].lower(): field.need is not Need.OPTIONAL, "closed list": field.closed}
+    marks |= {"carried over": field.carry_over, "asked last": field.asked_last, f"depends on {parent}": bool(parent)}
+    return {"Field": field.name, "Kind": form_words.KINDS[field.kind], "Settings": ", ".join(filter(marks.get, marks))}
+
+
+def _proposals(stored: StoredForm) -> None:
+    fields = stored.form.fields
+    for proposal in lists.proposals(open_workspace(), stored):
+        parent, child = fields[proposal.parent].name, fields[proposal.child].name
+        with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
+            st.text(
+                f"“{child}” seems to depend on “{parent}”: in {proposal.purity:.0%} of the records its value stands "
+                "with "
+                f"its usual one. The form can ask “{parent}” first, and then offer only the values that go with it.",
+                width="stretch",
+            )
+            wanted = st.button("Make it depend", f"depend-{proposal.child}")
+        with frame.attempt():
+            if wanted:
+                lists.set_parent(open_workspace(), stored.id, proposal.child, proposal.parent)
+                frame.done(f"“{child}” now depends on “{parent}”. Under Values you can correct what goes with what.")
+
+
+def _edit(stored: StoredForm, field: Field) -> None:
+    others = {each.id: each.name for each in stored.form.choice_fields if each.id != field.id}
+    kinds = form_edits.kinds_open_to(field)
+    with st.form(f"field-{stored.id}-{field.id}"):
+        label = st.text_input("Label", field.label, help="Shown in place of the name. Exports keep the name.")
+        help_text = st.text_input("Help", field.help, help="Shown under the label on the Fill page.")
+        left, right = st.columns(2)
+        kind = left.selectbox("Kind", kinds, kinds.index(field.kind), form_words.KINDS.__getitem__)
+        need = right.selectbox("An answer is", _NEEDS, list(_NEEDS).index(field.need), _NEEDS.__getitem__)
+        changed = replace(field, label=label.strip(), help=help_text.strip(), need=need)
+        if field.is_choice:
+            position = list(others).index(field.parent) if field.parent in others else None
+            parent = left.selectbox(
+                "Depends on",
+                [None, *others],
+                0 if position is None else position + 1,
+                lambda at: "Nothing" if at is None else others[at],
+            )
+            weight = right.number_input(
+                "Weight",
+                min(field.weight, 0.01),
+                None,
+                float(field.weight),
+                0.5,
+                help="How much its effort counts when orders are compared.",
+            )
+            changed = replace(
+                changed,
+                parent=parent,
+                weight=weight,
+                closed=st.checkbox("Closed list: people cannot add values", field.closed),
+            )
+        else:
+            changed = replace(
+                changed,
+                asked_last=st.checkbox("Written afterwards: asked last, and not learned from", field.asked_last),
+            )
+        changed = replace(changed, carry_over=st.checkbox("Start from the person's previous record", field.carry_over))
+        wanted = st.form_submit_button("Save field", type="primary")
+    with frame.attempt():
+        if wanted:
+            lists.set_parent(open_workspace(), stored.id, field.id, changed.parent)
+            own = {
+                name: value
+                for name, value in vars(changed).items()
+                if value != getattr(field, name) and name != "parent"
+            }
+            forms.edit_field(
+                open_workspace(), stored.id, field.id, lambda now: replace(form_edits.with_kind(now, kind), **own)
+            )
+            frame.done(f"“{field.name}” is saved.")
+
+
+def _add(stored: StoredForm) -> None:
+    with st.expander("Add a field"):
+        name = st.text_input("Name", key=f"new-field-{len(stored.form.fields)}")
+        kind = st.selectbox(
+            "Kind of the new field",
+            [each for each in Kind if each is not Kind.IGNORED],
+            1,
+            form_words.KINDS.__getitem__,
+        )
+        labels = (
+            form_words.ask_values("Values", f"new-values-{len(stored.form.fields)}")
+            if kind in (Kind.SINGLE, Kind.MULTI)
+            else []
+        )
+        with frame.attempt():
+            if st.button("Add field"):
+                forms.edit(open_workspace(), stored.id, lambda form: form_edits.add_field(form, name, kind, labels))
+                frame.done(f"“{name.strip()}” is added. Earlier records have it as not answered.")

@@ -1,0 +1,120 @@
+"""From an uploaded file, through a preview in which every guess can be changed, to a form."""
+
+import math
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import streamlit as st
+
+from taskorder.form import Field, Kind
+from taskorder.records import Records
+from taskorder.tables.options import ReadOptions
+from taskorder.tables.reading import Reading, read_content
+from taskorder.ui import form_learning, form_words, frame, uploads
+from taskorder.workspace import importing, open_workspace
+from taskorder.workspace.importing import File
+
+_COLUMNS_A_PAGE = 25
+
+
+@dataclass
+class Preview:
+    """What is kept of an upload between runs of the page."""
+
+    upload_id: str
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    last: tuple[ReadOptions, Reading] | None = None
+
+    def read(self, file: File, options: ReadOptions) -> Reading:
+        if self.last is None or self.last[0] != options:
+            with st.spinner("Reading the file"):
+                self.last = options, read_content(file.content, file.name, options)
+        return self.last[1]
+
+
+def show() -> None:
+    if (uploaded := uploads.ask_table("An export of your past records, one record a row", "new-form")) is None:
+        st.session_state.pop("preview", None)
+        return
+    upload_id, file = uploaded
+    if "preview" not in st.session_state or st.session_state["preview"].upload_id != upload_id:
+        st.session_state["preview"] = Preview(upload_id)
+    preview: Preview = st.session_state["preview"]
+    options = replace(uploads.ask_options(upload_id), kinds=tuple(preview.kinds.items()))
+    reading = preview.read(file, options)
+    if len(reading.sheets) > 1:
+        frame.notice(
+            f"The workbook has the sheets {', '.join(reading.sheets)}. To read another, name it under “How to read the "
+            "file”."
+        )
+    if reading.ambiguous_dates and options.date_order is None:
+        frame.notice(
+            f"The dates in {', '.join(reading.ambiguous_dates)} could have the day or the month first. Say which under "
+            "“How to read the file”.",
+            ":orange[:material/warning:]",
+        )
+    frame.show_notes(reading.records.notes)
+    st.markdown(f"**{len(reading.records):,} records.** Check what each column is.")
+    _ask_kinds(reading, preview)
+    records = _ask_what_is_known(reading.records, upload_id)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name of the form", importing.free_name(open_workspace(), records.form.name), width=400)
+        wanted = st.button("Make the form", type="primary")
+    with frame.attempt(), st.spinner("Storing the records"):
+        if wanted:
+            named = replace(records, form=replace(records.form, name=name.strip()))
+            made = importing.create(open_workspace(), named, file, options, frame.person().name)
+            del st.session_state["preview"]
+            form_learning.go_to(made.stored)
+
+
+def _ask_kinds(reading: Reading, preview: Preview) -> None:
+    records, rows = reading.records, st.container(border=True, gap="xsmall")
+    pages = math.ceil(len(records.form.fields) / _COLUMNS_A_PAGE)
+    first = _COLUMNS_A_PAGE * (st.pagination(pages, key=f"columns-{preview.upload_id}") - 1 if pages > 1 else 0)
+
+    def change(name: str, key: str) -> None:
+        preview.kinds[name] = st.session_state[key]
+
+    for each in records.form.fields[first : first + _COLUMNS_A_PAGE]:
+        name, kind, reason, examples = rows.columns([2, 2, 2, 4], vertical_alignment="center")
+        name.text(each.name)
+        key = f"kind-{preview.upload_id}-{each.id}-{each.kind}"
+        kind.selectbox(
+            f"Kind of column {each.id + 1}",
+            list(Kind),
+            list(Kind).index(each.kind),
+            form_words.KINDS.__getitem__,
+            key,
+            on_change=change,
+            args=(each.name, key),
+            label_visibility="collapsed",
+        )
+        reason.caption(f"Because {reading.reasons[each.name]}.")
+        examples.text(_examples(records, each))
+
+
+def _examples(records: Records, column: Field) -> str:
+    if column.is_choice:
+        shown = f"{len(column.values):,} values: " + " · ".join(column.values[:5])
+    else:
+        shown = " · ".join(dict.fromkeys(islice(filter(None, records.columns[column.id]), 3)))
+    shown = " ".join(shown[:400].split())
+    return shown if len(shown) < 110 else shown[:109] + "…"
+
+
+def _ask_what_is_known(records: Records, upload_id: str) -> Records:
+    typed = [each.name for each in records.form.fields if each.is_typed]
+    if not typed:
+        return records
+    known = st.multiselect(
+        "Which of these are known when a person starts a record?", typed, typed, key=f"known-{upload_id}-{typed}"
+    )
+    st.warning(
+        "Take out anything that is written afterwards, such as a resolution or a closing note. It gives the answers "
+        "away, so the results would look better than they will be. It is then asked last, and not learned from."
+    )
+    fields = tuple(
+        replace(each, asked_last=each.name in typed and each.name not in known) for each in records.form.fields
+    )
+    return replace(records, form=replace(records.form, fields=fields))

@@ -1,0 +1,80 @@
+"""A form's training, the versions of its model, and the order that training proposes."""
+
+from typing import NoReturn
+
+import pandas as pd
+import streamlit as st
+
+from taskorder import jobs
+from taskorder.locations import bundled
+from taskorder.ordering import rules
+from taskorder.ui import frame, waiting
+from taskorder.workspace import forms, learning, models, open_workspace
+from taskorder.workspace.forms import StoredForm
+
+TAB = "Learning"
+OPEN_NEXT = "forms-view-next"
+
+
+def go_to(made: StoredForm) -> NoReturn:
+    st.query_params.from_dict({"form": made.form.name})
+    st.session_state[OPEN_NEXT] = TAB
+    frame.done(f"The form “{made.form.name}” is made.")
+
+
+def show(stored: StoredForm) -> None:
+    workspace = open_workspace()
+    job = learning.keep_up(workspace, stored.id)
+    stored, versions = forms.get(workspace, stored.id), models.versions(workspace, stored.id)  # it may just have ended
+    is_running = job is not None and job.state is jobs.State.RUNNING
+    with st.container(border=True):
+        if (current := versions.get(stored.row.model_id or 0)) and current.utility is not None:
+            st.metric("Expected effort saved", f"{current.utility:.0%}")
+            st.caption(
+                "Against picking every value unaided, on records that were held back from training. The Effort page "
+                "has the full report."
+            )
+        elif not is_running:
+            st.write("This form suggests the values that were used most. It starts to learn once it has 20 records.")
+        if is_running:
+            st.write("Learning from the records. You can leave this page meanwhile.")
+            waiting.follow(lambda: learning.keep_up(workspace, stored.id))
+        elif job and job.state is not jobs.State.DONE:
+            frame.problem(f"The last training did not finish. {job.message}")
+        with st.container(horizontal=True):
+            if (current or not is_running) and st.button("Fill a record", type="primary", icon=":material/edit_note:"):
+                st.switch_page(bundled("pages") / "fill.py", query_params={"form": stored.form.name})
+            if not is_running and st.button("Retrain now", icon=":material/refresh:"):
+                learning.start(workspace, stored.id)
+                st.rerun()
+    _proposal(stored)
+    if versions:
+        st.subheader("Versions", anchor=False)
+        st.caption("A new version takes over only if it does no worse than the one in use. Open records keep theirs.")
+    for model_id, version in reversed(versions.items()):
+        with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
+            st.text(
+                f"Version {model_id} · {version.trained_at:%d %b %Y, %H:%M} UTC · {version.records:,} records · "
+                f"{version.kind} model\n{version.verdict}",
+                width="stretch",
+            )
+            if model_id == stored.row.model_id:
+                st.badge("In use", icon=":material/check:", color="green")
+            elif st.button("Use this version", f"use-{model_id}"):
+                models.use(workspace, stored.id, model_id)
+                frame.done(f"Version {model_id} is in use.")
+
+
+def _proposal(stored: StoredForm) -> None:
+    if stored.row.proposed_order is None:
+        return
+    orders = {"Now": stored.order, "Proposed": rules.mended(stored.form, stored.row.proposed_order)}
+    st.subheader("Training proposes a new order", anchor=False)
+    st.write("People work by habit, so nothing changes until you accept. The Order page shows what it would gain.")
+    table = pd.DataFrame({name: [stored.form.fields[each].title for each in order] for name, order in orders.items()})
+    st.dataframe(table.set_axis(range(1, len(table) + 1)), width=600)
+    with st.container(horizontal=True):
+        for label, name in (("Accept the new order", "Proposed"), ("Keep the order", "Now")):
+            if st.button(label):
+                forms.set_order(open_workspace(), stored.id, orders[name])
+                frame.done("New records are asked in the new order." if name == "Proposed" else "The order stays.")

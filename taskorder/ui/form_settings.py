@@ -1,0 +1,102 @@
+"""What holds for a form as a whole, its settings as a file, and deleting it."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from taskorder.errors import InputError
+from taskorder.settings import ModelName, Settings, Ticking
+from taskorder.tables import settings_file
+from taskorder.tables.settings_file import SettingsFile
+from taskorder.ui import frame
+from taskorder.ui.downloads import download
+from taskorder.workspace import forms, learning, open_workspace
+from taskorder.workspace.forms import StoredForm
+
+_MODELS = {
+    ModelName.DEFAULT: "Default: the best in our tests",
+    ModelName.SVM: "SVM: the research paper's classifier",
+    ModelName.TEXT_ONLY: "Text only: ignores earlier answers",
+    ModelName.MOST_FREQUENT: "Most frequent: ignores the record",
+}
+_TICKINGS = {
+    Ticking.LEAST_EFFORT: "Least effort: fewest corrections",
+    Ticking.BEST_F1: "Best F1: closest to the true values",
+}
+
+
+def show(stored: StoredForm) -> None:
+    left, right = st.columns([4, 3], gap="large")
+    with left, frame.attempt():
+        _edit(stored)
+    with right:
+        _as_file(stored)
+        _delete(stored)
+
+
+def _edit(stored: StoredForm) -> None:
+    old = stored.form.settings
+    with st.form(f"settings-{stored.id}-{old}"):
+        name = st.text_input(
+            "Name", stored.form.name, disabled=stored.is_demo, help="Links and API calls use it."
+        ).strip()
+        model, ticking = st.columns(2)
+        addition, deletion = st.columns(2)
+        retraining, unaided = st.columns(2)
+        settings = Settings(
+            model.selectbox("Model", _MODELS, list(_MODELS).index(old.model), _MODELS.__getitem__),
+            ticking.selectbox("Tick values for", _TICKINGS, list(_TICKINGS).index(old.ticking), _TICKINGS.__getitem__),
+            addition.number_input("Effort of adding a value", 0.0, None, float(old.addition_cost), 0.5),
+            deletion.number_input("Effort of unticking one", 0.0, None, float(old.deletion_cost), 0.5),
+            st.checkbox(
+                "Let the order vary with the record",
+                old.adaptive,
+                help="It saves a little more, but breaks people's habits.",
+            ),
+            unaided.number_input(
+                "Records without suggestions, in %",
+                0.0,
+                100.0,
+                100.0 * old.unaided_share,
+                1.0,
+                "%g",
+                help="To measure the time that suggestions save.",
+            )
+            / 100,
+            retraining.number_input(
+                "Retrain after this many new records", 0, None, old.retrain_after, 50, help="0 means only when asked."
+            ),
+        )
+        if st.form_submit_button("Save settings", type="primary"):
+            forms.edit(open_workspace(), stored.id, lambda form: replace(form, name=name, settings=settings))
+            learning.keep_up(open_workspace(), stored.id)
+            st.query_params["form"] = name
+            frame.done("The settings are saved.")
+
+
+def _as_file(stored: StoredForm) -> None:
+    st.subheader("Settings as a file", anchor=False)
+    st.caption("The fields, lists, rules and order, with no records. Commands take it as `--settings`.")
+    download(
+        "Download TOML",
+        lambda: settings_file.dump(stored.form, stored.order, stored.reading),
+        f"{stored.form.name}.toml",
+    )
+    upload = st.file_uploader("Upload settings", max_upload_size=50, key=f"toml-{stored.id}-{stored.row.revision}")
+    with frame.attempt():
+        if upload and st.button("Apply these settings"):
+            given = SettingsFile.parse(upload.getvalue(), upload.name)
+            forms.edit(open_workspace(), stored.id, given.applied_to, given.order_in(given.applied_to(stored.form)))
+            frame.done("The settings are applied.")
+
+
+def _delete(stored: StoredForm) -> None:
+    with st.expander("Delete this form"), frame.attempt():
+        st.write("Its records, their history and its models go too, for good. Export the records first.")
+        typed = st.text_input("Type the form's name to confirm", key=f"delete-{stored.id}")
+        if st.button("Delete the form"):
+            if typed.strip() != stored.form.name:
+                raise InputError(f'Nothing was deleted. To confirm, type "{stored.form.name}".')
+            forms.delete(open_workspace(), stored.id)
+            st.query_params.clear()
+            frame.done(f"“{stored.form.name}” is deleted." + " A demo form then starts afresh." * stored.is_demo)

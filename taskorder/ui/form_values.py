@@ -1,0 +1,116 @@
+"""A field's list: adding, renaming, merging and retiring its values."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from taskorder import form_edits
+from taskorder.errors import InputError
+from taskorder.form import Field
+from taskorder.ui import form_words, frame
+from taskorder.workspace import forms, lists, open_workspace
+from taskorder.workspace.forms import StoredForm
+
+
+def show(stored: StoredForm) -> None:
+    listing, editor = st.columns([4, 3], gap="large")
+    with listing:
+        field = form_words.ask_field("List", stored.form.choice_fields, f"listed-{stored.id}")
+        _table(stored, field)
+    actions = {"Add": _add, "Rename": _rename, "Merge": _merge, "Retire": _retire, "Bring back": _restore}
+    actions |= {} if field.parent is None else {"Goes with": _place}
+    with editor:
+        action = st.segmented_control("Change", list(actions), default="Add", required=True)
+        with frame.attempt(), st.form(f"{action}-{stored.id}-{field.id}-{hash((field.values, field.on_offer))}"):
+            actions[action](stored, field)
+
+
+def _table(stored: StoredForm, field: Field) -> None:
+    uses = lists.uses(open_workspace(), stored, field)
+    states = dict.fromkeys(field.retired, "retired") | {
+        old: f"merged into {field.values[new]}" for old, new in field.merged.items()
+    }
+    table = pd.DataFrame(
+        [[label, uses[at], states.get(at, "")] for at, label in enumerate(field.values)],
+        columns=["Value", "Uses", "State"],
+    )
+    if field.parent is not None:
+        above = stored.form.fields[field.parent].values
+        table["Goes with"] = [
+            " | ".join(above[each] for each in sorted(field.under[at])) if at in field.under else "any"
+            for at in range(len(table))
+        ]
+    st.dataframe(
+        table,
+        hide_index=True,
+        column_config={"Uses": st.column_config.Column(help=f"In the latest {lists.SAMPLE:,} records.")},
+    )
+
+
+def _add(stored: StoredForm, field: Field) -> None:
+    labels = form_words.ask_values("New values", f"added-{stored.id}-{field.id}-{len(field.values)}")
+    _save(stored, field, "Add values", bool(labels), lambda now: form_edits.with_values(now, labels))
+
+
+def _rename(stored: StoredForm, field: Field) -> None:
+    st.caption("Every record shows the new name.")
+    value_id, label = _one("Value", field, [*field.on_offer, *field.retired]), st.text_input("New name")
+    _save(
+        stored, field, "Rename value", value_id is not None, lambda now: form_edits.renamed(now, value_id or 0, label)
+    )
+
+
+def _merge(stored: StoredForm, field: Field) -> None:
+    st.caption("Records with any of these show the value that stays. “Bring back” undoes it.")
+    gone, kept = _several("Values", field, [*field.on_offer, *field.retired]), _one("Into", field, field.on_offer)
+    if st.form_submit_button("Merge values", type="primary"):
+        _require(bool(gone) and kept is not None)
+        forms.edit(open_workspace(), stored.id, lambda form: form_edits.merge(form, field.id, gone, kept or 0))
+        frame.done(f"The list of “{field.name}” is saved.")
+
+
+def _retire(stored: StoredForm, field: Field) -> None:
+    st.caption("A retired value is no longer offered. Old records keep it.")
+    chosen = _several("Values", field, field.on_offer)
+    _save(stored, field, "Retire values", bool(chosen), lambda now: form_edits.retired(now, chosen))
+
+
+def _restore(stored: StoredForm, field: Field) -> None:
+    chosen = _several("Retired or merged values", field, sorted(field.retired | field.merged.keys()))
+    _save(stored, field, "Bring values back", bool(chosen), lambda now: form_edits.restored(now, chosen))
+
+
+def _place(stored: StoredForm, field: Field) -> None:
+    parent = stored.form.fields[field.parent or 0]
+    chosen, above = (
+        _several("These values", field, field.on_offer),
+        _several("are offered under (none: under any)", parent, parent.on_offer),
+    )
+
+    def placed(now: Field) -> Field:
+        under = now.under | dict.fromkeys(chosen, frozenset(above))
+        return replace(now, under={value_id: parents for value_id, parents in under.items() if parents})
+
+    _save(stored, field, "Save what goes together", bool(chosen), placed)
+
+
+def _save(stored: StoredForm, field: Field, button: str, is_complete: bool, change: Callable[[Field], Field]) -> None:
+    if st.form_submit_button(button, type="primary"):
+        _require(is_complete)
+        forms.edit_field(open_workspace(), stored.id, field.id, change)
+        frame.done(f"The list of “{field.name}” is saved.")
+
+
+def _require(is_complete: bool) -> None:
+    if not is_complete:
+        raise InputError("Nothing was changed. Give the values first.")
+
+
+def _one(label: str, field: Field, value_ids: Iterable[int]) -> int | None:
+    return st.selectbox(label, list(value_ids), None, field.values.__getitem__)
+
+
+def _several(label: str, field: Field, value_ids: Iterable[int]) -> list[int]:
+    return st.multiselect(label, list(value_ids), format_func=field.values.__getitem__)

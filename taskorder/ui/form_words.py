@@ -1,0 +1,26 @@
+"""A form's parts in plain words."""
+
+from collections.abc import Iterable
+
+import streamlit as st
+
+from taskorder.form import Field, Kind
+
+KINDS = {
+    Kind.TEXT: "Text",
+    Kind.SINGLE: "One from a list",
+    Kind.MULTI: "Several from a list",
+    Kind.DATE: "Date",
+    Kind.NUMBER: "Number",
+    Kind.ID: "Id",
+    Kind.IGNORED: "Kept, but not asked",
+}
+
+
+def ask_field(label: str, fields: Iterable[Field], key: str) -> Field:
+    by_id = {field.id: field for field in fields}
+    return by_id[st.selectbox(label, by_id, format_func=lambda at: by_id[at].name, key=key, width=400)]
+
+
+def ask_values(label: str, key: str) -> list[str]:
+    return st.text_area(label, placeholder="One value a line", key=key).splitlines()

@@ -1,0 +1,42 @@
+"""Solving a matrix that someone uploads."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from taskorder import files
+from taskorder.ordering.lop import MAX_ITEMS, Solution, solve_lop
+from taskorder.tables.matrices import NamedMatrix, read_matrix
+from taskorder.ui import order_picture
+from taskorder.ui.downloads import download_table
+
+_MOST_DRAWN = 80
+
+
+def show() -> None:
+    st.write(
+        "Rank anything from pairwise preferences. Upload a square table in which each cell is the benefit of placing "
+        f"the row before the column: CSV with or without names, or LOLIB's format, with up to {MAX_ITEMS} items."
+    )
+    upload = st.file_uploader("Matrix", max_upload_size=20)
+    seconds = st.select_slider("Time limit in seconds", [1, 2, 5, 10, 30, 60], 5, width=320)
+    if upload is None:
+        return
+    matrix, solution = _solved(upload.getvalue(), upload.name, seconds)
+    order_picture.show_proof(solution)
+    names, weights = (
+        [matrix.names[row] for row in solution.order],
+        matrix.weights[np.ix_(solution.order, solution.order)],
+    )
+    table = pd.DataFrame({"position": range(1, len(names) + 1), "item": names})
+    download_table("Download the order", table, "order.csv")
+    if len(names) <= _MOST_DRAWN:
+        order_picture.show(names, weights - weights.T, np.ones(weights.shape, bool))
+    else:
+        st.dataframe(table, hide_index=True)
+
+
+@st.cache_data(max_entries=4, show_spinner="Solving")
+def _solved(content: bytes, name: str, seconds: float) -> tuple[NamedMatrix, Solution]:
+    matrix = read_matrix(files.unpacked(content, name), name)
+    return matrix, solve_lop(matrix.weights, time_limit=seconds)

@@ -1,0 +1,103 @@
+"""Each method's order side by side, and what going by pairs loses against the best of all orders."""
+
+import math
+from collections.abc import Mapping
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from taskorder import jobs
+from taskorder.ordering import exact, methods
+from taskorder.ordering.preferences import Preferences
+from taskorder.scoring.metrics import Metric
+from taskorder.ui import charts, frame, order_words, waiting
+from taskorder.ui.downloads import download_table
+from taskorder.workspace import open_workspace, orders
+from taskorder.workspace.forms import StoredForm
+from taskorder.workspace.orders import Optimum
+from taskorder.workspace.preferences import Evidence
+
+_STARTS_UNASKED_UP_TO = 12
+_IN_USE = "In use"
+
+
+def show(stored: StoredForm, evidence: Evidence, found: Mapping[Metric, Preferences]) -> None:
+    form = stored.form
+    st.write(
+        "There are many ways to choose an order. Each is tried here on the same "
+        f"{len(evidence.held_out):,} records that the model did not learn from, under the form's rules."
+    )
+    with st.spinner("Trying each order"):
+        fixed = {_IN_USE: stored.order} | orders.by_method(form, found, evidence)
+        chart, loss = st.container(), st.container(border=True)
+        with loss:
+            if optimum := _optimum(stored, fixed[methods.lop_name(Metric.UTILITY)]):
+                fixed[methods.EXACT] = optimum.order
+        savings = {name: orders.saving(evidence, order) for name, order in [*fixed.items(), (methods.RANDOM, None)]}
+    with chart:
+        _chart(savings)
+        st.caption(
+            "The solver's orders were chosen on these same records, which flatters them a little. The Effort page "
+            "tests on others."
+        )
+    table = pd.DataFrame(
+        {"Position": range(1, len(stored.order) + 1)}
+        | {name: [form.fields[each].title for each in order] for name, order in fixed.items()}
+    )
+    columns = {name: st.column_config.Column(help=order_words.METHODS.get(name)) for name in fixed}
+    st.dataframe(
+        table,
+        hide_index=True,
+        height="content",
+        column_config=columns | {"Position": st.column_config.Column(pinned=True)},
+    )
+    download_table("Download CSV", table, f"{form.name}-orders.csv")
+
+
+def _chart(savings: Mapping[str, float]) -> None:
+    names = sorted(savings, key=savings.__getitem__)
+    figure = go.Figure().add_scatter(
+        x=[savings[name] for name in names],
+        y=[f"{order_words.METHODS[name]} ({name})" if name != _IN_USE else "<b>The form's order</b>" for name in names],
+        mode="markers+text",
+        marker={"size": 12, "color": [charts.BLUE if name == _IN_USE else charts.GREY for name in names]},
+        text=[f" {savings[name]:.1%}" for name in names],
+        textposition="middle right",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    charts.show(figure.update_xaxes(title="Effort saved", tickformat=".1%"), 27 * len(names) + 90)
+
+
+def _optimum(stored: StoredForm, pairwise: list[int]) -> Optimum | None:
+    workspace, fields = open_workspace(), len(stored.order)
+    st.subheader("What going by pairs loses", anchor=False)
+    if fields > exact.MAX_FIELDS:
+        st.write(
+            f"The best of all orders can be found for up to {exact.MAX_FIELDS} fields, and this form has {fields}."
+        )
+        return None
+    job = orders.find_optimum(workspace, stored)
+    if (job is None and fields <= _STARTS_UNASKED_UP_TO) or (job and job.state is jobs.State.INTERRUPTED):
+        job = orders.ensure_optimum(workspace, stored, pairwise)
+    if job and job.state is jobs.State.DONE:
+        optimum = Optimum(**job.result)
+        st.write(
+            f"At most **{order_words.points(optimum.utility - optimum.pairwise_utility)}**. On {optimum.records:,} of "
+            "these "
+            f"records, the best of all {math.factorial(fields):,} orders saves {optimum.utility:.1%} of the effort, "
+            "and "
+            f"the order from pairs {optimum.pairwise_utility:.1%}. Part of that gap is luck on these very records."
+        )
+        return optimum
+    st.write("The solver looks at two fields at a time. Searching every order instead shows what that misses.")
+    if job and job.state is jobs.State.RUNNING:
+        waiting.follow(lambda: orders.find_optimum(workspace, stored))
+        return None
+    if job:
+        frame.problem(job.message)
+    if st.button("Search every order", help="This takes minutes, and twice as long for each further field."):
+        orders.ensure_optimum(workspace, stored, pairwise, again=True)
+        st.rerun()
+    return None

@@ -1,0 +1,46 @@
+"""What a form's records say about its lists."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
+
+from taskorder import dependencies
+from taskorder.dependencies import Proposal
+from taskorder.form import Field
+from taskorder.records import Records
+from taskorder.workspace import Workspace, forms, records
+from taskorder.workspace.forms import StoredForm
+
+SAMPLE = 20_000
+
+
+def proposals(workspace: Workspace, form: StoredForm) -> list[Proposal]:
+    return _proposals(_sample(workspace, form))
+
+
+def uses(workspace: Workspace, form: StoredForm, field: Field) -> Counter[int]:
+    return Counter(chain.from_iterable(filter(None, _sample(workspace, form).columns[field.id])))
+
+
+def set_parent(workspace: Workspace, form_id: int, field_id: int, parent_id: int | None) -> None:
+    """What goes with what is taken from all the records."""
+    if forms.get(workspace, form_id).form.fields[field_id].parent == parent_id:
+        return
+    under = {}
+    if parent_id is not None:
+        history = records.load(workspace, form_id, records.EVERY)
+        under = dependencies.belonging(history, history.form.fields[parent_id], history.form.fields[field_id])
+    forms.edit_field(workspace, form_id, field_id, lambda field: replace(field, parent=parent_id, under=under))
+
+
+def _sample(workspace: Workspace, form: StoredForm) -> Records:
+    return _latest(workspace, form.id, form.row.revision, *records.ids(workspace, form.id, records.EVERY, 1))
+
+
+@lru_cache(maxsize=2)
+def _latest(workspace: Workspace, form_id: int, revision: int, newest_id: int = 0) -> Records:
+    return records.newest(workspace, form_id, records.EVERY, SAMPLE).records
+
+
+_proposals = lru_cache(maxsize=2)(dependencies.proposals)

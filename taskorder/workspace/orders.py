@@ -1,0 +1,115 @@
+"""Orders for a form, and what each saves on held-out records. Orders here hold field ids."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from taskorder import jobs
+from taskorder.arrays import Floats
+from taskorder.form import Form
+from taskorder.ordering import exact, lop, methods, rules
+from taskorder.ordering.constraints import Constraints
+from taskorder.ordering.lop import Solution
+from taskorder.ordering.preferences import Preferences
+from taskorder.progress import Progress
+from taskorder.scoring.intervals import Estimate, ratio_of_sums
+from taskorder.scoring.metrics import Metric, by_field, score
+from taskorder.scoring.replay import Replayer
+from taskorder.settings import Rule
+from taskorder.workspace import Workspace, forms, preferences
+from taskorder.workspace.forms import StoredForm
+from taskorder.workspace.preferences import Evidence
+
+EXACT_RECORDS = 1000
+_PAGE_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """The best of all orders, beside the one from pairwise preferences, on the same records."""
+
+    order: list[int]
+    utility: float
+    pairwise_utility: float
+    records: int
+
+
+def solve(form: Form, found: Preferences) -> Solution:
+    """Under the form's rules. A page solves the same problem on every run, so solutions are kept."""
+    constraints = rules.constraints_of(form)
+    solution = _solve(found.margins.tobytes(), constraints.before.tobytes(), tuple(constraints.pinned.items()))
+    return replace(solution, order=rules.to_ids(form, solution.order))
+
+
+def by_method(form: Form, found: Mapping[Metric, Preferences], evidence: Evidence) -> dict[str, list[int]]:
+    constraints = rules.constraints_of(form)
+    solved = {methods.lop_name(metric): each for metric, each in found.items()} | {
+        methods.COND_ENTROPY: evidence.entropies.preferences
+    }
+    others = methods.fixed_orders({}, evidence.entropies, constraints)
+    return {name: solve(form, each).order for name, each in solved.items()} | {
+        name: rules.to_ids(form, order) for name, order in others.items() if name not in solved
+    }
+
+
+def saving(evidence: Evidence, order: Sequence[int] | None) -> float:
+    """UTILITY. None stands for a random order for each record."""
+    earned, possible = _by_record(evidence, None if order is None else tuple(order))
+    return float(earned.sum() / max(possible.sum(), 1e-9))
+
+
+def gain(evidence: Evidence, order: Sequence[int], over: Sequence[int] | None) -> Estimate:
+    (earned, possible), (other, _) = (
+        _by_record(evidence, tuple(order)),
+        _by_record(evidence, None if over is None else tuple(over)),
+    )
+    return ratio_of_sums(earned - other, possible)
+
+
+def adopt(workspace: Workspace, form_id: int, order: Sequence[int], own_rules: Sequence[Rule]) -> None:
+    forms.edit(workspace, form_id, lambda form: replace(form, rules=tuple(own_rules)), order)
+
+
+def find_optimum(workspace: Workspace, form: StoredForm) -> jobs.Job | None:
+    return jobs.find(workspace, _optimum_key(form))
+
+
+def ensure_optimum(workspace: Workspace, form: StoredForm, pairwise: list[int], again: bool = False) -> jobs.Job:
+    """Its result is an `Optimum`."""
+    return jobs.ensure(workspace, _optimum_key(form), try_every_order, again=again, form_id=form.id, pairwise=pairwise)
+
+
+def try_every_order(workspace: Workspace, progress: Progress, form_id: int, pairwise: list[int]) -> dict[str, Any]:
+    stored = forms.get(workspace, form_id)
+    evidence, form = preferences.evidence(workspace, stored), stored.form
+    some = np.random.default_rng(0).permutation(len(evidence.held_out))[:EXACT_RECORDS]
+    replayer = Replayer(evidence.replayer.suggester.model, evidence.held_out.take(some))
+    best = exact.best_orders(replayer, [Metric.UTILITY], rules.constraints_of(form), progress)[Metric.UTILITY]
+    scores = (score(replayer.replay(order)) for order in (best, rules.to_positions(form, pairwise)))
+    return vars(Optimum(rules.to_ids(form, best), next(scores), next(scores), len(some)))
+
+
+def _optimum_key(form: StoredForm) -> str:
+    return preferences.job_key("optimum", form.form, form.id, form.row.model_id, repr(form.form.rules))
+
+
+@lru_cache(maxsize=64)
+def _solve(margins: bytes, before: bytes, pinned: tuple[tuple[int, int], ...]) -> Solution:
+    shape = (math.isqrt(len(before)),) * 2
+    constraints = Constraints(np.frombuffer(before, bool).reshape(shape).copy(), dict(pinned))
+    return lop.solve(np.frombuffer(margins).reshape(shape).clip(0), constraints, _PAGE_SECONDS)
+
+
+@lru_cache(maxsize=64)
+def _by_record(evidence: Evidence, order: tuple[int, ...] | None) -> tuple[Floats, Floats]:
+    replayer = evidence.replayer
+    if order is None:
+        replay = replayer.replay(methods.random_orders(len(replayer), rules.constraints_of(replayer.form), 1))
+    else:
+        replay = replayer.replay(rules.to_positions(replayer.form, order))
+    earned, possible = by_field(replay, Metric.UTILITY)
+    return earned.sum(axis=1), possible.sum(axis=1)
