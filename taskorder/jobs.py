@@ -95,7 +95,7 @@ def _watch(database: Database, job: Job, worker: "subprocess.Popen[bytes]", orde
 
 def _work(url: str, key: str, run: str, task: str, arguments: dict[str, Any]) -> None:
     if hasattr(os, "nice"):
-        os.nice(10)  # people who are filling in records come first
+        os.nice(4)  # people who are filling in records come first
     database = Database(url)
     latest: dict[str, object] = {"progress": 0.0}
 

@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -7,10 +8,11 @@ from hypothesis import settings
 
 import taskorder
 from taskorder.progress import silent
-from taskorder.store.database import Database
+from taskorder.store.database import FILE_NAME, Database
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import importing, learning, open_workspace
+from taskorder.workspace import importing, learning, open_workspace, restore
 from tests.support import samples
+from tests.support.postgres import PROGRAMS, Postgres
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -80,7 +82,21 @@ def home(trained_home, tmp_path):
     return shutil.copytree(trained_home, tmp_path / "home")
 
 
-@pytest.fixture
-def workspace(home):
-    yield open_workspace(home)
-    open_workspace(home).close()
+@pytest.fixture(scope="session")
+def postgres(trained_home):
+    """A server of our own. Its database "trained" is the trained home, restored from a backup."""
+    if PROGRAMS is None:
+        pytest.skip("These tests need Postgres installed (Debian: apt install postgresql).")
+    with Postgres() as server:
+        with closing(Database(server.create("trained"))) as database:
+            restore(database, trained_home / FILE_NAME)
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def workspace(request, home, monkeypatch):
+    """The trained forms on each kind of database. Commands, routes and servers find it in the environment."""
+    if request.param == "postgres":
+        monkeypatch.setenv("TASKORDER_DATABASE", request.getfixturevalue("postgres").create(template="trained"))
+    with closing(open_workspace()) as opened:
+        yield opened

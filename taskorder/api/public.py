@@ -1,5 +1,6 @@
 """The JSON API, for other forms and programs. What is here must keep working in every later release."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 from typing import Annotated
@@ -12,7 +13,7 @@ from starlette.requests import Request
 from taskorder.api.access import Caller
 from taskorder.api.replies import Reply
 from taskorder.entry import Suggestion
-from taskorder.errors import StorageError
+from taskorder.errors import InputError, NotFoundError, StorageError
 from taskorder.form import Kind, Need
 from taskorder.workspace import forms, learning, models, open_workspace, people, records, saving, suggestions
 
@@ -122,6 +123,7 @@ def describe_form(stored: NamedForm) -> FormDetails:
 def suggest(stored: NamedForm, question: Question) -> Suggested:
     """The next field and its suggestions. A form that is still learning suggests the values that were used most."""
     workspace = open_workspace()
+    _check_names(stored, [*question.values, *filter(None, [question.field])])
     if not models.opens(workspace, stored.row.model_id):
         learning.keep_up(workspace, stored.id)
     entry = models.current(workspace, stored).start(question.values, adaptive=stored.form.settings.adaptive)
@@ -138,6 +140,7 @@ def save_record(
     stored: NamedForm, sent: Values, caller: Caller, idempotency_key: Annotated[str | None, Header(min_length=1)] = None
 ) -> Saved:
     """A repeat with the same Idempotency-Key saves nothing, and gets the first reply."""
+    _check_names(stored, sent.values)
     record_id = saving.submit(open_workspace(), stored.id, sent.values, caller.name, idempotency_key)
     learning.keep_up(open_workspace(), stored.id)
     return Saved(id=record_id)
@@ -161,6 +164,14 @@ def list_records(
         for row, values in zip(page.rows, page.records.answers(), strict=True)
     ]
     return RecordPage(records=listed, next=ids[limit - 1] if len(ids) > limit else None)
+
+
+def _check_names(stored: forms.StoredForm, names: Iterable[str]) -> None:
+    """A 404 would say that the form is missing."""
+    try:
+        list(map(stored.form.field, names))
+    except NotFoundError as error:
+        raise InputError(str(error)) from error
 
 
 def health(request: Request) -> Reply:

@@ -100,7 +100,7 @@ def _examples(records: Records, column: Field) -> str:
     else:
         shown = " · ".join(dict.fromkeys(islice(filter(None, records.columns[column.id]), 3)))
     shown = " ".join(shown[:400].split())
-    return shown if len(shown) < 110 else shown[:109] + "…"
+    return shown if len(shown) < 80 else shown[:79] + "…"
 
 
 def _ask_what_is_known(records: Records, upload_id: str) -> Records:

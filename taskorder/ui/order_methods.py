@@ -62,12 +62,12 @@ def _chart(savings: Mapping[str, float]) -> None:
         y=[f"{order_words.METHODS[name]} ({name})" if name != _IN_USE else "<b>The form's order</b>" for name in names],
         mode="markers+text",
         marker={"size": 12, "color": [charts.BLUE if name == _IN_USE else charts.GREY for name in names]},
-        text=[f" {savings[name]:.1%}" for name in names],
-        textposition="middle right",
+        text=[f"{savings[name]:.1%}" for name in names],
+        textposition="top center",
         cliponaxis=False,
         hoverinfo="skip",
     )
-    charts.show(figure.update_xaxes(title="Effort saved", tickformat=".1%"), 27 * len(names) + 90)
+    charts.show(figure.update_xaxes(title="Effort saved", tickformat=".1%"), 34 * len(names) + 90)
 
 
 def _optimum(stored: StoredForm, pairwise: list[int]) -> Optimum | None:

@@ -58,7 +58,8 @@ class Matrix:
             said = f"Once {first} is known, {-omega:.2f} bits of doubt remain about {second}. "
             said += f"The other way round it is {-(omega - margin):.2f}."
         else:
-            said = f"Asking {first} before {second} is {'better' if margin >= 0 else 'worse'} than the other way round, by "
+            verdict = "better" if margin >= 0 else "worse"
+            said = f"Asking {first} before {second} is {verdict} than the other way round, by "
             said += f"{100 * abs(margin):.2f} ± {100 * error:.2f} points of {order_words.METRICS[self.metric]} "
             said += f"({omega:.1%} against {omega - margin:.1%})."
         said += "" if self.is_clear[row, column] else " That may be only noise."

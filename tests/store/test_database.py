@@ -1,4 +1,6 @@
+import shutil
 import sqlite3
+from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -10,10 +12,14 @@ from taskorder.store import schema
 from taskorder.store.database import FILE_NAME, MIGRATIONS, Database
 
 
-def test_the_migrations_build_the_schema(tmp_path):
+def test_the_migrations_build_the_schema(workspace):
+    with workspace.reading() as transaction:
+        assert compare_metadata(MigrationContext.configure(transaction), schema.metadata) == []
+
+
+def test_a_new_file_is_current_and_safe(tmp_path):
     assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == schema.REVISION
     with Database.in_folder(tmp_path).reading() as transaction:
-        assert compare_metadata(MigrationContext.configure(transaction), schema.metadata) == []
         assert transaction.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
         assert transaction.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
@@ -27,6 +33,29 @@ def test_a_newer_database_is_refused_untouched(tmp_path):
     with pytest.raises(TaskorderError, match="newer taskorder"):
         Database.in_folder(tmp_path)
     assert (tmp_path / FILE_NAME).read_bytes() == before
+
+
+def test_an_older_file_is_copied_and_then_migrated(home, tmp_path, monkeypatch):
+    later = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
+    step = 'from alembic import op\nrevision, down_revision = "9000", "{}"\nupgrade = lambda: op.drop_table("queue")'
+    (later / "versions" / "9000.py").write_text(step.format(schema.REVISION))
+    monkeypatch.setattr("taskorder.store.database.MIGRATIONS", later)
+    monkeypatch.setattr("taskorder.store.database.REVISION", "9000")
+    Database.in_folder(home).close()
+    files = home / FILE_NAME, home / f"{FILE_NAME}.format-{schema.REVISION}"
+    versions = [sqlite3.connect(each).execute("SELECT * FROM alembic_version").fetchone() for each in files]
+    assert versions == [("9000",), (schema.REVISION,)]
+
+
+def test_a_newer_or_absent_postgres_database_is_refused_without_its_password(postgres):
+    with closing(Database(url := postgres.create())) as database, database.writing() as transaction:
+        transaction.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(TaskorderError, match="newer taskorder"):
+        Database(url)
+    for wrong in (url.replace("tests@", "tests:secret@") + "_absent", "mysql://a:secret@127.0.0.1/b"):
+        with pytest.raises(TaskorderError, match=r"Cannot use|Give the database") as refusal:
+            Database(wrong)
+        assert "secret" not in str(refusal.value)
 
 
 def test_another_kind_of_file_is_refused(tmp_path):

@@ -1,0 +1,50 @@
+from dataclasses import replace
+
+import pytest
+
+import taskorder
+from taskorder import TaskorderError, form_edits
+from taskorder.form import Form, Kind, Need
+from taskorder.settings import Place, Rule, Settings, Ticking
+from taskorder.tables.options import ReadOptions
+from taskorder.tables.settings_file import SettingsFile, dump
+
+
+@pytest.fixture
+def form(repairs_file):
+    return taskorder.read_records(repairs_file).form
+
+
+def test_every_setting_survives_the_file(form):
+    part = replace(form.field("part"), label='"Teil"\n\x01', need=Need.REQUIRED, closed=True, weight=2.5, parent=1)
+    edited = form_edits.merge(
+        form.with_field(replace(part, under={0: frozenset([1])}, retired=frozenset([2]))), 3, [0], 1
+    )
+    edited = form_edits.add_field(edited, "cost [€]", Kind.NUMBER)
+    rules = Rule(4, Place.LAST), Rule(3, Place.AT, 2), Rule(1, Place.BEFORE, 3)
+    edited = replace(edited, rules=rules, settings=Settings(ticking=Ticking.BEST_F1, retrain_after=7))
+    content = dump(edited, [1, 3, 2, 4], ReadOptions(separator=";"))
+    parsed = SettingsFile.parse(content, "form.toml")
+    assert (parsed.applied_to(form), parsed.applied_to(edited), parsed.order_in(form)) == (edited, edited, [1, 3, 2, 4])
+    assert parsed.read_options(ReadOptions()).separator == ";"
+    assert parsed.applied_to(Form("repairs", ())).field("symptoms").merged
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("order = [", "not valid TOML"),
+        ("format = 2", "newer taskorder"),
+        ("[settings]\nmodle = 1", "settings, modle"),
+        ("[settings]\naddition_cost = nan", "above 0"),
+        ('[[fields]]\nname = "crew"\nkind = "lst"', "fields, number 1, kind"),
+        ('[[fields]]\nname = "crew"\nkind = "text"', "cannot change from single to text"),
+        ('[[fields]]\nname = "crew"\nkind = "single"\nparent = "crew"', '"crew" before "crew"'),
+        ('[[rules]]\nfield = "crw"\nat = 1', 'Did you mean "crew"'),
+        ('[[rules]]\nfield = "crew"', "either before"),
+    ],
+)
+def test_a_mistake_is_named(form, text, message):
+    with pytest.raises(TaskorderError, match=message):
+        SettingsFile.parse(text.encode(), "form.toml").applied_to(form)

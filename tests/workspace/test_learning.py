@@ -1,0 +1,103 @@
+import time
+from dataclasses import replace
+
+import pytest
+
+from taskorder import jobs
+from taskorder.progress import silent
+from taskorder.store import schema
+from taskorder.workspace import drafts, explanations, forms, learning, models, suggestions
+from taskorder.workspace.drafts import Key
+from tests.support import samples
+from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYSTEM, answer, submit
+
+
+def enter(workspace, count, **changes):
+    for row in samples.repairs(count, seed=9):
+        submit(workspace, **row | {"symptoms": row["symptoms"].split("|")} | changes)
+
+
+def step(workspace, field, **known):
+    stored = forms.get(workspace, REPAIRS)
+    return suggestions.step(workspace, stored, models.current(workspace, stored).start(known), field)
+
+
+def retrain(workspace):
+    return learning.Outcome(**learning.train_form(workspace, silent, REPAIRS))
+
+
+def test_a_better_version_takes_over_but_its_order_waits_for_a_lead(workspace):
+    forms.set_order(workspace, REPAIRS, habit := forms.get(workspace, REPAIRS).order[::-1])
+    answer(workspace, "open", {REPORT: "pump"})
+    enter(workspace, 160, crew="Green")
+    outcome, stored = retrain(workspace), forms.get(workspace, REPAIRS)
+    assert (outcome.in_use, stored.row.model_id, "80 latest records" in outcome.verdict) == (
+        True,
+        outcome.model_id,
+        True,
+    )
+    assert (stored.order, stored.row.proposed_order not in (None, habit)) == (habit, True)
+    assert drafts.get(workspace, Key(REPAIRS, "open")).row.model_id == 1
+    assert {each.value: each.probability for each in step(workspace, "crew").suggestions}["Green"] > 0.05
+    models.use(workspace, REPAIRS, 1)
+    assert step(workspace, "crew").suggestions[-1].probability == 0
+
+
+def test_a_worse_version_is_set_aside(workspace, monkeypatch):
+    monkeypatch.setattr(learning, "MOST_TESTED_ON", 20)
+    enter(workspace, 450, system="Turbine")
+    enter(workspace, 20)
+    assert (retrain(workspace).in_use, forms.get(workspace, REPAIRS).row.model_id) == (False, 1)
+    assert learning.keep_up(workspace, REPAIRS) is None  # it is not tried again until there are more records
+
+
+def test_a_correction_made_five_times_ranks_first(workspace):
+    for _ in range(5):
+        assert step(workspace, "system", report="pump leak").preselected == ["Pump"]
+        submit(workspace, report="Pump  leak", system="Valve")
+    for _ in ("at once", "and after retraining"):
+        corrected = step(workspace, "system", report="pump leak")
+        assert (corrected.suggestions[0].value, corrected.preselected) == ("Valve", ["Valve"])
+        retrain(workspace)
+    assert step(workspace, "system", report="pump noise").preselected == ["Pump"]
+
+
+def test_training_starts_by_itself_after_so_many_records(workspace, monkeypatch):
+    monkeypatch.setattr(learning, "start", lambda *_: "started")
+    forms.edit_settings(workspace, REPAIRS, retrain_after=3)
+    enter(workspace, 2)
+    answer(workspace, "a draft is no record", {REPORT: "pump"})
+    assert learning.keep_up(workspace, REPAIRS) is None
+    enter(workspace, 1)
+    assert learning.keep_up(workspace, REPAIRS) == "started"
+    forms.edit_settings(workspace, REPAIRS, retrain_after=0)
+    assert learning.keep_up(workspace, REPAIRS) is None
+
+
+@pytest.mark.parametrize("workspace", ["postgres"], indirect=True)
+def test_a_damaged_model_leaves_the_form_usable_and_is_rebuilt_even_after_a_killed_job(workspace):
+    with workspace.writing() as transaction:
+        transaction.execute(schema.model_files.update().values(content=b"PK oops"))
+        killed = jobs.Job("train:1", "", jobs.State.RUNNING, 0.5, "", None, schema.now())
+        transaction.execute(schema.jobs.insert(), vars(replace(killed, heard_at=schema.now() - 2 * jobs.GIVE_UP_AFTER)))
+    assert step(workspace, "system", report="pump").suggestions[0].probability < 0.5
+    deadline = time.monotonic() + 200
+    while learning.keep_up(workspace, REPAIRS).state is jobs.State.RUNNING and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert step(workspace, "system", report="pump").suggestions[0].probability > 0.8
+
+
+def test_why_names_the_word_the_answer_and_similar_records(workspace):
+    draft = answer(workspace, "a", {REPORT: "today the pump again", PART: ["Impeller"]})
+    why = explanations.why(workspace, draft, draft.form.fields[SYSTEM], "Pump")
+    assert (why.words[0], why.fields, len(why.similar)) == ("pump", [PART], 3)
+    assert all("pump" in each.text and each.answer == ["Pump"] for each in why.similar[:1])
+
+
+def test_the_review_doubts_only_an_unlikely_answer_and_changes_nothing(workspace):
+    def doubts(crew):
+        draft = answer(workspace, "a", {REPORT: "pump", SYSTEM: ["Pump"], PART: ["Impeller"], CREW: [crew]})
+        assert draft.answers[CREW] == [crew]
+        return explanations.doubts(workspace, draft, drafts.as_entry(workspace, draft)).get(CREW)
+
+    assert [doubts(crew) for crew in ("Red", "Blue", "Never seen")] == ["Blue", None, None]

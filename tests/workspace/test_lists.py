@@ -1,0 +1,128 @@
+"""What a lead can decide about fields and their lists, as a person filling the form meets it."""
+
+from dataclasses import replace
+
+import pytest
+
+from taskorder import TaskorderError, form_edits
+from taskorder.form import Form, Kind, Need
+from taskorder.workspace import drafts, forms, importing, lists, models, records, saving, suggestions
+from taskorder.workspace.drafts import Key
+from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, save, submit
+
+
+def change(workspace, field_id, **settings):
+    forms.edit_field(workspace, REPAIRS, field_id, lambda field: replace(field, **settings))
+
+
+def offered(workspace, field, **known):
+    step = models.current(workspace, forms.get(workspace, REPAIRS)).start(known).suggest(field, k=None)
+    return {each.value: each.probability for each in step.suggestions}
+
+
+def test_a_retired_value_leaves_the_suggestions_and_stays_on_records(workspace):
+    record_id = submit(workspace, system="Pump")
+    forms.edit_field(workspace, REPAIRS, SYSTEM, lambda field: form_edits.retired(field, [field.value_id("Pump")]))
+    assert set(offered(workspace, "system", report="pump")) == {"Valve", "Motor"}
+    with pytest.raises(TaskorderError, match="retired"):
+        submit(workspace, system="pump")
+    save(workspace, answer(workspace, drafts.reopen(workspace, REPAIRS, record_id, None), {CREW: ["Red"]}))
+    assert (entered(workspace)[0]["system"], entered(workspace)[0]["crew"]) == (["Pump"], ["Red"])
+
+
+def test_a_merge_joins_records_and_probabilities_and_can_be_undone(workspace):
+    submit(workspace, symptoms=["heat", "smoke"])
+    heat, smoke = map(forms.get(workspace, REPAIRS).form.fields[SYMPTOMS].value_id, ["heat", "smoke"])
+    forms.edit(workspace, REPAIRS, lambda form: form_edits.merge(form, SYMPTOMS, [heat], smoke))
+    assert entered(workspace)[0]["symptoms"] == ["smoke"]
+    assert (chances := offered(workspace, "symptoms", report="heat"))["smoke"] > 0.5
+    assert "heat" not in chances
+    forms.edit_field(workspace, REPAIRS, SYMPTOMS, lambda field: form_edits.restored(field, [heat]))
+    assert entered(workspace)[0]["symptoms"] == ["heat", "smoke"]
+
+
+def test_a_rename_never_makes_two_values_alike(workspace):
+    with pytest.raises(TaskorderError, match="merge them"):
+        forms.edit_field(
+            workspace, REPAIRS, CREW, lambda field: form_edits.renamed(field, field.value_id("Red"), "BLUE")
+        )
+
+
+@pytest.mark.parametrize(
+    ("settings", "refused", "accepted"),
+    [
+        ({"need": Need.REQUIRED}, [None, []], ["Red"]),
+        ({"need": Need.REQUIRED_IF_APPLICABLE}, [None], []),
+        ({"closed": True}, [["Green"]], ["red"]),
+    ],
+)
+def test_save_waits_for_a_valid_answer_and_loses_nothing(workspace, settings, refused, accepted):
+    change(workspace, CREW, **settings)
+    answer(workspace, "a", {REPORT: "pump"})
+    for given in refused:
+        with pytest.raises(TaskorderError, match='"crew"'):
+            save(workspace, answer(workspace, "a", {CREW: given}))
+    save(workspace, answer(workspace, "a", {CREW: accepted}))
+    assert [row["report"] for row in entered(workspace)] == ["pump"]
+
+
+def test_added_fields_are_asked_and_checked_even_in_open_drafts(workspace):
+    answer(workspace, "a", {SYSTEM: [], PART: [], SYMPTOMS: [], CREW: []})
+    for name, kind in (("shift", Kind.SINGLE), ("day", Kind.DATE), ("hours", Kind.NUMBER)):
+        forms.edit(
+            workspace, REPAIRS, lambda form, name=name, kind=kind: form_edits.add_field(form, name, kind, ["Night"])
+        )
+    assert drafts.as_entry(workspace, drafts.get(workspace, Key(REPAIRS, "a"))).next().suggestions[0].value == "Night"
+    with pytest.raises(TaskorderError, match=r"takes a date.*takes a number"):
+        submit(workspace, day="2026-02-30", hours="two")
+    submit(workspace, day="2026-02-28", hours=2.5)
+    assert [row["hours"] for row in records.load(workspace, REPAIRS, records.EVERY).answers()][-2:] == [None, "2.5"]
+
+
+def test_a_dependent_list_is_proposed_narrowed_and_asked_after_its_parent(workspace):
+    assert [(each.parent, each.child) for each in lists.proposals(workspace, forms.get(workspace, REPAIRS))] == [
+        (SYSTEM, PART)
+    ]
+    forms.set_order(workspace, REPAIRS, [PART, CREW, SYSTEM, SYMPTOMS])
+    lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
+    assert forms.get(workspace, REPAIRS).order == [CREW, SYSTEM, PART, SYMPTOMS]
+    submit(workspace, system="Pump", part="Casing")
+    assert set(offered(workspace, "part", system="Valve")) == {"Stem", "Gasket"}
+    assert "Casing" in offered(workspace, "part", system="Pump")
+
+
+def test_changing_a_parent_reopens_only_what_no_longer_fits_at_any_depth(workspace):
+    lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
+    lists.set_parent(workspace, REPAIRS, CREW, PART)
+
+    def next_after(answers):
+        step = drafts.as_entry(workspace, answer(workspace, "a", answers)).next()
+        return step and step.field
+
+    assert next_after({SYSTEM: ["Pump"], PART: ["Impeller"], CREW: ["Blue"], SYMPTOMS: []}) is None
+    assert next_after({SYSTEM: ["Valve"]}) == "part"
+    with pytest.raises(TaskorderError, match='"part" does not fit'):
+        save(workspace, draft := drafts.get(workspace, Key(REPAIRS, "a")))
+    assert draft.answers[PART] == ["Impeller"]
+    assert next_after({SYSTEM: ["Pump"]}) is None
+    assert next_after({SYSTEM: ["Valve"], PART: ["Gasket"]}) is None  # Blue does gaskets too
+    assert next_after({PART: ["Stem"]}) == "crew"
+
+
+def test_an_answer_carries_over_from_ones_own_previous_record(workspace):
+    change(workspace, CREW, carry_over=True)
+    for author, crew in (("ann", "Red"), ("bob", "Blue")):
+        save(workspace, answer(workspace, author, {CREW: [crew]}, author))
+    fresh = drafts.get(workspace, Key(REPAIRS, "new", "ann"))
+    assert (suggestions.carried(workspace, fresh), fresh.answers) == ({CREW: ["Red"]}, {})
+
+
+def test_a_form_without_history_suggests_what_was_used_most(workspace):
+    stored = importing.create_empty(
+        workspace, form_edits.add_field(Form("fresh", ()), "site", Kind.SINGLE, ["North", "South"])
+    )
+    assert models.current(workspace, stored).start().next().preselected == []
+    for site in ("South", "South", "East"):
+        saving.submit(workspace, stored.id, {"site": site}, None, None)
+    step = models.current(workspace, forms.get(workspace, stored.id)).start().next()
+    assert ([each.value for each in step.suggestions], step.preselected) == (["South", "East", "North"], ["South"])

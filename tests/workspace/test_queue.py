@@ -1,0 +1,64 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+
+from taskorder import TaskorderError
+from taskorder.tables.options import ReadOptions
+from taskorder.workspace import drafts, forms, importing, queue, records
+from taskorder.workspace.drafts import Key
+from taskorder.workspace.importing import File
+from taskorder.workspace.queue import Standing
+from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYSTEM, answer, entered, save
+
+
+def enqueue(workspace, count=1):
+    text = "report,system,part,crew\n" + "".join(f"pump {n},Turbine,Impeller,\n" for n in range(count))
+    importing.add_file(workspace, REPAIRS, File("q.csv", text.encode()), ReadOptions(), queue=True)
+
+
+def claim(workspace, name):
+    return queue.claim(workspace, Key(REPAIRS, name, name)) and drafts.get(workspace, Key(REPAIRS, name))
+
+
+def test_only_blanks_are_asked_and_filled_cells_are_evidence(workspace):
+    enqueue(workspace)
+    assert (
+        records.count(workspace, REPAIRS, records.EVERY),
+        forms.get(workspace, REPAIRS).form.fields[SYSTEM].value_id("Turbine"),
+    ) == (400, None)
+    draft = claim(workspace, "ann")
+    assert draft.answers == {REPORT: "pump 0", SYSTEM: ["Turbine"], PART: ["Impeller"]}
+    assert drafts.as_entry(workspace, draft).suggest("crew").preselected == ["Blue"]
+    assert save(workspace, draft) == save(workspace, draft)
+    assert (entered(workspace)[0]["system"], queue.count(workspace, REPAIRS, Standing.DONE)) == (["Turbine"], 1)
+
+
+def test_two_people_never_get_the_same_record(workspace):
+    enqueue(workspace, 15)
+    with ThreadPoolExecutor(20) as pool:
+        taken = [draft.answers[REPORT] for draft in pool.map(lambda n: claim(workspace, f"p{n}"), range(20)) if draft]
+    assert sorted(taken) == sorted(f"pump {n}" for n in range(15))
+
+
+def test_an_expired_claim_passes_on_with_its_answers_and_makes_one_record(workspace, monkeypatch):
+    enqueue(workspace)
+    claim(workspace, "ann")
+    assert not claim(workspace, "bob")
+    monkeypatch.setattr(drafts, "CLAIM_LASTS", timedelta(seconds=-1))
+    late = answer(workspace, "ann", {CREW: ["Red"]})
+    assert (taken := claim(workspace, "bob")).answers[CREW] == ["Red"]
+    with pytest.raises(TaskorderError, match="someone else has taken it"):
+        save(workspace, late)
+    save(workspace, taken)
+    assert (len(entered(workspace)), len(drafts.unfinished(workspace, REPAIRS, "ann"))) == (1, 1)
+
+
+def test_a_parked_record_waits_with_its_note_until_it_is_put_back(workspace):
+    enqueue(workspace)
+    claim(workspace, "ann")
+    queue.park(workspace, Key(REPAIRS, "ann"), "Ask the night crew")
+    [item] = queue.oldest(workspace, REPAIRS, Standing.PARKED, 9)
+    assert (item.note, item.holder, claim(workspace, "bob")) == ("Ask the night crew", "ann", False)
+    queue.put_back(workspace, item)
+    assert claim(workspace, "bob").answers[REPORT] == "pump 0"

@@ -1,0 +1,63 @@
+from dataclasses import replace
+
+import pytest
+
+from taskorder import TaskorderError, form_edits
+from taskorder.workspace import drafts, forms, records
+from taskorder.workspace.drafts import Key
+from tests.support.entering import CREW, REPAIRS, REPORT, SYSTEM, answer, entered, save, submit
+
+
+def found(workspace, **wishes):
+    return records.ids(workspace, REPAIRS, replace(records.ENTERED, **wishes), 99)
+
+
+def test_search_and_filters(workspace):
+    first = submit(workspace, "ann", report="100% of Pumpe_7 \0 ÖL", crew="Red")
+    second = submit(workspace, "bob", report="1000 of pumpeX7", crew="Blue")
+    red = forms.get(workspace, REPAIRS).form.fields[CREW].value_id("Red")
+    forms.edit_field(workspace, REPAIRS, CREW, lambda field: form_edits.renamed(field, red, "Crimson"))
+    for wishes in (
+        {"words": "100%"},
+        {"words": "öl pumpe_"},
+        {"words": "crimson"},
+        {"words": f"#{first}"},
+        {"author": "ann"},
+        {"values": [(CREW, red)]},
+    ):
+        assert found(workspace, **wishes) == [first]
+    assert (found(workspace, words="of"), found(workspace, words="' OR 1=1 --")) == ([second, first], [])
+
+
+def test_every_change_has_its_who_before_and_after(workspace):
+    record_id = submit(workspace, "ann", report="pump", crew="Red")
+    save(workspace, answer(workspace, drafts.reopen(workspace, REPAIRS, record_id, "bob"), {CREW: ["Blue"]}))
+    for deleted in (True, False):
+        records.set_deleted(workspace, REPAIRS, records.versions(workspace, REPAIRS, record_id)[-1], deleted, "cy")
+        assert (len(entered(workspace)), len(found(workspace, deleted=True))) == (not deleted, deleted)
+    versions = records.versions(workspace, REPAIRS, record_id)
+    assert [(each.author, each.deleted) for each in versions] == [
+        ("ann", False),
+        ("bob", False),
+        ("cy", True),
+        ("cy", False),
+    ]
+    [change] = records.differences(forms.get(workspace, REPAIRS).form, *versions[:2])
+    assert (change.field.name, change.before, change.after) == ("crew", ["Red"], ["Blue"])
+
+
+def test_the_second_of_two_edits_sees_the_conflict_and_keeps_its_input(workspace):
+    record_id = submit(workspace, report="pump", system="Pump", crew="Red")
+    ann, bob = (drafts.reopen(workspace, REPAIRS, record_id, name) for name in ("ann", "bob"))
+    seen = records.versions(workspace, REPAIRS, record_id)[-1]
+    save(workspace, answer(workspace, ann, {REPORT: "by ann", SYSTEM: ["Valve"]}))
+    late = answer(workspace, bob, {REPORT: "by bob", CREW: ["Blue"]})
+    with pytest.raises(TaskorderError, match='ann changed this record meanwhile: "report" to "by ann"'):
+        save(workspace, late)
+    with pytest.raises(TaskorderError, match="Check it"):  # a Save that is sent again is no second look
+        save(workspace, late)
+    with pytest.raises(TaskorderError, match="ann changed"):
+        records.set_deleted(workspace, REPAIRS, seen, True, "cy")
+    assert entered(workspace)[0]["report"] == "by ann"
+    save(workspace, drafts.get(workspace, Key(REPAIRS, bob)))
+    assert [entered(workspace)[0][name] for name in ("report", "system", "crew")] == ["by bob", ["Valve"], ["Blue"]]
