@@ -10,6 +10,7 @@ _SAMPLE = 2_000
 _MANY_LISTS = 30
 _ENCLOSED = r'\([^()]*\)|\[[^\[\]]*\]|"[^"]*"'
 _THOUSANDS = r"\d,\d{3}(?:,\d{3})*(?!\d|,\d)"
+_PROTECTED = re.compile(r'[(\["]|,\d{3}')
 _CONTINUATIONS = ("and ", "or ", "etc", "such as ", "e.g.", "i.e.")
 
 
@@ -49,6 +50,8 @@ class Punctuation:
     def __call__(self, cell: str) -> list[str]:
         if self.mark not in cell:
             return [cell]
+        if not self.inner and not _PROTECTED.search(cell):  # the usual case, and far quicker
+            return list(filter(None, map(str.strip, cell.split(self.mark))))
         values: list[str] = []
         previous = ""
         for piece in self._pieces(cell):
