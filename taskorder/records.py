@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -56,6 +56,8 @@ class Records:
     """One column of cells for each field of the form."""
     notes: tuple[str, ...] = ()
     """What reading the file skipped, merged or assumed."""
+    arrivals: Ints | None = None
+    """Numbers that rise with time, where only the order in which the records came is known."""
 
     @classmethod
     def from_rows(cls, form: Form, rows: Sequence[Sequence[Cell]]) -> "Records":
@@ -84,7 +86,9 @@ class Records:
     @cached_property
     def moments(self) -> list[datetime | None]:
         if (field := self.form.date_field) is None:
-            return [None] * len(self)
+            if self.arrivals is None:
+                return [None] * len(self)
+            return [datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=int(each)) for each in self.arrivals]
         parsed = {cell: field.moment(cell or "") for cell in set(self.columns[field.id])}
         return [parsed[cell] for cell in self.columns[field.id]]
 
@@ -92,7 +96,8 @@ class Records:
         return list(map(Opening, self.texts(), self.moments))
 
     def take(self, positions: Ints) -> "Records":
-        return Records(self.form, tuple(column[positions] for column in self.columns))
+        arrivals = None if self.arrivals is None else self.arrivals[positions]
+        return Records(self.form, tuple(column[positions] for column in self.columns), (), arrivals)
 
     def under(self, form: Form) -> "Records":
         """These records in another form's fields, matched by name. Values that it lacks are added to its lists."""

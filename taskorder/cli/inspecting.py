@@ -5,20 +5,22 @@ from pathlib import Path
 
 import click
 
-from taskorder.cli import options, terminal
+from taskorder.cli import options, sources, terminal
 from taskorder.tables.options import ReadOptions
 
 
 @click.command()
 @click.argument("file", type=options.PATH)
 @click.option("--records", "with_records", is_flag=True, help="Also print every record as it was read.")
+@sources.settings
 @options.reading
 @options.json_flag
-def inspect(file: Path, with_records: bool, read_options: ReadOptions, as_json: bool) -> None:
+def inspect(file: Path, with_records: bool, settings: Path | None, read_options: ReadOptions, as_json: bool) -> None:
     """Show how FILE is read: each column's kind, and why."""
     from taskorder.tables.reading import read_file
 
-    reading = read_file(file, read_options)
+    chosen = sources.read_settings(settings)
+    reading = read_file(file, chosen.read_options(read_options) if chosen else read_options)
     records, fields = reading.records, reading.records.form.fields
     if as_json:
         described = [

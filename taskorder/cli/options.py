@@ -61,7 +61,7 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def gather(**arguments: Any) -> None:
-        flags = {field.name: arguments.pop(field.name) for field in fields(ReadOptions) if field.name != "kinds"}
+        flags = {field.name: arguments.pop(field.name, None) for field in fields(ReadOptions)}
         given = {name: value for name, value in flags.items() if value is not None}
         command(read_options=ReadOptions(**given), **arguments)
 

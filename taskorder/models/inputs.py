@@ -13,6 +13,7 @@ from taskorder.models.text import TextFeatures
 from taskorder.records import Opening, Records
 
 _AT_ONCE = 20_000
+_YEAR = 365 * 24 * 3600
 _DATE_STRENGTH = 0.3
 # Habits drift. Marking how late a record is lets new ones follow the latest habits, and still learn from old ones.
 _ERAS = (0.25, 0.5, 0.75, 0.88, 0.94)
@@ -35,12 +36,18 @@ class Reader:
     mentions: Mentions
     eras: Floats
     """When each era of the training records begins, in seconds. Empty if they have no dates."""
+    seasonal: bool
 
     @classmethod
     def learn(cls, records: Records) -> "Reader":
         texts, seconds = records.texts(), [moment.timestamp() for moment in records.moments if moment]
         eras = np.quantile(seconds, _ERAS) if len(set(seconds)) > 1 else np.zeros(0)
-        return cls(TextFeatures.learn(texts), Mentions.learn(records.form, texts), eras)
+        return cls(
+            TextFeatures.learn(texts),
+            Mentions.learn(records.form, texts),
+            eras,
+            bool(seconds) and max(seconds) - min(seconds) > _YEAR,
+        )
 
     def read(self, openings: Sequence[Opening]) -> Inputs:
         if len(openings) > _AT_ONCE:
@@ -57,13 +64,22 @@ class Reader:
     def _dates(self, openings: Sequence[Opening]) -> Sparse:
         """A record without a date is taken for a new one, of no particular season."""
         seconds = np.array([moment.timestamp() if moment else np.inf for _, moment in openings])[:, None]
-        months = np.array([moment.month % 12 if moment else -1 for _, moment in openings])[:, None]
+        months = np.array([moment.month % 12 if moment and self.seasonal else -1 for _, moment in openings])[:, None]
         marks = [months == np.arange(12), months // 3 == np.arange(4), seconds >= self.eras, seconds < self.eras[:3]]
         return csr_array(np.hstack(marks) * np.float32(_DATE_STRENGTH))
 
     def to_parts(self) -> Parts:
-        return self.text.to_parts() | nested("mentions", self.mentions.to_parts()) | {"eras": self.eras}
+        return (
+            self.text.to_parts()
+            | nested("mentions", self.mentions.to_parts())
+            | {"eras": self.eras, "seasonal": self.seasonal}
+        )
 
     @classmethod
     def from_parts(cls, parts: Parts) -> "Reader":
-        return cls(TextFeatures.from_parts(parts), Mentions.from_parts(within("mentions", parts)), parts["eras"])
+        return cls(
+            TextFeatures.from_parts(parts),
+            Mentions.from_parts(within("mentions", parts)),
+            parts["eras"],
+            parts["seasonal"],
+        )

@@ -60,14 +60,10 @@ def fill_table(
         answers = [as_answer(field, cell) for cell in records.columns[field.id]]
         joiners[field.id] = list if as_lists else partial(_joined, options.separator or _separator(cells, answers))
         if as_lists:
-            listed = field.name in written and written[field.name].listed
-            cells[:] = (
-                lists.split_literal(cell) if listed and cell else cell or answer
-                for cell, answer in zip(cells, answers, strict=True)
-            )
+            cells[:] = map(_as_json, cells, answers)
     marks: list[list[Guess]] = [[] for _ in range(len(records))]
     for guess in guesses(Suggester(records.form, suggester.model), records, threshold, progress):
-        if not (cell := columns[header[guess.field.name]][guess.row]) or not str(cell).strip():  # "?" stays too
+        if not (columns[header[guess.field.name]][guess.row] or "").strip():  # a "?" that someone wrote stays
             columns[header[guess.field.name]][guess.row] = joiners[guess.field.id](guess.values)
             marks[guess.row].append(guess)
     columns[_free("filled", columns)] = [lists.SEPARATOR.join(header[each.field.name] for each in row) for row in marks]
@@ -115,6 +111,11 @@ def _separator(cells: Sequence[str], answers: Sequence[Answer]) -> str | None:
                 (each for each in _SEPARATORS if value_key(each.join(answer)) == value_key(cell)), lists.SEPARATOR
             )
     return lists.SEPARATOR
+
+
+def _as_json(cell: str, answer: Answer) -> Answer:
+    """A list, in the cell's own spelling where it holds just one value."""
+    return [cell] if answer and value_key(cell) == value_key(answer[0]) else cell or None if answer is None else answer
 
 
 def _joined(separator: str | None, values: list[str]) -> str:

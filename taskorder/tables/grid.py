@@ -68,6 +68,8 @@ class RawColumn:
     """The file itself held lists, which the cells now spell in JSON."""
     unanswered: Sequence[int] = ()
     """The records for which the file says `null`."""
+    said_none: Sequence[int] = ()
+    """Those for which it says `[]`. That is an answer, even where a blank is not."""
 
 
 def as_lists(columns: Sequence[RawColumn], values: Callable[[tuple[str, ...]], Iterable[str]]) -> list[str]:

@@ -9,6 +9,7 @@ from taskorder.form import Kind, value_key
 from taskorder.tables import lists
 from taskorder.tables.cells import PLACEHOLDERS
 from taskorder.tables.dates import Dates, find_dates, looks_like_a_date
+from taskorder.tables.known_values import guided_by
 from taskorder.tables.numbers import is_number, is_quantity
 
 _FEW_VALUES = 20
@@ -31,6 +32,7 @@ class Profile:
     forced: Kind | None = None
     listed: bool = False
     """The file itself held lists."""
+    known: frozenset[str] = frozenset()
 
     @cached_property
     def holds_literals(self) -> bool:
@@ -46,7 +48,8 @@ class Profile:
             return lists.whole if self.separator is not None else lists.find_wrapping(self.cells)
         if self.separator is not None:
             return lists.split_on(self.separator)
-        return lists.best_splitter(self.cells) if self.forced is Kind.MULTI else lists.find_splitter(self.cells)
+        guessed = lists.best_splitter(self.cells) if self.forced is Kind.MULTI else lists.find_splitter(self.cells)
+        return guided_by(self.known, guessed) if self.known else guessed
 
     @cached_property
     def values(self) -> Counter[str]:

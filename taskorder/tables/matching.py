@@ -16,15 +16,21 @@ def read_for(form: Form, content: bytes, file_name: str, options: ReadOptions, b
     """Each column with the name and kind of its field. Those that the form lacks are read as ignored."""
     options = replace(options, missing=(*options.missing, "")) if blanks_are_open else options
     kinds = {field.name: field.kind for field in form.fields}
-    read = read_content(content, file_name, replace(options, kinds=tuple(kinds.items()))).records
+    values = {field.name: frozenset(map(value_key, field.values)) for field in form.choice_fields}
+
+    def read_as(names: dict[str, str]) -> Records:
+        stated = tuple((column, kinds.get(name, Kind.IGNORED)) for column, name in names.items())
+        known = tuple((column, values[name]) for column, name in names.items() if name in values)
+        return read_content(content, file_name, replace(options, kinds=stated, known=known)).records
+
+    read = read_as({name: name for name in kinds})
     written = [field.name for field in read.form.fields]
     absent = {value_key(name): name for name in kinds if name not in written}
     names = {name: name if name in kinds else absent.pop(value_key(name), name) for name in written}
     if kinds.keys().isdisjoint(names.values()):
         raise InputError(f'{file_name} has none of the columns of "{form.name}": {quoted(kinds)}. Check its header.')
     if not kinds.keys() >= set(written):
-        stated = tuple((name, kinds.get(names[name], Kind.IGNORED)) for name in written)
-        read = read_content(content, file_name, replace(options, kinds=stated)).records
+        read = read_as(names)
     fields = tuple(replace(field, name=names[field.name]) for field in read.form.fields)
     return replace(read, form=replace(read.form, fields=fields))
 

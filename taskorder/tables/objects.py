@@ -146,4 +146,5 @@ def _column(number: int, title: str, cells: list[str | tuple[str, ...] | None]) 
         for cell in distinct
     }
     unanswered = [position for position, cell in enumerate(cells) if cell is None]
-    return RawColumn(number, title.strip(), [texts[cell] for cell in cells], listed=listed, unanswered=unanswered)
+    said_none = [position for position, cell in enumerate(cells) if cell == ()] if listed else []
+    return RawColumn(number, title.strip(), [texts[cell] for cell in cells], "", listed, unanswered, said_none)

@@ -1,7 +1,6 @@
 """What a user can say about a file. `read_records` explains each public option."""
 
-import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from taskorder.errors import InputError
 from taskorder.form import Kind
@@ -24,6 +23,8 @@ class ReadOptions:
 
     As they may come from an existing form, names that the file lacks are passed over, and it needs no records.
     """
+    known: tuple[tuple[str, frozenset[str]], ...] = ()
+    """Not public. For fields of an existing form, the `value_key`s of their values, which are never split."""
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, *DATE_ORDERS):
@@ -33,10 +34,3 @@ class ReadOptions:
     def names(self) -> frozenset[str]:
         """Every field that an option speaks of."""
         return frozenset(map(str.strip, (*(self.text or ()), *self.choices, *self.ignore, *dict(self.kinds))))
-
-    def fingerprint(self) -> str:
-        """Just the options that are set, so that adding an option changes no stored fingerprint."""
-        defaults = asdict(ReadOptions())
-        return json.dumps(
-            {name: value for name, value in asdict(self).items() if value != defaults[name]}, sort_keys=True
-        )

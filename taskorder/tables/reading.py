@@ -90,6 +90,8 @@ def read_content(content: bytes, file_name: str, options: ReadOptions) -> Readin
         guess = stated.get(name) or guess_kind(profile, may_be_text=options.text is None)
         field, column = _read_column(Field(field_id, name, guess.kind), raw, profile, options, notes)
         column[list(raw.unanswered)] = None
+        if field.is_choice:
+            column[list(raw.said_none)] = as_column([()])
         fields.append(field)
         columns.append(column)
         several = field.kind is Kind.MULTI and name not in stated and not profile.holds_literals
@@ -133,7 +135,9 @@ def _profile(name: str, raw: RawColumn, options: ReadOptions) -> Profile:
     counts = Counter(map(str.strip, raw.cells))
     for blank in ("", *map(str.strip, options.missing)):
         del counts[blank]
-    return Profile(counts, options.separator, dict(options.kinds).get(name), raw.listed)
+    return Profile(
+        counts, options.separator, dict(options.kinds).get(name), raw.listed, dict(options.known).get(name, frozenset())
+    )
 
 
 def _without_serials(

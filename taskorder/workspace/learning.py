@@ -27,6 +27,7 @@ from taskorder.workspace.forms import StoredForm
 
 KEPT_VERSIONS = 5
 MOST_TESTED_ON = 500
+_LEAST_ENTERED = 0.02
 _REST_AFTER = {jobs.State.FAILED: timedelta(seconds=30), jobs.State.CANCELLED: timedelta(hours=1)}
 
 
@@ -74,7 +75,7 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
             f"Learning needs {FEWEST_TO_HOLD_OUT_FROM} records, and this form has {len(history)}. Until then it "
             "suggests the values that were used most."
         )
-    rival = _rival(workspace, form)
+    rival, history = _rival(workspace, form), _in_order_of_arrival(workspace, form_id, ids, history)
     unseen = sum(record_id > rival.learned_to for record_id in ids) if rival else 0
     kept = max(len(ids) - min((unseen + 1) // 2, MOST_TESTED_ON), FEWEST_TO_HOLD_OUT_FROM)
     learned = learn(history.take(np.arange(kept)), 0, stage(progress, 0.02, 0.95), list(Metric))
@@ -100,6 +101,16 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
 
 def _key(form_id: int) -> str:
     return f"train:{form_id}"
+
+
+def _in_order_of_arrival(workspace: Workspace, form_id: int, ids: list[int], history: Records) -> Records:
+    """Entered records came after imported ones, in a known order. The order of a file's rows may mean anything."""
+    is_entered = np.isin(ids, records.ids(workspace, form_id, records.ENTERED, len(ids)))
+    if is_entered.mean() < _LEAST_ENTERED:
+        return history
+    return replace(
+        history, arrivals=np.where(is_entered, np.arange(len(ids)), -np.random.default_rng(0).permutation(len(ids)))
+    )
 
 
 def _rival(workspace: Workspace, form: StoredForm) -> Version | None:

@@ -18,7 +18,8 @@ def fill(run, assistant, tmp_path):
 
 
 def test_blanks_are_filled_and_marked_and_nothing_else_changes(fill):
-    table = "Crew,report,system,symptoms,own\n,pump leak noise,,,007\nRED ,valve leak,pump,heat; smoke,x\nred,motor,Motor,heat,\n"
+    table = "Crew,report,system,symptoms,own\n,pump leak noise,,,007\nRED ,valve leak,pump,heat; smoke,x\n"
+    table += "red,motor,Motor,heat,\n"
     blank, full, _ = fill(table, "--threshold", 0.9)
     assert (blank["system"], sorted(blank["symptoms"].split("; ")), blank["own"]) == ("Pump", ["leak", "noise"], "007")
     assert (blank["Crew"], blank["filled"], 0.9 <= float(blank["confidence"]) <= 1) == ("", "system|symptoms", True)

@@ -85,8 +85,8 @@ def test_a_bad_problem_gets_its_cause(arguments, message):
 
 
 def test_a_published_optimum_is_proved(reference_data):
-    path = next(reference_data.glob("lolib/**/*t70d11xx*"))
+    path = reference_data / "lolib" / "IO" / "t70d11xx"
     with (reference_data / "lolib" / "optima.csv").open() as file:
-        published = next(row for row in csv.reader(file) if any("t70d11xx" in cell for cell in row))
+        published = next(row for row in csv.reader(file) if row[0] == "IO/t70d11xx")
     solution = solve_lop(read_matrix(path.read_bytes(), path.name).weights)
     assert (solution.proven, str(round(solution.value)) in published) == (True, True)

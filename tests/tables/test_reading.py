@@ -210,7 +210,4 @@ def test_uploaded_content_may_be_gzipped():
     records = read_content(gzip.compress(PLAIN.encode()), "repairs.csv.gz", ReadOptions()).records
     assert (records.form.name, list(records.answers())) == ("repairs", EXPECTED)
 
-
-def test_new_options_change_no_stored_fingerprint():
-    assert ReadOptions(text=("a",)).fingerprint() == '{"text": ["a"]}'
     assert len({ReadOptions(), ReadOptions(sheet="a"), ReadOptions(kinds=(("a", Kind.ID),))}) == 3

@@ -31,6 +31,12 @@ def test_a_further_file_is_matched_by_name_and_all_that_differs_is_noted(workspa
     assert (add(workspace, text).added, records.count(workspace, REPAIRS, records.EVERY)) == (0, 402)
 
 
+def test_a_listed_value_is_never_split(workspace):
+    add(workspace, 'parts,site\n"Seal, shaft|Stem",N\nStem,N\n"Seal, shaft",S\n', "parts")
+    form_id = add(workspace, 'parts,site\n"Seal, shaft",N\n"stem, seal, shaft",N\n', "parts").stored.id
+    assert last(workspace, form_id)["parts"] == ["Stem", "Seal, shaft"]
+
+
 def test_a_later_export_adds_only_its_new_records(workspace):
     lines = ["ticket,site", *(f"T-{n},{'NS'[n % 2]}" for n in range(12))]
     form_id = add(workspace, "\n".join(lines[:10]), "tickets").stored.id

@@ -47,7 +47,8 @@ def test_an_expired_claim_passes_on_with_its_answers_and_makes_one_record(worksp
     assert not claim(workspace, "bob")
     monkeypatch.setattr(drafts, "CLAIM_LASTS", timedelta(seconds=-1))
     late = answer(workspace, "ann", {CREW: ["Red"]})
-    assert (taken := claim(workspace, "bob")).answers[CREW] == ["Red"]
+    taken = claim(workspace, "bob")
+    assert taken.answers[CREW] == ["Red"]
     with pytest.raises(TaskorderError, match="someone else has taken it"):
         save(workspace, late)
     save(workspace, taken)

@@ -1,0 +1,164 @@
+"""How good and how quick the suggestions are, beside scikit-learn's one-vs-rest logistic regression on the text.
+
+python -m benchmarks.suggestions [speed] [few] [laff] [audit]
+"""
+
+import os
+import sys
+import tempfile
+import time
+import warnings
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline, make_union
+
+import taskorder
+from taskorder import audit, files
+from taskorder.assistant import suggester_of
+from taskorder.models.layout import Layout
+from taskorder.ordering import rules
+from taskorder.records import Records
+from taskorder.scoring.metrics import score
+from taskorder.scoring.replay import Replayer
+from taskorder.tables.filling import fill_table
+from taskorder.tables.options import ReadOptions
+
+DATA = Path(os.environ.get("TASKORDER_REFERENCE_DATA", ""))
+TEXT = {
+    "debian": ["name", "summary"],
+    "birdstrikes": ["remarks"],
+    "msha_accidents": ["narrative"],
+    "asrs_cabin": ["narrative"],
+    "tate_artworks": ["title", "medium"],
+}
+
+
+def path_of(name: str, part: str) -> Path:
+    return DATA / "records" / f"{name}-{part}.csv.gz"
+
+
+def read(name: str, part: str) -> Records:
+    choices = [column for column in pd.read_csv(path_of(name, part), nrows=0) if column not in [*TEXT[name], "date"]]
+    return taskorder.read_records(path_of(name, part), text=TEXT[name], choices=choices, separator="|")
+
+
+def peer_seconds(records: Records) -> float:
+    """On both cores, with the same kinds of features."""
+    layout = Layout.of(records.form)
+    labels = layout.encode(records).toarray()[:, layout.is_value]
+    words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+    pieces = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), min_df=3, sublinear_tf=True)
+    peer = make_pipeline(
+        make_union(words, pieces), OneVsRestClassifier(LogisticRegression(C=10, solver="liblinear"), n_jobs=2)
+    )
+    start = time.perf_counter()
+    with warnings.catch_warnings(action="ignore"):
+        peer.fit(records.texts(), labels[:, labels.sum(axis=0) >= 3])
+    return time.perf_counter() - start
+
+
+def step_milliseconds(assistant: taskorder.Assistant, test: Records) -> tuple[list[float], list[float]]:
+    """Of each record's start, which reads its text, and of each step."""
+    starts, steps = [], []
+    for truth in test.take(np.arange(min(len(test), 500))).answers():
+        clock = time.perf_counter()
+        entry = assistant.start({name: answer for name, answer in truth.items() if name not in assistant.order})
+        starts.append(1000 * (time.perf_counter() - clock))
+        for name in assistant.order:
+            clock = time.perf_counter()
+            entry.next()
+            entry.answer(name, truth[name])
+            steps.append(1000 * (time.perf_counter() - clock))
+    return starts, steps
+
+
+def speed() -> None:
+    taskorder.train(read("debian", "train").take(np.arange(100)))  # compiles the kernels, which are then kept
+    totals = np.zeros(2)
+    for name in TEXT:
+        records, start = read(name, "train"), time.perf_counter()
+        assistant = taskorder.train(records)
+        seconds = time.perf_counter() - start, peer_seconds(records)
+        totals += seconds
+        starts, steps = step_milliseconds(assistant, read(name, "test"))
+        blank = pd.read_csv(path_of(name, "train"), dtype=str, keep_default_na=False).drop(columns=assistant.order)
+        content, start = blank.to_csv(index=False).encode(), time.perf_counter()
+        fill_table(assistant, files.unpacked(content, name), "blank.csv", ReadOptions(), 0.5, as_lists=False)
+        print(
+            f"{name}: training {seconds[0]:.1f} s, scikit-learn {seconds[1]:.1f} s; 95th percentile of a step "
+            f"{np.percentile(steps, 95):.2f} ms, of a start {np.percentile(starts, 95):.2f} ms; "
+            f"filling {len(blank) / (time.perf_counter() - start):,.0f} records/s",
+            flush=True,
+        )
+    print(f"Training in all: {totals[0]:.1f} s, scikit-learn {totals[1]:.1f} s")
+
+
+def few() -> None:
+    records, test = read("debian", "train"), read("debian", "test")
+    for count in (100, 300):
+        scores = []
+        for seed in range(5):
+            assistant = taskorder.train(records.take(np.random.default_rng(seed).permutation(len(records))[:count]))
+            replayer = Replayer(suggester_of(assistant).model, test.under(records.form))
+            order = rules.to_positions(records.form, [records.form.field(name).id for name in assistant.order])
+            scores.append(score(replayer.replay(order)))
+        print(
+            f"From {count} debian records: UTILITY {np.mean(scores):.3f} (five samples, {min(scores):.3f} to "
+            f"{max(scores):.3f})"
+        )
+
+
+def laff_table(part: str) -> pd.DataFrame:
+    table, names = (
+        pd.read_csv(DATA / "laff" / f"{each}.csv.gz", dtype=str, keep_default_na=False) for each in (part, "val_id")
+    )
+    return table.replace({row.field: {row.id: ""} for row in names.itertuples() if row.val == "unknown"})
+
+
+def laff() -> None:
+    history = laff_table("train")
+    with tempfile.TemporaryDirectory() as folder:
+        history.to_csv(path := Path(folder) / "laff.csv", index=False)
+        assistant = taskorder.train(taskorder.read_records(path, choices=list(history), missing=[""]))
+    for part in ("seq_test", "rand_test"):
+        cases: dict[str, list[tuple[float, float]]] = defaultdict(list)
+        for (*cells, target), count in Counter(laff_table(part).itertuples(index=False, name=None)).items():
+            known = dict(zip(history, cells, strict=True))
+            ranked = assistant.start(known).suggest(target, k=None).suggestions
+            rank = next((rank for rank, each in enumerate(ranked, 1) if each.value == known[target]), np.inf)
+            cases[target] += [(ranked[0].probability, 1 / rank)] * count
+        scored = [np.array(cases[target]) for target in cases if target != "sex"]
+        surest = [each[np.argsort(-each[:, 0], kind="stable")[: round(0.7 * len(each))]] for each in scored]
+        every, sure = (np.mean([each[:, 1].mean() for each in kept]) for kept in (scored, surest))
+        print(f"laff {part}: mean reciprocal rank {every:.3f}, and {sure:.3f} on each target's surest 70%")
+
+
+def swapped_answers() -> None:
+    records, rng = read("debian", "train"), np.random.default_rng(0)
+    columns, swapped = [column.copy() for column in records.columns], set()
+    for field in records.form.choice_fields:
+        rows = rng.choice(len(records), round(0.02 * len(records)), replace=False)
+        columns[field.id][rows] = columns[field.id][np.roll(rows, 1)]
+        swapped |= {
+            (row, field.id) for row in rows if set(columns[field.id][row]) != set(records.columns[field.id][row])
+        }
+    flags = audit.flags(replace(records, columns=tuple(columns)), 100)
+    print(
+        f"Audit: {sum((flag.position, flag.field_id) in swapped for flag in flags)} of the top {len(flags)} flags are "
+        f"among {len(swapped):,} changed answers"
+    )
+
+
+if __name__ == "__main__":
+    if not (DATA / "records").is_dir():
+        sys.exit("Skipped: TASKORDER_REFERENCE_DATA does not name the folder of reference data.")
+    PARTS = {"speed": speed, "few": few, "laff": laff, "audit": swapped_answers}
+    for chosen in sys.argv[1:] or PARTS:
+        PARTS[chosen]()
