@@ -58,6 +58,8 @@ class Entry:
                 self.answer(name, None)
                 del self._answers[name]
         self._outdated.clear()
+        if any(field.name in self._answers for field in self._form.evidence_fields):
+            self._knowing_all_but(None)  # the text is read now, so that the first step is as quick as the rest
 
     @property
     def values(self) -> dict[str, Answer]:
@@ -104,10 +106,10 @@ class Entry:
     def answer(self, field: str, values: Given) -> None:
         """Set or change an answer. `[]` is "none" and None skips the field. New values are allowed."""
         target = self._form.field(field)
-        self._answers[field] = answer = as_valid_answer(target, values)
-        self._situation = None
+        before, answer = self._answers.get(field), as_valid_answer(target, values)
+        self._answers[field], self._situation = answer, None
         if not target.is_choice:
-            self._reading = None
+            self._reading = self._reading if answer == before else None
             return
         position, cell = self._suggester.layout.position(target.id), as_evidence(target, answer)
         self._outdated.discard(field)
