@@ -59,8 +59,10 @@ def expected_f(probabilities: Floats, beta: float = 1.0, most: int | None = None
     for start in range(0, records if width else 0, step):
         rows = alike[start : start + step]
         total = np.zeros((len(rows), width))
-        for size, joint in _joint_chances(descending[rows, :width], _size_chances(descending[rows])):
-            total += joint.cumsum(axis=1) / (alpha * chosen + (1 - alpha) * size)
+        for size, first, joint in _joint_chances(descending[rows, :width], _size_chances(descending[rows])):
+            hits, worth, end = joint.cumsum(axis=1), 1 / (alpha * chosen + (1 - alpha) * size), first + joint.shape[1]
+            total[:, first:end] += hits * worth[first:end]
+            total[:, end:] += hits[:, -1:] * worth[end:]
         expected[rows, 1:] = total
     return expected
 
@@ -132,22 +134,25 @@ def _size_chances(probabilities: Floats) -> Floats:
     return chances
 
 
-def _joint_chances(probabilities: Floats, chances: Floats) -> Iterator[tuple[int, Floats]]:
-    """Sizes s, each with a (records, labels) part of P(label is true, and s are true in all). Parts add up.
+def _joint_chances(probabilities: Floats, chances: Floats) -> Iterator[tuple[int, int, Floats]]:
+    """Sizes s, each with a first label and P(label is true, and s are true in all) from it on. These parts add up.
 
     That chance J obeys J[s + 1] = odds × (P[s] - J[s]). Rounding errors fade only while the factor is at most 1,
-    so unlikely labels are followed upwards in s, and likely ones downwards.
+    so unlikely labels are followed upwards in s, and likely ones downwards. The likely ones come first.
     """
     smallest, largest = np.flatnonzero(chances.max(axis=1) > _NEGLIGIBLE)[[0, -1]]
     likely = probabilities > 0.5
     odds = np.minimum(probabilities, 1 - probabilities) / np.maximum(probabilities, 1 - probabilities)
 
-    joint, factor = np.zeros(probabilities.shape), odds * ~likely
-    for size in range(smallest + 1, largest + 1):
+    first, end = likely.sum(axis=1).min(), likely.sum(axis=1).max()
+    factor = (odds * ~likely)[:, first:]
+    joint = np.zeros(factor.shape)
+    for size in range(smallest + 1, largest + 1) if factor.size else ():
         joint = factor * (chances[size - 1, :, None] - joint)
-        yield size, joint
-    if likely.any():
-        joint = np.zeros(probabilities.shape)
-        for size in range(largest, max(smallest, 1) - 1, -1):
-            joint = likely * chances[size, :, None] - odds * joint
-            yield size, joint
+        yield size, first, joint
+
+    is_likely, factor = likely[:, :end].astype(np.float64), odds[:, :end].copy()
+    joint = np.zeros(factor.shape)
+    for size in range(largest, max(smallest, 1) - 1, -1) if factor.size else ():
+        joint = is_likely * chances[size, :, None] - factor * joint
+        yield size, 0, joint
