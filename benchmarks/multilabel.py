@@ -8,6 +8,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -94,7 +95,7 @@ def compare(train: Dataset, test: Dataset, report: Report) -> None:
     peers: dict[str, Callable[[csr_matrix, Bools, csr_matrix], Floats]] = {
         "our chosen model": lambda X, y, new: MultilabelClassifier(**winner).fit(X, y).predict_proba(new),  # noqa: N803
         "scikit-learn, defaults": scikit_learn,
-        f"scikit-learn, our cost {cost:g}": lambda *data: scikit_learn(*data, cost=cost),
+        f"scikit-learn, our cost {cost:g}": partial(scikit_learn, cost=cost),
     }
     for peer in (omikuji, napkinxc):
         if find_spec(peer.__name__):

@@ -23,7 +23,9 @@ explanation = "Training about forty models. You can leave this page: the work go
 kept = multilabel.Kept.from_json(waiting.until_done(ensure, explanation))
 report = kept.report
 with controls:
-    st.button("Run again", icon=":material/refresh:", on_click=partial(ensure, again=True))
+    if st.button("Run again", icon=":material/refresh:"):
+        ensure(again=True)
+        st.rerun()
     st.space("stretch")
     multilabel_steps.downloads(report, form.form.name)
 multilabel_run.show_records_used(form, kept)

@@ -33,6 +33,9 @@ def test_from_a_cancelled_run_to_a_kept_result(visit, server):
 
     page.reload()
     assert json.loads(downloaded(page, "Download JSON")) == report  # a new run would differ in its seconds
+    page.get_by_role("button", name="Run again").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("Cancelled.")).to_be_visible()
 
 
 def test_labels_with_markup_are_shown_literally_and_can_be_changed(visit, server):
