@@ -13,7 +13,7 @@ from taskorder.models.default import DefaultModel
 from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
 from taskorder.models.network import Network
-from taskorder.models.network_training import DEFAULT_RECIPE, Recipe, fit_network, random_known
+from taskorder.models.network_training import DEFAULT_RECIPE, TEXTLESS_RECIPE, Recipe, fit_network, random_known
 from taskorder.models.precedents import MAX_PRECEDENTS, Precedents
 from taskorder.models.similarity import SimilarityIndex
 from taskorder.progress import Progress, stage
@@ -23,13 +23,13 @@ _CALIBRATION_CASES = 3_000
 
 
 def fit_default(
-    records: Records, earlier: Ints, held_out: Ints, seed: int, progress: Progress, recipe: Recipe = DEFAULT_RECIPE
+    records: Records, earlier: Ints, held_out: Ints, seed: int, progress: Progress, recipe: Recipe | None = None
 ) -> tuple[DefaultModel, DefaultModel]:
     """The model to keep, and the trial model, whose mistakes on the held-out records calibrate both."""
     progress(0, "Reading the text")
     layout, reader, everything = Layout.of(records.form), Reader.learn(records), np.append(earlier, held_out)
     inputs, answers = reader.read(records.openings()), layout.encode(records)
-    abandoned = Event()
+    abandoned, recipe = Event(), recipe or (DEFAULT_RECIPE if len(reader.text) else TEXTLESS_RECIPE)
 
     def fit(rows: Ints, report: Progress) -> tuple[Network, Precedents]:
         network, latest = fit_network(layout, inputs, answers, rows, seed, report, recipe), rows[::-1][:MAX_PRECEDENTS]

@@ -45,6 +45,8 @@ class Recipe:
 
 
 DEFAULT_RECIPE = Recipe()
+TEXTLESS_RECIPE = Recipe(hidden_dropout=0.1)
+"""Dropout keeps a network from learning texts by heart. With none to learn, it only blurs."""
 
 
 def fit_network(

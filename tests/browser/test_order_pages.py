@@ -1,0 +1,80 @@
+import random
+
+import pytest
+from playwright.sync_api import expect
+
+from taskorder.progress import silent
+from taskorder.tables.options import ReadOptions
+from taskorder.workspace import forms, importing, learning, open_workspace
+from tests.support import samples
+from tests.support.fill_page import FillPage
+from tests.support.streamlit_page import choose, idle, press, upload
+
+
+@pytest.fixture(scope="module")
+def wide(server, tmp_path_factory):
+    """A form of 40 fields, each a noisy copy of one hidden number."""
+    rng = random.Random(0)
+    hidden = [rng.randrange(60) for _ in range(300)]
+    rows = [
+        {f"<b>f{at}</b>": f"v{(n if rng.random() < 0.8 else rng.randrange(60)) % (2 + at % 9)}" for at in range(40)}
+        for n in hidden
+    ]
+    workspace, path = open_workspace(server.home), samples.write_csv(tmp_path_factory.mktemp("wide") / "wide.csv", rows)
+    form_id = importing.open_file(workspace, importing.File.at(path), ReadOptions()).stored.id
+    learning.train_form(workspace, silent, form_id)
+    return form_id
+
+
+def test_the_heatmap_explains_a_cell_picks_its_pair_and_downloads(visit, server):
+    page = idle(visit(f"{server.url}/preferences?form=repairs"))
+    cell = page.locator(".scatterlayer .point").first
+    cell.hover(force=True)
+    expect(page.locator(".hovertext")).to_contain_text("than the other")
+    cell.click(force=True)
+    first, second = page.locator(".yaxislayer-above").first.locator("text").all_text_contents()[:2]
+    expect(page.get_by_role("combobox", name="Given this field")).to_have_value(first)
+    expect(page.get_by_role("combobox", name="how is this one answered?")).to_have_value(second)
+    with page.expect_download() as download:
+        press(page, "Download CSV")
+    page = idle(visit(f"{server.url}/order?form=repairs"))
+    page.get_by_role("tab", name="Solve a matrix").click()
+    upload(page, download.value.path())
+    expect(page.get_by_test_id("stMetric").filter(has_text="Proven best")).to_contain_text("Yes")
+    expect(page.locator(".ytick").filter(has_text="symptoms")).to_be_visible()
+
+
+def test_the_methods_stand_beside_the_best_of_all_orders(visit, server):
+    page = idle(visit(f"{server.url}/order?form=repairs"))
+    page.get_by_role("tab", name="Methods side by side").click()
+    expect(page.get_by_text("the best of all 24 orders")).to_be_visible(timeout=120_000)
+    expect(page.locator(".ytick")).to_have_count(12)
+
+
+def test_at_40_fields_a_rule_and_a_move_become_the_forms_order(visit, server, open_form, wide):
+    begun = open_form("wide")
+    begun.keys("Enter")
+    second = begun.field
+    page = idle(visit(f"{server.url}/preferences?form=wide"))
+    expect(page.locator(".yaxislayer-above").first.locator("text").filter(has_text="<b>f")).to_have_count(40)
+    page.get_by_role("link", name="Order").click()
+    choose(page, "Field", "<b>f3</b>")
+    press(page, "Add rule")
+    expect(page.get_by_text('"<b>f3</b>" first: costs')).to_be_visible()
+    choose(page, "Field", "<b>f4</b>")
+    press(page, "Add rule")
+    expect(page.get_by_text('contradict each other: "<b>f3</b>" first; "<b>f4</b>" first')).to_be_visible()
+    choose(page, "Move", "<b>f5</b>")
+    page.get_by_label("To position").fill("2")
+    page.keyboard.press("Enter")
+    press(page, "Move field")
+    press(page, "Make it the form's order")
+    expect(page.get_by_text("The form uses this order")).to_be_visible()
+    assert forms.get(open_workspace(server.home), wide).order[:2] == [3, 5]
+
+    begun.page.reload()
+    assert FillPage(begun.page).settle().field == second
+    fill = open_form("wide")
+    assert fill.field == "<b>f3</b>"
+    fill.keys(*["Enter"] * 41)
+    expect(fill.page.get_by_role("status").filter(has_text="saved")).to_be_visible()

@@ -1,0 +1,173 @@
+import resource
+import shutil
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from taskorder.tables.options import ReadOptions
+from taskorder.workspace import forms, importing, lists, open_workspace, people, records
+from taskorder.workspace.people import Role
+from tests.support.entering import CREW, PART, REPAIRS, SYSTEM, entered, submit
+from tests.support.fill_page import FillPage
+from tests.support.server import Server
+from tests.support.streamlit_page import idle, press
+
+PASSWORD = "correct horse"
+PAGES = {"Fill": Role.CLERK, "Records": Role.CLERK, "Forms": Role.ADMIN}
+PAGES |= dict.fromkeys(["Preferences", "Order", "Effort", "Multi-label F1"], Role.ANALYST)
+
+
+@pytest.fixture(scope="module")
+def team(browser, trained_home, tmp_path_factory):
+    home = shutil.copytree(trained_home, tmp_path_factory.mktemp("team") / "home")
+    for name, role in {"admin": Role.ADMIN, "analyst": Role.ANALYST, "clerk": Role.CLERK, "ann": Role.CLERK}.items():
+        people.add(open_workspace(home), name, role, PASSWORD)
+    with Server(home) as server:
+        yield server
+
+
+@pytest.fixture
+def sign_in(visit, team):
+    def sign_in(name, path="/?form=repairs"):
+        page = visit(team.url + path)
+        page.get_by_label("Name").fill(name)
+        page.get_by_label("Password").fill(PASSWORD)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("button", name=f"Sign out {name}")).to_be_visible()
+        return page
+
+    return sign_in
+
+
+@pytest.mark.parametrize("role", Role)
+def test_every_page_against_every_role(sign_in, team, role):
+    page = sign_in(role, "/records?form=repairs")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Records")
+    expect(idle(page).get_by_role("button", name="Export")).to_have_count(int(role is not Role.CLERK))
+    for title, needed in PAGES.items():
+        allowed = people.Person(role, role).may_act_as(needed)
+        expect(page.get_by_role("link", name=title)).to_have_count(int(allowed))
+        if not allowed:
+            page.goto(f"{team.url}/{title.lower().replace('-label f1', 'label')}?form=repairs")
+            expect(page.get_by_role("heading", level=1)).to_have_text("Fill a record")
+
+
+def test_signing_out_or_being_removed_ends_open_pages(sign_in, team):
+    workspace = open_workspace(team.home)
+    people.add(workspace, "temp", Role.CLERK, PASSWORD)
+    removed, leaving = sign_in("temp", "/records?form=repairs"), sign_in("clerk")
+    other_tab = leaving.context.new_page()
+    other_tab.route("**/ui/me", lambda route: route.abort())  # so the server alone must end it
+    with other_tab.expect_websocket() as opened:
+        other_tab.goto(f"{team.url}/records?form=repairs")
+    idle(other_tab)
+    people.remove(workspace, "temp")
+    with opened.value.expect_event("close"):
+        press(leaving, "Sign out clerk")
+    for page in (removed, leaving):
+        expect(page.get_by_role("heading", name="Sign in to taskorder")).to_be_visible()
+
+
+def test_two_browsers_share_one_queue(sign_in, team):
+    workspace, text = (
+        open_workspace(team.home),
+        "report,system,part\n" + "".join(f"q{n},Pump,Impeller\n" for n in range(3)),
+    )
+    importing.add_file(workspace, REPAIRS, importing.File("q.csv", text.encode()), ReadOptions(), queue=True)
+    ann, clerk = (FillPage(sign_in(name)).settle() for name in ("ann", "clerk"))
+    for fill in (ann, clerk):
+        fill.click("Take the next")
+    assert [fill.answer_to("report") for fill in (ann, clerk)] == ["q0", "q1"]
+    ann.keys("Enter", "Enter", "Enter")  # the two blanks, then Save
+    assert ann.answer_to("report") == "q2"
+    clerk.page.once("dialog", lambda dialog: dialog.accept("Ask <b>Pat</b>"))
+    clerk.click("Park")
+    ann.keys("Enter", "Enter", "Enter")
+    saved = records.newest(workspace, REPAIRS, replace(records.ENTERED, author="ann"), 9).records.answers()
+    assert [(row["report"], row["crew"]) for row in saved] == [("q2", ["Blue"]), ("q0", ["Blue"])]
+    clerk.page.get_by_role("link", name="Records").click()
+    clerk.page.get_by_role("tab", name="Queue").click()
+    expect(clerk.page.get_by_text("clerk: Ask <b>Pat</b>")).to_be_visible()
+
+
+def test_of_two_edits_the_second_sees_the_conflict_and_both_are_in_the_history(sign_in, team):
+    submit(open_workspace(team.home), report="contested", system="Pump", part=[], symptoms=[], crew="Red")
+
+    def find(page):
+        page.get_by_label("Search").fill("contested")
+        page.keyboard.press("Enter")
+        return page
+
+    def reopen(name):
+        press(page := find(sign_in(name, "/records?form=repairs")), "Reopen")
+        return FillPage(page).settle()
+
+    ann, clerk = reopen("ann"), reopen("clerk")
+    for fill, field, value in ((ann, "system", "Valve"), (clerk, "crew", "Blue")):
+        fill.go_to(field)
+        fill.keys(f"={value}", "Enter", "Enter")
+    expect(
+        clerk.page.get_by_role("alert").filter(has_text='ann changed this record meanwhile: "system" to "Valve"')
+    ).to_be_visible()
+    assert (clerk.answer_to("system"), clerk.answer_to("crew")) == (["Valve"], ["Blue"])
+    clerk.keys("Enter")
+    clerk.page.get_by_role("link", name="Records").click()
+    for change in ("Changed system", "Changed crew"):
+        expect(find(clerk.page).get_by_role("gridcell", name=change, include_hidden=True)).to_be_attached()
+    press(clerk.page, "Delete")
+    clerk.page.get_by_role("radio", name="Deleted").click()
+    press(clerk.page, "Undelete")
+    expect(clerk.page.get_by_text("is back.")).to_be_visible()
+
+
+def test_a_full_disk_or_a_lost_database_gives_a_message_and_keeps_the_answer(visit, workspace, request):
+    def set_broken(broken):
+        if workspace.url.startswith("sqlite"):
+            limit = 1 if broken else resource.RLIM_INFINITY
+            resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
+        else:
+            request.getfixturevalue("postgres").set_reachable(workspace.name, not broken)
+
+    with Server(None) as server:
+        fill = FillPage(visit(f"{server.url}/?form=repairs")).settle()
+        set_broken(True)
+        fill.page.keyboard.type("typed in the dark\n")
+        expect(fill.page.get_by_role("alert").filter(has_text="Cannot use the database")).to_contain_text(
+            "answers are kept"
+        )
+        set_broken(False)
+        fill.settle().save()
+    assert [row["report"] for row in entered(workspace)] == ["typed in the dark"]
+
+
+def test_what_the_fill_page_makes_of_a_leads_settings_and_of_new_records(visit, home):
+    workspace = open_workspace(home)
+    lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
+    forms.edit_field(workspace, REPAIRS, CREW, lambda field: replace(field, carry_over=True))
+    forms.edit_settings(workspace, REPAIRS, adaptive=True)
+    with Server(home) as server:
+        fill = FillPage(visit(f"{server.url}/?form=repairs")).settle()
+        fill.keys("=pump leak", "Enter")
+        fill.go_to("system")
+        fill.keys("?")
+        expect(fill.page.locator(".why .line").first).to_contain_text("pump")
+        expect(fill.page.locator(".precedent")).to_have_count(3)
+        for field, keys in {"symptoms": ["=rust", "Enter"], "system": [], "part": ["=Imp"], "crew": ["=Red"]}.items():
+            fill.go_to(field)
+            fill.keys(*keys, "Enter")
+        expect(fill.row("crew")).to_contain_text("“Blue” is more likely")
+        fill.go_to("system")
+        fill.keys("=Valve", "Enter")
+        assert (fill.field, sorted(fill.labels), fill.answer_to("part")) == (
+            "part",
+            ["Gasket", "None", "Stem"],
+            ["Impeller"],
+        )
+        fill.keys("=Stem", "Enter", "Enter")
+
+        fill.keys("=motor", "Enter")
+        fill.go_to("crew")
+        assert fill.ticked == ["Red"]
+        fill.go_to("symptoms")
+        expect(fill.options.filter(has_text="rust")).to_contain_text("new")

@@ -1,0 +1,27 @@
+"""Streamlit's own controls as a person uses them. Each step waits until the page has been drawn anew."""
+
+from playwright.sync_api import expect
+
+
+def idle(page):
+    page.get_by_role("heading", level=1).wait_for()
+    page.wait_for_timeout(300)  # a run takes a moment to begin
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning", timeout=120_000)
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+    return page
+
+
+def press(page, name):
+    idle(page).get_by_role("button", name=name).first.click()
+
+
+def choose(page, label, option):
+    box = idle(page).get_by_role("combobox", name=label, exact=True)
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+    idle(page)
+
+
+def upload(page, file):
+    idle(page).locator("input[type=file]").set_input_files(file)
