@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from threading import Lock
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -24,6 +25,7 @@ FOLDS = 5
 _FEWEST_EXAMPLES = 3
 _HOPELESS_F1 = 0.2
 _FLATTEST_SLOPE = 0.1
+_in_liblinear = Lock()
 
 
 def fit_text_only(records: Records, seed: int, progress: Progress = silent) -> Linear:
@@ -34,7 +36,7 @@ def fit_text_only(records: Records, seed: int, progress: Progress = silent) -> L
         inputs = _for_liblinear(text[rows])
         for column, truth in columns:
             fitted = LogisticRegression(C=10, solver="liblinear", dual=True, tol=0.1, random_state=seed % 2**32)
-            with _unconverged_is_fine():
+            with _liblinear():
                 fitted.fit(inputs, truth)
             weights[:, column], model.bias[column] = fitted.coef_[0], fitted.intercept_[0]
     return replace(model, features=features, text_weights=CompactWeights.of(weights))
@@ -94,7 +96,7 @@ def _problems(
 def _separate(inputs: Sparse, truth: Bools, seed: int) -> tuple[Floats, float]:
     if truth.all() or not truth.any():
         return np.zeros(inputs.shape[1]), 1.0 if truth.any() else -1.0
-    with _unconverged_is_fine():
+    with _liblinear():
         fitted = LinearSVC(C=0.5, dual=True, tol=0.1, max_iter=100, random_state=seed % 2**32).fit(inputs, truth)
     return fitted.coef_[0], fitted.intercept_[0]
 
@@ -113,7 +115,7 @@ def _for_liblinear(matrix: Sparse) -> Sparse:
 
 
 @contextmanager
-def _unconverged_is_fine() -> Iterator[None]:
-    """The limit on passes is deliberate: more of them change no ranking."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+def _liblinear() -> Iterator[None]:
+    """It has one random generator, so threads must take turns. Our limit on its passes is deliberate."""
+    with _in_liblinear, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         yield
