@@ -1,12 +1,15 @@
 """Bootstrap intervals over records. Decisions within a record are not independent, but records nearly are."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from taskorder.arrays import Floats
+from taskorder.scoring.metrics import Tally
 
 RESAMPLES = 1000
+_RESAMPLES_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,12 @@ class Estimate:
     value: float
     low: float
     high: float
+
+    @classmethod
+    def of(cls, draws: Floats) -> "Estimate":
+        """`draws` holds the figure itself, and then the figure on each resample."""
+        low, high = np.percentile(draws[1:], [2.5, 97.5])
+        return cls(float(draws[0]), float(low), float(high))
 
     @property
     def is_clear(self) -> bool:
@@ -33,6 +42,16 @@ def ratio_of_sums(numerators: Floats, denominators: Floats | None = None, seed: 
     kinds, counts = np.unique(pairs, axis=0, return_counts=True)
     drawn = np.random.default_rng(seed).multinomial(len(pairs), counts / len(pairs), RESAMPLES)
     top, bottom = (np.vstack([counts, drawn]) @ kinds).T
-    ratios = np.divide(top, bottom, out=np.zeros(len(top)), where=bottom != 0)
-    low, high = np.percentile(ratios[1:], [2.5, 97.5])
-    return Estimate(float(ratios[0]), float(low), float(high))
+    return Estimate.of(np.divide(top, bottom, out=np.zeros(len(top)), where=bottom != 0))
+
+
+def resampled(tallies: Sequence[Tally], seed: int) -> Floats:
+    """(tallies, 1 + RESAMPLES) Draws for `Estimate.of`. All share their resamples, so their differences are paired."""
+    rng, records = np.random.default_rng(seed), tallies[0].earned.shape[0]
+    parts = []
+    for _ in range(RESAMPLES // _RESAMPLES_AT_ONCE):
+        times = rng.multinomial(records, np.full(records, 1 / records), _RESAMPLES_AT_ONCE).astype(float)
+        parts.append([each.pooled(times @ each.earned, times @ each.possible) for each in tallies])
+    values, draws = np.array([[each.value] for each in tallies]), np.hstack(parts)
+    # A resample loses some rare values, which lifts MacroF1. So the draws are centred on the figure.
+    return np.hstack([values, values + draws - draws.mean(axis=1, keepdims=True)])

@@ -1,0 +1,75 @@
+"""A closer look at a replay: where the effort goes, and how far the suggestions can be trusted."""
+
+import numpy as np
+
+from taskorder.arrays import Bools, Floats, Ints
+from taskorder.evaluation.results import Band, Confusion, Coverage, FieldEffort
+from taskorder.scoring.metrics import Metric, by_field
+from taskorder.scoring.replay import Replay
+
+MOST_SUGGESTIONS = 9
+_BANDS = 10
+_COVERAGES = 20
+_CONFUSIONS = 10
+
+
+def effort_by_field(replay: Replay, order: list[int]) -> list[FieldEffort]:
+    form = replay.suggester.form
+    addition, deletion = form.settings.addition_cost, form.settings.deletion_cost
+    true, hits, ticks = (counts.mean(axis=0) for counts in (replay.true, replay.hits, replay.preselected))
+    weights = [field.weight for field in form.choice_fields]
+    efforts = (np.array([addition * true, addition * (true - hits), deletion * (ticks - hits)]) * weights).T
+    return [FieldEffort(form.choice_fields[field].title, *efforts[field].tolist()) for field in order]
+
+
+def effort_by_step(replay: Replay, orders: Ints) -> Floats:
+    """(steps,) What is left to do at each, per record. `orders` is (records, fields)."""
+    saved, unaided = by_field(replay, Metric.UTILITY)
+    return np.asarray(np.take_along_axis(unaided - saved, orders, axis=1).mean(axis=0))
+
+
+def hit_rates(replay: Replay) -> list[float]:
+    """Of the answers that have a value, the share with a true one among the first k suggestions."""
+    ranks = replay.best_rank[replay.true > 0]
+    return [float((ranks <= k).mean()) for k in range(1, MOST_SUGGESTIONS + 1)]
+
+
+def calibration(replay: Replay) -> list[Band]:
+    stated, right = _first_suggestions(replay)
+    bands = np.minimum(stated * _BANDS, _BANDS - 1).astype(int)
+    members = (bands == band for band in np.unique(bands))
+    return [Band(float(stated[each].mean()), float(right[each].mean()), int(each.sum())) for each in members]
+
+
+def coverage(replay: Replay) -> list[Coverage]:
+    """Suggestions that are equally sure go together, as no threshold could part them."""
+    stated, right = _first_suggestions(replay)
+    shares = np.arange(_COVERAGES) / _COVERAGES
+    thresholds = np.unique(np.quantile(stated, shares, method="lower"))[::-1] if len(stated) else []
+    return [
+        Coverage(float((surest := stated >= least).mean()), float(right[surest].mean()), float(least))
+        for least in thresholds
+    ]
+
+
+def confusions(replay: Replay) -> list[Confusion]:
+    """A value that was wrongly ticked, with one of the same field that was missed. Commonest first."""
+    layout, fields = replay.layout, replay.suggester.form.choice_fields
+    together = ((replay.ticked - replay.found).T @ (replay.truth - replay.found)).tocoo()
+    ticked, true = together.coords
+    same_field = np.flatnonzero(layout.owner[ticked] == layout.owner[true])
+    commonest = same_field[np.lexsort((true[same_field], ticked[same_field], -together.data[same_field]))]
+
+    def label(column: int) -> str:
+        return str(fields[layout.owner[column]].values[column - layout.edges[layout.owner[column]]])
+
+    return [
+        Confusion(fields[layout.owner[true[at]]].title, label(ticked[at]), label(true[at]), int(together.data[at]))
+        for at in commonest[:_CONFUSIONS]
+    ]
+
+
+def _first_suggestions(replay: Replay) -> tuple[Floats, Bools]:
+    """Their probabilities, and whether they were right."""
+    made = replay.answered & (replay.top >= 0)
+    return replay.confidence[made], replay.best_rank[made] == 1

@@ -1,0 +1,156 @@
+"""What suggestions save on records that training never saw, and where the saving comes from."""
+
+from dataclasses import replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from taskorder.arrays import Bools, Floats, Ints
+from taskorder.errors import InputError, check_seed
+from taskorder.evaluation import details, keystrokes
+from taskorder.evaluation.results import Details, Report, Sources
+from taskorder.form import value_key
+from taskorder.models import catalog
+from taskorder.models.linear import fit_most_frequent
+from taskorder.ordering import methods, rules
+from taskorder.ordering.adaptive import Policy
+from taskorder.progress import Progress, silent, stage
+from taskorder.records import Records
+from taskorder.scoring.intervals import Estimate, ratio_of_sums, resampled
+from taskorder.scoring.metrics import Metric, by_field, tally
+from taskorder.scoring.replay import Replay, Replayer
+from taskorder.training import learn
+
+FEWEST_RECORDS = 2 * catalog.FEWEST_TO_HOLD_OUT_FROM
+_MOST_HELD_OUT = 20_000
+_RANDOM_DRAWS = 5
+_CURVE_DIVISORS = (27, 9, 3)
+_MANY_REPEATS = 0.1
+_FEW_TO_TEST_ON = 100
+
+
+def evaluate(
+    records: Records, test: Records | None = None, seed: int = 0, progress: Progress = silent, *, curve: bool = False
+) -> Report:
+    """Without `test`, a quarter of the records is held out. With `curve`, smaller models are trained too."""
+    check_seed(seed)
+    training, held_out = _parts(records, test, seed)
+    form, trained_by = held_out.form, 0.55 if curve else 0.85
+    learned = learn(training, seed, stage(progress, 0, trained_by))
+    with threadpool_limits(1):
+        progress(trained_by, "Filling in the test records")
+        replayer, order = Replayer(learned.model, held_out), rules.to_positions(form, learned.order)
+        orders = np.tile(order, (len(held_out), 1))
+        if form.settings.adaptive:
+            orders = Policy(replayer.suggester, order, learned.adaptation).orders(replayer)
+        replay, nothing = replayer.replay(orders), np.zeros(len(order), bool)
+        defaults = Replayer(fit_most_frequent(training), held_out).replay_knowing(nothing)
+        saved_by_chance, steps_by_chance = _in_random_orders(replayer, seed)
+        stages = [_saved(defaults), _saved(replayer.replay_knowing(nothing)), saved_by_chance, _saved(replay)]
+        gains = np.diff(stages, axis=0, prepend=0)
+        progress(trained_by + 0.07, "Counting keys")
+        keys = keystrokes.count(learned.model, held_out, orders, seed)
+        draws = resampled([tally(replay, metric) for metric in Metric], seed)
+    report = Report(
+        model=form.settings.model,
+        trained_on=len(training),
+        tested_on=len(held_out),
+        split="given" if test is not None else "random" if records.oldest_first() is None else "latest",
+        order=[form.fields[field_id].name for field_id in learned.order],
+        metrics=dict(zip(Metric, map(Estimate.of, draws), strict=True)),
+        sources=Sources(*(ratio_of_sums(gain, _unaided(replay), seed) for gain in gains)),
+        keys=keys,
+        details=Details(
+            fields=details.effort_by_field(replay, order),
+            by_step=details.effort_by_step(replay, orders).tolist(),
+            by_random_step=steps_by_chance.tolist(),
+            hit_rates=details.hit_rates(replay),
+            default_hit_rates=details.hit_rates(defaults),
+            calibration=details.calibration(replay),
+            coverage=details.coverage(replay),
+            confusions=details.confusions(replay),
+        ),
+        curve=[],
+        warnings=_warnings(replay, _repeats(training, held_out)),
+    )
+    if not curve:
+        return report
+    smaller = _smaller_models(training, held_out, order, seed, stage(progress, 0.7, 1, "Learning from fewer records"))
+    return replace(report, curve=[*smaller, (len(training), report.metrics[Metric.UTILITY])])
+
+
+def check_enough(records: int) -> None:
+    if records < FEWEST_RECORDS:
+        raise InputError(
+            f"Measuring the saving needs {FEWEST_RECORDS} records, and there are {records}. Add some more."
+        )
+
+
+def _parts(records: Records, test: Records | None, seed: int) -> tuple[Records, Records]:
+    records.form.require_choices()
+    if test is None:
+        check_enough(len(records))
+        records, test = records.split(min(len(records) // 4, _MOST_HELD_OUT), seed)
+    if not any(any(test.columns[field.id]) for field in test.form.choice_fields if field.weight):
+        raise InputError(
+            "No test record has a value in a list field, so no effort can be saved. Test on filled records."
+        )
+    return records, test
+
+
+def _saved(replay: Replay) -> Floats:
+    """(records,)"""
+    return np.asarray(by_field(replay, Metric.UTILITY)[0].sum(axis=1))
+
+
+def _unaided(replay: Replay) -> Floats:
+    return np.asarray(by_field(replay, Metric.UTILITY)[1].sum(axis=1))
+
+
+def _in_random_orders(replayer: Replayer, seed: int) -> tuple[Floats, Floats]:
+    """The effort saved on each record, and that left at each step. Several draws keep chance out of the order's gain."""
+    constraints, saved, steps = rules.constraints_of(replayer.form), [], []
+    for draw in range(_RANDOM_DRAWS):
+        orders: Ints = methods.random_orders(len(replayer), constraints, seed + draw)
+        saved.append(_saved(replay := replayer.replay(orders)))
+        steps.append(details.effort_by_step(replay, orders))
+    return np.mean(saved, axis=0), np.mean(steps, axis=0)
+
+
+def _smaller_models(
+    training: Records, test: Records, order: list[int], seed: int, progress: Progress
+) -> list[tuple[int, Estimate]]:
+    sizes = [size for by in _CURVE_DIVISORS if (size := len(training) // by) >= catalog.FEWEST_TO_HOLD_OUT_FROM]
+    points = []
+    for number, size in enumerate(sizes):
+        own_share = stage(progress, number / len(sizes), (number + 1) / len(sizes))
+        model = catalog.fit(training.form.settings.model, training.split(size, seed)[1], seed, own_share)
+        replay = Replayer(model, test).replay(order)
+        points.append((size, ratio_of_sums(_saved(replay), _unaided(replay), seed)))
+    return points
+
+
+def _repeats(training: Records, test: Records) -> Bools:
+    """(test records,) Whether a training record has the same text and answers."""
+
+    def contents(records: Records) -> list[tuple[object, ...]]:
+        columns = (records.columns[field.id] for field in records.form.choice_fields)
+        answers = ([frozenset(cell or ()) for cell in column] for column in columns)
+        return list(zip(map(value_key, records.texts()), *answers, strict=True))
+
+    known = set(contents(training))
+    return np.array([content in known for content in contents(test)])
+
+
+def _warnings(replay: Replay, repeats: Bools) -> list[str]:
+    warnings = []
+    if repeats.mean() >= _MANY_REPEATS:
+        unaided = _unaided(replay)[~repeats].sum()
+        rest = f" On the others the saving is {_saved(replay)[~repeats].sum() / unaided:.0%}." if unaided else ""
+        warnings.append(
+            f"{repeats.mean():.0%} of the test records repeat a training record, in text and answers. "
+            f"Unless new records repeat as often, these figures are too high.{rest}"
+        )
+    if len(repeats) < _FEW_TO_TEST_ON:
+        warnings.append(f"There are few records to test on ({len(repeats)}), so these figures are rough.")
+    return warnings

@@ -1,0 +1,114 @@
+"""The fewest keys that enter an answer on the Fill page, under the rules of ui/static/{commands,picker,search}.js.
+
+The person never slips and knows where each value is. They press a row's number, move to it with the arrows, or
+type the beginning of its name. tests/browser/test_effort.py plays these sequences on the real page.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from taskorder.form import Field, Kind, Need, value_key
+
+SUGGESTIONS = 5
+"""As the page shows them until a person asks for more."""
+_PLAIN_ROWS = 9
+_MOST_RESULTS = 50
+_SAME, _EXACT, _PREFIX = range(3)
+_WITHOUT_ACCENTS = str.maketrans(
+    {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"}
+    | dict.fromkeys(map(chr, range(0x300, 0x370)))
+)
+
+
+class Picker:
+    """A field with the values that it lists, by id."""
+
+    def __init__(self, field: Field, listed: Collection[int]) -> None:
+        self._field = field
+        self._keys = {
+            each: " ".join(unicodedata.normalize("NFC", field.values[each]).lower().split()) for each in listed
+        }
+        self._plain = {each: _plain(key) for each, key in self._keys.items()}
+        numeric = [label for each in listed if re.match("[0-9]", label := field.values[each])]
+        self._numbered = all(len(label) > 1 for label in numeric) and len(numeric) * 4 < max(len(listed), 1)
+        self._may_be_none = field.need is not Need.REQUIRED
+        self._matches: dict[str, dict[int, int]] = {}
+
+    def aided(self, ranked: Sequence[int], ticked: Collection[int], answer: Collection[int]) -> list[str]:
+        """`ranked` holds every listed value, likeliest first."""
+        return self._enter(ranked, SUGGESTIONS, ticked, answer)
+
+    def unaided(self, answer: Collection[int]) -> list[str]:
+        return self._enter(self._alphabetical, _PLAIN_ROWS, (), answer)
+
+    @cached_property
+    def _alphabetical(self) -> list[int]:
+        return sorted(self._keys, key=lambda each: value_key(self._field.values[each]))
+
+    def _enter(self, ranked: Sequence[int], shown: int, ticked: Collection[int], answer: Collection[int]) -> list[str]:
+        if set(ticked) == set(answer) and (answer or self._field.need is Need.OPTIONAL):
+            return ["Enter"]
+        if not answer:
+            return ["ArrowRight"] if not self._may_be_none else ["0"] if self._numbered else ["ArrowUp", "Enter"]
+        rows = [*ranked[:shown], *sorted(set(ticked) - set(ranked[:shown]), key=ranked.index)]
+        several, keys = self._field.kind is Kind.MULTI, []
+        for value in ticked if several else ():
+            if value not in answer:  # a search can only tick
+                keys += self._by_row(rows, shown, value)
+        for value in answer:
+            if value not in ticked:
+                if value not in rows:
+                    keys += self._by_search(ranked, value)
+                    rows.append(value)
+                else:
+                    by_row = self._by_row(rows, shown, value)
+                    keys += by_row if len(by_row) <= 2 else min(by_row, self._by_search(ranked, value), key=len)
+        return [*keys, "Enter"] if several else keys
+
+    def _by_row(self, rows: list[int], shown: int, value: int) -> list[str]:
+        place = rows.index(value)
+        if self._numbered and place < shown:
+            return [str(place + 1)]
+        from_below = len(rows) + self._may_be_none - place
+        return [*min(["ArrowDown"] * (place + 1), ["ArrowUp"] * from_below, key=len), "Enter"]
+
+    def _by_search(self, ranked: Sequence[int], value: int) -> list[str]:
+        name, ranks = self._plain[value] or self._keys[value], dict(zip(ranked, range(len(ranked)), strict=True))
+        is_command = name[0] in "/?" or (self._numbered and name[0] in "0123456789")
+        best = [*self._keys[value]]  # the whole name always comes first
+        for length in range(1, len(name) + 1):
+            if length >= len(best):
+                break
+            if (typed := name[:length]).endswith(" "):
+                continue
+            matches = self._matching(typed)
+            found = sorted(matches, key=lambda each: (matches[each], ranks[each]))[:_MOST_RESULTS]
+            if value in found:
+                is_taken = matches[found[0]] <= _EXACT or _stands_for(typed, self._plain[found[0]])
+                best = min(best, [*typed, *["ArrowDown"] * (found.index(value) + (not is_taken))], key=len)
+        return [*["/"] * is_command, *best, "Enter"]
+
+    def _matching(self, typed: str) -> dict[int, int]:
+        """How well each value matches. Looser matches rank below these, so they never stand in the way."""
+        if typed not in self._matches:
+            key = unicodedata.normalize("NFC", typed)
+            self._matches[typed] = {
+                each: _SAME if self._keys[each] == key else _EXACT if plain == typed else _PREFIX
+                for each, plain in self._plain.items()
+                if plain.startswith(typed)
+            }
+        return self._matches[typed]
+
+
+def _plain(key: str) -> str:
+    return unicodedata.normalize("NFKD", key).translate(_WITHOUT_ACCENTS)
+
+
+def _stands_for(typed: str, name: str) -> bool:
+    """Whether Enter takes a value unasked when just its beginning is typed. Half a code is another code."""
+    rest = name[len(typed) :]
+    if not re.search("[0-9]", typed):
+        return not rest.startswith(("+", "#"))
+    return rest.startswith((" ", "-", "–") if re.fullmatch("[0-9]+", typed) else " ")

@@ -1,0 +1,138 @@
+"""What the two experiments find, as plain data that can be stored and shown without loading a model."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from taskorder.scoring.intervals import Estimate
+from taskorder.scoring.metrics import Metric
+from taskorder.settings import ModelName
+
+
+@dataclass(frozen=True)
+class Score:
+    """One metric of one method, over the six rounds."""
+
+    mean: float
+    sd: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Pair:
+    first: str
+    second: str
+    wins: int
+    """Decisions that the first gets right and the second wrong."""
+    losses: int
+    p_value: float
+    differences: dict[Metric, Estimate]
+    """The first's score less the second's."""
+    clear: list[Metric]
+    """Where the difference passes `significance.is_clear`."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    model: ModelName
+    records: int
+    methods: dict[str, dict[Metric, Score]]
+    pairs: list[Pair]
+    notes: list[str]
+
+    def best(self, metric: Metric) -> list[str]:
+        """Several methods can find the same orders."""
+        top = max(scores[metric].mean for scores in self.methods.values())
+        return [name for name, scores in self.methods.items() if scores[metric].mean == top]
+
+    def pair(self, first: str, second: str) -> Pair:
+        found = next(pair for pair in self.pairs if {pair.first, pair.second} == {first, second})
+        if found.first == first:
+            return found
+        turned = {metric: Estimate(-each.value, -each.high, -each.low) for metric, each in found.differences.items()}
+        return Pair(first, second, found.losses, found.wins, found.p_value, turned, found.clear)
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Shares of the unaided effort, each gained on top of the one before. They add up to UTILITY."""
+
+    defaults: Estimate
+    text: Estimate
+    answers: Estimate
+    order: Estimate
+
+
+@dataclass(frozen=True)
+class Keys:
+    """Per record, on the choice fields."""
+
+    aided: Estimate
+    plain: Estimate
+    saved: Estimate
+    records: int
+
+
+@dataclass(frozen=True)
+class FieldEffort:
+    """Per record."""
+
+    field: str
+    unaided: float
+    adding: float
+    deleting: float
+
+
+@dataclass(frozen=True)
+class Band:
+    """First suggestions of about the same probability."""
+
+    stated: float
+    right: float
+    cases: int
+
+
+@dataclass(frozen=True)
+class Coverage:
+    share: float
+    """Of all first suggestions, the surest."""
+    right: float
+    least_probability: float
+
+
+@dataclass(frozen=True)
+class Confusion:
+    field: str
+    ticked: str
+    true: str
+    records: int
+
+
+@dataclass(frozen=True)
+class Details:
+    fields: list[FieldEffort]
+    by_step: list[float]
+    """The effort that is left at each step, per record."""
+    by_random_step: list[float]
+    hit_rates: list[float]
+    """For k from 1."""
+    default_hit_rates: list[float]
+    calibration: list[Band]
+    coverage: list[Coverage]
+    confusions: list[Confusion]
+
+
+@dataclass(frozen=True)
+class Report:
+    model: ModelName
+    trained_on: int
+    tested_on: int
+    split: Literal["latest", "random", "given"]
+    order: list[str]
+    metrics: dict[Metric, Estimate]
+    sources: Sources
+    keys: Keys
+    details: Details
+    curve: list[tuple[int, Estimate]]
+    """UTILITY by the number of training records."""
+    warnings: list[str]

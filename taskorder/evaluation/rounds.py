@@ -1,0 +1,65 @@
+"""One round of the paper's experiment: every method learns its order on one part, and is scored on another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from taskorder.arrays import Floats, Ints
+from taskorder.evaluation import significance
+from taskorder.models.layout import Layout
+from taskorder.models.model import Model
+from taskorder.ordering import adaptive, exact, methods, rules
+from taskorder.ordering.entropy import Entropies
+from taskorder.ordering.preferences import by_replay
+from taskorder.records import Records
+from taskorder.scoring.intervals import resampled
+from taskorder.scoring.metrics import Metric, tally
+from taskorder.scoring.replay import Replayer
+
+_REPLAYS = 100_000
+_MOST_PAIRS_OF_REPEATS = 25
+_EXACT_WORK = 1_600_000_000
+_WORK_BESIDES_VALUES = 500
+_FEWEST_FOR_EXACT = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    names: list[str]
+    draws: Floats
+    """(methods, metrics, draws)"""
+    wins: Ints
+    """(methods, methods)"""
+
+
+def records_for_exact(layout: Layout, available: int) -> int:
+    """How many the exact search can afford, or 0 if those are too few. It is not timed, so results can be repeated."""
+    affordable: int = _EXACT_WORK // (2 ** len(layout) * (layout.width + _WORK_BESIDES_VALUES))
+    return min(affordable, available) if affordable >= _FEWEST_FOR_EXACT else 0
+
+
+def play(model: Model, ordering: Records, test: Records, expert: Sequence[int], seed: int, test_seed: int) -> Round:
+    """Rounds that test on the same records need the same `test_seed`, so that they resample them alike."""
+    learner, tester = Replayer(model, ordering), Replayer(model, test)
+    constraints = rules.constraints_of(ordering.form)
+    repeats = int(np.clip(_REPLAYS / len(ordering) / 2, 1, _MOST_PAIRS_OF_REPEATS))  # both algorithms replay as much
+    plain = by_replay(learner, list(Metric), 2 * repeats, seed, paired=False)
+    fixed = methods.fixed_orders(plain, Entropies.of(ordering), constraints, expert)
+    greedy = fixed.pop(methods.INFORMATION_GAIN)  # the paper's own rows come first
+    paired = methods.solve(by_replay(learner, [Metric.UTILITY], repeats, seed)[Metric.UTILITY], constraints).order
+    orders: dict[str, Ints | list[int]] = {
+        **fixed,
+        methods.RANDOM: methods.random_orders(len(test), constraints, seed + 1),
+        methods.INFORMATION_GAIN: greedy,
+        methods.PAIRED: paired,
+    }
+    if count := records_for_exact(learner.layout, len(ordering)):
+        sample = Replayer(model, ordering.take(np.arange(count)))
+        orders[methods.EXACT] = exact.best_orders(sample, [Metric.UTILITY], constraints)[Metric.UTILITY]
+    policy = adaptive.Policy(tester.suggester, paired, adaptive.learn(learner, paired))
+    orders[methods.ADAPTIVE] = policy.orders(tester)
+
+    replays = [tester.replay(order) for order in orders.values()]
+    draws = resampled([tally(replay, metric) for replay in replays for metric in Metric], test_seed)
+    return Round(list(orders), draws.reshape(len(orders), len(Metric), -1), significance.wins(replays))

@@ -1,0 +1,94 @@
+"""Findings in plain words, for the terminal, the page and the downloaded report. None of it quotes users' text."""
+
+from taskorder.evaluation.results import Comparison, Report, Score
+from taskorder.ordering import methods
+from taskorder.scoring.intervals import Estimate
+from taskorder.scoring.metrics import Metric
+from taskorder.settings import ModelName
+
+MODELS = {
+    ModelName.DEFAULT: "the default model",
+    ModelName.SVM: "the paper's SVM",
+    ModelName.TEXT_ONLY: "the text-only model",
+    ModelName.MOST_FREQUENT: "the most-frequent model",
+}
+_LITTLE = 0.02
+_SPLITS = {"latest": "the {:,} latest records", "random": "{:,} records drawn at random", "given": "{:,} other records"}
+
+
+def percent(estimate: Estimate) -> str:
+    return f"{estimate.value:.1%} ({estimate.low:.1%} to {estimate.high:.1%})"
+
+
+def points(share: float) -> str:
+    return f"{100 * share:.1f} points"
+
+
+def mean_and_sd(score: Score) -> str:
+    return f"{score.mean:.4f} ± {score.sd:.4f}"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def headline(report: Report) -> str:
+    saving = report.metrics[Metric.UTILITY]
+    if saving.low > 0:
+        return f"Suggestions remove {saving.value:.0%} of the effort of picking values."
+    if saving.high < 0:
+        return f"Suggestions add {-saving.value:.0%} to the effort of picking values."
+    return "Suggestions save no clear effort on these records."
+
+
+def setting(report: Report) -> str:
+    saving = report.metrics[Metric.UTILITY]
+    return (
+        f"Tested on {_SPLITS[report.split].format(report.tested_on)}, with {MODELS[report.model]} and an order learned "
+        f"from {report.trained_on:,}. The saving's 95% interval is {saving.low:.1%} to {saving.high:.1%}."
+    )
+
+
+def sources(report: Report) -> dict[str, Estimate]:
+    found = report.sources
+    return {
+        "The usual values": found.defaults,
+        "Reading the text": found.text,
+        "Earlier answers": found.answers,
+        "The order of fields": found.order,
+    }
+
+
+def order_verdict(report: Report) -> str:
+    gain = report.sources.order
+    if gain.high < 0:
+        return f"The order adds nothing on this data: it does {points(-gain.value)} worse than a random one."
+    if gain.low <= 0:
+        return "The order adds little on this data: it does not clearly beat a random one."
+    if gain.value < _LITTLE:
+        return f"The order adds little on this data: {points(gain.value)} over a random one."
+    return f"The order matters on this data: it adds {points(gain.value)} over a random one."
+
+
+def keys(report: Report) -> str:
+    counted = report.keys
+    return (
+        f"Without a slip, a record's lists take {counted.aided.value:.1f} keys with suggestions, and "
+        f"{counted.plain.value:.1f} with alphabetical lists and type-ahead. That is a count of keys, not of time."
+    )
+
+
+def comparison_verdict(comparison: Comparison) -> str:
+    gains = {name: comparison.pair(name, methods.RANDOM) for name in comparison.methods if name != methods.RANDOM}
+    better = {
+        name: pair.differences[Metric.UTILITY].value
+        for name, pair in gains.items()
+        if Metric.UTILITY in pair.clear and pair.differences[Metric.UTILITY].value > 0
+    }
+    if not better:
+        return "No order clearly saves more effort than a random one."
+    best = max(better, key=better.__getitem__)
+    return (
+        f"{len(better)} of {len(gains)} methods clearly {'saves' if len(better) == 1 else 'save'} more effort than a "
+        f"random order. The best of them, {best}, adds {points(better[best])}."
+    )
