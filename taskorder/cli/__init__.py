@@ -6,6 +6,7 @@ import sys
 import click
 
 from taskorder.cli.administration import backup, restore, retrain
+from taskorder.cli.evaluation import compare, evaluate
 from taskorder.cli.inspecting import inspect
 from taskorder.cli.lop import lop
 from taskorder.cli.models import fill, train
@@ -27,7 +28,10 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[app, inspect, train, fill, lop, multilabel, import_, export, audit, retrain, backup, restore, user],
+    commands=[
+        *(app, inspect, train, fill, evaluate, compare, lop, multilabel),
+        *(import_, export, audit, retrain, backup, restore, user),
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="taskorder")
