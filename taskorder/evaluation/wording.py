@@ -12,6 +12,13 @@ MODELS = {
     ModelName.TEXT_ONLY: "the text-only model",
     ModelName.MOST_FREQUENT: "the most-frequent model",
 }
+METRICS = {
+    Metric.MICRO_F1: "Ticks against the truth, all pooled",
+    Metric.MACRO_F1: "The same, with every value counting alike",
+    Metric.MAP: "How high the true values are listed",
+    Metric.UTILITY: "The share of the effort that is saved",
+    Metric.UTILITY_W: "The same, with long lists counting more",
+}
 _LITTLE = 0.02
 _SPLITS = {"latest": "the {:,} latest records", "random": "{:,} records drawn at random", "given": "{:,} other records"}
 

@@ -1,0 +1,51 @@
+"""What people were offered, what they chose and how long they took, from the log of answers."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import groupby
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from taskorder.store.database import Transaction
+from taskorder.store.drafts import Chosen
+from taskorder.store.schema import answers, drafts, earlier_versions, records
+
+
+class TimedAnswer(NamedTuple):
+    field_id: int
+    chosen: Chosen
+    preselected: list[int]
+    seconds: float
+
+
+class Sitting(NamedTuple):
+    """The entry of one record, up to its first Save."""
+
+    saved_at: datetime
+    unaided: bool
+    answers: list[TimedAnswer]
+
+
+def sittings(transaction: Transaction, form_id: int, most: int) -> Iterator[Sitting]:
+    """Of the latest records that were entered on the page. Examples, deleted records and corrections are left out."""
+    latest = (
+        sa.select(drafts.c.id, drafts.c.unaided, drafts.c.record_id)
+        .where(drafts.c.form_id == form_id, drafts.c.record_id.is_not(None), drafts.c.example_id.is_(None))
+        .order_by(drafts.c.record_id.desc())
+        .limit(most)
+        .subquery()
+    )
+    first_version = (earlier_versions.c.record_id == records.c.id) & (earlier_versions.c.version == 1)
+    saved_at = sa.func.coalesce(earlier_versions.c.saved_at, records.c.saved_at)
+    query = (
+        sa.select(records.c.id, saved_at, latest.c.unaided, *(answers.c[name] for name in TimedAnswer._fields))
+        .select_from(latest)
+        .join(records, records.c.id == latest.c.record_id)
+        .outerjoin(earlier_versions, first_version)
+        .join(answers, answers.c.draft_id == latest.c.id)
+        .where(~records.c.deleted, answers.c.seconds.is_not(None), answers.c.answered_at <= saved_at)
+        .order_by(records.c.id, answers.c.number)
+    )
+    for (_, moment, unaided), rows in groupby(transaction.execute(query), lambda row: tuple(row[:3])):
+        yield Sitting(moment, unaided, [TimedAnswer(*row[3:]) for row in rows])

@@ -1,0 +1,160 @@
+"""The effort report as numbers and charts."""
+
+from dataclasses import astuple
+from itertools import accumulate
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from taskorder.evaluation import wording
+from taskorder.evaluation.results import Details, Report
+from taskorder.scoring.metrics import Metric
+from taskorder.settings import Settings
+from taskorder.ui.charts import BLUE, GREY, ORANGE, plain
+from taskorder.ui.effort_panels import Number, Panel
+
+_SHARES = {"tickformat": ".0%", "range": [0, 1.04]}
+_FAINT = {"color": GREY, "dash": "dot"}
+
+
+def numbers(report: Report) -> list[Number]:
+    saving, keys = report.metrics[Metric.UTILITY], report.keys
+    on_lists = f"On the list fields of {keys.records:,} test records, for a person who never slips."
+    return [
+        Number("Effort saved", f"{saving.value:.0%}", f"With its 95% interval: {wording.percent(saving)}."),
+        Number("Keys per record", f"{keys.aided.value:.1f}", on_lists),
+        Number("Keys without suggestions", f"{keys.plain.value:.1f}", "With alphabetical lists and type-ahead."),
+        Number("Right value in the top 5", f"{report.details.hit_rates[4]:.0%}", "Of the answers that have a value."),
+    ]
+
+
+def meaning(settings: Settings) -> str:
+    return (
+        f"Effort counts {settings.addition_cost:g} for each value that a person must add, and "
+        f"{settings.deletion_cost:g} for each wrong one to untick. Without suggestions, every value must be added."
+    )
+
+
+def panels(report: Report) -> list[Panel]:
+    found = report.details
+    charted = [_by_field(found), _by_step(found), _hit_rates(found), _calibration(found), _coverage(found)]
+    return [_sources(report), *charted, _curve(report), _confusions(found), _metrics(report)]
+
+
+def _sources(report: Report) -> Panel:
+    gains = wording.sources(report) | {"In all": report.metrics[Metric.UTILITY]}
+    rows = [(name, *astuple(gain)) for name, gain in gains.items()]
+    table = pd.DataFrame(rows, columns=["Source", "Effort saved", "Low", "High"])
+    saved = table["Effort saved"]
+    starts = [0, *accumulate(saved[:-2]), 0]
+    labels = [f"{name}  <b>{gain.value:.1%}</b>" for name, gain in gains.items()]
+    bars = go.Bar(y=labels, x=saved, base=starts, orientation="h", hoverinfo="skip", width=0.6)
+    bars.marker.color = [*(BLUE if gain >= 0 else ORANGE for gain in saved[:-1]), GREY]
+    ends = go.Scatter(y=labels, x=saved + starts, mode="markers", marker={"opacity": 0}, hoverinfo="text")
+    ends.update(hovertext=list(map(wording.percent, gains.values())))
+    ends.update(error_x={"array": table["High"] - saved, "arrayminus": saved - table["Low"], "color": "#6b7488"})
+    chart = go.Figure([bars, ends], {"showlegend": False}).update_yaxes(autorange="reversed", showgrid=False)
+    chart.update_xaxes(tickformat=".0%", title="Share of the effort that is saved", showgrid=True)
+    caption = "Each source adds to the ones above it, and a line is its 95% interval. " + wording.order_verdict(report)
+    return Panel("Where the saving comes from", caption, table, chart, wide=True)
+
+
+def _by_field(found: Details) -> Panel:
+    table = pd.DataFrame(map(astuple, found.fields), columns=["Field", "Without suggestions", "Adding", "Unticking"])
+    left, rows = table["Adding"] + table["Unticking"], list(range(len(table)))
+    parts = {
+        "Left to add": (table["Adding"], BLUE),
+        "Left to untick": (table["Unticking"], ORANGE),
+        "Saved": ((table["Without suggestions"] - left).clip(lower=0), "rgba(138, 147, 165, 0.35)"),
+    }
+    chart = go.Figure(layout={"barmode": "stack", "legend_traceorder": "normal"})
+    for name, (effort, color) in parts.items():
+        chart.add_bar(y=rows, x=effort, name=name, orientation="h", marker_color=color, hovertemplate="%{x:.2f}")
+    chart.update_yaxes(autorange="reversed", tickvals=rows, ticktext=[plain(name, 24) for name in table["Field"]])
+    chart.update_xaxes(title="Effort per record")
+    return Panel("Effort by field", "The fields stand in the learned order.", table, chart, _height_for(found))
+
+
+def _by_step(found: Details) -> Panel:
+    steps = list(range(1, len(found.by_step) + 1))
+    table = pd.DataFrame({"Step": steps, "Learned order": found.by_step, "Random order": found.by_random_step})
+    chart = go.Figure(layout={"hovermode": "x unified"})
+    chart.add_bar(x=steps, y=found.by_step, name="Learned order", marker_color=BLUE)
+    chart.add_scatter(x=steps, y=found.by_random_step, name="Random order", line=_FAINT, mode="lines+markers")
+    chart.update_xaxes(title="Step", dtick=1 + len(steps) // 20).update_yaxes(title="Effort left", hoverformat=".2f")
+    return Panel("Effort by step", "What is left to do at each step of a record.", table, chart, _height_for(found))
+
+
+def _height_for(found: Details) -> int:
+    return max(300, 110 + 22 * len(found.fields))
+
+
+def _hit_rates(found: Details) -> Panel:
+    shown = list(range(1, len(found.hit_rates) + 1))
+    table = pd.DataFrame({"Shown": shown, "Suggestions": found.hit_rates, "Usual values": found.default_hit_rates})
+    chart = go.Figure(layout={"hovermode": "x unified"})
+    chart.add_scatter(x=shown, y=found.hit_rates, name="Suggestions", line_color=BLUE)
+    chart.add_scatter(x=shown, y=found.default_hit_rates, name="The usual values", line=_FAINT)
+    chart.update_xaxes(title="Suggestions shown", dtick=1).update_yaxes(title="Answers found", **_SHARES)
+    return Panel("Is the answer on screen?", "How often a true value is among the first suggestions.", table, chart)
+
+
+def _calibration(found: Details) -> Panel:
+    table = pd.DataFrame(map(astuple, found.calibration), columns=["Stated", "Right", "Cases"])
+    chart = go.Figure().add_scatter(x=[0, 1], y=[0, 1], mode="lines", line=_FAINT, name="Ideal", hoverinfo="skip")
+    chart.add_scatter(
+        x=table["Stated"],
+        y=table["Right"],
+        name="First suggestions",
+        mode="lines+markers",
+        line_color=BLUE,
+        customdata=table["Cases"],
+        hovertemplate="Stated %{x:.0%}, right %{y:.0%}, in %{customdata:,} cases<extra></extra>",
+    )
+    chart.update_xaxes(title="Stated chance", **_SHARES).update_yaxes(title="Right", **_SHARES)
+    return Panel("Are the percentages honest?", "Below the dotted line, suggestions are too sure.", table, chart)
+
+
+def _coverage(found: Details) -> Panel:
+    table = pd.DataFrame(map(astuple, found.coverage), columns=["Coverage", "Right", "Least stated chance"])
+    chart = go.Figure().add_scatter(
+        x=table["Coverage"],
+        y=table["Right"],
+        mode="lines+markers",
+        line_color=BLUE,
+        customdata=table["Least stated chance"],
+        hovertemplate="The surest %{x:.0%}, stated as %{customdata:.0%} or more, are %{y:.0%} right<extra></extra>",
+    )
+    chart.update_xaxes(title="Share of fields, surest first", **_SHARES).update_yaxes(title="Right", **_SHARES)
+    return Panel("How much could fill itself?", "If only the surest first suggestions were taken.", table, chart)
+
+
+def _curve(report: Report) -> Panel:
+    rows = [(size, *astuple(saving)) for size, saving in report.curve]
+    table = pd.DataFrame(rows, columns=["Records", "Effort saved", "Low", "High"])
+    saved = table["Effort saved"]
+    chart = go.Figure().add_scatter(
+        x=table["Records"],
+        y=saved,
+        mode="lines+markers",
+        line_color=BLUE,
+        error_y={"array": table["High"] - saved, "arrayminus": saved - table["Low"]},
+        hovertemplate="%{y:.1%} with %{x:,} records<extra></extra>",
+    )
+    chart.update_xaxes(title="Records learned from", type="log", tickvals=table["Records"], tickformat=",")
+    chart.update_yaxes(title="Effort saved", tickformat=".0%", rangemode="tozero")
+    return Panel("Would more records help?", "They would if the line still rises at its end.", table, chart)
+
+
+def _confusions(found: Details) -> Panel:
+    table = pd.DataFrame(map(astuple, found.confusions), columns=["Field", "Ticked", "True", "Records"])
+    caption = "A wrong value was ticked, and the true one was not."
+    return Panel("Commonest mix-ups", caption if len(table) else "No value was ticked in place of another.", table)
+
+
+def _metrics(report: Report) -> Panel:
+    rows = [(str(metric), *astuple(score)) for metric, score in report.metrics.items()]
+    table = pd.DataFrame(rows, columns=["Metric", "Score", "Low", "High"])
+    rows_shown = [(str(name), f"{score.value:.3f}", wording.METRICS[name]) for name, score in report.metrics.items()]
+    shown = pd.DataFrame(rows_shown, columns=["Metric", "Score", "Measures"])
+    return Panel("The five scores", "Higher is better, and 1 is perfect.", table, shown=shown)
