@@ -16,6 +16,7 @@ def main() -> None:
         [
             (st.Page(PAGES / "fill.py", title="Fill", icon=":material/edit_note:", default=True), Role.CLERK),
             (st.Page(PAGES / "records.py", title="Records", icon=":material/table_rows:"), Role.CLERK),
+            (st.Page(PAGES / "effort.py", title="Effort", icon=":material/insights:"), Role.ANALYST),
             (st.Page(PAGES / "multilabel.py", title="Multi-label F1", icon=":material/sell:"), Role.ANALYST),
         ]
     )
