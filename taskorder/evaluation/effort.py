@@ -108,7 +108,7 @@ def _unaided(replay: Replay) -> Floats:
 
 
 def _in_random_orders(replayer: Replayer, seed: int) -> tuple[Floats, Floats]:
-    """The effort saved on each record, and that left at each step. Several draws keep chance out of the order's gain."""
+    """The effort saved on each record, and that left at each step. Several draws lessen the noise."""
     constraints, saved, steps = rules.constraints_of(replayer.form), [], []
     for draw in range(_RANDOM_DRAWS):
         orders: Ints = methods.random_orders(len(replayer), constraints, seed + draw)

@@ -14,14 +14,15 @@ from taskorder.errors import InputError
 
 _Result = TypeVar("_Result")
 CONNECT_SECONDS = 10
+WORKER_SECONDS = 30
 _MOST_AT_ONCE = 6
 
 
 @contextmanager
-def workers(scheduler: str | None = None, processes: int | None = None) -> Iterator[None]:
+def workers(scheduler: str | None = None) -> Iterator[None]:
     """Inside this, `each` uses them. Outside it, `each` works in this process."""
     if scheduler is None:
-        count = processes or min(cpu_count(), _MOST_AT_ONCE)
+        count = min(cpu_count(), _MOST_AT_ONCE)
         with parallel_config("loky", n_jobs=count, initializer=_follow, initargs=(os.getpid(),)):
             yield
     else:
@@ -54,7 +55,7 @@ def _connected(scheduler: str) -> Iterator[None]:
         ) from error
     with client:
         try:
-            client.wait_for_workers(1, CONNECT_SECONDS)
+            client.wait_for_workers(1, WORKER_SECONDS)
         except TimeoutError as error:
             raise InputError(f"The scheduler has no workers. Start some with: dask worker {scheduler}") from error
         # A lambda travels whole, where a function of ours would have to be imported there.

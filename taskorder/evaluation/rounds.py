@@ -11,14 +11,15 @@ from taskorder.models.layout import Layout
 from taskorder.models.model import Model
 from taskorder.ordering import adaptive, exact, methods, rules
 from taskorder.ordering.entropy import Entropies
-from taskorder.ordering.preferences import by_replay
+from taskorder.ordering.preferences import Preferences, by_replay
 from taskorder.records import Records
 from taskorder.scoring.intervals import resampled
 from taskorder.scoring.metrics import Metric, tally
 from taskorder.scoring.replay import Replayer
 
 _REPLAYS = 100_000
-_MOST_PAIRS_OF_REPEATS = 25
+_MOST_REPLAYS_OF_A_RECORD = 50
+_FEW_RECORDS = 1000
 _EXACT_WORK = 1_600_000_000
 _WORK_BESIDES_VALUES = 500
 _FEWEST_FOR_EXACT = 200
@@ -43,11 +44,10 @@ def play(model: Model, ordering: Records, test: Records, expert: Sequence[int], 
     """Rounds that test on the same records need the same `test_seed`, so that they resample them alike."""
     learner, tester = Replayer(model, ordering), Replayer(model, test)
     constraints = rules.constraints_of(ordering.form)
-    repeats = int(np.clip(_REPLAYS / len(ordering) / 2, 1, _MOST_PAIRS_OF_REPEATS))  # both algorithms replay as much
-    plain = by_replay(learner, list(Metric), 2 * repeats, seed, paired=False)
+    plain, with_reverses = _preferences(model, ordering, seed)
     fixed = methods.fixed_orders(plain, Entropies.of(ordering), constraints, expert)
     greedy = fixed.pop(methods.INFORMATION_GAIN)  # the paper's own rows come first
-    paired = methods.solve(by_replay(learner, [Metric.UTILITY], repeats, seed)[Metric.UTILITY], constraints).order
+    paired = methods.solve(with_reverses, constraints).order
     orders: dict[str, Ints | list[int]] = {
         **fixed,
         methods.RANDOM: methods.random_orders(len(test), constraints, seed + 1),
@@ -63,3 +63,13 @@ def play(model: Model, ordering: Records, test: Records, expert: Sequence[int], 
     replays = [tester.replay(order) for order in orders.values()]
     draws = resampled([tally(replay, metric) for replay in replays for metric in Metric], test_seed)
     return Round(list(orders), draws.reshape(len(orders), len(Metric), -1), significance.wins(replays))
+
+
+def _preferences(model: Model, records: Records, seed: int) -> tuple[dict[Metric, Preferences], Preferences]:
+    """By the paper's algorithm for each metric, and by the paired one for UTILITY. Both replay equally often."""
+    each_way = np.clip(_REPLAYS // len(records), 2, _MOST_REPLAYS_OF_A_RECORD) // 2
+    copies = np.clip(_FEW_RECORDS // len(records), 1, each_way)  # one large replay is faster than many small ones
+    replayer = Replayer(model, records.take(np.tile(np.arange(len(records)), copies)))
+    repeats = int(each_way // copies)
+    plain = by_replay(replayer, list(Metric), 2 * repeats, seed, paired=False)
+    return plain, by_replay(replayer, [Metric.UTILITY], repeats, seed)[Metric.UTILITY]

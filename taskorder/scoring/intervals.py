@@ -9,7 +9,7 @@ from taskorder.arrays import Floats
 from taskorder.scoring.metrics import Tally
 
 RESAMPLES = 1000
-_RESAMPLES_AT_ONCE = 100
+_CELLS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,11 @@ def ratio_of_sums(numerators: Floats, denominators: Floats | None = None, seed: 
 def resampled(tallies: Sequence[Tally], seed: int) -> Floats:
     """(tallies, 1 + RESAMPLES) Draws for `Estimate.of`. All share their resamples, so their differences are paired."""
     rng, records = np.random.default_rng(seed), tallies[0].earned.shape[0]
-    parts = []
-    for _ in range(RESAMPLES // _RESAMPLES_AT_ONCE):
-        times = rng.multinomial(records, np.full(records, 1 / records), _RESAMPLES_AT_ONCE).astype(float)
-        parts.append([each.pooled(times @ each.earned, times @ each.possible) for each in tallies])
+    at_once, parts = max(_CELLS_AT_ONCE // records, 1), []
+    for done in range(0, RESAMPLES, at_once):
+        drawn = rng.multinomial(records, np.full(records, 1 / records), min(at_once, RESAMPLES - done))
+        times = np.ascontiguousarray(drawn.T, float)
+        parts.append([each.pooled((each.earned.T @ times).T, (each.possible.T @ times).T) for each in tallies])
     values, draws = np.array([[each.value] for each in tallies]), np.hstack(parts)
     # A resample loses some rare values, which lifts MacroF1. So the draws are centred on the figure.
     return np.hstack([values, values + draws - draws.mean(axis=1, keepdims=True)])

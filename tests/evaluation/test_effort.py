@@ -1,0 +1,92 @@
+import json
+from dataclasses import astuple
+from datetime import date, timedelta
+
+import pytest
+
+import taskorder
+from taskorder import TaskorderError
+from taskorder.evaluation import effort, wording
+from taskorder.evaluation.effort import evaluate
+from taskorder.scoring.metrics import Metric
+from taskorder.training import learn, with_model
+from tests.support import samples
+
+
+def test_the_command_agrees_with_filling_the_test_file_by_hand(run, assistant, repairs_file, tmp_path):
+    rows = [dict(reversed(row.items())) for row in samples.repairs(120, seed=1)]
+    rows[0]["part"], rows[1]["system"] = "Never seen", rows[1]["system"].upper()
+    result = run("evaluate", repairs_file, "--test", samples.write_csv(tmp_path / "test.csv", rows), "--json")
+    spent = unaided = 0
+    for row in rows:
+        truth = {name: set(filter(None, cell.lower().split("|"))) for name, cell in row.items()}
+        for step in samples.walk(assistant, {"report": row["report"]}, truth):
+            ticked, true = {value.lower() for value in step.preselected}, truth[step.field]
+            spent, unaided = spent + 2 * len(true - ticked) + len(ticked - true), unaided + 2 * len(true)
+    report = json.loads(result.stdout)
+    assert (report["utility"], report["order"]) == (pytest.approx(1 - spent / unaided), assistant.order)
+    assert report.keys() >= {"utility_w", "micro_f1", "macro_f1", "map"}
+    assert sum(source["value"] for source in report["sources"].values()) == pytest.approx(report["utility"])
+    assert 'New values of "part": "Never seen"' in result.stderr
+
+
+def test_a_planted_dependency_is_credited_to_answers_and_order(planted):
+    report = evaluate(planted, curve=True)
+    assert report.order.index("city") < report.order.index("region")
+    assert report.sources.answers.low > 0
+    assert wording.order_verdict(report).startswith("The order matters")
+    assert [size for size, _ in report.curve] == [30, 90, 270]
+    assert report.curve[-1][1] == report.metrics[Metric.UTILITY]
+
+
+def test_on_independent_fields_the_order_is_said_to_add_little(independent):
+    report = evaluate(independent)
+    assert report.sources.text.low > 0.1
+    assert wording.order_verdict(report).startswith("The order adds little")
+
+
+def test_the_baselines_gain_only_from_what_they_see(repairs_file):
+    records = taskorder.read_records(repairs_file)
+    counting, reading = (evaluate(with_model(records, name)).sources for name in ("most-frequent", "text-only"))
+    for nothing in (counting.text, counting.answers, counting.order, reading.answers, reading.order):
+        assert astuple(nothing) == pytest.approx((0, 0, 0), abs=1e-9)
+    assert (reading.defaults, reading.text.low > 0.3) == (counting.defaults, True)
+
+
+def test_the_latest_records_are_tested_on_and_never_learned_from(read, monkeypatch):
+    rows = [row | {"day": str(date(2026, 1, 1) - timedelta(age))} for age, row in enumerate(samples.repairs(120))]
+    for row in rows[:30]:
+        row |= {"report": "zeppelin", "system": "Airship", "part": "Hull", "symptoms": "drift", "crew": "Green"}
+    learned = []
+    monkeypatch.setattr(effort, "learn", lambda *arguments: learned.append(learn(*arguments)) or learned[0])
+    report = evaluate(with_model(read(rows, text=["report"]), "svm"))
+    assert (report.split, report.trained_on, report.tested_on) == ("latest", 90, 30)
+    assert "zeppelin" not in learned[0].model.features.phrases.names
+    assert (report.metrics[Metric.MAP].value, report.metrics[Metric.MICRO_F1].value) == (0, 0)
+
+
+def test_repeated_records_bring_a_warning(run, repairs_file, tmp_path):
+    mixed = samples.write_csv(tmp_path / "mixed.csv", samples.repairs(50) + samples.repairs(150, seed=1))
+    result = run("evaluate", repairs_file, "--test", mixed, "--model", "most-frequent")
+    assert "Warning: 25% of the test records repeat a training record" in result.stderr
+    assert "That is a count of keys, not of time." in result.stdout
+    assert run("evaluate", repairs_file, "--model", "most-frequent").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,b\n1,2\n", "has none of the columns"),
+        ("report\nthe pump leaks\n", "has none of the list fields"),
+        ("report,system\nthe pump leaks,\n", "No test record has a value"),
+    ],
+)
+def test_a_useless_test_file_is_refused(run, repairs_file, tmp_path, content, message):
+    (tmp_path / "test.csv").write_text(content)
+    result = run("evaluate", repairs_file, "--test", tmp_path / "test.csv")
+    assert (result.exit_code, message in result.stderr) == (1, True)
+
+
+def test_too_few_records_are_refused(read):
+    with pytest.raises(TaskorderError, match="needs 40 records, and there are 39"):
+        evaluate(read(samples.repairs(39)))

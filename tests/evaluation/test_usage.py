@@ -1,0 +1,48 @@
+import uuid
+
+import pytest
+
+from taskorder.ui import effort_usage
+from taskorder.workspace import drafts, forms, records, usage
+from taskorder.workspace.drafts import Confirmation, Key
+from tests.support import entering
+from tests.support.entering import CREW, REPAIRS, REPORT, SYSTEM
+
+
+def enter(workspace, *answers, draft_id=None, save=True):
+    """Each answer is (field, chosen, preselected, seconds)."""
+    given = [Confirmation(uuid.uuid4().hex, at, chosen, (), ticks, seconds) for at, chosen, ticks, seconds in answers]
+    draft = drafts.confirm(workspace, Key(REPAIRS, draft_id or uuid.uuid4().hex), given)
+    return entering.save(workspace, draft) if save else None
+
+
+def test_only_the_first_entry_of_saved_records_counts(workspace):
+    assert usage.of_form(workspace, REPAIRS).aided is None
+    system, changed = (SYSTEM, ["Pump"], ["Pump"], 1), [(CREW, ["Red"], ["Red"], 1), (CREW, ["Blue"], ["Blue"], 2)]
+    first = enter(workspace, (REPORT, "pump", [], 6), system, *changed)
+    enter(workspace, system, (CREW, None, ["Red"], 3))
+    enter(workspace, system, save=False)
+    enter(workspace, (SYSTEM, ["Valve"], [], 99), draft_id=drafts.reopen(workspace, REPAIRS, first, None))
+    enter(workspace, (SYSTEM, ["Valve"], [], 99), draft_id=drafts.reopen(workspace, REPAIRS, 1, None))
+    entering.submit(workspace, system="Pump")
+    deleted = records.with_ids(workspace, REPAIRS, [enter(workspace, system)]).rows[0]
+    records.set_deleted(workspace, REPAIRS, deleted, True, None)
+
+    found = usage.of_form(workspace, REPAIRS)
+    assert (found.aided.records, found.aided.accepted, found.aided.seconds) == (2, 2 / 3, (10 + 4) / 2)
+    assert found.periods == [found.aided]
+    assert effort_usage.findings(found)[0].startswith("Time saved has not been measured")
+
+
+def test_records_without_suggestions_measure_time_and_blind_acceptance(workspace):
+    for number in range(20):
+        enter(workspace, (CREW, ["Red"], ["Red"], 4 + number % 3))
+    forms.edit_settings(workspace, REPAIRS, unaided_share=1)
+    for number in range(20):
+        assert usage.of_form(workspace, REPAIRS).experiment.seconds_saved is None
+        enter(workspace, (CREW, [["Red", "Blue"][number % 2]], ["Red"], 9 + number % 3))
+    found = usage.of_form(workspace, REPAIRS)
+    assert (found.experiment.seconds_saved.value, found.experiment.blind_acceptance.value) == pytest.approx((5, 0.5))
+    time, trust = effort_usage.findings(found)
+    assert time.startswith("Suggestions save 5.0 seconds per record.")
+    assert "may be accepting some unchecked" in trust
