@@ -1,3 +1,6 @@
+import codecs
+import csv
+
 import pytest
 
 from tests.tables.saving import ANSWERS, REPAIRS, answers, as_csv, reading
@@ -30,6 +33,8 @@ LAYOUTS = {
     ),
     "a page's foot": ([*REPAIRS, ["North site", "", "", "", "Page 1 of 1"]], "footnote: row 5"),
     "a total in words": ([*REPAIRS, ["Total", "3 reports", "", "", "43.5"]], "total: row 5"),
+    "many filters": ([[f"Filter {n}: all"] for n in range(60)] + REPAIRS, "and 40 more"),
+    "dashes as long as the names": ([HEADER, ["--", *["------"] * 4], FIRST, *REST], "row 2"),
     "a ruled line": ([HEADER, ["---"] * 5, FIRST, *REST], "row 2"),
 }
 
@@ -95,3 +100,9 @@ def test_a_summary_beside_the_table_is_skipped_and_noted(above, below, note):
     records = reading([*above, HEADER, *[FIRST, *REST] * 4, *below], text=("report", "hours")).records
     assert list(records.answers()) == ANSWERS * 4
     assert note in records.notes[0]
+
+
+@pytest.mark.parametrize(("above", "delimiter"), [([], ";"), ([["Repairs"]], ","), ([["Repairs", *[""] * 4]], ",")])
+def test_a_file_that_only_looks_like_our_literal_export(above, delimiter):
+    content = codecs.BOM_UTF8 + as_csv([*above, *REPAIRS, []], delimiter=delimiter, quoting=csv.QUOTE_ALL)
+    assert answers(content) == ANSWERS

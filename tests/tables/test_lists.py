@@ -87,7 +87,12 @@ def test_a_forced_kind_decides_about_splitting():
 
 
 @pytest.mark.parametrize(
-    "titles", [["faults"] * 3, ["faults 1", "faults 2", "faults 3"], ["faults", "faults.1", "faults.2"]]
+    "titles",
+    [
+        ["faults"] * 3,
+        ["faults", "faults.1", "faults.2"],
+        *([title.format(n) for n in range(3)] for title in ("faults {}", "faults[{}]", "faults/{}", "faults ({})")),
+    ],
 )
 def test_repeated_columns(titles):
     picked = picks(PLAIN)
@@ -120,6 +125,18 @@ def test_options_under_their_question(options):
     assert faults(header, rows) == picked
 
 
+def test_numbered_columns_that_each_hold_one_option():
+    picked = picks(PLAIN)
+    header = [["id", *(f"faults_{n}" for n in range(len(PLAIN)))]]
+    assert faults(header, [[option * (option in values) for option in PLAIN] for values in picked]) == picked
+
+
+def test_missing_cells_are_the_empty_places_of_a_list():
+    picked = picks(PLAIN)
+    rows = [[*values, "NA", "NA", "NA"][:3] for values in picked]
+    assert faults([["id", *["faults"] * 3]], rows, missing=("NA",)) == [values or None for values in picked]
+
+
 def test_options_beside_their_summary():
     options = ["Oil leak", "Leak", "Noise/hum"]
     rows = [["Oil leak Noise/hum", 1, 0, 1], ["Leak", "", "", ""], ["Leak Dropped option", 0, 1, 0]]
@@ -132,6 +149,7 @@ def test_options_beside_their_summary():
     [
         ("is_open,is_late,is_paid\n1,0,1\n0,0,1\n", {}),
         ("Address 1,Address 2\nMain St,Flat 2\nHigh St,\n", {}),
+        ("ok 1,ok 2\nYes,\nYes,Yes\n,Yes\n", {}),
         ("country,country\nFR,DE\nDE,DE\n", {}),
         ("Comment,Comment\nthe pump leaks badly,we changed the seal\nthe valve is stuck,\n", {}),
         ("tag,tag\na,b\nb,\n", {"choices": ("tag (2)",)}),
@@ -156,12 +174,25 @@ def test_separators_may_be_mixed():
     assert in_one_cell([", ", "; "][n % 2].join(values) for n, values in enumerate(picked)) == picked
 
 
-def test_a_few_lists_among_many_values():
+@pytest.mark.parametrize(("mark", "count"), [("; ", 1), (", ", 8)])
+def test_a_few_lists_among_many_values(mark, count):
     parts = [f"Part {letter}{number}" for letter in "ABCDEFGH" for number in range(9)]
-    picked = [[part] for part in parts * 3] + [parts[:2], parts[5:8], parts[30:32]]
-    assert in_one_cell(map(", ".join, picked)) == picked
+    picked = [[part] for part in parts * 3] + [parts[n : n + 2] for n in range(count)]
+    assert in_one_cell(map(mark.join, picked)) == picked
+
+
+def test_the_names_of_a_few_groups_are_not_lists():
+    parts = [f"Part {number}" for number in range(40)]
+    values = [*parts, *(", ".join(parts[n : n + 2]) for n in (0, 5, 10, 15))]
+    assert in_one_cell(values * 3) == [[value] for value in values * 3]
 
 
 def test_a_value_keeps_its_slash_among_lists_that_are_joined_by_one():
     picked = [*picks(PLAIN), ["N/A"]]
     assert in_one_cell(map("/".join, picked)) == picked
+
+
+@pytest.mark.parametrize("cells", [["3;#Pump", "7;#Valve"], ["Pump;", "Valve;"], ["['Pump']", "['Valve']"]])
+def test_confirming_the_guessed_kind_changes_nothing(cells):
+    confirmed = in_one_cell(cells * 3, kinds=(("faults", Kind.SINGLE),))
+    assert confirmed == in_one_cell(cells * 3) == [["Pump"], ["Valve"]] * 3
