@@ -98,12 +98,13 @@ def _work(url: str, key: str, run: str, task: str, arguments: dict[str, Any]) ->
         os.nice(4)  # people who are filling in records come first
     database = Database(url)
     latest: dict[str, object] = {"progress": 0.0}
+    finished = threading.Event()
 
     def beat() -> None:
         while True:
             time.sleep(HEARTBEAT_SECONDS)
             with suppress(StorageError):  # a busy database is no reason to stop working
-                if not _update(database, key, run, **latest):
+                if not _update(database, key, run, **latest) and not finished.is_set():
                     os._exit(0)  # cancelled; the task may be deep in compiled code
 
     def progress(share: float, activity: str) -> None:
@@ -113,6 +114,7 @@ def _work(url: str, key: str, run: str, task: str, arguments: dict[str, Any]) ->
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         result = pkgutil.resolve_name(task)(database, progress, **arguments)
+        finished.set()  # so that the process ends normally, and worker pools clean up
         _update(database, key, run, state=State.DONE, progress=1.0, message="", result=result)
     except TaskorderError as error:
         _update(database, key, run, state=State.FAILED, message=str(error))
