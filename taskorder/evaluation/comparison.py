@@ -105,6 +105,7 @@ def _notes(part: Records, expert: Sequence[str]) -> list[str]:
         f"{methods.COND_ENTROPY} and {methods.DEC_ENTROPY} are the same method when every field is answered, "
         "so their rows are usually equal."
     )
+    notes.append(f"{methods.RANDOM} mixes many orders, which can lift its MacroF1 above that of any one of them.")
     count = rounds.records_for_exact(Layout.of(part.form), len(part))
     if not count:
         notes.append(f"{methods.EXACT} is left out: with so many fields and values, trying every order takes too long.")

@@ -31,8 +31,8 @@ def sign_test(won: int, lost: int) -> float:
 def is_clear(differences: Floats, pairs: int) -> bool:
     """`differences` is (rounds, draws). Among all `pairs` of equal methods, chance passes this at most 1 time in 20.
 
-    Resampling shows the luck of the test records but not that of training, so every round must agree as well.
+    Resampling shows the luck of the test records but not that of training, so no round may point the other way.
     """
     mean, by_round = differences.mean(axis=0), differences[:, 0]
     beyond_chance = abs(mean[0]) > stats.norm.isf(0.025 / pairs) * mean[1:].std()
-    return bool(beyond_chance and (by_round * np.sign(mean[0]) > 0).all())
+    return bool(beyond_chance and (by_round * np.sign(mean[0]) >= 0).all())

@@ -43,7 +43,8 @@ def build(form: Form, report: Report, comparisons: Sequence[Comparison], usage: 
 
 def _body(form: Form, report: Report, comparisons: Sequence[Comparison], usage: Usage) -> Iterator[str]:
     yield _tag("h2", wording.headline(report))
-    said = [*report.warnings, wording.setting(report), effort_saving.meaning(form.settings), wording.keys(report)]
+    how = f"{wording.setting(report)} {effort_saving.meaning(form.settings)}"
+    said = [f"{wording.order_verdict(report)} {wording.keys(report)}", *report.warnings, how]
     yield from (_tag("p", sentence) for sentence in said)
     yield _numbers(effort_saving.numbers(report)) + _panels(effort_saving.panels(report))
     for found in comparisons:

@@ -9,10 +9,12 @@ from taskorder.evaluation import wording
 from taskorder.evaluation.results import Comparison, Pair
 from taskorder.ordering import methods
 from taskorder.scoring.metrics import Metric
+from taskorder.settings import ModelName
 from taskorder.ui.charts import BLUE, ORANGE
 from taskorder.ui.effort_panels import Panel
 
 _UNCLEAR = "rgba(138, 147, 165, 0.15)"
+_ABOUT_SVM = " The SVM is a simple model that leans on earlier answers, so it may make more of the order than others."
 _METHODS = {
     **{methods.lop_name(metric): f"Tries random orders, then solves for the best {metric}" for metric in Metric},
     methods.COND_ENTROPY: "Solves for the order that leaves the least uncertainty, with no model",
@@ -30,7 +32,7 @@ def setting(found: Comparison) -> str:
     return (
         f"With {wording.MODELS[found.model]}, on {found.records:,} records in three equal parts: one trains the model, "
         "one learns the order and one tests it. The parts take these roles in all six ways."
-    )
+    ) + _ABOUT_SVM * (found.model is ModelName.SVM)
 
 
 def scores(found: Comparison) -> Panel:
@@ -93,7 +95,11 @@ def _cell(pair: Pair, metric: Metric | None) -> tuple[int, str, str]:
         return verdict, wording.p_value(pair.p_value), f"{about}Better in {pair.wins:,}, worse in {pair.losses:,}"
     gap = pair.differences[metric]
     verdict = (metric in pair.clear) * (1 if gap.value > 0 else -1)
-    return verdict, f"{100 * gap.value:+z.1f}", f"{about}95% interval: {100 * gap.low:+.1f} to {100 * gap.high:+.1f}"
+    return (
+        verdict,
+        f"{100 * gap.value:+.1f}" if abs(gap.value) >= 5e-4 else "0.0",
+        f"{about}95% interval: {100 * gap.low:+.1f} to {100 * gap.high:+.1f}",
+    )
 
 
 def _pair_table(found: Comparison, metric: Metric | None) -> pd.DataFrame:

@@ -50,7 +50,7 @@ def show(panels: Sequence[Panel], form_name: str) -> None:
 def _show_one(panel: Panel, form_name: str) -> None:
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.subheader(panel.title, anchor=False)
-        with st.container(width="content", key=f"csv-{panel.title}"):
+        with st.container(width="content"):
             downloads.download_table("CSV", panel.table, f"{form_name} {panel.title.lower().rstrip('?')}.csv")
     st.caption(panel.caption)
     if panel.chart is not None:

@@ -48,14 +48,14 @@ def _sources(report: Report) -> Panel:
     saved = table["Effort saved"]
     starts = [0, *accumulate(saved[:-2]), 0]
     labels = [f"{name}  <b>{gain.value:.1%}</b>" for name, gain in gains.items()]
-    bars = go.Bar(y=labels, x=saved, base=starts, orientation="h", hoverinfo="skip", width=0.6)
+    bars = go.Bar(y=labels, x=saved, base=starts, orientation="h", hoverinfo="skip", width=0.6, opacity=0.5)
     bars.marker.color = [*(BLUE if gain >= 0 else ORANGE for gain in saved[:-1]), GREY]
     ends = go.Scatter(y=labels, x=saved + starts, mode="markers", marker={"opacity": 0}, hoverinfo="text")
     ends.update(hovertext=list(map(wording.percent, gains.values())))
-    ends.update(error_x={"array": table["High"] - saved, "arrayminus": saved - table["Low"], "color": "#6b7488"})
+    ends.update(error_x={"array": table["High"] - saved, "arrayminus": saved - table["Low"], "color": BLUE})
     chart = go.Figure([bars, ends], {"showlegend": False}).update_yaxes(autorange="reversed", showgrid=False)
     chart.update_xaxes(tickformat=".0%", title="Share of the effort that is saved", showgrid=True)
-    caption = "Each source adds to the ones above it, and a line is its 95% interval. " + wording.order_verdict(report)
+    caption = "Each source adds to the ones above it, and a line is its 95% interval."
     return Panel("Where the saving comes from", caption, table, chart, wide=True)
 
 
@@ -96,7 +96,8 @@ def _hit_rates(found: Details) -> Panel:
     chart.add_scatter(x=shown, y=found.hit_rates, name="Suggestions", line_color=BLUE)
     chart.add_scatter(x=shown, y=found.default_hit_rates, name="The usual values", line=_FAINT)
     chart.update_xaxes(title="Suggestions shown", dtick=1).update_yaxes(title="Answers found", **_SHARES)
-    return Panel("Is the answer on screen?", "How often a true value is among the first suggestions.", table, chart)
+    caption = "The hit rate: how often a true value is among the first suggestions."
+    return Panel("Is the answer on screen?", caption, table, chart)
 
 
 def _calibration(found: Details) -> Panel:
@@ -112,7 +113,8 @@ def _calibration(found: Details) -> Panel:
         hovertemplate="Stated %{x:.0%}, right %{y:.0%}, in %{customdata:,} cases<extra></extra>",
     )
     chart.update_xaxes(title="Stated chance", **_SHARES).update_yaxes(title="Right", **_SHARES)
-    return Panel("Are the percentages honest?", "Below the dotted line, suggestions are too sure.", table, chart)
+    caption = "Calibration: below the dotted line, suggestions are too sure."
+    return Panel("Are the percentages honest?", caption, table, chart)
 
 
 def _coverage(found: Details) -> Panel:
@@ -125,8 +127,11 @@ def _coverage(found: Details) -> Panel:
         customdata=table["Least stated chance"],
         hovertemplate="The surest %{x:.0%}, stated as %{customdata:.0%} or more, are %{y:.0%} right<extra></extra>",
     )
-    chart.update_xaxes(title="Share of fields, surest first", **_SHARES).update_yaxes(title="Right", **_SHARES)
-    return Panel("How much could fill itself?", "If only the surest first suggestions were taken.", table, chart)
+    chart.update_xaxes(title="Share of first suggestions, surest first", **_SHARES).update_yaxes(
+        title="Right", **_SHARES
+    )
+    caption = "Precision against coverage. Where the answer is “none”, any value is wrong."
+    return Panel("How good are the surest suggestions?", caption, table, chart)
 
 
 def _curve(report: Report) -> Panel:
@@ -143,7 +148,10 @@ def _curve(report: Report) -> Panel:
     )
     chart.update_xaxes(title="Records learned from", type="log", tickvals=table["Records"], tickformat=",")
     chart.update_yaxes(title="Effort saved", tickformat=".0%", rangemode="tozero")
-    return Panel("Would more records help?", "They would if the line still rises at its end.", table, chart)
+    caption = "The learning curve: they would if it still rises at its end."
+    if len(table) < 2:
+        caption = "There are too few records yet to draw a learning curve."
+    return Panel("Would more records help?", caption, table, chart)
 
 
 def _confusions(found: Details) -> Panel:

@@ -40,14 +40,14 @@ def findings(usage: Usage) -> list[str]:
         else "Suggestions make no clear difference to the time per record."
     )
     trust = (
-        f"People agree with the ticks {100 * blind.value:.1f} points more often when they can see them, "
-        "so they may be accepting some unchecked."
+        "People may be accepting some ticks unchecked."
         if blind.low > 0
-        else "There is no clear sign that people accept ticks unchecked: they agree no more often when they see them."
+        else "There is no clear sign that people accept ticks unchecked."
     )
     return [
         f"{time} The saving's 95% interval is {saved.low:.1f} to {saved.high:.1f} seconds, from {counts}.",
-        f"{trust} The difference's 95% interval is {100 * blind.low:.1f} to {100 * blind.high:.1f} points.",
+        f"{trust} Seeing the ticks changes how often they agree with them by {100 * blind.value:+.1f} points, with a "
+        f"95% interval of {100 * blind.low:+.1f} to {100 * blind.high:+.1f}.",
     ]
 
 

@@ -74,7 +74,7 @@ def orders(form: StoredForm) -> None:
     workspace = open_workspace()
     comparison.check_comparable(form.form, effort.record_count(workspace, form))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.write("Does it matter in which order the fields are asked? This tries each way to choose one, with")
+        st.write("Does it matter in which order the fields are asked? This repeats a published experiment, with")
         model = ModelName(linked_choice("Model", {str(each): wording.MODELS[each] for each in _models(form)}))
     ensure = partial(effort.ensure_comparison, workspace, form, model)
     if effort.find_comparison(workspace, form, model) is None:

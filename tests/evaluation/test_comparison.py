@@ -31,7 +31,7 @@ def test_on_independent_fields_no_order_is_declared_better(independent):
     assert wording.comparison_verdict(found) == "No order clearly saves more effort than a random one."
 
 
-def test_a_difference_is_clear_only_beyond_chance_and_in_every_round():
+def test_a_difference_is_clear_only_beyond_chance_and_with_no_round_against_it():
     noise = np.tile(np.append(0, np.random.default_rng(0).normal(size=1000)), (6, 1))
     assert significance.is_clear(noise + 2.5, pairs=1)
     assert not significance.is_clear(noise + 2.5, pairs=78)

@@ -45,4 +45,4 @@ def test_records_without_suggestions_measure_time_and_blind_acceptance(workspace
     assert (found.experiment.seconds_saved.value, found.experiment.blind_acceptance.value) == pytest.approx((5, 0.5))
     time, trust = effort_usage.findings(found)
     assert time.startswith("Suggestions save 5.0 seconds per record.")
-    assert "may be accepting some unchecked" in trust
+    assert "may be accepting some ticks unchecked" in trust
