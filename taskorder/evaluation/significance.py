@@ -9,6 +9,8 @@ from scipy.sparse import vstack
 from taskorder.arrays import Floats, Ints
 from taskorder.scoring.replay import Replay
 
+_NEGLIGIBLE = 1e-9
+
 
 def wins(replays: Sequence[Replay]) -> Ints:
     """(replays, replays) On how many record-field-value decisions one is right and the other wrong."""
@@ -29,10 +31,11 @@ def sign_test(won: int, lost: int) -> float:
 
 
 def is_clear(differences: Floats, pairs: int) -> bool:
-    """`differences` is (rounds, draws). Among all `pairs` of equal methods, chance passes this at most 1 time in 20.
+    """`differences` is (rounds, draws). The bar rises with the number of `pairs` compared (Bonferroni, at 5%).
 
-    Resampling shows the luck of the test records but not that of training, so no round may point the other way.
+    Resampling shows the luck of the test records only. A model also learns chance ties between fields, which an
+    order can exploit, so the spread between rounds counts too. Those rest on just three independent parts.
     """
-    mean, by_round = differences.mean(axis=0), differences[:, 0]
-    beyond_chance = abs(mean[0]) > stats.norm.isf(0.025 / pairs) * mean[1:].std()
-    return bool(beyond_chance and (by_round * np.sign(mean[0]) >= 0).all())
+    mean = differences.mean(axis=0)
+    variance = mean[1:].var() + differences[:, 0].var(ddof=1) / 3
+    return bool(abs(mean[0]) > max(stats.norm.isf(0.025 / pairs) * variance**0.5, _NEGLIGIBLE))

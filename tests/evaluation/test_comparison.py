@@ -31,11 +31,11 @@ def test_on_independent_fields_no_order_is_declared_better(independent):
     assert wording.comparison_verdict(found) == "No order clearly saves more effort than a random one."
 
 
-def test_a_difference_is_clear_only_beyond_chance_and_with_no_round_against_it():
+def test_a_difference_is_clear_only_beyond_the_luck_of_records_pairs_and_rounds():
     noise = np.tile(np.append(0, np.random.default_rng(0).normal(size=1000)), (6, 1))
     assert significance.is_clear(noise + 2.5, pairs=1)
     assert not significance.is_clear(noise + 2.5, pairs=78)
-    assert not significance.is_clear(noise + np.array([[9], [9], [9], [9], [9], [-1]]), pairs=1)
+    assert not significance.is_clear(noise + 2.5 + np.array([[3], [3], [3], [-3], [-3], [-3]]), pairs=1)
 
 
 def test_the_parts_are_equal_and_share_no_record(read):
