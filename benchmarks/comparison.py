@@ -18,18 +18,15 @@ LEAST_GAIN = 0.02
 
 
 def print_table(found: dict[str, Any]) -> None:
-    """Bold marks each column's best, and † a UTILITY that clearly differs from Random's."""
+    """Bold marks each column's best."""
     methods = found["methods"]
-    against_random = [pair for pair in found["pairs"] if "Random" in pair["methods"]]
-    clear = {name for pair in against_random if pair["differences"]["utility"]["clear"] for name in pair["methods"]}
     print(f"| Method | {' | '.join(Metric)} |\n|{'---|' * (1 + len(Metric))}")
     for name, row in methods.items():
         cells = []
         for metric in Metric:
             score = row[metric.key]
             bold = "**" * (score["mean"] == max(other[metric.key]["mean"] for other in methods.values()))
-            dagger = " †" * (metric is Metric.UTILITY and name in clear - {"Random"})
-            cells.append(f"{bold}{score['mean']:.4f}{bold} ± {score['sd']:.3f}{dagger}")
+            cells.append(f"{bold}{score['mean']:.4f}{bold} ± {score['sd']:.3f}")
         print(f"| {name} | {' | '.join(cells)} |")
 
 

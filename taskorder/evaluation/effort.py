@@ -149,7 +149,7 @@ def _warnings(replay: Replay, repeats: Bools) -> list[str]:
         rest = f" On the others the saving is {_saved(replay)[~repeats].sum() / unaided:.0%}." if unaided else ""
         warnings.append(
             f"{repeats.mean():.0%} of the test records repeat a training record, in text and answers. "
-            f"Unless new records repeat as often, these figures are too high.{rest}"
+            f"Unless new records repeat as often, these figures may be too high.{rest}"
         )
     if len(repeats) < _FEW_TO_TEST_ON:
         warnings.append(f"There are few records to test on ({len(repeats)}), so these figures are rough.")
