@@ -19,6 +19,7 @@ def main() -> None:
             (st.Page(PAGES / "forms.py", title="Forms", icon=":material/tune:"), Role.ADMIN),
             (st.Page(PAGES / "preferences.py", title="Preferences", icon=":material/grid_on:"), Role.ANALYST),
             (st.Page(PAGES / "order.py", title="Order", icon=":material/low_priority:"), Role.ANALYST),
+            (st.Page(PAGES / "effort.py", title="Effort", icon=":material/insights:"), Role.ANALYST),
             (st.Page(PAGES / "multilabel.py", title="Multi-label F1", icon=":material/sell:"), Role.ANALYST),
         ]
     )

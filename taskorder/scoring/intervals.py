@@ -1,12 +1,15 @@
 """Bootstrap intervals over records. Decisions within a record are not independent, but records nearly are."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from taskorder.arrays import Floats
+from taskorder.scoring.metrics import Tally
 
 RESAMPLES = 1000
+_CELLS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,12 @@ class Estimate:
     value: float
     low: float
     high: float
+
+    @classmethod
+    def of(cls, draws: Floats) -> "Estimate":
+        """`draws` holds the figure itself, and then the figure on each resample."""
+        low, high = np.percentile(draws[1:], [2.5, 97.5])
+        return cls(float(draws[0]), float(low), float(high))
 
     @property
     def is_clear(self) -> bool:
@@ -33,6 +42,17 @@ def ratio_of_sums(numerators: Floats, denominators: Floats | None = None, seed: 
     kinds, counts = np.unique(pairs, axis=0, return_counts=True)
     drawn = np.random.default_rng(seed).multinomial(len(pairs), counts / len(pairs), RESAMPLES)
     top, bottom = (np.vstack([counts, drawn]) @ kinds).T
-    ratios = np.divide(top, bottom, out=np.zeros(len(top)), where=bottom != 0)
-    low, high = np.percentile(ratios[1:], [2.5, 97.5])
-    return Estimate(float(ratios[0]), float(low), float(high))
+    return Estimate.of(np.divide(top, bottom, out=np.zeros(len(top)), where=bottom != 0))
+
+
+def resampled(tallies: Sequence[Tally], seed: int) -> Floats:
+    """(tallies, 1 + RESAMPLES) Draws for `Estimate.of`. All share their resamples, so their differences are paired."""
+    rng, records = np.random.default_rng(seed), tallies[0].earned.shape[0]
+    at_once, parts = max(_CELLS_AT_ONCE // records, 1), []
+    for done in range(0, RESAMPLES, at_once):
+        drawn = rng.multinomial(records, np.full(records, 1 / records), min(at_once, RESAMPLES - done))
+        times = np.ascontiguousarray(drawn.T, float)
+        parts.append([each.pooled((each.earned.T @ times).T, (each.possible.T @ times).T) for each in tallies])
+    values, draws = np.array([[each.value] for each in tallies]), np.hstack(parts)
+    # A resample loses some rare values, which lifts MacroF1. So the draws are centred on the figure.
+    return np.hstack([values, values + draws - draws.mean(axis=1, keepdims=True)])
