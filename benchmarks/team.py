@@ -128,7 +128,7 @@ def records_page() -> None:
             for name, words, text in zip(
                 list(waits)[1:], (f"absent{attempt}", f"v{attempt}"), ("No record fits", "newest first"), strict=True
             ):
-                page.get_by_label("Search").fill(words)
+                page.get_by_role("textbox", name="Search").fill(words)
                 page.keyboard.press("Enter")
                 waits[name].append(until(text, time.perf_counter()))
         for name, seconds in waits.items():

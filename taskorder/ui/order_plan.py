@@ -35,14 +35,18 @@ class Plan:
     by_hand: list[int] | None = None
 
 
-def plan_for(stored: StoredForm) -> Plan:
-    key = f"plan-{stored.id}-{stored.form.rules}-{[(field.id, field.parent) for field in stored.form.choice_fields]}"
-    plan: Plan = st.session_state.setdefault(key, Plan(stored.form.rules))
-    return plan
+def _plan_for(stored: StoredForm) -> Plan:
+    """It starts afresh when someone else changes the form's fields or rules."""
+    current = stored.form.rules
+    key = f"plan-{stored.id}-{[(field.id, field.parent) for field in stored.form.choice_fields]}"
+    based_on, plan = st.session_state.get(key, (current, Plan(current)))
+    kept: Plan = plan if current in (based_on, plan.rules) else Plan(current)
+    st.session_state[key] = current, kept
+    return kept
 
 
 def show(stored: StoredForm, evidence: Evidence, found: Mapping[Metric, Preferences]) -> None:
-    plan, wishes = plan_for(stored), found[Metric.UTILITY]
+    plan, wishes = _plan_for(stored), found[Metric.UTILITY]
     form = replace(stored.form, rules=plan.rules)
     solution = orders.solve(form, wishes)
     order = plan.by_hand or solution.order

@@ -95,7 +95,7 @@ def test_of_two_edits_the_second_sees_the_conflict_and_both_are_in_the_history(s
     submit(open_workspace(team.home), report="contested", system="Pump", part=[], symptoms=[], crew="Red")
 
     def find(page):
-        page.get_by_label("Search").fill("contested")
+        page.get_by_role("textbox", name="Search").fill("contested")
         page.keyboard.press("Enter")
         return page
 
