@@ -45,7 +45,7 @@ def coverage(replay: Replay) -> list[Coverage]:
     """Suggestions that are equally sure go together, as no threshold could part them."""
     stated, right = _first_suggestions(replay)
     shares = np.arange(_COVERAGES) / _COVERAGES
-    thresholds = np.unique(np.quantile(stated, shares, method="lower"))[::-1] if len(stated) else []
+    thresholds = np.unique(np.quantile(stated, shares, method="lower"))[::-1] if len(stated) else stated
     return [
         Coverage(float((surest := stated >= least).mean()), float(right[surest].mean()), float(least))
         for least in thresholds

@@ -72,7 +72,8 @@ class Picker:
         if self._numbered and place < shown:
             return [str(place + 1)]
         from_below = len(rows) + self._may_be_none - place
-        return [*min(["ArrowDown"] * (place + 1), ["ArrowUp"] * from_below, key=len), "Enter"]
+        arrows = ["ArrowDown"] * (place + 1) if place < from_below else ["ArrowUp"] * from_below
+        return [*arrows, "Enter"]
 
     def _by_search(self, ranked: Sequence[int], value: int) -> list[str]:
         name, ranks = self._plain[value] or self._keys[value], dict(zip(ranked, range(len(ranked)), strict=True))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from taskorder.ui import charts, downloads
 
@@ -39,7 +40,7 @@ def show_numbers(numbers: Sequence[Number]) -> None:
 
 
 def show(panels: Sequence[Panel], form_name: str) -> None:
-    free = []
+    free: list[DeltaGenerator] = []
     for panel in panels:
         if panel.wide or not free:
             free = [st.container()] if panel.wide else list(st.columns(2, gap="large"))

@@ -78,7 +78,9 @@ def orders(form: StoredForm) -> None:
         model = ModelName(linked_choice("Model", {str(each): wording.MODELS[each] for each in _models(form)}))
     ensure = partial(effort.ensure_comparison, workspace, form, model)
     if effort.find_comparison(workspace, form, model) is None:
-        st.button("Compare orders", type="primary", on_click=ensure)
+        if st.button("Compare orders", type="primary"):
+            ensure()
+            st.rerun()
         st.caption(f"It can take several minutes. {_STAYS}")
         return
     kept = effort.Kept.from_json(waiting.until_done(ensure, f"Comparing orders. {_STAYS}"))

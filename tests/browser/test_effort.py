@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from taskorder import jobs
 from taskorder.assistant import suggester_of
 from taskorder.evaluation import keystrokes
 from taskorder.ordering import rules
+from taskorder.progress import silent
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import forms, importing, models, open_workspace, records
+from taskorder.workspace import effort, forms, importing, models, open_workspace, records
 from tests.support import samples
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
@@ -27,8 +29,10 @@ def test_the_counted_keys_enter_the_record(server, open_form, entered, page_kind
     try:
         fill = open_form("awkward")
         for number, text in enumerate(sample.texts()):
-            keys = (key for field in order for key in getattr(counted[number, field], page_kind))
-            fill.keys(f"={text}", "Enter", *keys, "Enter")
+            fill.page.keyboard.insert_text(text)
+            for key in ["Enter", *(key for field in order for key in getattr(counted[number, field], page_kind))]:
+                fill.page.keyboard.press(key)
+            fill.settle().keys("Enter")
     finally:
         forms.edit_settings(workspace, form.id, unaided_share=0)
 
@@ -45,6 +49,9 @@ def test_the_page_and_its_downloads(server, visit, tmp_path):
     file, workspace = importing.File.at(samples.write_csv(tmp_path / "tiny.csv", rows)), open_workspace(server.home)
     form = importing.open_file(workspace, file, ReadOptions(choices=(HOSTILE,), separator="|")).stored
     forms.edit_settings(workspace, form.id, model="svm")
+    key, result = effort._key("effort", form, "svm"), effort.run_report(workspace, silent, form.id)
+    with workspace.writing() as transaction:  # one job in a process of its own is enough
+        jobs.put(transaction, key, result)
     page = visit(f"{server.url}/effort?form=tiny&view=orders")
 
     def download(button):
@@ -63,7 +70,7 @@ def test_the_page_and_its_downloads(server, visit, tmp_path):
         assert len(list(csv.DictReader(table))) == 13 * 5
 
     page.get_by_text("The saving", exact=True).click()
-    expect(page.get_by_role("heading", name="Commonest mix-ups")).to_be_visible(timeout=180_000)
+    expect(page.get_by_role("heading", name="Commonest mix-ups")).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(7)
     document = download(page.get_by_role("button", name="Download the report"))
 
