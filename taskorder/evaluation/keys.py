@@ -64,7 +64,8 @@ class Picker:
                     rows.append(value)
                 else:
                     by_row = self._by_row(rows, shown, value)
-                    keys += by_row if len(by_row) <= 2 else min(by_row, self._by_search(ranked, value), key=len)
+                    by_search = self._by_search(ranked, value) if len(by_row) > 2 else by_row
+                    keys += by_row if len(by_row) <= len(by_search) else by_search
         return [*keys, "Enter"] if several else keys
 
     def _by_row(self, rows: list[int], shown: int, value: int) -> list[str]:
