@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from datetime import date, timedelta
 
 import pytest
 
@@ -32,6 +33,14 @@ def test_the_order_asks_first_what_gives_most_away(read):
     rows = [{"coast": f"c{n % 3}", "size": f"s{n % 4}", "town": f"t{n % 12}"} for n in range(600)]
     rows = [row | {"town": f"t{n % 12}-{n // 12 % 4}"} for n, row in enumerate(rows)]
     assert taskorder.train(read(rows)).order[0] == "town"
+
+
+def test_a_large_table_still_learns_from_its_held_out_records(read, monkeypatch):
+    monkeypatch.setattr("taskorder.models.default_training.ONE_NETWORK_FROM", 100)
+    rows = samples.repairs(400) + [samples.repairs(1)[0] | {"report": "turbine", "system": "Turbine"}] * 60
+    dated = [row | {"day": f"{date(2020, 1, 1) + timedelta(number)}"} for number, row in enumerate(rows)]
+    assistant = taskorder.train(read(dated, text=["report"]))
+    assert [top(assistant, {"report": text}, "system").value for text in ("turbine", "pump")] == ["Turbine", "Pump"]
 
 
 def test_the_same_seed_gives_the_same_model(repairs_file, assistant, tmp_path):

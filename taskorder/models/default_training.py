@@ -1,8 +1,12 @@
 """Fitting the default model twice, side by side: once without the held-out records, and once with them."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from threading import Event
+from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -13,29 +17,62 @@ from taskorder.models.default import DefaultModel
 from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
 from taskorder.models.network import Network
-from taskorder.models.network_training import DEFAULT_RECIPE, TEXTLESS_RECIPE, Recipe, fit_network, random_known
+from taskorder.models.network_training import (
+    DEFAULT_RECIPE,
+    TEXTLESS_RECIPE,
+    fit_in_two_steps,
+    fit_network,
+    random_known,
+)
 from taskorder.models.precedents import MAX_PRECEDENTS, Precedents
 from taskorder.models.similarity import SimilarityIndex
 from taskorder.progress import Progress, stage
 from taskorder.records import Records
 
+ONE_NETWORK_FROM = 45_000
+"""From so many records on, the held-out ones are too few to be worth a second training from the start."""
 _CALIBRATION_CASES = 3_000
+_Result = TypeVar("_Result")
 
 
 def fit_default(
-    records: Records, earlier: Ints, held_out: Ints, seed: int, progress: Progress, recipe: Recipe | None = None
+    records: Records, earlier: Ints, held_out: Ints, seed: int, progress: Progress
 ) -> tuple[DefaultModel, DefaultModel]:
     """The model to keep, and the trial model, whose mistakes on the held-out records calibrate both."""
     progress(0, "Reading the text")
     layout, reader, everything = Layout.of(records.form), Reader.learn(records), np.append(earlier, held_out)
     inputs, answers = reader.read(records.openings()), layout.encode(records)
-    abandoned, recipe = Event(), recipe or (DEFAULT_RECIPE if len(reader.text) else TEXTLESS_RECIPE)
+    recipe = DEFAULT_RECIPE if len(reader.text) else TEXTLESS_RECIPE
+    cases, learning = np.tile(held_out, np.clip(_CALIBRATION_CASES // len(held_out), 1, 3)), stage(progress, 0.1, 0.9)
+
+    def precedents(rows: Ints) -> Precedents:
+        latest = rows[::-1][:MAX_PRECEDENTS]
+        return Precedents(layout, SimilarityIndex.of(inputs.terms[latest]), answers[latest], USUAL_COEFFICIENTS)
 
     def fit(rows: Ints, report: Progress) -> tuple[Network, Precedents]:
-        network, latest = fit_network(layout, inputs, answers, rows, seed, report, recipe), rows[::-1][:MAX_PRECEDENTS]
-        return network, Precedents(
-            layout, SimilarityIndex.of(inputs.terms[latest]), answers[latest], USUAL_COEFFICIENTS
-        )
+        return fit_network(layout, inputs, answers, rows, seed, report, recipe), precedents(rows)
+
+    if len(records) >= ONE_NETWORK_FROM:
+        first, second = fit_in_two_steps(layout, inputs, answers, earlier, held_out, seed, learning, recipe)
+        trial, kept = (first, precedents(earlier)), (second, precedents(everything))
+        sharpness, coefficients = _calibrate(*trial, inputs.take(cases), answers[cases], seed)
+    else:
+        with _meanwhile(partial(fit, everything)) as other:
+            trial = fit(earlier, learning)
+            sharpness, coefficients = _calibrate(*trial, inputs.take(cases), answers[cases], seed)
+            kept = other.result()
+
+    def calibrated(network: Network, voters: Precedents) -> DefaultModel:
+        voting = None if coefficients is None else replace(voters, coefficients=coefficients)
+        return DefaultModel(reader, replace(network, sharpness=sharpness), voting)
+
+    return calibrated(*kept), calibrated(*trial)
+
+
+@contextmanager
+def _meanwhile(work: Callable[[Progress], _Result]) -> Iterator[Future[_Result]]:
+    """Work on a second core. It is stopped at its next report if the caller leaves, so that Ctrl-C need not wait."""
+    abandoned = Event()
 
     def stop_if_abandoned(share: float, activity: str) -> None:
         if abandoned.is_set():
@@ -43,19 +80,9 @@ def fit_default(
 
     with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
         try:
-            meanwhile = pool.submit(fit, everything, stop_if_abandoned)
-            trial = fit(earlier, stage(progress, 0.1, 0.9))
-            cases = np.tile(held_out, np.clip(_CALIBRATION_CASES // len(held_out), 1, 3))
-            sharpness, coefficients = _calibrate(*trial, inputs.take(cases), answers[cases], seed)
-            kept = meanwhile.result()
+            yield pool.submit(work, stop_if_abandoned)
         finally:
-            abandoned.set()  # or Ctrl-C would wait for the other thread to finish
-
-    def calibrated(network: Network, precedents: Precedents) -> DefaultModel:
-        voting = None if coefficients is None else replace(precedents, coefficients=coefficients)
-        return DefaultModel(reader, replace(network, sharpness=sharpness), voting)
-
-    return calibrated(*kept), calibrated(*trial)
+            abandoned.set()
 
 
 def _calibrate(

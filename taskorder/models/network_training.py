@@ -14,7 +14,7 @@ from taskorder.models.inputs import Inputs
 from taskorder.models.layout import Layout
 from taskorder.models.network import Network
 from taskorder.models.weights import SCORE_LIMIT, CompactWeights
-from taskorder.progress import Progress
+from taskorder.progress import Progress, stage
 
 _UNSEEN_SCORE = -20.0
 _UNTOUCHED = np.float32(0.025)
@@ -37,7 +37,7 @@ class Recipe:
 
     def epochs(self, records: int) -> int:
         """Small tables need many passes, and large ones few."""
-        return int(np.clip(round(1950 / records**0.5), 2, 30))
+        return int(np.clip(min(round(1950 / records**0.5), 1_000_000 // records), 2, 30))
 
     def batches(self, records: int) -> int:
         """A tiny table is still cut up, or it would get too few steps."""
@@ -53,15 +53,28 @@ def fit_network(
     layout: Layout, inputs: Inputs, answers: Sparse, rows: Ints, seed: int, progress: Progress, recipe: Recipe
 ) -> Network:
     """Learn from the given rows of `inputs` and `answers`."""
-    rng = np.random.default_rng(seed)
-    learner = _Learner(layout, inputs.terms.shape[1], answers[rows], recipe, rng)
-    epochs, batches = recipe.epochs(len(rows)), recipe.batches(len(rows))
-    for epoch in range(epochs):
-        for number, batch in enumerate(np.array_split(rng.permutation(rows), batches)):
-            done = (epoch + number / batches) / epochs
-            progress(done, "Learning from past records")
-            learner.learn(inputs.take(batch), answers[batch], pace=min(1, 2 * (1 - done)))
+    learner = _Learner(layout, inputs.terms.shape[1], answers[rows], recipe, np.random.default_rng(seed))
+    learner.study(inputs, answers, rows, recipe.epochs(len(rows)), 1, progress)
     return learner.network()
+
+
+def fit_in_two_steps(
+    layout: Layout,
+    inputs: Inputs,
+    answers: Sparse,
+    earlier: Ints,
+    later: Ints,
+    seed: int,
+    progress: Progress,
+    recipe: Recipe,
+) -> tuple[Network, Network]:
+    """A network of the earlier rows, and the same one after it has gone on to a few later ones."""
+    rng = np.random.default_rng(seed)
+    learner = _Learner(layout, inputs.terms.shape[1], answers, recipe, rng)
+    learner.study(inputs, answers, earlier, recipe.epochs(len(earlier)), 1, stage(progress, 0, 0.95))
+    first, reminders = learner.network(), rng.choice(earlier, 3 * len(later))
+    learner.study(inputs, answers, np.append(later, reminders), 2, 0.5, stage(progress, 0.95, 1))
+    return first, learner.network()
 
 
 def random_known(shape: tuple[int, int], rng: np.random.Generator) -> Bools:
@@ -119,6 +132,15 @@ class _Learner:
         """0 for what is dropped, and for the rest a factor that makes up for it."""
         return (self.rng.random(shape, np.float32) >= dropout) / np.float32(1 - dropout)
 
+    def study(self, inputs: Inputs, answers: Sparse, rows: Ints, epochs: int, pace: float, progress: Progress) -> None:
+        """The pace falls to nothing over the second half."""
+        batches = self.recipe.batches(len(rows))
+        for epoch in range(epochs):
+            for number, batch in enumerate(np.array_split(self.rng.permutation(rows), batches)):
+                done = (epoch + number / batches) / epochs
+                progress(done, "Learning from past records")
+                self.learn(inputs.take(batch), answers[batch], pace * min(1, 2 * (1 - done)))
+
     def learn(self, inputs: Inputs, answers: Sparse, pace: float) -> None:
         """One step of gradient descent on a batch, with every rate multiplied by `pace`."""
         layout, recipe, hidden = self.layout, self.recipe, self.recipe.hidden
@@ -163,11 +185,11 @@ class _Learner:
             seen=self.seen,
             direct=self.direct,
             term_weights=CompactWeights.of(self.term_weights),
-            answer_weights=self.answer_weights.values,
-            hidden_bias=self.hidden_bias.values[0],
-            output_weights=self.output_weights.values,
-            output_bias=self.output_bias.values[0],
-            trust=self.trust.values[0],
+            answer_weights=self.answer_weights.values.copy(),
+            hidden_bias=self.hidden_bias.values[0].copy(),
+            output_weights=self.output_weights.values.copy(),
+            output_bias=self.output_bias.values[0].copy(),
+            trust=self.trust.values[0].copy(),
             sharpness=np.ones(len(self.layout), np.float32),
         )
 

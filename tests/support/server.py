@@ -2,10 +2,11 @@
 
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 TASKORDER = [sys.executable, "-m", "taskorder"]
@@ -41,3 +42,6 @@ class Server:
 
     def __exit__(self, *_):
         self.kill()
+        if self.home:  # jobs outlive their server, but end when their row is gone
+            with closing(sqlite3.connect(self.home / "taskorder.db", timeout=60)) as connection, connection:
+                connection.execute("DELETE FROM jobs WHERE state = 'running'")

@@ -1,0 +1,45 @@
+"""What users stored with a release opens, whole, in this one."""
+
+import gzip
+from pathlib import Path
+
+import pytest
+
+import taskorder
+from taskorder.form import Form
+from taskorder.tables.settings_file import SettingsFile
+from taskorder.workspace import drafts, forms, models, open_workspace, people, preferences, queue, records
+from tests.support.entering import CREW, PART, REPAIRS, SYSTEM, entered, save
+
+pytestmark = pytest.mark.parametrize(
+    "released", sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name
+)
+
+
+def test_the_database(released, tmp_path):
+    (tmp_path / "taskorder.db").write_bytes(gzip.decompress((released / "taskorder.db.gz").read_bytes()))
+    workspace = open_workspace(tmp_path)
+    stored, [draft] = forms.get(workspace, REPAIRS), drafts.unfinished(workspace, REPAIRS, "admin")
+    assert (stored.form.fields[PART].parent, stored.order[-1], models.opens(workspace, stored.row.model_id)) == (
+        SYSTEM,
+        CREW,
+        True,
+    )
+    assert entered(workspace) == [{"report": "pump", "system": None, "part": None, "symptoms": [], "crew": ["Green"]}]
+    assert [each.cells[0] for each in records.versions(workspace, REPAIRS, 151)] == ["pmup", "pump"]
+    assert (queue.count(workspace, REPAIRS), len(preferences.evidence(workspace, stored).held_out)) == (1, 30)
+    assert people.identify(workspace, people.sign_in(workspace, "admin", "a password")).role is people.Role.ADMIN
+    assert drafts.as_entry(workspace, draft).suggest("system").preselected == ["Valve"]
+    assert save(workspace, draft) == 152
+
+
+@pytest.mark.parametrize("kind", ["default", "svm"])
+def test_the_model_files(released, kind):
+    entry = taskorder.load(released / f"{kind}.model.gz").start({"report": "valve leak", "system": "Valve"})
+    assert {each.value for each in entry.suggest("part").suggestions} == {"Stem", "Gasket"}
+    assert entry.suggest("symptoms").suggestions[0].value == "leak"
+
+
+def test_the_settings_file(released):
+    form = SettingsFile.parse((released / "repairs.toml").read_bytes(), "repairs.toml").applied_to(Form("repairs", ()))
+    assert (form.fields[PART].parent, len(form.field("symptoms").retired), len(form.rules)) == (SYSTEM, 1, 1)
