@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from taskorder.errors import InputError, not_found
-from taskorder.form import Field, Form, Kind, value_key
+from taskorder.form import ISO_DATES, Field, Form, Kind, value_key
 
 
 def add_field(form: Form, name: str, kind: Kind, values: Iterable[str] = ()) -> Form:
-    field = Field(len(form.fields), name.strip(), kind)
+    field = Field(len(form.fields), name.strip(), kind, date_format=ISO_DATES if kind is Kind.DATE else None)
     return form.with_field(with_values(field, values) if field.is_choice else field)
 
 

@@ -1,8 +1,6 @@
 """Where an experiment's folds run: in processes on this computer, or on a Dask cluster."""
 
 import os
-import threading
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -11,6 +9,7 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
 from taskorder.errors import InputError
+from taskorder.workers import end_with
 
 _Result = TypeVar("_Result")
 CONNECT_SECONDS = 10
@@ -23,7 +22,7 @@ def workers(scheduler: str | None = None) -> Iterator[None]:
     """Inside this, `each` uses them. Outside it, `each` works in this process."""
     if scheduler is None:
         count = min(cpu_count(), _MOST_AT_ONCE)
-        with parallel_config("loky", n_jobs=count, initializer=_follow, initargs=(os.getpid(),)):
+        with parallel_config("loky", n_jobs=count, initializer=end_with, initargs=(os.getpid(),)):
             yield
     else:
         with _connected(scheduler), parallel_config("dask", n_jobs=_MOST_AT_ONCE):
@@ -62,14 +61,3 @@ def _connected(scheduler: str) -> Iterator[None]:
         if not all(client.run(lambda: bool(__import__("importlib.util").util.find_spec("taskorder"))).values()):
             raise InputError("A worker of this cluster lacks taskorder. Install the same version on each of them.")
         yield
-
-
-def _follow(parent: int) -> None:
-    """A cancelled job ends without warning, and its workers must not go on."""
-
-    def leave_when_orphaned() -> None:
-        while os.name != "posix" or os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(0)
-
-    threading.Thread(target=leave_when_orphaned, daemon=True).start()

@@ -1,8 +1,6 @@
 """Binary relevance: one LibLinear model for each label, trained in parallel."""
 
 import os
-import threading
-import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +9,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from taskorder.arrays import Bools, Floats, Sparse
 from taskorder.multilabel.liblinear import Binary
 from taskorder.multilabel.recipe import Learner
+from taskorder.workers import end_with
 
 _LABELS_AT_ONCE = 16
 
@@ -42,7 +41,7 @@ class Solver:
         batches = [varying[start::count] for start in range(count)]  # strided, as common labels are slow and adjacent
         binary, weights = Binary(learner, cost, self.seed), np.ones(len(truth)) if weights is None else weights
         # Processes, because threads would share LibLinear's one random generator and so differ from run to run.
-        parallel = Parallel(self.n_jobs, return_as="generator", initializer=_end_with, initargs=(os.getpid(),))
+        parallel = Parallel(self.n_jobs, return_as="generator", initializer=end_with, initargs=(os.getpid(),))
         fitted = parallel(delayed(_fit_each)(binary, features, truth[:, batch], weights) for batch in batches)
         for batch, part in zip(batches, fitted, strict=True):
             model.weights[:, batch], model.bias[batch] = part.weights, part.bias
@@ -52,15 +51,3 @@ class Solver:
 def _fit_each(binary: Binary, features: Sparse, truth: Bools, weights: Floats) -> Linear:
     fitted = np.array([binary.fit(features, present, weights) for present in truth.T], np.float32).T
     return Linear(fitted[:-1], fitted[-1])
-
-
-def _end_with(parent: int) -> None:
-    """Run in each worker. A cancelled job exits without a word, and its workers would stay for minutes."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(0)
-
-    if os.name == "posix":  # elsewhere an orphan is not given a new parent
-        threading.Thread(target=watch, daemon=True).start()
