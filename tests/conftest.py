@@ -18,6 +18,11 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time, and parallel workers must agree on the tests' names."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
