@@ -16,7 +16,7 @@ def browser():
     if CHROMIUM is None:
         pytest.skip("Browser tests need Chromium on PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-software-rasterizer"])
 
 
 @pytest.fixture(scope="package")
@@ -32,7 +32,7 @@ def visit(browser):
     contexts, faults = [], []
 
     def visit(url, **options):
-        contexts.append(browser.new_context(**options))
+        contexts.append(browser.new_context(reduced_motion="reduce", **options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("request", lambda sent: urlsplit(sent.url).hostname in ("127.0.0.1", None) or faults.append(sent.url))

@@ -68,7 +68,7 @@ def test_digits_pick_toggle_and_say_none(awkward, prefix):
 @pytest.mark.parametrize("key", ["2", "Numpad2"])
 def test_in_a_field_of_digits_a_digit_is_the_value(awkward, key):
     awkward.go_to("engines")
-    assert awkward.labels[:2] == ["2", "3"]
+    assert awkward.labels.index("2") == 0  # so it is not the second row
     expect(awkward.options.locator("kbd")).to_have_count(0)
     awkward.keys(key)
     assert (awkward.field, awkward.answer_to("engines")) == ("engines", "")
@@ -123,11 +123,12 @@ def test_k_is_adjustable_and_a_tick_stays_visible_beyond_it(open_form):
     fill = open_form("repairs")
     fill.keys("=pump leak noise", "Enter")
     fill.go_to("part")
-    assert len(fill.labels) == 5 + 1
+    suggested = fill.options.filter(has=fill.page.locator(".bar"))
+    expect(suggested).to_have_count(5)
     fill.page.get_by_label("Suggestions").fill("1")
-    assert len(fill.labels) == 1 + 1
+    expect(suggested).to_have_count(1)
     fill.go_to("symptoms")
-    assert sorted(fill.labels) == ["None", "leak", "noise"]
+    assert sorted(suggested.locator(".label").all_text_contents()) == ["leak", "noise"]
 
 
 def test_changing_the_text_keeps_later_answers_and_skipping_keeps_an_answer(awkward):
