@@ -17,7 +17,7 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.pipeline import make_pipeline, make_union
+from sklearn.pipeline import make_union
 
 import taskorder
 from taskorder import audit, files
@@ -55,12 +55,12 @@ def peer_seconds(records: Records) -> float:
     labels = layout.encode(records).toarray()[:, layout.is_value]
     words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
     pieces = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), min_df=3, sublinear_tf=True)
-    peer = make_pipeline(
-        make_union(words, pieces), OneVsRestClassifier(LogisticRegression(C=10, solver="liblinear"), n_jobs=2)
-    )
+    peer = OneVsRestClassifier(LogisticRegression(C=10, solver="liblinear"), n_jobs=2)
     start = time.perf_counter()
     with warnings.catch_warnings(action="ignore"):
-        peer.fit(records.texts(), labels[:, labels.sum(axis=0) >= 3])
+        features = make_union(words, pieces).fit_transform(records.texts())
+        features.sum_duplicates()  # the workers get it read-only
+        peer.fit(features, labels[:, labels.sum(axis=0) >= 3])
     return time.perf_counter() - start
 
 
