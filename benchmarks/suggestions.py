@@ -50,12 +50,12 @@ def read(name: str, part: str) -> Records:
 
 
 def peer_seconds(records: Records) -> float:
-    """On both cores, with the same kinds of features."""
+    """On both cores, with the same kinds of features and the quickest solver for them."""
     layout = Layout.of(records.form)
     labels = layout.encode(records).toarray()[:, layout.is_value]
     words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
     pieces = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), min_df=3, sublinear_tf=True)
-    peer = OneVsRestClassifier(LogisticRegression(C=10, solver="liblinear"), n_jobs=2)
+    peer = OneVsRestClassifier(LogisticRegression(C=10, solver="liblinear", dual=True, tol=0.1), n_jobs=2)
     start = time.perf_counter()
     with warnings.catch_warnings(action="ignore"):
         features = make_union(words, pieces).fit_transform(records.texts())
