@@ -20,7 +20,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_union
 
 import taskorder
-from taskorder import audit, files
+from taskorder import audit
 from taskorder.assistant import suggester_of
 from taskorder.models.layout import Layout
 from taskorder.ordering import rules
@@ -79,6 +79,14 @@ def step_milliseconds(assistant: taskorder.Assistant, test: Records) -> tuple[li
     return starts, steps
 
 
+def records_a_second(assistant: taskorder.Assistant, name: str) -> float:
+    """With every list field blank, and reading the file included."""
+    blank = pd.read_csv(path_of(name, "train"), dtype=str, keep_default_na=False).drop(columns=assistant.order)
+    content, start = blank.to_csv(index=False).encode(), time.perf_counter()
+    fill_table(assistant, content, "blank.csv", ReadOptions(), 0.5, as_lists=False)
+    return len(blank) / (time.perf_counter() - start)
+
+
 def speed() -> None:
     taskorder.train(read("debian", "train").take(np.arange(100)))  # compiles the kernels, which are then kept
     totals = np.zeros(2)
@@ -88,13 +96,10 @@ def speed() -> None:
         seconds = time.perf_counter() - start, peer_seconds(records)
         totals += seconds
         starts, steps = step_milliseconds(assistant, read(name, "test"))
-        blank = pd.read_csv(path_of(name, "train"), dtype=str, keep_default_na=False).drop(columns=assistant.order)
-        content, start = blank.to_csv(index=False).encode(), time.perf_counter()
-        fill_table(assistant, files.unpacked(content, name), "blank.csv", ReadOptions(), 0.5, as_lists=False)
         print(
             f"{name}: training {seconds[0]:.1f} s, scikit-learn {seconds[1]:.1f} s; 95th percentile of a step "
             f"{np.percentile(steps, 95):.2f} ms, of a start {np.percentile(starts, 95):.2f} ms; "
-            f"filling {len(blank) / (time.perf_counter() - start):,.0f} records/s",
+            f"filling {records_a_second(assistant, name):,.0f} records/s",
             flush=True,
         )
     print(f"Training in all: {totals[0]:.1f} s, scikit-learn {totals[1]:.1f} s")

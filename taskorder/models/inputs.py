@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, hstack, vstack
 from taskorder.arrays import Floats, Ints, Sparse
 from taskorder.models.archive import Parts, nested, within
 from taskorder.models.mentions import Mentions
-from taskorder.models.text import TextFeatures
+from taskorder.models.text import TextFeatures, words_of
 from taskorder.records import Opening, Records
 
 _AT_ONCE = 20_000
@@ -55,11 +55,11 @@ class Reader:
             return Inputs(
                 vstack([part.terms for part in parts], "csr"), vstack([part.mentions for part in parts], "csr")
             )
-        texts = [opening.text for opening in openings]
-        terms = self.text.transform(texts)
+        documents = [words_of(opening.text) for opening in openings]
+        terms = self.text.of_words(documents)
         if len(self.eras):
             terms = hstack([terms, self._dates(openings)], "csr")
-        return Inputs(terms, self.mentions.transform(texts))
+        return Inputs(terms, self.mentions.of_words(documents))
 
     def _dates(self, openings: Sequence[Opening]) -> Sparse:
         """A record without a date is taken for a new one, of no particular season."""

@@ -17,9 +17,9 @@ _STEM_LENGTH = 4
 _LEAST_SHARE = 0.15
 
 
-def _stems_of(text: str) -> list[str]:
+def _stems_of(words: list[str]) -> list[str]:
     """Codes stay whole: 4012 is no form of 40125."""
-    return list(dict.fromkeys(word[:_STEM_LENGTH] if word.isalpha() else word for word in words_of(text)))
+    return list(dict.fromkeys(word[:_STEM_LENGTH] if word.isalpha() else word for word in dict.fromkeys(words)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,17 +30,20 @@ class Mentions:
 
     @classmethod
     def learn(cls, form: Form, texts: Sequence[str]) -> "Mentions":
-        names = [_stems_of(label) for field in form.choice_fields for label in (*field.values, "")]
+        names = [_stems_of(words_of(label)) for field in form.choice_fields for label in (*field.values, "")]
         sample = sample_of(texts, 5_000)
-        uses, known = Counter(chain.from_iterable(map(_stems_of, sample))), list(dict.fromkeys(chain(*names)))
+        uses, known = (
+            Counter(chain.from_iterable(map(_stems_of, map(words_of, sample)))),
+            list(dict.fromkeys(chain(*names))),
+        )
         stems = Terms(known, np.log([(len(sample) + 4) / (uses[stem] + 3) for stem in known], dtype=np.float32))
         weights = stems.count(names) @ diags_array(stems.rarity**2)
         shares = csr_array(diags_array(1 / weights.sum(axis=1).clip(1e-9)) @ weights)
         return cls(stems, keep_entries(shares, shares.data > _LEAST_SHARE).T.tocsr())
 
-    def transform(self, texts: Sequence[str]) -> Sparse:
-        """(texts, columns) From 0 to 1, where 1 is the whole name."""
-        return (self.stems.count(map(_stems_of, texts)) @ self.shares).power(2)
+    def of_words(self, documents: Sequence[list[str]]) -> Sparse:
+        """(documents, columns) From 0 to 1, where 1 is the whole name."""
+        return (self.stems.count(map(_stems_of, documents)) @ self.shares).power(2)
 
     def to_parts(self) -> Parts:
         return nested("stems", self.stems.to_parts()) | nested("shares", sparse_parts(self.shares))

@@ -97,7 +97,9 @@ class TextFeatures:
 
     def transform(self, texts: Sequence[str]) -> Sparse:
         """(texts, features)"""
-        documents = [words_of(text) for text in texts]
+        return self.of_words([words_of(text) for text in texts])
+
+    def of_words(self, documents: Sequence[list[str]]) -> Sparse:
         # Each distinct word is cut into pieces once, and a matrix product does the rest.
         distinct = {word: position for position, word in enumerate(dict.fromkeys(chain.from_iterable(documents)))}
         pieces = _count(documents, distinct) @ self.pieces.count(map(_pieces_of, distinct))
@@ -113,7 +115,7 @@ class TextFeatures:
 
 
 def _count(documents: Iterable[Iterable[str]], positions: dict[str, int]) -> Sparse:
-    found = [[positions[term] for term in terms if term in positions] for terms in documents]
+    found = [[at for at in map(positions.get, terms) if at is not None] for terms in documents]
     columns = np.fromiter(chain.from_iterable(found), dtype=np.int32)
     starts = np.cumsum([0, *map(len, found)], dtype=np.int32)
     counts = csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(found), len(positions)))

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
-from typing import Any
+from itertools import count, groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,8 +23,7 @@ _AT_ONCE = 1024
 _SEPARATORS = (lists.SEPARATOR, "; ", ";", ", ", ",", ";#", " ")
 
 
-@dataclass(frozen=True)
-class Guess:
+class Guess(NamedTuple):
     row: int
     field: Field
     values: list[str]
@@ -96,9 +96,11 @@ def guesses(suggester: Suggester, records: Records, threshold: float, progress: 
                 & (values >= threshold)
                 & is_open[:, [position]]
             )
-            for row in np.flatnonzero(chosen.any(axis=1)):
-                ids = sorted(np.flatnonzero(chosen[row]), key=lambda value_id: -values[row, value_id])
-                yield Guess(start + int(row), field, [field.values[each] for each in ids], float(values[row, ids[-1]]))
+            at, ids = np.nonzero(chosen)
+            picks = sorted(zip(at.tolist(), (-values[at, ids]).tolist(), ids.tolist(), strict=True))  # likeliest first
+            for row, group in groupby(picks, itemgetter(0)):
+                own = list(group)
+                yield Guess(start + row, field, [field.values[pick[2]] for pick in own], -own[-1][1])
 
 
 def _separator(cells: Sequence[str], answers: Sequence[Answer]) -> str | None:

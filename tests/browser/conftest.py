@@ -16,7 +16,9 @@ def browser():
     if CHROMIUM is None:
         pytest.skip("Browser tests need Chromium on PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-software-rasterizer"])
+        yield playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-gpu", "--disable-software-rasterizer"]
+        )
 
 
 @pytest.fixture(scope="package")
