@@ -1,6 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
-from taskorder import TaskorderError
+from taskorder import TaskorderError, f_optimal
+from taskorder.assistant import adapted
+from taskorder.settings import Settings, Ticking
 
 
 def test_fields_come_in_order_and_known_ones_are_left_out(assistant):
@@ -49,6 +53,20 @@ def test_changing_the_text_keeps_answers_and_changes_suggestions(assistant):
 def test_listed_values_take_the_lists_spelling(assistant):
     entry = assistant.start({"symptoms": [" LEAK", "leak", "Rust", "rust "]})
     assert entry.values == {"symptoms": ["leak", "Rust"]}
+
+
+def test_what_is_ticked_follows_the_forms_settings(assistant):
+    def step(**settings):
+        form = replace(assistant._form, settings=Settings(**settings))
+        entry = adapted(assistant, form, [form.field(name).id for name in assistant.order]).start()
+        return entry.suggest("symptoms", k=None)
+
+    chances = {each.value: each.probability for each in step().suggestions}
+    [best_f1] = f_optimal([list(chances.values())])
+    assert step(ticking=Ticking.BEST_F1).preselected == [value for value, kept in zip(chances, best_f1, strict=True) if kept]
+    for addition, deletion in ((2, 1), (99, 1), (1, 99)):
+        worthwhile = [value for value in chances if chances[value] > deletion / (addition + deletion)]
+        assert step(addition_cost=addition, deletion_cost=deletion).preselected == worthwhile
 
 
 def test_k_limits_suggestions_but_not_ticks(assistant):
