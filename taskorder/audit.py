@@ -1,7 +1,8 @@
 """Finding stored answers that are probably miscoded.
 
 Each answer is predicted from the record's text and its other answers, by a model that did not learn from that
-record. An answer is doubtful where it is unlikely and another one is likely.
+record. An answer is doubtful where another one is likely, and it is far less likely than its value is in
+general. A value that is merely rare is not doubted for that.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from taskorder.arrays import Floats, Ints, Sparse
 from taskorder.errors import InputError
+from taskorder.models.calibration import best_sharpness
 from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
 from taskorder.models.network import Network
@@ -22,6 +24,7 @@ from taskorder.records import Records
 FOLDS = 4
 FEWEST_RECORDS = 40
 _AT_ONCE = 1024
+_LIKELY = 0.5
 _LEAST_DOUBT = np.log(20)
 
 
@@ -33,7 +36,7 @@ class Flag:
     likelier: int | None
     """The id of the value that the model expects, or None for "none"."""
     odds: float
-    """How many times likelier that is than the stored answer."""
+    """How many times less likely the stored answer is in this record than in general."""
 
 
 def flags(records: Records, most: int, seed: int = 0, progress: Progress = silent) -> list[Flag]:
@@ -43,6 +46,7 @@ def flags(records: Records, most: int, seed: int = 0, progress: Progress = silen
         raise InputError(f"An audit needs {FEWEST_RECORDS} records to compare with, and there are {len(records)}.")
     layout = Layout.of(records.form)
     inputs, answers = Reader.learn(records).read(records.openings()), layout.encode(records)
+    shares = answers.sum(axis=0) / layout.answered(answers).sum(axis=0).clip(1)[layout.owner]
     fold_of = np.random.default_rng(seed).permutation(len(records)) % FOLDS
     doubt, rival = np.zeros((len(records), len(layout))), np.zeros((len(records), len(layout)), int)
 
@@ -51,7 +55,7 @@ def flags(records: Records, most: int, seed: int = 0, progress: Progress = silen
         network = fit_network(layout, inputs, answers, np.flatnonzero(fold_of != fold), seed, report, DEFAULT_RECIPE)
         held_out = np.flatnonzero(fold_of == fold)
         for rows in np.array_split(held_out, len(held_out) // _AT_ONCE + 1):
-            doubt[rows], rival[rows] = _doubts(network, inputs.take(rows), answers[rows])
+            doubt[rows], rival[rows] = _doubts(network, inputs.take(rows), answers[rows], shares)
 
     with threadpool_limits(1), ThreadPoolExecutor(2) as pool:
         list(pool.map(check, range(FOLDS)))
@@ -68,17 +72,20 @@ def flags(records: Records, most: int, seed: int = 0, progress: Progress = silen
     ]
 
 
-def _doubts(network: Network, inputs: Inputs, answers: Sparse) -> tuple[Floats, Ints]:
+def _doubts(network: Network, inputs: Inputs, answers: Sparse, shares: Floats) -> tuple[Floats, Ints]:
     """Log odds and the rival's place in its block, each (records, fields)."""
     layout, scores = network.layout, network.scores(inputs)
     doubt, rival = np.zeros((answers.shape[0], len(layout))), np.zeros((answers.shape[0], len(layout)), int)
     for field in range(len(layout)):
         others = np.broadcast_to(np.arange(len(layout)) != field, doubt.shape)
-        chances = network.probabilities(scores(layout.reveal(answers, others))(field), field)
-        given = answers[:, layout.block(field)].toarray() > 0
+        block, own = layout.block(field), scores(layout.reveal(answers, others))(field)
+        given = answers[:, block].toarray() > 0
+        cells = np.ix_(given.any(axis=1), network.seen[block])
+        chances = network.probabilities(
+            own * best_sharpness(own[cells], given[cells].astype(np.float32), layout.single[field]), field
+        )
         # A value that this model never saw has the probability 0, which says nothing against it.
-        stored = np.where(given & (chances > 0), chances, 1).min(axis=1)
+        surprise = np.where(given & (chances > 0), shares[block] / chances.clip(1e-9), 1).max(axis=1)
         rival[:, field] = (chances * ~given).argmax(axis=1)
-        likeliest = (chances * ~given).max(axis=1).clip(1e-9)
-        doubt[:, field] = np.log(likeliest / stored)
+        doubt[:, field] = np.log(surprise) * ((chances * ~given).max(axis=1) > _LIKELY)
     return doubt, rival

@@ -63,7 +63,9 @@ def test_what_is_ticked_follows_the_forms_settings(assistant):
 
     chances = {each.value: each.probability for each in step().suggestions}
     [best_f1] = f_optimal([list(chances.values())])
-    assert step(ticking=Ticking.BEST_F1).preselected == [value for value, kept in zip(chances, best_f1, strict=True) if kept]
+    assert step(ticking=Ticking.BEST_F1).preselected == [
+        value for value, kept in zip(chances, best_f1, strict=True) if kept
+    ]
     for addition, deletion in ((2, 1), (99, 1), (1, 99)):
         worthwhile = [value for value in chances if chances[value] > deletion / (addition + deletion)]
         assert step(addition_cost=addition, deletion_cost=deletion).preselected == worthwhile

@@ -99,4 +99,4 @@ def audit(source: str, top: int, as_json: bool, settings: Path | None, read_opti
         [" | ".join(cell) or "(none)" if isinstance(cell, list) else str(cell) for cell in row.values()]
         for row in listed
     )
-    return terminal.print_table(["Record", "Field", "Stored", "Likelier", "Times likelier", "Text"], rows)
+    return terminal.print_table(["Record", "Field", "Stored", "Likelier", "Times rarer than usual", "Text"], rows)

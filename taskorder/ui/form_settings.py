@@ -76,7 +76,7 @@ def _edit(stored: StoredForm) -> None:
 
 def _as_file(stored: StoredForm) -> None:
     st.subheader("Settings as a file", anchor=False)
-    st.caption("The fields, lists, rules and order, with no records. Commands take it as `--settings`.")
+    st.caption("The fields, lists, rules and order, with no records. The commands take it too.")
     download(
         "Download TOML",
         lambda: settings_file.dump(stored.form, stored.order, stored.reading),

@@ -127,7 +127,7 @@ def pairing(pair: Pairing, first: Field, second: Field) -> None:
     labels = [[f"{share:.0%}" if share >= 0.005 else "" for share in shares] for shares in pair.shares]
     ink = "#e7ebf3" if st.context.theme.type == "dark" else "#1a2233"
     figure = go.Figure().add_heatmap(
-        z=pair.shares, zmin=0, zmax=1.15, colorscale=_SEQUENTIAL, showscale=False, xgap=2, ygap=2
+        z=pair.shares, zmin=0, zmax=1.5, colorscale=_SEQUENTIAL, showscale=False, xgap=2, ygap=2
     )
     figure.update_traces(
         text=labels,

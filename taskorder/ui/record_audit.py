@@ -38,7 +38,7 @@ def show(form: StoredForm) -> None:
         ]
         for each in found
     ]
-    table = pd.DataFrame(rows, columns=["Record", "Text", "Field", "Stored", "Likelier", "Times likelier"])
+    table = pd.DataFrame(rows, columns=["Record", "Text", "Field", "Stored", "Likelier", "Times rarer than usual"])
     columns = {"Record": st.column_config.NumberColumn(format="%d"), "Text": st.column_config.Column(width="large")}
     picked = record_details.pick_row(table, columns, [each.record for each in found]) if found else None
     st.caption(

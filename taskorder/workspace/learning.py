@@ -82,7 +82,7 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
     wins, verdict = (
         _judge(workspace, form, learned, history.take(np.arange(kept, len(ids))))
         if rival
-        else (True, "Accepted, as there was no working model of its kind to beat.")
+        else (True, "Accepted, with no working model of its kind to compare it with.")
     )
 
     progress(0.97, "Storing the model")
