@@ -10,10 +10,12 @@ import numpy as np
 
 from taskorder.arrays import Floats
 from taskorder.errors import InputError
+from taskorder.form import value_key
 from taskorder.ordering.lop import MAX_ITEMS, as_weights
 from taskorder.tables.decoding import decode
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 _MAX_LENGTH = 60 * MAX_ITEMS**2
 
 
@@ -50,8 +52,16 @@ def _rows(text: str, delimiter: str | None, file_name: str) -> list[list[str]]:
             row.pop()
     if not any(rows):
         raise InputError(f"{file_name} is empty. It needs a square table of numbers.")
-    # Beside semicolons, a comma can only be a decimal mark.
-    return [[_with_point(cell) if delimiter == ";" else cell for cell in row] for row in rows if row]
+    if delimiter != ";":
+        return list(filter(None, rows))
+    # Beside semicolons, a comma can only be a decimal mark, and a point may then stand between thousands.
+    if grouped := next((cell for row in rows for cell in row if _THOUSANDS.fullmatch(cell)), None):
+        has_points = any(
+            "." in cell and _NUMBER.fullmatch(cell) and not _THOUSANDS.fullmatch(cell) for row in rows for cell in row
+        )
+        if not has_points:
+            raise InputError(f'"{grouped}" in {file_name} could be a decimal or thousands. Write it without the point.')
+    return [list(map(_with_point, row)) for row in rows if row]
 
 
 def _with_point(cell: str) -> str:
@@ -73,7 +83,7 @@ def _table(rows: list[list[str]], file_name: str) -> NamedMatrix:
 
     header, body = rows[0], rows[1:]
     numbered = [str(number) for number in range(len(body))]
-    mirrored = [row[0] for row in body] == header[1:]
+    mirrored = [value_key(row[0]) for row in body] == list(map(value_key, header[1:]))
     has_corner = bool(body) and len(header) == len(rows) and not _NUMBER.fullmatch(header[0])
     if has_corner and (mirrored or has_words(header[1:])):
         if not mirrored:

@@ -13,7 +13,7 @@ from taskorder.tables.matrices import read_matrix
         ("A title\n2\n0 1.5 -3\n0\n", ["0", "1"]),
         ("0,1.5\r\n-3,0\r\n", ["0", "1"]),
         ("a,b\n0,1.5\n-3,0\n", ["a", "b"]),
-        (",a,b\na,,1.5\nb,-3,\n", ["a", "b"]),
+        (",a,b\nA,,1.5\nB,-3,\n", ["a", "b"]),
         ("a,0,1.5\nb,-3,0\n", ["a", "b"]),
         ("item;ä;b\nä;0;1,5\nb;-3;0\n", ["ä", "b"]),
         (",0,1\n0,0,1.5\n1,-3,0\n", ["0", "1"]),
@@ -29,6 +29,7 @@ def test_usual_layouts_read_the_same(text, names, encoding):
     ("text", "message"),
     [
         ("", "is empty"),
+        ("0;1,5\n1.200;0\n", "decimal or thousands"),
         ("3\n1 2 3\n4 5", "9 numbers must follow, but 5 do"),
         ("0,1,2\n3,0,4\n", "must be square"),
         ("0,nan\n1,0\n", 'Row 1, column 2 .* is "nan"'),
