@@ -25,7 +25,7 @@ from taskorder.tables.options import ReadOptions
 from taskorder.workspace import forms, importing, learning, open_workspace, people, records
 from tests.support.server import CHROMIUM, Server
 
-CLERKS, SECONDS, STEPS = 25, 40, 10_000
+CLERKS, SECONDS, STEPS = 25, 30, 10_000
 
 
 def trained_demo() -> tuple[int, list[str], dict[str, str]]:
@@ -40,7 +40,7 @@ def trained_demo() -> tuple[int, list[str], dict[str, str]]:
     return form_id, records.load(workspace, form_id, records.EVERY).texts(), cookie
 
 
-def clerk(client: httpx2.Client, texts: list[str]) -> Iterator[float]:
+def clerk(client: httpx2.Client, texts: list[str]) -> Iterator[tuple[str, float]]:
     """Fills records as the page does, taking what is ticked. Yields the milliseconds of each answer or Save."""
 
     def send(path: str, body: object) -> Any:
@@ -52,18 +52,18 @@ def clerk(client: httpx2.Client, texts: list[str]) -> Iterator[float]:
         while answer:
             start = time.perf_counter()
             reply = send(draft, {"answers": [answer | {"token": uuid.uuid4().hex}], "show": "next"})
-            yield 1000 * (time.perf_counter() - start)
+            yield "answer", 1000 * (time.perf_counter() - start)
             answer = {"field": reply["step"]["field"], "answer": reply["step"]["preselected"]} if reply["step"] else {}
         start = time.perf_counter()
         send(f"{draft}/save", {"revision": reply["draft"]["revision"]})
         send(uuid.uuid4().hex, {"show": "next"})
-        yield 1000 * (time.perf_counter() - start)
+        yield "Save and a new record", 1000 * (time.perf_counter() - start)
 
 
 def clerks() -> None:
     form_id, texts, cookie = trained_demo()
 
-    def work(number: int) -> list[float]:
+    def work(number: int) -> list[tuple[str, float]]:
         with httpx2.Client(base_url=server.url, cookies=cookie, timeout=60, verify=False) as client:
             steps, waits, pauses = clerk(client, texts[number::CLERKS]), [], np.random.default_rng(number)
             list(islice(steps, 1 + number % 14))  # so that they do not all save at once
@@ -74,18 +74,19 @@ def clerks() -> None:
 
     with Server(None) as server, ThreadPoolExecutor(CLERKS) as pool:
         for retraining in (False, True):
-            begin = time.monotonic() + 10
+            begin = time.monotonic() + 6
             working = [pool.submit(work, number) for number in range(CLERKS)]
             while retraining and not all(each.done() for each in working):
                 job = learning.start(open_workspace(), form_id)  # again as soon as it ends
                 time.sleep(0.5)
-            waits = np.concatenate([each.result() for each in working])
-            median, slow = np.percentile(waits, [50, 95])
-            print(
-                f"{CLERKS} clerks, {'retraining' if retraining else 'no retraining'}: median {median:.0f} ms, 95th "
-                f"percentile {slow:.0f} ms ({len(waits):,} answers)",
-                flush=True,
-            )
+            waits = [wait for each in working for wait in each.result()]
+            for kind in sorted(dict(waits)):
+                own = [milliseconds for each, milliseconds in waits if each == kind]
+                median, slow = np.percentile(own, [50, 95])
+                figures = f"median {median:.0f} ms, 95th percentile {slow:.0f} ms ({len(own):,})"
+                print(
+                    f"{CLERKS} clerks, {'retraining' if retraining else 'no retraining'}, {kind}: {figures}", flush=True
+                )
         jobs.cancel(open_workspace(), job)
 
 

@@ -123,7 +123,7 @@ class Entry:
     def _knowing_all_but(self, position: int | None) -> Situation:
         suggester = self._suggester
         if self._reading is None:
-            self._reading = suggester.model.read([opening_of(self._form, self._answers)])
+            self._reading = suggester.read_one(opening_of(self._form, self._answers))
         if position is not None and self._cells[position] is not None:
             others = [*self._cells[:position], None, *self._cells[position + 1 :]]
             return suggester.situation(self._reading, suggester.layout.encode_rows([others]))

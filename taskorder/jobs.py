@@ -39,8 +39,13 @@ def find(database: Database, key: str) -> Job | None:
         return _unless_silent(stored.get(transaction, key))
 
 
-def ensure(database: Database, key: str, task: Task, *, again: bool = False, **arguments: Any) -> Job:
-    """The job with this key, started if it never ran or was interrupted. `again` restarts any that has ended."""
+def ensure(
+    database: Database, key: str, task: Task, *, again: bool = False, awaited: bool = True, **arguments: Any
+) -> Job:
+    """The job with this key, started if it never ran or was interrupted. `again` restarts any that has ended.
+
+    People who are filling in records come first, and work that nobody has `awaited` gets only idle time.
+    """
 
     def stands(job: Job) -> bool:
         return job.state is State.RUNNING or not (again or job.state is State.INTERRUPTED)
@@ -51,7 +56,7 @@ def ensure(database: Database, key: str, task: Task, *, again: bool = False, **a
         if (job := _unless_silent(stored.get(transaction, key))) and stands(job):
             return job
         job = stored.begin(transaction, key, uuid.uuid4().hex)
-    orders = {"url": database.url, "key": key, "run": job.run, "arguments": arguments}
+    orders = {"url": database.url, "key": key, "run": job.run, "arguments": arguments, "niceness": 4 if awaited else 19}
     orders["task"] = f"{task.__module__}:{task.__qualname__}"
     # -P keeps a user's own files in the working folder from shadowing modules.
     worker = subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE)
@@ -93,9 +98,9 @@ def _watch(database: Database, job: Job, worker: "subprocess.Popen[bytes]", orde
         _update(database, job.key, job.run, state=state, message=message)
 
 
-def _work(url: str, key: str, run: str, task: str, arguments: dict[str, Any]) -> None:
+def _work(url: str, key: str, run: str, task: str, arguments: dict[str, Any], niceness: int) -> None:
     if hasattr(os, "nice"):
-        os.nice(4)  # people who are filling in records come first
+        os.nice(niceness)
     database = Database(url)
     latest: dict[str, object] = {"progress": 0.0}
     finished = threading.Event()

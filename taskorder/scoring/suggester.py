@@ -1,7 +1,8 @@
 """A model's suggestions for its form as that is now. Filling a record and replaying one both go through here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,10 +11,12 @@ from taskorder.arrays import Bools, Floats, Sparse, row_of_each_entry
 from taskorder.form import Form
 from taskorder.models.layout import Layout
 from taskorder.models.model import Model, Predictions, Reading
+from taskorder.records import Opening
 from taskorder.scoring.f_optimal import f_optimal
 from taskorder.settings import Ticking
 
 _F1_CANDIDATES = 50
+_OPEN_RECORDS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,8 @@ class Suggester:
     def __init__(self, form: Form, model: Model) -> None:
         self.form, self.model, self.layout = form, model, Layout.of(form)
         self._fields = form.choice_fields
+        # A server makes a new entry for each answer, and reading the text again would be most of its work.
+        self.read_one: Callable[[Opening], Reading] = lru_cache(_OPEN_RECORDS)(lambda opening: model.read([opening]))
         self._trained = {int(field_id): position for position, field_id in enumerate(model.layout.field_ids)}
         unchanged = np.array_equal(self.layout.sizes, model.layout.sizes) and not any(f.merged for f in self._fields)
         self._from_model = None if unchanged else self._column_map()

@@ -45,7 +45,8 @@ def job_of(workspace: Workspace, form_id: int) -> jobs.Job | None:
 
 def start(workspace: Workspace, form_id: int) -> jobs.Job:
     """Unless it is running already."""
-    return jobs.ensure(workspace, _key(form_id), train_form, again=True, form_id=form_id)
+    awaited = not models.opens(workspace, forms.get(workspace, form_id).row.model_id)
+    return jobs.ensure(workspace, _key(form_id), train_form, again=True, awaited=awaited, form_id=form_id)
 
 
 def keep_up(workspace: Workspace, form_id: int) -> jobs.Job | None:
