@@ -1,5 +1,6 @@
 import io
 import json
+import pickle
 import subprocess
 import sys
 import zipfile
@@ -47,6 +48,11 @@ def test_the_same_seed_gives_the_same_model(repairs_file, assistant, tmp_path):
     assistant.save(tmp_path / "a")
     taskorder.train(taskorder.read_records(repairs_file), seed=0).save(tmp_path / "b")
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+def test_an_assistant_in_use_can_be_sent_to_another_process(assistant):
+    before = top(assistant, {"report": "pump"}, "system")
+    assert top(pickle.loads(pickle.dumps(assistant)), {"report": "pump"}, "system") == before
 
 
 def test_a_saved_model_suggests_the_same(assistant, tmp_path):

@@ -1,8 +1,7 @@
 """A model's suggestions for its form as that is now. Filling a record and replaying one both go through here."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -33,11 +32,21 @@ class Suggester:
     def __init__(self, form: Form, model: Model) -> None:
         self.form, self.model, self.layout = form, model, Layout.of(form)
         self._fields = form.choice_fields
-        # A server makes a new entry for each answer, and reading the text again would be most of its work.
-        self.read_one: Callable[[Opening], Reading] = lru_cache(_OPEN_RECORDS)(lambda opening: model.read([opening]))
+        self._readings: dict[Opening, Reading] = {}
         self._trained = {int(field_id): position for position, field_id in enumerate(model.layout.field_ids)}
         unchanged = np.array_equal(self.layout.sizes, model.layout.sizes) and not any(f.merged for f in self._fields)
         self._from_model = None if unchanged else self._column_map()
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_readings": {}}  # they cannot be sent to another process
+
+    def read_one(self, opening: Opening) -> Reading:
+        """A server makes a new entry for each answer, and reading the text again would be most of its work."""
+        if (reading := self._readings.get(opening)) is None:
+            if len(self._readings) >= _OPEN_RECORDS:
+                self._readings = {}
+            reading = self._readings[opening] = self.model.read([opening])
+        return reading
 
     def situation(self, reading: Reading, evidence: Sparse) -> Situation:
         in_model = evidence if self._from_model is None else evidence @ self._to_model
