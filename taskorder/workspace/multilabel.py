@@ -69,7 +69,11 @@ _KEPT = TypeAdapter(Kept)
 
 
 def ensure_experiment(workspace: Workspace, scope: Scope, again: bool = False) -> jobs.Job:
-    arguments = {"form_id": scope.form_id, "label_fields": sorted(scope.label_fields), "quick": scope.quick}
+    arguments: dict[str, Any] = {
+        "form_id": scope.form_id,
+        "label_fields": sorted(scope.label_fields),
+        "quick": scope.quick,
+    }
     return jobs.ensure(workspace, scope.key, run_experiment, again=again, **arguments)
 
 
