@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse.csgraph import shortest_path
 
 from taskorder.arrays import Bools, Ints
 
@@ -29,6 +28,8 @@ class Constraints:
         for first, second in before:
             direct[first, second] = True
         if direct.any():
+            from scipy.sparse.csgraph import shortest_path  # slow to load, and most forms have no rules
+
             direct = np.isfinite(shortest_path(direct, unweighted=True)) @ direct
         return cls(direct, dict(pinned or {}))
 

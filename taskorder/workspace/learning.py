@@ -127,8 +127,8 @@ def _rival(workspace: Workspace, form: StoredForm) -> Version | None:
 def _is_due(workspace: Workspace, form: StoredForm) -> bool:
     needed, selection = FEWEST_TO_HOLD_OUT_FROM, records.LEARNED_FROM
     if models.opens(workspace, form.row.model_id):
-        *_, latest = models.versions(workspace, form.id).values()
-        if latest.kind != form.form.settings.model and form.row.model_id == max(models.versions(workspace, form.id)):
+        *_, (latest_id, latest) = models.versions(workspace, form.id).items()
+        if latest.kind != form.form.settings.model and form.row.model_id == latest_id:
             return True
         needed = min(form.form.settings.retrain_after, max(latest.records // 2, 10))  # a young form learns fastest
         selection = replace(selection, after_id=latest.considered_to)
