@@ -15,8 +15,9 @@ install: .venv/installed
 run: install
 	$(BIN)/taskorder app $(ARGS)
 
+# In the order of their files, the slow browser tests begin early and share one browser.
 test: install
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

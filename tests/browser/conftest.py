@@ -1,5 +1,7 @@
 import shutil
-from urllib.parse import urlsplit
+from contextlib import ExitStack
+from functools import partial
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -28,22 +30,47 @@ def server(browser, trained_home, tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="package")
+def spare_pages(browser):
+    """A tab that has compiled Streamlit's scripts before opens the app in a third of the time."""
+    return []
+
+
 @pytest.fixture
-def visit(browser):
-    """Opens a URL in a new profile. No page may throw, or ask another host for anything."""
-    contexts, faults = [], []
+def visit(browser, spare_pages):
+    """Opens a URL in a profile with nothing stored. No page may throw, or ask another host for anything."""
+    faults = []
+    watchers = {
+        "pageerror": lambda error: faults.append(error.stack),
+        "request": lambda sent: urlsplit(sent.url).hostname in ("127.0.0.1", None) or faults.append(sent.url),
+    }
+
+    def put_away(page, url):
+        for event, watcher in watchers.items():
+            page.remove_listener(event, watcher)
+        for other in set(page.context.pages) - {page}:
+            other.close()
+        page.unroute_all(behavior="ignoreErrors")
+        blank = urljoin(url, "/blank")  # of the same site, so that the tab keeps its process
+        page.route(blank, lambda route: route.fulfill(body=""), times=1)
+        page.goto(blank)
+        page.evaluate("localStorage.clear(); sessionStorage.clear()")
+        page.context.clear_cookies()
+        spare_pages.append(page)
 
     def visit(url, **options):
-        contexts.append(browser.new_context(reduced_motion="reduce", **options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("request", lambda sent: urlsplit(sent.url).hostname in ("127.0.0.1", None) or faults.append(sent.url))
+        if spare_pages and not options:
+            page = spare_pages.pop()
+        else:
+            page = browser.new_context(reduced_motion="reduce", **options).new_page()
+        afterwards.callback(page.context.close if options else partial(put_away, page, url))
+        for event, watcher in watchers.items():
+            page.on(event, watcher)
         page.goto(url)
         return page
 
-    yield visit
-    for context in contexts:
-        context.close()
+    with ExitStack() as afterwards:
+        yield visit
     assert faults == []
 
 

@@ -3,6 +3,7 @@ import random
 import pytest
 from playwright.sync_api import expect
 
+from taskorder.ordering import methods
 from taskorder.progress import silent
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import forms, importing, learning, open_workspace
@@ -11,19 +12,23 @@ from tests.support.fill_page import FillPage
 from tests.support.streamlit_page import choose, idle, press, upload
 
 
-@pytest.fixture(scope="module")
-def wide(server, tmp_path_factory):
-    """A form of 40 fields, each a noisy copy of one hidden number."""
-    rng = random.Random(0)
-    hidden = [rng.randrange(60) for _ in range(300)]
-    rows = [
-        {f"<b>f{at}</b>": f"v{(n if rng.random() < 0.8 else rng.randrange(60)) % (2 + at % 9)}" for at in range(40)}
-        for n in hidden
-    ]
-    workspace, path = open_workspace(server.home), samples.write_csv(tmp_path_factory.mktemp("wide") / "wide.csv", rows)
-    form_id = importing.open_file(workspace, importing.File.at(path), ReadOptions()).stored.id
-    learning.train_form(workspace, silent, form_id)
-    return form_id
+@pytest.fixture
+def make_form(server, tmp_path, monkeypatch):
+    """A trained form whose fields are each a noisy copy of one hidden number."""
+    monkeypatch.setattr(methods, "SOLVE_SECONDS", 0.5)  # at 40 such fields it would use all its time
+
+    def make_form(name, fields):
+        rng = random.Random(0)
+        rows = [
+            {f"<b>f{at}</b>": f"v{rng.choice([n, n, n, n, rng.randrange(60)]) % (2 + at % 9)}" for at in range(fields)}
+            for n in rng.choices(range(60), k=150)
+        ]
+        workspace, file = open_workspace(server.home), samples.write_csv(tmp_path / f"{name}.csv", rows)
+        form_id = importing.open_file(workspace, importing.File.at(file), ReadOptions()).stored.id
+        learning.train_form(workspace, silent, form_id)
+        return form_id
+
+    return make_form
 
 
 def test_the_heatmap_explains_a_cell_picks_its_pair_and_downloads(visit, server):
@@ -51,13 +56,23 @@ def test_the_methods_stand_beside_the_best_of_all_orders(visit, server):
     expect(page.locator(".ytick")).to_have_count(12)
 
 
-def test_at_40_fields_a_rule_and_a_move_become_the_forms_order(visit, server, open_form, wide):
-    begun = open_form("wide")
+def test_a_form_of_40_fields_is_drawn_and_filled(visit, server, make_form):
+    make_form("wide", 40)
+    page = visit(f"{server.url}/preferences?form=wide")
+    expect(page.locator(".yaxislayer-above").first.locator("text").filter(has_text="<b>f")).to_have_count(40)
+    idle(page).get_by_role("link", name="Order").click()
+    expect(page.get_by_text("Effort saved with this order")).to_be_visible()
+    expect(page.locator(".ytick").filter(has_text="<b>f")).to_have_count(40)
+    idle(page).get_by_role("link", name="Fill").click()
+    FillPage(page).settle().keys(*["Enter"] * 41)
+    expect(page.get_by_role("status").filter(has_text="saved")).to_be_visible()
+
+
+def test_a_rule_and_a_move_become_the_forms_order(visit, server, open_form, make_form):
+    form_id, begun = make_form("ruled", 7), open_form("ruled")
     begun.keys("Enter")
     second = begun.field
-    page = idle(visit(f"{server.url}/preferences?form=wide"))
-    expect(page.locator(".yaxislayer-above").first.locator("text").filter(has_text="<b>f")).to_have_count(40)
-    page.get_by_role("link", name="Order").click()
+    page = visit(f"{server.url}/order?form=ruled")
     choose(page, "Field", "<b>f3</b>")
     press(page, "Add rule")
     expect(page.get_by_text('"<b>f3</b>" first: costs')).to_be_visible()
@@ -70,11 +85,8 @@ def test_at_40_fields_a_rule_and_a_move_become_the_forms_order(visit, server, op
     press(page, "Move field")
     press(page, "Make it the form's order")
     expect(page.get_by_text("The form uses this order")).to_be_visible()
-    assert forms.get(open_workspace(server.home), wide).order[:2] == [3, 5]
+    assert forms.get(open_workspace(server.home), form_id).order[:2] == [3, 5]
 
     begun.page.reload()
     assert FillPage(begun.page).settle().field == second
-    fill = open_form("wide")
-    assert fill.field == "<b>f3</b>"
-    fill.keys(*["Enter"] * 41)
-    expect(fill.page.get_by_role("status").filter(has_text="saved")).to_be_visible()
+    assert open_form("ruled").field == "<b>f3</b>"

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import tomllib
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -74,20 +75,10 @@ def test_streamlit_run_works_too(visit, home):
 
 def test_installed_elsewhere_a_newcomer_tries_an_example(visit, tmp_path):
     site = tmp_path / "site"
-    install = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "-q",
-        "--no-deps",
-        "--no-build-isolation",
-        "--target",
-        site,
-        ROOT,
-    ]
-    subprocess.run(install, check=True)
-    assert (site / "taskorder" / "_bundled" / "app.py").exists()
+    install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-build-isolation"]
+    subprocess.run([*install, "--target", site, ROOT], check=True)
+    demo = site / "taskorder" / "_bundled" / "data" / "debian.csv.gz"
+    pd.read_csv(demo, dtype=str, keep_default_na=False)[::12].to_csv(demo, index=False)  # so that it trains quickly
     with Server(tmp_path / "new", cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}) as server:
         page = visit(server.url)
         expect(page.get_by_role("progressbar")).to_be_visible()

@@ -1,8 +1,10 @@
 """The Fill page as a person uses it."""
 
-import time
-
 from playwright.sync_api import expect
+
+# Waiting for a locator slows to a look every 500 ms, which the benchmarks would measure.
+SETTLED = """() => [...document.querySelectorAll(".st-key-fill *")].some(
+  (host) => host.shadowRoot?.querySelector(".fill[aria-busy=false]"))"""
 
 
 class FillPage:
@@ -13,11 +15,7 @@ class FillPage:
         self.verdict = page.locator(".verdict")
 
     def settle(self, timeout=60_000):
-        # Playwright's own waiting slows to a look every 500 ms, which the benchmarks would measure.
-        deadline = time.monotonic() + timeout / 1000
-        while not self.page.locator(".fill[aria-busy=false]").count():
-            assert time.monotonic() < deadline, "The Fill page is still waiting."
-            self.page.wait_for_timeout(30)
+        self.page.wait_for_function(SETTLED, timeout=timeout, polling=15)
         return self
 
     def keys(self, *keys):

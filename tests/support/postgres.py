@@ -22,7 +22,8 @@ class Postgres:
         if self._user:
             shutil.chown(self._folder, self._user)
         self._run("initdb", "--auth=trust", "--username=tests", "--encoding=UTF8", "--no-locale", "--no-sync")
-        self._run("pg_ctl", "start", "--log=log", f"--options=-h 127.0.0.1 -p {self._port} -k ''")
+        # -F skips syncing to disk: the tests kill the app, never the database.
+        self._run("pg_ctl", "start", "--log=log", f"--options=-F -h 127.0.0.1 -p {self._port} -k ''")
         return self
 
     def __exit__(self, *_):
