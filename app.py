@@ -1,17 +1,28 @@
 """The web app: its pages, its routes, and the guard in front of both."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
 
-from taskorder import api
-from taskorder.ui import frame
+from taskorder import api, startup
+from taskorder.ui import assets
 from taskorder.workspace.people import Role
 
 PAGES = Path(__file__).resolve().with_name("pages")
 
 
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    startup.preload(["taskorder.ui.fill", "taskorder.ui.waiting", "taskorder.api.drafts"])
+    yield
+
+
 def main() -> None:
+    startup.wait_for_preload()
+    from taskorder.ui import frame
+
     frame.show(
         [
             (st.Page(PAGES / "fill.py", title="Fill", icon=":material/edit_note:", default=True), Role.CLERK),
@@ -26,4 +37,4 @@ def main() -> None:
 
 
 # A function, not a script: with a script, a deep link would run a file in pages/ without this one.
-app = st.App(main, routes=[*api.routes(), *frame.routes()], middleware=api.middleware())
+app = st.App(main, lifespan=lifespan, routes=[*api.routes(), *assets.routes()], middleware=api.middleware())

@@ -20,6 +20,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeAlias
 
+from taskorder import startup
 from taskorder.errors import StorageError, TaskorderError
 from taskorder.store import jobs as stored
 from taskorder.store.database import Database, Transaction
@@ -129,4 +130,5 @@ def _work(url: str, key: str, run: str, task: str, arguments: dict[str, Any], ni
 
 
 if __name__ == "__main__":
+    startup.collect_less_often()
     _work(**json.load(sys.stdin))

@@ -1,19 +1,23 @@
 """HTTP routes beside Streamlit's own. /api/v1 is public. /ui serves the Fill page alone, and may change."""
 
+import pkgutil
+
+from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, Mount, Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from taskorder.api import drafts, public, sign_in
+from taskorder import startup
+from taskorder.api import health, sign_in
 from taskorder.api.access import Access
 from taskorder.api.guard import Guard
-from taskorder.api.replies import application
 
 
 def routes() -> list[BaseRoute]:
     return [
-        Mount("/ui", application(drafts.router, openapi_url=None)),
-        Mount("/api/v1", application(public.router, title="taskorder", version="1")),
-        Route("/healthz", public.health),
+        Mount("/ui", _LoadedLate("taskorder.api.drafts:app")),
+        Mount("/api/v1", _LoadedLate("taskorder.api.public:app")),
+        Route("/healthz", health.check),
         Route("/sign-in", sign_in.page, methods=["GET", "POST"]),
         Route("/sign-out", sign_in.sign_out, methods=["POST"]),
     ]
@@ -22,3 +26,20 @@ def routes() -> list[BaseRoute]:
 def middleware() -> list[Middleware]:
     """Outermost first."""
     return [Middleware(Guard), Middleware(Access)]
+
+
+class _LoadedLate:
+    """An application that is imported at its first request, so that the server need not wait for it to listen."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._app: ASGIApp | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self._app = self._app or await run_in_threadpool(self._load)
+        await self._app(scope, receive, send)
+
+    def _load(self) -> ASGIApp:
+        startup.wait_for_preload()
+        app: ASGIApp = pkgutil.resolve_name(self._name)
+        return app

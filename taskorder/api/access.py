@@ -2,10 +2,8 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Annotated
 from urllib.parse import urlencode
 
-from fastapi import Depends
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse
@@ -49,14 +47,6 @@ class Access:
         if scope["type"] == "websocket":
             return await self._app(scope, _while_signed_in(request, person, receive, send), send)
         return await self._app(scope, receive, send)
-
-
-async def _caller(request: HTTPConnection) -> Person:
-    person: Person = request.scope["person"]
-    return person
-
-
-Caller = Annotated[Person, Depends(_caller)]
 
 
 async def _identify(request: HTTPConnection) -> Person | None:

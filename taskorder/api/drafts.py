@@ -2,17 +2,17 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Path
+from fastapi import Depends, Path
 from pydantic import BaseModel, Field
 
 from taskorder.api import screens
-from taskorder.api.access import Caller
+from taskorder.api.application import Caller, application
 from taskorder.api.replies import Reply
 from taskorder.entry import Suggestion
 from taskorder.workspace import drafts, examples, explanations, forms, learning, open_workspace, queue, saving
 from taskorder.workspace.drafts import Confirmation, Key
 
-router = APIRouter()
+app = application(openapi_url=None)
 _ID = r"^[0-9a-f]{32}$"
 
 
@@ -51,13 +51,13 @@ class Why(BaseModel):
     value: str
 
 
-@router.get("/me")
+@app.get("/me")
 async def me(caller: Caller) -> str | None:
     """Open pages ask this, to leave when their person is signed out."""
     return caller.name
 
 
-@router.get("/drafts")
+@app.get("/drafts")
 def waiting_work(form: str, caller: Caller) -> Reply:
     workspace = open_workspace()
     form_id = forms.named(workspace, form).id
@@ -73,7 +73,7 @@ def waiting_work(form: str, caller: Caller) -> Reply:
     return Reply({"unfinished": unfinished, "queued": queue.count(workspace, form_id)})
 
 
-@router.post("/drafts/{draft_id}")
+@app.post("/drafts/{draft_id}")
 def exchange(key: DraftKey, sent: Exchange) -> Reply:
     """Store answers and get the next screen, in one round trip."""
     confirmations = [
@@ -82,34 +82,34 @@ def exchange(key: DraftKey, sent: Exchange) -> Reply:
     return Reply(screens.after(open_workspace(), drafts.confirm(open_workspace(), key, confirmations), sent.show))
 
 
-@router.post("/drafts/{draft_id}/save")
+@app.post("/drafts/{draft_id}/save")
 def save(key: DraftKey, sent: Save) -> dict[str, int]:
     record_id = saving.save(open_workspace(), key, sent.revision)
     learning.keep_up(open_workspace(), key.form_id)
     return {"record": record_id}
 
 
-@router.post("/drafts/{draft_id}/example")
+@app.post("/drafts/{draft_id}/example")
 def load_example(key: DraftKey) -> None:
     examples.load_example(open_workspace(), key)
 
 
-@router.post("/drafts/{draft_id}/discard")
+@app.post("/drafts/{draft_id}/discard")
 def discard(key: DraftKey) -> None:
     drafts.discard(open_workspace(), key)
 
 
-@router.post("/drafts/{draft_id}/claim")
+@app.post("/drafts/{draft_id}/claim")
 def claim(key: DraftKey) -> bool:
     return queue.claim(open_workspace(), key)
 
 
-@router.post("/drafts/{draft_id}/park")
+@app.post("/drafts/{draft_id}/park")
 def park(key: DraftKey, sent: Park) -> None:
     queue.park(open_workspace(), key, sent.note)
 
 
-@router.post("/drafts/{draft_id}/why")
+@app.post("/drafts/{draft_id}/why")
 def why(key: DraftKey, sent: Why) -> Any:
     draft = drafts.get(open_workspace(), key)
     return explanations.why(open_workspace(), draft, drafts.field_with_id(draft.form, sent.field), sent.value)

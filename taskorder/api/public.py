@@ -5,15 +5,13 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Query
+from fastapi import Depends, Header, Query
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field, StrictFloat, StrictInt, StrictStr
-from starlette.requests import Request
 
-from taskorder.api.access import Caller
-from taskorder.api.replies import Reply
+from taskorder.api.application import Caller, application
 from taskorder.entry import Suggestion
-from taskorder.errors import InputError, NotFoundError, StorageError
+from taskorder.errors import InputError, NotFoundError
 from taskorder.form import Kind, Need
 from taskorder.workspace import forms, learning, models, open_workspace, people, records, saving, suggestions
 
@@ -22,7 +20,9 @@ class Problem(BaseModel):
     detail: str
 
 
-router = APIRouter(
+app = application(
+    title="taskorder",
+    version="1",
     dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the OpenAPI document; access.py does the checking
     responses={"4XX": {"model": Problem, "description": "The cause, and how to fix it"}},
 )
@@ -94,12 +94,12 @@ class RecordPage(BaseModel):
     next: int | None = Field(description="Pass it as `after` for the next page. Null on the last.")
 
 
-@router.get("/forms")
+@app.get("/forms")
 def list_forms() -> FormList:
     return FormList(forms=[FormName(name=name) for name in forms.names(open_workspace())])
 
 
-@router.get("/forms/{form}")
+@app.get("/forms/{form}")
 def describe_form(stored: NamedForm) -> FormDetails:
     fields = stored.form.fields
     details = [
@@ -119,7 +119,7 @@ def describe_form(stored: NamedForm) -> FormDetails:
     )
 
 
-@router.post("/forms/{form}/suggest")
+@app.post("/forms/{form}/suggest")
 def suggest(stored: NamedForm, question: Question) -> Suggested:
     """The next field and its suggestions. A form that is still learning suggests the values that were used most."""
     workspace = open_workspace()
@@ -135,7 +135,7 @@ def suggest(stored: NamedForm, question: Question) -> Suggested:
     return Suggested(**vars(replace(step, suggestions=step.suggestions[: question.k])))
 
 
-@router.post("/forms/{form}/records", status_code=201)
+@app.post("/forms/{form}/records", status_code=201)
 def save_record(
     stored: NamedForm, sent: Values, caller: Caller, idempotency_key: Annotated[str | None, Header(min_length=1)] = None
 ) -> Saved:
@@ -146,7 +146,7 @@ def save_record(
     return Saved(id=record_id)
 
 
-@router.get("/forms/{form}/records")
+@app.get("/forms/{form}/records")
 def list_records(
     stored: NamedForm,
     caller: Caller,
@@ -172,11 +172,3 @@ def _check_names(stored: forms.StoredForm, names: Iterable[str]) -> None:
         list(map(stored.form.field, names))
     except NotFoundError as error:
         raise InputError(str(error)) from error
-
-
-def health(request: Request) -> Reply:
-    try:
-        people.identify(open_workspace(), None)
-    except StorageError:
-        return Reply({"status": "The database cannot be reached."}, 503)
-    return Reply({"status": "ok"})

@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from taskorder import startup
 from taskorder.cli.administration import backup, restore, retrain
 from taskorder.cli.evaluation import compare, evaluate
 from taskorder.cli.inspecting import inspect
@@ -37,5 +38,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="taskorder")
 def main() -> None:
     """Learn from past records, then fill new ones in the best order with suggestions."""
+    startup.collect_less_often()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal's encoding may lack a letter of users' text

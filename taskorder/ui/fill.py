@@ -6,7 +6,7 @@ and talks to our own routes: nothing reruns while a person works.
 
 import streamlit as st
 
-from taskorder.ui.frame import STATIC
+from taskorder.ui.assets import STATIC
 from taskorder.workspace.demos import DEMOS
 from taskorder.workspace.forms import StoredForm
 

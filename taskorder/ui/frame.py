@@ -4,23 +4,17 @@ import html
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import streamlit as st
-from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
 
 from taskorder.api.access import COOKIE
 from taskorder.errors import AccessError, TaskorderError
 from taskorder.locations import OPENING_FORM_VARIABLE
+from taskorder.ui.assets import STATIC
 from taskorder.workspace import forms, open_workspace, people
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Person, Role
-
-STATIC = Path(__file__).with_name("static")
 
 # The server ends the page's connection, but what is on the screen would stay there.
 _LEAVE_WHEN_SIGNED_OUT = """<script>
@@ -28,24 +22,6 @@ window.watchingSession ??= setInterval(async () => {
   if ((await fetch("/ui/me").catch(() => null))?.status === 401) location.reload();
 }, 3000);
 </script>"""
-
-
-class _Scripts(StaticFiles):
-    def file_response(self, *arguments: Any, **options: Any) -> Response:
-        response = super().file_response(*arguments, **options)
-        response.headers["cache-control"] = "no-cache"  # or an upgraded server would meet old scripts
-        if str(arguments[0]).endswith(".js"):
-            response.headers["content-type"] = "text/javascript; charset=utf-8"  # Windows may guess text/plain
-        return response
-
-
-def routes() -> list[BaseRoute]:
-    return [Mount("/ui-static", _Scripts(directory=STATIC)), Route("/fill", _to_first_page)]
-
-
-def _to_first_page(request: Request) -> Response:
-    """Streamlit gives every page its own path, except the first."""
-    return RedirectResponse(request.url.replace(path="/"))
 
 
 def show(pages: Sequence[tuple[st.Page, Role]]) -> None:

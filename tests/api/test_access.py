@@ -12,10 +12,10 @@ from taskorder.workspace.people import Role
 PASSWORD = "correct horse"
 ROUTES = [
     (method, prefix + re.sub("{draft_id}", "a" * 32, route.path).format(form="repairs"))
-    for prefix, router in (("/ui", drafts.router), ("/api/v1", public.router))
-    for route in router.routes
-    for method in route.methods
-] + [("GET", "/api/v1/openapi.json"), ("PUT", "/_stcore/upload_file/a/b"), ("GET", "/media/a.csv"), ("GET", "/")]
+    for prefix, app in (("/ui", drafts.app), ("/api/v1", public.app))
+    for route in app.routes
+    for method in route.methods - {"HEAD"}
+] + [("PUT", "/_stcore/upload_file/a/b"), ("GET", "/media/a.csv"), ("GET", "/")]
 FOR_ANALYSTS = {("GET", "/api/v1/forms/repairs/records"), ("PUT", "/_stcore/upload_file/a/b")}
 
 

@@ -1,0 +1,35 @@
+"""What our two FastAPI applications share: who calls, and errors as replies."""
+
+from typing import Annotated, Any
+
+from fastapi import Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+
+from taskorder.api.replies import Reply
+from taskorder.errors import AccessError, ConflictError, NotFoundError, StorageError, TaskorderError
+from taskorder.workspace.people import Person
+
+_STATUS: dict[type[Exception], int] = {AccessError: 403, NotFoundError: 404, ConflictError: 409, StorageError: 503}
+
+
+async def _caller(request: Request) -> Person:
+    person: Person = request.scope["person"]  # access.py put it there
+    return person
+
+
+Caller = Annotated[Person, Depends(_caller)]
+
+
+def application(**options: Any) -> FastAPI:
+    # FastAPI's pages of documentation would load their scripts from another site.
+    made = FastAPI(docs_url=None, redoc_url=None, **options)
+    made.add_exception_handler(TaskorderError, _explain)
+    made.add_exception_handler(RequestValidationError, _explain)
+    return made
+
+
+async def _explain(request: Request, error: Exception) -> Reply:
+    if not isinstance(error, RequestValidationError):
+        return Reply({"detail": str(error)}, _STATUS.get(type(error), 422))
+    faults = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
+    return Reply({"detail": f"{faults}. A body is JSON, sent as application/json; see /api/v1/openapi.json."}, 422)
