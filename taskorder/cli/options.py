@@ -52,7 +52,7 @@ _READING = [
     click.option("--missing", callback=_blank_too, metavar="A,B", help='Cells that mean "not answered".'),
     click.option("--encoding", metavar="NAME", help="The file's encoding, such as shift_jis."),
     click.option("--sheet", metavar="NAME", help="The one sheet to read from a workbook."),
-    click.option("--date-order", type=click.Choice(DATE_ORDERS), help="Whether 03/04/2026 has the day or month first."),
+    click.option("--date-order", type=click.Choice(DATE_ORDERS), help="What comes first in a date such as 03/04/26."),
 ]
 
 

@@ -25,6 +25,7 @@ _DAYS = [
     *("%a %d/%m/%y", "%a %m/%d/%y", "%a %d/%m/%Y", "%a %m/%d/%Y", "%Y. %m. %d.", "%Y.%m.%d.", "%d.%m.%Y."),
     *("%d. %m. %Y", "%Y年%m月%d日", "%Y%m%d", *_NAMED_MONTHS),
 ]
+_YEAR_FIRST = [mark.join(["%y", "%m", "%d"]) for mark in "/.-"]
 _CLOCKS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p", "%H:%M:%S %z"]
 _CLOCKS += ["%H.%M", "%H.%M.%S", "%I:%M:%S.%f %p", "%I.%M.%S.%f %p"]
 _TIMES = ["", *(gap + clock for gap in (" ", ", ", " at ", ":") for clock in _CLOCKS)]
@@ -48,14 +49,14 @@ class Dates:
     """How a column's dates are written."""
 
     formats: tuple[str, ...]
-    """One as a rule, two if day and month could be swapped, and none if the cells follow no one format."""
+    """One as a rule, several if day, month and year could change places, and none if the cells follow no one format."""
 
     @property
     def ambiguous(self) -> bool:
         return len(self.formats) > 1
 
     def format(self, order: str | None) -> str | None:
-        start = {"dmy": "%d", "mdy": "%m"}.get(order or "")
+        start = {"dmy": "%d", "mdy": "%m", "ymd": "%y"}.get(order or "")
         if self.ambiguous:
             return next((each for each in self.formats if start and each.startswith(start)), None)
         return next(iter(self.formats), None)
@@ -115,7 +116,8 @@ def find_dates(cells: Collection[str]) -> Dates | None:
     if sum(parse(cell, ISO_DATES) is not None for cell in sample) >= needed:
         return Dates((ISO_DATES,))
     shapes = [shape for cell in sample if (shape := _SHAPE.fullmatch(cell))]
-    days = _best(_DAYS, Counter(shape["day"] for shape in shapes), needed)
+    written = Counter(shape["day"] for shape in shapes)
+    days = _best(_DAYS + _YEAR_FIRST * _may_begin_with_years(written), written, needed)
     if len(days) > 1:  # one cell outside the sample may settle it
         every_day = Counter({shape["day"] for cell in cells if (shape := _SHAPE.fullmatch(cell))})
         days = _best(days, every_day, _SHARE * len(every_day)) or days
@@ -125,6 +127,11 @@ def find_dates(cells: Collection[str]) -> Dates | None:
         return Dates(tuple(day + times[0] for day in days))
     few = sample[:: len(sample) // 40 + 1]
     return Dates(()) if days or sum(map(is_date, few)) >= _SHARE * len(few) else None
+
+
+def _may_begin_with_years(days: Collection[str]) -> bool:
+    """Nearly any 25-03-10 could be read year first. But a table has fewer years than days of the month."""
+    return len({day[:2] for day in days}) < len({day[-2:] for day in days})
 
 
 def _best(formats: Iterable[str], cells: Counter[str], needed: float) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from taskorder.errors import InputError
 from taskorder.form import Kind
 
-DATE_ORDERS = ("dmy", "mdy")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,9 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, *DATE_ORDERS):
-            raise InputError(f'"{self.date_order}" is not a date order. Use dmy (day first) or mdy (month first).')
+            raise InputError(
+                f'"{self.date_order}" is not a date order. Use dmy, mdy or ymd, for day, month or year first.'
+            )
 
     @property
     def names(self) -> frozenset[str]:

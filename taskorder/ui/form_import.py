@@ -49,7 +49,7 @@ def show() -> None:
         )
     if reading.ambiguous_dates and options.date_order is None:
         frame.notice(
-            f"The dates in {', '.join(reading.ambiguous_dates)} could have the day or the month first. Say which under "
+            f"The dates in {', '.join(reading.ambiguous_dates)} leave open which part comes first. Say which under "
             "“How to read the file”.",
             ":orange[:material/warning:]",
         )

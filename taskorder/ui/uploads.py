@@ -6,7 +6,11 @@ from taskorder import files
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace.importing import File
 
-DATE_ORDERS = {"dmy": "Day first: 03/04/2026 is 3 April", "mdy": "Month first: 03/04/2026 is 4 March"}
+DATE_ORDERS = {
+    "dmy": "Day first: 03/04/2026 is 3 April",
+    "mdy": "Month first: 03/04/2026 is 4 March",
+    "ymd": "Year first: 26-04-03 is 3 April 2026",
+}
 
 
 def ask_table(label: str, key: str) -> tuple[str, File] | None:
@@ -31,7 +35,7 @@ def ask_options(key: str) -> ReadOptions:
             key=f"missing-{key}",
         )
         order = right.selectbox(
-            "Dates that could be either way", DATE_ORDERS, None, DATE_ORDERS.__getitem__, key=f"dates-{key}"
+            "Dates that could be read in several ways", DATE_ORDERS, None, DATE_ORDERS.__getitem__, key=f"dates-{key}"
         )
         blank = left.checkbox("A blank means “not answered”, rather than “none”", key=f"blank-{key}")
         sheet = right.text_input("Sheet", placeholder="Found by itself", key=f"sheet-{key}")

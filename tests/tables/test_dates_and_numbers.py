@@ -20,7 +20,7 @@ def column(cells, title="when", **options):
     "spelling",
     [
         *("%Y-%m-%d", "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S.%f+02:00", "%Y/%m/%d", "%Y%m%d", "%Y年%m月%d日"),
-        *("%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y %H:%M", "%m/%d/%Y, %I:%M:%S %p", "%d/%b/%y %I:%M %p", "%d%b%Y"),
+        *("%d/%m/%Y", "%d-%m-%y", "%m/%d/%y", "%d.%m.%Y %H:%M", "%m/%d/%Y, %I:%M:%S %p", "%d/%b/%y %I:%M %p", "%d%b%Y"),
         *("%Y/%m/%d %I:%M:%S %p GMT+1", "%d.%m.%Y, %H:%M Uhr", "%d/%m/%Y %H.%M", "%Y. %m. %d.", "%a %m/%d/%y"),
         *("%d %b, %Y", "%b-%d-%Y", "%d%b%Y:%H:%M:%S", "%d-%b-%y %I.%M.%S.%f %p"),
         *("%d-%b-%Y", "%d %B %Y", "%B %d, %Y", "%A, %B %d, %Y", "%a, %d %b %Y %H:%M:%S +0100"),
@@ -38,6 +38,13 @@ def test_the_date_order_decides_ambiguous_dates(order, date_format):
     read = column(["03/04/2026", "04/03/2026"], date_order=order)
     assert (read.records.form.fields[0].date_format, read.ambiguous_dates) == (date_format, ("when",))
     assert ["03/04/2026" in note and "--date-order" in note for note in read.records.notes] == [True] * (not order)
+
+
+@pytest.mark.parametrize(("order", "date_format"), [(None, None), ("dmy", "%d-%m-%y"), ("ymd", "%y-%m-%d")])
+def test_short_years_that_may_come_first_are_not_silently_taken_for_days(order, date_format):
+    records = column([moment.strftime("%y-%m-%d") for moment in LATEST_FIRST], date_order=order).records
+    assert records.form.fields[0].date_format == date_format
+    assert ["--date-order dmy or ymd" in note for note in records.notes] == [True] * (not order)
 
 
 def test_one_clear_date_among_thousands_settles_the_order():

@@ -89,7 +89,7 @@ def test_what_is_skipped_or_assumed_is_noted(read):
         "blanks: row 5",
         '"a (2)"',
         '"column 3"',
-        "month",
+        "--date-order dmy or mdy",
     ):
         assert told in notes
 
@@ -127,7 +127,7 @@ def test_options_overrule_the_guesses(read):
         ("report\nleaks, badly\nstuck, again\nhums, loudly\n", {"text": "report"}, "Row 2 .* Put quotes"),
         ("<html><table><tr><td>a", {}, "web page"),
         (PLAIN, {"sheet": "2026"}, "has no sheets"),
-        (PLAIN, {"date_order": "ymd"}, "Use dmy"),
+        (PLAIN, {"date_order": "myd"}, "Use dmy"),
     ],
 )
 def test_bad_input_names_the_cause(read, content, options, message):
