@@ -21,6 +21,7 @@ from taskorder.store.schema import records
 _DIGITS_AS_CAPITALS = str.maketrans("0123456789", "ABCDEFGHIJ")
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _MOST_WORDS = 20
+_LONGEST_WORD = 1000
 
 
 class Origin(StrEnum):
@@ -73,7 +74,10 @@ def text_key_of(form: Form, cells: Sequence[Cell]) -> int | None:
 
 def condition(transaction: Transaction, form_id: int, form: Form, selection: Selection) -> sa.ColumnElement[bool]:
     def has(part: str) -> sa.ColumnElement[bool]:
-        return (sa.func.instr if transaction.dialect.name == "sqlite" else sa.func.strpos)(records.c.search, part) > 0
+        if transaction.dialect.name != "sqlite":
+            return sa.func.strpos(records.c.search, part) > 0
+        literal = re.sub(r"[*?[]", r"[\g<0>]", part[:_LONGEST_WORD])
+        return records.c.search.bool_op("GLOB")(f"*{literal}*")  # a third quicker than instr
 
     def has_value(field_id: int, value_id: int) -> sa.ColumnElement[bool]:
         merged = [old for old, new in form.fields[field_id].merged.items() if new == value_id]

@@ -13,13 +13,15 @@ def found(workspace, **wishes):
 
 
 def test_search_and_filters(workspace):
-    first = submit(workspace, "ann", report="100% of Pumpe_7 \0 ÖL", crew="Red")
+    first = submit(workspace, "ann", report="100% of Pumpe_7 \0 ÖL a[1]*?", crew="Red")
     second = submit(workspace, "bob", report="1000 of pumpeX7", crew="Blue")
     red = forms.get(workspace, REPAIRS).form.fields[CREW].value_id("Red")
     forms.edit_field(workspace, REPAIRS, CREW, lambda field: form_edits.renamed(field, red, "Crimson"))
     for wishes in (
         {"words": "100%"},
         {"words": "öl pumpe_"},
+        {"words": "a[1]*?"},
+        {"words": "*"},
         {"words": "crimson"},
         {"words": f"#{first}"},
         {"author": "ann"},
@@ -27,6 +29,7 @@ def test_search_and_filters(workspace):
     ):
         assert found(workspace, **wishes) == [first]
     assert (found(workspace, words="of"), found(workspace, words="' OR 1=1 --")) == ([second, first], [])
+    assert found(workspace, words="[" * 60_000) == found(workspace, words="p?mpe") == []
 
 
 def test_every_change_has_its_who_before_and_after(workspace):
