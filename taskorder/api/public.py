@@ -130,7 +130,7 @@ def suggest(stored: NamedForm, question: Question) -> Suggested:
     for name, answer in question.values.items():
         if answer is None:
             entry.answer(name, None)
-    if (step := suggestions.step(workspace, stored, entry, question.field)) is None:
+    if (step := suggestions.step(entry, question.field, suggestions.habits(workspace, stored, entry))) is None:
         return Suggested(field=None)
     return Suggested(**vars(replace(step, suggestions=step.suggestions[: question.k])))
 

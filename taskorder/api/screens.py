@@ -13,7 +13,7 @@ def after(workspace: Workspace, draft: Draft, show: int | str | None) -> dict[st
     entry, step = drafts.as_entry(workspace, draft), None
     if show not in (None, "review"):
         name = drafts.field_with_id(draft.form, show).name if isinstance(show, int) else None
-        step = suggestions.step(workspace, draft.stored, entry, name)
+        step = suggestions.step(entry, name, suggestions.habits(workspace, draft.stored, entry))
     reviewing = show is not None and step is None
     # The true values stay on the server until the person has been through every field.
     outcome = examples.outcome(workspace, draft) if reviewing and set(draft.order) <= set(draft.answers) else None

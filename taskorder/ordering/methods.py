@@ -33,9 +33,19 @@ def fixed_orders(
     constraints: Constraints,
     expert: Sequence[int] | None = None,
 ) -> dict[str, list[int]]:
-    """Without an expert's order, the file's stands in for it."""
-    return {lop_name(metric): solve(preferences, constraints).order for metric, preferences in replayed.items()} | {
-        COND_ENTROPY: solve(entropies.preferences, constraints).order,
+    solved = {name: solve(each, constraints).order for name, each in to_solve(replayed, entropies).items()}
+    return solved | baselines(entropies, constraints, expert)
+
+
+def to_solve(replayed: Mapping[Metric, Preferences], entropies: Entropies) -> dict[str, Preferences]:
+    return {lop_name(metric): each for metric, each in replayed.items()} | {COND_ENTROPY: entropies.preferences}
+
+
+def baselines(
+    entropies: Entropies, constraints: Constraints, expert: Sequence[int] | None = None
+) -> dict[str, list[int]]:
+    """The fixed orders that need no solver. Without an expert's order, the file's stands in for it."""
+    return {
         DEC_ENTROPY: entropies.decreasing(constraints),
         EXPERT: constraints.nearest(expert or range(len(constraints))),
         INFORMATION_GAIN: entropies.by_information_gain(constraints),

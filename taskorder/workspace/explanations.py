@@ -50,10 +50,11 @@ def doubts(workspace: Workspace, draft: Draft, entry: Entry) -> dict[int, str]:
     found: dict[int, str] = {}
     if draft.stored.row.model_id is None:  # counts alone say too little
         return found
+    habits = suggestions.habits(workspace, draft.stored, entry)
     for field in draft.form.choice_fields:
         if (answer := draft.answers.get(field.id)) is None:
             continue
-        step = suggestions.step(workspace, draft.stored, entry, field.name)
+        step = suggestions.step(entry, field.name, habits)
         chances = {each.value: each.probability for each in step.suggestions} if step else {}
         rival = next((label for label in chances if label not in answer), None)
         # A value that the model never saw has the probability 0, which says nothing against it.

@@ -1,5 +1,6 @@
 """Training a form, and keeping its model up with its records."""
 
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -28,7 +29,9 @@ from taskorder.workspace.forms import StoredForm
 KEPT_VERSIONS = 5
 MOST_TESTED_ON = 500
 _LEAST_ENTERED = 0.02
-_REST_AFTER = {jobs.State.FAILED: timedelta(seconds=30), jobs.State.CANCELLED: timedelta(hours=1)}
+_SHORTEST_REST, _LONGEST_REST = timedelta(seconds=30), timedelta(hours=1)
+_failed_runs: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+"""By database and job, those that this process has seen since the last success."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ def keep_up(workspace: Workspace, form_id: int) -> jobs.Job | None:
     """Start training if it is due. Gives the latest job. This follows a Save, so it must not fail."""
     with suppress(StorageError):
         job = job_of(workspace, form_id)
-        if job and (job.state is jobs.State.RUNNING or now() < job.heard_at + _REST_AFTER.get(job.state, timedelta(0))):
+        if job and (job.state is jobs.State.RUNNING or now() < job.heard_at + _rest_after(workspace, job)):
             return job
         return start(workspace, form_id) if _is_due(workspace, forms.get(workspace, form_id)) else job
     return None
@@ -102,6 +105,17 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
 
 def _key(form_id: int) -> str:
     return f"train:{form_id}"
+
+
+def _rest_after(workspace: Workspace, job: jobs.Job) -> timedelta:
+    """A training that always fails, as for lack of memory, must not keep the server busy."""
+    failures = _failed_runs[workspace.url, job.key]
+    if job.state is jobs.State.FAILED:
+        failures.add(job.run)
+        return min(_SHORTEST_REST * (1 << min(len(failures) - 1, 10)), _LONGEST_REST)
+    if job.state is jobs.State.DONE:
+        failures.clear()
+    return _LONGEST_REST if job.state is jobs.State.CANCELLED else timedelta(0)
 
 
 def _in_order_of_arrival(workspace: Workspace, form_id: int, ids: list[int], history: Records) -> Records:

@@ -46,14 +46,9 @@ def solve(form: Form, found: Preferences) -> Solution:
 
 
 def by_method(form: Form, found: Mapping[Metric, Preferences], evidence: Evidence) -> dict[str, list[int]]:
-    constraints = rules.constraints_of(form)
-    solved = {methods.lop_name(metric): each for metric, each in found.items()} | {
-        methods.COND_ENTROPY: evidence.entropies.preferences
-    }
-    others = methods.fixed_orders({}, evidence.entropies, constraints)
-    return {name: solve(form, each).order for name, each in solved.items()} | {
-        name: rules.to_ids(form, order) for name, order in others.items() if name not in solved
-    }
+    solved = {name: solve(form, each).order for name, each in methods.to_solve(found, evidence.entropies).items()}
+    others = methods.baselines(evidence.entropies, rules.constraints_of(form))
+    return solved | {name: rules.to_ids(form, order) for name, order in others.items()}
 
 
 def saving(evidence: Evidence, order: Sequence[int] | None) -> float:

@@ -1,6 +1,7 @@
 """A model's step, with what the workspace knows and the model cannot: the records saved since it was trained."""
 
 from dataclasses import replace
+from typing import TypeAlias
 
 from taskorder.assistant import Assistant, suggester_of
 from taskorder.entry import Entry, Step, Suggestion, opening_of
@@ -13,15 +14,34 @@ from taskorder.workspace import Workspace, answers
 from taskorder.workspace.drafts import Draft
 from taskorder.workspace.forms import StoredForm
 
+Habits: TypeAlias = dict[str, list[str]]
+"""By field name."""
+
 HABIT_AFTER = 5
 _HABIT_HOLDS = (HABIT_AFTER + 1) / (HABIT_AFTER + 2)  # Laplace's rule of succession
 _MOST_FRESH = 2
 
 
-def step(workspace: Workspace, form: StoredForm, entry: Entry, field: str | None) -> Step | None:
+def habits(workspace: Workspace, form: StoredForm, entry: Entry) -> Habits:
+    """The answers that people gave each of the last few times that this very text came up."""
+    if (key := text_key(opening_of(form.form, entry.values).text)) is None:
+        return {}
+    with workspace.reading() as transaction:
+        rows = stored_records.with_text(transaction, form.id, key, HABIT_AFTER)
+    if len(rows) < HABIT_AFTER:
+        return {}
+    first, *others = (answers.from_cells(form.form, row.cells) for row in rows)
+    return {
+        form.form.fields[field_id].name: answer
+        for field_id, answer in first.items()
+        if isinstance(answer, list) and all(answers.same(answer, other[field_id]) for other in others)
+    }
+
+
+def step(entry: Entry, field: str | None, usual: Habits) -> Step | None:
     """For a field or else the next one, with every value ranked."""
     found = entry.next(k=None) if field is None else entry.suggest(field, k=None)
-    habit = _habit(workspace, form, entry, form.form.field(found.field)) if found else None
+    habit = usual.get(found.field) if found else None
     if found is None or habit is None or not set(habit) <= {each.value for each in found.suggestions}:
         return found
     mixed = (
@@ -52,15 +72,3 @@ def carried(workspace: Workspace, draft: Draft) -> dict[int, Answer]:
             draft.form, stored_records.get(transaction, draft.stored.id, record_id).cells if record_id else ()
         )
     return {field.id: previous[field.id] for field in fields if previous[field.id] is not None}
-
-
-def _habit(workspace: Workspace, form: StoredForm, entry: Entry, field: Field) -> list[str] | None:
-    """The answer that people gave each of the last few times that this very text came up."""
-    if (key := text_key(opening_of(form.form, entry.values).text)) is None:
-        return None
-    with workspace.reading() as transaction:
-        rows = stored_records.with_text(transaction, form.id, key, HABIT_AFTER)
-    if len(rows) < HABIT_AFTER:
-        return None
-    first, *others = (answers.from_cells(form.form, row.cells)[field.id] for row in rows)
-    return first if isinstance(first, list) and all(answers.same(first, other) for other in others) else None

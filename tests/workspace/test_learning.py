@@ -1,5 +1,6 @@
 import time
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
@@ -19,7 +20,8 @@ def enter(workspace, count, **changes):
 
 def step(workspace, field, **known):
     stored = forms.get(workspace, REPAIRS)
-    return suggestions.step(workspace, stored, models.current(workspace, stored).start(known), field)
+    entry = models.current(workspace, stored).start(known)
+    return suggestions.step(entry, field, suggestions.habits(workspace, stored, entry))
 
 
 def retrain(workspace):
@@ -72,6 +74,19 @@ def test_training_starts_by_itself_after_so_many_records(workspace, monkeypatch)
     assert learning.keep_up(workspace, REPAIRS) == "started"
     forms.edit_settings(workspace, REPAIRS, retrain_after=0)
     assert learning.keep_up(workspace, REPAIRS) is None
+
+
+def test_a_training_that_keeps_failing_rests_longer_each_time(workspace, monkeypatch):
+    monkeypatch.setattr(learning, "start", lambda *_: "started")
+    forms.edit_settings(workspace, REPAIRS, retrain_after=1)
+    enter(workspace, 1)
+
+    def restarts(run, seconds_ago):
+        job = jobs.Job("train:1", run, jobs.State.FAILED, 0, "", None, schema.now() - timedelta(seconds=seconds_ago))
+        monkeypatch.setattr(learning, "job_of", lambda *_: job)
+        return learning.keep_up(workspace, REPAIRS) == "started"
+
+    assert [restarts(*each) for each in [("a", 10), ("a", 40), ("b", 40), ("b", 70), ("c", 70)]] == [0, 1, 0, 1, 0]
 
 
 @pytest.mark.parametrize("workspace", ["postgres"], indirect=True)
