@@ -5,11 +5,9 @@ record. An answer is doubtful where another one is likely, and it is far less li
 general. A value that is merely rare is not doubted for that.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from taskorder.arrays import Floats, Ints, Sparse
 from taskorder.errors import InputError
@@ -20,6 +18,7 @@ from taskorder.models.network import Network
 from taskorder.models.network_training import DEFAULT_RECIPE, fit_network
 from taskorder.progress import Progress, silent, stage
 from taskorder.records import Records
+from taskorder.threads import in_parallel
 
 FOLDS = 4
 FEWEST_RECORDS = 40
@@ -57,8 +56,7 @@ def flags(records: Records, most: int, seed: int = 0, progress: Progress = silen
         for rows in np.array_split(held_out, len(held_out) // _AT_ONCE + 1):
             doubt[rows], rival[rows] = _doubts(network, inputs.take(rows), answers[rows], shares)
 
-    with threadpool_limits(1), ThreadPoolExecutor(2) as pool:
-        list(pool.map(check, range(FOLDS)))
+    list(in_parallel(check, range(FOLDS)))
     worst = zip(*np.unravel_index(np.argsort(-doubt, axis=None, kind="stable")[:most], doubt.shape), strict=True)
     return [
         Flag(

@@ -1,5 +1,7 @@
 """What held-out records decide about the default model: how sure it may be, and how much precedents count."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.sparse import csr_array
@@ -8,9 +10,33 @@ from taskorder.arrays import Bools, Floats, Sparse, row_of_each_entry
 from taskorder.models.precedents import VOTERS, Voters
 from taskorder.models.weights import activate
 
-USUAL_COEFFICIENTS = np.array([-2, 3, 3, 2, -2, -1], np.float32)
+USUAL_COEFFICIENTS = np.array([-2, 3, 3, -1, 2, -2], np.float32)
 _WORTHWHILE_GAIN = 0.003
 _NEGLIGIBLE = 0.01
+_PERIODS = 4
+
+
+def caught_up(scores: Floats, truth: Floats, single: bool) -> tuple[Floats, Floats]:
+    """One field's held-out scores and truth, oldest first, as if each period had learned from the one before it.
+
+    Where habits changed in that time, the trial model is wrong about how common values are. The model that is kept
+    has seen the change, and would be made needlessly unsure by those mistakes. The first period is left out.
+    """
+    periods, shifted = np.array_split(np.arange(len(scores)), _PERIODS), scores.copy()
+    for earlier, later in pairwise(periods if scores.size else ()):
+        shifted[later] += _best_shifts(scores[earlier], truth[earlier], single)
+    return shifted[len(periods[0]) :], truth[len(periods[0]) :]
+
+
+def _best_shifts(scores: Floats, truth: Floats, single: bool) -> Floats:
+    """(values,) By Newton's method, with a standard normal prior."""
+    shifts, counted = np.zeros(scores.shape[1], np.float32), truth.any(axis=1) | (not single)
+    scores, totals = scores[counted], truth.sum(axis=0)
+    for _ in range(8):
+        chances = activate(scores + shifts, single)
+        step = (totals - chances.sum(axis=0) - shifts) / ((chances * (1 - chances)).sum(axis=0) + 1)
+        shifts += step.clip(-1, 1) * (0.5 if single else 1)  # rival values each take a share of the step
+    return shifts
 
 
 def best_sharpness(scores: Floats, truth: Floats, single: bool) -> float:
@@ -48,17 +74,17 @@ def best_coefficients(voters: Voters, evidence: Sparse, truth: Sparse, probabili
         (np.ones(len(voter)), (outcomes.searchsorted(voted_for), voter)), (len(outcomes), voters.rows.size)
     )
     own, true, single = probabilities.flat[outcomes], is_true.flat[outcomes], layout.single[fields]
-    takes_part, cells = (voters.signatures != 0).astype(np.float32), records * len(layout) + fields
+    takes_part, cells = voters.takes_part.astype(np.float32), records * len(layout) + fields
 
     def loss_and_slope(coefficients: Floats) -> tuple[float, Floats]:
         weights = voters.weights(traits, coefficients)
-        totals = 1 + np.einsum("rv,rvf->rf", weights, takes_part).flat[cells]
+        totals = 1 + np.einsum("rv,frv->rf", weights, takes_part).flat[cells]
         mixed = ((own + votes @ weights.ravel()) / totals).clip(1e-6, 1 - 1e-6)
         slopes = np.where(true, -1 / mixed, ~single / (1 - mixed)) / totals
         by_cell = np.bincount(cells, slopes * mixed, is_target.size).reshape(is_target.shape)
-        by_voter = (slopes @ votes).reshape(weights.shape) - np.einsum("rf,rvf->rv", by_cell, takes_part)
+        by_voter = (slopes @ votes).reshape(weights.shape) - np.einsum("rf,frv->rv", by_cell, takes_part)
         unusual = coefficients - USUAL_COEFFICIENTS  # on few records they stay near the usual ones
-        slope = np.tensordot(by_voter * weights, traits, 2) + 2 * unusual
+        slope = np.tensordot(traits, by_voter * weights, 2) + 2 * unusual
         return _log_loss(mixed, true, single) + float(unusual @ unusual), slope
 
     best = minimize(

@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from taskorder.arrays import Floats, Ints, Sparse
-from taskorder.models.calibration import USUAL_COEFFICIENTS, best_coefficients, best_sharpness
+from taskorder.models.calibration import USUAL_COEFFICIENTS, best_coefficients, best_sharpness, caught_up
 from taskorder.models.default import DefaultModel
 from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
@@ -43,7 +43,7 @@ def fit_default(
     layout, reader, everything = Layout.of(records.form), Reader.learn(records), np.append(earlier, held_out)
     inputs, answers = reader.read(records.openings()), layout.encode(records)
     recipe = DEFAULT_RECIPE if len(reader.text) else TEXTLESS_RECIPE
-    cases, learning = np.tile(held_out, np.clip(_CALIBRATION_CASES // len(held_out), 1, 3)), stage(progress, 0.1, 0.9)
+    cases, learning = np.repeat(held_out, np.clip(_CALIBRATION_CASES // len(held_out), 1, 3)), stage(progress, 0.1, 0.9)
 
     def precedents(rows: Ints) -> Precedents:
         latest = rows[::-1][:MAX_PRECEDENTS]
@@ -95,9 +95,8 @@ def _calibrate(
     sharpness = np.ones(len(layout), np.float32)
     for field, is_target in enumerate(layout.answered(truth).T):
         cells = np.ix_(is_target, network.seen[layout.block(field)])
-        sharpness[field] = best_sharpness(
-            scores[field][cells], truth[:, layout.block(field)].toarray()[cells], layout.single[field]
-        )
+        true, single = truth[:, layout.block(field)].toarray()[cells], layout.single[field]
+        sharpness[field] = best_sharpness(*caught_up(scores[field][cells], true, single), single)
     network = replace(network, sharpness=sharpness)
     probabilities = np.hstack([network.probabilities(scores[field], field) for field in range(len(layout))])
     return sharpness, best_coefficients(precedents.voters(inputs.terms), evidence, truth, probabilities)

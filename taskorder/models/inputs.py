@@ -9,7 +9,8 @@ from scipy.sparse import csr_array, hstack, vstack
 from taskorder.arrays import Floats, Ints, Sparse
 from taskorder.models.archive import Parts, nested, within
 from taskorder.models.mentions import Mentions
-from taskorder.models.text import TextFeatures, words_of
+from taskorder.models.text import TextFeatures, sample_of
+from taskorder.models.words import Words
 from taskorder.records import Opening, Records
 
 _AT_ONCE = 20_000
@@ -40,11 +41,11 @@ class Reader:
 
     @classmethod
     def learn(cls, records: Records) -> "Reader":
-        texts, seconds = records.texts(), [moment.timestamp() for moment in records.moments if moment]
+        sample, seconds = sample_of(records.texts()), [moment.timestamp() for moment in records.moments if moment]
         eras = np.quantile(seconds, _ERAS) if len(set(seconds)) > 1 else np.zeros(0)
         return cls(
-            TextFeatures.learn(texts),
-            Mentions.learn(records.form, texts),
+            TextFeatures.learn_from(sample),
+            Mentions.learn(records.form, sample),
             eras,
             bool(seconds) and max(seconds) - min(seconds) > _YEAR,
         )
@@ -55,11 +56,11 @@ class Reader:
             return Inputs(
                 vstack([part.terms for part in parts], "csr"), vstack([part.mentions for part in parts], "csr")
             )
-        documents = [words_of(opening.text) for opening in openings]
-        terms = self.text.of_words(documents)
+        words = Words.of(opening.text for opening in openings)
+        terms = self.text.of_words(words)
         if len(self.eras):
             terms = hstack([terms, self._dates(openings)], "csr")
-        return Inputs(terms, self.mentions.of_words(documents))
+        return Inputs(terms, self.mentions.of_words(words))
 
     def _dates(self, openings: Sequence[Opening]) -> Sparse:
         """A record without a date is taken for a new one, of no particular season."""

@@ -1,7 +1,8 @@
 """The compiled inner loops of training.
 
 They touch just the rows of a weight matrix that a batch uses, in place. NumPy would copy those rows out and
-back, which is where most of its time goes. A sparse batch comes as its three CSR arrays.
+back, which is where most of its time goes. A sparse batch comes as its three CSC arrays, so that each row of
+weights is fetched from memory once, and the batch's own rows stay in the cache.
 """
 
 import numpy as np
@@ -11,15 +12,13 @@ from taskorder.compiler import compiled
 
 
 @compiled
-def add_rows(sums: Floats, weights: Floats, starts: Ints, rows: Ints, strengths: Floats) -> None:
+def add_rows(sums: Floats, weights: Floats, starts: Ints, records: Ints, strengths: Floats) -> None:
     """`sums += batch @ weights`"""
-    for record in range(len(sums)):
-        total = sums[record]
-        for entry in range(starts[record], starts[record + 1]):
-            strength, row = strengths[entry], weights[rows[entry]]
-            if strength:
-                for column in range(len(total)):
-                    total[column] += strength * row[column]
+    for row in range(len(weights)):
+        for entry in range(starts[row], starts[row + 1]):
+            record, strength = records[entry], strengths[entry]
+            for column in range(weights.shape[1]):
+                sums[record, column] += strength * weights[row, column]
 
 
 @compiled
@@ -27,24 +26,28 @@ def descend_rows(
     weights: Floats,
     squares: Floats,
     starts: Ints,
-    rows: Ints,
+    records: Ints,
     strengths: Floats,
     errors: Floats,
-    first: int,
-    rate: float,
+    energies: Floats,
+    rates: Floats,
+    split: int,
 ) -> None:
-    """An AdaGrad step for each record, on the columns from `first`, with one step size for each row."""
-    for record in range(len(errors)):
-        error, energy = errors[record], np.float32(0)
-        for column in range(len(error)):
-            energy += error[column] * error[column]
-        for entry in range(starts[record], starts[record + 1]):
-            strength, row = strengths[entry], rows[entry]
-            if strength:
-                squares[row] += strength * strength * energy
-                step, part = np.float32(rate * strength / np.sqrt(squares[row])), weights[row, first:]
-                for column in range(len(error)):
-                    part[column] -= step * error[column]
+    """An AdaGrad step for each record. A row has two step sizes: one before the column `split`, and one from it on.
+
+    So `squares`, `rates`, and `energies` (the sums of the squared errors) each end in an axis of two.
+    """
+    steps = np.empty(2, np.float32)
+    for row in range(len(weights)):
+        for entry in range(starts[row], starts[row + 1]):
+            record, strength = records[entry], strengths[entry]
+            for part in range(2):
+                squares[row, part] += strength * strength * energies[record, part]
+                steps[part] = rates[part] * strength / np.sqrt(squares[row, part])
+            early, late = steps[0], steps[1]
+            for column in range(weights.shape[1]):
+                step = early if np.int32(column) < np.int32(split) else late
+                weights[row, column] -= step * errors[record, column]
 
 
 @compiled

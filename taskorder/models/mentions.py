@@ -1,9 +1,6 @@
 """Finding a value's own name in the text, which is most of what can be known about a rare value."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -11,15 +8,22 @@ from scipy.sparse import csr_array, diags_array
 from taskorder.arrays import Sparse, keep_entries
 from taskorder.form import Form
 from taskorder.models.archive import Parts, nested, sparse_from, sparse_parts, within
-from taskorder.models.text import Terms, sample_of, words_of
+from taskorder.models.text import Terms, texts_with
+from taskorder.models.words import Words, counted
 
 _STEM_LENGTH = 4
 _LEAST_SHARE = 0.15
 
 
-def _stems_of(words: list[str]) -> list[str]:
+def _stem_of(word: str) -> str:
     """Codes stay whole: 4012 is no form of 40125."""
-    return list(dict.fromkeys(word[:_STEM_LENGTH] if word.isalpha() else word for word in dict.fromkeys(words)))
+    return word[:_STEM_LENGTH] if word.isalpha() else word
+
+
+def _stems_in(words: Words, stems: Terms) -> Sparse:
+    """(texts, stems) of ones."""
+    columns = stems.positions(map(_stem_of, words.distinct))[words.counts.indices]
+    return counted(columns, words.counts.indptr, len(stems.names)).sign()
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,21 +33,18 @@ class Mentions:
     """(stems, columns) How much of each value's name a stem is. Those that are rare in the text count most."""
 
     @classmethod
-    def learn(cls, form: Form, texts: Sequence[str]) -> "Mentions":
-        names = [_stems_of(words_of(label)) for field in form.choice_fields for label in (*field.values, "")]
-        sample = sample_of(texts, 5_000)
-        uses, known = (
-            Counter(chain.from_iterable(map(_stems_of, map(words_of, sample)))),
-            list(dict.fromkeys(chain(*names))),
-        )
-        stems = Terms(known, np.log([(len(sample) + 4) / (uses[stem] + 3) for stem in known], dtype=np.float32))
-        weights = stems.count(names) @ diags_array(stems.rarity**2)
+    def learn(cls, form: Form, sample: Words) -> "Mentions":
+        names = Words.of(label for field in form.choice_fields for label in (*field.values, ""))
+        known = list(dict.fromkeys(map(_stem_of, names.distinct)))
+        used = _stems_in(sample, Terms(known, np.zeros(0)))
+        stems = Terms(known, np.log((used.shape[0] + 4) / (texts_with(used) + 3), dtype=np.float32))
+        weights = _stems_in(names, stems) @ diags_array(stems.rarity**2)
         shares = csr_array(diags_array(1 / weights.sum(axis=1).clip(1e-9)) @ weights)
         return cls(stems, keep_entries(shares, shares.data > _LEAST_SHARE).T.tocsr())
 
-    def of_words(self, documents: Sequence[list[str]]) -> Sparse:
-        """(documents, columns) From 0 to 1, where 1 is the whole name."""
-        return (self.stems.count(map(_stems_of, documents)) @ self.shares).power(2)
+    def of_words(self, words: Words) -> Sparse:
+        """(texts, columns) From 0 to 1, where 1 is the whole name."""
+        return (_stems_in(words, self.stems) @ self.shares).power(2)
 
     def to_parts(self) -> Parts:
         return nested("stems", self.stems.to_parts()) | nested("shares", sparse_parts(self.shares))

@@ -4,6 +4,7 @@ Each time a record is seen, a random subset of its fields is revealed and the ot
 So one model serves every order, and every record that is partly filled.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +35,8 @@ class Recipe:
     mention_rate: float = 0.3
     term_dropout: float = 0.5
     hidden_dropout: float = 0.5
+    most_terms: int = 150
+    """For each record, on average. Of long texts more is dropped, which is quicker and no worse."""
 
     def epochs(self, records: int) -> int:
         """Small tables need many passes, and large ones few."""
@@ -106,7 +109,7 @@ class _Learner:
         self.seen = counts > 0
         self.direct = np.sort(np.argsort(-counts, kind="stable")[: min(recipe.max_direct, self.seen.sum())])
         self.term_weights = self._input_weights(features, spread=0.01)
-        self.term_squares = np.full((2, features), _UNTOUCHED)
+        self.term_squares = np.full((features, 2), _UNTOUCHED)
         answer_weights = self._input_weights(layout.width, spread=0.1) * self.seen[:, None]
         self.answer_weights = _Weights(answer_weights, recipe.answer_rate)
         self.hidden_bias = _Weights(np.zeros(recipe.hidden), recipe.output_rate)
@@ -130,7 +133,15 @@ class _Learner:
 
     def _kept(self, shape: tuple[int, ...], dropout: float) -> Floats:
         """0 for what is dropped, and for the rest a factor that makes up for it."""
-        return (self.rng.random(shape, np.float32) >= dropout) / np.float32(1 - dropout)
+        draws = self.rng.bit_generator.random_raw(math.prod(shape) // 4 + 1).view(np.uint16)[: math.prod(shape)]
+        return (draws.reshape(shape) >= int(dropout * 2**16)) * np.float32(1 / (1 - dropout))
+
+    def _thinned(self, terms: Sparse) -> Sparse:
+        dropout = max(self.recipe.term_dropout, 1 - self.recipe.most_terms * terms.shape[0] / max(terms.nnz, 1))
+        thinned = terms.copy()
+        thinned.data *= self._kept((terms.nnz,), dropout)
+        thinned.eliminate_zeros()
+        return thinned
 
     def study(self, inputs: Inputs, answers: Sparse, rows: Ints, epochs: int, pace: float, progress: Progress) -> None:
         """The pace falls to nothing over the second half."""
@@ -146,12 +157,12 @@ class _Learner:
         layout, recipe, hidden = self.layout, self.recipe, self.recipe.hidden
         known = random_known((answers.shape[0], len(layout)), self.rng)
         evidence, truth = layout.reveal(answers, known), layout.reveal(answers, ~known)
-        strengths = inputs.terms.data * self._kept((inputs.terms.nnz,), recipe.term_dropout)
-        terms = *_structure(inputs.terms), strengths
+        terms, by_answer = _arrays(self._thinned(inputs.terms).tocsc()), evidence.tocsc()
         named = row_of_each_entry(inputs.mentions), inputs.mentions.indices
         named_fields = layout.owner[inputs.mentions.indices]
 
-        sums = evidence @ self.answer_weights.values
+        sums = np.zeros((len(known), self.term_weights.shape[1]), np.float32)
+        kernels.add_rows(sums, self.answer_weights.values, *_arrays(by_answer))
         kernels.add_rows(sums, self.term_weights, *terms)
         units = sums[:, :hidden] + self.hidden_bias.values
         gates = (units > 0) * self._kept(units.shape, recipe.hidden_dropout)
@@ -162,7 +173,7 @@ class _Learner:
         scores[named] += self.trust.values[0, named_fields] * inputs.mentions.data
 
         errors = np.exp(scores.clip(-SCORE_LIMIT, SCORE_LIMIT, out=scores), out=scores)
-        kernels.to_errors(errors, layout.edges, layout.single, layout.answered(truth), *_structure(truth))
+        kernels.to_errors(errors, layout.edges, layout.single, layout.answered(truth), *_arrays(truth)[:2])
         errors *= self.seen
         unit_errors, direct_errors = (errors @ self.output_weights.values) * gates, errors.take(self.direct, axis=1)
 
@@ -171,15 +182,14 @@ class _Learner:
         self.hidden_bias.descend(unit_errors.sum(axis=0), pace)
         by_field = np.bincount(named_fields, errors[named] * inputs.mentions.data, len(layout))
         self.trust.descend(by_field.astype(np.float32), pace)
-        by_answer = evidence.T.tocsr()
-        used = np.diff(by_answer.indptr) > 0
-        self.answer_weights.descend(by_answer[used] @ np.hstack([unit_errors, direct_errors]), pace, used)
-        paths = (unit_errors, 0, recipe.hidden_term_rate), (direct_errors, hidden, recipe.direct_term_rate)
-        for squares, (path_errors, first, rate) in zip(self.term_squares, paths, strict=True):
-            kernels.descend_rows(self.term_weights, squares, *terms, path_errors, first, float(rate * pace))
+        used, sum_errors = np.diff(by_answer.indptr) > 0, np.hstack([unit_errors, direct_errors])
+        self.answer_weights.descend(by_answer[:, used].T @ sum_errors, pace, used)
+        energies = np.column_stack([np.vecdot(each, each) for each in (unit_errors, direct_errors)])
+        rates = np.array([recipe.hidden_term_rate * pace, recipe.direct_term_rate * pace], np.float32)
+        kernels.descend_rows(self.term_weights, self.term_squares, *terms, sum_errors, energies, rates, hidden)
 
     def network(self) -> Network:
-        self.term_weights[self.term_squares[0] == _UNTOUCHED] = 0  # or a term that was never met would add noise
+        self.term_weights[self.term_squares[:, 0] == _UNTOUCHED] = 0  # or a term that was never met would add noise
         return Network(
             layout=self.layout,
             seen=self.seen,
@@ -194,6 +204,6 @@ class _Learner:
         )
 
 
-def _structure(matrix: Sparse) -> tuple[Ints, Ints]:
-    """Always of one type, so that the kernels are compiled once."""
-    return matrix.indptr.astype(np.int32, copy=False), matrix.indices.astype(np.int32, copy=False)
+def _arrays(matrix: Sparse) -> tuple[Ints, Ints, Floats]:
+    """Always of the same types, so that the kernels are compiled once."""
+    return matrix.indptr.astype(np.int32, copy=False), matrix.indices.astype(np.int32, copy=False), matrix.data

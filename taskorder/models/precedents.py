@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from taskorder.arrays import Floats, Ints, Sparse, row_of_each_entry
+from taskorder.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
 from taskorder.models.archive import Parts, nested, sparse_from, sparse_parts, within
 from taskorder.models.layout import Layout
 from taskorder.models.similarity import SimilarityIndex
@@ -33,7 +33,7 @@ class Precedents:
 
     def voters(self, terms: Sparse) -> "Voters":
         rows, similarities = self.index.nearest(terms, VOTERS)
-        return Voters(self, rows, similarities, self._signatures[rows])
+        return Voters(self, rows, similarities, self._signatures.take(rows, axis=1))
 
     @cached_property
     def blocks(self) -> list[Sparse]:
@@ -55,34 +55,39 @@ class Precedents:
 
 @dataclass(frozen=True, eq=False)
 class Voters:
-    """The precedents nearest to each of some records. Arrays begin with (records, voters)."""
+    """The precedents nearest to each of some records. Arrays end in (records, voters)."""
 
     precedents: Precedents
     rows: Ints
     similarities: Floats
     signatures: NDArray[np.uint64]
-    """(records, voters, fields)"""
+    """(fields, records, voters)"""
+
+    @cached_property
+    def takes_part(self) -> Bools:
+        """(fields, records, voters) Whether the voter answers the field."""
+        return np.not_equal(self.signatures, 0)
 
     def traits(self, evidence: Sparse) -> Floats:
-        """(records, voters, traits)"""
-        known = _signatures_of(evidence, self.precedents.layout)[:, None]
-        shared = np.bitwise_count(self.signatures & (known & ~np.uint64(1 << _NONE_BIT))).sum(axis=2, dtype=np.uint16)
-        differing = np.bitwise_count(self.signatures ^ known) * ((known != 0) & (self.signatures != 0))
+        """(traits, records, voters) Those of its text, then how many known answers it shares, and how many not."""
+        known = _signatures_of(evidence, self.precedents.layout)[:, :, None]
+        shared = np.bitwise_count(self.signatures & (known & ~np.uint64(1 << _NONE_BIT)))
+        differing = np.bitwise_count(self.signatures ^ known) * ((known != 0) & self.takes_part)
+        counts = [each.sum(axis=0, dtype=np.uint16) for each in (shared, differing)]
+        return np.concatenate([self._text_traits, np.log1p(counts, dtype=np.float32)])
+
+    @cached_property
+    def _text_traits(self) -> Floats:
         best = self.similarities.max(axis=1, keepdims=True)
-        rivals = (self.similarities > 0.9 * best).sum(axis=1, keepdims=True, dtype=np.uint16)
-        counts = (
-            np.log1p(count, dtype=np.float32) for count in (shared, differing.sum(axis=2, dtype=np.uint16), rivals)
-        )
-        return np.stack(
-            np.broadcast_arrays(np.float32(1), self.similarities - 1, self.similarities - best, *counts), -1
-        )
+        rivals = np.log1p((self.similarities > 0.9 * best).sum(axis=1, keepdims=True), dtype=np.float32)
+        return np.stack(np.broadcast_arrays(np.float32(1), self.similarities - 1, self.similarities - best, rivals))
 
     def weights(self, traits: Floats, coefficients: Floats) -> Floats:
-        return np.asarray(np.exp((traits @ coefficients).clip(-30, 5)) * (self.similarities > 0))
+        return np.asarray(np.exp(np.tensordot(coefficients, traits, 1).clip(-30, 5)) * (self.similarities > 0))
 
     def vote(self, weights: Floats, probabilities: Floats, field: int) -> Floats:
         """The network's probabilities for a field, mixed with the answers of the voters that have one."""
-        weights, block = weights * (self.signatures[:, :, field] != 0), self.precedents.blocks[field]
+        weights, block = weights * (self.takes_part[field]), self.precedents.blocks[field]
         starts = np.arange(0, weights.size + 1, VOTERS, dtype=np.int32)
         ballots = csr_array(
             (weights.ravel(), self.rows.ravel().astype(np.int32), starts), (len(weights), block.shape[0])
@@ -91,9 +96,9 @@ class Voters:
 
 
 def _signatures_of(answers: Sparse, layout: Layout) -> NDArray[np.uint64]:
-    """(records, fields) Each answer as a set of bits, which compare quickly. In a long list some values share one."""
+    """(fields, records) Each answer as a set of bits, which compare quickly. In a long list some values share one."""
     fields = layout.owner[answers.indices]
     bits = np.where(layout.is_value[answers.indices], (answers.indices - layout.edges[fields]) % _NONE_BIT, _NONE_BIT)
-    signatures = np.zeros((answers.shape[0], len(layout)), np.uint64)
-    np.bitwise_or.at(signatures, (row_of_each_entry(answers), fields), np.uint64(1) << bits.astype(np.uint64))
+    signatures = np.zeros((len(layout), answers.shape[0]), np.uint64)
+    np.bitwise_or.at(signatures, (fields, row_of_each_entry(answers)), np.uint64(1) << bits.astype(np.uint64))
     return signatures

@@ -1,48 +1,32 @@
 """Text as tf-idf features: words, pairs of words, and pieces of words."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, repeat
 
 import numpy as np
-import regex
 from scipy.sparse import csr_array, hstack
 
-from taskorder.arrays import Floats, Sparse, row_of_each_entry
+from taskorder.arrays import Floats, Ints, Sparse
 from taskorder.models.archive import Parts, nested, within
-
-# In scripts that use no spaces each character counts as a word, so that pairs of words find the real ones.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = regex.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:\+\+|#)?")
+from taskorder.models.pieces import PieceFinder, pieces_of
+from taskorder.models.words import Words, counted
 
 MAX_PHRASES = 40_000
 MAX_PIECES = 30_000
 _VOCABULARY_SAMPLE = 50_000
 
 
-def words_of(text: str) -> list[str]:
-    """Short words and digits are kept: maintenance text is made of them.
-
-    >>> words_of("AC-4012 in C++, 水泵")
-    ['ac', '4012', 'in', 'c++', '水', '泵']
-    """
-    return list(_WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
+def sample_of(texts: Sequence[str]) -> Words:
+    """Enough of the texts to learn a vocabulary from."""
+    return Words.of(texts[:: len(texts) // _VOCABULARY_SAMPLE + 1])
 
 
-def sample_of(texts: Sequence[str], most: int) -> Sequence[str]:
-    return texts[:: len(texts) // most + 1]
-
-
-def _phrases_of(words: list[str]) -> Iterable[str]:
-    return chain(words, map(" ".join, pairwise(words)))
-
-
-def _pieces_of(word: str) -> list[str]:
-    padded = f" {word} "
-    return [padded[start : start + size] for size in (3, 4) for start in range(len(padded) - size + 1)]
+def texts_with(counts: Sparse) -> Ints:
+    """How many rows have each column."""
+    return np.bincount(counts.indices, minlength=counts.shape[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,23 +38,32 @@ class Terms:
 
     @classmethod
     def learn(cls, documents: Iterable[Iterable[str]], total: int, at_least: int, most: int) -> "Terms":
-        counts = Counter(chain.from_iterable(dict.fromkeys(terms) for terms in documents))
-        kept = {name: count for name, count in counts.most_common(most) if count >= at_least}
-        rarity = 1 + np.log((1 + total) / (1 + np.array(list(kept.values()))))
-        return cls(list(kept), rarity.astype(np.float32))
+        uses = Counter(chain.from_iterable(dict.fromkeys(terms) for terms in documents))
+        return cls.commonest(list(uses), np.array(list(uses.values())), total, at_least, most)
+
+    @classmethod
+    def commonest(cls, names: Sequence[str], uses: Ints, total: int, at_least: int, most: int) -> "Terms":
+        """`uses` says how many of the `total` texts have each name. Of equally common ones, the earlier stays."""
+        kept = np.argsort(-uses, kind="stable")[: min(most, np.count_nonzero(uses >= at_least))]
+        return cls([names[at] for at in kept], 1 + np.log((1 + total) / (1 + uses[kept]), dtype=np.float32))
 
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {name: position for position, name in enumerate(self.names)}
 
+    def positions(self, names: Iterable[str]) -> Ints:
+        """-1 for a name that is not a term."""
+        return np.fromiter(map(self._positions.get, names, repeat(-1)), np.int32)
+
     def count(self, documents: Iterable[Iterable[str]]) -> Sparse:
-        return _count(documents, self._positions)
+        found = [list(map(self._positions.get, terms, repeat(-1))) for terms in documents]
+        starts = np.cumsum([0, *map(len, found)])
+        return counted(np.fromiter(chain.from_iterable(found), np.int32), starts, len(self.names))
 
     def weigh(self, counts: Sparse) -> Sparse:
         """Rows of unit length, with repeats damped."""
-        weights = (1 + np.log(counts.data)) * self.rarity[counts.indices]
-        rows = row_of_each_entry(counts)
-        weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+        weights, sizes = (1 + np.log(counts.data)) * self.rarity[counts.indices], np.diff(counts.indptr)
+        weights /= np.repeat(np.sqrt(np.add.reduceat(weights**2, counts.indptr[:-1][sizes > 0])), sizes[sizes > 0])
         return csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
 
     def to_parts(self) -> Parts:
@@ -80,16 +73,22 @@ class Terms:
 @dataclass(frozen=True, eq=False)
 class TextFeatures:
     phrases: Terms
+    """Words, and pairs of those words."""
     pieces: Terms
 
     @classmethod
     def learn(cls, texts: Sequence[str], words_only: bool = False) -> "TextFeatures":
-        documents = [words_of(text) for text in sample_of(texts, _VOCABULARY_SAMPLE)]
-        pieces = {word: _pieces_of(word) for word in set(chain.from_iterable(documents))}
-        in_pieces = (chain.from_iterable(map(pieces.__getitem__, dict.fromkeys(words))) for words in documents)
+        return cls.learn_from(sample_of(texts), words_only)
+
+    @classmethod
+    def learn_from(cls, words: Words, words_only: bool = False) -> "TextFeatures":
+        pairs, total = words.pairs(), words.counts.shape[0]
+        phrase_uses = np.append(texts_with(words.counts), texts_with(pairs.counts))
+        pieces = [] if words_only else list(dict.fromkeys(chain.from_iterable(map(pieces_of, words.distinct))))
+        piece_uses = texts_with(words.counts @ PieceFinder(pieces).count(words.distinct))
         return cls(
-            Terms.learn(map(_phrases_of, documents), len(documents), at_least=2, most=MAX_PHRASES),
-            Terms.learn(() if words_only else in_pieces, len(documents), at_least=3, most=MAX_PIECES),
+            Terms.commonest(words.distinct + pairs.distinct, phrase_uses, total, at_least=2, most=MAX_PHRASES),
+            Terms.commonest(pieces, piece_uses, total, at_least=3, most=MAX_PIECES),
         )
 
     def __len__(self) -> int:
@@ -97,14 +96,32 @@ class TextFeatures:
 
     def transform(self, texts: Sequence[str]) -> Sparse:
         """(texts, features)"""
-        return self.of_words([words_of(text) for text in texts])
+        return self.of_words(Words.of(texts))
 
-    def of_words(self, documents: Sequence[list[str]]) -> Sparse:
+    def of_words(self, words: Words) -> Sparse:
         # Each distinct word is cut into pieces once, and a matrix product does the rest.
-        distinct = {word: position for position, word in enumerate(dict.fromkeys(chain.from_iterable(documents)))}
-        pieces = _count(documents, distinct) @ self.pieces.count(map(_pieces_of, distinct))
-        phrases = self.phrases.count(map(_phrases_of, documents))
-        return hstack([self.phrases.weigh(phrases), self.pieces.weigh(pieces)], format="csr")
+        pieces = words.counts @ self._piece_finder.count(words.distinct)
+        return hstack([self.phrases.weigh(self._phrase_counts(words)), self.pieces.weigh(pieces)], format="csr")
+
+    def _phrase_counts(self, words: Words) -> Sparse:
+        columns = np.full((len(words.numbers), 2), -1, np.int32)  # of each word, and of the pair that it begins
+        columns[:, 0] = singles = self.phrases.positions(words.distinct)[words.numbers]
+        places = words.has_next[(singles[words.has_next] >= 0) & (singles[words.has_next + 1] >= 0)]
+        if len(places):
+            columns[places, 1] = self._pair_table[singles[places], singles[places + 1]] - 1
+        return counted(columns.ravel(), 2 * words.starts, len(self.phrases.names))
+
+    @cached_property
+    def _piece_finder(self) -> PieceFinder:
+        return PieceFinder(self.pieces.names)
+
+    @cached_property
+    def _pair_table(self) -> Sparse:
+        """(first word, second word): their pair's position among the phrases, plus one."""
+        names = self.phrases.names
+        pairs = [position for position, name in enumerate(names) if " " in name]
+        halves = self.phrases.positions(" ".join(names[position] for position in pairs).split()).reshape(-1, 2)
+        return csr_array((np.array(pairs, np.int32) + 1, halves.T), shape=(len(names), len(names)))
 
     def to_parts(self) -> Parts:
         return nested("phrases", self.phrases.to_parts()) | nested("pieces", self.pieces.to_parts())
@@ -112,12 +129,3 @@ class TextFeatures:
     @classmethod
     def from_parts(cls, parts: Parts) -> "TextFeatures":
         return cls(Terms(**within("phrases", parts)), Terms(**within("pieces", parts)))
-
-
-def _count(documents: Iterable[Iterable[str]], positions: dict[str, int]) -> Sparse:
-    found = [[at for at in map(positions.get, terms) if at is not None] for terms in documents]
-    columns = np.fromiter(chain.from_iterable(found), dtype=np.int32)
-    starts = np.cumsum([0, *map(len, found)], dtype=np.int32)
-    counts = csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(found), len(positions)))
-    counts.sum_duplicates()
-    return counts

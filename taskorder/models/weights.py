@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from taskorder.arrays import Floats, Sparse
 from taskorder.models.archive import Parts
 
 SCORE_LIMIT = 30.0  # keeps exp() finite, and a seen value's probability above zero
+_ROWS_AT_ONCE = 2048
 
 
 def activate(scores: Floats, single: bool) -> Floats:
@@ -37,10 +38,19 @@ class CompactWeights:
 
     def applied_to(self, inputs: Sparse) -> Floats:
         """`inputs @ weights`, unpacking only the rows that the inputs use."""
-        used, columns = np.unique(inputs.indices, return_inverse=True)
-        scaled = inputs.data * self.scales[inputs.indices]
-        narrow = csr_array((scaled, columns, inputs.indptr), shape=(inputs.shape[0], len(used)))
-        return np.asarray(narrow @ self.levels[used].astype(np.float32))
+        by_row = inputs.tocsc()  # so that each row of weights is fetched from memory once
+        used, products = (
+            np.flatnonzero(np.diff(by_row.indptr)),
+            np.zeros((inputs.shape[0], self.levels.shape[1]), np.float32),
+        )
+        for first in range(0, len(used), _ROWS_AT_ONCE):
+            rows = used[first : first + _ROWS_AT_ONCE]
+            starts = by_row.indptr[np.append(rows, rows[-1] + 1)]
+            entries = slice(starts[0], starts[-1])
+            scaled = by_row.data[entries] * np.repeat(self.scales[rows], np.diff(starts))
+            narrow = csc_array((scaled, by_row.indices[entries], starts - starts[0]), (inputs.shape[0], len(rows)))
+            products += narrow @ self.levels[rows].astype(np.float32)
+        return products
 
     def to_parts(self) -> Parts:
         return {"levels": self.levels, "scales": self.scales}

@@ -10,7 +10,8 @@ from sklearn.preprocessing import StandardScaler
 
 from taskorder.arrays import Sparse
 from taskorder.errors import InputError
-from taskorder.models.text import Terms, words_of
+from taskorder.models.text import Terms
+from taskorder.models.words import words_of
 from taskorder.multilabel.dataset import MAX_CELLS, Dataset
 
 _MOST_WORDS = 100_000

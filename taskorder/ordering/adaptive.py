@@ -14,6 +14,7 @@ from taskorder.ordering import rules
 from taskorder.scoring.metrics import Metric, by_field, score
 from taskorder.scoring.replay import Replayer
 from taskorder.scoring.suggester import Situation, Suggester
+from taskorder.threads import in_parallel
 
 _BOLDNESS = (40.0, 150.0)
 
@@ -64,10 +65,12 @@ def learn(replayer: Replayer, order: Sequence[int]) -> Adaptation:
     fields = replayer.form.choice_fields
     shares = _reducibility(replayer)
     timid = Adaptation(0, {each.id: float(share) for each, share in zip(fields, shares, strict=True)})
-    return max(
-        (replace(timid, boldness=boldness) for boldness in (0, *_BOLDNESS)),
-        key=lambda candidate: score(replayer.replay(Policy(replayer.suggester, order, candidate).orders(replayer))),
-    )
+    candidates = [replace(timid, boldness=boldness) for boldness in (0, *_BOLDNESS)]
+
+    def utility(candidate: Adaptation) -> float:
+        return score(replayer.replay(Policy(replayer.suggester, order, candidate).orders(replayer)))
+
+    return candidates[np.argmax(list(in_parallel(utility, candidates)))]
 
 
 def _reducibility(replayer: Replayer) -> Floats:

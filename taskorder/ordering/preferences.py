@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.arrays import Floats
+from taskorder.arrays import Floats, Ints
 from taskorder.progress import Progress, silent
 from taskorder.scoring.metrics import Metric, Tally, tally
 from taskorder.scoring.replay import Replayer
+from taskorder.threads import in_parallel
 
 _REPLAYS = 20_000
 
@@ -47,14 +48,17 @@ def by_replay(
     rng, fields = np.random.default_rng(seed), len(replayer.layout)
     pools = {metric: _Pool(fields) for metric in metrics}
     first, second = np.triu_indices(fields, 1)
-    for repeat in range(repeats):
-        progress(repeat / repeats, "Trying orders on held-out records")
-        shuffled = rng.random((len(replayer), fields)).argsort(axis=1)
-        for orders in (shuffled, shuffled[:, ::-1]) if paired else (shuffled,):
-            replay, positions = replayer.replay(orders), orders.argsort(axis=1)
-            in_order = (positions[:, first] < positions[:, second]).astype(float)
-            for metric, pool in pools.items():
-                pool.add(tally(replay, metric), in_order)
+
+    def try_orders(orders: Ints) -> tuple[list[Tally], Floats]:
+        replay, positions = replayer.replay(orders), orders.argsort(axis=1)
+        return [tally(replay, metric) for metric in pools], (positions[:, first] < positions[:, second]).astype(float)
+
+    shuffles = (rng.random((len(replayer), fields)).argsort(axis=1) for _ in range(repeats))
+    trials = [orders for shuffled in shuffles for orders in ((shuffled, shuffled[:, ::-1]) if paired else (shuffled,))]
+    for done, (tallies, in_order) in enumerate(in_parallel(try_orders, trials), 1):
+        progress(done / len(trials), "Trying orders on held-out records")
+        for pool, counted in zip(pools.values(), tallies, strict=True):
+            pool.add(counted, in_order)
     return {metric: pool.preferences() for metric, pool in pools.items()}
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from taskorder.arrays import Floats
-from taskorder.models.text import words_of
+from taskorder.models.words import words_of
 from taskorder.records import Cell, Opening
 from taskorder.scoring.suggester import Suggester
 

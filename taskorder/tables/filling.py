@@ -1,7 +1,7 @@
 """Completing the blanks of a table. Only the cells that people filled are evidence, never an earlier guess."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count, groupby
 from operator import itemgetter
@@ -9,17 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from taskorder import threads
 from taskorder.assistant import Assistant, suggester_of
-from taskorder.form import Field, value_key
+from taskorder.form import Field, Kind, value_key
 from taskorder.progress import Progress, silent
 from taskorder.records import Answer, Records, as_answer
-from taskorder.scoring.suggester import Suggester
+from taskorder.scoring.suggester import Situation, Suggester
 from taskorder.tables import lists, matching
 from taskorder.tables.cells import list_text
 from taskorder.tables.options import ReadOptions
-from taskorder.tables.table import read_table
 
-_AT_ONCE = 1024
+_AT_ONCE = 512
 _SEPARATORS = (lists.SEPARATOR, "; ", ";", ", ", ",", ";#", " ")
 
 
@@ -51,8 +51,11 @@ def fill_table(
 ) -> Filled:
     """`as_lists` is for JSON, which has lists of its own. Otherwise values are joined as the file joins them."""
     suggester = suggester_of(assistant)
-    read = matching.read_for(suggester.form, content, file_name, options, blanks_are_open=True)
-    records, written = matching.fitted(read, suggester.form), read_table(content, file_name, options).columns
+    blanks_open = replace(options, missing=(*options.missing, ""))
+    read, table = matching.read_with_table(suggester.form, content, file_name, blanks_open)
+    if any(options.missing):  # joining repeated columns has dropped those marks, and they must be written back
+        _, table = matching.read_with_table(suggester.form, content, file_name, replace(options, missing=()))
+    records, written = matching.fitted(read, suggester.form), table.columns
     columns: dict[str, list[Any]] = {name: list(column.cells) for name, column in written.items()}
     header, joiners = dict(zip((field.name for field in read.form.fields), written, strict=True)), {}
     for field in records.form.choice_fields:
@@ -76,31 +79,32 @@ def fill_table(
 
 def guesses(suggester: Suggester, records: Records, threshold: float, progress: Progress = silent) -> Iterator[Guess]:
     """For each open field, the values that reach the threshold. Where "none" is likelier than any, it stays blank."""
-    layout, openings = suggester.layout, records.openings()
-    answers = layout.encode(records)
-    for start in range(0, len(records), _AT_ONCE):
-        progress(start / len(records), "Filling the blanks")
-        rows = slice(start, start + _AT_ONCE)
-        situation, is_open = (
-            suggester.situation(suggester.model.read(openings[rows]), answers[rows]),
-            ~layout.answered(answers[rows]),
-        )
-        for position, field in enumerate(records.form.choice_fields):
-            if not field.values or not is_open[:, position].any():
-                continue
-            probabilities = suggester.probabilities(situation, position)
-            values = probabilities[:, :-1]
-            best = (np.arange(len(field.values)) == values.argmax(axis=1)[:, None]) & (values > probabilities[:, -1:])
-            chosen = (
-                (best if layout.single[position] else best | (values > 0.5))
-                & (values >= threshold)
-                & is_open[:, [position]]
-            )
-            at, ids = np.nonzero(chosen)
-            picks = sorted(zip(at.tolist(), (-values[at, ids]).tolist(), ids.tolist(), strict=True))  # likeliest first
-            for row, group in groupby(picks, itemgetter(0)):
-                own = list(group)
-                yield Guess(start + row, field, [field.values[pick[2]] for pick in own], -own[-1][1])
+    openings, answers = records.openings(), suggester.layout.encode(records)
+
+    def guess(rows: slice) -> list[Guess]:
+        situation = suggester.situation(suggester.model.read(openings[rows]), answers[rows])
+        return list(_guesses_in(suggester, situation, rows.start, threshold))
+
+    batches = threads.batches(len(records), _AT_ONCE)
+    for done, found in enumerate(threads.in_parallel(guess, batches), 1):
+        progress(done / len(batches), "Filling the blanks")
+        yield from found
+
+
+def _guesses_in(suggester: Suggester, situation: Situation, first_row: int, threshold: float) -> Iterator[Guess]:
+    is_open = ~suggester.layout.answered(situation.evidence)
+    for position, field in enumerate(suggester.form.choice_fields):
+        if not field.values or not is_open[:, position].any():
+            continue
+        probabilities = suggester.probabilities(situation, position)
+        values = probabilities[:, :-1]
+        best = (np.arange(len(field.values)) == values.argmax(axis=1)[:, None]) & (values > probabilities[:, -1:])
+        likely = best if field.kind is Kind.SINGLE else best | (values > 0.5)
+        at, ids = np.nonzero(likely & (values >= threshold) & is_open[:, [position]])
+        picks = sorted(zip(at.tolist(), (-values[at, ids]).tolist(), ids.tolist(), strict=True))  # likeliest first
+        for row, group in groupby(picks, itemgetter(0)):
+            own = list(group)
+            yield Guess(first_row + row, field, [field.values[pick[2]] for pick in own], -own[-1][1])
 
 
 def _separator(cells: Sequence[str], answers: Sequence[Answer]) -> str | None:

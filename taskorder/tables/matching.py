@@ -9,30 +9,37 @@ from taskorder.errors import InputError, quoted
 from taskorder.form import Field, Form, Kind, value_key
 from taskorder.records import Column, Records, as_column
 from taskorder.tables.options import ReadOptions
-from taskorder.tables.reading import read_content
+from taskorder.tables.reading import interpret
+from taskorder.tables.table import Table, read_table
 
 
 def read_for(form: Form, content: bytes, file_name: str, options: ReadOptions, blanks_are_open: bool) -> Records:
     """Each column with the name and kind of its field. Those that the form lacks are read as ignored."""
     options = replace(options, missing=(*options.missing, "")) if blanks_are_open else options
+    return read_with_table(form, content, file_name, options)[0]
+
+
+def read_with_table(form: Form, content: bytes, file_name: str, options: ReadOptions) -> tuple[Records, Table]:
+    """The table has the same columns, as they are written."""
     kinds = {field.name: field.kind for field in form.fields}
     values = {field.name: frozenset(map(value_key, field.values)) for field in form.choice_fields}
 
-    def read_as(names: dict[str, str]) -> Records:
+    def read_as(names: dict[str, str]) -> tuple[Records, Table]:
         stated = tuple((column, kinds.get(name, Kind.IGNORED)) for column, name in names.items())
         known = tuple((column, values[name]) for column, name in names.items() if name in values)
-        return read_content(content, file_name, replace(options, kinds=stated, known=known)).records
+        told = replace(options, kinds=stated, known=known)
+        return interpret(table := read_table(content, file_name, told), file_name, told).records, table
 
-    read = read_as({name: name for name in kinds})
+    read, table = read_as({name: name for name in kinds})
     written = [field.name for field in read.form.fields]
     absent = {value_key(name): name for name in kinds if name not in written}
     names = {name: name if name in kinds else absent.pop(value_key(name), name) for name in written}
     if kinds.keys().isdisjoint(names.values()):
         raise InputError(f'{file_name} has none of the columns of "{form.name}": {quoted(kinds)}. Check its header.')
     if not kinds.keys() >= set(written):
-        read = read_as(names)
+        read, table = read_as(names)
     fields = tuple(replace(field, name=names[field.name]) for field in read.form.fields)
-    return replace(read, form=replace(read.form, fields=fields))
+    return replace(read, form=replace(read.form, fields=fields)), table
 
 
 def fitted(read: Records, form: Form) -> Records:

@@ -14,8 +14,8 @@ from taskorder.tables import dates
 from taskorder.tables.choices import read_choices
 from taskorder.tables.grid import RawColumn
 from taskorder.tables.kinds import Guess, Profile, guess_kind
-from taskorder.tables.options import ReadOptions
-from taskorder.tables.table import read_table
+from taskorder.tables.options import DATE_ORDERS, ReadOptions
+from taskorder.tables.table import Table, read_table
 
 _DATE_TITLE = re.compile(  # Due date and StartDate, but not Updates or Cost to date
     r"(?i:(?<![a-z])(?<!to[ _-])(?:date|datum|fecha)(?![a-z])|^(?:day|timestamp|created|opened|closed)$)"
@@ -32,7 +32,7 @@ class Reading:
     sheets: tuple[str, ...] = ()
     """Every sheet of a workbook, read or not."""
     ambiguous_dates: tuple[str, ...] = ()
-    """The fields whose cells leave open if the day or the month comes first, even if `date_order` decided it."""
+    """The fields whose cells leave open what comes first, even if `date_order` decided it."""
 
 
 def read_records(
@@ -56,7 +56,7 @@ def read_records(
     missing: cells that mean "not answered". Otherwise a blank is the answer "none".
     encoding: the file's encoding, if it is not UTF-8, Windows-1252 or marked with a BOM.
     sheet: the name of the one sheet to read from a workbook.
-    date_order: "dmy" or "mdy", for dates such as 03/04/2026 that could be either.
+    date_order: "dmy", "mdy" or "ymd", for dates such as 03/04/26 that could be read in several ways.
     """
     options = ReadOptions(
         None if text is None else _listed(text),
@@ -78,7 +78,10 @@ def read_file(path: files.FilePath, options: ReadOptions) -> Reading:
 
 
 def read_content(content: bytes, file_name: str, options: ReadOptions) -> Reading:
-    table = read_table(content, file_name, options)
+    return interpret(read_table(content, file_name, options), file_name, options)
+
+
+def interpret(table: Table, file_name: str, options: ReadOptions) -> Reading:
     if not options.kinds and not any(column.cells for column in table.columns.values()):
         raise InputError(f"{file_name} has column names but no records. Add at least one row below them.")
     notes, stated = list(table.notes), _stated_kinds(options, list(table.columns))
@@ -179,9 +182,11 @@ def _read_column(
 def _doubt_about_dates(name: str, profile: Profile) -> str:
     consequence = "They are kept as written, but do not decide which records are the latest."
     if profile.dates and profile.dates.ambiguous:
+        example = next(filter(dates.looks_like_a_date, profile.cells))
+        orders = " or ".join(order for order in DATE_ORDERS if profile.dates.format(order))
         return (
-            f'The dates in "{name}", such as {next(filter(dates.looks_like_a_date, profile.cells))}, could have the '
-            f"day or the month first. {consequence} Say which with the option date_order (--date-order dmy or mdy)."
+            f'The dates in "{name}", such as {example}, leave open which part comes first. {consequence} '
+            f"Say which with the option date_order (--date-order {orders or 'dmy or mdy'})."
         )
     cause = "follow no one format, or an unusual one"
     return f'The dates in "{name}" {cause}. {consequence} Write them as 2026-04-03 to change that.'

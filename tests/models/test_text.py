@@ -1,7 +1,11 @@
 import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from taskorder.models.text import TextFeatures, words_of
+from taskorder.models.pieces import PieceFinder, pieces_of
+from taskorder.models.text import TextFeatures
+from taskorder.models.words import words_of
 from tests.support import samples
 
 
@@ -17,3 +21,22 @@ def test_words_and_pairs_are_weighted_as_scikit_learn_does():
 def test_a_misspelt_word_still_has_features():
     features = TextFeatures.learn(["impeller worn"] * 3)
     assert np.diff(features.transform(["impellor", "xyz", ""]).indptr).astype(bool).tolist() == [True, False, False]
+
+
+@given(st.text("aB7_ #+-\n\x1f"))
+def test_the_shortcut_for_ascii_finds_the_same_words(text):
+    assert words_of(text) == words_of(f"{text} é")[:-1]
+
+
+@given(*[st.lists(st.text("ab水𠀀", min_size=1, max_size=6), max_size=8)] * 2)
+def test_pieces_are_counted_as_by_hand(known, words):
+    pieces = sorted({piece for word in known for piece in pieces_of(word)})
+    expected = [[pieces_of(word).count(piece) for piece in pieces] for word in words]
+    assert PieceFinder(pieces).count(words).toarray().tolist() == expected
+
+
+@given(st.lists(st.text("ab c", max_size=12), min_size=1, max_size=8))
+def test_a_text_has_the_same_features_alone_as_among_others(texts):
+    features = TextFeatures.learn(texts * 3)
+    alone = [features.transform([text]).toarray()[0] for text in texts]
+    np.testing.assert_allclose(features.transform(texts).toarray(), alone, atol=1e-6)
