@@ -3,6 +3,7 @@
 python -m benchmarks.fill_page
 """
 
+import os
 import sys
 import tempfile
 import time
@@ -55,9 +56,11 @@ def time_enter(page: Page) -> float:
 
 
 def first_suggestion(browser: Browser, home: Path) -> float:
-    start = time.perf_counter()
+    """The browser is open already, but has nothing cached."""
+    page, start = browser.new_page(), time.perf_counter()
     with Server(home) as server:
-        fill = FillPage(open_page(browser, server.url)).settle(timeout=300_000)
+        page.goto(server.url)
+        fill = FillPage(page).settle(timeout=300_000)
         fill.keys("=gnuchess", "Enter", "=chess engine", "Enter")
         fill.options.first.wait_for()
         seconds = time.perf_counter() - start
@@ -94,6 +97,7 @@ def report(name: str, waits: list[float]) -> None:
 def main() -> None:
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser, home = playwright.chromium.launch(executable_path=CHROMIUM), Path(folder)
+        os.environ["NUMBA_CACHE_DIR"] = str(home / "compiled")  # a newcomer's first training compiles its loops
         print(f"Start to first suggestion, first time: {first_suggestion(browser, home):.1f} s")
         later = [first_suggestion(browser, home) for _ in range(5)]
         print(f"Start to first suggestion, later: median {np.median(later):.1f} s, slowest of 5 {max(later):.1f} s")

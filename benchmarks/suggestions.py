@@ -7,10 +7,13 @@ import os
 import sys
 import tempfile
 import time
+import timeit
 import warnings
 from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import pandas as pd
@@ -64,27 +67,29 @@ def peer_seconds(records: Records) -> float:
     return time.perf_counter() - start
 
 
-def step_milliseconds(assistant: taskorder.Assistant, test: Records) -> tuple[list[float], list[float]]:
+def step_milliseconds(
+    assistant: taskorder.Assistant, test: Records, adaptive: bool = False
+) -> tuple[list[float], list[float]]:
     """Of each record's start, which reads its text, and of each step."""
     starts, steps = [], []
     for truth in test.take(np.arange(min(len(test), 500))).answers():
-        clock = time.perf_counter()
-        entry = assistant.start({name: answer for name, answer in truth.items() if name not in assistant.order})
+        known, clock = {name: truth[name] for name in truth if name not in assistant.order}, time.perf_counter()
+        entry = assistant.start(known, adaptive=adaptive)
         starts.append(1000 * (time.perf_counter() - clock))
-        for name in assistant.order:
+        for _ in assistant.order:
             clock = time.perf_counter()
-            entry.next()
-            entry.answer(name, truth[name])
+            if step := entry.next():
+                entry.answer(step.field, truth[step.field])
             steps.append(1000 * (time.perf_counter() - clock))
     return starts, steps
 
 
 def records_a_second(assistant: taskorder.Assistant, name: str) -> float:
-    """With every list field blank, and reading the file included."""
+    """With every list field blank, and reading the file included. The median of three runs."""
     blank = pd.read_csv(path_of(name, "train"), dtype=str, keep_default_na=False).drop(columns=assistant.order)
-    content, start = blank.to_csv(index=False).encode(), time.perf_counter()
-    fill_table(assistant, content, "blank.csv", ReadOptions(), 0.5, as_lists=False)
-    return len(blank) / (time.perf_counter() - start)
+    content = blank.to_csv(index=False).encode()
+    fill = partial(fill_table, assistant, content, "blank.csv", ReadOptions(), 0.5, as_lists=False)
+    return len(blank) / median(timeit.repeat(fill, "gc.enable()", repeat=3, number=1))
 
 
 def speed() -> None:
@@ -96,9 +101,11 @@ def speed() -> None:
         seconds = time.perf_counter() - start, peer_seconds(records)
         totals += seconds
         starts, steps = step_milliseconds(assistant, read(name, "test"))
+        _, adaptive_steps = step_milliseconds(assistant, read(name, "test"), adaptive=True)
         print(
             f"{name}: training {seconds[0]:.1f} s, scikit-learn {seconds[1]:.1f} s; 95th percentile of a step "
-            f"{np.percentile(steps, 95):.2f} ms, of a start {np.percentile(starts, 95):.2f} ms; "
+            f"{np.percentile(steps, 95):.2f} ms, of an adaptive one {np.percentile(adaptive_steps, 95):.2f} ms, "
+            f"of a start {np.percentile(starts, 95):.2f} ms; "
             f"filling {records_a_second(assistant, name):,.0f} records/s",
             flush=True,
         )

@@ -10,7 +10,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from taskorder.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
 from taskorder.models.archive import Parts, nested, sparse_from, sparse_parts, within
@@ -34,10 +33,6 @@ class Precedents:
     def voters(self, terms: Sparse) -> "Voters":
         rows, similarities = self.index.nearest(terms, VOTERS)
         return Voters(self, rows, similarities, self._signatures.take(rows, axis=1))
-
-    @cached_property
-    def blocks(self) -> list[Sparse]:
-        return [self.answers[:, self.layout.block(field)] for field in range(len(self.layout))]
 
     @cached_property
     def _signatures(self) -> NDArray[np.uint64]:
@@ -87,12 +82,19 @@ class Voters:
 
     def vote(self, weights: Floats, probabilities: Floats, field: int) -> Floats:
         """The network's probabilities for a field, mixed with the answers of the voters that have one."""
-        weights, block = weights * (self.takes_part[field]), self.precedents.blocks[field]
-        starts = np.arange(0, weights.size + 1, VOTERS, dtype=np.int32)
-        ballots = csr_array(
-            (weights.ravel(), self.rows.ravel().astype(np.int32), starts), (len(weights), block.shape[0])
-        )
-        return np.asarray((probabilities + (ballots @ block).toarray()) / (1 + weights.sum(axis=1, keepdims=True)))
+        voters, cells = self._ballots[field]
+        votes = np.bincount(cells, weights.take(voters), probabilities.size).reshape(probabilities.shape)
+        totals = 1 + np.vecdot(weights, self.takes_part[field])[:, None]
+        return np.asarray((probabilities + votes.astype(np.float32)) / totals)
+
+    @cached_property
+    def _ballots(self) -> list[tuple[Ints, Ints]]:
+        """For each field, each vote's place in the flat (records, voters), and in the flat (records, values + 1)."""
+        layout, answers = self.precedents.layout, self.precedents.answers[self.rows.ravel()]
+        voters, fields = row_of_each_entry(answers), layout.owner[answers.indices]
+        cells = voters // VOTERS * (layout.sizes[fields] + 1) + answers.indices - layout.edges[fields]
+        by_field = (np.flatnonzero(fields == field) for field in range(len(layout)))
+        return [(voters[own], cells[own]) for own in by_field]
 
 
 def _signatures_of(answers: Sparse, layout: Layout) -> NDArray[np.uint64]:
