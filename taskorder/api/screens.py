@@ -34,6 +34,7 @@ def _draft(draft: Draft) -> dict[str, Any]:
         "choices": draft.order,
         "closing": [field.id for field in typed if field.asked_last],
         "answers": draft.answers,
+        "unlisted": drafts.unlisted(draft),
         "revision": row.revision,
         "unsaved": row.revision > row.saved_revision,
         "record": row.record_id,

@@ -48,4 +48,5 @@ def sign_out(request: Request) -> Response:
 
 
 def _form(name: str, problem: str, status: int) -> Response:
-    return HTMLResponse(_PAGE.substitute(name=html.escape(name), problem=html.escape(problem)), status, _HEADERS)
+    focus = {"name_focus": "autofocus" * (not name), "password_focus": "autofocus" * bool(name)}
+    return HTMLResponse(_PAGE.substitute(focus, name=html.escape(name), problem=html.escape(problem)), status, _HEADERS)

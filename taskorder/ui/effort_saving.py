@@ -157,7 +157,8 @@ def _curve(report: Report) -> Panel:
 def _confusions(found: Details) -> Panel:
     table = pd.DataFrame(map(astuple, found.confusions), columns=["Field", "Ticked", "True", "Records"])
     caption = "A wrong value was ticked, and the true one was not."
-    return Panel("Commonest mix-ups", caption if len(table) else "No value was ticked in place of another.", table)
+    caption = caption if len(table) else "No value was ticked in place of another."
+    return Panel("Commonest mix-ups", caption, table, wide=True)
 
 
 def _metrics(report: Report) -> Panel:
@@ -165,4 +166,4 @@ def _metrics(report: Report) -> Panel:
     table = pd.DataFrame(rows, columns=["Metric", "Score", "Low", "High"])
     rows_shown = [(str(name), f"{score.value:.3f}", wording.METRICS[name]) for name, score in report.metrics.items()]
     shown = pd.DataFrame(rows_shown, columns=["Metric", "Score", "Measures"])
-    return Panel("The five scores", "Higher is better, and 1 is perfect.", table, shown=shown)
+    return Panel("The five scores", "Higher is better, and 1 is perfect.", table, wide=True, shown=shown)

@@ -8,8 +8,8 @@ import streamlit as st
 from taskorder import jobs
 from taskorder.locations import bundled
 from taskorder.ordering import rules
-from taskorder.ui import frame, waiting
-from taskorder.workspace import forms, learning, models, open_workspace
+from taskorder.ui import frame, order_words, waiting
+from taskorder.workspace import forms, learning, models, open_workspace, orders, preferences
 from taskorder.workspace.forms import StoredForm
 
 TAB = "Learning"
@@ -68,13 +68,19 @@ def show(stored: StoredForm) -> None:
 def _proposal(stored: StoredForm) -> None:
     if stored.row.proposed_order is None:
         return
-    orders = {"Now": stored.order, "Proposed": rules.mended(stored.form, stored.row.proposed_order)}
+    offered = {"Now": stored.order, "Proposed": rules.mended(stored.form, stored.row.proposed_order)}
     st.subheader("Training proposes a new order", anchor=False)
-    st.write("People work by habit, so nothing changes until you accept. The Order page shows what it would gain.")
-    table = pd.DataFrame({name: [stored.form.fields[each].title for each in order] for name, order in orders.items()})
-    st.dataframe(table.set_axis(range(1, len(table) + 1)), width=600)
+    st.write("People work by habit, so nothing changes until you accept.")
+    with frame.attempt():
+        gain = orders.gain(preferences.evidence(open_workspace(), stored), offered["Proposed"], offered["Now"])
+        st.write(
+            f"It changes the effort saved by **{order_words.points(gain.value, '+')}**. {order_words.interval(gain)}"
+        )
+        st.caption("The new order was chosen on the same records, which flatters it a little.")
+    table = pd.DataFrame({name: [stored.form.fields[each].title for each in order] for name, order in offered.items()})
+    st.dataframe(table.set_axis(range(1, len(table) + 1)), width=600, height="content")
     with st.container(horizontal=True):
         for label, name in (("Accept the new order", "Proposed"), ("Keep the order", "Now")):
             if st.button(label):
-                forms.set_order(open_workspace(), stored.id, orders[name])
+                forms.set_order(open_workspace(), stored.id, offered[name])
                 frame.done("New records are asked in the new order." if name == "Proposed" else "The order stays.")

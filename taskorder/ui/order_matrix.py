@@ -31,7 +31,8 @@ def show() -> None:
     table = pd.DataFrame({"position": range(1, len(names) + 1), "item": names})
     download_table("Download the order", table, "order.csv")
     if len(names) <= _MOST_DRAWN:
-        order_picture.show(names, weights - weights.T, np.ones(weights.shape, bool))
+        with st.container(width=400 + 20 * len(names)):  # or a few items get long, flat arcs
+            order_picture.show(names, weights - weights.T, np.ones(weights.shape, bool))
     else:
         st.dataframe(table, hide_index=True)
 

@@ -146,6 +146,15 @@ def problems(draft: Draft, entry: Entry) -> dict[int, str]:
     return answers.problems(draft.form, draft.answers, draft.saved) | stale
 
 
+def unlisted(draft: Draft) -> dict[int, list[str]]:
+    """By field id, the values that saving would add to its list."""
+    return {
+        field.id: new
+        for field in draft.form.choice_fields
+        if (new := [label for label in draft.answers.get(field.id) or () if field.value_id(label) is None])
+    }
+
+
 def load(workspace: Workspace, transaction: Transaction, key: Key) -> Draft:
     return _with_answers(transaction, *find_or_begin(workspace, transaction, key, store=False))
 

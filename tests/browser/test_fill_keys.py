@@ -97,6 +97,9 @@ def test_an_absent_code_never_picks_a_longer_one(awkward):
     expect(awkward.verdict).to_contain_text("No exact match")
     awkward.keys("ArrowUp", "Enter")
     assert awkward.ticked == ["P-101"]
+    awkward.keys("Enter")
+    awkward.click("Go to review")
+    expect(awkward.row("codes")).to_contain_text("Saving adds “P-101” to the list.")
 
 
 def test_search_ranks_exact_then_prefix_then_near(awkward):

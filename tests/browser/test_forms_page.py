@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support import samples
 from tests.support.fill_page import FillPage
-from tests.support.streamlit_page import choose, press, upload
+from tests.support.streamlit_page import choose, open_tab, press, upload
 
 
 def test_from_an_upload_to_a_saved_record_to_its_export(visit, server, tmp_path):
@@ -22,7 +22,7 @@ def test_from_an_upload_to_a_saved_record_to_its_export(visit, server, tmp_path)
     press(page, "Make the form")
     expect(page.get_by_text("Expected effort saved", exact=True).first).to_be_visible(timeout=200_000)
 
-    page.get_by_role("tab", name="Fields").click()
+    open_tab(page, "Fields")
     press(page, "Make it depend")
     expect(page.get_by_text("“part” now depends on “system”")).to_be_visible()
     choose(page, "Field to change", "crew")
@@ -79,14 +79,14 @@ def test_a_form_from_typed_fields_with_its_values_and_settings(visit, server):
     press(page, "Make the form")
     expect(page.get_by_text("It starts to learn once it has 20 records")).to_be_visible()
 
-    page.get_by_role("tab", name="Values").click()
+    open_tab(page, "Values")
     page.get_by_role("radio", name="Rename").click()
     choose(page, "Value", "Nroth")
     page.get_by_role("textbox", name="New name").fill("North")
     press(page, "Rename value")
     expect(page.get_by_text("The list of “site” is saved.")).to_be_visible()
 
-    page.get_by_role("tab", name="Settings").click()
+    open_tab(page, "Settings")
     with page.expect_download() as download:
         press(page, "Download TOML")
     settings = (

@@ -9,7 +9,7 @@ from taskorder.tables.options import ReadOptions
 from taskorder.workspace import forms, importing, learning, open_workspace
 from tests.support import samples
 from tests.support.fill_page import FillPage
-from tests.support.streamlit_page import choose, idle, press, upload
+from tests.support.streamlit_page import choose, idle, open_tab, press, upload
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_the_heatmap_explains_a_cell_picks_its_pair_and_downloads(visit, server)
     with page.expect_download() as download:
         press(page, "Download CSV")
     page = idle(visit(f"{server.url}/order?form=repairs"))
-    page.get_by_role("tab", name="Solve a matrix").click()
+    open_tab(page, "Solve a matrix")
     upload(page, download.value.path())
     expect(page.get_by_test_id("stMetric").filter(has_text="Proven best")).to_contain_text("Yes")
     expect(page.locator(".ytick").filter(has_text="symptoms")).to_be_visible()
@@ -51,7 +51,7 @@ def test_the_heatmap_explains_a_cell_picks_its_pair_and_downloads(visit, server)
 
 def test_the_methods_stand_beside_the_best_of_all_orders(visit, server):
     page = idle(visit(f"{server.url}/order?form=repairs"))
-    page.get_by_role("tab", name="Methods side by side").click()
+    open_tab(page, "Methods side by side")
     expect(page.get_by_text("the best of all 24 orders")).to_be_visible(timeout=120_000)
     expect(page.locator(".ytick")).to_have_count(12)
 

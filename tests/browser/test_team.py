@@ -5,13 +5,14 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from taskorder.store import forms as stored_forms
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import forms, importing, lists, open_workspace, people, records
 from taskorder.workspace.people import Role
 from tests.support.entering import CREW, PART, REPAIRS, SYSTEM, entered, submit
 from tests.support.fill_page import FillPage
 from tests.support.server import Server
-from tests.support.streamlit_page import idle, press
+from tests.support.streamlit_page import choose, idle, open_tab, press, upload
 
 PASSWORD = "correct horse"
 PAGES = {"Fill": Role.CLERK, "Records": Role.CLERK, "Forms": Role.ADMIN}
@@ -87,7 +88,7 @@ def test_two_browsers_share_one_queue(sign_in, team):
     saved = records.newest(workspace, REPAIRS, replace(records.ENTERED, author="ann"), 9).records.answers()
     assert [(row["report"], row["crew"]) for row in saved] == [("q2", ["Blue"]), ("q0", ["Blue"])]
     clerk.page.get_by_role("link", name="Records").click()
-    clerk.page.get_by_role("tab", name="Queue").click()
+    open_tab(clerk.page, "Queue")
     expect(clerk.page.get_by_text("clerk: Ask <b>Pat</b>")).to_be_visible()
 
 
@@ -119,6 +120,39 @@ def test_of_two_edits_the_second_sees_the_conflict_and_both_are_in_the_history(s
     clerk.page.get_by_role("radio", name="Deleted").click()
     press(clerk.page, "Undelete")
     expect(clerk.page.get_by_text("is back.")).to_be_visible()
+
+
+def test_an_admin_adds_a_file_accepts_an_order_and_manages_people(sign_in, team):
+    workspace = open_workspace(team.home)
+    awkward = forms.named(workspace, "awkward")
+    with workspace.writing() as transaction:
+        stored_forms.change(transaction, awkward.id, proposed_order=awkward.order[::-1])
+    page = sign_in("admin", "/forms?form=awkward")
+
+    def does(button, said):
+        press(page, button)
+        expect(page.get_by_text(said)).to_be_visible()
+
+    open_tab(page, "Files")
+    upload(page, {"name": "more.csv", "mimeType": "text/csv", "buffer": b"report,system\nfan noise,Fan\n"})
+    does("Add the records", "Records added: 1.")
+    open_tab(page, "Learning")
+    expect(page.get_by_text("It changes the effort saved by")).to_be_visible()
+    does("Accept the new order", "New records are asked in the new order.")
+    assert forms.get(workspace, awkward.id).order == awkward.order[::-1]
+
+    open_tab(page, "People")
+    for label, text in {"Name": "Zoe", "Password": PASSWORD, "Password again": PASSWORD}.items():
+        page.get_by_label(label, exact=True).fill(text)
+    does("Add person", "“Zoe” can sign in now.")
+    choose(page, "Person to change", "zoe")
+    page.get_by_label("Label of a new API token").fill("intranet")
+    does("Make token", "Copy the token now")
+    token = page.get_by_text("Copy the token now").text_content().split()[-1]
+    assert people.identify(workspace, token) == people.Person("zoe", Role.CLERK)
+    does("Revoke", "no longer works")
+    assert people.identify(workspace, token) is None
+    does("Remove person", "“zoe” is removed.")
 
 
 def test_a_full_disk_or_a_lost_database_gives_a_message_and_keeps_the_answer(visit, workspace, request):

@@ -15,6 +15,12 @@ def press(page, name):
     idle(page).get_by_role("button", name=name).first.click()
 
 
+def open_tab(page, name):
+    idle(page).get_by_role("tab", name=name).click()
+    expect(page.get_by_role("tab", name=name)).to_have_attribute("aria-selected", "true")
+    idle(page)
+
+
 def choose(page, label, option):
     box = idle(page).get_by_role("combobox", name=label, exact=True)
     box.click()

@@ -24,6 +24,10 @@ export const button = (selector, label, onclick, key = null) =>
 
 export const plural = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
+/** A long name may break after an underscore. */
+export const nameView = (name) =>
+  element("span.name", { dir: "auto" }, name.split(/(?<=_)/).map((part, at) => [at > 0 && element("wbr"), part]));
+
 /** An answer in any of its states. */
 export function answerView(answer, unreached = "") {
   if (answer === undefined) return element("span.absent", {}, unreached);

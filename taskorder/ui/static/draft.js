@@ -18,8 +18,9 @@ export class Draft {
   queued = false;
   adaptive = false;
   unaided = false;
-  /** By field id: what keeps the draft from being saved, and what the previous record had. */
+  /** By field id: what keeps the draft from being saved, its new values, and what the previous record had. */
   problems = {};
+  unlisted = {};
   carried = {};
 
   constructor(id) {

@@ -1,6 +1,6 @@
 // What stands around the current screen: messages, the record so far, and other drafts.
 
-import { answerView, button, element, plural } from "./dom.js";
+import { answerView, button, element, nameView, plural } from "./dom.js";
 import { REVIEW } from "./draft.js";
 
 const DRAFTS_IN_VIEW = 3;
@@ -45,7 +45,7 @@ export function recordSoFar(session) {
     element(
       "button.answer",
       { type: "button", "aria-current": here.includes(fieldId) ? "step" : null, onclick: () => session.goTo(fieldId) },
-      element("span.name", { dir: "auto" }, draft.fields[fieldId].name),
+      nameView(draft.fields[fieldId].name),
       answerView(draft.answers[fieldId]),
     );
   return [

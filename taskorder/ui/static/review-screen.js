@@ -1,6 +1,6 @@
 // The whole record before it is saved, and for an example how it compares with the true one.
 
-import { answerView, button, element, plural } from "./dom.js";
+import { answerView, button, element, nameView, plural } from "./dom.js";
 import { valueKey } from "./search.js";
 
 export class ReviewScreen {
@@ -44,17 +44,23 @@ const asKeys = (labels) => JSON.stringify(labels?.map(valueKey).sort());
 const agrees = (draft, outcome, fieldId) => asKeys(draft.answers[fieldId]) === asKeys(outcome.truth[fieldId]);
 
 function row(session, fieldId) {
-  const { draft, outcome, doubts } = session;
+  const { draft, outcome } = session;
   const truth = outcome?.truth[fieldId];
-  const doubt = doubts[fieldId] && element("span.remark.doubt", {}, `Unusual for this record. “${doubts[fieldId]}” is more likely.`);
   return element(
     "button.answer",
     { type: "button", onclick: () => session.goTo(fieldId) },
-    element("span.name", { dir: "auto" }, draft.fields[fieldId].name),
+    nameView(draft.fields[fieldId].name),
     answerView(draft.answers[fieldId] ?? null),
     truth && element(`span.truth.${agrees(draft, outcome, fieldId) ? "same" : "other"}`, {}, answerView(truth)),
-    draft.problems[fieldId] ? element("span.remark.problem", {}, draft.problems[fieldId]) : doubt,
+    remark(session, fieldId),
   );
+}
+
+function remark({ draft, doubts }, fieldId) {
+  const [problem, unlisted, likelier] = [draft.problems[fieldId], draft.unlisted[fieldId], doubts[fieldId]];
+  if (problem) return element("span.remark.problem", {}, problem);
+  if (unlisted) return element("span.remark.doubt", {}, `Saving adds “${unlisted.join("”, “")}” to the list.`);
+  return likelier && element("span.remark.doubt", {}, `Unusual for this record. “${likelier}” is more likely.`);
 }
 
 function verdict(draft, outcome) {

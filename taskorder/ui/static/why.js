@@ -1,13 +1,13 @@
 // What a suggestion rests on: words, earlier answers, and past records like this one.
 
-import { answerView, button, element } from "./dom.js";
+import { answerView, button, element, nameView } from "./dom.js";
 
 export function explanation(session) {
   const { why, draft } = session;
   if (!why) return null;
   const heading = element("div.head", {}, element("strong", { dir: "auto" }, `Why ${why.value}?`), button(".link", "Close", () => session.explain()));
   if (!why.words) return [heading, element("p.absent", {}, why.message ?? "Looking…")];
-  const line = (name, ...content) => element("div.line", {}, element("span.name", { dir: "auto" }, name), content);
+  const line = (name, ...content) => element("div.line", {}, nameView(name), content);
   const precedent = ({ text, answer }) => element("div.precedent", {}, element("span.text", { dir: "auto", title: text }, text), answerView(answer));
   return [
     heading,
