@@ -45,7 +45,7 @@ def _connected(scheduler: str) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError('--scheduler needs Dask. Install it with: pip install "taskorder[cluster]"') from error
+        raise InputError("--scheduler needs Dask. Install it with: pip install distributed") from error
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
