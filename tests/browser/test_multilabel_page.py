@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from taskorder.workspace import forms, open_workspace
 from tests.support.samples import MARKUP
+from tests.support.streamlit_page import chart
 
 
 def downloaded(page, button):
@@ -41,7 +42,7 @@ def test_from_a_cancelled_run_to_a_kept_result(visit, server):
 def test_labels_with_markup_are_shown_literally_and_can_be_changed(visit, server):
     form = forms.named(open_workspace(server.home), "awkward").form
     page = visit(f"{server.url}/multilabel?form=awkward&labels={form.field('<i>*flag*</i>').id}")
-    bars = page.locator(".js-plotly-plot").filter(has=page.get_by_text("Probability", exact=True))
+    bars = chart(page, "Probability")
     expect(bars.locator(".ytick")).to_have_count(len(MARKUP), timeout=90_000)
     assert sorted(bars.locator(".ytick").all_text_contents()) == sorted(MARKUP)
     own = page.get_by_text("The record's own labels").text_content()

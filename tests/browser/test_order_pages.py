@@ -9,7 +9,7 @@ from taskorder.tables.options import ReadOptions
 from taskorder.workspace import forms, importing, learning, open_workspace
 from tests.support import samples
 from tests.support.fill_page import FillPage
-from tests.support.streamlit_page import choose, idle, open_tab, press, upload
+from tests.support.streamlit_page import chart, choose, idle, open_tab, press, upload
 
 
 @pytest.fixture
@@ -33,11 +33,14 @@ def make_form(server, tmp_path, monkeypatch):
 
 def test_the_heatmap_explains_a_cell_picks_its_pair_and_downloads(visit, server):
     page = idle(visit(f"{server.url}/preferences?form=repairs"))
-    cell = page.locator(".scatterlayer .point").first
+    heatmap = chart(page, "Asked first")
+    rows = heatmap.locator(".yaxislayer-above text")
+    expect(rows).to_have_count(4)
+    first, second = rows.all_text_contents()[:2]
+    cell = heatmap.locator(".scatterlayer .point").first
     cell.hover(force=True)
-    expect(page.locator(".hovertext")).to_contain_text("than the other")
+    expect(heatmap.locator(".hovertext")).to_contain_text(f"Asking “{first}” before “{second}”")
     cell.click(force=True)
-    first, second = page.locator(".yaxislayer-above").first.locator("text").all_text_contents()[:2]
     expect(page.get_by_role("combobox", name="Given this field")).to_have_value(first)
     expect(page.get_by_role("combobox", name="how is this one answered?")).to_have_value(second)
     with page.expect_download() as download:
@@ -59,7 +62,7 @@ def test_the_methods_stand_beside_the_best_of_all_orders(visit, server):
 def test_a_form_of_40_fields_is_drawn_and_filled(visit, server, make_form):
     make_form("wide", 40)
     page = visit(f"{server.url}/preferences?form=wide")
-    expect(page.locator(".yaxislayer-above").first.locator("text").filter(has_text="<b>f")).to_have_count(40)
+    expect(chart(page, "Asked first").locator(".ytick").filter(has_text="<b>f")).to_have_count(40)
     idle(page).get_by_role("link", name="Order").click()
     expect(page.get_by_text("Effort saved with this order")).to_be_visible()
     expect(page.locator(".ytick").filter(has_text="<b>f")).to_have_count(40)

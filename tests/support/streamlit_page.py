@@ -11,6 +11,11 @@ def idle(page):
     return page
 
 
+def chart(page, axis_title):
+    """Charts are drawn in any order, so "the first" may be another one."""
+    return page.locator(".js-plotly-plot").filter(has=page.get_by_text(axis_title, exact=True))
+
+
 def press(page, name):
     idle(page).get_by_role("button", name=name).first.click()
 
