@@ -53,8 +53,6 @@ def fill_table(
     suggester = suggester_of(assistant)
     blanks_open = replace(options, missing=(*options.missing, ""))
     read, table = matching.read_with_table(suggester.form, content, file_name, blanks_open)
-    if any(options.missing):  # joining repeated columns has dropped those marks, and they must be written back
-        _, table = matching.read_with_table(suggester.form, content, file_name, replace(options, missing=()))
     records, written = matching.fitted(read, suggester.form), table.columns
     columns: dict[str, list[Any]] = {name: list(column.cells) for name, column in written.items()}
     header, joiners = dict(zip((field.name for field in read.form.fields), written, strict=True)), {}

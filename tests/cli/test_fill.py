@@ -35,3 +35,10 @@ def test_in_json_an_empty_list_is_an_answer(fill):
     lines = [{"report": "pump leak", "symptoms": symptoms} for symptoms in ([], None, ["heat"])]
     rows = fill("\n".join(map(json.dumps, lines)), source="in.jsonl", target="out.jsonl")
     assert [row["symptoms"] for row in rows] == [[], ["leak"], ["heat"]]
+
+
+def test_a_mark_for_a_missing_answer_stays_a_mark_in_repeated_columns_too(fill):
+    table = "report,system,symptoms,symptoms\npump leak,?,?,\nvalve heat,,heat,smoke\nmotor noise,Motor,noise,\n"
+    marked, blank, _ = fill(table, "--missing", "?", "--threshold", 0.9)
+    assert (marked["system"], marked["symptoms"]) == ("?", "?")
+    assert (blank["system"], blank["symptoms"]) == ("Valve", '["heat", "smoke"]')
