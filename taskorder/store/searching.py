@@ -83,8 +83,7 @@ def condition(transaction: Transaction, form_id: int, form: Form, selection: Sel
         merged = [old for old, new in form.fields[field_id].merged.items() if new == value_id]
         return sa.or_(*(has(_mark(field_id, each)) for each in (value_id, *merged)))
 
-    tests = [records.c.form_id == form_id, records.c.deleted == selection.deleted, records.c.id > selection.after_id]
-    tests += [records.c.origin.in_(selection.origins), *(has_value(*pair) for pair in selection.values)]
+    tests = [has_value(*pair) for pair in selection.values]
     if words := _folded(selection.words).split()[:_MOST_WORDS]:
         named = ((field.id, field.value_id(selection.words)) for field in form.choice_fields)  # it may be a new name
         others = [has_value(field_id, value_id) for field_id, value_id in named if value_id is not None]
@@ -95,7 +94,18 @@ def condition(transaction: Transaction, form_id: int, form: Form, selection: Sel
         tests.append(records.c.author == selection.author)
     if selection.since is not None:
         tests.append(records.c.saved_at >= selection.since)
-    return sa.and_(*tests)
+    state = [records.c.deleted == selection.deleted, records.c.origin.in_(selection.origins)]
+    indexed = sa.and_(records.c.form_id == form_id, records.c.id > selection.after_id, *state)
+    if tests and transaction.dialect.name == "sqlite":
+        # These tests read each row, which is quicker along the table than through the index. "+ 0" hides the index.
+        return sa.and_(_within_span_of(indexed), records.c.form_id + 0 == form_id, *tests, *state)
+    return sa.and_(indexed, *tests)
+
+
+def _within_span_of(test: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
+    """From the first record that passes it to the last."""
+    ends = (sa.select(end(records.c.id)).where(test).correlate(None) for end in (sa.func.min, sa.func.max))
+    return records.c.id.between(*(end.scalar_subquery() for end in ends))
 
 
 def _folded(text: str) -> str:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from taskorder import TaskorderError, form_edits
-from taskorder.workspace import drafts, forms, records
+from taskorder.workspace import drafts, forms, records, saving
 from taskorder.workspace.drafts import Key
 from tests.support.entering import CREW, REPAIRS, REPORT, SYSTEM, answer, entered, save, submit
 
@@ -30,6 +30,17 @@ def test_search_and_filters(workspace):
         assert found(workspace, **wishes) == [first]
     assert (found(workspace, words="of"), found(workspace, words="' OR 1=1 --")) == ([second, first], [])
     assert found(workspace, words="[" * 60_000) == found(workspace, words="p?mpe") == []
+
+
+def test_a_search_passes_over_other_forms_deleted_records_and_earlier_pages(workspace):
+    first, other = submit(workspace, report="zebra"), forms.named(workspace, "awkward")
+    saving.submit(workspace, other.id, {other.form.evidence_fields[0].name: "zebra"}, None, None)
+    deleted, last = submit(workspace, report="zebra"), submit(workspace, report="zebra")
+    records.set_deleted(workspace, REPAIRS, records.versions(workspace, REPAIRS, deleted)[-1], True, None)
+    assert found(workspace, words="zebra") == [last, first]
+    assert found(workspace, words="zebra", deleted=True) == [deleted]
+    assert found(workspace, words="zebra", after_id=first) == [last]
+    assert found(workspace, words="zebra", after_id=last) == []
 
 
 def test_every_change_has_its_who_before_and_after(workspace):
