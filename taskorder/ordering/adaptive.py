@@ -11,7 +11,8 @@ import numpy as np
 
 from taskorder.arrays import Bools, Floats, Ints
 from taskorder.ordering import rules
-from taskorder.scoring.metrics import Metric, by_field, score
+from taskorder.scoring.intervals import ratio_of_sums
+from taskorder.scoring.metrics import Metric, by_field
 from taskorder.scoring.replay import Replayer
 from taskorder.scoring.suggester import Situation, Suggester
 from taskorder.threads import in_parallel
@@ -61,16 +62,19 @@ class Policy:
 
 
 def learn(replayer: Replayer, order: Sequence[int]) -> Adaptation:
-    """The boldness that gains most on these records, which may be none at all."""
+    """The boldness that gains most on these records. None, unless that gain is clearly more than chance."""
     fields = replayer.form.choice_fields
     shares = _reducibility(replayer)
     timid = Adaptation(0, {each.id: float(share) for each, share in zip(fields, shares, strict=True)})
     candidates = [replace(timid, boldness=boldness) for boldness in (0, *_BOLDNESS)]
 
-    def utility(candidate: Adaptation) -> float:
-        return score(replayer.replay(Policy(replayer.suggester, order, candidate).orders(replayer)))
+    def earned(candidate: Adaptation) -> Floats:
+        replay = replayer.replay(Policy(replayer.suggester, order, candidate).orders(replayer))
+        return np.asarray(by_field(replay, Metric.UTILITY)[0].sum(axis=1))
 
-    return candidates[np.argmax(list(in_parallel(utility, candidates)))]
+    by_record = list(in_parallel(earned, candidates))
+    gains = [ratio_of_sums(each - by_record[0]) for each in by_record]
+    return candidates[np.argmax([gain.value if gain.is_clear else 0 for gain in gains])]
 
 
 def _reducibility(replayer: Replayer) -> Floats:

@@ -8,7 +8,7 @@ import pytest
 import taskorder
 from taskorder import TaskorderError
 from taskorder.models import catalog
-from taskorder.ordering import exact, methods, rules
+from taskorder.ordering import adaptive, exact, methods, rules
 from taskorder.ordering.adaptive import Adaptation, Policy
 from taskorder.ordering.entropy import Entropies
 from taskorder.ordering.preferences import by_replay
@@ -86,6 +86,15 @@ def test_the_exact_optimum_equals_brute_force(towns, own_rules):
         assert score(replayer.replay(order), metric) == pytest.approx(max(score(each, metric) for each in replays))
     with pytest.raises(TaskorderError, match="adds up"):
         exact.best_orders(replayer, [Metric.MACRO_F1], constraints)
+
+
+def test_the_order_varies_only_for_a_gain_that_is_more_than_chance(towns):
+    (records, model), town_last = towns, [COAST, SIZE, NOISE, TOWN]
+    assert adaptive.learn(replayer_of(towns), town_last).boldness > 0
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        unrelated = Records(records.form, tuple(rng.permutation(column)[:100] for column in records.columns))
+        assert adaptive.learn(Replayer(model, unrelated), town_last).boldness == 0
 
 
 @pytest.mark.parametrize(
