@@ -51,7 +51,7 @@ def _edit(stored: StoredForm) -> None:
             st.checkbox(
                 "Let the order vary with the record",
                 old.adaptive,
-                help="It saves a little more, but breaks people's habits. With few records, the order often stays fixed.",
+                help="It saves a little more, but breaks people's habits. With few records, it may stay fixed.",
             ),
             unaided.number_input(
                 "Records without suggestions, in %",
