@@ -104,8 +104,8 @@ def condition(transaction: Transaction, form_id: int, form: Form, selection: Sel
 
 def _within_span_of(test: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
     """From the first record that passes it to the last."""
-    ends = (sa.select(end(records.c.id)).where(test).correlate(None) for end in (sa.func.min, sa.func.max))
-    return records.c.id.between(*(end.scalar_subquery() for end in ends))
+    first, last = (sa.select(end(records.c.id)).where(test).correlate(None) for end in (sa.func.min, sa.func.max))
+    return records.c.id.between(first.scalar_subquery(), last.scalar_subquery())
 
 
 def _folded(text: str) -> str:
