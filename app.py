@@ -6,7 +6,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from taskorder import api, startup
+from taskorder import api
+from taskorder.runtime import startup
 from taskorder.ui import assets
 from taskorder.workspace.people import Role
 

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from typing import Any
 
-from taskorder.locations import bundled
+from taskorder.runtime.locations import bundled
 from taskorder.scoring.metrics import Metric
 from taskorder.workspace.demos import DEMOS
 

@@ -19,8 +19,8 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import csr_array
 
 from taskorder import solve_lop
-from taskorder.arrays import Floats
-from taskorder.tables.matrices import read_matrix
+from taskorder.ordering.matrix_files import read_matrix
+from taskorder.runtime.arrays import Floats
 
 SEEDS = range(5)
 PEER_SECONDS = 30

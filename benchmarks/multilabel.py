@@ -18,7 +18,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 
 from benchmarks.multilabel_clock import timed
-from taskorder.arrays import Bools, Floats
 from taskorder.multilabel import experiment, wording
 from taskorder.multilabel.classifier import MultilabelClassifier
 from taskorder.multilabel.dataset import Dataset
@@ -29,6 +28,7 @@ from taskorder.multilabel.reading import read_datasets
 from taskorder.multilabel.recipe import Decision
 from taskorder.multilabel.report import Report
 from taskorder.multilabel.views import View, used_columns
+from taskorder.runtime.arrays import Bools, Floats
 from taskorder.tables.options import ReadOptions
 
 FORMATS = {"enron": "arff", "bibtex": "arff", "reuters": "csv"}

@@ -6,8 +6,8 @@ python -m benchmarks.multilabel_inference
 import numpy as np
 
 from benchmarks.multilabel_clock import timed
-from taskorder.arrays import Floats
-from taskorder.scoring.f_optimal import f_optimal
+from taskorder.runtime.arrays import Floats
+from taskorder.suggesting.f_optimal import f_optimal
 
 RECORDS, LABELS = 10_000, 200
 PEER_RECORDS = 200

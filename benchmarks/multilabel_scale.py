@@ -11,8 +11,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 
 from benchmarks.multilabel_clock import peak_gigabytes, timed
-from taskorder.arrays import Bools, Ints, Sparse
 from taskorder.multilabel.classifier import MultilabelClassifier
+from taskorder.runtime.arrays import Bools, Ints, Sparse
 
 DOCUMENTS, FEATURES, LABELS = 65_000, 300_000, 200
 TEST_DOCUMENTS = 5_000

@@ -23,11 +23,11 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_union
 
 import taskorder
-from taskorder import audit
 from taskorder.assistant import suggester_of
+from taskorder.evaluation import audit
+from taskorder.forms.records import Records
 from taskorder.models.layout import Layout
 from taskorder.ordering import rules
-from taskorder.records import Records
 from taskorder.scoring.metrics import score
 from taskorder.scoring.replay import Replayer
 from taskorder.tables.filling import fill_table

@@ -19,10 +19,9 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from benchmarks import generated
-from taskorder import jobs
-from taskorder.progress import silent
+from taskorder.runtime.progress import silent
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import forms, importing, learning, open_workspace, people, records
+from taskorder.workspace import forms, importing, jobs, learning, open_workspace, people, records
 from tests.support.server import CHROMIUM, Server
 
 CLERKS, SECONDS, STEPS = 25, 30, 10_000

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from taskorder.errors import TaskorderError as TaskorderError
     from taskorder.multilabel.classifier import MultilabelClassifier as MultilabelClassifier
     from taskorder.ordering.lop import solve_lop as solve_lop
-    from taskorder.scoring.f_optimal import f_optimal as f_optimal
+    from taskorder.suggesting.f_optimal import f_optimal as f_optimal
     from taskorder.tables.reading import read_records as read_records
 
 _MODULES = {
@@ -22,7 +22,7 @@ _MODULES = {
     "Entry": "entry",
     "MultilabelClassifier": "multilabel.classifier",
     "TaskorderError": "errors",
-    "f_optimal": "scoring.f_optimal",
+    "f_optimal": "suggesting.f_optimal",
     "load": "assistant",
     "read_records": "tables.reading",
     "solve_lop": "ordering.lop",

@@ -3,17 +3,17 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from taskorder import files, plain
 from taskorder.entry import Entry, Given
 from taskorder.errors import InputError
-from taskorder.form import Form
+from taskorder.forms.form import Form
+from taskorder.forms.records import Records
 from taskorder.models import archive, catalog
 from taskorder.models.model import Model
 from taskorder.ordering import rules
 from taskorder.ordering.adaptive import Adaptation, Policy
-from taskorder.progress import Progress, silent
-from taskorder.records import Records
-from taskorder.scoring.suggester import Suggester
+from taskorder.runtime import files, plain
+from taskorder.runtime.progress import Progress, silent
+from taskorder.suggesting.suggester import Suggester
 from taskorder.training import Learned, learn, with_model
 
 

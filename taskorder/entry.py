@@ -10,11 +10,11 @@ from typing import TypeAlias
 import numpy as np
 
 from taskorder.errors import InputError
-from taskorder.form import Field, Form
+from taskorder.forms.form import Field, Form
+from taskorder.forms.records import Answer, Cell, Opening, joined_text
 from taskorder.models.model import Reading
 from taskorder.ordering.adaptive import Policy
-from taskorder.records import Answer, Cell, Opening, joined_text
-from taskorder.scoring.suggester import Situation, Suggester
+from taskorder.suggesting.suggester import Situation, Suggester
 
 Given: TypeAlias = str | float | Iterable[str | float] | None
 """An answer as a caller may give it: text, a value, a list of values, or None for not answered."""

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 from threadpoolctl import threadpool_limits
 
 from taskorder.errors import check_seed, not_found
+from taskorder.forms.records import Records
+from taskorder.forms.settings import ModelName
 from taskorder.models import catalog
 from taskorder.models.catalog import Trial
 from taskorder.models.model import Model
 from taskorder.ordering import adaptive, methods, rules
 from taskorder.ordering.adaptive import Adaptation
 from taskorder.ordering.preferences import Preferences, by_replay, usual_repeats
-from taskorder.progress import Progress, silent, stage
-from taskorder.records import Records
+from taskorder.runtime.progress import Progress, silent, stage
 from taskorder.scoring.metrics import Metric, score
 from taskorder.scoring.replay import Replayer
-from taskorder.settings import ModelName
 
 
 @dataclass(frozen=True, eq=False)

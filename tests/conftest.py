@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 import taskorder
-from taskorder.progress import silent
+from taskorder.runtime.progress import silent
 from taskorder.store.database import FILE_NAME, Database
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import importing, learning, open_workspace, restore

@@ -4,7 +4,7 @@ import pytest
 
 from taskorder import TaskorderError, f_optimal
 from taskorder.assistant import adapted
-from taskorder.settings import Settings, Ticking
+from taskorder.forms.settings import Settings, Ticking
 
 
 def test_fields_come_in_order_and_known_ones_are_left_out(assistant):

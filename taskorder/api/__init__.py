@@ -7,10 +7,10 @@ from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from taskorder import startup
 from taskorder.api import health, sign_in
 from taskorder.api.access import Access
 from taskorder.api.guard import Guard
+from taskorder.runtime import startup
 
 
 def routes() -> list[BaseRoute]:

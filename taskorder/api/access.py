@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from taskorder.api.guard import UPLOADS, host_of
 from taskorder.api.replies import refuse
 from taskorder.errors import StorageError
-from taskorder.locations import is_loopback
+from taskorder.runtime.locations import is_loopback
 from taskorder.workspace import open_workspace, people
 from taskorder.workspace.people import Person, Role
 

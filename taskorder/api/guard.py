@@ -11,7 +11,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from taskorder.api.replies import refuse
-from taskorder.locations import HOSTS_VARIABLE, is_loopback
+from taskorder.runtime.locations import HOSTS_VARIABLE, is_loopback
 
 MAX_BODY_BYTES = 8_000_000
 MAX_UPLOAD_BYTES = 510 * 2**20

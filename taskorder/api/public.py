@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, StrictFloat, StrictInt, StrictStr
 from taskorder.api.application import Caller, application
 from taskorder.entry import Suggestion
 from taskorder.errors import InputError, NotFoundError
-from taskorder.form import Kind, Need
+from taskorder.forms.form import Kind, Need
 from taskorder.workspace import forms, learning, models, open_workspace, people, records, saving, suggestions
 
 

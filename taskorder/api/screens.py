@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 
 from taskorder.entry import Step
-from taskorder.form import ISO_DATES, Field, Need, value_key
+from taskorder.forms.form import ISO_DATES, Field, Need, value_key
 from taskorder.workspace import Workspace, drafts, examples, explanations, suggestions
 from taskorder.workspace.drafts import Draft
 

@@ -5,7 +5,6 @@ import sys
 
 import click
 
-from taskorder import startup
 from taskorder.cli.administration import backup, restore, retrain
 from taskorder.cli.evaluation import compare, evaluate
 from taskorder.cli.inspecting import inspect
@@ -17,6 +16,7 @@ from taskorder.cli.records import audit, export, import_
 from taskorder.cli.serving import app
 from taskorder.cli.terminal import printable
 from taskorder.errors import TaskorderError
+from taskorder.runtime import startup
 
 
 class _Commands(click.Group):

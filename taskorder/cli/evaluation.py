@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from taskorder import files
 from taskorder.cli import options, sources, terminal
 from taskorder.errors import InputError, quoted
+from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
 
 if TYPE_CHECKING:
     from taskorder.evaluation.results import Comparison, Report
-    from taskorder.form import Form
-    from taskorder.records import Records
+    from taskorder.forms.form import Form
+    from taskorder.forms.records import Records
 
 
 @click.command()

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from taskorder import files
 from taskorder.cli import options, terminal
 from taskorder.errors import InputError
+from taskorder.runtime import files
 
 
 @click.command()
@@ -21,7 +21,7 @@ from taskorder.errors import InputError
 def lop(matrix: Path, time_limit: float, before: tuple[str, ...], seed: int, as_json: bool) -> None:
     """Order the rows and columns of MATRIX, in LOLIB's format or CSV, for the largest sum above the diagonal."""
     from taskorder.ordering.lop import solve_lop
-    from taskorder.tables.matrices import read_matrix
+    from taskorder.ordering.matrix_files import read_matrix
 
     read = read_matrix(files.read_bytes(matrix), matrix.name)
     solution = solve_lop(read.weights, list(map(_pair, before)), time_limit, seed=seed)

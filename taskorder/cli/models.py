@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 import taskorder
-from taskorder import files
 from taskorder.cli import options, sources, terminal
+from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
 
 

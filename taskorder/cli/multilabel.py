@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from taskorder import files
 from taskorder.cli import options, terminal
 from taskorder.errors import InputError, not_found
 from taskorder.multilabel.ingredients import OPTIONAL, TITLES, Ingredient
+from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from taskorder import locations
-from taskorder.settings import ModelName
+from taskorder.forms.settings import ModelName
+from taskorder.runtime import locations
 from taskorder.tables.options import DATE_ORDERS, ReadOptions
 
 PATH = click.Path(path_type=Path, readable=False)  # our own messages name the fix

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from taskorder import files
 from taskorder.cli import options, sources, terminal
+from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
 
 
@@ -67,8 +67,8 @@ _LONG_AGO = datetime.fromisoformat("2000-01-01")  # some systems have no time zo
 @options.reading
 def audit(source: str, top: int, as_json: bool, settings: Path | None, read_options: ReadOptions) -> None:
     """List the answers that are probably miscoded, the most doubtful first."""
-    from taskorder.audit import flags
-    from taskorder.records import as_answer
+    from taskorder.evaluation.audit import flags
+    from taskorder.forms.records import as_answer
     from taskorder.workspace import forms, open_workspace, records
 
     if Path(source).is_file():

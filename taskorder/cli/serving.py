@@ -17,7 +17,7 @@ import click
 
 from taskorder.cli import options, sources, terminal
 from taskorder.errors import InputError
-from taskorder.locations import HOSTS_VARIABLE, OPENING_FORM_VARIABLE, bundled, is_loopback
+from taskorder.runtime.locations import HOSTS_VARIABLE, OPENING_FORM_VARIABLE, bundled, is_loopback
 from taskorder.tables.options import ReadOptions
 
 LOOPBACK = "127.0.0.1"

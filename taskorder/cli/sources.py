@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from taskorder import files
 from taskorder.cli import options, terminal
 from taskorder.errors import InputError
+from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
 
 if TYPE_CHECKING:
-    from taskorder.records import Records
+    from taskorder.forms.records import Records
     from taskorder.tables.settings_file import SettingsFile
 
 settings = click.option("--settings", type=options.PATH, metavar="TOML", help="A form's settings, from the Forms page.")

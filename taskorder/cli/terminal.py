@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import click
 
-from taskorder.progress import Progress
+from taskorder.runtime.progress import Progress
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 

@@ -9,12 +9,12 @@ from taskorder.errors import InputError, check_seed, not_found, quoted
 from taskorder.evaluation import parallel, rounds, significance
 from taskorder.evaluation.results import Comparison, Pair, Score
 from taskorder.evaluation.rounds import Round
-from taskorder.form import Form
+from taskorder.forms.form import Form
+from taskorder.forms.records import Records
 from taskorder.models import catalog
 from taskorder.models.layout import Layout
 from taskorder.ordering import methods, rules
-from taskorder.progress import Progress, silent
-from taskorder.records import Records
+from taskorder.runtime.progress import Progress, silent
 from taskorder.scoring.intervals import Estimate
 from taskorder.scoring.metrics import Metric
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from taskorder.arrays import Bools, Floats, Ints
 from taskorder.evaluation.results import Band, Confusion, Coverage, FieldEffort
+from taskorder.runtime.arrays import Bools, Floats, Ints
 from taskorder.scoring.metrics import Metric, by_field
 from taskorder.scoring.replay import Replay
 

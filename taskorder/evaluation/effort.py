@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from taskorder.arrays import Bools, Floats, Ints
 from taskorder.errors import InputError, check_seed
 from taskorder.evaluation import details, keystrokes
 from taskorder.evaluation.results import Details, Report, Sources
-from taskorder.form import value_key
+from taskorder.forms.form import value_key
+from taskorder.forms.records import Records
 from taskorder.models import catalog
 from taskorder.models.linear import fit_most_frequent
 from taskorder.ordering import methods, rules
 from taskorder.ordering.adaptive import Policy
-from taskorder.progress import Progress, silent, stage
-from taskorder.records import Records
+from taskorder.runtime.arrays import Bools, Floats, Ints
+from taskorder.runtime.progress import Progress, silent, stage
 from taskorder.scoring.intervals import Estimate, ratio_of_sums, resampled
 from taskorder.scoring.metrics import Metric, by_field, tally
 from taskorder.scoring.replay import Replay, Replayer

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from taskorder.form import Field, Kind, Need, value_key
+from taskorder.forms.form import Field, Kind, Need, value_key
 
 SUGGESTIONS = 5
 """As the page shows them until a person asks for more."""

@@ -6,11 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from taskorder.arrays import Ints
 from taskorder.evaluation.keys import Picker
 from taskorder.evaluation.results import Keys
+from taskorder.forms.records import Records
 from taskorder.models.model import Model
-from taskorder.records import Records
+from taskorder.runtime.arrays import Ints
 from taskorder.scoring.intervals import ratio_of_sums
 from taskorder.scoring.replay import Replayer
 

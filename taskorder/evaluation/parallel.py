@@ -9,7 +9,7 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
 from taskorder.errors import InputError
-from taskorder.workers import end_with
+from taskorder.runtime.processes import end_with
 
 _Result = TypeVar("_Result")
 CONNECT_SECONDS = 10

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from taskorder.forms.settings import ModelName
 from taskorder.scoring.intervals import Estimate
 from taskorder.scoring.metrics import Metric
-from taskorder.settings import ModelName
 
 
 @dataclass(frozen=True)

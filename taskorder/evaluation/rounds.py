@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.arrays import Floats, Ints
 from taskorder.evaluation import significance
+from taskorder.forms.records import Records
 from taskorder.models.layout import Layout
 from taskorder.models.model import Model
 from taskorder.ordering import adaptive, exact, methods, rules
 from taskorder.ordering.entropy import Entropies
 from taskorder.ordering.preferences import Preferences, by_replay
-from taskorder.records import Records
+from taskorder.runtime.arrays import Floats, Ints
 from taskorder.scoring.intervals import resampled
 from taskorder.scoring.metrics import Metric, tally
 from taskorder.scoring.replay import Replayer

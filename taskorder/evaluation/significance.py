@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 from scipy.sparse import vstack
 
-from taskorder.arrays import Floats, Ints
+from taskorder.runtime.arrays import Floats, Ints
 from taskorder.scoring.replay import Replay
 
 _NEGLIGIBLE = 1e-9

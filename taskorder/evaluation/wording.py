@@ -1,10 +1,10 @@
 """Findings in plain words, for the terminal, the page and the downloaded report. None of it quotes users' text."""
 
 from taskorder.evaluation.results import Comparison, Report, Score
+from taskorder.forms.settings import ModelName
 from taskorder.ordering import methods
 from taskorder.scoring.intervals import Estimate
 from taskorder.scoring.metrics import Metric
-from taskorder.settings import ModelName
 
 MODELS = {
     ModelName.DEFAULT: "the default model",

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from taskorder.arrays import Sparse
 from taskorder.errors import InputError
+from taskorder.runtime.arrays import Sparse
 
 FORMAT = "taskorder-model"
 VERSION = 1

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.sparse import csr_array
 
-from taskorder.arrays import Bools, Floats, Sparse, row_of_each_entry
 from taskorder.models.precedents import VOTERS, Voters
 from taskorder.models.weights import activate
+from taskorder.runtime.arrays import Bools, Floats, Sparse, row_of_each_entry
 
 USUAL_COEFFICIENTS = np.array([-2, 3, 3, -1, 2, -2], np.float32)
 _WORTHWHILE_GAIN = 0.003

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from taskorder.arrays import Ints
+from taskorder.forms.records import Records
+from taskorder.forms.settings import ModelName
 from taskorder.models.archive import Parts
 from taskorder.models.default import DefaultModel
 from taskorder.models.linear import Linear, fit_most_frequent
 from taskorder.models.model import Model
-from taskorder.progress import Progress, silent, stage
-from taskorder.records import Records
-from taskorder.settings import ModelName
+from taskorder.runtime.arrays import Ints
+from taskorder.runtime.progress import Progress, silent, stage
 
 FEWEST_TO_HOLD_OUT_FROM = 20
 """With fewer records nothing can be tested, so the model is that of the values used most."""

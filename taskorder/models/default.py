@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from taskorder.arrays import Bools, Sparse
+from taskorder.forms.records import Opening
 from taskorder.models.archive import Parts, nested, within
 from taskorder.models.inputs import Reader
 from taskorder.models.layout import Layout
 from taskorder.models.model import Predictions, Reading
 from taskorder.models.network import Network
 from taskorder.models.precedents import Precedents
-from taskorder.records import Opening
+from taskorder.runtime.arrays import Bools, Sparse
 
 
 @dataclass(frozen=True, eq=False)

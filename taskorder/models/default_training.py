@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from taskorder.arrays import Floats, Ints, Sparse
+from taskorder.forms.records import Records
 from taskorder.models.calibration import USUAL_COEFFICIENTS, best_coefficients, best_sharpness, caught_up
 from taskorder.models.default import DefaultModel
 from taskorder.models.inputs import Inputs, Reader
@@ -26,8 +26,8 @@ from taskorder.models.network_training import (
 )
 from taskorder.models.precedents import MAX_PRECEDENTS, Precedents
 from taskorder.models.similarity import SimilarityIndex
-from taskorder.progress import Progress, stage
-from taskorder.records import Records
+from taskorder.runtime.arrays import Floats, Ints, Sparse
+from taskorder.runtime.progress import Progress, stage
 
 ONE_NETWORK_FROM = 45_000
 """From so many records on, the held-out ones are too few to be worth a second training from the start."""

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
-from taskorder.arrays import Floats, Ints, Sparse
+from taskorder.forms.records import Opening, Records
 from taskorder.models.archive import Parts, nested, within
 from taskorder.models.mentions import Mentions
 from taskorder.models.text import TextFeatures, sample_of
 from taskorder.models.words import Words
-from taskorder.records import Opening, Records
+from taskorder.runtime.arrays import Floats, Ints, Sparse
 
 _AT_ONCE = 20_000
 _YEAR = 365 * 24 * 3600

@@ -7,8 +7,8 @@ weights is fetched from memory once, and the batch's own rows stay in the cache.
 
 import numpy as np
 
-from taskorder.arrays import Bools, Floats, Ints
-from taskorder.compiler import compiled
+from taskorder.runtime.arrays import Bools, Floats, Ints
+from taskorder.runtime.compiler import compiled
 
 
 @compiled

@@ -13,10 +13,10 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from taskorder.arrays import Bools, Floats, Ints, Sparse, keep_entries, row_of_each_entry
-from taskorder.form import Form, Kind
+from taskorder.forms.form import Form, Kind
+from taskorder.forms.records import Cell, Records
 from taskorder.models.archive import Parts
-from taskorder.records import Cell, Records
+from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, keep_entries, row_of_each_entry
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.arrays import Bools, Floats, Sparse
+from taskorder.forms.records import Opening, Records
 from taskorder.models.archive import Parts, nested, within
 from taskorder.models.layout import Layout
 from taskorder.models.model import Predictions, Reading
 from taskorder.models.text import TextFeatures
 from taskorder.models.weights import CompactWeights, activate
-from taskorder.records import Opening, Records
+from taskorder.runtime.arrays import Bools, Floats, Sparse
 
 
 @dataclass(frozen=True, eq=False)

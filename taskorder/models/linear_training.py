@@ -13,13 +13,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from taskorder.arrays import Bools, Floats, Ints, Sparse, keep_entries
+from taskorder.forms.records import Records
 from taskorder.models.layout import Layout
 from taskorder.models.linear import Linear, fit_most_frequent
 from taskorder.models.text import TextFeatures
 from taskorder.models.weights import CompactWeights
-from taskorder.progress import Progress, silent
-from taskorder.records import Records
+from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, keep_entries
+from taskorder.runtime.progress import Progress, silent
 
 FOLDS = 5
 _FEWEST_EXAMPLES = 3

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from taskorder.arrays import Sparse, keep_entries
-from taskorder.form import Form
+from taskorder.forms.form import Form
 from taskorder.models.archive import Parts, nested, sparse_from, sparse_parts, within
 from taskorder.models.text import Terms, texts_with
 from taskorder.models.words import Words, counted
+from taskorder.runtime.arrays import Sparse, keep_entries
 
 _STEM_LENGTH = 4
 _LEAST_SHARE = 0.15

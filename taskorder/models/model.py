@@ -7,10 +7,10 @@ work on its text, and its open fields can share the work on its answers.
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeAlias
 
-from taskorder.arrays import Bools, Floats, Sparse
+from taskorder.forms.records import Opening
 from taskorder.models.archive import Parts
 from taskorder.models.layout import Layout
-from taskorder.records import Opening
+from taskorder.runtime.arrays import Bools, Floats, Sparse
 
 Predictions: TypeAlias = Callable[[int], Floats]
 """From a field that is still open to probabilities (records, values + 1). The last is that of "none".

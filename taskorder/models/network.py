@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
 from taskorder.models.archive import Parts, nested, within
 from taskorder.models.inputs import Inputs
 from taskorder.models.layout import Layout
 from taskorder.models.model import Predictions, Reading
 from taskorder.models.weights import CompactWeights, activate
+from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
 
 _ARRAYS = ("seen", "direct", "answer_weights", "hidden_bias", "output_weights", "output_bias", "trust", "sharpness")
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
 from taskorder.models import kernels
 from taskorder.models.inputs import Inputs
 from taskorder.models.layout import Layout
 from taskorder.models.network import Network
 from taskorder.models.weights import SCORE_LIMIT, CompactWeights
-from taskorder.progress import Progress, stage
+from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
+from taskorder.runtime.progress import Progress, stage
 
 _UNSEEN_SCORE = -20.0
 _UNTOUCHED = np.float32(0.025)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from taskorder.arrays import Sparse
 from taskorder.models.words import counted
+from taskorder.runtime.arrays import Sparse
 
 # Letters times these add up to a 64-bit number that, short of a freak, no other piece has.
 _FACTORS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9, 0x27D4EB2F165667C5], np.uint64)

@@ -11,10 +11,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from taskorder.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
 from taskorder.models.archive import Parts, nested, sparse_from, sparse_parts, within
 from taskorder.models.layout import Layout
 from taskorder.models.similarity import SimilarityIndex
+from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
 
 VOTERS = 30
 MAX_PRECEDENTS = 60_000

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from taskorder.arrays import Floats, Ints, Sparse, keep_entries, row_of_each_entry
+from taskorder.runtime.arrays import Floats, Ints, Sparse, keep_entries, row_of_each_entry
 
 # Common terms cost nearly all of a search and say least. These limits make it ten times quicker, and no worse.
 _TERMS_PER_RECORD = 48

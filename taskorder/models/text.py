@@ -9,10 +9,10 @@ from itertools import chain, repeat
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from taskorder.arrays import Floats, Ints, Sparse
 from taskorder.models.archive import Parts, nested, within
 from taskorder.models.pieces import PieceFinder, pieces_of
 from taskorder.models.words import Words, counted
+from taskorder.runtime.arrays import Floats, Ints, Sparse
 
 MAX_PHRASES = 40_000
 MAX_PIECES = 30_000

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
-from taskorder.arrays import Floats, Sparse
 from taskorder.models.archive import Parts
+from taskorder.runtime.arrays import Floats, Sparse
 
 SCORE_LIMIT = 30.0  # keeps exp() finite, and a seen value's probability above zero
 _ROWS_AT_ONCE = 2048

@@ -12,7 +12,7 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array
 
-from taskorder.arrays import Ints, Sparse
+from taskorder.runtime.arrays import Ints, Sparse
 
 # In scripts that use no spaces each character counts as a word, so that pairs of words find the real ones.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"

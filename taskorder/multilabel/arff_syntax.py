@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from taskorder.arrays import Sparse
 from taskorder.errors import InputError, quoted
 from taskorder.multilabel.lines import Line, Source, number
+from taskorder.runtime.arrays import Sparse
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*" """.strip()
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\S.*)", re.IGNORECASE)

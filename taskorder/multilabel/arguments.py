@@ -8,9 +8,9 @@ from typing import Any, get_args
 import numpy as np
 from scipy.sparse import issparse
 
-from taskorder.arrays import Bools
 from taskorder.errors import InputError, quoted
 from taskorder.multilabel.recipe import Learner, Rule, TopK
+from taskorder.runtime.arrays import Bools
 
 _LEARNERS, _RULES = get_args(Learner), get_args(Rule)
 

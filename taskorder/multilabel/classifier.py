@@ -13,7 +13,6 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from taskorder.arrays import Bools, Floats, Ints, Sparse
 from taskorder.multilabel import decisions
 from taskorder.multilabel.arguments import ArgumentError, as_top_k, check_settings, checked_truth, several
 from taskorder.multilabel.linear import Solver
@@ -22,6 +21,7 @@ from taskorder.multilabel.metrics import example_f
 from taskorder.multilabel.recipe import Decision, Learner, Member, Recipe, Rule, TopK
 from taskorder.multilabel.sizes import Sizes
 from taskorder.multilabel.trials import Trials, Validation, split
+from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse
 
 
 class MultilabelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

@@ -7,10 +7,10 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from taskorder.arrays import Bools, Ints, Sparse
 from taskorder.errors import InputError
-from taskorder.form import Field, Form, Kind, value_key
-from taskorder.records import Column, Records
+from taskorder.forms.form import Field, Form, Kind, value_key
+from taskorder.forms.records import Column, Records
+from taskorder.runtime.arrays import Bools, Ints, Sparse
 
 MAX_CELLS = 100_000_000
 """Of records × labels, and of features × labels. Both are held as dense tables."""

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from taskorder.arrays import Bools, Floats, Sparse
 from taskorder.multilabel.metrics import example_f
 from taskorder.multilabel.recipe import Decision
 from taskorder.multilabel.sizes import Sizes
-from taskorder.scoring.f_optimal import best_counts, f_optimal_joint, highest
+from taskorder.runtime.arrays import Bools, Floats, Sparse
+from taskorder.suggesting.f_optimal import best_counts, f_optimal_joint, highest
 
 _THRESHOLDS = sorted((step / 40 for step in range(1, 40)), key=lambda threshold: abs(threshold - 0.5))
 _JOINT_CELLS_AT_ONCE = 2_000_000

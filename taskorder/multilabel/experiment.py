@@ -8,7 +8,6 @@ import numpy as np
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
-from taskorder.arrays import Bools, Floats
 from taskorder.errors import InputError
 from taskorder.multilabel.dataset import Dataset
 from taskorder.multilabel.features import learn_features
@@ -20,7 +19,8 @@ from taskorder.multilabel.scoring import Scoring
 from taskorder.multilabel.search import Search
 from taskorder.multilabel.tagger import Tagger
 from taskorder.multilabel.trials import Trials, Validation, split
-from taskorder.progress import Progress, silent, stage
+from taskorder.runtime.arrays import Bools, Floats
+from taskorder.runtime.progress import Progress, silent, stage
 
 FEWEST_RECORDS = 20
 _WORTH_PROCESSES = 100_000  # records × labels; for less, starting them takes longer than they save

@@ -8,11 +8,11 @@ from scipy.sparse import csr_array, issparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import StandardScaler
 
-from taskorder.arrays import Sparse
 from taskorder.errors import InputError
 from taskorder.models.text import Terms
 from taskorder.models.words import words_of
 from taskorder.multilabel.dataset import MAX_CELLS, Dataset
+from taskorder.runtime.arrays import Sparse
 
 _MOST_WORDS = 100_000
 _FIRST_LINE_WEIGHT = 0.5

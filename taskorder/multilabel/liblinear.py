@@ -8,8 +8,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from taskorder.arrays import Bools, Floats, Sparse
 from taskorder.multilabel.recipe import Learner
+from taskorder.runtime.arrays import Bools, Floats, Sparse
 
 # LibLinear's -s, and its own default -e. scikit-learn's tolerances are far tighter, and slower.
 _SOLVERS = {"l2": (7, 0.1), "l1": (6, 0.01), "svm": (1, 0.1)}

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 
-from taskorder.arrays import Bools, Floats, Sparse
 from taskorder.multilabel.liblinear import Binary
 from taskorder.multilabel.recipe import Learner
-from taskorder.workers import end_with
+from taskorder.runtime.arrays import Bools, Floats, Sparse
+from taskorder.runtime.processes import end_with
 
 _LABELS_AT_ONCE = 16
 

@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
-from taskorder.arrays import Bools, Floats, Sparse
 from taskorder.multilabel import stacking, views
 from taskorder.multilabel.linear import Linear, Solver
 from taskorder.multilabel.recipe import Member
+from taskorder.runtime.arrays import Bools, Floats, Sparse
 
 FOLDS = 3
 _SVMS_REMEMBERED = 3

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from taskorder.arrays import Bools, Floats
-from taskorder.scoring.f_optimal import precision_weight
+from taskorder.runtime.arrays import Bools, Floats
+from taskorder.suggesting.f_optimal import precision_weight
 
 
 def example_f(chosen: Bools, truth: Bools, beta: float = 1.0) -> Floats:

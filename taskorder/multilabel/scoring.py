@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 from scipy.stats import spearmanr
 
-from taskorder.arrays import Bools, Floats
 from taskorder.multilabel.dataset import Dataset
 from taskorder.multilabel.features import Features
 from taskorder.multilabel.metrics import example_f, macro_f1, micro_f1
@@ -14,6 +13,7 @@ from taskorder.multilabel.recipe import Recipe
 from taskorder.multilabel.report import Band, Ensemble, Forecast, Point, Report, Step, described
 from taskorder.multilabel.search import Attempt, Search
 from taskorder.multilabel.trials import Trials
+from taskorder.runtime.arrays import Bools, Floats
 from taskorder.scoring.intervals import ratio_of_sums
 
 _FREQUENCY_EDGES = (0, 1, 10, 30, 100, 300, 1000, np.inf)

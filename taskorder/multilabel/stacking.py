@@ -7,8 +7,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from taskorder.arrays import Bools, Floats
 from taskorder.multilabel.linear import Linear
+from taskorder.runtime.arrays import Bools, Floats
 
 _STACKING_PENALTY = 2.0
 _STACKING_STEPS = 30

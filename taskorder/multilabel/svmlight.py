@@ -7,10 +7,10 @@ from contextlib import suppress
 import numpy as np
 from scipy.sparse import csr_array
 
-from taskorder.arrays import Floats, Ints
 from taskorder.errors import InputError
 from taskorder.multilabel.dataset import Dataset, blank_truth
 from taskorder.multilabel.lines import LARGEST_NUMBER, Line, Source, number
+from taskorder.runtime.arrays import Floats, Ints
 
 RECORD = re.compile(r"(\d+(,\s*\d+)*,?\s+)?(qid:\d+\s+)?\d+:[-+.\deE]+(\s|$)")
 COUNTS = re.compile(r"(\d{1,18})\s+\d+\s+\d+")

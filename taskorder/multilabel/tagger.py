@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.arrays import Floats
 from taskorder.models import archive
 from taskorder.models.text import Terms
 from taskorder.multilabel.features import text_features
 from taskorder.multilabel.linear import Linear
 from taskorder.multilabel.members import Trained, averaged
 from taskorder.multilabel.views import View
+from taskorder.runtime.arrays import Floats
 
 MOST_WEIGHTS = 2_000_000
 """Of each member, when stored. The smallest are dropped from a larger one, as it is kept in a job's result."""

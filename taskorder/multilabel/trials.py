@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from taskorder.arrays import Bools, Floats, Ints, Sparse
 from taskorder.multilabel import decisions
 from taskorder.multilabel.members import Trained, Trainer, averaged
 from taskorder.multilabel.metrics import example_f
 from taskorder.multilabel.recipe import Decision, Learner, Member, Recipe
 from taskorder.multilabel.sizes import Sizes
+from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse
 
 TRAINING_SHARE = 0.65
 COSTS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)

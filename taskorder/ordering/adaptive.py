@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from taskorder.arrays import Bools, Floats, Ints
 from taskorder.ordering import rules
+from taskorder.runtime.arrays import Bools, Floats, Ints
+from taskorder.runtime.threads import in_parallel
 from taskorder.scoring.intervals import ratio_of_sums
 from taskorder.scoring.metrics import Metric, by_field
 from taskorder.scoring.replay import Replayer
-from taskorder.scoring.suggester import Situation, Suggester
-from taskorder.threads import in_parallel
+from taskorder.suggesting.suggester import Situation, Suggester
 
 _BOLDNESS = (40.0, 150.0)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.arrays import Bools, Floats
 from taskorder.ordering.constraints import Constraints
 from taskorder.ordering.relaxation import Relaxation, Relaxed
+from taskorder.runtime.arrays import Bools, Floats
 
 _RELATIVE_TOLERANCE = 1e-12
 _WIDEST_LP_COSTS = 1e7

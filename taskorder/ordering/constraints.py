@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from taskorder.arrays import Bools, Ints
+from taskorder.runtime.arrays import Bools, Ints
 
 
 @dataclass(frozen=True, eq=False)

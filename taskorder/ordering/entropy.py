@@ -5,10 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
-from taskorder.arrays import Floats, Ints
+from taskorder.forms.records import Column, Records
 from taskorder.ordering.constraints import Constraints
 from taskorder.ordering.preferences import Preferences
-from taskorder.records import Column, Records
+from taskorder.runtime.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 from taskorder.errors import InputError
 from taskorder.ordering import subsets
 from taskorder.ordering.constraints import Constraints
-from taskorder.progress import Progress, silent
+from taskorder.runtime.progress import Progress, silent
 from taskorder.scoring.metrics import ADDITIVE, Metric, by_field
 from taskorder.scoring.replay import Replayer
 

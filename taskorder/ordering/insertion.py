@@ -8,9 +8,9 @@ import time
 
 import numpy as np
 
-from taskorder.arrays import Floats, Ints
-from taskorder.compiler import compiled
 from taskorder.ordering.constraints import Constraints
+from taskorder.runtime.arrays import Floats, Ints
+from taskorder.runtime.compiler import compiled
 
 _WORK_BETWEEN_LOOKS_AT_THE_CLOCK = 500_000
 _ROUNDING = 1e-10

@@ -10,10 +10,10 @@ from operator import index
 import numpy as np
 from numpy.typing import ArrayLike
 
-from taskorder.arrays import Floats
 from taskorder.errors import InputError, check_seed
 from taskorder.ordering import subsets
 from taskorder.ordering.constraints import Constraints
+from taskorder.runtime.arrays import Floats
 
 MAX_ITEMS = 500
 _BY_SUBSETS_UP_TO = 16

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from taskorder.arrays import Ints
 from taskorder.ordering import lop
 from taskorder.ordering.constraints import Constraints
 from taskorder.ordering.entropy import Entropies
 from taskorder.ordering.preferences import Preferences
+from taskorder.runtime.arrays import Ints
 from taskorder.scoring.metrics import Metric
 
 COND_ENTROPY, DEC_ENTROPY, EXPERT, RANDOM = "LOP-CondEntropy", "DecEntropy", "Expert", "Random"

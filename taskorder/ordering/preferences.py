@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.arrays import Floats, Ints
-from taskorder.progress import Progress, silent
+from taskorder.runtime.arrays import Floats, Ints
+from taskorder.runtime.progress import Progress, silent
+from taskorder.runtime.threads import in_parallel
 from taskorder.scoring.metrics import Metric, Tally, tally
 from taskorder.scoring.replay import Replayer
-from taskorder.threads import in_parallel
 
 _REPLAYS = 20_000
 

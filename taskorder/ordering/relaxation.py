@@ -11,8 +11,8 @@ import highspy
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from taskorder.arrays import Bools, Floats, Ints, Sparse
-from taskorder.compiler import compiled
+from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse
+from taskorder.runtime.compiler import compiled
 
 _VIOLATED = 1e-6
 _IDLE_SOLVES_BEFORE_DROP = 3

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from taskorder.errors import InputError
-from taskorder.form import Form
+from taskorder.forms.form import Form
+from taskorder.forms.settings import Place, Rule
 from taskorder.ordering.constraints import Constraints
-from taskorder.settings import Place, Rule
 
 
 def constraints_of(form: Form) -> Constraints:

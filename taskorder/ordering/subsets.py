@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from taskorder.arrays import Floats
 from taskorder.ordering.constraints import Constraints
+from taskorder.runtime.arrays import Floats
 
 
 def best_order(gains: Floats, constraints: Constraints) -> list[int]:

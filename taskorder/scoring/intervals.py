@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.arrays import Floats
+from taskorder.runtime.arrays import Floats
 from taskorder.scoring.metrics import Tally
 
 RESAMPLES = 1000

@@ -10,7 +10,7 @@ from enum import StrEnum
 import numpy as np
 from scipy.sparse import csr_array
 
-from taskorder.arrays import Floats, Sparse, row_of_each_entry
+from taskorder.runtime.arrays import Floats, Sparse, row_of_each_entry
 from taskorder.scoring.replay import Replay
 
 

@@ -10,11 +10,11 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from taskorder.arrays import Bools, Floats, Ints, Sparse, keep_entries, row_of_each_entry
+from taskorder.forms.records import Records
 from taskorder.models.layout import Layout
 from taskorder.models.model import Model, Reading
-from taskorder.records import Records
-from taskorder.scoring.suggester import Situation, Suggester
+from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, keep_entries, row_of_each_entry
+from taskorder.suggesting.suggester import Situation, Suggester
 
 _RECORDS_AT_ONCE = 1024
 

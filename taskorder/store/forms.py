@@ -7,8 +7,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from taskorder import plain
-from taskorder.form import Field, Form
+from taskorder.forms.form import Field, Form
+from taskorder.runtime import plain
 from taskorder.store.database import Transaction
 from taskorder.store.schema import field_values, fields, forms, now, sources
 

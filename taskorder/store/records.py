@@ -9,8 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from taskorder.errors import NotFoundError
-from taskorder.form import Form
-from taskorder.records import Cell
+from taskorder.forms.form import Form
+from taskorder.forms.records import Cell
 from taskorder.store.database import Transaction
 from taskorder.store.schema import drafts, earlier_versions, now, records, submissions
 from taskorder.store.searching import Indexer, Origin, Selection, condition, text_key_of

@@ -13,8 +13,8 @@ from enum import StrEnum
 
 import sqlalchemy as sa
 
-from taskorder.form import Form, value_key
-from taskorder.records import Cell, joined_text
+from taskorder.forms.form import Form, value_key
+from taskorder.forms.records import Cell, joined_text
 from taskorder.store.database import Transaction
 from taskorder.store.schema import records
 

@@ -6,8 +6,8 @@ import zipfile
 import zlib
 from pathlib import PurePosixPath
 
-from taskorder import files
 from taskorder.errors import InputError, quoted
+from taskorder.runtime import files
 from taskorder.tables.workbooks import damaged
 
 ZIP = b"PK\x03\x04"

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from taskorder.errors import quoted
-from taskorder.form import Field, Kind, value_key
-from taskorder.records import Cell, Column, as_column
+from taskorder.forms.form import Field, Kind, value_key
+from taskorder.forms.records import Cell, Column, as_column
 from taskorder.tables import limits, lists
 from taskorder.tables.kinds import Profile
 

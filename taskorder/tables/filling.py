@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from taskorder import threads
 from taskorder.assistant import Assistant, suggester_of
-from taskorder.form import Field, Kind, value_key
-from taskorder.progress import Progress, silent
-from taskorder.records import Answer, Records, as_answer
-from taskorder.scoring.suggester import Situation, Suggester
+from taskorder.forms.form import Field, Kind, value_key
+from taskorder.forms.records import Answer, Records, as_answer
+from taskorder.runtime import threads
+from taskorder.runtime.progress import Progress, silent
+from taskorder.suggesting.suggester import Situation, Suggester
 from taskorder.tables import lists, matching
 from taskorder.tables.cells import list_text
 from taskorder.tables.options import ReadOptions

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
 
+from taskorder.forms.dates import looks_like_a_date
+from taskorder.forms.numbers import is_number
 from taskorder.tables.cells import PLACEHOLDERS
-from taskorder.tables.dates import looks_like_a_date
-from taskorder.tables.numbers import is_number
 
 Row = list[str]
 

@@ -5,12 +5,12 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from taskorder.form import Kind, value_key
+from taskorder.forms.dates import Dates, find_dates, looks_like_a_date
+from taskorder.forms.form import Kind, value_key
+from taskorder.forms.numbers import is_number, is_quantity
 from taskorder.tables import lists
 from taskorder.tables.cells import PLACEHOLDERS
-from taskorder.tables.dates import Dates, find_dates, looks_like_a_date
 from taskorder.tables.known_values import guided_by
-from taskorder.tables.numbers import is_number, is_quantity
 
 _FEW_VALUES = 20
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from taskorder.form import value_key
+from taskorder.forms.form import value_key
 from taskorder.tables.lists import Splitter
 
 _MARKS = ("|", ";#", ";", ",", "\n", " ")

@@ -6,9 +6,9 @@ from itertools import compress
 
 import numpy as np
 
-from taskorder.arrays import Ints
 from taskorder.errors import InputError
-from taskorder.tables.dates import looks_like_a_date
+from taskorder.forms.dates import looks_like_a_date
+from taskorder.runtime.arrays import Ints
 from taskorder.tables.grid import Grid, RawColumn
 from taskorder.tables.headers import Header, find_header
 from taskorder.tables.strays import Body

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TypeAlias
 
+from taskorder.forms.numbers import is_number
 from taskorder.tables.combinations import find_combinations
 from taskorder.tables.literals import parse_list
-from taskorder.tables.numbers import is_number
 from taskorder.tables.punctuation import Punctuation, sample
 
 Splitter: TypeAlias = Callable[[str], list[str]]

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from taskorder import form_edits
 from taskorder.errors import InputError, quoted
-from taskorder.form import Field, Form, Kind, value_key
-from taskorder.records import Column, Records, as_column
+from taskorder.forms import edits
+from taskorder.forms.form import Field, Form, Kind, value_key
+from taskorder.forms.records import Column, Records, as_column
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.reading import interpret
 from taskorder.tables.table import Table, read_table
@@ -50,7 +50,7 @@ def fitted(read: Records, form: Form) -> Records:
     if extra := [field.name for field in read.form.fields if field.name not in known]:
         notes.append(f"The form had no field {quoted(extra)}. It is kept and exported, but not asked.")
     for name in extra:
-        form = form_edits.add_field(form, name, Kind.IGNORED)
+        form = edits.add_field(form, name, Kind.IGNORED)
     columns = tuple(_dated(field, form.field(field.name), read.columns[field.id], notes) for field in read.form.fields)
     records = Records(read.form, columns).under(form)
     for old, new in zip(form.fields, records.form.fields, strict=True):

@@ -7,8 +7,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from taskorder import files
 from taskorder.errors import InputError
+from taskorder.runtime import files
 from taskorder.tables import limits
 from taskorder.tables.grid import RawColumn
 from taskorder.tables.objects import as_columns

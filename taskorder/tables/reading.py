@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from taskorder import files
 from taskorder.errors import InputError, not_found, quoted
-from taskorder.form import Field, Form, Kind
-from taskorder.records import Column, Records, as_column
-from taskorder.tables import dates
+from taskorder.forms import dates
+from taskorder.forms.form import Field, Form, Kind
+from taskorder.forms.records import Column, Records, as_column
+from taskorder.runtime import files
 from taskorder.tables.choices import read_choices
 from taskorder.tables.grid import RawColumn
 from taskorder.tables.kinds import Guess, Profile, guess_kind

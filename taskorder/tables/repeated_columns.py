@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from taskorder.form import Kind
+from taskorder.forms.form import Kind
 from taskorder.tables.grid import RawColumn, as_lists
 from taskorder.tables.kinds import Profile, guess_kind
 from taskorder.tables.options import ReadOptions

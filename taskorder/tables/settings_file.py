@@ -8,12 +8,13 @@ from typing import Literal
 import tomli_w
 from pydantic import BaseModel, ValidationError
 
-from taskorder import form_edits, plain
 from taskorder.errors import InputError, not_found
-from taskorder.form import Field, Form, Kind, Need
+from taskorder.forms import edits
+from taskorder.forms.form import Field, Form, Kind, Need
+from taskorder.forms.records import Records, renumbered
+from taskorder.forms.settings import Place, Rule, Settings
 from taskorder.ordering import rules
-from taskorder.records import Records, renumbered
-from taskorder.settings import Place, Rule, Settings
+from taskorder.runtime import plain
 from taskorder.tables.options import ReadOptions
 
 FORMAT = 1
@@ -84,19 +85,19 @@ class SettingsFile(BaseModel, extra="forbid"):
         """Fields and values that the form lacks are added, and those that the file does not name stay as they are."""
         for given in self.fields:
             if given.name.strip() not in (field.name for field in form.fields):
-                form = form_edits.add_field(form, given.name, given.kind)
-            field = form_edits.with_kind(form.field(given.name.strip()), given.kind)
+                form = edits.add_field(form, given.name, given.kind)
+            field = edits.with_kind(form.field(given.name.strip()), given.kind)
             labels = [*given.values, *given.retired, *given.merged, *given.merged.values(), *given.under]
             own = given.model_dump(include=_AS_THEY_ARE, exclude_none=True)
-            form = form.with_field(replace(form_edits.with_values(field, labels * field.is_choice), merged={}, **own))
+            form = form.with_field(replace(edits.with_values(field, labels * field.is_choice), merged={}, **own))
         for given in self.fields:
             form = form.with_field(_with_lists(form, given))
         for given in self.fields:
             for old, new in given.merged.items():
                 field = form.field(given.name.strip())
-                form = form_edits.merge(form, field.id, [form_edits.id_of(field, old)], form_edits.id_of(field, new))
+                form = edits.merge(form, field.id, [edits.id_of(field, old)], edits.id_of(field, new))
         form = replace(form, settings=self.settings, rules=tuple(_rule(form, given) for given in self.rules))
-        form_edits.check(form)
+        edits.check(form)
         rules.constraints_of(form)
         return form
 
@@ -167,11 +168,11 @@ def _described(form: Form, field: Field) -> _Field:
 def _with_lists(form: Form, given: _Field) -> Field:
     field, parent = form.field(given.name.strip()), None if given.parent is None else choice_field(form, given.parent)
     under = {
-        form_edits.id_of(field, label): frozenset(form_edits.id_of(parent, each) for each in above)
+        edits.id_of(field, label): frozenset(edits.id_of(parent, each) for each in above)
         for label, above in given.under.items()
         if parent
     }
-    retired = frozenset(form_edits.id_of(field, label) for label in given.retired)
+    retired = frozenset(edits.id_of(field, label) for label in given.retired)
     return replace(field, parent=parent.id if parent else None, under=under, retired=retired)
 
 

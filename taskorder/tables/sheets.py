@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from taskorder.errors import quoted
-from taskorder.form import value_key
+from taskorder.forms.form import value_key
 from taskorder.tables.grid import RawColumn
 from taskorder.tables.layout import find_columns
 from taskorder.tables.options import ReadOptions

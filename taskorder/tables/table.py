@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from taskorder import files
 from taskorder.errors import InputError
+from taskorder.runtime import files
 from taskorder.tables import delimited, limits
 from taskorder.tables.archives import ZIP, unzipped
 from taskorder.tables.decoding import decode

@@ -9,7 +9,7 @@ from contextlib import suppress
 from python_calamine import CalamineError, CalamineSheet, PasswordError, SheetTypeEnum, SheetVisibleEnum, load_workbook
 
 from taskorder.errors import InputError, TaskorderError, not_found
-from taskorder.form import value_key
+from taskorder.forms.form import value_key
 from taskorder.tables import limits
 from taskorder.tables.cells import cell_text
 from taskorder.tables.grid import Grid

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from taskorder.errors import InputError
-from taskorder.form import Field, Kind
-from taskorder.records import Cell, Column, Records
+from taskorder.forms.form import Field, Kind
+from taskorder.forms.records import Cell, Column, Records
 from taskorder.tables import delimited, lists
 from taskorder.tables.cells import cell_text, list_text
 from taskorder.tables.formulas import guard

@@ -8,7 +8,7 @@ from plotly.offline import get_plotlyjs
 
 from taskorder.evaluation import wording
 from taskorder.evaluation.results import Comparison, Report
-from taskorder.form import Form
+from taskorder.forms.form import Form
 from taskorder.scoring.metrics import Metric
 from taskorder.ui import charts, effort_orders, effort_saving, effort_usage
 from taskorder.ui.effort_panels import Number, Panel

@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 
 from taskorder.evaluation import wording
 from taskorder.evaluation.results import Comparison, Pair
+from taskorder.forms.settings import ModelName
 from taskorder.ordering import methods
 from taskorder.scoring.metrics import Metric
-from taskorder.settings import ModelName
 from taskorder.ui.charts import BLUE, ORANGE
 from taskorder.ui.effort_panels import Panel
 

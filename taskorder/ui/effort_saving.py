@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 
 from taskorder.evaluation import wording
 from taskorder.evaluation.results import Details, Report
+from taskorder.forms.settings import Settings
 from taskorder.scoring.metrics import Metric
-from taskorder.settings import Settings
 from taskorder.ui.charts import BLUE, GREY, ORANGE, plain
 from taskorder.ui.effort_panels import Number, Panel
 

@@ -6,8 +6,8 @@ from functools import partial
 import streamlit as st
 
 from taskorder.evaluation import comparison, wording
+from taskorder.forms.settings import ModelName
 from taskorder.scoring.metrics import Metric
-from taskorder.settings import ModelName
 from taskorder.ui import (
     downloads,
     effort_document,

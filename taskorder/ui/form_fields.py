@@ -5,8 +5,8 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from taskorder import form_edits
-from taskorder.form import Field, Form, Kind, Need
+from taskorder.forms import edits
+from taskorder.forms.form import Field, Form, Kind, Need
 from taskorder.ui import form_words, frame
 from taskorder.workspace import forms, lists, open_workspace
 from taskorder.workspace.forms import StoredForm
@@ -60,7 +60,7 @@ def _proposals(stored: StoredForm) -> None:
 
 def _edit(stored: StoredForm, field: Field) -> None:
     others = {each.id: each.name for each in stored.form.choice_fields if each.id != field.id}
-    kinds = form_edits.kinds_open_to(field)
+    kinds = edits.kinds_open_to(field)
     with st.form(f"field-{stored.id}-{field.id}"):
         label = st.text_input("Label", field.label, help="Shown in place of the name. Exports keep the name.")
         help_text = st.text_input("Help", field.help, help="Shown under the label on the Fill page.")
@@ -106,7 +106,7 @@ def _edit(stored: StoredForm, field: Field) -> None:
                 if value != getattr(field, name) and name != "parent"
             }
             forms.edit_field(
-                open_workspace(), stored.id, field.id, lambda now: replace(form_edits.with_kind(now, kind), **own)
+                open_workspace(), stored.id, field.id, lambda now: replace(edits.with_kind(now, kind), **own)
             )
             frame.done(f"“{field.name}” is saved.")
 
@@ -127,5 +127,5 @@ def _add(stored: StoredForm) -> None:
         )
         with frame.attempt():
             if st.button("Add field"):
-                forms.edit(open_workspace(), stored.id, lambda form: form_edits.add_field(form, name, kind, labels))
+                forms.edit(open_workspace(), stored.id, lambda form: edits.add_field(form, name, kind, labels))
                 frame.done(f"“{name.strip()}” is added. Earlier records have it as not answered.")

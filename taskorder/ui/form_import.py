@@ -6,8 +6,8 @@ from itertools import islice
 
 import streamlit as st
 
-from taskorder.form import Field, Kind
-from taskorder.records import Records
+from taskorder.forms.form import Field, Kind
+from taskorder.forms.records import Records
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.reading import Reading, read_content
 from taskorder.ui import form_learning, form_words, frame, uploads

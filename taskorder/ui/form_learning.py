@@ -5,11 +5,10 @@ from typing import NoReturn
 import pandas as pd
 import streamlit as st
 
-from taskorder import jobs
-from taskorder.locations import bundled
 from taskorder.ordering import rules
+from taskorder.runtime.locations import bundled
 from taskorder.ui import frame, order_words, waiting
-from taskorder.workspace import forms, learning, models, open_workspace, orders, preferences
+from taskorder.workspace import forms, jobs, learning, models, open_workspace, orders, preferences
 from taskorder.workspace.forms import StoredForm
 
 TAB = "Learning"

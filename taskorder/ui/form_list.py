@@ -5,10 +5,10 @@ from itertools import count
 import pandas as pd
 import streamlit as st
 
-from taskorder import form_edits, jobs
-from taskorder.form import Form, Kind
+from taskorder.forms import edits
+from taskorder.forms.form import Form, Kind
 from taskorder.ui import form_import, form_learning, form_words, frame
-from taskorder.workspace import forms, importing, learning, models, open_workspace, queue, records
+from taskorder.workspace import forms, importing, jobs, learning, models, open_workspace, queue, records
 from taskorder.workspace.forms import StoredForm
 
 _FROM_FILE, _TYPED = "From past records", "From fields that I type"
@@ -70,5 +70,5 @@ def _from_fields() -> None:
         if wanted:
             form = Form(name.strip(), ())
             for field, kind, labels in typed:
-                form = form_edits.add_field(form, field, kind, labels) if field.strip() or labels else form
+                form = edits.add_field(form, field, kind, labels) if field.strip() or labels else form
             form_learning.go_to(importing.create_empty(open_workspace(), form))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from taskorder.errors import InputError
-from taskorder.settings import ModelName, Settings, Ticking
+from taskorder.forms.settings import ModelName, Settings, Ticking
 from taskorder.tables import settings_file
 from taskorder.tables.settings_file import SettingsFile
 from taskorder.ui import frame

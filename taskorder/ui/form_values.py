@@ -6,9 +6,9 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from taskorder import form_edits
 from taskorder.errors import InputError
-from taskorder.form import Field
+from taskorder.forms import edits
+from taskorder.forms.form import Field
 from taskorder.ui import form_words, frame
 from taskorder.workspace import forms, lists, open_workspace
 from taskorder.workspace.forms import StoredForm
@@ -51,15 +51,13 @@ def _table(stored: StoredForm, field: Field) -> None:
 
 def _add(stored: StoredForm, field: Field) -> None:
     labels = form_words.ask_values("New values", f"added-{stored.id}-{field.id}-{len(field.values)}")
-    _save(stored, field, "Add values", bool(labels), lambda now: form_edits.with_values(now, labels))
+    _save(stored, field, "Add values", bool(labels), lambda now: edits.with_values(now, labels))
 
 
 def _rename(stored: StoredForm, field: Field) -> None:
     st.caption("Every record shows the new name.")
     value_id, label = _one("Value", field, [*field.on_offer, *field.retired]), st.text_input("New name")
-    _save(
-        stored, field, "Rename value", value_id is not None, lambda now: form_edits.renamed(now, value_id or 0, label)
-    )
+    _save(stored, field, "Rename value", value_id is not None, lambda now: edits.renamed(now, value_id or 0, label))
 
 
 def _merge(stored: StoredForm, field: Field) -> None:
@@ -67,19 +65,19 @@ def _merge(stored: StoredForm, field: Field) -> None:
     gone, kept = _several("Values", field, [*field.on_offer, *field.retired]), _one("Into", field, field.on_offer)
     if st.form_submit_button("Merge values", type="primary"):
         _require(bool(gone) and kept is not None)
-        forms.edit(open_workspace(), stored.id, lambda form: form_edits.merge(form, field.id, gone, kept or 0))
+        forms.edit(open_workspace(), stored.id, lambda form: edits.merge(form, field.id, gone, kept or 0))
         frame.done(f"The list of “{field.name}” is saved.")
 
 
 def _retire(stored: StoredForm, field: Field) -> None:
     st.caption("A retired value is no longer offered. Old records keep it.")
     chosen = _several("Values", field, field.on_offer)
-    _save(stored, field, "Retire values", bool(chosen), lambda now: form_edits.retired(now, chosen))
+    _save(stored, field, "Retire values", bool(chosen), lambda now: edits.retired(now, chosen))
 
 
 def _restore(stored: StoredForm, field: Field) -> None:
     chosen = _several("Retired or merged values", field, sorted(field.retired | field.merged.keys()))
-    _save(stored, field, "Bring values back", bool(chosen), lambda now: form_edits.restored(now, chosen))
+    _save(stored, field, "Bring values back", bool(chosen), lambda now: edits.restored(now, chosen))
 
 
 def _place(stored: StoredForm, field: Field) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from taskorder.form import Field, Kind
+from taskorder.forms.form import Field, Kind
 
 KINDS = {
     Kind.TEXT: "Text",

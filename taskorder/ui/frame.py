@@ -10,7 +10,7 @@ import streamlit as st
 
 from taskorder.api.access import COOKIE
 from taskorder.errors import AccessError, TaskorderError
-from taskorder.locations import OPENING_FORM_VARIABLE
+from taskorder.runtime.locations import OPENING_FORM_VARIABLE
 from taskorder.ui.assets import STATIC
 from taskorder.workspace import forms, open_workspace, people
 from taskorder.workspace.forms import StoredForm

@@ -7,8 +7,8 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from taskorder.arrays import Floats, Ints
-from taskorder.scoring.f_optimal import best_counts, expected_f
+from taskorder.runtime.arrays import Floats, Ints
+from taskorder.suggesting.f_optimal import best_counts, expected_f
 from taskorder.ui import charts
 from taskorder.workspace.multilabel import Kept
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from taskorder import files
 from taskorder.ordering.lop import MAX_ITEMS, Solution, solve_lop
-from taskorder.tables.matrices import NamedMatrix, read_matrix
+from taskorder.ordering.matrix_files import NamedMatrix, read_matrix
+from taskorder.runtime import files
 from taskorder.ui import order_picture
 from taskorder.ui.downloads import download_table
 

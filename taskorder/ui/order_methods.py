@@ -7,13 +7,12 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from taskorder import jobs
 from taskorder.ordering import exact, methods
 from taskorder.ordering.preferences import Preferences
 from taskorder.scoring.metrics import Metric
 from taskorder.ui import charts, frame, order_words, waiting
 from taskorder.ui.downloads import download_table
-from taskorder.workspace import open_workspace, orders
+from taskorder.workspace import jobs, open_workspace, orders
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.orders import Optimum
 from taskorder.workspace.preferences import Evidence

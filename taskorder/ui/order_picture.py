@@ -6,8 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from taskorder.arrays import Bools, Floats
 from taskorder.ordering.lop import Solution
+from taskorder.runtime.arrays import Bools, Floats
 from taskorder.ui import charts
 
 MOST_ARCS = 30

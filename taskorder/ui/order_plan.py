@@ -8,11 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from taskorder.errors import InputError
-from taskorder.form import Form
+from taskorder.forms.form import Form
+from taskorder.forms.settings import Place, Rule
 from taskorder.ordering import rules
 from taskorder.ordering.preferences import Preferences
 from taskorder.scoring.metrics import Metric
-from taskorder.settings import Place, Rule
 from taskorder.ui import frame, order_picture, order_words
 from taskorder.ui.downloads import download_table
 from taskorder.workspace import open_workspace, orders

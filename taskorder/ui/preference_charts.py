@@ -8,10 +8,10 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from taskorder.arrays import Bools
-from taskorder.form import Field, Form
+from taskorder.forms.form import Field, Form
 from taskorder.ordering import rules
 from taskorder.ordering.preferences import Preferences
+from taskorder.runtime.arrays import Bools
 from taskorder.scoring.metrics import Metric
 from taskorder.ui import charts, order_words
 from taskorder.workspace.preferences import Pairing

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from taskorder.form import Form
-from taskorder.locations import bundled
-from taskorder.records import Answer
+from taskorder.forms.form import Form
+from taskorder.forms.records import Answer
+from taskorder.runtime.locations import bundled
 from taskorder.ui import frame
 from taskorder.workspace import drafts, open_workspace, records
 from taskorder.workspace.forms import StoredForm

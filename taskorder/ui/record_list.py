@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 import pandas as pd
 import streamlit as st
 
-from taskorder.records import Records
+from taskorder.forms.records import Records
 from taskorder.ui import frame, record_details
 from taskorder.ui.downloads import download
 from taskorder.workspace import open_workspace, people, records

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from taskorder.form import Form
+from taskorder.forms.form import Form
 from taskorder.ui import frame, record_details
 from taskorder.workspace import open_workspace, queue
 from taskorder.workspace.forms import StoredForm

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from taskorder import files
+from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace.importing import File
 

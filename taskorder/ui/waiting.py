@@ -5,10 +5,9 @@ from typing import Any, Protocol
 
 import streamlit as st
 
-from taskorder import jobs
 from taskorder.errors import TaskorderError
 from taskorder.ui import frame
-from taskorder.workspace import forms, learning, open_workspace
+from taskorder.workspace import forms, jobs, learning, open_workspace
 from taskorder.workspace.forms import StoredForm
 
 

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
-from taskorder.locations import DATABASE_VARIABLE, default_home
+from taskorder.runtime.locations import DATABASE_VARIABLE, default_home
 from taskorder.store.backups import back_up as back_up
 from taskorder.store.backups import restore as restore
 from taskorder.store.database import Database

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from taskorder import form_edits
 from taskorder.errors import InputError, quoted
-from taskorder.form import Field, Form, Kind, Need
-from taskorder.records import Answer, Cell, as_answer
+from taskorder.forms import edits
+from taskorder.forms.form import Field, Form, Kind, Need
+from taskorder.forms.records import Answer, Cell, as_answer
+from taskorder.forms.validation import check_typed
 from taskorder.store.drafts import Chosen
-from taskorder.tables.typed import check_typed
 
 
 def as_chosen(field: Field, answer: Answer) -> Chosen:
@@ -36,8 +36,8 @@ def as_cells(form: Form, answers: Mapping[int, Answer]) -> tuple[Form, tuple[Cel
     grown = form
     for field in form.fields:
         if isinstance(answer := answers.get(field.id), list):
-            grown = grown.with_field(listed := form_edits.with_values(field, answer))
-            cells.append(tuple(form_edits.id_of(listed, label) for label in answer))
+            grown = grown.with_field(listed := edits.with_values(field, answer))
+            cells.append(tuple(edits.id_of(listed, label) for label in answer))
         else:
             cells.append(answer)
     for old, new in zip(form.choice_fields, grown.choice_fields, strict=True):

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from taskorder import jobs
-from taskorder.form import Field
-from taskorder.progress import Progress
-from taskorder.records import Answer
-from taskorder.workspace import Workspace, answers, records
+from taskorder.forms.form import Field
+from taskorder.forms.records import Answer
+from taskorder.runtime.progress import Progress
+from taskorder.workspace import Workspace, answers, jobs, records
 
 MOST_FLAGS = 1000
 
@@ -31,7 +30,7 @@ def ensure(workspace: Workspace, form_id: int, again: bool = False) -> jobs.Job:
 
 
 def audit_form(workspace: Workspace, progress: Progress, form_id: int) -> list[dict[str, Any]]:
-    from taskorder import audit  # slow to load, and not needed to show a result
+    from taskorder.evaluation import audit  # slow to load, and not needed to show a result
 
     ids, history = records.load_with_ids(workspace, form_id, records.LEARNED_FROM)
     return [

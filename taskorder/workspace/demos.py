@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.locations import bundled
-from taskorder.records import Records
+from taskorder.forms.records import Records
+from taskorder.runtime.locations import bundled
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from datetime import timedelta
 from taskorder.assistant import Assistant
 from taskorder.entry import Entry, Suggestion, as_valid_answer, outdated
 from taskorder.errors import InputError, not_found
-from taskorder.form import Field, Form
+from taskorder.forms.form import Field, Form
+from taskorder.forms.records import Answer
 from taskorder.ordering import rules
-from taskorder.records import Answer
 from taskorder.store import drafts as stored
 from taskorder.store import queue as stored_queue
 from taskorder.store import records as stored_records

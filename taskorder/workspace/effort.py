@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from taskorder import jobs, plain
 from taskorder.evaluation import comparison, effort, parallel
 from taskorder.evaluation.results import Comparison, Report
-from taskorder.progress import Progress
-from taskorder.records import Records
-from taskorder.settings import ModelName
+from taskorder.forms.records import Records
+from taskorder.forms.settings import ModelName
+from taskorder.runtime import plain
+from taskorder.runtime.progress import Progress
 from taskorder.training import with_model
-from taskorder.workspace import Workspace, preferences, records
+from taskorder.workspace import Workspace, jobs, preferences, records
 from taskorder.workspace.forms import StoredForm
 
 MOST_RECORDS = 30_000

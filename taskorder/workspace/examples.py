@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from taskorder.assistant import suggester_of
 from taskorder.errors import InputError
+from taskorder.forms.records import Answer
 from taskorder.ordering import rules
-from taskorder.records import Answer
 from taskorder.scoring.metrics import score
 from taskorder.scoring.replay import Replayer
 from taskorder.store import drafts as stored_drafts

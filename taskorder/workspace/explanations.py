@@ -7,12 +7,12 @@ import numpy as np
 
 from taskorder.assistant import suggester_of
 from taskorder.entry import Entry, as_evidence, opening_of
-from taskorder.form import Field
-from taskorder.form_edits import id_of
+from taskorder.forms.edits import id_of
+from taskorder.forms.form import Field
+from taskorder.forms.records import Answer, as_answer
 from taskorder.models.similarity import SimilarityIndex
 from taskorder.models.text import TextFeatures
-from taskorder.records import Answer, as_answer
-from taskorder.scoring.explaining import grounds
+from taskorder.suggesting.explaining import grounds
 from taskorder.workspace import Workspace, drafts, records, suggestions
 from taskorder.workspace.drafts import Draft
 

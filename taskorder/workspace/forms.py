@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
-from taskorder import form_edits, plain
 from taskorder.errors import InputError, not_found
-from taskorder.form import Field, Form
+from taskorder.forms import edits
+from taskorder.forms.form import Field, Form
+from taskorder.forms.records import Records
 from taskorder.ordering import rules
-from taskorder.records import Records
+from taskorder.runtime import plain
 from taskorder.store import forms as stored
 from taskorder.store import jobs as stored_jobs
 from taskorder.store import records as stored_records
@@ -163,7 +164,7 @@ def _row_named(transaction: Transaction, name: str) -> FormRow | None:
 
 
 def _check(form: Form) -> None:
-    form_edits.check(form)
+    edits.check(form)
     rules.constraints_of(form)
 
 

@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
-from taskorder import files
-from taskorder.form import Form
+from taskorder.forms.form import Form
+from taskorder.forms.records import Records
 from taskorder.ordering import rules
-from taskorder.records import Records
+from taskorder.runtime import files
 from taskorder.store import forms as stored_forms
 from taskorder.store import queue as stored_queue
 from taskorder.store import records as stored_records

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from taskorder import assistant, jobs
+from taskorder import assistant
 from taskorder.errors import InputError, StorageError
+from taskorder.forms.records import Records
 from taskorder.models.catalog import FEWEST_TO_HOLD_OUT_FROM
 from taskorder.ordering import rules
-from taskorder.progress import Progress, stage
-from taskorder.records import Records
+from taskorder.runtime.progress import Progress, stage
 from taskorder.scoring.metrics import Metric, score
 from taskorder.scoring.replay import Replayer
 from taskorder.store import drafts as stored_drafts
@@ -23,7 +23,7 @@ from taskorder.store.database import Transaction
 from taskorder.store.models import Role, Version
 from taskorder.store.schema import now
 from taskorder.training import Learned, learn
-from taskorder.workspace import Workspace, forms, models, preferences, records
+from taskorder.workspace import Workspace, forms, jobs, models, preferences, records
 from taskorder.workspace.forms import StoredForm
 
 KEPT_VERSIONS = 5

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 
-from taskorder import dependencies
-from taskorder.dependencies import Proposal
-from taskorder.form import Field
-from taskorder.records import Records
+from taskorder.forms import dependent_lists
+from taskorder.forms.dependent_lists import Proposal
+from taskorder.forms.form import Field
+from taskorder.forms.records import Records
 from taskorder.workspace import Workspace, forms, records
 from taskorder.workspace.forms import StoredForm
 
@@ -30,7 +30,7 @@ def set_parent(workspace: Workspace, form_id: int, field_id: int, parent_id: int
     under = {}
     if parent_id is not None:
         history = records.load(workspace, form_id, records.EVERY)
-        under = dependencies.belonging(history, history.form.fields[parent_id], history.form.fields[field_id])
+        under = dependent_lists.belonging(history, history.form.fields[parent_id], history.form.fields[field_id])
     forms.edit_field(workspace, form_id, field_id, lambda field: replace(field, parent=parent_id, under=under))
 
 
@@ -43,4 +43,4 @@ def _latest(workspace: Workspace, form_id: int, revision: int, newest_id: int = 
     return records.newest(workspace, form_id, records.EVERY, SAMPLE).records
 
 
-_proposals = lru_cache(maxsize=2)(dependencies.proposals)
+_proposals = lru_cache(maxsize=2)(dependent_lists.proposals)

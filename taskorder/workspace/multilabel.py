@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
-from taskorder import jobs
-from taskorder.arrays import Floats
 from taskorder.multilabel.dataset import from_records
 from taskorder.multilabel.report import Report
-from taskorder.progress import Progress
-from taskorder.workspace import Workspace, records
+from taskorder.runtime.arrays import Floats
+from taskorder.runtime.progress import Progress
+from taskorder.workspace import Workspace, jobs, records
 
 QUICK_RECORDS = 3000
 EXAMPLES = 40

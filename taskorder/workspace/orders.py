@@ -8,19 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from taskorder import jobs
-from taskorder.arrays import Floats
-from taskorder.form import Form
+from taskorder.forms.form import Form
+from taskorder.forms.settings import Rule
 from taskorder.ordering import exact, lop, methods, rules
 from taskorder.ordering.constraints import Constraints
 from taskorder.ordering.lop import Solution
 from taskorder.ordering.preferences import Preferences
-from taskorder.progress import Progress
+from taskorder.runtime.arrays import Floats
+from taskorder.runtime.progress import Progress
 from taskorder.scoring.intervals import Estimate, ratio_of_sums
 from taskorder.scoring.metrics import Metric, by_field, score
 from taskorder.scoring.replay import Replayer
-from taskorder.settings import Rule
-from taskorder.workspace import Workspace, forms, preferences
+from taskorder.workspace import Workspace, forms, jobs, preferences
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.preferences import Evidence
 

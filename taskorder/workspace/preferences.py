@@ -11,18 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from taskorder import jobs
 from taskorder.errors import InputError
-from taskorder.form import Field, Form
+from taskorder.forms.form import Field, Form
+from taskorder.forms.records import Records
 from taskorder.models.catalog import FEWEST_TO_HOLD_OUT_FROM
 from taskorder.ordering.entropy import Entropies
 from taskorder.ordering.preferences import Preferences, by_replay, usual_repeats
-from taskorder.progress import Progress
-from taskorder.records import Records
+from taskorder.runtime.progress import Progress
 from taskorder.scoring.metrics import Metric
 from taskorder.scoring.replay import Replayer
 from taskorder.store.database import Transaction
-from taskorder.workspace import Workspace, forms, models, records
+from taskorder.workspace import Workspace, forms, jobs, models, records
 from taskorder.workspace.forms import StoredForm
 
 _SAMPLE = 20_000

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from taskorder.errors import ConflictError
-from taskorder.form import Field, Form
-from taskorder.records import Answer, Records
+from taskorder.forms.form import Field, Form
+from taskorder.forms.records import Answer, Records
 from taskorder.store import records as stored
 from taskorder.store.records import RecordRow as RecordRow
 from taskorder.store.searching import Origin as Origin

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from taskorder.entry import Given, as_valid_answer
 from taskorder.errors import ConflictError, InputError
-from taskorder.records import Answer
+from taskorder.forms.records import Answer
 from taskorder.store import drafts as stored_drafts
 from taskorder.store import forms as stored_forms
 from taskorder.store import queue as stored_queue

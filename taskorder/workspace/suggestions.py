@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 from taskorder.assistant import Assistant, suggester_of
 from taskorder.entry import Entry, Step, Suggestion, opening_of
-from taskorder.form import Field
-from taskorder.records import Answer
+from taskorder.forms.form import Field
+from taskorder.forms.records import Answer
 from taskorder.store import drafts as stored_drafts
 from taskorder.store import records as stored_records
 from taskorder.store.searching import text_key

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from taskorder.arrays import Floats
+from taskorder.runtime.arrays import Floats
 from taskorder.scoring.intervals import RESAMPLES, Estimate
 from taskorder.store import usage as stored
 from taskorder.store.usage import Sitting

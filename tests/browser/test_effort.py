@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from taskorder import jobs
 from taskorder.assistant import suggester_of
 from taskorder.evaluation import keystrokes
 from taskorder.ordering import rules
-from taskorder.progress import silent
+from taskorder.runtime.progress import silent
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import effort, forms, importing, models, open_workspace, records
+from taskorder.workspace import effort, forms, importing, jobs, models, open_workspace, records
 from tests.support import samples
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"

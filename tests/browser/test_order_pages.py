@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from taskorder.ordering import methods
-from taskorder.progress import silent
+from taskorder.runtime.progress import silent
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import forms, importing, learning, open_workspace
 from tests.support import samples

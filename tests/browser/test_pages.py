@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from taskorder.locations import bundled
+from taskorder.runtime.locations import bundled
 from tests.support.fill_page import FillPage
 from tests.support.samples import MARKUP
 from tests.support.server import Server

@@ -7,7 +7,7 @@ import pytest
 
 import taskorder
 from taskorder.cli import main
-from taskorder.locations import bundled
+from taskorder.runtime.locations import bundled
 
 
 def test_inspect_prints_one_json_object(run, repairs_file):

@@ -1,7 +1,7 @@
 import pytest
 
 from taskorder.evaluation.keys import Picker
-from taskorder.form import Field, Kind, Need
+from taskorder.forms.form import Field, Kind, Need
 
 FRUIT = ("Apple", "Banana", "Cherry", "Date", "Elder", "Fig", "Grape", "Guava", "Kiwi", "Lime", "Éclair", "7up")
 

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import taskorder
+from taskorder.forms.records import Opening
+from taskorder.forms.settings import ModelName
 from taskorder.models import archive, catalog
 from taskorder.models.linear_training import scut
-from taskorder.records import Opening
 from taskorder.scoring.metrics import score
 from taskorder.scoring.replay import Replayer
-from taskorder.settings import ModelName
 from tests.support import samples
 
 SYSTEM, PART, SYMPTOMS, CREW = range(4)

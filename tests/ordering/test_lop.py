@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from taskorder import TaskorderError, solve_lop
 from taskorder.ordering import lop
 from taskorder.ordering.constraints import Constraints
-from taskorder.tables.matrices import read_matrix
+from taskorder.ordering.matrix_files import read_matrix
 
 seeds = st.integers(0, 10**6)
 

@@ -7,15 +7,15 @@ import pytest
 
 import taskorder
 from taskorder import TaskorderError
+from taskorder.forms.records import Records
+from taskorder.forms.settings import ModelName, Place, Rule, Settings
 from taskorder.models import catalog
 from taskorder.ordering import adaptive, exact, methods, rules
 from taskorder.ordering.adaptive import Adaptation, Policy
 from taskorder.ordering.entropy import Entropies
 from taskorder.ordering.preferences import by_replay
-from taskorder.records import Records
 from taskorder.scoring.metrics import ADDITIVE, Metric, score
 from taskorder.scoring.replay import Replayer
-from taskorder.settings import ModelName, Place, Rule, Settings
 from tests.support import samples
 
 COAST, SIZE, TOWN, NOISE = range(4)

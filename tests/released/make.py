@@ -9,9 +9,10 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from taskorder import form_edits, train
-from taskorder.progress import silent
-from taskorder.settings import Place, Rule
+from taskorder import train
+from taskorder.forms import edits
+from taskorder.forms.settings import Place, Rule
+from taskorder.runtime.progress import silent
 from taskorder.tables import settings_file
 from taskorder.tables.options import ReadOptions
 from taskorder.training import with_model
@@ -42,9 +43,7 @@ def main(target):
         lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
         forms.edit(workspace, REPAIRS, lambda form: replace(form, rules=(Rule(CREW, Place.LAST),)))
         learning.train_form(workspace, silent, REPAIRS)
-        forms.edit_field(
-            workspace, REPAIRS, SYMPTOMS, lambda field: form_edits.retired(field, [field.value_id("smoke")])
-        )
+        forms.edit_field(workspace, REPAIRS, SYMPTOMS, lambda field: edits.retired(field, [field.value_id("smoke")]))
         people.add(workspace, "admin", people.Role.ADMIN, "a password")
         record_id = submit(workspace, "admin", report="pmup", crew="Green", symptoms=[])
         save(workspace, answer(workspace, drafts.reopen(workspace, REPAIRS, record_id, "admin"), {REPORT: "pump"}))

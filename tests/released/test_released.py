@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import taskorder
-from taskorder.form import Form
+from taskorder.forms.form import Form
 from taskorder.tables.settings_file import SettingsFile
 from taskorder.workspace import drafts, forms, models, open_workspace, people, preferences, queue, records
 from tests.support.entering import CREW, PART, REPAIRS, SYSTEM, entered, save

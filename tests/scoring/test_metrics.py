@@ -7,13 +7,13 @@ from scipy import stats
 from sklearn.metrics import f1_score, label_ranking_average_precision_score
 
 from taskorder.evaluation import details, significance
-from taskorder.form import Field, Form, Kind
+from taskorder.forms.form import Field, Form, Kind
+from taskorder.forms.records import Records
+from taskorder.forms.settings import Settings
 from taskorder.models.layout import Layout
-from taskorder.records import Records
 from taskorder.scoring.intervals import Estimate, resampled
 from taskorder.scoring.metrics import Metric, by_field, score, tally
 from taskorder.scoring.replay import Replayer
-from taskorder.settings import Settings
 
 FORM = Form(
     "example",

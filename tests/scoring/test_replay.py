@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 import taskorder
-from taskorder import form_edits
+from taskorder.forms import edits
+from taskorder.forms.records import Records
+from taskorder.forms.settings import ModelName, Settings, Ticking
 from taskorder.models import catalog
 from taskorder.ordering import rules
 from taskorder.ordering.adaptive import Adaptation, Policy
-from taskorder.records import Records
 from taskorder.scoring.replay import Replayer
-from taskorder.settings import ModelName, Settings, Ticking
 from tests.support import samples
 
 
@@ -26,7 +26,7 @@ def split(read):
 
 def edited(form):
     symptoms, part = form.field("symptoms"), form.field("part")
-    form = form_edits.merge(form, symptoms.id, [symptoms.value_id("heat")], symptoms.value_id("smoke"))
+    form = edits.merge(form, symptoms.id, [symptoms.value_id("heat")], symptoms.value_id("smoke"))
     under = {part.value_id("Stem"): frozenset([form.field("system").value_id("Valve")])}
     return form.with_field(replace(part, retired=frozenset([0]), parent=form.field("system").id, under=under))
 

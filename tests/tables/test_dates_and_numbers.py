@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 import pytest
 
 from taskorder.errors import InputError
-from taskorder.form import ISO_DATES, Field, Kind
-from taskorder.tables.typed import check_typed
+from taskorder.forms.form import ISO_DATES, Field, Kind
+from taskorder.forms.validation import check_typed
 from tests.tables.saving import reading
 
 LATEST_FIRST = [datetime.fromisoformat("2026-06-30 15:04:05") - timedelta(days=9 * n, hours=n) for n in range(30)]

@@ -2,7 +2,8 @@ import gzip
 
 import pytest
 
-from taskorder import TaskorderError, files
+from taskorder import TaskorderError
+from taskorder.runtime import files
 from taskorder.tables import limits
 from tests.tables import saving
 from tests.tables.saving import reading

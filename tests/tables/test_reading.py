@@ -3,8 +3,8 @@ import gzip
 import pytest
 
 from taskorder import TaskorderError, read_records
-from taskorder.form import Kind
-from taskorder.locations import bundled
+from taskorder.forms.form import Kind
+from taskorder.runtime.locations import bundled
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.reading import read_content
 

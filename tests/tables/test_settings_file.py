@@ -3,9 +3,10 @@ from dataclasses import replace
 import pytest
 
 import taskorder
-from taskorder import TaskorderError, form_edits
-from taskorder.form import Form, Kind, Need
-from taskorder.settings import Place, Rule, Settings, Ticking
+from taskorder import TaskorderError
+from taskorder.forms import edits
+from taskorder.forms.form import Form, Kind, Need
+from taskorder.forms.settings import Place, Rule, Settings, Ticking
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.settings_file import SettingsFile, dump
 
@@ -17,10 +18,8 @@ def form(repairs_file):
 
 def test_every_setting_survives_the_file(form):
     part = replace(form.field("part"), label='"Teil"\n\x01', need=Need.REQUIRED, closed=True, weight=2.5, parent=1)
-    edited = form_edits.merge(
-        form.with_field(replace(part, under={0: frozenset([1])}, retired=frozenset([2]))), 3, [0], 1
-    )
-    edited = form_edits.add_field(edited, "cost [€]", Kind.NUMBER)
+    edited = edits.merge(form.with_field(replace(part, under={0: frozenset([1])}, retired=frozenset([2]))), 3, [0], 1)
+    edited = edits.add_field(edited, "cost [€]", Kind.NUMBER)
     rules = Rule(4, Place.LAST), Rule(3, Place.AT, 2), Rule(1, Place.BEFORE, 3)
     edited = replace(edited, rules=rules, settings=Settings(ticking=Ticking.BEST_F1, retrain_after=7))
     content = dump(edited, [1, 3, 2, 4], ReadOptions(separator=";"))

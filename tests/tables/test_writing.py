@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from python_calamine import load_workbook
 
 from taskorder import TaskorderError
-from taskorder.form import Field, Form, Kind, value_key
-from taskorder.records import Records
+from taskorder.forms.form import Field, Form, Kind, value_key
+from taskorder.forms.records import Records
 from taskorder.tables import writing
 from taskorder.tables.formulas import guard, unguard
 from tests.tables.saving import REPAIRS, answers, as_csv, reading

@@ -2,9 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from taskorder import TaskorderError, form_edits
+from taskorder import TaskorderError
 from taskorder.entry import Suggestion
-from taskorder.progress import silent
+from taskorder.forms import edits
+from taskorder.runtime.progress import silent
 from taskorder.store import schema
 from taskorder.workspace import drafts, forms, learning, models, records
 from taskorder.workspace.drafts import Confirmation, Key
@@ -92,7 +93,7 @@ def test_a_draft_keeps_its_order_and_model(workspace):
 def test_renaming_a_value_rewrites_no_record_and_no_model(workspace):
     save(workspace, answer(workspace, "a", {SYSTEM: ["Pump"]}))
     pump = forms.get(workspace, REPAIRS).form.field("system").value_id("Pump")
-    forms.edit_field(workspace, REPAIRS, SYSTEM, lambda field: form_edits.renamed(field, pump, "Pompe"))
+    forms.edit_field(workspace, REPAIRS, SYSTEM, lambda field: edits.renamed(field, pump, "Pompe"))
     assert entered(workspace)[0]["system"] == ["Pompe"]
     assert drafts.as_entry(workspace, answer(workspace, "b", {REPORT: "pump"})).suggest("system").preselected == [
         "Pompe"

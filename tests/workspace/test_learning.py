@@ -4,10 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from taskorder import jobs
-from taskorder.progress import silent
+from taskorder.runtime.progress import silent
 from taskorder.store import schema
-from taskorder.workspace import drafts, explanations, forms, learning, models, suggestions
+from taskorder.workspace import drafts, explanations, forms, jobs, learning, models, suggestions
 from taskorder.workspace.drafts import Key
 from tests.support import samples
 from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYSTEM, answer, submit

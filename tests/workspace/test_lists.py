@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from taskorder import TaskorderError, form_edits
-from taskorder.form import Form, Kind, Need
+from taskorder import TaskorderError
+from taskorder.forms import edits
+from taskorder.forms.form import Form, Kind, Need
 from taskorder.workspace import drafts, forms, importing, lists, models, records, saving, suggestions
 from taskorder.workspace.drafts import Key
 from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, save, submit
@@ -22,7 +23,7 @@ def offered(workspace, field, **known):
 
 def test_a_retired_value_leaves_the_suggestions_and_stays_on_records(workspace):
     record_id = submit(workspace, system="Pump")
-    forms.edit_field(workspace, REPAIRS, SYSTEM, lambda field: form_edits.retired(field, [field.value_id("Pump")]))
+    forms.edit_field(workspace, REPAIRS, SYSTEM, lambda field: edits.retired(field, [field.value_id("Pump")]))
     assert set(offered(workspace, "system", report="pump")) == {"Valve", "Motor"}
     with pytest.raises(TaskorderError, match="retired"):
         submit(workspace, system="pump")
@@ -33,19 +34,17 @@ def test_a_retired_value_leaves_the_suggestions_and_stays_on_records(workspace):
 def test_a_merge_joins_records_and_probabilities_and_can_be_undone(workspace):
     submit(workspace, symptoms=["heat", "smoke"])
     heat, smoke = map(forms.get(workspace, REPAIRS).form.fields[SYMPTOMS].value_id, ["heat", "smoke"])
-    forms.edit(workspace, REPAIRS, lambda form: form_edits.merge(form, SYMPTOMS, [heat], smoke))
+    forms.edit(workspace, REPAIRS, lambda form: edits.merge(form, SYMPTOMS, [heat], smoke))
     assert entered(workspace)[0]["symptoms"] == ["smoke"]
     assert (chances := offered(workspace, "symptoms", report="heat"))["smoke"] > 0.5
     assert "heat" not in chances
-    forms.edit_field(workspace, REPAIRS, SYMPTOMS, lambda field: form_edits.restored(field, [heat]))
+    forms.edit_field(workspace, REPAIRS, SYMPTOMS, lambda field: edits.restored(field, [heat]))
     assert entered(workspace)[0]["symptoms"] == ["heat", "smoke"]
 
 
 def test_a_rename_never_makes_two_values_alike(workspace):
     with pytest.raises(TaskorderError, match="merge them"):
-        forms.edit_field(
-            workspace, REPAIRS, CREW, lambda field: form_edits.renamed(field, field.value_id("Red"), "BLUE")
-        )
+        forms.edit_field(workspace, REPAIRS, CREW, lambda field: edits.renamed(field, field.value_id("Red"), "BLUE"))
 
 
 @pytest.mark.parametrize(
@@ -69,9 +68,7 @@ def test_save_waits_for_a_valid_answer_and_loses_nothing(workspace, settings, re
 def test_added_fields_are_asked_and_checked_even_in_open_drafts(workspace):
     answer(workspace, "a", {SYSTEM: [], PART: [], SYMPTOMS: [], CREW: []})
     for name, kind in (("shift", Kind.SINGLE), ("day", Kind.DATE), ("hours", Kind.NUMBER)):
-        forms.edit(
-            workspace, REPAIRS, lambda form, name=name, kind=kind: form_edits.add_field(form, name, kind, ["Night"])
-        )
+        forms.edit(workspace, REPAIRS, lambda form, name=name, kind=kind: edits.add_field(form, name, kind, ["Night"]))
     assert drafts.as_entry(workspace, drafts.get(workspace, Key(REPAIRS, "a"))).next().suggestions[0].value == "Night"
     with pytest.raises(TaskorderError, match=r"takes a date.*takes a number"):
         submit(workspace, day="2026-02-30", hours="two")
@@ -119,7 +116,7 @@ def test_an_answer_carries_over_from_ones_own_previous_record(workspace):
 
 def test_a_form_without_history_suggests_what_was_used_most(workspace):
     stored = importing.create_empty(
-        workspace, form_edits.add_field(Form("fresh", ()), "site", Kind.SINGLE, ["North", "South"])
+        workspace, edits.add_field(Form("fresh", ()), "site", Kind.SINGLE, ["North", "South"])
     )
     assert models.current(workspace, stored).start().next().preselected == []
     for site in ("South", "South", "East"):

@@ -1,6 +1,6 @@
 import json
 
-from taskorder.progress import silent
+from taskorder.runtime.progress import silent
 from taskorder.workspace import forms, multilabel
 
 

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from taskorder import TaskorderError, form_edits
+from taskorder import TaskorderError
+from taskorder.forms import edits
 from taskorder.workspace import drafts, forms, records, saving
 from taskorder.workspace.drafts import Key
 from tests.support.entering import CREW, REPAIRS, REPORT, SYSTEM, answer, entered, save, submit
@@ -16,7 +17,7 @@ def test_search_and_filters(workspace):
     first = submit(workspace, "ann", report="100% of Pumpe_7 \0 ÖL a[1]*?", crew="Red")
     second = submit(workspace, "bob", report="1000 of pumpeX7", crew="Blue")
     red = forms.get(workspace, REPAIRS).form.fields[CREW].value_id("Red")
-    forms.edit_field(workspace, REPAIRS, CREW, lambda field: form_edits.renamed(field, red, "Crimson"))
+    forms.edit_field(workspace, REPAIRS, CREW, lambda field: edits.renamed(field, red, "Crimson"))
     for wishes in (
         {"words": "100%"},
         {"words": "öl pumpe_"},

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from taskorder.errors import InputError, not_found
-from taskorder.form import ISO_DATES, Field, Form, Kind, value_key
+from taskorder.forms.form import ISO_DATES, Field, Form, Kind, value_key
 
 
 def add_field(form: Form, name: str, kind: Kind, values: Iterable[str] = ()) -> Form:

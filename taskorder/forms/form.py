@@ -14,7 +14,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from taskorder.errors import InputError, not_found, quoted
-from taskorder.settings import Rule, Settings
+from taskorder.forms.settings import Rule, Settings
 
 ISO_DATES = "ISO8601"
 """The date format that stands for 2026-12-31 with any time after it. It is pandas' name for them."""

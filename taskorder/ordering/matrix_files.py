@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.arrays import Floats
 from taskorder.errors import InputError
-from taskorder.form import value_key
+from taskorder.forms.form import value_key
 from taskorder.ordering.lop import MAX_ITEMS, as_weights
+from taskorder.runtime.arrays import Floats
 from taskorder.tables.decoding import decode
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)

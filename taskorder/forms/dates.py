@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from taskorder.form import ISO_DATES
+from taskorder.forms.form import ISO_DATES
 
 _NAMED_MONTHS = [
     *(

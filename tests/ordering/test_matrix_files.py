@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from taskorder import TaskorderError
-from taskorder.tables.matrices import read_matrix
+from taskorder.ordering.matrix_files import read_matrix
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from taskorder.errors import InputError
-from taskorder.form import ISO_DATES, Field, Kind
-from taskorder.tables import dates
-from taskorder.tables.numbers import is_number
+from taskorder.forms import dates
+from taskorder.forms.form import ISO_DATES, Field, Kind
+from taskorder.forms.numbers import is_number
 
 _EXAMPLE = datetime.fromisoformat("2026-12-31")
 

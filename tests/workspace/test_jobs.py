@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from taskorder import jobs
-from taskorder.jobs import State
 from taskorder.store.database import Database
+from taskorder.workspace import jobs
+from taskorder.workspace.jobs import State
 from tests.support import tasks
 
 
 @pytest.fixture
 def database(tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
     return Database.in_folder(tmp_path)
 
 

@@ -14,8 +14,8 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from taskorder.arrays import Bools, Floats, Ints
 from taskorder.errors import InputError
+from taskorder.runtime.arrays import Bools, Floats, Ints
 
 _NEGLIGIBLE = 1e-17  # a chance that is lost in the rounding of the sums it would join
 _CELLS_AT_ONCE = 50_000  # keeps the working arrays in the processor's cache

@@ -46,6 +46,6 @@ def is_loopback(host: str) -> bool:
 
 def bundled(name: str) -> Path:
     """A file that sits beside the package in a checkout, and inside it in a wheel: app.py, pages/ or data/."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     in_wheel = package / "_bundled"
     return (in_wheel if in_wheel.is_dir() else package.parent) / name

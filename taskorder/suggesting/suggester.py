@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from taskorder.arrays import Bools, Floats, Sparse, row_of_each_entry
-from taskorder.form import Form
+from taskorder.forms.form import Form
+from taskorder.forms.records import Opening
+from taskorder.forms.settings import Ticking
 from taskorder.models.layout import Layout
 from taskorder.models.model import Model, Predictions, Reading
-from taskorder.records import Opening
-from taskorder.scoring.f_optimal import f_optimal
-from taskorder.settings import Ticking
+from taskorder.runtime.arrays import Bools, Floats, Sparse, row_of_each_entry
+from taskorder.suggesting.f_optimal import f_optimal
 
 _F1_CANDIDATES = 50
 _OPEN_RECORDS = 128

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.arrays import Floats, Ints, Sparse
 from taskorder.errors import InputError
+from taskorder.forms.records import Records
 from taskorder.models.calibration import best_sharpness
 from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
 from taskorder.models.network import Network
 from taskorder.models.network_training import DEFAULT_RECIPE, fit_network
-from taskorder.progress import Progress, silent, stage
-from taskorder.records import Records
-from taskorder.threads import in_parallel
+from taskorder.runtime.arrays import Floats, Ints, Sparse
+from taskorder.runtime.progress import Progress, silent, stage
+from taskorder.runtime.threads import in_parallel
 
 FOLDS = 4
 FEWEST_RECORDS = 40

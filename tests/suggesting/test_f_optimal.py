@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 
 import taskorder
-from taskorder.scoring.f_optimal import best_counts, expected_f, f_optimal_joint
+from taskorder.suggesting.f_optimal import best_counts, expected_f, f_optimal_joint
 
 chances = st.floats(0, 1) | st.sampled_from([0, 0.5, 1, 1e-12, 1 - 1e-12])
 betas = st.sampled_from([0.5, 1, 2]) | st.floats(0.05, 20)

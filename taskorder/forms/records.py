@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from taskorder.arrays import Ints
-from taskorder.form import Field, Form
+from taskorder.forms.form import Field, Form
+from taskorder.runtime.arrays import Ints
 
 Cell: TypeAlias = str | tuple[int, ...] | None
 """Typed text, or the ids of chosen values. An empty one is the answer "none"; None is not answered."""

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import permutations
 
-from taskorder.form import Field, Kind
-from taskorder.records import Records
+from taskorder.forms.form import Field, Kind
+from taskorder.forms.records import Records
 
 _LEAST_PURITY = 0.97
 _FEWEST_CASES = 20

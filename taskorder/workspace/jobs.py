@@ -2,7 +2,7 @@
 
 A job is named by its key. Asking for a key again finds the running job or its stored result, from any
 page, tab or process. A key reads `what:form id:details`.
-`python -m taskorder.jobs` is the worker, which gets its orders on standard input.
+`python -m taskorder.workspace.jobs` is the worker, which gets its orders on standard input.
 """
 
 import json
@@ -20,8 +20,8 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeAlias
 
-from taskorder import startup
 from taskorder.errors import StorageError, TaskorderError
+from taskorder.runtime import startup
 from taskorder.store import jobs as stored
 from taskorder.store.database import Database, Transaction
 from taskorder.store.jobs import Job as Job

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from taskorder.arrays import Floats
+from taskorder.forms.records import Cell, Opening
 from taskorder.models.words import words_of
-from taskorder.records import Cell, Opening
-from taskorder.scoring.suggester import Suggester
+from taskorder.runtime.arrays import Floats
+from taskorder.suggesting.suggester import Suggester
 
 _MOST_WORDS = 5
 _MOST_FIELDS = 3

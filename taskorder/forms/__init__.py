@@ -1,0 +1,1 @@
+"""A form, its records and its settings, and the rules that its answers obey."""

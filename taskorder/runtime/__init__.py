@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of forms: files, arrays, threads, processes and progress."""

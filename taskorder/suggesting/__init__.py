@@ -1,0 +1,1 @@
+"""What a person is offered: probabilities, ticks and the reasons for them."""
