@@ -12,7 +12,7 @@ from taskorder.errors import InputError
 from taskorder.forms.form import value_key
 from taskorder.ordering.lop import MAX_ITEMS, as_weights
 from taskorder.runtime.arrays import Floats
-from taskorder.tables.decoding import decode
+from taskorder.tables.formats.decoding import decode
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")

@@ -15,8 +15,9 @@ from taskorder.forms.records import Answer, Records, as_answer
 from taskorder.runtime import threads
 from taskorder.runtime.progress import Progress, silent
 from taskorder.suggesting.suggester import Situation, Suggester
-from taskorder.tables import lists, matching
+from taskorder.tables import matching
 from taskorder.tables.cells import list_text
+from taskorder.tables.columns import lists
 from taskorder.tables.options import ReadOptions
 
 _AT_ONCE = 512

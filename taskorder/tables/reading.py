@@ -11,9 +11,9 @@ from taskorder.forms import dates
 from taskorder.forms.form import Field, Form, Kind
 from taskorder.forms.records import Column, Records, as_column
 from taskorder.runtime import files
-from taskorder.tables.choices import read_choices
+from taskorder.tables.columns.choices import read_choices
+from taskorder.tables.columns.kinds import Guess, Profile, guess_kind
 from taskorder.tables.grid import RawColumn
-from taskorder.tables.kinds import Guess, Profile, guess_kind
 from taskorder.tables.options import DATE_ORDERS, ReadOptions
 from taskorder.tables.table import Table, read_table
 

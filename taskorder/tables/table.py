@@ -7,17 +7,18 @@ from pathlib import Path
 
 from taskorder.errors import InputError
 from taskorder.runtime import files
-from taskorder.tables import delimited, limits
-from taskorder.tables.archives import ZIP, unzipped
-from taskorder.tables.decoding import decode
+from taskorder.tables import limits
+from taskorder.tables.formats import delimited
+from taskorder.tables.formats.archives import ZIP, unzipped
+from taskorder.tables.formats.decoding import decode
+from taskorder.tables.formats.objects import read_json
+from taskorder.tables.formats.workbooks import read_workbook
 from taskorder.tables.grid import RawColumn
-from taskorder.tables.layout import find_columns
-from taskorder.tables.objects import read_json
-from taskorder.tables.option_columns import gather_options
+from taskorder.tables.layout.body import find_columns
+from taskorder.tables.layout.option_columns import gather_options
+from taskorder.tables.layout.repeated_columns import gather_repeats
+from taskorder.tables.layout.sheets import join_sheets
 from taskorder.tables.options import ReadOptions
-from taskorder.tables.repeated_columns import gather_repeats
-from taskorder.tables.sheets import join_sheets
-from taskorder.tables.workbooks import read_workbook
 
 _WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
 _PARQUET = re.compile(rb"PAR1[\x00-\x08\x15]")
@@ -47,7 +48,7 @@ def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
     elif options.sheet is not None:
         raise InputError(f"{name} is not a workbook, so it has no sheets. Leave out the option sheet.")
     elif _PARQUET.match(content):
-        from taskorder.tables.parquet import read_parquet  # slow to load
+        from taskorder.tables.formats.parquet import read_parquet  # slow to load
 
         columns = _gathered(read_parquet(content, name), options, notes)
     else:

@@ -15,10 +15,11 @@ from typing import TypeAlias
 from taskorder.errors import InputError
 from taskorder.forms.form import Field, Kind
 from taskorder.forms.records import Cell, Column, Records
-from taskorder.tables import delimited, lists
 from taskorder.tables.cells import cell_text, list_text
-from taskorder.tables.formulas import guard
-from taskorder.tables.kinds import Profile, guess_kind
+from taskorder.tables.columns import lists
+from taskorder.tables.columns.kinds import Profile, guess_kind
+from taskorder.tables.formats import delimited
+from taskorder.tables.formats.formulas import guard
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.table import read_table
 
@@ -123,7 +124,7 @@ def _csv(header: Sequence[str], columns: list[list[str]], are_numbers: list[bool
 
 
 def _xlsx(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    from taskorder.tables import xlsx_writing  # slow to load
+    from taskorder.tables.formats import xlsx_writing  # slow to load
 
     with _whole_characters():
         return xlsx_writing.write(header, rows)

@@ -13,9 +13,9 @@ from taskorder import TaskorderError
 from taskorder.forms.form import Field, Form, Kind, value_key
 from taskorder.forms.records import Records
 from taskorder.tables import writing
-from taskorder.tables.formulas import guard, unguard
+from taskorder.tables.formats.formulas import guard, unguard
+from tests.tables.formats.test_fuzz import CELLS, SCALE
 from tests.tables.saving import REPAIRS, answers, as_csv, reading
-from tests.tables.test_fuzz import CELLS, SCALE
 
 FORM = Form(
     "f",

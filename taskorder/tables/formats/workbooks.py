@@ -28,7 +28,7 @@ class Workbook:
 def read_workbook(content: bytes, name: str, sheet: str | None) -> Workbook:
     try:
         done = subprocess.run(
-            [sys.executable, "-P", "-m", "taskorder.tables.workbook_process"],
+            [sys.executable, "-P", "-m", "taskorder.tables.formats.workbook_process"],
             input=pickle.dumps((content, name, sheet)),
             capture_output=True,
             timeout=MAX_SECONDS,

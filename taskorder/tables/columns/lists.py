@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from taskorder.forms.numbers import is_number
-from taskorder.tables.combinations import find_combinations
-from taskorder.tables.literals import parse_list
-from taskorder.tables.punctuation import Punctuation, sample
+from taskorder.tables.columns.combinations import find_combinations
+from taskorder.tables.columns.literals import parse_list
+from taskorder.tables.columns.punctuation import Punctuation, sample
 
 Splitter: TypeAlias = Callable[[str], list[str]]
 

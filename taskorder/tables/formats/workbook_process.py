@@ -12,9 +12,9 @@ from taskorder.errors import InputError, TaskorderError, not_found
 from taskorder.forms.form import value_key
 from taskorder.tables import limits
 from taskorder.tables.cells import cell_text
+from taskorder.tables.formats.workbooks import AUTHOR, Workbook, damaged, too_large
+from taskorder.tables.formats.xlsx_display import restore_display
 from taskorder.tables.grid import Grid
-from taskorder.tables.workbooks import AUTHOR, Workbook, damaged, too_large
-from taskorder.tables.xlsx_display import restore_display
 
 MAX_MEMORY = 4_000_000_000
 

@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 from taskorder.errors import quoted
 from taskorder.forms.form import Field, Kind, value_key
 from taskorder.forms.records import Cell, Column, as_column
-from taskorder.tables import limits, lists
-from taskorder.tables.kinds import Profile
+from taskorder.tables import limits
+from taskorder.tables.columns import lists
+from taskorder.tables.columns.kinds import Profile
 
 
 def read_choices(

@@ -13,7 +13,7 @@ import xlsxwriter
 from xlsxwriter.worksheet import Worksheet
 
 from taskorder.errors import InputError
-from taskorder.tables.workbooks import AUTHOR
+from taskorder.tables.formats.workbooks import AUTHOR
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384

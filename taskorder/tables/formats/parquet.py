@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 from taskorder.errors import InputError
 from taskorder.runtime import files
 from taskorder.tables import limits
+from taskorder.tables.formats.objects import as_columns
 from taskorder.tables.grid import RawColumn
-from taskorder.tables.objects import as_columns
 
 
 def read_parquet(content: bytes, name: str) -> list[RawColumn]:

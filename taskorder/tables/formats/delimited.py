@@ -10,9 +10,9 @@ from itertools import groupby, islice
 
 from taskorder.errors import InputError
 from taskorder.tables import limits
-from taskorder.tables.formulas import shown_text, unguard
+from taskorder.tables.formats.formulas import shown_text, unguard
+from taskorder.tables.formats.quotes import are_plain_characters, repair_quotes
 from taskorder.tables.grid import Grid
-from taskorder.tables.quotes import are_plain_characters, repair_quotes
 
 DELIMITERS = ",;\t|"
 _RARE_DELIMITERS = "^~¦\x1f\x01"

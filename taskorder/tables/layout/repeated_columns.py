@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from taskorder.forms.form import Kind
+from taskorder.tables.columns.kinds import Profile, guess_kind
 from taskorder.tables.grid import RawColumn, as_lists
-from taskorder.tables.kinds import Profile, guess_kind
 from taskorder.tables.options import ReadOptions
 
 _NUMBERED = re.compile(r"(.*[^\d\s._#/\[(])[\s._#/]*(?:\d\d?|\[\d\d?\]|\(\d\d?\))")

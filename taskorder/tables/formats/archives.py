@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from taskorder.errors import InputError, quoted
 from taskorder.runtime import files
-from taskorder.tables.workbooks import damaged
+from taskorder.tables.formats.workbooks import damaged
 
 ZIP = b"PK\x03\x04"
 _TABLES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods"}

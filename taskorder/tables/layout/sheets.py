@@ -6,10 +6,10 @@ from itertools import chain
 
 from taskorder.errors import quoted
 from taskorder.forms.form import value_key
+from taskorder.tables.formats.workbooks import Workbook
 from taskorder.tables.grid import RawColumn
-from taskorder.tables.layout import find_columns
+from taskorder.tables.layout.body import find_columns
 from taskorder.tables.options import ReadOptions
-from taskorder.tables.workbooks import Workbook
 
 _Key = tuple[str, str, int]
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from taskorder.forms.form import value_key
-from taskorder.tables.lists import Splitter
+from taskorder.tables.columns.lists import Splitter
 
 _MARKS = ("|", ";#", ";", ",", "\n", " ")
 _MOST_PIECES = 60

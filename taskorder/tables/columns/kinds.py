@@ -8,9 +8,9 @@ from functools import cached_property
 from taskorder.forms.dates import Dates, find_dates, looks_like_a_date
 from taskorder.forms.form import Kind, value_key
 from taskorder.forms.numbers import is_number, is_quantity
-from taskorder.tables import lists
 from taskorder.tables.cells import PLACEHOLDERS
-from taskorder.tables.known_values import guided_by
+from taskorder.tables.columns import lists
+from taskorder.tables.columns.known_values import guided_by
 
 _FEW_VALUES = 20
 

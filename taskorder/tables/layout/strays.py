@@ -10,7 +10,7 @@ import numpy as np
 from taskorder.forms.numbers import is_number
 from taskorder.runtime.arrays import Ints
 from taskorder.tables.grid import Grid
-from taskorder.tables.headers import CODE, FENCE, PAGE, Row, is_typed
+from taskorder.tables.layout.headers import CODE, FENCE, PAGE, Row, is_typed
 
 _TOTAL = re.compile(
     r"\s*(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt\w*|totaal|totale|итого|合計|合计|average|count:)(?!\w).{0,30}"

@@ -10,8 +10,8 @@ from taskorder.errors import InputError
 from taskorder.forms.dates import looks_like_a_date
 from taskorder.runtime.arrays import Ints
 from taskorder.tables.grid import Grid, RawColumn
-from taskorder.tables.headers import Header, find_header
-from taskorder.tables.strays import Body
+from taskorder.tables.layout.headers import Header, find_header
+from taskorder.tables.layout.strays import Body
 
 _SAMPLE_ROWS = 200
 

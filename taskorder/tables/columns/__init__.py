@@ -1,0 +1,1 @@
+"""What a column holds: its kind, and the values that its cells split into."""
