@@ -18,16 +18,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 
 from benchmarks.multilabel_clock import timed
-from taskorder.multilabel import experiment, wording
 from taskorder.multilabel.classifier import MultilabelClassifier
-from taskorder.multilabel.dataset import Dataset
-from taskorder.multilabel.decisions import decide
-from taskorder.multilabel.features import learn_features
-from taskorder.multilabel.metrics import example_f
-from taskorder.multilabel.reading import read_datasets
-from taskorder.multilabel.recipe import Decision
-from taskorder.multilabel.report import Report
-from taskorder.multilabel.views import View, used_columns
+from taskorder.multilabel.datasets.dataset import Dataset
+from taskorder.multilabel.datasets.reading import read_datasets
+from taskorder.multilabel.experiment import protocol, wording
+from taskorder.multilabel.experiment.features import learn_features
+from taskorder.multilabel.experiment.report import Report
+from taskorder.multilabel.method.decisions import decide
+from taskorder.multilabel.method.metrics import example_f
+from taskorder.multilabel.method.recipe import Decision
+from taskorder.multilabel.method.views import View, used_columns
 from taskorder.runtime.arrays import Bools, Floats
 from taskorder.tables.options import ReadOptions
 
@@ -121,7 +121,7 @@ def main() -> None:
         labels = str(folder / f"{name}.xml") if FORMATS[name] == "arff" else "labels"
         with timed() as spent:
             train, test = read_datasets(files[0], files[1], labels, ReadOptions())
-            report = experiment.run(train, test).report
+            report = protocol.run(train, test).report
         low, high = report.interval
         print(f"{name}: F1 {report.example_f1:.4f} ({low:.3f} to {high:.3f}); the whole experiment took {spent}")
         show(report)

@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from taskorder.multilabel import wording
-from taskorder.multilabel.ingredients import Ingredient
+from taskorder.multilabel.experiment import wording
+from taskorder.multilabel.experiment.ingredients import Ingredient
 from taskorder.ui import frame, multilabel_charts, multilabel_record, multilabel_run, multilabel_steps, waiting
 from taskorder.workspace import multilabel, open_workspace
 

@@ -7,7 +7,7 @@ from taskorder.entry import Entry, Given
 from taskorder.errors import InputError
 from taskorder.forms.form import Form
 from taskorder.forms.records import Records
-from taskorder.models import archive, catalog
+from taskorder.models import archive, registry
 from taskorder.models.model import Model
 from taskorder.ordering import rules
 from taskorder.ordering.adaptive import Adaptation, Policy
@@ -76,7 +76,7 @@ def to_bytes(assistant: Assistant) -> bytes:
 def from_bytes(content: bytes, name: str) -> Assistant:
     with archive.unpacked(content, name) as parts:
         form, adaptation = plain.load(Form, parts["form"]), plain.load(Adaptation, parts["adaptation"])
-        return Assistant(form, catalog.from_parts(parts), parts["order"], adaptation)
+        return Assistant(form, registry.from_parts(parts), parts["order"], adaptation)
 
 
 def adapted(assistant: Assistant, form: Form, order: Sequence[int]) -> Assistant:

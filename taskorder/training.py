@@ -8,9 +8,9 @@ from threadpoolctl import threadpool_limits
 from taskorder.errors import check_seed, not_found
 from taskorder.forms.records import Records
 from taskorder.forms.settings import ModelName
-from taskorder.models import catalog
-from taskorder.models.catalog import Trial
+from taskorder.models import registry
 from taskorder.models.model import Model
+from taskorder.models.registry import Trial
 from taskorder.ordering import adaptive, methods, rules
 from taskorder.ordering.adaptive import Adaptation
 from taskorder.ordering.preferences import Preferences, by_replay, usual_repeats
@@ -40,7 +40,7 @@ def learn(
     check_seed(seed)
     form.require_choices()
     constraints = rules.constraints_of(form)
-    model, trial = catalog.fit_with_trial(form.settings.model, records, seed, stage(progress, 0, 0.8))
+    model, trial = registry.fit_with_trial(form.settings.model, records, seed, stage(progress, 0, 0.8))
     if trial is None:
         return Learned(model, rules.mended(form, []))
     with threadpool_limits(1):  # the products are small, and more threads only wait for each other

@@ -12,12 +12,12 @@ import click
 
 from taskorder.cli import options, terminal
 from taskorder.errors import InputError, not_found
-from taskorder.multilabel.ingredients import OPTIONAL, TITLES, Ingredient
+from taskorder.multilabel.experiment.ingredients import OPTIONAL, TITLES, Ingredient
 from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
 
 if TYPE_CHECKING:
-    from taskorder.multilabel.report import Report
+    from taskorder.multilabel.experiment.report import Report
 
 
 @click.command()
@@ -49,15 +49,15 @@ def multilabel(
 
     import numpy as np
 
-    from taskorder.multilabel import experiment
-    from taskorder.multilabel.reading import read_datasets
+    from taskorder.multilabel.datasets.reading import read_datasets
+    from taskorder.multilabel.experiment import protocol
 
     known, unseen = read_datasets(train, test, labels, read_options)
     if in_time_order:
         known = replace(known, oldest_first=np.arange(len(known)))
     with terminal.progress_bar() as progress:
         left_out = set(map(Ingredient, without or ()))
-        result = experiment.run(known, unseen, without=left_out, seed=seed, progress=progress)
+        result = protocol.run(known, unseen, without=left_out, seed=seed, progress=progress)
     if predictions:
         lines = (json.dumps(list(compress(result.test.labels, row))) + "\n" for row in result.chosen)
         files.write_bytes(predictions, "".join(lines).encode())
@@ -81,7 +81,7 @@ def _check_output(predictions: Path, train: Path, test: Path | None, labels: str
 
 
 def _print(report: "Report") -> None:
-    from taskorder.multilabel import wording
+    from taskorder.multilabel.experiment import wording
 
     terminal.say(wording.setting(report))
     terminal.say()

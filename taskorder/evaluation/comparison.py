@@ -11,14 +11,14 @@ from taskorder.evaluation.results import Comparison, Pair, Score
 from taskorder.evaluation.rounds import Round
 from taskorder.forms.form import Form
 from taskorder.forms.records import Records
-from taskorder.models import catalog
+from taskorder.models import registry
 from taskorder.models.layout import Layout
 from taskorder.ordering import methods, rules
 from taskorder.runtime.progress import Progress, silent
 from taskorder.scoring.intervals import Estimate
 from taskorder.scoring.metrics import Metric
 
-FEWEST_RECORDS = 3 * catalog.FEWEST_TO_HOLD_OUT_FROM
+FEWEST_RECORDS = 3 * registry.FEWEST_TO_HOLD_OUT_FROM
 ROLES = list(permutations(range(3)))
 """The parts that train the model, learn the order, and test."""
 _EACH_TESTED_ONCE = [ROLES.index(roles) for roles in [(0, 1, 2), (1, 2, 0), (2, 0, 1)]]
@@ -33,7 +33,7 @@ def compare(records: Records, seed: int = 0, expert: Sequence[str] = (), progres
 
     models, played = [], []
     progress(0, "Training three models")
-    for model in parallel.each(catalog.fit, [(form.settings.model, part, seed) for part in parts]):
+    for model in parallel.each(registry.fit, [(form.settings.model, part, seed) for part in parts]):
         models.append(model)
         progress(len(models) / 9, f"Trained {len(models)} of 3 models")
     progress(1 / 3, "Learning and testing orders in six rounds")

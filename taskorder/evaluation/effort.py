@@ -10,7 +10,7 @@ from taskorder.evaluation import details, keystrokes
 from taskorder.evaluation.results import Details, Report, Sources
 from taskorder.forms.form import value_key
 from taskorder.forms.records import Records
-from taskorder.models import catalog
+from taskorder.models import registry
 from taskorder.models.linear import fit_most_frequent
 from taskorder.ordering import methods, rules
 from taskorder.ordering.adaptive import Policy
@@ -21,7 +21,7 @@ from taskorder.scoring.metrics import Metric, by_field, tally
 from taskorder.scoring.replay import Replay, Replayer
 from taskorder.training import learn
 
-FEWEST_RECORDS = 2 * catalog.FEWEST_TO_HOLD_OUT_FROM
+FEWEST_RECORDS = 2 * registry.FEWEST_TO_HOLD_OUT_FROM
 _MOST_HELD_OUT = 20_000
 _RANDOM_DRAWS = 5
 _CURVE_DIVISORS = (27, 9, 3)
@@ -120,11 +120,11 @@ def _in_random_orders(replayer: Replayer, seed: int) -> tuple[Floats, Floats]:
 def _smaller_models(
     training: Records, test: Records, order: list[int], seed: int, progress: Progress
 ) -> list[tuple[int, Estimate]]:
-    sizes = [size for by in _CURVE_DIVISORS if (size := len(training) // by) >= catalog.FEWEST_TO_HOLD_OUT_FROM]
+    sizes = [size for by in _CURVE_DIVISORS if (size := len(training) // by) >= registry.FEWEST_TO_HOLD_OUT_FROM]
     points = []
     for number, size in enumerate(sizes):
         own_share = stage(progress, number / len(sizes), (number + 1) / len(sizes))
-        model = catalog.fit(training.form.settings.model, training.split(size, seed)[1], seed, own_share)
+        model = registry.fit(training.form.settings.model, training.split(size, seed)[1], seed, own_share)
         replay = Replayer(model, test).replay(order)
         points.append((size, ratio_of_sums(_saved(replay), _unaided(replay), seed)))
     return points

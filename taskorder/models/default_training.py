@@ -25,7 +25,7 @@ from taskorder.models.network_training import (
     random_known,
 )
 from taskorder.models.precedents import MAX_PRECEDENTS, Precedents
-from taskorder.models.similarity import SimilarityIndex
+from taskorder.models.text.similarity import SimilarityIndex
 from taskorder.runtime.arrays import Floats, Ints, Sparse
 from taskorder.runtime.progress import Progress, stage
 

@@ -8,9 +8,9 @@ from scipy.sparse import csr_array, hstack, vstack
 
 from taskorder.forms.records import Opening, Records
 from taskorder.models.archive import Parts, nested, within
-from taskorder.models.mentions import Mentions
-from taskorder.models.text import TextFeatures, sample_of
-from taskorder.models.words import Words
+from taskorder.models.text.features import TextFeatures, sample_of
+from taskorder.models.text.mentions import Mentions
+from taskorder.models.text.words import Words
 from taskorder.runtime.arrays import Floats, Ints, Sparse
 
 _AT_ONCE = 20_000

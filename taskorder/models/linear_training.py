@@ -16,7 +16,7 @@ from sklearn.svm import LinearSVC
 from taskorder.forms.records import Records
 from taskorder.models.layout import Layout
 from taskorder.models.linear import Linear, fit_most_frequent
-from taskorder.models.text import TextFeatures
+from taskorder.models.text.features import TextFeatures
 from taskorder.models.weights import CompactWeights
 from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, keep_entries
 from taskorder.runtime.progress import Progress, silent

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from taskorder.models.archive import Parts, nested, sparse_from, sparse_parts, within
 from taskorder.models.layout import Layout
-from taskorder.models.similarity import SimilarityIndex
+from taskorder.models.text.similarity import SimilarityIndex
 from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
 
 VOTERS = 30

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from taskorder.errors import InputError, quoted
-from taskorder.multilabel.recipe import Learner, Rule, TopK
+from taskorder.multilabel.method.recipe import Learner, Rule, TopK
 from taskorder.runtime.arrays import Bools
 
 _LEARNERS, _RULES = get_args(Learner), get_args(Rule)

@@ -13,14 +13,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from taskorder.multilabel import decisions
 from taskorder.multilabel.arguments import ArgumentError, as_top_k, check_settings, checked_truth, several
-from taskorder.multilabel.linear import Solver
-from taskorder.multilabel.members import Trainer, averaged
-from taskorder.multilabel.metrics import example_f
-from taskorder.multilabel.recipe import Decision, Learner, Member, Recipe, Rule, TopK
-from taskorder.multilabel.sizes import Sizes
-from taskorder.multilabel.trials import Trials, Validation, split
+from taskorder.multilabel.method import decisions
+from taskorder.multilabel.method.linear import Solver
+from taskorder.multilabel.method.members import Trainer, averaged
+from taskorder.multilabel.method.metrics import example_f
+from taskorder.multilabel.method.recipe import Decision, Learner, Member, Recipe, Rule, TopK
+from taskorder.multilabel.method.sizes import Sizes
+from taskorder.multilabel.method.trials import Trials, Validation, split
 from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from taskorder.forms.records import Cell, Opening
-from taskorder.models.words import words_of
+from taskorder.models.text.words import words_of
 from taskorder.runtime.arrays import Floats
 from taskorder.suggesting.suggester import Suggester
 

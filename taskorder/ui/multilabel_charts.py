@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from taskorder.multilabel import wording
-from taskorder.multilabel.ingredients import TITLES
-from taskorder.multilabel.report import LEARNER_NAMES, Report
+from taskorder.multilabel.experiment import wording
+from taskorder.multilabel.experiment.ingredients import TITLES
+from taskorder.multilabel.experiment.report import LEARNER_NAMES, Report
 from taskorder.scoring.intervals import Estimate
 from taskorder.ui import charts
 from taskorder.ui.multilabel_steps import MEANINGS

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from taskorder.multilabel.dataset import usual_label_fields
+from taskorder.multilabel.datasets.dataset import usual_label_fields
 from taskorder.workspace import multilabel, open_workspace, records
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.multilabel import QUICK_RECORDS, Kept, Scope

@@ -5,8 +5,8 @@ import json
 import pandas as pd
 import streamlit as st
 
-from taskorder.multilabel.ingredients import TITLES, Ingredient
-from taskorder.multilabel.report import Report
+from taskorder.multilabel.experiment.ingredients import TITLES, Ingredient
+from taskorder.multilabel.experiment.report import Report
 from taskorder.ui.downloads import download, download_table
 
 MEANINGS = {

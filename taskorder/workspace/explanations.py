@@ -10,8 +10,8 @@ from taskorder.entry import Entry, as_evidence, opening_of
 from taskorder.forms.edits import id_of
 from taskorder.forms.form import Field
 from taskorder.forms.records import Answer, as_answer
-from taskorder.models.similarity import SimilarityIndex
-from taskorder.models.text import TextFeatures
+from taskorder.models.text.features import TextFeatures
+from taskorder.models.text.similarity import SimilarityIndex
 from taskorder.suggesting.explaining import grounds
 from taskorder.workspace import Workspace, drafts, records, suggestions
 from taskorder.workspace.drafts import Draft

@@ -11,7 +11,7 @@ import numpy as np
 from taskorder import assistant
 from taskorder.errors import InputError, StorageError
 from taskorder.forms.records import Records
-from taskorder.models.catalog import FEWEST_TO_HOLD_OUT_FROM
+from taskorder.models.registry import FEWEST_TO_HOLD_OUT_FROM
 from taskorder.ordering import rules
 from taskorder.runtime.progress import Progress, stage
 from taskorder.scoring.metrics import Metric, score

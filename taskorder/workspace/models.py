@@ -8,7 +8,7 @@ from threading import Lock
 from taskorder import assistant
 from taskorder.assistant import Assistant
 from taskorder.errors import InputError
-from taskorder.models import archive, catalog
+from taskorder.models import archive, registry
 from taskorder.models.linear import fit_most_frequent
 from taskorder.models.model import Model
 from taskorder.store import forms as stored_forms
@@ -72,7 +72,7 @@ def trial_of(workspace: Workspace, model_id: int) -> Trial | None:
         content = stored.content(transaction, model_id, Role.TRIAL)
     try:
         with archive.unpacked(content or b"", "The trial model") as parts:
-            return Trial(catalog.from_parts(parts), parts["held_out"])
+            return Trial(registry.from_parts(parts), parts["held_out"])
     except InputError:
         return None
 

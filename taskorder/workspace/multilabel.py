@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
-from taskorder.multilabel.dataset import from_records
-from taskorder.multilabel.report import Report
+from taskorder.multilabel.datasets.dataset import from_records
+from taskorder.multilabel.experiment.report import Report
 from taskorder.runtime.arrays import Floats
 from taskorder.runtime.progress import Progress
 from taskorder.workspace import Workspace, jobs, records
@@ -59,7 +59,7 @@ class Kept:
 
     def probabilities(self, text: str) -> Floats | None:
         """(labels,). None if the text has no word that training saw."""
-        from taskorder.multilabel.tagger import Tagger  # slow to load, and not needed to show a result
+        from taskorder.multilabel.experiment.tagger import Tagger  # slow to load, and not needed to show a result
 
         return Tagger.from_bytes(base64.b64decode(self.tagger)).probabilities(text) if self.tagger else None
 
@@ -85,13 +85,13 @@ def run_experiment(
     workspace: Workspace, progress: Progress, form_id: int, label_fields: Sequence[int], quick: bool
 ) -> dict[str, Any]:
     """Returns a `Kept` as JSON."""
-    from taskorder.multilabel import experiment  # slow to load, and not needed to show a result
+    from taskorder.multilabel.experiment import protocol  # slow to load, and not needed to show a result
 
     # A job ends without a word when cancelled. joblib's helper tidies up after it, and need not list what it found.
     sys.warnoptions.append("ignore:resource_tracker")
     every = records.load(workspace, form_id, records.EVERY)
     used = every.split(QUICK_RECORDS, seed=0)[1] if quick and len(every) > QUICK_RECORDS else every
-    result = experiment.run(from_records(used, [used.form.fields[at] for at in label_fields]), progress=progress)
+    result = protocol.run(from_records(used, [used.form.fields[at] for at in label_fields]), progress=progress)
     test, tagger = result.test, result.tagger
     examples = [
         Example(

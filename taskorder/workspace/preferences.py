@@ -14,7 +14,7 @@ import numpy as np
 from taskorder.errors import InputError
 from taskorder.forms.form import Field, Form
 from taskorder.forms.records import Records
-from taskorder.models.catalog import FEWEST_TO_HOLD_OUT_FROM
+from taskorder.models.registry import FEWEST_TO_HOLD_OUT_FROM
 from taskorder.ordering.entropy import Entropies
 from taskorder.ordering.preferences import Preferences, by_replay, usual_repeats
 from taskorder.runtime.progress import Progress

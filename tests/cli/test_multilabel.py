@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from taskorder.multilabel.ingredients import OPTIONAL, TITLES
+from taskorder.multilabel.experiment.ingredients import OPTIONAL, TITLES
 from tests.support import samples
 
 QUICK = ("--without", ",".join(OPTIONAL))

@@ -8,7 +8,7 @@ import pytest
 import taskorder
 from taskorder.forms.records import Opening
 from taskorder.forms.settings import ModelName
-from taskorder.models import archive, catalog
+from taskorder.models import archive, registry
 from taskorder.models.linear_training import scut
 from taskorder.scoring.metrics import score
 from taskorder.scoring.replay import Replayer
@@ -32,7 +32,7 @@ def name(request):
 
 @pytest.fixture(scope="module")
 def model(name, parts):
-    return catalog.fit(name, parts[0], seed=0)
+    return registry.fit(name, parts[0], seed=0)
 
 
 def predictions(model, records):
@@ -57,14 +57,14 @@ def test_a_record_gets_the_same_alone_as_among_others(model, parts):
 
 def test_it_is_the_same_after_saving(model, parts):
     with archive.unpacked(archive.pack(model.to_parts()), "model") as saved:
-        opened = catalog.from_parts(saved)
+        opened = registry.from_parts(saved)
     assert np.array_equal(predictions(opened, parts[1]), predictions(model, parts[1]))
     assert np.array_equal(opened.cutoffs, model.cutoffs)
 
 
 def test_a_seed_repeats_even_beside_another_thread(name, model, parts):
     with ThreadPoolExecutor(2) as pool:
-        again = list(pool.map(lambda _: catalog.fit(name, parts[0], seed=0), range(2)))
+        again = list(pool.map(lambda _: registry.fit(name, parts[0], seed=0), range(2)))
     assert all(np.array_equal(predictions(each, parts[1]), predictions(model, parts[1])) for each in again)
 
 
@@ -87,7 +87,7 @@ def test_it_learns_from_what_it_may_see(name, model, parts):
 def test_fields_that_are_constant_blank_or_unanswered_need_no_text(name, read):
     rows = [{"same": "x", "blank": "", "asked": "?" if at % 3 else "yes", "rare": f"v{at % 20}"} for at in range(30)]
     records = read(rows, choices=list(rows[0]), missing=["?"])
-    replay = Replayer(catalog.fit(name, records, seed=0), records).replay([0, 1, 2, 3])
+    replay = Replayer(registry.fit(name, records, seed=0), records).replay([0, 1, 2, 3])
     assert replay.hits.sum(axis=0)[:3].tolist() == [30, 0, 10]
 
 

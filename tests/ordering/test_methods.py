@@ -9,7 +9,7 @@ import taskorder
 from taskorder import TaskorderError
 from taskorder.forms.records import Records
 from taskorder.forms.settings import ModelName, Place, Rule, Settings
-from taskorder.models import catalog
+from taskorder.models import registry
 from taskorder.ordering import adaptive, exact, methods, rules
 from taskorder.ordering.adaptive import Adaptation, Policy
 from taskorder.ordering.entropy import Entropies
@@ -28,7 +28,7 @@ def towns(tmp_path_factory):
     drawn = [rng.randrange(48) for _ in range(1200)]
     rows = [{"coast": f"c{n % 3}", "size": f"s{n % 4}", "town": f"t{n}", "noise": rng.choice("aab")} for n in drawn]
     records = taskorder.read_records(samples.write_csv(tmp_path_factory.mktemp("towns") / "towns.csv", rows))
-    return records, catalog.fit(ModelName.DEFAULT, records.take(np.arange(900)), 0)
+    return records, registry.fit(ModelName.DEFAULT, records.take(np.arange(900)), 0)
 
 
 def replayer_of(towns, **changes):

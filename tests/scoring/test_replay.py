@@ -7,7 +7,7 @@ import taskorder
 from taskorder.forms import edits
 from taskorder.forms.records import Records
 from taskorder.forms.settings import ModelName, Settings, Ticking
-from taskorder.models import catalog
+from taskorder.models import registry
 from taskorder.ordering import rules
 from taskorder.ordering.adaptive import Adaptation, Policy
 from taskorder.scoring.replay import Replayer
@@ -42,7 +42,7 @@ def edited(form):
     ],
 )
 def test_replay_equals_filling_by_hand(split, model, change):
-    fitted, form = catalog.fit(model, split[0], seed=0), change(split[1].form)
+    fitted, form = registry.fit(model, split[0], seed=0), change(split[1].form)
     held_out, constraints = Records.from_rows(form, list(split[1].rows())), rules.constraints_of(form)
     orders = np.array([constraints.nearest(order) for order in np.random.default_rng(0).random((60, 4)).argsort(1)])
     by_hand = np.zeros((3, 60, 4))
@@ -58,7 +58,7 @@ def test_replay_equals_filling_by_hand(split, model, change):
 
 
 def test_an_adaptive_replay_asks_what_an_entry_asks(split):
-    (form, held_out), model = (split[1].form, split[1]), catalog.fit(ModelName.DEFAULT, split[0], seed=0)
+    (form, held_out), model = (split[1].form, split[1]), registry.fit(ModelName.DEFAULT, split[0], seed=0)
     adaptation, replayer = Adaptation(150, {field.id: 0.5 for field in form.choice_fields}), Replayer(model, held_out)
     assistant = taskorder.Assistant(form, model, rules.to_ids(form, range(4)), adaptation)
     orders = Policy(replayer.suggester, range(4), adaptation).orders(replayer)

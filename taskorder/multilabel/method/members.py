@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
-from taskorder.multilabel import stacking, views
-from taskorder.multilabel.linear import Linear, Solver
-from taskorder.multilabel.recipe import Member
+from taskorder.multilabel.method import stacking, views
+from taskorder.multilabel.method.linear import Linear, Solver
+from taskorder.multilabel.method.recipe import Member
 from taskorder.runtime.arrays import Bools, Floats, Sparse
 
 FOLDS = 3

@@ -13,12 +13,12 @@ from scipy.stats import chi2_contingency
 from sklearn.metrics import f1_score, fbeta_score
 from sklearn.preprocessing import normalize
 
-from taskorder.multilabel import decisions, metrics, stacking, views
-from taskorder.multilabel.liblinear import Binary
-from taskorder.multilabel.linear import Solver
-from taskorder.multilabel.recipe import Decision
-from taskorder.multilabel.sizes import Sizes
-from taskorder.multilabel.trials import split
+from taskorder.multilabel.method import decisions, metrics, stacking, views
+from taskorder.multilabel.method.liblinear import Binary
+from taskorder.multilabel.method.linear import Solver
+from taskorder.multilabel.method.recipe import Decision
+from taskorder.multilabel.method.sizes import Sizes
+from taskorder.multilabel.method.trials import split
 
 tables = arrays(bool, (7, 3))
 

@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import arrays
 from sklearn.datasets import dump_svmlight_file
 
 from taskorder import TaskorderError
-from taskorder.multilabel.reading import read_datasets
+from taskorder.multilabel.datasets.reading import read_datasets
 from taskorder.tables.options import ReadOptions
 
 HEADER = """% A comment

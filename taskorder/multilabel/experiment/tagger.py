@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from taskorder.models import archive
-from taskorder.models.text import Terms
-from taskorder.multilabel.features import text_features
-from taskorder.multilabel.linear import Linear
-from taskorder.multilabel.members import Trained, averaged
-from taskorder.multilabel.views import View
+from taskorder.models.text.features import Terms
+from taskorder.multilabel.experiment.features import text_features
+from taskorder.multilabel.method.linear import Linear
+from taskorder.multilabel.method.members import Trained, averaged
+from taskorder.multilabel.method.views import View
 from taskorder.runtime.arrays import Floats
 
 MOST_WEIGHTS = 2_000_000

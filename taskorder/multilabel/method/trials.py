@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from taskorder.multilabel import decisions
-from taskorder.multilabel.members import Trained, Trainer, averaged
-from taskorder.multilabel.metrics import example_f
-from taskorder.multilabel.recipe import Decision, Learner, Member, Recipe
-from taskorder.multilabel.sizes import Sizes
+from taskorder.multilabel.method import decisions
+from taskorder.multilabel.method.members import Trained, Trainer, averaged
+from taskorder.multilabel.method.metrics import example_f
+from taskorder.multilabel.method.recipe import Decision, Learner, Member, Recipe
+from taskorder.multilabel.method.sizes import Sizes
 from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse
 
 TRAINING_SHARE = 0.65

@@ -9,16 +9,16 @@ from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from taskorder.errors import InputError
-from taskorder.multilabel.dataset import Dataset
-from taskorder.multilabel.features import learn_features
-from taskorder.multilabel.ingredients import Ingredient
-from taskorder.multilabel.linear import Solver
-from taskorder.multilabel.members import Trainer
-from taskorder.multilabel.report import Report
-from taskorder.multilabel.scoring import Scoring
-from taskorder.multilabel.search import Search
-from taskorder.multilabel.tagger import Tagger
-from taskorder.multilabel.trials import Trials, Validation, split
+from taskorder.multilabel.datasets.dataset import Dataset
+from taskorder.multilabel.experiment.features import learn_features
+from taskorder.multilabel.experiment.ingredients import Ingredient
+from taskorder.multilabel.experiment.report import Report
+from taskorder.multilabel.experiment.scoring import Scoring
+from taskorder.multilabel.experiment.search import Search
+from taskorder.multilabel.experiment.tagger import Tagger
+from taskorder.multilabel.method.linear import Solver
+from taskorder.multilabel.method.members import Trainer
+from taskorder.multilabel.method.trials import Trials, Validation, split
 from taskorder.runtime.arrays import Bools, Floats
 from taskorder.runtime.progress import Progress, silent, stage
 

@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from taskorder.multilabel.linear import Linear
+from taskorder.multilabel.method.linear import Linear
 from taskorder.runtime.arrays import Bools, Floats
 
 _STACKING_PENALTY = 2.0

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import eye_array, hstack
 from scipy.special import expit, log_expit, softmax
 
-from taskorder.multilabel.linear import Linear, Solver
-from taskorder.multilabel.views import View, used_columns
+from taskorder.multilabel.method.linear import Linear, Solver
+from taskorder.multilabel.method.views import View, used_columns
 from taskorder.runtime.arrays import Bools, Floats, Sparse
 
 _SIZE_COST = 0.3  # low, as a record is repeated for each of its labels

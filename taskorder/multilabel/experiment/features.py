@@ -9,9 +9,9 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import StandardScaler
 
 from taskorder.errors import InputError
-from taskorder.models.text import Terms
-from taskorder.models.words import words_of
-from taskorder.multilabel.dataset import MAX_CELLS, Dataset
+from taskorder.models.text.features import Terms
+from taskorder.models.text.words import words_of
+from taskorder.multilabel.datasets.dataset import MAX_CELLS, Dataset
 from taskorder.runtime.arrays import Sparse
 
 _MOST_WORDS = 100_000

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 
-from taskorder.multilabel.liblinear import Binary
-from taskorder.multilabel.recipe import Learner
+from taskorder.multilabel.method.liblinear import Binary
+from taskorder.multilabel.method.recipe import Learner
 from taskorder.runtime.arrays import Bools, Floats, Sparse
 from taskorder.runtime.processes import end_with
 

@@ -7,8 +7,8 @@ from scipy.sparse import csr_array, diags_array
 
 from taskorder.forms.form import Form
 from taskorder.models.archive import Parts, nested, sparse_from, sparse_parts, within
-from taskorder.models.text import Terms, texts_with
-from taskorder.models.words import Words, counted
+from taskorder.models.text.features import Terms, texts_with
+from taskorder.models.text.words import Words, counted
 from taskorder.runtime.arrays import Sparse, keep_entries
 
 _STEM_LENGTH = 4

@@ -9,9 +9,9 @@ from pathlib import Path
 from taskorder.errors import InputError, NotFoundError, quoted
 from taskorder.forms.form import Kind
 from taskorder.forms.records import as_column, joined_text
-from taskorder.multilabel import arff, svmlight
-from taskorder.multilabel.dataset import Dataset, from_records, with_shared_labels
-from taskorder.multilabel.lines import Source
+from taskorder.multilabel.datasets import arff, svmlight
+from taskorder.multilabel.datasets.dataset import Dataset, from_records, with_shared_labels
+from taskorder.multilabel.datasets.lines import Source
 from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.reading import read_content

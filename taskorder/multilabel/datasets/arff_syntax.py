@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from taskorder.errors import InputError, quoted
-from taskorder.multilabel.lines import Line, Source, number
+from taskorder.multilabel.datasets.lines import Line, Source, number
 from taskorder.runtime.arrays import Sparse
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*" """.strip()

@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from taskorder.multilabel.recipe import Learner
+from taskorder.multilabel.method.recipe import Learner
 from taskorder.runtime.arrays import Bools, Floats, Sparse
 
 # LibLinear's -s, and its own default -e. scikit-learn's tolerances are far tighter, and slower.

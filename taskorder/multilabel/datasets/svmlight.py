@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from taskorder.errors import InputError
-from taskorder.multilabel.dataset import Dataset, blank_truth
-from taskorder.multilabel.lines import LARGEST_NUMBER, Line, Source, number
+from taskorder.multilabel.datasets.dataset import Dataset, blank_truth
+from taskorder.multilabel.datasets.lines import LARGEST_NUMBER, Line, Source, number
 from taskorder.runtime.arrays import Floats, Ints
 
 RECORD = re.compile(r"(\d+(,\s*\d+)*,?\s+)?(qid:\d+\s+)?\d+:[-+.\deE]+(\s|$)")

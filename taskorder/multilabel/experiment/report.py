@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from taskorder.multilabel.ingredients import Ingredient
-from taskorder.multilabel.recipe import Member, Recipe
+from taskorder.multilabel.experiment.ingredients import Ingredient
+from taskorder.multilabel.method.recipe import Member, Recipe
 from taskorder.scoring.intervals import Estimate
 
 LEARNER_NAMES = {"l2": "L2", "l1": "L1", "svm": "SVM", "stacked": "stacked SVM"}

@@ -5,13 +5,13 @@ import pytest
 from scipy.sparse import csr_array
 
 import taskorder
-from taskorder.multilabel import experiment, tagger
-from taskorder.multilabel.dataset import Dataset, from_records, usual_label_fields
-from taskorder.multilabel.features import learn_features
-from taskorder.multilabel.ingredients import OPTIONAL, Ingredient
-from taskorder.multilabel.metrics import example_f
-from taskorder.multilabel.report import Report
-from taskorder.multilabel.tagger import Tagger
+from taskorder.multilabel.datasets.dataset import Dataset, from_records, usual_label_fields
+from taskorder.multilabel.experiment import protocol, tagger
+from taskorder.multilabel.experiment.features import learn_features
+from taskorder.multilabel.experiment.ingredients import OPTIONAL, Ingredient
+from taskorder.multilabel.experiment.report import Report
+from taskorder.multilabel.experiment.tagger import Tagger
+from taskorder.multilabel.method.metrics import example_f
 from tests.support import samples
 
 
@@ -27,7 +27,7 @@ def parts(problem):
 
 @pytest.fixture(scope="module")
 def result(parts):
-    return experiment.run(*parts)
+    return protocol.run(*parts)
 
 
 def test_the_report_scores_the_predictions_and_survives_json(result, parts):
@@ -53,7 +53,7 @@ def test_each_steps_parameters_give_its_score_in_the_classifier(result, parts):
 
 
 def test_the_test_labels_change_no_choice(result, parts):
-    misled = experiment.run(parts[0], replace(parts[1], truth=~parts[1].truth))
+    misled = protocol.run(parts[0], replace(parts[1], truth=~parts[1].truth))
     assert np.array_equal(misled.chosen, result.chosen)
     assert [step.parameters for step in misled.report.steps] == [step.parameters for step in result.report.steps]
     assert misled.report.example_f1 < 0.2
@@ -61,7 +61,7 @@ def test_the_test_labels_change_no_choice(result, parts):
 
 @pytest.mark.parametrize("left_out", OPTIONAL)
 def test_a_step_can_be_left_out(parts, left_out):
-    report = experiment.run(parts[0].take(np.arange(40)), without={left_out}).report
+    report = protocol.run(parts[0].take(np.arange(40)), without={left_out}).report
     assert [step.name for step in report.steps] == [name for name in Ingredient if name is not left_out]
 
 
@@ -69,7 +69,7 @@ def test_in_time_order_the_latest_are_held_out_and_recency_can_win():
     """Each feature's label swaps a quarter of the way through. The rows are newest first."""
     kind, later = np.arange(400) % 2, np.arange(400) >= 100
     swapped = dataset(csr_array(np.eye(6)[kind][::-1]), np.eye(2, dtype=bool)[kind ^ later][::-1])
-    result = experiment.run(replace(swapped, oldest_first=np.arange(400)[::-1]))
+    result = protocol.run(replace(swapped, oldest_first=np.arange(400)[::-1]))
     assert np.array_equal(result.test.truth, swapped.truth[:140][::-1])
     assert result.report.step(result.report.chosen).parameters.keys() & {"recent", "half_life"}
     assert result.report.example_f1 == 1
@@ -78,7 +78,7 @@ def test_in_time_order_the_latest_are_held_out_and_recency_can_win():
 def test_a_label_that_training_lacks_is_a_miss_and_unanswered_records_are_not_scored(parts):
     train, test = (part.with_labels([*part.labels, "new"]) for part in parts)
     test.truth[:, -1] = True
-    result = experiment.run(train, replace(test, answered=np.arange(100) >= 10), without=OPTIONAL)
+    result = protocol.run(train, replace(test, answered=np.arange(100) >= 10), without=OPTIONAL)
     assert (len(result.chosen), result.report.test_records, result.chosen[:, -1].any()) == (100, 90, False)
     assert (result.report.by_frequency[0].most, result.report.by_frequency[0].chosen_f1) == (0, 0)
     assert result.report.notes[0].endswith(": 10.")
@@ -87,7 +87,7 @@ def test_a_label_that_training_lacks_is_a_miss_and_unanswered_records_are_not_sc
 @pytest.mark.parametrize("labelled", [0, 19])
 def test_a_single_labelled_record_is_enough_to_run(labelled):
     few = dataset(csr_array(np.eye(20)), np.arange(20)[:, None] == [labelled])
-    report = experiment.run(replace(few, oldest_first=np.arange(20))).report
+    report = protocol.run(replace(few, oldest_first=np.arange(20))).report
     assert report.example_f1 == pytest.approx(1 if labelled == 0 else 6 / 7)
 
 
@@ -99,13 +99,13 @@ def test_too_little_to_learn_from_names_the_fix(parts):
         ([train, replace(test, answered=test.answered & False)], "No test record"),
     ):
         with pytest.raises(taskorder.TaskorderError, match=message):
-            experiment.run(*arguments)
+            protocol.run(*arguments)
 
 
 def test_the_stored_model_labels_text_as_the_experiment_did(read, monkeypatch):
     records = read(samples.repairs(200))
     shares = []
-    result = experiment.run(
+    result = protocol.run(
         from_records(records, usual_label_fields(records.form)), progress=lambda share, _: shares.append(share)
     )
     stored = Tagger.from_bytes(result.tagger.to_bytes())
@@ -121,7 +121,7 @@ def test_the_stored_model_labels_text_as_the_experiment_did(read, monkeypatch):
 def test_a_form_without_text_learns_from_its_other_choices(read):
     records = read([{key: row[key] for key in ("part", "system", "crew")} for row in samples.repairs(100)])
     labels = [records.form.field(name) for name in ("system", "crew")]
-    result = experiment.run(from_records(records, labels), without=OPTIONAL)
+    result = protocol.run(from_records(records, labels), without=OPTIONAL)
     assert (result.report.example_f1, result.tagger) == (1, None)
     with pytest.raises(taskorder.TaskorderError, match="nothing to predict them from"):
         from_records(records, records.form.choice_fields)

@@ -6,13 +6,13 @@ from itertools import pairwise
 import numpy as np
 from scipy.stats import spearmanr
 
-from taskorder.multilabel.dataset import Dataset
-from taskorder.multilabel.features import Features
-from taskorder.multilabel.metrics import example_f, macro_f1, micro_f1
-from taskorder.multilabel.recipe import Recipe
-from taskorder.multilabel.report import Band, Ensemble, Forecast, Point, Report, Step, described
-from taskorder.multilabel.search import Attempt, Search
-from taskorder.multilabel.trials import Trials
+from taskorder.multilabel.datasets.dataset import Dataset
+from taskorder.multilabel.experiment.features import Features
+from taskorder.multilabel.experiment.report import Band, Ensemble, Forecast, Point, Report, Step, described
+from taskorder.multilabel.experiment.search import Attempt, Search
+from taskorder.multilabel.method.metrics import example_f, macro_f1, micro_f1
+from taskorder.multilabel.method.recipe import Recipe
+from taskorder.multilabel.method.trials import Trials
 from taskorder.runtime.arrays import Bools, Floats
 from taskorder.scoring.intervals import ratio_of_sums
 

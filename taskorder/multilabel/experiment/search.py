@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
-from taskorder.multilabel.ingredients import Ingredient
-from taskorder.multilabel.recipe import Decision, Learner, Member, Recipe
-from taskorder.multilabel.trials import LEAST_GAIN, Validation
+from taskorder.multilabel.experiment.ingredients import Ingredient
+from taskorder.multilabel.method.recipe import Decision, Learner, Member, Recipe
+from taskorder.multilabel.method.trials import LEAST_GAIN, Validation
 
 POWER = 0.5
 FEATURE_SHARES = (0.06, 0.2, 0.5)

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from taskorder.errors import InputError, quoted
-from taskorder.multilabel.arff_syntax import Attribute, parse
-from taskorder.multilabel.dataset import Dataset, blank_truth
-from taskorder.multilabel.lines import Line, Source
+from taskorder.multilabel.datasets.arff_syntax import Attribute, parse
+from taskorder.multilabel.datasets.dataset import Dataset, blank_truth
+from taskorder.multilabel.datasets.lines import Line, Source
 from taskorder.runtime.arrays import Bools, Sparse, keep_entries, row_of_each_entry
 
 _MEKA_COUNT = re.compile(r"-C\s+(-?\d+)")

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from taskorder.models.archive import Parts, nested, within
-from taskorder.models.pieces import PieceFinder, pieces_of
-from taskorder.models.words import Words, counted
+from taskorder.models.text.character_ngrams import PieceFinder, pieces_of
+from taskorder.models.text.words import Words, counted
 from taskorder.runtime.arrays import Floats, Ints, Sparse
 
 MAX_PHRASES = 40_000

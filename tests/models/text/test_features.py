@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from taskorder.models.pieces import PieceFinder, pieces_of
-from taskorder.models.text import TextFeatures
-from taskorder.models.words import words_of
+from taskorder.models.text.character_ngrams import PieceFinder, pieces_of
+from taskorder.models.text.features import TextFeatures
+from taskorder.models.text.words import words_of
 from tests.support import samples
 
 

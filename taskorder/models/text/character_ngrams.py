@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from taskorder.models.words import counted
+from taskorder.models.text.words import counted
 from taskorder.runtime.arrays import Sparse
 
 # Letters times these add up to a 64-bit number that, short of a freak, no other piece has.

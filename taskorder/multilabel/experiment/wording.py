@@ -1,6 +1,6 @@
 """A report's figures as sentences, for the command and the page. None of them quotes users' text."""
 
-from taskorder.multilabel.report import Report
+from taskorder.multilabel.experiment.report import Report
 from taskorder.scoring.intervals import Estimate
 
 

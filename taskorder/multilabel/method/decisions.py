@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from taskorder.multilabel.metrics import example_f
-from taskorder.multilabel.recipe import Decision
-from taskorder.multilabel.sizes import Sizes
+from taskorder.multilabel.method.metrics import example_f
+from taskorder.multilabel.method.recipe import Decision
+from taskorder.multilabel.method.sizes import Sizes
 from taskorder.runtime.arrays import Bools, Floats, Sparse
 from taskorder.suggesting.f_optimal import best_counts, f_optimal_joint, highest
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from taskorder.multilabel.recipe import TopK
+from taskorder.multilabel.method.recipe import TopK
 from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
 
 _LABELS_AT_ONCE = 16

@@ -1,0 +1,1 @@
+"""Labelled records from files and from forms."""
