@@ -2,30 +2,30 @@
 
 import streamlit as st
 
-from taskorder.ui import (
-    form_fields,
-    form_files,
-    form_learning,
+from taskorder.ui import frame
+from taskorder.ui.forms import (
+    accounts,
+    field_editor,
     form_list,
-    form_settings,
-    form_values,
-    frame,
-    people,
+    model_versions,
+    settings_editor,
+    source_files,
+    value_editor,
 )
 
 VIEWS = {
     "All forms": form_list.show,
-    "Fields": form_fields.show,
-    "Values": form_values.show,
-    "Files": form_files.show,
-    form_learning.TAB: form_learning.show,
-    "Settings": form_settings.show,
-    "People": people.show,
+    "Fields": field_editor.show,
+    "Values": value_editor.show,
+    "Files": source_files.show,
+    model_versions.TAB: model_versions.show,
+    "Settings": settings_editor.show,
+    "People": accounts.show,
 }
 
 form = frame.pick_form("Forms")
-if form_learning.OPEN_NEXT in st.session_state:
-    st.session_state["forms-view"] = st.session_state.pop(form_learning.OPEN_NEXT)
+if model_versions.OPEN_NEXT in st.session_state:
+    st.session_state["forms-view"] = st.session_state.pop(model_versions.OPEN_NEXT)
 for tab, show in zip(st.tabs(list(VIEWS), key="forms-view", on_change="rerun"), VIEWS.values(), strict=True):
     if tab.open:
         with tab:

@@ -6,8 +6,10 @@ import streamlit as st
 
 from taskorder.multilabel.experiment import wording
 from taskorder.multilabel.experiment.ingredients import Ingredient
-from taskorder.ui import frame, multilabel_charts, multilabel_record, multilabel_run, multilabel_steps, waiting
-from taskorder.workspace import multilabel, open_workspace
+from taskorder.ui import frame, waiting
+from taskorder.ui.multilabel import record_view, result_charts, run_options, step_table
+from taskorder.workspace import open_workspace
+from taskorder.workspace.analysis import multilabel
 
 form = frame.pick_form("Multi-label F1")
 st.write(
@@ -17,7 +19,7 @@ st.write(
 )
 controls = st.container(horizontal=True, vertical_alignment="center")
 with controls:
-    scope = multilabel_run.pick_scope(form)
+    scope = run_options.pick_scope(form)
 ensure = partial(multilabel.ensure_experiment, open_workspace(), scope)
 explanation = "Training about forty models. You can leave this page: the work goes on, and its result is kept."
 kept = multilabel.Kept.from_json(waiting.until_done(ensure, explanation))
@@ -27,8 +29,8 @@ with controls:
         ensure(again=True)
         st.rerun()
     st.space("stretch")
-    multilabel_steps.downloads(report, form.form.name)
-multilabel_run.show_records_used(form, kept)
+    step_table.downloads(report, form.form.name)
+run_options.show_records_used(form, kept)
 
 with st.container(horizontal=True):
     plain, (low, high) = report.step(Ingredient.PLAIN), report.interval
@@ -48,12 +50,12 @@ st.caption(
     "The first three are measured against the plain method, and each later one against the best method before it. "
     "A line is a 95% interval: if it crosses zero, the change may be chance. Times are for the whole method."
 )
-multilabel_charts.gains(report)
+result_charts.gains(report)
 with st.expander("What each idea is, and all its figures"):
-    multilabel_steps.show(report)
+    step_table.show(report)
 
 st.header("One record", anchor=False)
-multilabel_record.show(kept)
+record_view.show(kept)
 
 st.header("A closer look", anchor=False)
 left, right = st.columns(2, gap="large")
@@ -63,11 +65,11 @@ with left:
         "A feature is usually a word, and those most tied to some label are kept. L2 models give every feature a "
         "small weight; L1 models use only a few anyway."
     )
-    multilabel_charts.features_kept(report)
+    result_charts.features_kept(report)
 with right:
     st.subheader("Views against their average", anchor=False)
     st.caption("A view is a model with one share of the features. Their average can beat each of them.")
-    multilabel_charts.views(report)
+    result_charts.views(report)
 
 left, right = st.columns(2, gap="large")
 with left:
@@ -77,15 +79,15 @@ with left:
         if report.in_time_order
         else "These records have no dates, so this only shows what less data costs, and is never chosen."
     )
-    multilabel_charts.recency(report)
+    result_charts.recency(report)
 with right:
     st.subheader("Rare and common labels", anchor=False)
     st.caption("Labels are grouped by how many training records have them.")
-    multilabel_charts.by_frequency(report)
+    result_charts.by_frequency(report)
 
 st.subheader("Could the test scores be foreseen?", anchor=False)
 st.caption(
     "Each choice was made on validation records, which are set aside from the training records. "
     + wording.forecast(report)
 )
-multilabel_charts.forecast(report)
+result_charts.forecast(report)

@@ -4,8 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from taskorder.ui import frame, order_matrix, order_methods, order_plan, waiting
-from taskorder.workspace import open_workspace, preferences
+from taskorder.ui import frame, waiting
+from taskorder.ui.order import matrix_upload, method_table, planner
+from taskorder.workspace import open_workspace
+from taskorder.workspace.analysis import preferences
 
 stored = frame.pick_form("Order")
 plan, methods, matrix = st.tabs(
@@ -14,7 +16,7 @@ plan, methods, matrix = st.tabs(
 
 if matrix.open:
     with matrix:
-        order_matrix.show()
+        matrix_upload.show()
     st.stop()
 
 with plan if plan.open else methods:

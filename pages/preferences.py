@@ -6,9 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from taskorder.scoring.metrics import Metric
-from taskorder.ui import frame, order_words, preference_charts, waiting
+from taskorder.ui import frame, order_words, waiting
 from taskorder.ui.downloads import download_table
-from taskorder.workspace import open_workspace, orders, preferences
+from taskorder.ui.preferences import heatmap
+from taskorder.workspace import open_workspace
+from taskorder.workspace.analysis import orders, preferences
 
 ENTROPY = "Conditional entropy: from the records alone, with no model"
 MEASURES: dict[str, Metric | None] = {f"{name}: {words}": name for name, words in order_words.METRICS.items()}
@@ -42,9 +44,9 @@ else:
     found = preferences.from_json(waiting.until_done(ensure, "Trying random orders on held-out records."))[metric]
 learned = orders.solve(form, found).order
 shown = learned if sorting == "Learned order" else [field.id for field in form.choice_fields]
-matrix = preference_charts.Matrix(form, found, metric, learned)
+matrix = heatmap.Matrix(form, found, metric, learned)
 
-clicked = preference_charts.heatmap(matrix, shown, net)
+clicked = heatmap.heatmap(matrix, shown, net)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.caption(
         ("Blue: ask the row first. Orange: ask the column first. " if net else "Darker is better. ")
@@ -71,7 +73,7 @@ with st.container(horizontal=True):
         ]
         for label, position in zip(("Given this field", "how is this one answered?"), pair, strict=True)
     )
-preference_charts.pairing(preferences.pairing(evidence.sample, first, second), first, second)
+heatmap.pairing(preferences.pairing(evidence.sample, first, second), first, second)
 st.caption(
     "Click a cell above to pick its pair. The more the rows differ, the more the first field tells about the second."
 )

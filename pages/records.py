@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from taskorder.ui import frame, record_audit, record_list, record_queue
+from taskorder.ui import frame
+from taskorder.ui.records import audit_list, queue_list, record_list
 
-VIEWS = {"Saved": record_list.show, "Queue": record_queue.show, "Likely mistakes": record_audit.show}
+VIEWS = {"Saved": record_list.show, "Queue": queue_list.show, "Likely mistakes": audit_list.show}
 
 form = frame.pick_form("Records")
 for tab, show in zip(st.tabs(list(VIEWS), key="records-view", on_change="rerun"), VIEWS.values(), strict=True):

@@ -1,4 +1,4 @@
-"""The Fill page's routes. ui/static/server.js is the other end."""
+"""The Fill page's routes. fill_client/server.js is the other end."""
 
 from typing import Annotated, Any, Literal
 

@@ -1,4 +1,4 @@
-"""The fewest keys that enter an answer on the Fill page, under the rules of ui/static/{commands,picker,search}.js.
+"""The fewest keys that enter an answer on the Fill page, under the rules of fill_client/{commands,picker,search}.js.
 
 The person never slips and knows where each value is. They press a row's number, move to it with the arrows, or
 type the beginning of its name. tests/browser/test_effort.py plays these sequences on the real page.

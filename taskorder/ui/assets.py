@@ -9,6 +9,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 STATIC = Path(__file__).with_name("static")
+FILL_CLIENT = Path(__file__).parents[1] / "fill_client"
 
 
 class _Scripts(StaticFiles):
@@ -21,7 +22,7 @@ class _Scripts(StaticFiles):
 
 
 def routes() -> list[BaseRoute]:
-    return [Mount("/ui-static", _Scripts(directory=STATIC)), Route("/fill", _to_first_page)]
+    return [Mount("/ui-static", _Scripts(directory=FILL_CLIENT)), Route("/fill", _to_first_page)]
 
 
 def _to_first_page(request: Request) -> Response:

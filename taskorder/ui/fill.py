@@ -1,12 +1,12 @@
 """The Fill component.
 
-Stock widgets lose keys that are pressed while the page reruns. So the form is plain JavaScript in static/,
+Stock widgets lose keys that are pressed while the page reruns. So the form is plain JavaScript in fill_client/,
 and talks to our own routes: nothing reruns while a person works.
 """
 
 import streamlit as st
 
-from taskorder.ui.assets import STATIC
+from taskorder.ui.assets import FILL_CLIENT
 from taskorder.workspace.demos import DEMOS
 from taskorder.workspace.forms import StoredForm
 
@@ -19,7 +19,7 @@ export default async ({ parentElement, data }) => {
 
 
 def show(stored: StoredForm) -> None:
-    styles = (STATIC / "fill.css").read_text(encoding="utf-8")
+    styles = (FILL_CLIENT / "fill.css").read_text(encoding="utf-8")
     component = st.components.v2.component("taskorder_fill", js=_LOADER, css=styles)
     name = stored.form.name
     component(key="fill", data={"name": name, "demo": DEMOS[name].about if stored.is_demo else None})

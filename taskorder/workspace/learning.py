@@ -23,7 +23,8 @@ from taskorder.store.database import Transaction
 from taskorder.store.models import Role, Version
 from taskorder.store.schema import now
 from taskorder.training import Learned, learn
-from taskorder.workspace import Workspace, forms, jobs, models, preferences, records
+from taskorder.workspace import Workspace, forms, jobs, models, records
+from taskorder.workspace.analysis import preferences
 from taskorder.workspace.forms import StoredForm
 
 KEPT_VERSIONS = 5

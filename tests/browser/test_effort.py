@@ -9,7 +9,8 @@ from taskorder.evaluation import keystrokes
 from taskorder.ordering import rules
 from taskorder.runtime.progress import silent
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import effort, forms, importing, jobs, models, open_workspace, records
+from taskorder.workspace import forms, importing, jobs, models, open_workspace, records
+from taskorder.workspace.analysis import effort
 from tests.support import samples
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"

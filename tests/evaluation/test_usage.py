@@ -2,8 +2,9 @@ import uuid
 
 import pytest
 
-from taskorder.ui import effort_usage
-from taskorder.workspace import drafts, forms, records, usage
+from taskorder.ui.effort import usage_panels
+from taskorder.workspace import drafts, forms, records
+from taskorder.workspace.analysis import usage
 from taskorder.workspace.drafts import Confirmation, Key
 from tests.support import entering
 from tests.support.entering import CREW, REPAIRS, REPORT, SYSTEM
@@ -31,7 +32,7 @@ def test_only_the_first_entry_of_saved_records_counts(workspace):
     found = usage.of_form(workspace, REPAIRS)
     assert (found.aided.records, found.aided.accepted, found.aided.seconds) == (2, 2 / 3, (10 + 4) / 2)
     assert found.periods == [found.aided]
-    assert effort_usage.findings(found)[0].startswith("Time saved has not been measured")
+    assert usage_panels.findings(found)[0].startswith("Time saved has not been measured")
 
 
 def test_records_without_suggestions_measure_time_and_blind_acceptance(workspace):
@@ -43,6 +44,6 @@ def test_records_without_suggestions_measure_time_and_blind_acceptance(workspace
         enter(workspace, (CREW, [["Red", "Blue"][number % 2]], ["Red"], 9 + number % 3))
     found = usage.of_form(workspace, REPAIRS)
     assert (found.experiment.seconds_saved.value, found.experiment.blind_acceptance.value) == pytest.approx((5, 0.5))
-    time, trust = effort_usage.findings(found)
+    time, trust = usage_panels.findings(found)
     assert time.startswith("Suggestions save 5.0 seconds per record.")
     assert "may be accepting some ticks unchecked" in trust

@@ -8,7 +8,8 @@ import pytest
 import taskorder
 from taskorder.forms.form import Form
 from taskorder.tables.settings_file import SettingsFile
-from taskorder.workspace import drafts, forms, models, open_workspace, people, preferences, queue, records
+from taskorder.workspace import drafts, forms, models, open_workspace, people, queue, records
+from taskorder.workspace.analysis import preferences
 from tests.support.entering import CREW, PART, REPAIRS, SYSTEM, entered, save
 
 pytestmark = pytest.mark.parametrize(

@@ -13,11 +13,13 @@ from taskorder.forms.settings import Place, Rule
 from taskorder.ordering import rules
 from taskorder.ordering.preferences import Preferences
 from taskorder.scoring.metrics import Metric
-from taskorder.ui import frame, order_picture, order_words
+from taskorder.ui import frame, order_words
 from taskorder.ui.downloads import download_table
-from taskorder.workspace import open_workspace, orders
+from taskorder.ui.order import arc_diagram
+from taskorder.workspace import open_workspace
+from taskorder.workspace.analysis import orders
+from taskorder.workspace.analysis.preferences import Evidence
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.preferences import Evidence
 
 _PLACES = {
     "comes first": Place.FIRST,
@@ -59,9 +61,9 @@ def show(stored: StoredForm, evidence: Evidence, found: Mapping[Metric, Preferen
         st.subheader("Your order" if plan.by_hand else "The solver's order", anchor=False)
         cells, names = np.ix_(*[rules.to_positions(form, order)] * 2), [form.fields[each].title for each in order]
         is_clear = np.abs(wishes.margins) > 2 * wishes.errors
-        order_picture.show(names, 100 * wishes.margins[cells], is_clear[cells], " points")
+        arc_diagram.show(names, 100 * wishes.margins[cells], is_clear[cells], " points")
         if not plan.by_hand:
-            order_picture.show_proof(solution, 100, ".2f")
+            arc_diagram.show_proof(solution, 100, ".2f")
     with controls:
         _verdict(stored, evidence, plan, order)
         _rules(form, evidence, wishes, plan)

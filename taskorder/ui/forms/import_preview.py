@@ -10,7 +10,8 @@ from taskorder.forms.form import Field, Kind
 from taskorder.forms.records import Records
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.reading import Reading, read_content
-from taskorder.ui import form_learning, form_words, frame, uploads
+from taskorder.ui import frame, uploads
+from taskorder.ui.forms import form_words, model_versions
 from taskorder.workspace import importing, open_workspace
 from taskorder.workspace.importing import File
 
@@ -65,7 +66,7 @@ def show() -> None:
             named = replace(records, form=replace(records.form, name=name.strip()))
             made = importing.create(open_workspace(), named, file, options, frame.person().name)
             del st.session_state["preview"]
-            form_learning.go_to(made.stored)
+            model_versions.go_to(made.stored)
 
 
 def _ask_kinds(reading: Reading, preview: Preview) -> None:

@@ -5,9 +5,11 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from taskorder.ui import frame, record_details, waiting
+from taskorder.ui import frame, waiting
 from taskorder.ui.downloads import download_table
-from taskorder.workspace import audits, open_workspace
+from taskorder.ui.records import record_details
+from taskorder.workspace import open_workspace
+from taskorder.workspace.analysis import audits
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role
 

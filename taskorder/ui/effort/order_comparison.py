@@ -11,7 +11,7 @@ from taskorder.forms.settings import ModelName
 from taskorder.ordering import methods
 from taskorder.scoring.metrics import Metric
 from taskorder.ui.charts import BLUE, ORANGE
-from taskorder.ui.effort_panels import Panel
+from taskorder.ui.effort.panels import Panel
 
 _UNCLEAR = "rgba(138, 147, 165, 0.15)"
 _ABOUT_SVM = " The SVM is a simple model that leans on earlier answers, so it may make more of the order than others."

@@ -10,7 +10,7 @@ import streamlit as st
 from taskorder.runtime.arrays import Floats, Ints
 from taskorder.suggesting.f_optimal import best_counts, expected_f
 from taskorder.ui import charts
-from taskorder.workspace.multilabel import Kept
+from taskorder.workspace.analysis.multilabel import Kept
 
 _TEST_RECORD, _OWN_TEXT = "A test record", "Your own text"
 _FEWEST_SHOWN, _RUNNERS_UP = 10, 4

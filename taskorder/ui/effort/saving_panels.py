@@ -11,7 +11,7 @@ from taskorder.evaluation.results import Details, Report
 from taskorder.forms.settings import Settings
 from taskorder.scoring.metrics import Metric
 from taskorder.ui.charts import BLUE, GREY, ORANGE, plain
-from taskorder.ui.effort_panels import Number, Panel
+from taskorder.ui.effort.panels import Number, Panel
 
 _SHARES = {"tickformat": ".0%", "range": [0, 1.04]}
 _FAINT = {"color": GREY, "dash": "dot"}

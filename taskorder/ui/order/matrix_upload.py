@@ -7,8 +7,8 @@ import streamlit as st
 from taskorder.ordering.lop import MAX_ITEMS, Solution, solve_lop
 from taskorder.ordering.matrix_files import NamedMatrix, read_matrix
 from taskorder.runtime import files
-from taskorder.ui import order_picture
 from taskorder.ui.downloads import download_table
+from taskorder.ui.order import arc_diagram
 
 _MOST_DRAWN = 80
 
@@ -23,7 +23,7 @@ def show() -> None:
     if upload is None:
         return
     matrix, solution = _solved(upload.getvalue(), upload.name, seconds)
-    order_picture.show_proof(solution)
+    arc_diagram.show_proof(solution)
     names, weights = (
         [matrix.names[row] for row in solution.order],
         matrix.weights[np.ix_(solution.order, solution.order)],
@@ -32,7 +32,7 @@ def show() -> None:
     download_table("Download the order", table, "order.csv")
     if len(names) <= _MOST_DRAWN:
         with st.container(width=400 + 20 * len(names)):  # or a few items get long, flat arcs
-            order_picture.show(names, weights - weights.T, np.ones(weights.shape, bool))
+            arc_diagram.show(names, weights - weights.T, np.ones(weights.shape, bool))
     else:
         st.dataframe(table, hide_index=True)
 

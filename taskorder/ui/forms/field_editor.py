@@ -7,7 +7,8 @@ import streamlit as st
 
 from taskorder.forms import edits
 from taskorder.forms.form import Field, Form, Kind, Need
-from taskorder.ui import form_words, frame
+from taskorder.ui import frame
+from taskorder.ui.forms import form_words
 from taskorder.workspace import forms, lists, open_workspace
 from taskorder.workspace.forms import StoredForm
 

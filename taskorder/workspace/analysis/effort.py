@@ -10,7 +10,8 @@ from taskorder.forms.settings import ModelName
 from taskorder.runtime import plain
 from taskorder.runtime.progress import Progress
 from taskorder.training import with_model
-from taskorder.workspace import Workspace, jobs, preferences, records
+from taskorder.workspace import Workspace, jobs, records
+from taskorder.workspace.analysis import preferences
 from taskorder.workspace.forms import StoredForm
 
 MOST_RECORDS = 30_000

@@ -1,7 +1,8 @@
 import json
 
 from taskorder.runtime.progress import silent
-from taskorder.workspace import forms, multilabel
+from taskorder.workspace import forms
+from taskorder.workspace.analysis import multilabel
 
 
 def test_a_quick_run_uses_part_of_the_records_and_keeps_a_working_model(workspace, monkeypatch):

@@ -10,9 +10,10 @@ from taskorder.evaluation import wording
 from taskorder.evaluation.results import Comparison, Report
 from taskorder.forms.form import Form
 from taskorder.scoring.metrics import Metric
-from taskorder.ui import charts, effort_orders, effort_saving, effort_usage
-from taskorder.ui.effort_panels import Number, Panel
-from taskorder.workspace.usage import Usage
+from taskorder.ui import charts
+from taskorder.ui.effort import order_comparison, saving_panels, usage_panels
+from taskorder.ui.effort.panels import Number, Panel
+from taskorder.workspace.analysis.usage import Usage
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
 _STYLE = """
@@ -43,17 +44,17 @@ def build(form: Form, report: Report, comparisons: Sequence[Comparison], usage: 
 
 def _body(form: Form, report: Report, comparisons: Sequence[Comparison], usage: Usage) -> Iterator[str]:
     yield _tag("h2", wording.headline(report))
-    how = f"{wording.setting(report)} {effort_saving.meaning(form.settings)}"
+    how = f"{wording.setting(report)} {saving_panels.meaning(form.settings)}"
     said = [f"{wording.order_verdict(report)} {wording.keys(report)}", *report.warnings, how]
     yield from (_tag("p", sentence) for sentence in said)
-    yield _numbers(effort_saving.numbers(report)) + _panels(effort_saving.panels(report))
+    yield _numbers(saving_panels.numbers(report)) + _panels(saving_panels.panels(report))
     for found in comparisons:
-        yield _tag("h2", wording.comparison_verdict(found)) + _tag("p", effort_orders.setting(found))
-        matrices = (effort_orders.matrix(found, metric) for metric in (Metric.UTILITY, None))
-        yield _panels([effort_orders.scores(found), *matrices, effort_orders.glossary(found)])
+        yield _tag("h2", wording.comparison_verdict(found)) + _tag("p", order_comparison.setting(found))
+        matrices = (order_comparison.matrix(found, metric) for metric in (Metric.UTILITY, None))
+        yield _panels([order_comparison.scores(found), *matrices, order_comparison.glossary(found)])
     yield _tag("h2", "In real use")
-    yield from (_tag("p", finding) for finding in effort_usage.findings(usage))
-    yield _numbers(effort_usage.numbers(usage)) + _panels(effort_usage.panels(usage))
+    yield from (_tag("p", finding) for finding in usage_panels.findings(usage))
+    yield _numbers(usage_panels.numbers(usage)) + _panels(usage_panels.panels(usage))
 
 
 def _tag(name: str, text: str) -> str:

@@ -6,8 +6,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from taskorder.ui.charts import BLUE, ORANGE
-from taskorder.ui.effort_panels import Number, Panel
-from taskorder.workspace.usage import FEWEST_TO_COMPARE, MOST_RECORDS, Usage
+from taskorder.ui.effort.panels import Number, Panel
+from taskorder.workspace.analysis.usage import FEWEST_TO_COMPARE, MOST_RECORDS, Usage
 
 _DAY_IN_MS = 86_400_000
 

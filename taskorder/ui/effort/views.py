@@ -8,17 +8,10 @@ import streamlit as st
 from taskorder.evaluation import comparison, wording
 from taskorder.forms.settings import ModelName
 from taskorder.scoring.metrics import Metric
-from taskorder.ui import (
-    downloads,
-    effort_document,
-    effort_orders,
-    effort_panels,
-    effort_saving,
-    effort_usage,
-    frame,
-    waiting,
-)
-from taskorder.workspace import effort, forms, open_workspace, usage
+from taskorder.ui import downloads, frame, waiting
+from taskorder.ui.effort import document, order_comparison, panels, saving_panels, usage_panels
+from taskorder.workspace import forms, open_workspace
+from taskorder.workspace.analysis import effort, usage
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role
 
@@ -48,12 +41,12 @@ def offer_document(form: StoredForm) -> None:
     if not (kept := effort.kept(effort.find_report(workspace, form))) or not (report := kept.report):
         return
 
-    def document() -> bytes:
+    def report_file() -> bytes:
         found = (effort.kept(effort.find_comparison(workspace, form, model)) for model in _models(form))
         comparisons = [each.comparison for each in found if each and each.comparison]
-        return effort_document.build(form.form, report, comparisons, usage.of_form(workspace, form.id))
+        return document.build(form.form, report, comparisons, usage.of_form(workspace, form.id))
 
-    downloads.download("Download the report", document, f"{form.form.name} effort.html")
+    downloads.download("Download the report", report_file, f"{form.form.name} effort.html")
 
 
 def saving(form: StoredForm) -> None:
@@ -65,9 +58,9 @@ def saving(form: StoredForm) -> None:
     st.write(f"{wording.order_verdict(report)} {wording.keys(report)}")
     for warning in report.warnings:
         frame.notice(warning, ":orange[:material/warning:]")
-    effort_panels.show_numbers(effort_saving.numbers(report))
-    st.caption(f"{wording.setting(report)} {effort_saving.meaning(form.form.settings)}{_since(form, kept)}")
-    effort_panels.show(effort_saving.panels(report), form.form.name)
+    panels.show_numbers(saving_panels.numbers(report))
+    st.caption(f"{wording.setting(report)} {saving_panels.meaning(form.form.settings)}{_since(form, kept)}")
+    panels.show(saving_panels.panels(report), form.form.name)
 
 
 def orders(form: StoredForm) -> None:
@@ -87,24 +80,24 @@ def orders(form: StoredForm) -> None:
     found = kept.comparison
     assert found is not None
     _headline(wording.comparison_verdict(found), partial(ensure, again=True))
-    st.caption(effort_orders.setting(found) + _since(form, kept))
-    effort_panels.show([effort_orders.scores(found)], form.form.name)
+    st.caption(order_comparison.setting(found) + _since(form, kept))
+    panels.show([order_comparison.scores(found)], form.form.name)
     shown = st.segmented_control(
         "Compare each pair by", [*map(str, Metric), _SIGN_TEST], default="UTILITY", required=True
     )
-    effort_panels.show([effort_orders.matrix(found, None if shown == _SIGN_TEST else Metric(shown))], form.form.name)
+    panels.show([order_comparison.matrix(found, None if shown == _SIGN_TEST else Metric(shown))], form.form.name)
     with st.expander("The methods and the metrics"):
-        effort_panels.show([effort_orders.glossary(found)], form.form.name)
+        panels.show([order_comparison.glossary(found)], form.form.name)
 
 
 def real_use(form: StoredForm) -> None:
     found = usage.of_form(open_workspace(), form.id)
     if not found.periods:
         frame.notice("No record has been entered on the Fill page yet. Acceptance and time will show here.")
-    effort_panels.show_numbers(effort_usage.numbers(found))
-    effort_panels.show(effort_usage.panels(found), form.form.name)
+    panels.show_numbers(usage_panels.numbers(found))
+    panels.show(usage_panels.panels(found), form.form.name)
     st.subheader("Time saved, and blind acceptance", anchor=False)
-    for finding in effort_usage.findings(found):
+    for finding in usage_panels.findings(found):
         st.write(finding)
     _set_unaided_share(form)
 

@@ -19,9 +19,10 @@ from taskorder.runtime.progress import Progress
 from taskorder.scoring.intervals import Estimate, ratio_of_sums
 from taskorder.scoring.metrics import Metric, by_field, score
 from taskorder.scoring.replay import Replayer
-from taskorder.workspace import Workspace, forms, jobs, preferences
+from taskorder.workspace import Workspace, forms, jobs
+from taskorder.workspace.analysis import preferences
+from taskorder.workspace.analysis.preferences import Evidence
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.preferences import Evidence
 
 EXACT_RECORDS = 1000
 _PAGE_SECONDS = 3

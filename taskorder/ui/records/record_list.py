@@ -11,8 +11,9 @@ import pandas as pd
 import streamlit as st
 
 from taskorder.forms.records import Records
-from taskorder.ui import frame, record_details
+from taskorder.ui import frame
 from taskorder.ui.downloads import download
+from taskorder.ui.records import record_details
 from taskorder.workspace import open_workspace, people, records
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role

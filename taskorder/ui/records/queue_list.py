@@ -4,7 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from taskorder.forms.form import Form
-from taskorder.ui import frame, record_details
+from taskorder.ui import frame
+from taskorder.ui.records import record_details
 from taskorder.workspace import open_workspace, queue
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.queue import Item, Standing

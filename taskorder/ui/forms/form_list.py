@@ -7,7 +7,8 @@ import streamlit as st
 
 from taskorder.forms import edits
 from taskorder.forms.form import Form, Kind
-from taskorder.ui import form_import, form_learning, form_words, frame
+from taskorder.ui import frame
+from taskorder.ui.forms import form_words, import_preview, model_versions
 from taskorder.workspace import forms, importing, jobs, learning, models, open_workspace, queue, records
 from taskorder.workspace.forms import StoredForm
 
@@ -27,7 +28,7 @@ def show(_: StoredForm) -> None:
     ):
         _from_fields()
     else:
-        form_import.show()
+        import_preview.show()
 
 
 def _summary(stored: StoredForm) -> dict[str, object]:
@@ -71,4 +72,4 @@ def _from_fields() -> None:
             form = Form(name.strip(), ())
             for field, kind, labels in typed:
                 form = edits.add_field(form, field, kind, labels) if field.strip() or labels else form
-            form_learning.go_to(importing.create_empty(open_workspace(), form))
+            model_versions.go_to(importing.create_empty(open_workspace(), form))

@@ -9,7 +9,7 @@ from taskorder.multilabel.experiment.ingredients import TITLES
 from taskorder.multilabel.experiment.report import LEARNER_NAMES, Report
 from taskorder.scoring.intervals import Estimate
 from taskorder.ui import charts
-from taskorder.ui.multilabel_steps import MEANINGS
+from taskorder.ui.multilabel.step_table import MEANINGS
 
 _LEARNER_COLOURS = {"l2": charts.BLUE, "l1": charts.ORANGE}
 _VERDICT_COLOURS = {"Helps": charts.BLUE, "Hurts": charts.ORANGE, "Unclear": charts.GREY}

@@ -5,9 +5,10 @@ from dataclasses import replace
 import streamlit as st
 
 from taskorder.multilabel.datasets.dataset import usual_label_fields
-from taskorder.workspace import multilabel, open_workspace, records
+from taskorder.workspace import open_workspace, records
+from taskorder.workspace.analysis import multilabel
+from taskorder.workspace.analysis.multilabel import QUICK_RECORDS, Kept, Scope
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.multilabel import QUICK_RECORDS, Kept, Scope
 
 
 def pick_scope(stored: StoredForm) -> Scope:

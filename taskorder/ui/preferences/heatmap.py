@@ -14,7 +14,7 @@ from taskorder.ordering.preferences import Preferences
 from taskorder.runtime.arrays import Bools
 from taskorder.scoring.metrics import Metric
 from taskorder.ui import charts, order_words
-from taskorder.workspace.preferences import Pairing
+from taskorder.workspace.analysis.preferences import Pairing
 
 _NEUTRAL = "rgba(138, 147, 165, 0.12)"
 _DIVERGING = [

@@ -8,7 +8,8 @@ import streamlit as st
 from taskorder.ordering import rules
 from taskorder.runtime.locations import bundled
 from taskorder.ui import frame, order_words, waiting
-from taskorder.workspace import forms, jobs, learning, models, open_workspace, orders, preferences
+from taskorder.workspace import forms, jobs, learning, models, open_workspace
+from taskorder.workspace.analysis import orders, preferences
 from taskorder.workspace.forms import StoredForm
 
 TAB = "Learning"

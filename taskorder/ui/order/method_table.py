@@ -12,10 +12,11 @@ from taskorder.ordering.preferences import Preferences
 from taskorder.scoring.metrics import Metric
 from taskorder.ui import charts, frame, order_words, waiting
 from taskorder.ui.downloads import download_table
-from taskorder.workspace import jobs, open_workspace, orders
+from taskorder.workspace import jobs, open_workspace
+from taskorder.workspace.analysis import orders
+from taskorder.workspace.analysis.orders import Optimum
+from taskorder.workspace.analysis.preferences import Evidence
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.orders import Optimum
-from taskorder.workspace.preferences import Evidence
 
 _STARTS_UNASKED_UP_TO = 12
 _IN_USE = "In use"

@@ -1,0 +1,1 @@
+"""The parts of the Multi-label F1 page."""
