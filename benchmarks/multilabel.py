@@ -23,7 +23,7 @@ from taskorder.multilabel.datasets.dataset import Dataset
 from taskorder.multilabel.datasets.reading import read_datasets
 from taskorder.multilabel.experiment import protocol, wording
 from taskorder.multilabel.experiment.features import learn_features
-from taskorder.multilabel.experiment.report import Report
+from taskorder.multilabel.experiment.report import ExperimentReport
 from taskorder.multilabel.method.decisions import decide
 from taskorder.multilabel.method.metrics import example_f
 from taskorder.multilabel.method.recipe import Decision
@@ -72,7 +72,7 @@ def _dense(rankings: list[list[tuple[int, float]]], labels: int) -> Floats:
     return scores.clip(0, 1)
 
 
-def show(report: Report) -> None:
+def show(report: ExperimentReport) -> None:
     for step in report.steps:
         print(
             f"  {step.name:16} validation {step.validation_f1:.3f} test {step.example_f1:.4f}",
@@ -87,7 +87,7 @@ def show(report: Report) -> None:
     print(f"  {wording.forecast(report)}")
 
 
-def compare(train: Dataset, test: Dataset, report: Report) -> None:
+def compare(train: Dataset, test: Dataset, report: ExperimentReport) -> None:
     features = learn_features(train, test)
     view = View(used_columns(features.train), power=1.0)
     known, unseen = csr_matrix(view.of(features.train)), csr_matrix(view.of(features.test))

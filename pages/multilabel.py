@@ -22,7 +22,7 @@ with controls:
     scope = run_options.pick_scope(form)
 ensure = partial(multilabel.ensure_experiment, open_workspace(), scope)
 explanation = "Training about forty models. You can leave this page: the work goes on, and its result is kept."
-kept = multilabel.Kept.from_json(waiting.until_done(ensure, explanation))
+kept = multilabel.MultilabelResult.from_json(waiting.until_done(ensure, explanation))
 report = kept.report
 with controls:
     if st.button("Run again", icon=":material/refresh:"):

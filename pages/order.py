@@ -24,4 +24,4 @@ with plan if plan.open else methods:
     evidence = preferences.evidence(open_workspace(), stored)
     ensure = partial(preferences.ensure, open_workspace(), stored, False)
     found = preferences.from_json(waiting.until_done(ensure, "Trying random orders on held-out records."))
-    (order_plan if plan.open else order_methods).show(stored, evidence, found)
+    (planner if plan.open else method_table).show(stored, evidence, found)

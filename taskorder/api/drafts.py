@@ -46,7 +46,7 @@ class Park(BaseModel):
     note: str = Field(max_length=2000)
 
 
-class Why(BaseModel):
+class WhyQuestion(BaseModel):
     field: int
     value: str
 
@@ -110,6 +110,6 @@ def park(key: DraftKey, sent: Park) -> None:
 
 
 @app.post("/drafts/{draft_id}/why")
-def why(key: DraftKey, sent: Why) -> Any:
+def why(key: DraftKey, sent: WhyQuestion) -> Any:
     draft = drafts.get(open_workspace(), key)
     return explanations.why(open_workspace(), draft, drafts.field_with_id(draft.form, sent.field), sent.value)

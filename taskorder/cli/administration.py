@@ -43,7 +43,7 @@ def retrain(form: str, use: int | None) -> None:
         models.use(workspace, form_id, use)
         return terminal.say(f"Version {use} is in use.")
     with terminal.progress_bar() as progress:
-        outcome = learning.Outcome(**learning.train_form(workspace, progress, form_id))
+        outcome = learning.TrainingResult(**learning.train_form(workspace, progress, form_id))
     terminal.say(f"Version {outcome.model_id}. {outcome.verdict}")
     if forms.get(workspace, form_id).row.proposed_order:
         terminal.say("A new order is proposed. It applies once a lead accepts it on the Forms page.")

@@ -12,7 +12,7 @@ from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
 
 if TYPE_CHECKING:
-    from taskorder.evaluation.results import Comparison, Report
+    from taskorder.evaluation.results import Comparison, EffortReport
     from taskorder.forms.form import Form
     from taskorder.forms.records import Records
 
@@ -90,7 +90,7 @@ def _read_test(path: Path, form: "Form", read_options: ReadOptions, settings: Pa
     return records
 
 
-def _report_as_json(report: "Report") -> None:
+def _report_as_json(report: "EffortReport") -> None:
     terminal.print_json(
         {metric.key: estimate.value for metric, estimate in report.metrics.items()}
         | {
@@ -103,7 +103,7 @@ def _report_as_json(report: "Report") -> None:
     )
 
 
-def _report_as_text(report: "Report") -> None:
+def _report_as_text(report: "EffortReport") -> None:
     from taskorder.evaluation import wording
 
     for line in (wording.headline(report), wording.setting(report), ""):

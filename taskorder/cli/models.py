@@ -49,7 +49,8 @@ def fill(
     model: Path, file: Path, output: Path, threshold: float, settings: Path | None, read_options: ReadOptions
 ) -> None:
     """Complete the blank cells of FILE with the suggestions of MODEL."""
-    from taskorder.tables.filling import fill_table
+    from taskorder.assistant import suggester_of
+    from taskorder.suggesting.filling import fill_table
     from taskorder.tables.writing import write_rows, writer_for
 
     sources.refuse_to_overwrite(output, file, model)
@@ -61,7 +62,9 @@ def fill(
     )
     read_options = chosen.read_options(read_options) if chosen else read_options
     with terminal.progress_bar() as progress:
-        table = fill_table(assistant, files.read_bytes(file), file.name, read_options, threshold, as_lists, progress)
+        table = fill_table(
+            suggester_of(assistant), files.read_bytes(file), file.name, read_options, threshold, as_lists, progress
+        )
     terminal.note(table.notes)
     files.write_bytes(output, write_rows(output, list(table.columns), zip(*table.columns.values(), strict=True)))
     terminal.tell(f"Filled {table.filled:,} of {table.blanks:,} blank cells, and wrote {output}.")

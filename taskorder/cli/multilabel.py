@@ -17,7 +17,7 @@ from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
 
 if TYPE_CHECKING:
-    from taskorder.multilabel.experiment.report import Report
+    from taskorder.multilabel.experiment.report import ExperimentReport
 
 
 @click.command()
@@ -80,7 +80,7 @@ def _check_output(predictions: Path, train: Path, test: Path | None, labels: str
                 raise InputError(f"The predictions would overwrite {source}. Give --predictions another name.")
 
 
-def _print(report: "Report") -> None:
+def _print(report: "ExperimentReport") -> None:
     from taskorder.multilabel.experiment import wording
 
     terminal.say(wording.setting(report))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from taskorder.evaluation.results import Band, Confusion, Coverage, FieldEffort
+from taskorder.evaluation.results import Confusion, Coverage, FieldEffort, ProbabilityBand
 from taskorder.runtime.arrays import Bools, Floats, Ints
 from taskorder.scoring.metrics import Metric, by_field
 from taskorder.scoring.replay import Replay
@@ -34,11 +34,11 @@ def hit_rates(replay: Replay) -> list[float]:
     return [float((ranks <= k).mean()) for k in range(1, MOST_SUGGESTIONS + 1)]
 
 
-def calibration(replay: Replay) -> list[Band]:
+def calibration(replay: Replay) -> list[ProbabilityBand]:
     stated, right = _first_suggestions(replay)
     bands = np.minimum(stated * _BANDS, _BANDS - 1).astype(int)
     members = (bands == band for band in np.unique(bands))
-    return [Band(float(stated[each].mean()), float(right[each].mean()), int(each.sum())) for each in members]
+    return [ProbabilityBand(float(stated[each].mean()), float(right[each].mean()), int(each.sum())) for each in members]
 
 
 def coverage(replay: Replay) -> list[Coverage]:

@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from taskorder.errors import InputError, check_seed
 from taskorder.evaluation import details, keystrokes
-from taskorder.evaluation.results import Details, Report, Sources
+from taskorder.evaluation.results import Details, EffortReport, Sources
 from taskorder.forms.form import value_key
 from taskorder.forms.records import Records
 from taskorder.models import registry
@@ -31,7 +31,7 @@ _FEW_TO_TEST_ON = 100
 
 def evaluate(
     records: Records, test: Records | None = None, seed: int = 0, progress: Progress = silent, *, curve: bool = False
-) -> Report:
+) -> EffortReport:
     """Without `test`, a quarter of the records is held out. With `curve`, smaller models are trained too."""
     check_seed(seed)
     training, held_out = _parts(records, test, seed)
@@ -51,7 +51,7 @@ def evaluate(
         progress(trained_by + 0.07, "Counting keys")
         keys = keystrokes.count(learned.model, held_out, orders, seed)
         draws = resampled([tally(replay, metric) for metric in Metric], seed)
-    report = Report(
+    report = EffortReport(
         model=form.settings.model,
         trained_on=len(training),
         tested_on=len(held_out),

@@ -84,7 +84,7 @@ class FieldEffort:
 
 
 @dataclass(frozen=True)
-class Band:
+class ProbabilityBand:
     """First suggestions of about the same probability."""
 
     stated: float
@@ -117,13 +117,13 @@ class Details:
     hit_rates: list[float]
     """For k from 1."""
     default_hit_rates: list[float]
-    calibration: list[Band]
+    calibration: list[ProbabilityBand]
     coverage: list[Coverage]
     confusions: list[Confusion]
 
 
 @dataclass(frozen=True)
-class Report:
+class EffortReport:
     model: ModelName
     trained_on: int
     tested_on: int

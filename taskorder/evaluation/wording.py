@@ -1,6 +1,6 @@
 """Findings in plain words, for the terminal, the page and the downloaded report. None of it quotes users' text."""
 
-from taskorder.evaluation.results import Comparison, Report, Score
+from taskorder.evaluation.results import Comparison, EffortReport, Score
 from taskorder.forms.settings import ModelName
 from taskorder.ordering import methods
 from taskorder.scoring.intervals import Estimate
@@ -39,7 +39,7 @@ def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def headline(report: Report) -> str:
+def headline(report: EffortReport) -> str:
     saving = report.metrics[Metric.UTILITY]
     if saving.low > 0:
         return f"Suggestions remove {saving.value:.0%} of the effort of picking values."
@@ -48,7 +48,7 @@ def headline(report: Report) -> str:
     return "Suggestions save no clear effort on these records."
 
 
-def setting(report: Report) -> str:
+def setting(report: EffortReport) -> str:
     saving = report.metrics[Metric.UTILITY]
     return (
         f"Tested on {_SPLITS[report.split].format(report.tested_on)}, with {MODELS[report.model]} and an order learned "
@@ -56,7 +56,7 @@ def setting(report: Report) -> str:
     )
 
 
-def sources(report: Report) -> dict[str, Estimate]:
+def sources(report: EffortReport) -> dict[str, Estimate]:
     found = report.sources
     return {
         "The usual values": found.defaults,
@@ -66,7 +66,7 @@ def sources(report: Report) -> dict[str, Estimate]:
     }
 
 
-def order_verdict(report: Report) -> str:
+def order_verdict(report: EffortReport) -> str:
     gain = report.sources.order
     if gain.high < 0:
         return f"The order adds nothing on this data: it does {points(-gain.value)} worse than a random one."
@@ -77,7 +77,7 @@ def order_verdict(report: Report) -> str:
     return f"The order matters on this data: it adds {points(gain.value)} over a random one."
 
 
-def keys(report: Report) -> str:
+def keys(report: EffortReport) -> str:
     counted = report.keys
     return (
         f"Without a slip, a record's lists take {counted.aided.value:.1f} keys with suggestions, and "

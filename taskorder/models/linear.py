@@ -15,7 +15,7 @@ from taskorder.runtime.arrays import Bools, Floats, Sparse
 
 
 @dataclass(frozen=True, eq=False)
-class Linear:
+class LinearModel:
     layout: Layout
     features: TextFeatures
     seen: Bools
@@ -47,7 +47,7 @@ class Linear:
         )
 
     @classmethod
-    def from_parts(cls, parts: Parts) -> "Linear":
+    def from_parts(cls, parts: Parts) -> "LinearModel":
         answers = within("answers", parts)
         return cls(
             layout=Layout.from_parts(parts),
@@ -60,7 +60,7 @@ class Linear:
         )
 
 
-def fit_most_frequent(records: Records) -> Linear:
+def fit_most_frequent(records: Records) -> LinearModel:
     """Each value's share of the records that answer its field."""
     layout = Layout.of(records.form)
     answers = layout.encode(records)
@@ -68,4 +68,4 @@ def fit_most_frequent(records: Records) -> Linear:
     others = layout.answered(answers).sum(axis=0)[layout.owner] - counts
     bias = np.log((counts + 0.01) / (others + 0.01)).astype(np.float32)
     no_weights = CompactWeights.of(np.zeros((0, layout.width), np.float32))
-    return Linear(layout, TextFeatures.learn([]), counts > 0, no_weights, None, bias)
+    return LinearModel(layout, TextFeatures.learn([]), counts > 0, no_weights, None, bias)

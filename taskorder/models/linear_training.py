@@ -15,7 +15,7 @@ from sklearn.svm import LinearSVC
 
 from taskorder.forms.records import Records
 from taskorder.models.layout import Layout
-from taskorder.models.linear import Linear, fit_most_frequent
+from taskorder.models.linear import LinearModel, fit_most_frequent
 from taskorder.models.text.features import TextFeatures
 from taskorder.models.weights import CompactWeights
 from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, keep_entries
@@ -28,7 +28,7 @@ _FLATTEST_SLOPE = 0.1
 _in_liblinear = Lock()
 
 
-def fit_text_only(records: Records, seed: int, progress: Progress = silent) -> Linear:
+def fit_text_only(records: Records, seed: int, progress: Progress = silent) -> LinearModel:
     """One-vs-rest logistic regression on the text, as ticket classifiers use."""
     model, features = fit_most_frequent(records), TextFeatures.learn(records.texts())
     weights, text = np.zeros((len(features), model.layout.width), np.float32), features.transform(records.texts())
@@ -42,7 +42,7 @@ def fit_text_only(records: Records, seed: int, progress: Progress = silent) -> L
     return replace(model, features=features, text_weights=CompactWeights.of(weights))
 
 
-def fit_svm(records: Records, seed: int, progress: Progress = silent) -> Linear:
+def fit_svm(records: Records, seed: int, progress: Progress = silent) -> LinearModel:
     """One-vs-all linear SVMs on the words and all other fields. Held-out scores give thresholds and probabilities."""
     model, features = fit_most_frequent(records), TextFeatures.learn(records.texts(), words_only=True)
     layout, text = model.layout, features.transform(records.texts())

@@ -22,7 +22,7 @@ _UNTOUCHED = np.float32(0.025)
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Hyperparameters:
     """One recipe serves every form. It was chosen on validation splits, never on test records."""
 
     hidden: int = 256
@@ -47,13 +47,13 @@ class Recipe:
         return max(records // self.batch, min(records // 8, 5), 1)
 
 
-DEFAULT_RECIPE = Recipe()
-TEXTLESS_RECIPE = Recipe(hidden_dropout=0.1)
+DEFAULT_RECIPE = Hyperparameters()
+TEXTLESS_RECIPE = Hyperparameters(hidden_dropout=0.1)
 """Dropout keeps a network from learning texts by heart. With none to learn, it only blurs."""
 
 
 def fit_network(
-    layout: Layout, inputs: Inputs, answers: Sparse, rows: Ints, seed: int, progress: Progress, recipe: Recipe
+    layout: Layout, inputs: Inputs, answers: Sparse, rows: Ints, seed: int, progress: Progress, recipe: Hyperparameters
 ) -> Network:
     """Learn from the given rows of `inputs` and `answers`."""
     learner = _Learner(layout, inputs.terms.shape[1], answers[rows], recipe, np.random.default_rng(seed))
@@ -69,7 +69,7 @@ def fit_in_two_steps(
     later: Ints,
     seed: int,
     progress: Progress,
-    recipe: Recipe,
+    recipe: Hyperparameters,
 ) -> tuple[Network, Network]:
     """A network of the earlier rows, and the same one after it has gone on to a few later ones."""
     rng = np.random.default_rng(seed)
@@ -102,7 +102,7 @@ class _Weights:
 
 class _Learner:
     def __init__(
-        self, layout: Layout, features: int, answers: Sparse, recipe: Recipe, rng: np.random.Generator
+        self, layout: Layout, features: int, answers: Sparse, recipe: Hyperparameters, rng: np.random.Generator
     ) -> None:
         self.layout, self.recipe, self.rng = layout, recipe, rng
         counts = answers.sum(axis=0)

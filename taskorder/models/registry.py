@@ -6,7 +6,7 @@ from taskorder.forms.records import Records
 from taskorder.forms.settings import ModelName
 from taskorder.models.archive import Parts
 from taskorder.models.default import DefaultModel
-from taskorder.models.linear import Linear, fit_most_frequent
+from taskorder.models.linear import LinearModel, fit_most_frequent
 from taskorder.models.model import Model
 from taskorder.runtime.arrays import Ints
 from taskorder.runtime.progress import Progress, silent, stage
@@ -51,4 +51,4 @@ def fit_with_trial(
 
 
 def from_parts(parts: Parts) -> Model:
-    return DefaultModel.from_parts(parts) if parts["kind"] == "default" else Linear.from_parts(parts)
+    return DefaultModel.from_parts(parts) if parts["kind"] == "default" else LinearModel.from_parts(parts)

@@ -11,7 +11,7 @@ from taskorder.store.database import Transaction
 from taskorder.store.schema import model_files, models, now
 
 
-class Role(StrEnum):
+class FileRole(StrEnum):
     MODEL = "model"
     TRIAL = "trial"
     """Its twin that left out some records, with their ids. The analysts' pages replay it."""
@@ -28,7 +28,7 @@ class Version:
     trained_at: datetime = field(default_factory=now)
 
 
-def add(transaction: Transaction, form_id: int, version: Version, files: Mapping[Role, bytes]) -> int:
+def add(transaction: Transaction, form_id: int, version: Version, files: Mapping[FileRole, bytes]) -> int:
     insert = models.insert().values(form_id=form_id, **asdict(version)).returning(models.c.id)
     model_id = int(transaction.execute(insert).scalar_one())
     for role, content in files.items():
@@ -42,7 +42,7 @@ def versions(transaction: Transaction, form_id: int) -> dict[int, Version]:
     return {row.id: Version(*row[1:]) for row in transaction.execute(query.order_by(models.c.id))}
 
 
-def content(transaction: Transaction, model_id: int, role: Role) -> bytes | None:
+def content(transaction: Transaction, model_id: int, role: FileRole) -> bytes | None:
     found: bytes | None = transaction.scalar(sa.select(model_files.c.content).filter_by(model_id=model_id, role=role))
     return found
 

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from taskorder.assistant import Assistant, suggester_of
 from taskorder.forms.form import Field, Kind, value_key
 from taskorder.forms.records import Answer, Records, as_answer
 from taskorder.runtime import threads
@@ -24,7 +23,7 @@ _AT_ONCE = 512
 _SEPARATORS = (lists.SEPARATOR, "; ", ";", ", ", ",", ";#", " ")
 
 
-class Guess(NamedTuple):
+class FilledCell(NamedTuple):
     row: int
     field: Field
     values: list[str]
@@ -42,7 +41,7 @@ class Filled:
 
 
 def fill_table(
-    assistant: Assistant,
+    suggester: Suggester,
     content: bytes,
     file_name: str,
     options: ReadOptions,
@@ -51,7 +50,6 @@ def fill_table(
     progress: Progress = silent,
 ) -> Filled:
     """`as_lists` is for JSON, which has lists of its own. Otherwise values are joined as the file joins them."""
-    suggester = suggester_of(assistant)
     blanks_open = replace(options, missing=(*options.missing, ""))
     read, table = matching.read_with_table(suggester.form, content, file_name, blanks_open)
     records, written = matching.fitted(read, suggester.form), table.columns
@@ -63,7 +61,7 @@ def fill_table(
         joiners[field.id] = list if as_lists else partial(_joined, options.separator or _separator(cells, answers))
         if as_lists:
             cells[:] = map(_as_json, cells, answers)
-    marks: list[list[Guess]] = [[] for _ in range(len(records))]
+    marks: list[list[FilledCell]] = [[] for _ in range(len(records))]
     for guess in guesses(Suggester(records.form, suggester.model), records, threshold, progress):
         if not (columns[header[guess.field.name]][guess.row] or "").strip():  # a "?" that someone wrote stays
             columns[header[guess.field.name]][guess.row] = joiners[guess.field.id](guess.values)
@@ -76,11 +74,13 @@ def fill_table(
     return Filled(columns, blanks, sum(map(len, marks)), read.notes)
 
 
-def guesses(suggester: Suggester, records: Records, threshold: float, progress: Progress = silent) -> Iterator[Guess]:
+def guesses(
+    suggester: Suggester, records: Records, threshold: float, progress: Progress = silent
+) -> Iterator[FilledCell]:
     """For each open field, the values that reach the threshold. Where "none" is likelier than any, it stays blank."""
     openings, answers = records.openings(), suggester.layout.encode(records)
 
-    def guess(rows: slice) -> list[Guess]:
+    def guess(rows: slice) -> list[FilledCell]:
         situation = suggester.situation(suggester.model.read(openings[rows]), answers[rows])
         return list(_guesses_in(suggester, situation, rows.start, threshold))
 
@@ -90,7 +90,7 @@ def guesses(suggester: Suggester, records: Records, threshold: float, progress: 
         yield from found
 
 
-def _guesses_in(suggester: Suggester, situation: Situation, first_row: int, threshold: float) -> Iterator[Guess]:
+def _guesses_in(suggester: Suggester, situation: Situation, first_row: int, threshold: float) -> Iterator[FilledCell]:
     is_open = ~suggester.layout.answered(situation.evidence)
     for position, field in enumerate(suggester.form.choice_fields):
         if not field.values or not is_open[:, position].any():
@@ -103,7 +103,7 @@ def _guesses_in(suggester: Suggester, situation: Situation, first_row: int, thre
         picks = sorted(zip(at.tolist(), (-values[at, ids]).tolist(), ids.tolist(), strict=True))  # likeliest first
         for row, group in groupby(picks, itemgetter(0)):
             own = list(group)
-            yield Guess(first_row + row, field, [field.values[pick[2]] for pick in own], -own[-1][1])
+            yield FilledCell(first_row + row, field, [field.values[pick[2]] for pick in own], -own[-1][1])
 
 
 def _separator(cells: Sequence[str], answers: Sequence[Answer]) -> str | None:

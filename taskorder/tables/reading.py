@@ -12,7 +12,7 @@ from taskorder.forms.form import Field, Form, Kind
 from taskorder.forms.records import Column, Records, as_column
 from taskorder.runtime import files
 from taskorder.tables.columns.choices import read_choices
-from taskorder.tables.columns.kinds import Guess, Profile, guess_kind
+from taskorder.tables.columns.kinds import KindGuess, Profile, guess_kind
 from taskorder.tables.grid import RawColumn
 from taskorder.tables.options import DATE_ORDERS, ReadOptions
 from taskorder.tables.table import Table, read_table
@@ -118,8 +118,8 @@ def _listed(names: Iterable[str] | None) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else () if names is None else tuple(map(str, names))
 
 
-def _stated_kinds(options: ReadOptions, columns: list[str]) -> dict[str, Guess]:
-    stated: dict[str, Guess] = {}
+def _stated_kinds(options: ReadOptions, columns: list[str]) -> dict[str, KindGuess]:
+    stated: dict[str, KindGuess] = {}
     for kind, names in (
         (Kind.TEXT, options.text or ()),
         (Kind.SINGLE, options.choices),
@@ -130,8 +130,8 @@ def _stated_kinds(options: ReadOptions, columns: list[str]) -> dict[str, Guess]:
                 raise not_found("column", name, columns)
             if name in stated:
                 raise InputError(f'"{name}" is named in two of text, choices and ignore. Keep it in one.')
-            stated[name] = Guess(kind, _STATED)
-    return stated | {name: Guess(kind, _STATED) for name, kind in options.kinds}
+            stated[name] = KindGuess(kind, _STATED)
+    return stated | {name: KindGuess(kind, _STATED) for name, kind in options.kinds}
 
 
 def _profile(name: str, raw: RawColumn, options: ReadOptions) -> Profile:

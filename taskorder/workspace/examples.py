@@ -14,7 +14,7 @@ from taskorder.workspace import Workspace, answers, drafts, records
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ExampleVerdict:
     """What it takes to enter the example's true values, with suggestions."""
 
     truth: dict[int, Answer]
@@ -43,7 +43,7 @@ def load_example(workspace: Workspace, key: drafts.Key) -> None:
         stored_drafts.change(transaction, row, example_id=example.id, saved_revision=row.revision, unaided=False)
 
 
-def outcome(workspace: Workspace, draft: drafts.Draft) -> Outcome | None:
+def outcome(workspace: Workspace, draft: drafts.Draft) -> ExampleVerdict | None:
     """Judged by the true values and not by the person's, or pressing Enter throughout would score perfectly."""
     if draft.row.example_id is None:
         return None
@@ -55,4 +55,4 @@ def outcome(workspace: Workspace, draft: drafts.Draft) -> Outcome | None:
     replay = Replayer(model, example.records).replay(rules.to_positions(draft.form, draft.order))
     values, hits, ticks = (int(counts.sum()) for counts in (replay.true, replay.hits, replay.preselected))
     chosen = {field.id: truth[field.id] for field in draft.form.choice_fields}
-    return Outcome(chosen, values, values - hits, ticks - hits, score(replay))
+    return ExampleVerdict(chosen, values, values - hits, ticks - hits, score(replay))

@@ -20,7 +20,7 @@ from taskorder.store import drafts as stored_drafts
 from taskorder.store import forms as stored_forms
 from taskorder.store import models as stored
 from taskorder.store.database import Transaction
-from taskorder.store.models import Role, Version
+from taskorder.store.models import FileRole, Version
 from taskorder.store.schema import now
 from taskorder.training import Learned, learn
 from taskorder.workspace import Workspace, forms, jobs, models, records
@@ -36,7 +36,7 @@ _failed_runs: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrainingResult:
     model_id: int
     in_use: bool
     verdict: str
@@ -69,7 +69,7 @@ def is_in_use(workspace: Workspace, form_id: int) -> bool:
 
 
 def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[str, Any]:
-    """Train a new version, and use it unless it is worse. Returns an `Outcome` as JSON."""
+    """Train a new version, and use it unless it is worse. Returns an `TrainingResult` as JSON."""
     progress(0, "Reading the records")
     form, (ids, history) = (
         forms.get(workspace, form_id),
@@ -91,17 +91,17 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
     )
 
     progress(0.97, "Storing the model")
-    files = {Role.MODEL: assistant.to_bytes(assistant.from_learned(history.form, learned))}
+    files = {FileRole.MODEL: assistant.to_bytes(assistant.from_learned(history.form, learned))}
     if learned.trial:
-        files[Role.TRIAL] = models.pack_trial(
-            models.Trial(learned.trial.model, [ids[at] for at in learned.trial.held_out])
+        files[FileRole.TRIAL] = models.pack_trial(
+            models.StoredTrial(learned.trial.model, [ids[at] for at in learned.trial.held_out])
         )
     version = Version(history.form.settings.model, kept, ids[kept - 1], ids[-1], learned.utility, verdict)
     with workspace.writing() as transaction:
         model_id = stored.add(transaction, form_id, version, files)
         preferences.keep(transaction, history.form, form_id, model_id, learned.preferences)
         _settle(transaction, forms.load(workspace, transaction, form_id), model_id if wins else None, learned.order)
-    return vars(Outcome(model_id, wins, verdict, learned.utility))
+    return vars(TrainingResult(model_id, wins, verdict, learned.utility))
 
 
 def _key(form_id: int) -> str:

@@ -13,7 +13,7 @@ from taskorder.models.linear import fit_most_frequent
 from taskorder.models.model import Model
 from taskorder.store import forms as stored_forms
 from taskorder.store import models as stored
-from taskorder.store.models import Role
+from taskorder.store.models import FileRole
 from taskorder.store.models import Version as Version
 from taskorder.workspace import Workspace, forms, records
 from taskorder.workspace.forms import StoredForm
@@ -23,7 +23,7 @@ _opening = Lock()  # or every clerk's request would open a new model at once
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class StoredTrial:
     model: Model
     held_out: list[int]
     """The ids of the records that it did not learn from."""
@@ -62,17 +62,17 @@ def use(workspace: Workspace, form_id: int, model_id: int) -> None:
         stored_forms.change(transaction, form_id, model_id=model_id)
 
 
-def pack_trial(trial: Trial) -> bytes:
+def pack_trial(trial: StoredTrial) -> bytes:
     return archive.pack({"held_out": trial.held_out} | trial.model.to_parts())
 
 
 @lru_cache(maxsize=2)
-def trial_of(workspace: Workspace, model_id: int) -> Trial | None:
+def trial_of(workspace: Workspace, model_id: int) -> StoredTrial | None:
     with workspace.reading() as transaction:
-        content = stored.content(transaction, model_id, Role.TRIAL)
+        content = stored.content(transaction, model_id, FileRole.TRIAL)
     try:
         with archive.unpacked(content or b"", "The trial model") as parts:
-            return Trial(registry.from_parts(parts), parts["held_out"])
+            return StoredTrial(registry.from_parts(parts), parts["held_out"])
     except InputError:
         return None
 
@@ -87,7 +87,7 @@ def _adapted(workspace: Workspace, form_id: int, revision: int, model_id: int, o
 @lru_cache(maxsize=8)
 def _open(workspace: Workspace, model_id: int) -> Assistant | None:
     with workspace.reading() as transaction:
-        content = stored.content(transaction, model_id, Role.MODEL)
+        content = stored.content(transaction, model_id, FileRole.MODEL)
     try:
         return assistant.from_bytes(content or b"", "This form's model")
     except InputError:

@@ -24,7 +24,7 @@ def step(workspace, field, **known):
 
 
 def retrain(workspace):
-    return learning.Outcome(**learning.train_form(workspace, silent, REPAIRS))
+    return learning.TrainingResult(**learning.train_form(workspace, silent, REPAIRS))
 
 
 def test_a_better_version_takes_over_but_its_order_waits_for_a_lead(workspace):

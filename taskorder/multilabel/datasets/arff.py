@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from taskorder.errors import InputError, quoted
 from taskorder.multilabel.datasets.arff_syntax import Attribute, parse
 from taskorder.multilabel.datasets.dataset import Dataset, blank_truth
-from taskorder.multilabel.datasets.lines import Line, Source
+from taskorder.multilabel.datasets.lines import Line, TextFile
 from taskorder.runtime.arrays import Bools, Sparse, keep_entries, row_of_each_entry
 
 _MEKA_COUNT = re.compile(r"-C\s+(-?\d+)")
@@ -27,7 +27,7 @@ def label_names(xml: bytes, file_name: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def read(source: Source, labels: Sequence[str] | int | None) -> tuple[Dataset, list[Attribute]]:
+def read(source: TextFile, labels: Sequence[str] | int | None) -> tuple[Dataset, list[Attribute]]:
     """labels: their names, or how many of the last attributes they are. MEKA's files say that themselves."""
     arff = parse(source)
     attributes, codes = arff.attributes, arff.codes

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from taskorder.errors import InputError, quoted
-from taskorder.multilabel.datasets.lines import Line, Source, number
+from taskorder.multilabel.datasets.lines import Line, TextFile, number
 from taskorder.runtime.arrays import Sparse
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*" """.strip()
@@ -52,7 +52,7 @@ class Arff:
     """(rows, attributes), as `Attribute.read` gives them."""
 
 
-def parse(source: Source) -> Arff:
+def parse(source: TextFile) -> Arff:
     lines = _without_comments(source)
     relation, attributes = _header(lines, source.name)
     if not (rows := list(lines)):
@@ -60,7 +60,7 @@ def parse(source: Source) -> Arff:
     return Arff(relation, attributes, rows, _codes(rows, attributes))
 
 
-def _without_comments(source: Source) -> Iterator[Line]:
+def _without_comments(source: TextFile) -> Iterator[Line]:
     for line in source.lines(comment="%"):
         before = _BEFORE_COMMENT.match(line.text) if "%" in line.text else None
         yield line._replace(text=before[0].rstrip()) if before else line

@@ -21,7 +21,7 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Source:
+class TextFile:
     name: str
     content: bytes
     encoding: str | None = None

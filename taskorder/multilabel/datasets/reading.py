@@ -11,7 +11,7 @@ from taskorder.forms.form import Kind
 from taskorder.forms.records import as_column, joined_text
 from taskorder.multilabel.datasets import arff, svmlight
 from taskorder.multilabel.datasets.dataset import Dataset, from_records, with_shared_labels
-from taskorder.multilabel.datasets.lines import Source
+from taskorder.multilabel.datasets.lines import TextFile
 from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.reading import read_content
@@ -30,7 +30,7 @@ def read_datasets(
     train: Path, test: Path | None, labels: str | None, options: ReadOptions
 ) -> tuple[Dataset, Dataset | None]:
     """labels: a table's columns, with commas between; otherwise a Mulan XML file or a count."""
-    sources = [Source(path.name, files.read_bytes(path), options.encoding) for path in (train, test) if path]
+    sources = [TextFile(path.name, files.read_bytes(path), options.encoding) for path in (train, test) if path]
     kind, test_kind = _format(sources[0]), _format(sources[-1])
     if test_kind is not kind:
         raise InputError(f"{train.name} is {kind}, but {sources[-1].name} is {test_kind}. Give both in one format.")
@@ -43,7 +43,7 @@ def read_datasets(
     return with_shared_labels(*datasets) if test else (datasets[0], None)
 
 
-def _format(source: Source) -> Format:
+def _format(source: TextFile) -> Format:
     first = next((line.text for line in source.lines(comment=("%", "#"), strict=False)), "")
     if first.lower().startswith(("@relation", "@attribute")):
         return Format.ARFF
@@ -64,7 +64,7 @@ def _names_or_count(labels: str | None) -> Sequence[str] | int | None:
     return arff.label_names(xml, Path(labels).name)
 
 
-def _read_arff(sources: Sequence[Source], labels: Sequence[str] | int | None) -> list[Dataset]:
+def _read_arff(sources: Sequence[TextFile], labels: Sequence[str] | int | None) -> list[Dataset]:
     datasets, headers = zip(*(arff.read(source, labels) for source in sources), strict=True)
     used = [[attribute for attribute in header if attribute.is_used] for header in headers]
     if used[0] != used[-1]:
@@ -74,7 +74,7 @@ def _read_arff(sources: Sequence[Source], labels: Sequence[str] | int | None) ->
     return list(datasets)
 
 
-def _read_tables(sources: Sequence[Source], labels: str | None, options: ReadOptions) -> list[Dataset]:
+def _read_tables(sources: Sequence[TextFile], labels: str | None, options: ReadOptions) -> list[Dataset]:
     rows = csv.reader((labels or "").splitlines(), skipinitialspace=True)
     names = list(dict.fromkeys(name.strip() for row in rows for name in row))
     train = read_content(sources[0].content, sources[0].name, replace(options, choices=(*options.choices, *names)))

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from taskorder.errors import InputError
 from taskorder.multilabel.datasets.dataset import Dataset, blank_truth
-from taskorder.multilabel.datasets.lines import LARGEST_NUMBER, Line, Source, number
+from taskorder.multilabel.datasets.lines import LARGEST_NUMBER, Line, TextFile, number
 from taskorder.runtime.arrays import Floats, Ints
 
 RECORD = re.compile(r"(\d+(,\s*\d+)*,?\s+)?(qid:\d+\s+)?\d+:[-+.\deE]+(\s|$)")
@@ -21,7 +21,7 @@ _PAIRS = re.compile(r"(?:\d{1,15}:[^\s:]+(?:\s+|$))*+", re.ASCII)
 _EXAMPLE = "Write the labels, then the features, as in 3,17 1:0.5 24:1."
 
 
-def read(sources: Sequence[Source], labels: Sequence[str] | int | None) -> list[Dataset]:
+def read(sources: Sequence[TextFile], labels: Sequence[str] | int | None) -> list[Dataset]:
     """A dataset for each source, with the same columns. Numbers only name features, so they may start anywhere.
 
     labels: the names of the labels 0, 1, 2…, or how many there may be. Otherwise their numbers are their names.
@@ -47,7 +47,7 @@ def read(sources: Sequence[Source], labels: Sequence[str] | int | None) -> list[
     return datasets
 
 
-def _lines(source: Source) -> list[Line]:
+def _lines(source: TextFile) -> list[Line]:
     lines = list(source.lines(comment="#", strict=False))
     if lines and (counts := COUNTS.fullmatch(lines[0].text)):
         first = lines.pop(0)

@@ -12,7 +12,7 @@ from taskorder.errors import InputError
 from taskorder.multilabel.datasets.dataset import Dataset
 from taskorder.multilabel.experiment.features import learn_features
 from taskorder.multilabel.experiment.ingredients import Ingredient
-from taskorder.multilabel.experiment.report import Report
+from taskorder.multilabel.experiment.report import ExperimentReport
 from taskorder.multilabel.experiment.scoring import Scoring
 from taskorder.multilabel.experiment.search import Search
 from taskorder.multilabel.experiment.tagger import Tagger
@@ -30,7 +30,7 @@ _USUAL_MODELS = 23, 15  # in validation and in the test, for the progress bar
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    report: Report
+    report: ExperimentReport
     test: Dataset
     """The test records as given, or those that were held out."""
     probabilities: Floats

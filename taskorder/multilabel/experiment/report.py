@@ -13,7 +13,7 @@ LEARNER_NAMES = {"l2": "L2", "l1": "L1", "svm": "SVM", "stacked": "stacked SVM"}
 
 
 @dataclass(frozen=True)
-class Step:
+class SearchStep:
     name: Ingredient
     method: str
     parameters: dict[str, Any]
@@ -44,7 +44,7 @@ class Ensemble:
 
 
 @dataclass(frozen=True)
-class Band:
+class FrequencyBand:
     """Labels that are about as common in the training records, with their micro F1."""
 
     fewest: int
@@ -67,7 +67,7 @@ class Forecast:
 
 
 @dataclass(frozen=True)
-class Report:
+class ExperimentReport:
     chosen: Ingredient
     example_f1: float
     interval: tuple[float, float]
@@ -80,22 +80,22 @@ class Report:
     features: int
     labels: int
     in_time_order: bool
-    steps: list[Step]
+    steps: list[SearchStep]
     curves: dict[str, list[Point]]
     ensembles: dict[str, Ensemble]
-    by_frequency: list[Band]
+    by_frequency: list[FrequencyBand]
     forecast: Forecast
     notes: list[str]
 
-    def step(self, name: Ingredient) -> Step:
+    def step(self, name: Ingredient) -> SearchStep:
         return next(step for step in self.steps if step.name == name)
 
     def to_json(self) -> dict[str, Any]:
-        return dict(TypeAdapter(Report).dump_python(self, mode="json"))
+        return dict(TypeAdapter(ExperimentReport).dump_python(self, mode="json"))
 
     @staticmethod
-    def from_json(stored: dict[str, Any]) -> "Report":
-        return TypeAdapter(Report).validate_python(stored)
+    def from_json(stored: dict[str, Any]) -> "ExperimentReport":
+        return TypeAdapter(ExperimentReport).validate_python(stored)
 
 
 def described(recipe: Recipe) -> str:

@@ -8,7 +8,15 @@ from scipy.stats import spearmanr
 
 from taskorder.multilabel.datasets.dataset import Dataset
 from taskorder.multilabel.experiment.features import Features
-from taskorder.multilabel.experiment.report import Band, Ensemble, Forecast, Point, Report, Step, described
+from taskorder.multilabel.experiment.report import (
+    Ensemble,
+    ExperimentReport,
+    Forecast,
+    FrequencyBand,
+    Point,
+    SearchStep,
+    described,
+)
 from taskorder.multilabel.experiment.search import Attempt, Search
 from taskorder.multilabel.method.metrics import example_f, macro_f1, micro_f1
 from taskorder.multilabel.method.recipe import Recipe
@@ -26,12 +34,12 @@ class Scoring:
     test: Dataset
     seed: int
 
-    def report(self, winner: Attempt, train: Dataset, features: Features, notes: list[str]) -> Report:
+    def report(self, winner: Attempt, train: Dataset, features: Features, notes: list[str]) -> ExperimentReport:
         search = self.search
         steps = [self._step(attempt) for attempt in search.attempts]
         best = steps[search.attempts.index(winner)]
         estimate = ratio_of_sums(self._scores(winner.recipe), seed=self.seed)
-        return Report(
+        return ExperimentReport(
             chosen=best.name,
             example_f1=best.example_f1,
             interval=(estimate.low, estimate.high),
@@ -70,9 +78,9 @@ class Scoring:
     def _both(self, recipe: Recipe) -> tuple[float, float]:
         return self.search.validation.score(recipe), float(self._scores(recipe).mean())
 
-    def _step(self, attempt: Attempt) -> Step:
+    def _step(self, attempt: Attempt) -> SearchStep:
         recipe, rival, outcome = attempt.recipe, attempt.rival, self.trials.outcome(attempt.recipe)
-        return Step(
+        return SearchStep(
             attempt.ingredient,
             described(recipe),
             recipe.parameters(),
@@ -85,17 +93,19 @@ class Scoring:
             choosing_seconds=outcome.choosing_seconds,
         )
 
-    def _bands(self, training_truth: Bools, plain: Recipe, winner: Recipe) -> list[Band]:
+    def _bands(self, training_truth: Bools, plain: Recipe, winner: Recipe) -> list[FrequencyBand]:
         frequency, bands = training_truth.sum(axis=0), []
         for low, high in pairwise(_FREQUENCY_EDGES):
             within = (frequency >= low) & (frequency < high)
             if (truth := self._truth[:, within]).any():
                 scores = (micro_f1(self._chosen(recipe)[:, within], truth) for recipe in (plain, winner))
-                bands.append(Band(int(frequency[within].min()), int(frequency[within].max()), truth.shape[1], *scores))
+                bands.append(
+                    FrequencyBand(int(frequency[within].min()), int(frequency[within].max()), truth.shape[1], *scores)
+                )
         return bands
 
 
-def _forecast(steps: list[Step], chosen: Step) -> Forecast:
+def _forecast(steps: list[SearchStep], chosen: SearchStep) -> Forecast:
     validation, test = np.array([(step.validation_f1, step.example_f1) for step in steps]).T
     correlation = float(spearmanr(validation, test).statistic) if np.ptp(validation) and np.ptp(test) else None
     return Forecast(correlation, float(np.mean(test - validation)), float(test.max() - chosen.example_f1))

@@ -9,7 +9,7 @@ import numpy as np
 from taskorder.models import archive
 from taskorder.models.text.features import Terms
 from taskorder.multilabel.experiment.features import text_features
-from taskorder.multilabel.method.linear import Linear
+from taskorder.multilabel.method.linear import LabelModels
 from taskorder.multilabel.method.members import Trained, averaged
 from taskorder.multilabel.method.views import View
 from taskorder.runtime.arrays import Floats
@@ -41,8 +41,8 @@ class Tagger:
     def from_bytes(cls, content: bytes) -> "Tagger":
         with archive.unpacked(zlib.decompress(content), "The experiment's model") as parts:
 
-            def linear(name: str) -> Linear:
-                return Linear(parts[f"{name}.weights"].astype(np.float32), parts[f"{name}.bias"])
+            def linear(name: str) -> LabelModels:
+                return LabelModels(parts[f"{name}.weights"].astype(np.float32), parts[f"{name}.bias"])
 
             def member(n: int) -> Trained:
                 correction = linear(f"{n}.correction") if f"{n}.correction.bias" in parts else None

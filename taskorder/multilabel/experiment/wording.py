@@ -1,6 +1,6 @@
 """A report's figures as sentences, for the command and the page. None of them quotes users' text."""
 
-from taskorder.multilabel.experiment.report import Report
+from taskorder.multilabel.experiment.report import ExperimentReport
 from taskorder.scoring.intervals import Estimate
 
 
@@ -8,7 +8,7 @@ def gain(estimate: Estimate | None) -> str:
     return f"{estimate.value:+.3f} ({estimate.low:+.3f} to {estimate.high:+.3f})" if estimate else ""
 
 
-def chosen(report: Report) -> str:
+def chosen(report: ExperimentReport) -> str:
     """The chosen method without its technical terms."""
     parameters = report.step(report.chosen).parameters
     learners, views = parameters["learner"], parameters.get("top_k")
@@ -23,7 +23,7 @@ def chosen(report: Report) -> str:
     return f"It {model}, and picks the set of labels whose F1 is expected to be highest."
 
 
-def setting(report: Report) -> str:
+def setting(report: ExperimentReport) -> str:
     sample = "the latest" if report.in_time_order else "a random"
     return (
         f"Learned {report.labels:,} labels from {report.training_records:,} records with {report.features:,} features. "
@@ -32,7 +32,7 @@ def setting(report: Report) -> str:
     )
 
 
-def forecast(report: Report) -> str:
+def forecast(report: ExperimentReport) -> str:
     gap, regret, correlation = report.forecast.mean_gap, report.forecast.regret, report.forecast.rank_correlation
     ranked = "" if correlation is None else f", and ranked the steps with a correlation of {correlation:.2f}"
     choice = f"came {regret:.3f} behind the best" if regret >= 0.0005 else "was as good as any"

@@ -15,7 +15,7 @@ _LABELS_AT_ONCE = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Linear:
+class LabelModels:
     weights: Floats
     """(inputs, labels)"""
     bias: Floats
@@ -30,10 +30,10 @@ class Solver:
     seed: int = 0
     n_jobs: int | None = None
 
-    def fit(self, features: Sparse, truth: Bools, learner: Learner, cost: float, weights: Floats | None) -> Linear:
+    def fit(self, features: Sparse, truth: Bools, learner: Learner, cost: float, weights: Floats | None) -> LabelModels:
         """weights: how much each record counts, or None for all alike."""
         labels, present = truth.shape[1], truth.sum(axis=0)
-        model = Linear(
+        model = LabelModels(
             np.zeros((features.shape[1], labels), np.float32), np.where(present, np.inf, -np.inf).astype(np.float32)
         )
         varying = np.flatnonzero((present > 0) & (present < len(truth)))
@@ -48,6 +48,6 @@ class Solver:
         return model
 
 
-def _fit_each(binary: Binary, features: Sparse, truth: Bools, weights: Floats) -> Linear:
+def _fit_each(binary: Binary, features: Sparse, truth: Bools, weights: Floats) -> LabelModels:
     fitted = np.array([binary.fit(features, present, weights) for present in truth.T], np.float32).T
-    return Linear(fitted[:-1], fitted[-1])
+    return LabelModels(fitted[:-1], fitted[-1])

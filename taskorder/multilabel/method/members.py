@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from taskorder.multilabel.method import stacking, views
-from taskorder.multilabel.method.linear import Linear, Solver
+from taskorder.multilabel.method.linear import LabelModels, Solver
 from taskorder.multilabel.method.recipe import Member
 from taskorder.runtime.arrays import Bools, Floats, Sparse
 
@@ -22,8 +22,8 @@ _LEAST_WEIGHT = 1e-6  # LibLinear drops records that weigh nothing, and could th
 @dataclass(frozen=True, eq=False)
 class Trained:
     view: views.View
-    linear: Linear
-    correction: Linear | None = None
+    linear: LabelModels
+    correction: LabelModels | None = None
     """The second stage of a stacked member."""
     seconds: float = 0.0
     """How long training took, or would have taken without an earlier member's help."""
@@ -76,7 +76,7 @@ class Trainer:
             )
         slope, shift = stacking.platt(margins, truth)
         whole = self.solver.fit(features, truth, "svm", member.cost, weights)
-        linear = Linear(slope * whole.weights, slope * whole.bias + shift)
+        linear = LabelModels(slope * whole.weights, slope * whole.bias + shift)
         if len(self._svms) == _SVMS_REMEMBERED:
             del self._svms[next(iter(self._svms))]
         self._svms[member] = Trained(view, linear, seconds=time.perf_counter() - start), slope * margins + shift

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import eye_array, hstack
 from scipy.special import expit, log_expit, softmax
 
-from taskorder.multilabel.method.linear import Linear, Solver
+from taskorder.multilabel.method.linear import LabelModels, Solver
 from taskorder.multilabel.method.views import View, used_columns
 from taskorder.runtime.arrays import Bools, Floats, Sparse
 
@@ -18,10 +18,10 @@ _MOST_NEGATIVE = -50.0
 @dataclass(frozen=True, eq=False)
 class Sizes:
     view: View
-    by_record: Linear
+    by_record: LabelModels
     by_label: Floats
     """(labels, sizes): what each label adds to the log-odds of 1, 2, 3… labels in all."""
-    empty: Linear
+    empty: LabelModels
 
     @classmethod
     def learn(cls, features: Sparse, truth: Bools, solver: Solver) -> "Sizes":
@@ -32,7 +32,7 @@ class Sizes:
         model = solver.fit(pairs, outcomes, "l2", _SIZE_COST, None)
         by_record, by_label = np.split(model.weights, [features.shape[1]])
         empty = solver.fit(features, sizes[:, None] == 0, "l2", _EMPTY_COST, None)
-        return cls(view, Linear(by_record, model.bias), by_label, empty)
+        return cls(view, LabelModels(by_record, model.bias), by_label, empty)
 
     def joint(self, features: Sparse, probabilities: Floats) -> tuple[Floats, Floats]:
         """The two arguments of `f_optimal_joint`."""

@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from taskorder.multilabel.method.linear import Linear
+from taskorder.multilabel.method.linear import LabelModels
 from taskorder.runtime.arrays import Bools, Floats
 
 _STACKING_PENALTY = 2.0
@@ -30,7 +30,7 @@ def platt(margins: Floats, truth: Bools) -> tuple[float, float]:
     return float(slope), float(shift)
 
 
-def stack(log_odds: Floats, truth: Bools) -> Linear:
+def stack(log_odds: Floats, truth: Bools) -> LabelModels:
     """A correction to each label's log-odds from the probabilities of all labels, which learns what goes together.
 
     It is logistic regression with the first stage as an offset. scikit-learn has no offsets, and without one the
@@ -48,7 +48,7 @@ def stack(log_odds: Floats, truth: Bools) -> Linear:
 
     flat = _minimum(loss, np.zeros((labels + 1) * labels), options={"maxiter": _STACKING_STEPS})
     weights = flat.reshape(-1, labels).astype(np.float32)
-    return Linear(weights[:-1], weights[-1])
+    return LabelModels(weights[:-1], weights[-1])
 
 
 def _log_loss(log_odds: Floats, targets: Floats) -> tuple[float, Floats]:

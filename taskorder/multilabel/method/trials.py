@@ -28,7 +28,7 @@ def split(records: int, in_time_order: bool, seed: int) -> tuple[Ints, Ints]:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Prediction:
     chosen: Bools
     training_seconds: float
     choosing_seconds: float
@@ -49,7 +49,7 @@ class Trials:
         self._trainer, self._features, self._keep, self._on_training = trainer, features, keep, on_training
         self._probabilities: dict[Member, Floats] = {}
         self._seconds: dict[Member, float] = {}
-        self._outcomes: dict[Recipe, Outcome] = {}
+        self._outcomes: dict[Recipe, Prediction] = {}
 
     def probabilities(self, recipe: Recipe) -> Floats:
         for member in recipe.members:
@@ -62,7 +62,7 @@ class Trials:
                     self.kept[member] = trained
         return averaged(self._probabilities[member] for member in recipe.members)
 
-    def outcome(self, recipe: Recipe) -> Outcome:
+    def outcome(self, recipe: Recipe) -> Prediction:
         if recipe not in self._outcomes:
             probabilities, start = self.probabilities(recipe), time.perf_counter()
             if recipe.decision.rule == "f_optimal_joint":
@@ -72,7 +72,7 @@ class Trials:
             else:
                 ready, chosen = start, decisions.decide(recipe.decision, probabilities)
             training = sum(self._seconds[member] for member in recipe.members) + ready - start
-            self._outcomes[recipe] = Outcome(chosen, training, time.perf_counter() - ready)
+            self._outcomes[recipe] = Prediction(chosen, training, time.perf_counter() - ready)
         return self._outcomes[recipe]
 
 

@@ -16,7 +16,7 @@ _FEW_VALUES = 20
 
 
 @dataclass(frozen=True)
-class Guess:
+class KindGuess:
     kind: Kind
     reason: str
 
@@ -87,18 +87,18 @@ class Profile:
         return [cell for cell in self.cells if not is_number(cell)] if kind is Kind.NUMBER else []
 
 
-def guess_kind(profile: Profile, may_be_text: bool) -> Guess:
+def guess_kind(profile: Profile, may_be_text: bool) -> KindGuess:
     if profile.holds_literals:
-        return Guess(Kind.SINGLE, "its cells are lists")
+        return KindGuess(Kind.SINGLE, "its cells are lists")
     if not profile.cells:
-        return Guess(Kind.IGNORED, "every cell is blank")
+        return KindGuess(Kind.IGNORED, "every cell is blank")
     if profile.dates:
-        return Guess(Kind.DATE, "its cells are dates")
+        return KindGuess(Kind.DATE, "its cells are dates")
     guess = _identifier(profile) or _number(profile) or (_text(profile) if may_be_text else None)
-    return guess or Guess(Kind.SINGLE, "its values repeat" if profile.novelty < 1 else "its cells are short")
+    return guess or KindGuess(Kind.SINGLE, "its values repeat" if profile.novelty < 1 else "its cells are short")
 
 
-def _identifier(profile: Profile) -> Guess | None:
+def _identifier(profile: Profile) -> KindGuess | None:
     cells = profile.cells
     if len(cells) < max(5, 0.98 * cells.total()) or any(" " in cell for cell in cells):
         return None
@@ -107,10 +107,10 @@ def _identifier(profile: Profile) -> Guess | None:
         coded = numbers in (sorted(numbers), sorted(numbers, reverse=True)) or len(set(map(len, cells))) == 1
     else:
         coded = all(re.search(r"\d", cell) for cell in cells) and not profile.numbers
-    return Guess(Kind.ID, "each record has a code of its own") if coded else None
+    return KindGuess(Kind.ID, "each record has a code of its own") if coded else None
 
 
-def _number(profile: Profile) -> Guess | None:
+def _number(profile: Profile) -> KindGuess | None:
     numbers = profile.numbers
     if not numbers:
         return None
@@ -121,10 +121,10 @@ def _number(profile: Profile) -> Guess | None:
     outline = any(re.fullmatch(r"\d+\.[1-9]0", number) and number[:-1] in numbers for number in numbers)  # 1.10, 1.1
     if (outline or (whole and len(lengths) == 1)) and profile.novelty < 0.05:
         return None
-    return Guess(Kind.NUMBER, "its cells are numbers, and many differ")
+    return KindGuess(Kind.NUMBER, "its cells are numbers, and many differ")
 
 
-def _text(profile: Profile) -> Guess | None:
+def _text(profile: Profile) -> KindGuess | None:
     values = profile.values
     words = sum(map(_length_in_words, values)) / max(len(values), 1)
     # In a tiny table nothing has had the chance to repeat, so only length can tell.
@@ -132,7 +132,7 @@ def _text(profile: Profile) -> Guess | None:
         is_text = profile.novelty > 0.5 and words > 2.5
     else:
         is_text = profile.novelty > (0.25 if words > 2.5 else 0.6) or (words > 4 and profile.novelty > 0.1)
-    return Guess(Kind.TEXT, "many cells are worded like no other") if is_text else None
+    return KindGuess(Kind.TEXT, "many cells are worded like no other") if is_text else None
 
 
 def _length_in_words(text: str) -> float:

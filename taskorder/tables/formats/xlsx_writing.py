@@ -21,7 +21,7 @@ MAX_CELL_LENGTH = 32_767
 _NEEDS_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4})|[\0-\x08\x0b-\x1f\ufffe\uffff]")
 
 
-class _Sheet(Worksheet):  # type: ignore[misc]
+class _TextSheet(Worksheet):  # type: ignore[misc]
     @staticmethod
     def _escape_control_characters(data: str) -> str:
         """xlsx spells them as _x001B_. The library garbles text that overlaps such a code, as _x0041_x0042_ does."""
@@ -32,7 +32,7 @@ def write(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
         book.set_properties({"author": AUTHOR})
-        sheet = book.add_worksheet("Records", worksheet_class=_Sheet)
+        sheet = book.add_worksheet("Records", worksheet_class=_TextSheet)
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, min(len(header), MAX_COLUMNS) - 1, 18)
         sheet.set_row(0, None, book.add_format({"bold": True}))

@@ -7,7 +7,7 @@ from html import escape
 from plotly.offline import get_plotlyjs
 
 from taskorder.evaluation import wording
-from taskorder.evaluation.results import Comparison, Report
+from taskorder.evaluation.results import Comparison, EffortReport
 from taskorder.forms.form import Form
 from taskorder.scoring.metrics import Metric
 from taskorder.ui import charts
@@ -30,7 +30,7 @@ th, td { padding: .3rem .5rem; border-bottom: 1px solid #d8dde7; text-align: lef
 """
 
 
-def build(form: Form, report: Report, comparisons: Sequence[Comparison], usage: Usage) -> bytes:
+def build(form: Form, report: EffortReport, comparisons: Sequence[Comparison], usage: Usage) -> bytes:
     title = escape(f"Effort report: {form.name}")
     head = (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">'
@@ -42,7 +42,7 @@ def build(form: Form, report: Report, comparisons: Sequence[Comparison], usage: 
     return "\n".join([head, *_body(form, report, comparisons, usage), "</body></html>"]).encode(errors="replace")
 
 
-def _body(form: Form, report: Report, comparisons: Sequence[Comparison], usage: Usage) -> Iterator[str]:
+def _body(form: Form, report: EffortReport, comparisons: Sequence[Comparison], usage: Usage) -> Iterator[str]:
     yield _tag("h2", wording.headline(report))
     how = f"{wording.setting(report)} {saving_panels.meaning(form.settings)}"
     said = [f"{wording.order_verdict(report)} {wording.keys(report)}", *report.warnings, how]

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from taskorder.evaluation import wording
-from taskorder.evaluation.results import Details, Report
+from taskorder.evaluation.results import Details, EffortReport
 from taskorder.forms.settings import Settings
 from taskorder.scoring.metrics import Metric
 from taskorder.ui.charts import BLUE, GREY, ORANGE, plain
@@ -17,7 +17,7 @@ _SHARES = {"tickformat": ".0%", "range": [0, 1.04]}
 _FAINT = {"color": GREY, "dash": "dot"}
 
 
-def numbers(report: Report) -> list[Number]:
+def numbers(report: EffortReport) -> list[Number]:
     saving, keys = report.metrics[Metric.UTILITY], report.keys
     on_lists = f"On the list fields of {keys.records:,} test records, for a person who never slips."
     return [
@@ -35,13 +35,13 @@ def meaning(settings: Settings) -> str:
     )
 
 
-def panels(report: Report) -> list[Panel]:
+def panels(report: EffortReport) -> list[Panel]:
     found = report.details
     charted = [_by_field(found), _by_step(found), _hit_rates(found), _calibration(found), _coverage(found)]
     return [_sources(report), *charted, _curve(report), _confusions(found), _metrics(report)]
 
 
-def _sources(report: Report) -> Panel:
+def _sources(report: EffortReport) -> Panel:
     gains = wording.sources(report) | {"In all": report.metrics[Metric.UTILITY]}
     rows = [(name, *astuple(gain)) for name, gain in gains.items()]
     table = pd.DataFrame(rows, columns=["Source", "Effort saved", "Low", "High"])
@@ -134,7 +134,7 @@ def _coverage(found: Details) -> Panel:
     return Panel("How good are the surest suggestions?", caption, table, chart)
 
 
-def _curve(report: Report) -> Panel:
+def _curve(report: EffortReport) -> Panel:
     rows = [(size, *astuple(saving)) for size, saving in report.curve]
     table = pd.DataFrame(rows, columns=["Records", "Effort saved", "Low", "High"])
     saved = table["Effort saved"]
@@ -161,7 +161,7 @@ def _confusions(found: Details) -> Panel:
     return Panel("Commonest mix-ups", caption, table, wide=True)
 
 
-def _metrics(report: Report) -> Panel:
+def _metrics(report: EffortReport) -> Panel:
     rows = [(str(metric), *astuple(score)) for metric, score in report.metrics.items()]
     table = pd.DataFrame(rows, columns=["Metric", "Score", "Low", "High"])
     rows_shown = [(str(name), f"{score.value:.3f}", wording.METRICS[name]) for name, score in report.metrics.items()]

@@ -51,7 +51,9 @@ def offer_document(form: StoredForm) -> None:
 
 def saving(form: StoredForm) -> None:
     ensure = partial(effort.ensure_report, open_workspace(), form)
-    kept = effort.Kept.from_json(waiting.until_done(ensure, f"Testing suggestions on records kept from them. {_STAYS}"))
+    kept = effort.EffortResult.from_json(
+        waiting.until_done(ensure, f"Testing suggestions on records kept from them. {_STAYS}")
+    )
     report = kept.report
     assert report is not None
     _headline(wording.headline(report), partial(ensure, again=True))
@@ -76,7 +78,7 @@ def orders(form: StoredForm) -> None:
             st.rerun()
         st.caption(f"It can take several minutes. {_STAYS}")
         return
-    kept = effort.Kept.from_json(waiting.until_done(ensure, f"Comparing orders. {_STAYS}"))
+    kept = effort.EffortResult.from_json(waiting.until_done(ensure, f"Comparing orders. {_STAYS}"))
     found = kept.comparison
     assert found is not None
     _headline(wording.comparison_verdict(found), partial(ensure, again=True))
@@ -130,7 +132,7 @@ def _headline(text: str, run_again: Callable[[], object]) -> None:
             st.rerun()
 
 
-def _since(form: StoredForm, kept: effort.Kept) -> str:
+def _since(form: StoredForm, kept: effort.EffortResult) -> str:
     added = effort.record_count(open_workspace(), form) - kept.records_then
     capped = f" At most {effort.MOST_RECORDS:,} records are used." * (kept.records_then > effort.MOST_RECORDS)
     return capped + f" The form has gained {added:,} since; run again to include them." * (added > 0)

@@ -10,14 +10,14 @@ import streamlit as st
 from taskorder.runtime.arrays import Floats, Ints
 from taskorder.suggesting.f_optimal import best_counts, expected_f
 from taskorder.ui import charts
-from taskorder.workspace.analysis.multilabel import Kept
+from taskorder.workspace.analysis.multilabel import MultilabelResult
 
 _TEST_RECORD, _OWN_TEXT = "A test record", "Your own text"
 _FEWEST_SHOWN, _RUNNERS_UP = 10, 4
 
 
 @st.fragment
-def show(kept: Kept) -> None:
+def show(kept: MultilabelResult) -> None:
     sources = [_TEST_RECORD, _OWN_TEXT] if kept.tagger else [_TEST_RECORD]
     source = st.segmented_control("Try", sources, default=_TEST_RECORD, required=True, label_visibility="collapsed")
     if source == _TEST_RECORD:
@@ -34,7 +34,7 @@ def show(kept: Kept) -> None:
         _explain(kept, probabilities, None)
 
 
-def _explain(kept: Kept, probabilities: Floats, true_labels: Sequence[int] | None) -> None:
+def _explain(kept: MultilabelResult, probabilities: Floats, true_labels: Sequence[int] | None) -> None:
     parameters = kept.report.step(kept.report.chosen).parameters
     fewest = int(parameters["at_least_one"])
     count = int(best_counts(probabilities[None], fewest=fewest)[0])
@@ -54,7 +54,7 @@ def _explain(kept: Kept, probabilities: Floats, true_labels: Sequence[int] | Non
         st.caption("This treats labels as independent. The chosen method has another rule, so its set may differ.")
 
 
-def _listed(kept: Kept, labels: Sequence[int]) -> str:
+def _listed(kept: MultilabelResult, labels: Sequence[int]) -> str:
     return "  |  ".join(kept.labels[label] for label in labels) or "no label"
 
 

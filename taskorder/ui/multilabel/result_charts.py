@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from taskorder.multilabel.experiment import wording
 from taskorder.multilabel.experiment.ingredients import TITLES
-from taskorder.multilabel.experiment.report import LEARNER_NAMES, Report
+from taskorder.multilabel.experiment.report import LEARNER_NAMES, ExperimentReport
 from taskorder.scoring.intervals import Estimate
 from taskorder.ui import charts
 from taskorder.ui.multilabel.step_table import MEANINGS
@@ -16,7 +16,7 @@ _VERDICT_COLOURS = {"Helps": charts.BLUE, "Hurts": charts.ORANGE, "Unclear": cha
 _SCORE = "%{x}<br>F1 %{y:.3f}<extra>%{fullData.name}</extra>"
 
 
-def gains(report: Report) -> None:
+def gains(report: ExperimentReport) -> None:
     figure, rows = go.Figure(), [(step, step.gain) for step in report.steps if step.gain]
     seen = set()
     for position, (step, gain) in enumerate(rows):
@@ -46,7 +46,7 @@ def _verdict(gain: Estimate) -> str:
     return "Unclear" if not gain.is_clear else "Helps" if gain.value > 0 else "Hurts"
 
 
-def features_kept(report: Report) -> None:
+def features_kept(report: ExperimentReport) -> None:
     figure = go.Figure()
     for learner, colour in _LEARNER_COLOURS.items():
         points = report.curves[learner]
@@ -56,7 +56,7 @@ def features_kept(report: Report) -> None:
     charts.show(figure.update_yaxes(title="F1"))
 
 
-def views(report: Report) -> None:
+def views(report: ExperimentReport) -> None:
     figure = go.Figure()
     for learner, colour in _LEARNER_COLOURS.items():
         ensemble = report.ensembles[learner]
@@ -79,7 +79,7 @@ def _share(setting: float | None) -> str:
     return f"{setting or 1:.0%}"
 
 
-def recency(report: Report) -> None:
+def recency(report: ExperimentReport) -> None:
     figure, strengths = go.Figure(), ["Not at all", "Mildly", "Strongly"]
     for setting, name, colour, detail in (
         ("recent", "Old records left out", charts.GREEN, "The latest {} of the records"),
@@ -92,7 +92,7 @@ def recency(report: Report) -> None:
     charts.show(figure.update_xaxes(title="Recent records favoured").update_yaxes(title="F1"))
 
 
-def by_frequency(report: Report) -> None:
+def by_frequency(report: ExperimentReport) -> None:
     figure, bands = go.Figure(), report.by_frequency
     names = [f"{band.fewest:,}–{band.most:,}" if band.fewest < band.most else f"{band.most:,}" for band in bands]
     for name, colour, scores in (
@@ -105,7 +105,7 @@ def by_frequency(report: Report) -> None:
     charts.show(figure.update_yaxes(title="Micro F1", range=[0, 1]))
 
 
-def forecast(report: Report) -> None:
+def forecast(report: ExperimentReport) -> None:
     figure = go.Figure()
     scores = [score for step in report.steps for score in (step.validation_f1, step.example_f1)]
     ends = [min(scores), max(scores)]

@@ -7,7 +7,7 @@ import streamlit as st
 from taskorder.multilabel.datasets.dataset import usual_label_fields
 from taskorder.workspace import open_workspace, records
 from taskorder.workspace.analysis import multilabel
-from taskorder.workspace.analysis.multilabel import QUICK_RECORDS, Kept, Scope
+from taskorder.workspace.analysis.multilabel import QUICK_RECORDS, MultilabelResult, Scope
 from taskorder.workspace.forms import StoredForm
 
 
@@ -50,7 +50,7 @@ def _pick_label_fields(stored: StoredForm) -> tuple[int, ...]:
     return tuple(field.id for field in current)
 
 
-def show_records_used(stored: StoredForm, kept: Kept) -> None:
+def show_records_used(stored: StoredForm, kept: MultilabelResult) -> None:
     added = records.count(open_workspace(), stored.id, records.EVERY) - kept.records_then
     used = "all of" if kept.records_used == kept.records_then else f"{kept.records_used:,} of"
     since = f" The form has gained {added:,} since; run again to include them." if added > 0 else ""

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from taskorder.multilabel.experiment.ingredients import TITLES, Ingredient
-from taskorder.multilabel.experiment.report import Report
+from taskorder.multilabel.experiment.report import ExperimentReport
 from taskorder.ui.downloads import download, download_table
 
 MEANINGS = {
@@ -28,7 +28,7 @@ MEANINGS = {
 }
 
 
-def show(report: Report) -> None:
+def show(report: ExperimentReport) -> None:
     st.markdown("\n".join(f"- **{TITLES[step.name]}.** {MEANINGS[step.name]}" for step in report.steps))
     st.caption("A model's cost says how closely it fits its training records. It is tuned once for all labels.")
     table = _table(report)
@@ -39,12 +39,12 @@ def show(report: Report) -> None:
     st.dataframe(table, column_config=formats, hide_index=True, height="content")
 
 
-def downloads(report: Report, form_name: str) -> None:
+def downloads(report: ExperimentReport, form_name: str) -> None:
     download_table("Download CSV", _table(report), f"{form_name}-multilabel.csv")
     download("Download JSON", lambda: json.dumps(report.to_json(), indent=1).encode(), f"{form_name}-multilabel.json")
 
 
-def _table(report: Report) -> pd.DataFrame:
+def _table(report: ExperimentReport) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Idea": TITLES[step.name],

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from taskorder.evaluation import comparison, effort, parallel
-from taskorder.evaluation.results import Comparison, Report
+from taskorder.evaluation.results import Comparison, EffortReport
 from taskorder.forms.records import Records
 from taskorder.forms.settings import ModelName
 from taskorder.runtime import plain
@@ -15,23 +15,23 @@ from taskorder.workspace.analysis import preferences
 from taskorder.workspace.forms import StoredForm
 
 MOST_RECORDS = 30_000
-_FORMAT = 1  # of `Kept`; raising it sets earlier results aside
+_FORMAT = 1  # of `EffortResult`; raising it sets earlier results aside
 
 
 @dataclass(frozen=True)
-class Kept:
+class EffortResult:
     records_then: int
     """How many the form had at the time."""
-    report: Report | None = None
+    report: EffortReport | None = None
     comparison: Comparison | None = None
 
     @staticmethod
-    def from_json(result: object) -> "Kept":
-        return plain.load(Kept, result)
+    def from_json(result: object) -> "EffortResult":
+        return plain.load(EffortResult, result)
 
 
-def kept(job: jobs.Job | None) -> Kept | None:
-    return Kept.from_json(job.result) if job and job.state is jobs.State.DONE else None
+def kept(job: jobs.Job | None) -> EffortResult | None:
+    return EffortResult.from_json(job.result) if job and job.state is jobs.State.DONE else None
 
 
 def record_count(workspace: Workspace, form: StoredForm) -> int:
@@ -61,13 +61,15 @@ def ensure_comparison(workspace: Workspace, form: StoredForm, model: ModelName, 
 
 def run_report(workspace: Workspace, progress: Progress, form_id: int) -> Any:
     count, history = _history(workspace, form_id)
-    return plain.dump(Kept(count, report=effort.evaluate(history, progress=progress, curve=True)))
+    return plain.dump(EffortResult(count, report=effort.evaluate(history, progress=progress, curve=True)))
 
 
 def run_comparison(workspace: Workspace, progress: Progress, form_id: int, model: str) -> Any:
     count, history = _history(workspace, form_id)
     with parallel.workers():
-        return plain.dump(Kept(count, comparison=comparison.compare(with_model(history, model), progress=progress)))
+        return plain.dump(
+            EffortResult(count, comparison=comparison.compare(with_model(history, model), progress=progress))
+        )
 
 
 def _history(workspace: Workspace, form_id: int) -> tuple[int, Records]:

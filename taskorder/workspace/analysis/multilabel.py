@@ -10,14 +10,14 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from taskorder.multilabel.datasets.dataset import from_records
-from taskorder.multilabel.experiment.report import Report
+from taskorder.multilabel.experiment.report import ExperimentReport
 from taskorder.runtime.arrays import Floats
 from taskorder.runtime.progress import Progress
 from taskorder.workspace import Workspace, jobs, records
 
 QUICK_RECORDS = 3000
 EXAMPLES = 40
-_FORMAT = 1  # of `Kept`; raising it sets earlier results aside
+_FORMAT = 1  # of `MultilabelResult`; raising it sets earlier results aside
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,8 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Kept:
-    report: Report
+class MultilabelResult:
+    report: ExperimentReport
     records_used: int
     records_then: int
     """How many the form had at the time."""
@@ -54,7 +54,7 @@ class Kept:
     """In Base64. A form without text has none."""
 
     @staticmethod
-    def from_json(result: dict[str, Any]) -> "Kept":
+    def from_json(result: dict[str, Any]) -> "MultilabelResult":
         return _KEPT.validate_python(result)
 
     def probabilities(self, text: str) -> Floats | None:
@@ -64,7 +64,7 @@ class Kept:
         return Tagger.from_bytes(base64.b64decode(self.tagger)).probabilities(text) if self.tagger else None
 
 
-_KEPT = TypeAdapter(Kept)
+_KEPT = TypeAdapter(MultilabelResult)
 
 
 def ensure_experiment(workspace: Workspace, scope: Scope, again: bool = False) -> jobs.Job:
@@ -84,7 +84,7 @@ def is_running_or_kept(workspace: Workspace, scope: Scope) -> bool:
 def run_experiment(
     workspace: Workspace, progress: Progress, form_id: int, label_fields: Sequence[int], quick: bool
 ) -> dict[str, Any]:
-    """Returns a `Kept` as JSON."""
+    """Returns a `MultilabelResult` as JSON."""
     from taskorder.multilabel.experiment import protocol  # slow to load, and not needed to show a result
 
     # A job ends without a word when cancelled. joblib's helper tidies up after it, and need not list what it found.
@@ -102,5 +102,5 @@ def run_experiment(
         for row in np.random.default_rng(0).permutation(len(test))[:EXAMPLES]
     ]
     stored = base64.b64encode(tagger.to_bytes()).decode() if tagger else None
-    kept = Kept(result.report, len(used), len(every), list(test.labels), examples, stored)
+    kept = MultilabelResult(result.report, len(used), len(every), list(test.labels), examples, stored)
     return dict(_KEPT.dump_python(kept, mode="json"))

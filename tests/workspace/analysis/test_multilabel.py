@@ -10,7 +10,7 @@ def test_a_quick_run_uses_part_of_the_records_and_keeps_a_working_model(workspac
     stored = forms.named(workspace, "repairs")
     fields = [stored.form.field(name).id for name in ("system", "symptoms")]
     result = multilabel.run_experiment(workspace, silent, stored.id, fields, quick=True)
-    kept = multilabel.Kept.from_json(json.loads(json.dumps(result, allow_nan=False)))
+    kept = multilabel.MultilabelResult.from_json(json.loads(json.dumps(result, allow_nan=False)))
     assert (kept.records_used, kept.records_then, kept.report.test_records) == (200, 400, 70)
     likely = {kept.labels[label] for label in (kept.probabilities("valve leak found at night") > 0.5).nonzero()[0]}
     assert likely == {"system: Valve", "symptoms: leak"}
