@@ -12,6 +12,9 @@ install: .venv/installed
 	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@
 
+node_modules/.package-lock.json: package-lock.json
+	npm ci --silent --no-audit --no-fund
+
 run: install
 	$(BIN)/taskorder app $(ARGS)
 
@@ -19,11 +22,12 @@ run: install
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
-lint: install
+lint: install node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	npm run --silent lint
 
 # Rewrites requirements.txt from pyproject.toml. Needs uv.
 pin:

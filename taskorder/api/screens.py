@@ -5,6 +5,7 @@ from typing import Any
 
 from taskorder.entry import Step
 from taskorder.forms.form import ISO_DATES, Field, Need, value_key
+from taskorder.forms.value_search import rows_are_numbered, search_key
 from taskorder.workspace import Workspace, drafts, examples, explanations, suggestions
 from taskorder.workspace.drafts import Draft
 
@@ -59,12 +60,19 @@ def _field(field: Field) -> dict[str, Any]:
 
 
 def _step(workspace: Workspace, draft: Draft, step: Step) -> dict[str, Any]:
-    field, values = draft.form.field(step.field), [suggestion.value for suggestion in step.suggestions]
+    field = draft.form.field(step.field)
+    values = [suggestion.value for suggestion in step.suggestions]
     if draft.row.unaided:
-        return {"field": field.id, "values": sorted(values, key=value_key), "withheld": step.preselected}
-    return {
+        values.sort(key=value_key)
+    listing = {
         "field": field.id,
         "values": values,
+        "searchKeys": list(map(search_key, values)),
+        "numbered": rows_are_numbered(values),
+    }
+    if draft.row.unaided:
+        return listing | {"withheld": step.preselected}
+    return listing | {
         "probabilities": [round(suggestion.probability, 5) for suggestion in step.suggestions],
         "preselected": step.preselected,
         "unsure": step.unsure,

@@ -1,25 +1,21 @@
 """The fewest keys that enter an answer on the Fill page, under the rules of fill_client/{commands,picker,search}.js.
 
 The person never slips and knows where each value is. They press a row's number, move to it with the arrows, or
-type the beginning of its name. tests/browser/test_effort.py plays these sequences on the real page.
+type the beginning of its name. Both languages pass the cases in tests/fill_client/key_rules.json.
 """
 
 import re
-import unicodedata
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from taskorder.forms.form import Field, Kind, Need, value_key
+from taskorder.forms.value_search import rows_are_numbered, search_key
 
 SUGGESTIONS = 5
 """As the page shows them until a person asks for more."""
 _PLAIN_ROWS = 9
 _MOST_RESULTS = 50
 _SAME, _EXACT, _PREFIX = range(3)
-_WITHOUT_ACCENTS = str.maketrans(
-    {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"}
-    | dict.fromkeys(map(chr, range(0x300, 0x370)))
-)
 
 
 class Picker:
@@ -27,12 +23,9 @@ class Picker:
 
     def __init__(self, field: Field, listed: Collection[int]) -> None:
         self._field = field
-        self._keys = {
-            each: " ".join(unicodedata.normalize("NFC", field.values[each]).lower().split()) for each in listed
-        }
-        self._plain = {each: _plain(key) for each, key in self._keys.items()}
-        numeric = [label for each in listed if re.match("[0-9]", label := field.values[each])]
-        self._numbered = all(len(label) > 1 for label in numeric) and len(numeric) * 4 < max(len(listed), 1)
+        self._keys = {each: value_key(field.values[each]) for each in listed}
+        self._plain = {each: search_key(field.values[each]) for each in listed}
+        self._numbered = rows_are_numbered([field.values[each] for each in listed])
         self._may_be_none = field.need is not Need.REQUIRED
         self._matches: dict[str, dict[int, int]] = {}
 
@@ -45,15 +38,18 @@ class Picker:
 
     @cached_property
     def _alphabetical(self) -> list[int]:
-        return sorted(self._keys, key=lambda each: value_key(self._field.values[each]))
+        return sorted(self._keys, key=self._keys.__getitem__)
 
     def _enter(self, ranked: Sequence[int], shown: int, ticked: Collection[int], answer: Collection[int]) -> list[str]:
         if set(ticked) == set(answer) and (answer or self._field.need is Need.OPTIONAL):
             return ["Enter"]
         if not answer:
-            return ["ArrowRight"] if not self._may_be_none else ["0"] if self._numbered else ["ArrowUp", "Enter"]
+            if not self._may_be_none:
+                return ["ArrowRight"]
+            return ["0"] if self._numbered else ["ArrowUp", "Enter"]
         rows = [*ranked[:shown], *sorted(set(ticked) - set(ranked[:shown]), key=ranked.index)]
-        several, keys = self._field.kind is Kind.MULTI, []
+        several = self._field.kind is Kind.MULTI
+        keys = []
         for value in ticked if several else ():
             if value not in answer:  # a search can only tick
                 keys += self._by_row(rows, shown, value)
@@ -77,7 +73,8 @@ class Picker:
         return [*arrows, "Enter"]
 
     def _by_search(self, ranked: Sequence[int], value: int) -> list[str]:
-        name, ranks = self._plain[value] or self._keys[value], dict(zip(ranked, range(len(ranked)), strict=True))
+        name = self._plain[value] or self._keys[value]
+        ranks = dict(zip(ranked, range(len(ranked)), strict=True))
         is_command = name[0] in "/?" or (self._numbered and name[0] in "0123456789")
         best = [*self._keys[value]]  # the whole name always comes first
         for length in range(1, len(name) + 1):
@@ -90,22 +87,18 @@ class Picker:
             if value in found:
                 is_taken = matches[found[0]] <= _EXACT or _stands_for(typed, self._plain[found[0]])
                 best = min(best, [*typed, *["ArrowDown"] * (found.index(value) + (not is_taken))], key=len)
-        return [*["/"] * is_command, *best, "Enter"]
+        return ["/", *best, "Enter"] if is_command else [*best, "Enter"]
 
     def _matching(self, typed: str) -> dict[int, int]:
         """How well each value matches. Looser matches rank below these, so they never stand in the way."""
         if typed not in self._matches:
-            key = unicodedata.normalize("NFC", typed)
+            key = value_key(typed)
             self._matches[typed] = {
                 each: _SAME if self._keys[each] == key else _EXACT if plain == typed else _PREFIX
                 for each, plain in self._plain.items()
                 if plain.startswith(typed)
             }
         return self._matches[typed]
-
-
-def _plain(key: str) -> str:
-    return unicodedata.normalize("NFKD", key).translate(_WITHOUT_ACCENTS)
 
 
 def _stands_for(typed: str, name: str) -> bool:

@@ -1,6 +1,6 @@
 // The state of one choice field while a person works on it. It knows nothing of the page or the server.
 
-import { Search, valueKey } from "./search.js";
+import { Search, searchKey, valueKey } from "./search.js";
 
 const MOST_RESULTS = 50;
 const MOST_NUMBERED = 9;
@@ -31,9 +31,7 @@ export class Picker {
     this.#pinned = new Set([...this.ticked, ...(step.fresh ?? [])]);
     this.#probabilities = new Map(step.probabilities?.map((probability, rank) => [step.values[rank], probability]));
     for (const label of step.fresh ?? []) if (!this.#probabilities.get(label)) this.#probabilities.delete(label);
-    // Where "2" could mean the value 2, it must never mean the second row.
-    const numeric = step.values.filter((label) => /^\d/.test(label));
-    this.numbered = !numeric.some((label) => label.length === 1) && numeric.length * 4 < Math.max(step.values.length, 1);
+    this.numbered = step.numbered;
     this.setK(k);
   }
 
@@ -121,8 +119,16 @@ export class Picker {
     ];
   }
 
+  /** The listed values, and then those that the person has added. */
+  #searchKeys() {
+    const { values, searchKeys } = this.#step;
+    const keys = new Map(values.map((label, rank) => [label, searchKeys[rank]]));
+    for (const label of this.#pinned) if (!keys.has(label)) keys.set(label, searchKey(label));
+    return keys;
+  }
+
   #listMatches() {
-    this.#search ??= new Search([...new Set([...this.#step.values, ...this.#pinned])]);
+    this.#search ??= new Search(this.#searchKeys());
     const { labels, listed, safe } = this.#search.find(this.query);
     this.rows = labels.slice(0, MOST_RESULTS).map((label) => this.#row(label));
     this.hidden = labels.length - this.rows.length;

@@ -1,13 +1,30 @@
 // Finding values by what a person types.
 
-/** What two spellings of one value share. The server's `value_key` has the last word. */
-export const valueKey = (text) => text.normalize("NFC").toLowerCase().trim().split(/\s+/).join(" ");
+// The server sends the keys of listed values. Typed text gets its keys here, and tests hold them to the server's.
 
-const withoutAccents = (key) =>
-  key
+// biome-ignore lint/suspicious/noControlCharactersInRegex: Python counts these separators as spaces
+const SPACES = /[\p{White_Space}\x1c-\x1f]+/u;
+const PLAIN_LETTERS = { æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i" };
+
+/** Unicode's case folding, which JavaScript lacks. Going by way of the capital turns ß into ss, and ς into σ. */
+function foldLetter(letter) {
+  if (letter === "ı") return letter;
+  if (/\p{Script=Cherokee}/u.test(letter)) return letter.toUpperCase();
+  return letter.toLowerCase().toUpperCase().toLowerCase();
+}
+
+/** What two spellings of one value share: all but letter case and spacing. */
+export function valueKey(text) {
+  const folded = Array.from(text.normalize("NFC"), foldLetter).join("");
+  return folded.split(SPACES).filter(Boolean).join(" ");
+}
+
+/** What a search compares: the value's key without its accents. */
+export const searchKey = (text) =>
+  valueKey(text)
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]/g, "")
-    .replace(/[ßæœøłđı]/g, (letter) => ({ ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i" })[letter]);
+    .replace(/[æœøłđı]/g, (letter) => PLAIN_LETTERS[letter]);
 
 const wordsOf = (text) => text.split(/[^\p{L}\p{M}\p{N}]+/u).filter(Boolean);
 
@@ -16,19 +33,15 @@ const Match = { SAME: 0, EXACT: 1, PREFIX: 2, WORDS: 3, INSIDE: 4, NEAR: 5 };
 export class Search {
   #entries;
 
-  /** `labels` come likeliest first, which breaks ties between equal matches. */
-  constructor(labels) {
-    this.#entries = labels.map((label) => {
-      const key = valueKey(label);
-      const plain = withoutAccents(key);
-      return { label, key, plain, words: wordsOf(plain) };
-    });
+  /** `searchKeys` maps labels to their keys, likeliest first, which breaks ties between equal matches. */
+  constructor(searchKeys) {
+    this.#entries = Array.from(searchKeys, ([label, plain]) => ({ label, plain, words: wordsOf(plain) }));
   }
 
   /** The matching labels, best first; whether the query is a listed value; whether Enter may take the first unasked. */
   find(text) {
-    const key = valueKey(text);
-    const query = { key, plain: withoutAccents(key), words: withoutAccents(key).split(" ") };
+    const plain = searchKey(text);
+    const query = { key: valueKey(text), plain, words: plain.split(" ") };
     const found = this.#entries
       .map((entry) => ({ entry, match: matchOf(entry, query) }))
       .filter(({ match }) => match !== null)
@@ -42,8 +55,7 @@ export class Search {
 }
 
 function matchOf(entry, query) {
-  if (entry.key === query.key) return Match.SAME;
-  if (entry.plain === query.plain) return Match.EXACT;
+  if (entry.plain === query.plain) return valueKey(entry.label) === query.key ? Match.SAME : Match.EXACT;
   if (entry.plain.startsWith(query.plain)) return Match.PREFIX;
   if (query.words.every((typed) => entry.words.some((word) => word.startsWith(typed)))) return Match.WORDS;
   if (entry.plain.includes(query.plain)) return Match.INSIDE;
@@ -71,7 +83,8 @@ function isNear(entry, typed) {
 /** The fewest wrong, missing, extra or swapped letters between `typed` and any beginning of `text`. */
 function slipsToPrefix(typed, text, most) {
   const target = text.slice(0, typed.length + most);
-  let [older, above] = [[], Array.from({ length: target.length + 1 }, (_, column) => column)];
+  let older = [];
+  let above = Array.from({ length: target.length + 1 }, (_, column) => column);
   for (let i = 1; i <= typed.length && Math.min(...above) <= most; i++) {
     const row = [i];
     for (let j = 1; j <= target.length; j++) {
@@ -79,7 +92,8 @@ function slipsToPrefix(typed, text, most) {
       const replaced = above[j - 1] + (typed[i - 1] === target[j - 1] ? 0 : 1);
       row[j] = Math.min(above[j] + 1, row[j - 1] + 1, replaced, swapped ? older[j - 2] + 1 : Infinity);
     }
-    [older, above] = [above, row];
+    older = above;
+    above = row;
   }
   return Math.min(...above);
 }

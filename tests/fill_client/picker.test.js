@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import test from "node:test";
+
+import { pickerOf, press } from "./support.js";
+
+const PARTS = ["Belt", "Cable", "Fan", "Hose", "Motor", "Pump", "Valve"];
+const SEVERAL = { kind: "multi" };
+
+function rowsAfter(picker, query) {
+  picker.setQuery(query);
+  return picker.rows.map((row) => (row.kind === "value" ? row.label : row.kind));
+}
+
+for (const [label, typed] of [
+  ["Straße", "STRASSE"],
+  ["Strasse", "straße"],
+  ["ΟΔΟΣ", "οδοσ"],
+  ["ﬁlter", "FILTER"],
+  ["5 µm", "5 ΜM"],
+]) {
+  test(`${typed} is not offered as a new value beside ${label}`, () => {
+    assert.deepEqual(rowsAfter(pickerOf([label]), typed), [label]);
+  });
+}
+
+test("an open list offers to add what is typed", () => {
+  assert.deepEqual(rowsAfter(pickerOf(PARTS), "pu"), ["Pump", "new"]);
+});
+
+test("a closed list does not", () => {
+  assert.deepEqual(rowsAfter(pickerOf(PARTS, { field: { closed: true } }), "pu"), ["Pump"]);
+});
+
+test("a listed value is found by the server's key", () => {
+  assert.deepEqual(rowsAfter(pickerOf(["Ж"], { step: { searchKeys: ["zh"] } }), "z"), ["Ж", "new"]);
+});
+
+test("a value that was just added is found, and not offered again", () => {
+  const picker = pickerOf(PARTS, { field: SEVERAL });
+  press(picker, [..."Maß", "Enter"]);
+  assert.deepEqual(rowsAfter(picker, "MASS"), ["Maß"]);
+});
+
+test("an unticked value stays listed", () => {
+  const picker = pickerOf(PARTS, { field: SEVERAL, ticked: ["Valve"] });
+  picker.choose(picker.rows.at(-2));
+  assert.deepEqual([...picker.ticked], []);
+  assert.equal(picker.rows.at(-2).label, "Valve");
+});
+
+test("a search never unticks", () => {
+  const picker = pickerOf(PARTS, { field: SEVERAL, ticked: ["Valve"] });
+  assert.deepEqual(press(picker, ["v", "Enter", "Enter"]), ["Valve"]);
+});
+
+test("Enter does not leave a required field empty", () => {
+  assert.equal(press(pickerOf(PARTS, { field: { required: true } }), ["Enter"]), undefined);
+});
+
+test("the cursor passes through no row between the last and the first", () => {
+  const picker = pickerOf(["Belt"]);
+  const stops = [1, 1, 1, 1].map((by) => {
+    picker.moveCursor(by);
+    return picker.cursor;
+  });
+  assert.deepEqual(stops, [0, 1, null, 0]);
+});
+
+test("matches beyond the rows are counted", () => {
+  const picker = pickerOf(Array.from({ length: 60 }, (_, number) => `Part ${number}`));
+  picker.setQuery("part");
+  assert.equal(picker.hidden, 10);
+});
+
+test("the offer holds the suggestions that were shown", () => {
+  const picker = pickerOf(PARTS);
+  picker.setK(1);
+  assert.deepEqual(picker.offer.offered, [{ value: "Belt", probability: 0.5 }]);
+});
+
+test("without suggestions, the offer holds the withheld ticks", () => {
+  const picker = pickerOf(PARTS, { step: { probabilities: undefined, withheld: ["Fan"] } });
+  assert.deepEqual(picker.offer, { offered: [], preselected: ["Fan"] });
+});
