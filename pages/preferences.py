@@ -5,16 +5,17 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from taskorder.scoring.metrics import Metric
-from taskorder.ui import frame, order_words, waiting
+from taskorder.scoring.metrics import ADDITIVE, Metric
+from taskorder.ui import frame, waiting
 from taskorder.ui.downloads import download_table
 from taskorder.ui.preferences import heatmap
 from taskorder.workspace import open_workspace
 from taskorder.workspace.analysis import orders, preferences
 
 ENTROPY = "Conditional entropy: from the records alone, with no model"
-MEASURES: dict[str, Metric | None] = {f"{name}: {words}": name for name, words in order_words.METRICS.items()}
-MEASURES[ENTROPY] = None
+MEASURES: dict[str, Metric | None] = {
+    f"{metric}: {metric.meaning}": metric for metric in (*ADDITIVE, Metric.MICRO_F1, Metric.MACRO_F1)
+} | {ENTROPY: None}
 
 stored = frame.pick_form("Preferences")
 st.write(

@@ -12,13 +12,6 @@ MODELS = {
     ModelName.TEXT_ONLY: "the text-only model",
     ModelName.MOST_FREQUENT: "the most-frequent model",
 }
-METRICS = {
-    Metric.MICRO_F1: "Ticks against the truth, all pooled",
-    Metric.MACRO_F1: "The same, with every value counting alike",
-    Metric.MAP: "How high the true values are listed",
-    Metric.UTILITY: "The share of the effort that is saved",
-    Metric.UTILITY_W: "The same, with long lists counting more",
-}
 _LITTLE = 0.02
 _SPLITS = {"latest": "the {:,} latest records", "random": "{:,} records drawn at random", "given": "{:,} other records"}
 
@@ -27,8 +20,18 @@ def percent(estimate: Estimate) -> str:
     return f"{estimate.value:.1%} ({estimate.low:.1%} to {estimate.high:.1%})"
 
 
-def points(share: float) -> str:
-    return f"{100 * share:.1f} points"
+def points(share: float, sign: str = "") -> str:
+    """Write a share in points out of 100, and never as minus zero.
+
+    >>> points(0.0123, "+"), points(-0.0001)
+    ('+1.2 points', '0.0 points')
+    """
+    return f"{100 * share:{sign}z.1f} points"
+
+
+def interval(gain: Estimate) -> str:
+    verdict = "The difference is real" if gain.is_clear else "The difference may be chance"
+    return f"{verdict}: its 95% interval runs from {100 * gain.low:+.1f} to {100 * gain.high:+.1f} points."
 
 
 def mean_and_sd(score: Score) -> str:

@@ -11,8 +11,14 @@ from taskorder.ordering.preferences import Preferences
 from taskorder.runtime.arrays import Ints
 from taskorder.scoring.metrics import Metric
 
-COND_ENTROPY, DEC_ENTROPY, EXPERT, RANDOM = "LOP-CondEntropy", "DecEntropy", "Expert", "Random"
-INFORMATION_GAIN, PAIRED, EXACT, ADAPTIVE = "GreedyInfoGain", "LOP-UTILITY-Paired", "Exact-UTILITY", "Adaptive"
+COND_ENTROPY = "LOP-CondEntropy"
+DEC_ENTROPY = "DecEntropy"
+EXPERT = "Expert"
+RANDOM = "Random"
+INFORMATION_GAIN = "GreedyInfoGain"
+PAIRED = "LOP-UTILITY-Paired"
+EXACT = "Exact-UTILITY"
+ADAPTIVE = "Adaptive"
 
 SOLVE_SECONDS = 10
 _DISTINCT_RANDOM_ORDERS = 300
@@ -20,6 +26,18 @@ _DISTINCT_RANDOM_ORDERS = 300
 
 def lop_name(metric: Metric) -> str:
     return f"LOP-{metric}"
+
+
+MEANINGS = {lop_name(metric): f"Best pairs for {metric.meaning}" for metric in Metric} | {
+    COND_ENTROPY: "Best pairs for the least uncertainty, with no model",
+    DEC_ENTROPY: "Most varied field first",
+    EXPERT: "The file's order",
+    RANDOM: "A random order for each record",
+    INFORMATION_GAIN: "Most telling field first",
+    PAIRED: "Best pairs for effort saved, trying each order with its reverse, as forms do",
+    EXACT: "Best of all orders",
+    ADAPTIVE: "The paired order, varied for each record",
+}
 
 
 def solve(preferences: Preferences, constraints: Constraints) -> lop.Solution:

@@ -26,6 +26,17 @@ class Metric(StrEnum):
         """Its name in JSON."""
         return self.name.lower()
 
+    @property
+    def meaning(self) -> str:
+        """What it measures, in words that fit within a sentence."""
+        return {
+            Metric.MICRO_F1: "how well the ticks match",
+            Metric.MACRO_F1: "how well the ticks match, rare values alike",
+            Metric.MAP: "how high the right values rank",
+            Metric.UTILITY: "effort saved",
+            Metric.UTILITY_W: "effort saved, where long lists count more",
+        }[self]
+
 
 ADDITIVE = (Metric.UTILITY, Metric.UTILITY_W, Metric.MAP)
 """These add up over fields, since what they divide by does not depend on the suggestions."""

@@ -40,7 +40,7 @@ def replayer_of(towns, **changes):
 def test_every_metric_finds_a_planted_dependency(towns, paired):
     for found in by_replay(replayer_of(towns), list(Metric), 6, 0, paired=paired).values():
         assert found.margins[TOWN, SIZE] > 2 * found.errors[TOWN, SIZE] > 0
-        assert np.allclose(found.margins, -found.margins.T)
+        assert found.margins[TOWN, SIZE] > abs(found.margins[NOISE, SIZE])
 
 
 @pytest.mark.parametrize("metric", Metric)

@@ -15,17 +15,6 @@ from taskorder.ui.effort.panels import Panel
 
 _UNCLEAR = "rgba(138, 147, 165, 0.15)"
 _ABOUT_SVM = " The SVM is a simple model that leans on earlier answers, so it may make more of the order than others."
-_METHODS = {
-    **{methods.lop_name(metric): f"Tries random orders, then solves for the best {metric}" for metric in Metric},
-    methods.COND_ENTROPY: "Solves for the order that leaves the least uncertainty, with no model",
-    methods.DEC_ENTROPY: "The most varied field first",
-    methods.EXPERT: "The order of the file's columns",
-    methods.RANDOM: "Another order for each record, by chance",
-    methods.INFORMATION_GAIN: "Next comes the field that tells most about the rest",
-    methods.PAIRED: "Tries each random order with its reverse; this is how forms learn theirs",
-    methods.EXACT: "Considers every possible order",
-    methods.ADAPTIVE: "Starts from the paired order, and varies it for each record",
-}
 
 
 def setting(found: Comparison) -> str:
@@ -81,7 +70,8 @@ def matrix(found: Comparison, metric: Metric | None) -> Panel:
 
 
 def glossary(found: Comparison) -> Panel:
-    meanings = {name: _METHODS[name] for name in found.methods} | {str(at): wording.METRICS[at] for at in Metric}
+    meanings = {name: methods.MEANINGS[name] for name in found.methods}
+    meanings |= {str(metric): metric.meaning.capitalize() for metric in Metric}
     table = pd.DataFrame(meanings.items(), columns=["Name", "Meaning"])
     caption = 'The names are those of Lad, Ghani, Yang and Kisiel, "Toward Optimal Ordering of Prediction Tasks". '
     return Panel("What the names mean", caption + "The methods after Random are additions.", table, wide=True)

@@ -164,6 +164,8 @@ def _confusions(found: Details) -> Panel:
 def _metrics(report: EffortReport) -> Panel:
     rows = [(str(metric), *astuple(score)) for metric, score in report.metrics.items()]
     table = pd.DataFrame(rows, columns=["Metric", "Score", "Low", "High"])
-    rows_shown = [(str(name), f"{score.value:.3f}", wording.METRICS[name]) for name, score in report.metrics.items()]
+    rows_shown = [
+        (str(name), f"{score.value:.3f}", name.meaning.capitalize()) for name, score in report.metrics.items()
+    ]
     shown = pd.DataFrame(rows_shown, columns=["Metric", "Score", "Measures"])
     return Panel("The five scores", "Higher is better, and 1 is perfect.", table, wide=True, shown=shown)

@@ -5,9 +5,10 @@ from typing import NoReturn
 import pandas as pd
 import streamlit as st
 
+from taskorder.evaluation import wording
 from taskorder.ordering import rules
 from taskorder.runtime.locations import bundled
-from taskorder.ui import frame, order_words, waiting
+from taskorder.ui import frame, waiting
 from taskorder.workspace import forms, jobs, learning, models, open_workspace
 from taskorder.workspace.analysis import orders, preferences
 from taskorder.workspace.forms import StoredForm
@@ -73,9 +74,7 @@ def _proposal(stored: StoredForm) -> None:
     st.write("People work by habit, so nothing changes until you accept.")
     with frame.attempt():
         gain = orders.gain(preferences.evidence(open_workspace(), stored), offered["Proposed"], offered["Now"])
-        st.write(
-            f"It changes the effort saved by **{order_words.points(gain.value, '+')}**. {order_words.interval(gain)}"
-        )
+        st.write(f"It changes the effort saved by **{wording.points(gain.value, '+')}**. {wording.interval(gain)}")
         st.caption("The new order was chosen on the same records, which flatters it a little.")
     table = pd.DataFrame({name: [stored.form.fields[each].title for each in order] for name, order in offered.items()})
     st.dataframe(table.set_axis(range(1, len(table) + 1)), width=600, height="content")

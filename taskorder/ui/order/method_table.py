@@ -7,10 +7,11 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from taskorder.evaluation import wording
 from taskorder.ordering import exact, methods
 from taskorder.ordering.preferences import Preferences
 from taskorder.scoring.metrics import Metric
-from taskorder.ui import charts, frame, order_words, waiting
+from taskorder.ui import charts, frame, waiting
 from taskorder.ui.downloads import download_table
 from taskorder.workspace import jobs, open_workspace
 from taskorder.workspace.analysis import orders
@@ -45,7 +46,7 @@ def show(stored: StoredForm, evidence: Evidence, found: Mapping[Metric, Preferen
         {"Position": range(1, len(stored.order) + 1)}
         | {name: [form.fields[each].title for each in order] for name, order in fixed.items()}
     )
-    columns = {name: st.column_config.Column(help=order_words.METHODS.get(name)) for name in fixed}
+    columns = {name: st.column_config.Column(help=methods.MEANINGS.get(name)) for name in fixed}
     st.dataframe(
         table,
         hide_index=True,
@@ -59,7 +60,7 @@ def _chart(savings: Mapping[str, float]) -> None:
     names = sorted(savings, key=savings.__getitem__)
     figure = go.Figure().add_scatter(
         x=[savings[name] for name in names],
-        y=[f"{order_words.METHODS[name]} ({name})" if name != _IN_USE else "<b>The form's order</b>" for name in names],
+        y=[f"{methods.MEANINGS[name]} ({name})" if name != _IN_USE else "<b>The form's order</b>" for name in names],
         mode="markers+text",
         marker={"size": 12, "color": [charts.BLUE if name == _IN_USE else charts.GREY for name in names]},
         text=[f"{savings[name]:.1%}" for name in names],
@@ -84,7 +85,7 @@ def _optimum(stored: StoredForm, pairwise: list[int]) -> Optimum | None:
     if job and job.state is jobs.State.DONE:
         optimum = Optimum(**job.result)
         st.write(
-            f"At most **{order_words.points(optimum.utility - optimum.pairwise_utility)}**. On {optimum.records:,} of "
+            f"At most **{wording.points(optimum.utility - optimum.pairwise_utility)}**. On {optimum.records:,} of "
             "these "
             f"records, the best of all {math.factorial(fields):,} orders saves {optimum.utility:.1%} of the effort, "
             "and "

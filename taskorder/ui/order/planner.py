@@ -8,12 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from taskorder.errors import InputError
+from taskorder.evaluation import wording
 from taskorder.forms.form import Form
 from taskorder.forms.settings import Place, Rule
 from taskorder.ordering import rules
 from taskorder.ordering.preferences import Preferences
 from taskorder.scoring.metrics import Metric
-from taskorder.ui import frame, order_words
+from taskorder.ui import frame
 from taskorder.ui.downloads import download_table
 from taskorder.ui.order import arc_diagram
 from taskorder.workspace import open_workspace
@@ -78,11 +79,11 @@ def _verdict(stored: StoredForm, evidence: Evidence, plan: Plan, order: list[int
         st.metric(
             "Effort saved with this order",
             f"{orders.saving(evidence, order):.1%}",
-            f"{order_words.points(gain.value, '+')} against {against}",
+            f"{wording.points(gain.value, '+')} against {against}",
             "normal" if gain.is_clear else "off",
         )
         st.caption(
-            f"{order_words.interval(gain)} Measured on {len(evidence.held_out):,} records that the model did not learn "
+            f"{wording.interval(gain)} Measured on {len(evidence.held_out):,} records that the model did not learn "
             "from. The solver went by the same records, so its orders look slightly better than they are."
         )
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -105,7 +106,7 @@ def _rules(form: Form, evidence: Evidence, wishes: Preferences, plan: Plan) -> N
         cost = orders.saving(evidence, without) - orders.saving(evidence, with_it)
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.text(
-                f"{rules.describe(form, rule)}: costs {order_words.points(cost) if cost >= 0.0005 else 'nothing'}",
+                f"{rules.describe(form, rule)}: costs {wording.points(cost) if cost >= 0.0005 else 'nothing'}",
                 width="stretch",
             )
             if st.button("Remove", f"remove-{rule}", type="tertiary"):

@@ -13,7 +13,7 @@ from taskorder.ordering import rules
 from taskorder.ordering.preferences import Preferences
 from taskorder.runtime.arrays import Bools
 from taskorder.scoring.metrics import Metric
-from taskorder.ui import charts, order_words
+from taskorder.ui import charts
 from taskorder.workspace.analysis.preferences import Pairing
 
 _NEUTRAL = "rgba(138, 147, 165, 0.12)"
@@ -60,7 +60,7 @@ class Matrix:
         else:
             verdict = "better" if margin >= 0 else "worse"
             said = f"Asking {first} before {second} is {verdict} than the other way round, by "
-            said += f"{100 * abs(margin):.2f} ± {100 * error:.2f} points of {order_words.METRICS[self.metric]} "
+            said += f"{100 * abs(margin):.2f} ± {100 * error:.2f} points of {self.metric.meaning} "
             said += f"({omega:.1%} against {omega - margin:.1%})."
         said += "" if self.is_clear[row, column] else " That may be only noise."
         return said + " The learned order overrules this." * bool(
