@@ -1,9 +1,13 @@
 PYTHON ?= python3
+UV ?= uv
 BIN := .venv/bin
+# Whole folders whose tests start no server, browser or database.
+QUICK := taskorder tests/fill_client tests/forms tests/ordering tests/scoring tests/suggesting tests/tables
 
-.PHONY: install run test lint pin
+.PHONY: install install-dev run quick test lint pin
 
 install: .venv/installed
+install-dev: .venv/installed-dev
 
 .venv/installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "taskorder needs Python 3.11 or later: make PYTHON=python3.12")'
@@ -12,23 +16,32 @@ install: .venv/installed
 	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@
 
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	$(BIN)/pip install --quiet -r requirements-dev.txt
+	touch $@
+
 node_modules/.package-lock.json: package-lock.json
 	npm ci --silent --no-audit --no-fund
 
 run: install
 	$(BIN)/taskorder app $(ARGS)
 
+quick: install-dev
+	$(BIN)/pytest -n auto --maxprocesses 4 $(QUICK) $(ARGS)
+
 # In the order of their files, the slow browser tests begin early and share one browser.
-test: install
+test: install-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
-lint: install node_modules/.package-lock.json
+lint: install-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	npm run --silent lint
 
-# Rewrites requirements.txt from pyproject.toml. Needs uv.
+# Rewrites both lists from pyproject.toml, and keeps each pin that still fits. Needs uv.
+PIN := $(UV) pip compile pyproject.toml --universal --python-version 3.11 --no-annotate --no-header --quiet
 pin:
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-annotate --no-header --quiet -o requirements.txt
+	$(PIN) --all-extras -o requirements-dev.txt
+	$(PIN) --constraint requirements-dev.txt -o requirements.txt

@@ -14,6 +14,8 @@ from taskorder.workspace import importing, learning, open_workspace, restore
 from tests.support import samples
 from tests.support.postgres import PROGRAMS, Postgres
 
+NO_REFERENCE_DATA = "TASKORDER_REFERENCE_DATA does not name the folder of reference data."
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 
@@ -23,12 +25,22 @@ def pytest_make_parametrize_id(val, argname):
     return argname if isinstance(val, bytes) else None
 
 
+def fail_a_skip_in_ci(report):
+    """Outside data is no part of a clone, so only its tests may be skipped."""
+    if report.skipped and os.environ.get("CI") and NO_REFERENCE_DATA not in str(report.longrepr):
+        report.outcome = "failed"
+        report.longrepr = f"In CI a skip fails. {report.longrepr}"
+    return report
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    report = yield
-    if report.skipped and os.environ.get("CI"):
-        report.outcome, report.longrepr = "failed", f"In CI a skip fails. {report.longrepr[-1]}"
-    return report
+    return fail_a_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_a_skip_in_ci((yield))
 
 
 @pytest.fixture(autouse=True)
@@ -40,7 +52,7 @@ def never_the_users_own_home(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def reference_data():
     if not os.environ.get("TASKORDER_REFERENCE_DATA"):
-        pytest.skip("TASKORDER_REFERENCE_DATA does not name the folder of reference data.")
+        pytest.skip(NO_REFERENCE_DATA)
     return Path(os.environ["TASKORDER_REFERENCE_DATA"])
 
 
