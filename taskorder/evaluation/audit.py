@@ -11,14 +11,14 @@ import numpy as np
 
 from taskorder.errors import InputError
 from taskorder.forms.records import Records
-from taskorder.models.calibration import best_sharpness
+from taskorder.models.calibration import best_inverse_temperature
 from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
 from taskorder.models.network import Network
 from taskorder.models.network_training import DEFAULT_RECIPE, fit_network
 from taskorder.runtime.arrays import Floats, Ints, Sparse
 from taskorder.runtime.progress import Progress, silent, stage
-from taskorder.runtime.threads import in_parallel
+from taskorder.runtime.threads import cores, in_parallel
 
 FOLDS = 4
 FEWEST_RECORDS = 40
@@ -50,7 +50,8 @@ def flags(records: Records, most: int, seed: int = 0, progress: Progress = silen
     doubt, rival = np.zeros((len(records), len(layout))), np.zeros((len(records), len(layout)), int)
 
     def check(fold: int) -> None:
-        report = silent if fold % 2 else stage(progress, fold / FOLDS, (fold + 2) / FOLDS, "Predicting every answer")
+        end = min(fold + cores(), FOLDS) / FOLDS  # of the folds that run side by side, the first reports
+        report = silent if fold % cores() else stage(progress, fold / FOLDS, end, "Predicting every answer")
         network = fit_network(layout, inputs, answers, np.flatnonzero(fold_of != fold), seed, report, DEFAULT_RECIPE)
         held_out = np.flatnonzero(fold_of == fold)
         for rows in np.array_split(held_out, len(held_out) // _AT_ONCE + 1):
@@ -80,7 +81,7 @@ def _doubts(network: Network, inputs: Inputs, answers: Sparse, shares: Floats) -
         given = answers[:, block].toarray() > 0
         cells = np.ix_(given.any(axis=1), network.seen[block])
         chances = network.probabilities(
-            own * best_sharpness(own[cells], given[cells].astype(np.float32), layout.single[field]), field
+            own * best_inverse_temperature(own[cells], given[cells].astype(np.float32), layout.single[field]), field
         )
         # A value that this model never saw has the probability 0, which says nothing against it.
         surprise = np.where(given & (chances > 0), shares[block] / chances.clip(1e-9), 1).max(axis=1)

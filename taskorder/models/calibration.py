@@ -39,7 +39,7 @@ def _best_shifts(scores: Floats, truth: Floats, single: bool) -> Floats:
     return shifts
 
 
-def best_sharpness(scores: Floats, truth: Floats, single: bool) -> float:
+def best_inverse_temperature(scores: Floats, truth: Floats, single: bool) -> float:
     """The factor on one field's scores that fits the truth best (temperature scaling)."""
 
     def loss(factor: float) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from taskorder.forms.records import Records
-from taskorder.models.calibration import USUAL_COEFFICIENTS, best_coefficients, best_sharpness, caught_up
+from taskorder.models.calibration import USUAL_COEFFICIENTS, best_coefficients, best_inverse_temperature, caught_up
 from taskorder.models.default import DefaultModel
 from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
@@ -36,14 +36,18 @@ _Result = TypeVar("_Result")
 
 
 def fit_default(
-    records: Records, earlier: Ints, held_out: Ints, seed: int, progress: Progress
+    records: Records, seed: int, progress: Progress, earlier: Ints, held_out: Ints
 ) -> tuple[DefaultModel, DefaultModel]:
     """The model to keep, and the trial model, whose mistakes on the held-out records calibrate both."""
     progress(0, "Reading the text")
-    layout, reader, everything = Layout.of(records.form), Reader.learn(records), np.append(earlier, held_out)
-    inputs, answers = reader.read(records.openings()), layout.encode(records)
+    layout = Layout.of(records.form)
+    reader = Reader.learn(records)
+    inputs = reader.read(records.openings())
+    answers = layout.encode(records)
+    everything = np.append(earlier, held_out)
     recipe = DEFAULT_RECIPE if len(reader.text) else TEXTLESS_RECIPE
-    cases, learning = np.repeat(held_out, np.clip(_CALIBRATION_CASES // len(held_out), 1, 3)), stage(progress, 0.1, 0.9)
+    cases = np.repeat(held_out, np.clip(_CALIBRATION_CASES // len(held_out), 1, 3))
+    learning = stage(progress, 0.1, 0.9)
 
     def precedents(rows: Ints) -> Precedents:
         latest = rows[::-1][:MAX_PRECEDENTS]
@@ -54,17 +58,18 @@ def fit_default(
 
     if len(records) >= ONE_NETWORK_FROM:
         first, second = fit_in_two_steps(layout, inputs, answers, earlier, held_out, seed, learning, recipe)
-        trial, kept = (first, precedents(earlier)), (second, precedents(everything))
-        sharpness, coefficients = _calibrate(*trial, inputs.take(cases), answers[cases], seed)
+        trial = first, precedents(earlier)
+        kept = second, precedents(everything)
+        inverse_temperatures, coefficients = _calibrate(*trial, inputs.take(cases), answers[cases], seed)
     else:
         with _meanwhile(partial(fit, everything)) as other:
             trial = fit(earlier, learning)
-            sharpness, coefficients = _calibrate(*trial, inputs.take(cases), answers[cases], seed)
+            inverse_temperatures, coefficients = _calibrate(*trial, inputs.take(cases), answers[cases], seed)
             kept = other.result()
 
     def calibrated(network: Network, voters: Precedents) -> DefaultModel:
         voting = None if coefficients is None else replace(voters, coefficients=coefficients)
-        return DefaultModel(reader, replace(network, sharpness=sharpness), voting)
+        return DefaultModel(reader, replace(network, inverse_temperatures=inverse_temperatures), voting)
 
     return calibrated(*kept), calibrated(*trial)
 
@@ -90,13 +95,15 @@ def _calibrate(
 ) -> tuple[Floats, Floats | None]:
     layout = network.layout
     known = random_known((answers.shape[0], len(layout)), np.random.default_rng(seed))
-    evidence, truth = layout.reveal(answers, known), layout.reveal(answers, ~known)
+    evidence = layout.reveal(answers, known)
+    truth = layout.reveal(answers, ~known)
     scores = list(map(network.scores(inputs)(evidence), range(len(layout))))
-    sharpness = np.ones(len(layout), np.float32)
+    inverse_temperatures = np.ones(len(layout), np.float32)
     for field, is_target in enumerate(layout.answered(truth).T):
         cells = np.ix_(is_target, network.seen[layout.block(field)])
-        true, single = truth[:, layout.block(field)].toarray()[cells], layout.single[field]
-        sharpness[field] = best_sharpness(*caught_up(scores[field][cells], true, single), single)
-    network = replace(network, sharpness=sharpness)
+        true = truth[:, layout.block(field)].toarray()[cells]
+        single = layout.single[field]
+        inverse_temperatures[field] = best_inverse_temperature(*caught_up(scores[field][cells], true, single), single)
+    network = replace(network, inverse_temperatures=inverse_temperatures)
     probabilities = np.hstack([network.probabilities(scores[field], field) for field in range(len(layout))])
-    return sharpness, best_coefficients(precedents.voters(inputs.terms), evidence, truth, probabilities)
+    return inverse_temperatures, best_coefficients(precedents.voters(inputs.terms), evidence, truth, probabilities)

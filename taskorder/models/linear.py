@@ -12,6 +12,7 @@ from taskorder.models.model import Predictions, Reading
 from taskorder.models.text.features import TextFeatures
 from taskorder.models.weights import CompactWeights, activate
 from taskorder.runtime.arrays import Bools, Floats, Sparse
+from taskorder.runtime.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,7 @@ class LinearModel:
         )
 
 
-def fit_most_frequent(records: Records) -> LinearModel:
+def fit_most_frequent(records: Records, seed: int = 0, progress: Progress = silent) -> LinearModel:
     """Each value's share of the records that answer its field."""
     layout = Layout.of(records.form)
     answers = layout.encode(records)

@@ -1,20 +1,16 @@
 """Fitting the paper's classifier and the text-only baseline, one value at a time."""
 
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from threading import Lock
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import hstack
 from scipy.special import expit, logit
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
-from sklearn.svm import LinearSVC
 
 from taskorder.forms.records import Records
 from taskorder.models.layout import Layout
+from taskorder.models.liblinear import LibLinear, for_liblinear
 from taskorder.models.linear import LinearModel, fit_most_frequent
 from taskorder.models.text.features import TextFeatures
 from taskorder.models.weights import CompactWeights
@@ -25,40 +21,45 @@ FOLDS = 5
 _FEWEST_EXAMPLES = 3
 _HOPELESS_F1 = 0.2
 _FLATTEST_SLOPE = 0.1
-_in_liblinear = Lock()
 
 
 def fit_text_only(records: Records, seed: int, progress: Progress = silent) -> LinearModel:
     """One-vs-rest logistic regression on the text, as ticket classifiers use."""
-    model, features = fit_most_frequent(records), TextFeatures.learn(records.texts())
-    weights, text = np.zeros((len(features), model.layout.width), np.float32), features.transform(records.texts())
+    model = fit_most_frequent(records)
+    features = TextFeatures.learn(records.texts())
+    text = features.transform(records.texts())
+    weights = np.zeros((len(features), model.layout.width), np.float32)
     for _, rows, columns in _problems(model.layout, records, progress) if len(features) else ():
-        inputs = _for_liblinear(text[rows])
+        inputs = for_liblinear(text[rows])
         for column, truth in columns:
-            fitted = LogisticRegression(C=10, solver="liblinear", dual=True, tol=0.1, random_state=seed % 2**32)
-            with _liblinear():
-                fitted.fit(inputs, truth)
-            weights[:, column], model.bias[column] = fitted.coef_[0], fitted.intercept_[0]
+            weights[:, column], model.bias[column] = LibLinear("l2", 10, seed).fit(inputs, truth)
     return replace(model, features=features, text_weights=CompactWeights.of(weights))
 
 
 def fit_svm(records: Records, seed: int, progress: Progress = silent) -> LinearModel:
     """One-vs-all linear SVMs on the words and all other fields. Held-out scores give thresholds and probabilities."""
-    model, features = fit_most_frequent(records), TextFeatures.learn(records.texts(), words_only=True)
-    layout, text = model.layout, features.transform(records.texts())
-    answers, rng = layout.encode(records), np.random.default_rng(seed)
-    weights, cutoffs = np.zeros((len(features) + layout.width, layout.width), np.float32), np.full(layout.width, 0.5)
+    model = fit_most_frequent(records)
+    layout = model.layout
+    features = TextFeatures.learn(records.texts(), words_only=True)
+    text = features.transform(records.texts())
+    answers = layout.encode(records)
+    rng = np.random.default_rng(seed)
+    weights = np.zeros((len(features) + layout.width, layout.width), np.float32)
+    cutoffs = np.full(layout.width, 0.5)
     for field, rows, columns in _problems(layout, records, progress):
         others = keep_entries(answers, (layout.is_value & (layout.owner != field))[answers.indices])
-        inputs, fold_of = _for_liblinear(hstack([text, others], format="csr")[rows]), rng.permutation(len(rows)) % FOLDS
+        inputs = for_liblinear(hstack([text, others], format="csr")[rows])
+        fold_of = rng.permutation(len(rows)) % FOLDS
         folds = [(held, inputs[~held], inputs[held]) for fold in range(FOLDS) if (held := fold_of == fold).any()]
         for column, truth in columns:
             scores = np.zeros(len(rows))
             for held, training, held_out in folds:
                 direction, offset = _separate(training, truth[~held], seed)
                 scores[held] = held_out @ direction + offset
-            (direction, offset), (slope, shift) = _separate(inputs, truth, seed), _platt(scores, truth)
-            weights[:, column], model.bias[column] = slope * direction, slope * offset + shift
+            direction, offset = _separate(inputs, truth, seed)
+            slope, shift = _platt(scores, truth)
+            weights[:, column] = slope * direction
+            model.bias[column] = slope * offset + shift
             cutoffs[column] = expit(slope * scut(scores, truth) + shift)
     text_weights, answer_weights = map(CompactWeights.of, np.split(weights, [len(features)]))
     return replace(model, features=features, text_weights=text_weights, answer_weights=answer_weights, cutoffs=cutoffs)
@@ -96,9 +97,7 @@ def _problems(
 def _separate(inputs: Sparse, truth: Bools, seed: int) -> tuple[Floats, float]:
     if truth.all() or not truth.any():
         return np.zeros(inputs.shape[1]), 1.0 if truth.any() else -1.0
-    with _liblinear():
-        fitted = LinearSVC(C=0.5, dual=True, tol=0.1, max_iter=100, random_state=seed % 2**32).fit(inputs, truth)
-    return fitted.coef_[0], fitted.intercept_[0]
+    return LibLinear("svm", 0.5, seed).fit(inputs, truth)
 
 
 def _platt(scores: Floats, truth: Bools) -> tuple[float, float]:
@@ -107,15 +106,3 @@ def _platt(scores: Floats, truth: Bools) -> tuple[float, float]:
     if fitted.coef_[0, 0] < _FLATTEST_SLOPE:
         return _FLATTEST_SLOPE, logit(truth.mean()) - _FLATTEST_SLOPE * scores.mean()
     return fitted.coef_[0, 0], fitted.intercept_[0]
-
-
-def _for_liblinear(matrix: Sparse) -> Sparse:
-    parts = matrix.data.astype(float), matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
-    return csr_array(parts, shape=matrix.shape)
-
-
-@contextmanager
-def _liblinear() -> Iterator[None]:
-    """It has one random generator, so threads must take turns. Our limit on its passes is deliberate."""
-    with _in_liblinear, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        yield

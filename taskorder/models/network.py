@@ -15,7 +15,8 @@ from taskorder.models.model import Predictions, Reading
 from taskorder.models.weights import CompactWeights, activate
 from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
 
-_ARRAYS = ("seen", "direct", "answer_weights", "hidden_bias", "output_weights", "output_bias", "trust", "sharpness")
+_ARRAYS = ("seen", "direct", "answer_weights", "hidden_bias", "output_weights", "output_bias", "trust")
+_TEMPERATURE_KEY = "sharpness"  # as model files have it
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +35,11 @@ class Network:
     output_bias: Floats
     trust: Floats
     """(fields,) What it adds to a value's score that the text has its name."""
-    sharpness: Floats
+    inverse_temperatures: Floats
     """(fields,) A factor on each field's scores that makes its probabilities honest on held-out records."""
 
     def scores(self, inputs: Inputs) -> Reading:
-        """Like a model's `read`, but before sharpening and activation."""
+        """Like a model's `read`, but before temperature scaling and activation."""
         hidden, layout = len(self.hidden_bias), self.layout
         from_opening = self.term_weights.applied_to(inputs.terms)
         from_opening[:, :hidden] += self.hidden_bias
@@ -50,11 +51,9 @@ class Network:
             units, straight = np.maximum(sums[:, :hidden], 0), sums[:, hidden:]
 
             def of(field: int) -> Floats:
-                block, direct, named = (
-                    layout.block(field),
-                    slice(*direct_edges[field : field + 2]),
-                    mentioned_field == field,
-                )
+                block = layout.block(field)
+                direct = slice(*direct_edges[field : field + 2])
+                named = mentioned_field == field
                 scores: Floats = units @ self.output_weights[block].T + self.output_bias[block]
                 scores[:, self.direct[direct] - block.start] += straight[:, direct]
                 scores[mentioning[named], mentions.indices[named] - block.start] += (
@@ -67,13 +66,14 @@ class Network:
         return given
 
     def probabilities(self, scores: Floats, field: int) -> Floats:
-        return activate(scores * self.sharpness[field], self.layout.single[field]) * self.seen[self.layout.block(field)]
+        scaled = scores * self.inverse_temperatures[field]
+        return activate(scaled, self.layout.single[field]) * self.seen[self.layout.block(field)]
 
     def to_parts(self) -> Parts:
-        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        arrays = {name: getattr(self, name) for name in _ARRAYS} | {_TEMPERATURE_KEY: self.inverse_temperatures}
         return arrays | self.layout.to_parts() | nested("terms", self.term_weights.to_parts())
 
     @classmethod
     def from_parts(cls, parts: Parts) -> "Network":
-        arrays = {name: parts[name] for name in _ARRAYS}
+        arrays = {name: parts[name] for name in _ARRAYS} | {"inverse_temperatures": parts[_TEMPERATURE_KEY]}
         return cls(Layout.from_parts(parts), term_weights=CompactWeights(**within("terms", parts)), **arrays)

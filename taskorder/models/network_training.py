@@ -57,7 +57,7 @@ def fit_network(
 ) -> Network:
     """Learn from the given rows of `inputs` and `answers`."""
     learner = _Learner(layout, inputs.terms.shape[1], answers[rows], recipe, np.random.default_rng(seed))
-    learner.study(inputs, answers, rows, recipe.epochs(len(rows)), 1, progress)
+    learner.train(inputs, answers, rows, recipe.epochs(len(rows)), 1, progress)
     return learner.network()
 
 
@@ -74,9 +74,9 @@ def fit_in_two_steps(
     """A network of the earlier rows, and the same one after it has gone on to a few later ones."""
     rng = np.random.default_rng(seed)
     learner = _Learner(layout, inputs.terms.shape[1], answers, recipe, rng)
-    learner.study(inputs, answers, earlier, recipe.epochs(len(earlier)), 1, stage(progress, 0, 0.95))
+    learner.train(inputs, answers, earlier, recipe.epochs(len(earlier)), 1, stage(progress, 0, 0.95))
     first, reminders = learner.network(), rng.choice(earlier, 3 * len(later))
-    learner.study(inputs, answers, np.append(later, reminders), 2, 0.5, stage(progress, 0.95, 1))
+    learner.train(inputs, answers, np.append(later, reminders), 2, 0.5, stage(progress, 0.95, 1))
     return first, learner.network()
 
 
@@ -89,15 +89,15 @@ def random_known(shape: tuple[int, int], rng: np.random.Generator) -> Bools:
 class _Weights:
     """A matrix with its AdaGrad state."""
 
-    def __init__(self, values: Floats, rate: float) -> None:
+    def __init__(self, values: Floats, learning_rate: float) -> None:
         self.values = np.atleast_2d(values).astype(np.float32)
         self._squares = np.full_like(self.values, 1e-3)
-        self._rate = rate
+        self._learning_rate = learning_rate
 
-    def descend(self, gradients: Floats, pace: float, rows: Bools | None = None) -> None:
+    def descend(self, gradients: Floats, rate_scale: float, rows: Bools | None = None) -> None:
         positions = np.arange(len(self.values)) if rows is None else np.flatnonzero(rows)
         gradients = np.atleast_2d(gradients).astype(np.float32, copy=False)
-        kernels.descend(self.values, self._squares, positions, gradients, self._rate * pace)
+        kernels.descend(self.values, self._squares, positions, gradients, self._learning_rate * rate_scale)
 
 
 class _Learner:
@@ -143,17 +143,19 @@ class _Learner:
         thinned.eliminate_zeros()
         return thinned
 
-    def study(self, inputs: Inputs, answers: Sparse, rows: Ints, epochs: int, pace: float, progress: Progress) -> None:
-        """The pace falls to nothing over the second half."""
+    def train(
+        self, inputs: Inputs, answers: Sparse, rows: Ints, epochs: int, rate_scale: float, progress: Progress
+    ) -> None:
+        """`rate_scale` multiplies every learning rate. The rates fall to nothing over the second half."""
         batches = self.recipe.batches(len(rows))
         for epoch in range(epochs):
             for number, batch in enumerate(np.array_split(self.rng.permutation(rows), batches)):
                 done = (epoch + number / batches) / epochs
                 progress(done, "Learning from past records")
-                self.learn(inputs.take(batch), answers[batch], pace * min(1, 2 * (1 - done)))
+                self.learn(inputs.take(batch), answers[batch], rate_scale * min(1, 2 * (1 - done)))
 
-    def learn(self, inputs: Inputs, answers: Sparse, pace: float) -> None:
-        """One step of gradient descent on a batch, with every rate multiplied by `pace`."""
+    def learn(self, inputs: Inputs, answers: Sparse, rate_scale: float) -> None:
+        """One step of gradient descent on a batch, with every learning rate multiplied by `rate_scale`."""
         layout, recipe, hidden = self.layout, self.recipe, self.recipe.hidden
         known = random_known((answers.shape[0], len(layout)), self.rng)
         evidence, truth = layout.reveal(answers, known), layout.reveal(answers, ~known)
@@ -177,15 +179,15 @@ class _Learner:
         errors *= self.seen
         unit_errors, direct_errors = (errors @ self.output_weights.values) * gates, errors.take(self.direct, axis=1)
 
-        self.output_weights.descend(errors.T @ units, pace)
-        self.output_bias.descend(errors.sum(axis=0), pace)
-        self.hidden_bias.descend(unit_errors.sum(axis=0), pace)
+        self.output_weights.descend(errors.T @ units, rate_scale)
+        self.output_bias.descend(errors.sum(axis=0), rate_scale)
+        self.hidden_bias.descend(unit_errors.sum(axis=0), rate_scale)
         by_field = np.bincount(named_fields, errors[named] * inputs.mentions.data, len(layout))
-        self.trust.descend(by_field.astype(np.float32), pace)
+        self.trust.descend(by_field.astype(np.float32), rate_scale)
         used, sum_errors = np.diff(by_answer.indptr) > 0, np.hstack([unit_errors, direct_errors])
-        self.answer_weights.descend(by_answer[:, used].T @ sum_errors, pace, used)
+        self.answer_weights.descend(by_answer[:, used].T @ sum_errors, rate_scale, used)
         energies = np.column_stack([np.vecdot(each, each) for each in (unit_errors, direct_errors)])
-        rates = np.array([recipe.hidden_term_rate * pace, recipe.direct_term_rate * pace], np.float32)
+        rates = np.array([recipe.hidden_term_rate * rate_scale, recipe.direct_term_rate * rate_scale], np.float32)
         kernels.descend_rows(self.term_weights, self.term_squares, *terms, sum_errors, energies, rates, hidden)
 
     def network(self) -> Network:
@@ -200,7 +202,7 @@ class _Learner:
             output_weights=self.output_weights.values.copy(),
             output_bias=self.output_bias.values[0].copy(),
             trust=self.trust.values[0].copy(),
-            sharpness=np.ones(len(self.layout), np.float32),
+            inverse_temperatures=np.ones(len(self.layout), np.float32),
         )
 
 

@@ -1,6 +1,8 @@
 """Every model by name: fitting one, and opening one that was saved. Trainers are slow to load, so they load late."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
 
 from taskorder.forms.records import Records
 from taskorder.forms.settings import ModelName
@@ -25,14 +27,29 @@ class Trial:
     """Their positions: a fifth of the records, the latest where there is a date."""
 
 
-def fit(name: ModelName, records: Records, seed: int, progress: Progress = silent) -> Model:
-    if name is ModelName.MOST_FREQUENT or len(records) < FEWEST_TO_HOLD_OUT_FROM:
-        return fit_most_frequent(records)
-    if name is ModelName.DEFAULT:
-        return fit_with_trial(name, records, seed, progress)[0]
-    from taskorder.models.linear_training import fit_svm, fit_text_only
+@dataclass(frozen=True)
+class Backend:
+    trainer: str
+    """The function that fits the model, as "module:name". It takes the records, a seed and a progress callback."""
+    makes_trial: bool = False
+    """The function also takes the earlier and the held-out positions, and returns the trial model as well."""
 
-    return (fit_svm if name is ModelName.SVM else fit_text_only)(records, seed, progress)
+
+BACKENDS = {
+    ModelName.DEFAULT: Backend("taskorder.models.default_training:fit_default", makes_trial=True),
+    ModelName.SVM: Backend("taskorder.models.linear_training:fit_svm"),
+    ModelName.TEXT_ONLY: Backend("taskorder.models.linear_training:fit_text_only"),
+    ModelName.MOST_FREQUENT: Backend("taskorder.models.linear:fit_most_frequent"),
+}
+_LOADERS: dict[str, Callable[[Parts], Model]] = {"default": DefaultModel.from_parts, "linear": LinearModel.from_parts}
+
+
+def fit(name: ModelName, records: Records, seed: int, progress: Progress = silent) -> Model:
+    backend = BACKENDS[name]
+    if backend.makes_trial or len(records) < FEWEST_TO_HOLD_OUT_FROM:
+        return fit_with_trial(name, records, seed, progress)[0]
+    model: Model = resolve_name(backend.trainer)(records, seed, progress)
+    return model
 
 
 def fit_with_trial(
@@ -40,15 +57,15 @@ def fit_with_trial(
 ) -> tuple[Model, Trial | None]:
     if len(records) < FEWEST_TO_HOLD_OUT_FROM:
         return fit_most_frequent(records), None
+    backend = BACKENDS[name]
     earlier, held_out = records.split_positions(min(len(records) // 5, MAX_HELD_OUT), seed)
-    if name is not ModelName.DEFAULT:
-        trial = Trial(fit(name, records.take(earlier), seed, stage(progress, 0, 0.45)), held_out)
-        return fit(name, records, seed, stage(progress, 0.45, 1)), trial
-    from taskorder.models.default_training import fit_default
-
-    kept, tried = fit_default(records, earlier, held_out, seed, progress)
+    if backend.makes_trial:
+        kept, tried = resolve_name(backend.trainer)(records, seed, progress, earlier, held_out)
+    else:
+        tried = fit(name, records.take(earlier), seed, stage(progress, 0, 0.45))
+        kept = fit(name, records, seed, stage(progress, 0.45, 1))
     return kept, Trial(tried, held_out)
 
 
 def from_parts(parts: Parts) -> Model:
-    return DefaultModel.from_parts(parts) if parts["kind"] == "default" else LinearModel.from_parts(parts)
+    return _LOADERS[parts["kind"]](parts)

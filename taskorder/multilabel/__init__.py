@@ -2,7 +2,7 @@
 
 Throughout, `features` is a sparse (records, features) matrix and `truth` holds (records, labels) booleans.
 
-    the method       recipe, liblinear, linear, views, stacking, members, sizes, decisions, arguments, classifier
+    the method       recipe, linear, views, stacking, members, sizes, decisions, arguments, classifier
     its input        dataset, features, reading, lines, arff, arff_syntax, svmlight
     the experiment   experiment, ingredients, trials, search, scoring, metrics, report, wording, tagger
 """

@@ -1,4 +1,4 @@
-"""Text as tf-idf features: words, pairs of words, and pieces of words."""
+"""Text as tf-idf features: words, pairs of words, and character n-grams."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,12 +10,12 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from taskorder.models.archive import Parts, nested, within
-from taskorder.models.text.character_ngrams import PieceFinder, pieces_of
+from taskorder.models.text.character_ngrams import NgramCounter, ngrams_of
 from taskorder.models.text.words import Words, counted
 from taskorder.runtime.arrays import Floats, Ints, Sparse
 
 MAX_PHRASES = 40_000
-MAX_PIECES = 30_000
+MAX_NGRAMS = 30_000
 _VOCABULARY_SAMPLE = 50_000
 
 
@@ -34,7 +34,7 @@ class Terms:
     """A vocabulary, with each term's inverse document frequency."""
 
     names: list[str]
-    rarity: Floats
+    idf: Floats
 
     @classmethod
     def learn(cls, documents: Iterable[Iterable[str]], total: int, at_least: int, most: int) -> "Terms":
@@ -62,19 +62,24 @@ class Terms:
 
     def weigh(self, counts: Sparse) -> Sparse:
         """Rows of unit length, with repeats damped."""
-        weights, sizes = (1 + np.log(counts.data)) * self.rarity[counts.indices], np.diff(counts.indptr)
+        weights = (1 + np.log(counts.data)) * self.idf[counts.indices]
+        sizes = np.diff(counts.indptr)
         weights /= np.repeat(np.sqrt(np.add.reduceat(weights**2, counts.indptr[:-1][sizes > 0])), sizes[sizes > 0])
         return csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
 
     def to_parts(self) -> Parts:
-        return {"names": self.names, "rarity": self.rarity}
+        return {"names": self.names, "rarity": self.idf}
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> "Terms":
+        return cls(parts["names"], parts["rarity"])
 
 
 @dataclass(frozen=True, eq=False)
 class TextFeatures:
     phrases: Terms
     """Words, and pairs of those words."""
-    pieces: Terms
+    ngrams: Terms
 
     @classmethod
     def learn(cls, texts: Sequence[str], words_only: bool = False) -> "TextFeatures":
@@ -84,24 +89,24 @@ class TextFeatures:
     def learn_from(cls, words: Words, words_only: bool = False) -> "TextFeatures":
         pairs, total = words.pairs(), words.counts.shape[0]
         phrase_uses = np.append(texts_with(words.counts), texts_with(pairs.counts))
-        pieces = [] if words_only else list(dict.fromkeys(chain.from_iterable(map(pieces_of, words.distinct))))
-        piece_uses = texts_with(words.counts @ PieceFinder(pieces).count(words.distinct))
+        ngrams = [] if words_only else list(dict.fromkeys(chain.from_iterable(map(ngrams_of, words.distinct))))
+        ngram_uses = texts_with(words.counts @ NgramCounter(ngrams).count(words.distinct))
         return cls(
             Terms.commonest(words.distinct + pairs.distinct, phrase_uses, total, at_least=2, most=MAX_PHRASES),
-            Terms.commonest(pieces, piece_uses, total, at_least=3, most=MAX_PIECES),
+            Terms.commonest(ngrams, ngram_uses, total, at_least=3, most=MAX_NGRAMS),
         )
 
     def __len__(self) -> int:
-        return len(self.phrases.names) + len(self.pieces.names)
+        return len(self.phrases.names) + len(self.ngrams.names)
 
     def transform(self, texts: Sequence[str]) -> Sparse:
         """(texts, features)"""
         return self.of_words(Words.of(texts))
 
     def of_words(self, words: Words) -> Sparse:
-        # Each distinct word is cut into pieces once, and a matrix product does the rest.
-        pieces = words.counts @ self._piece_finder.count(words.distinct)
-        return hstack([self.phrases.weigh(self._phrase_counts(words)), self.pieces.weigh(pieces)], format="csr")
+        # Each distinct word is cut into n-grams once, and a matrix product does the rest.
+        ngrams = words.counts @ self._ngram_counter.count(words.distinct)
+        return hstack([self.phrases.weigh(self._phrase_counts(words)), self.ngrams.weigh(ngrams)], format="csr")
 
     def _phrase_counts(self, words: Words) -> Sparse:
         columns = np.full((len(words.numbers), 2), -1, np.int32)  # of each word, and of the pair that it begins
@@ -112,8 +117,8 @@ class TextFeatures:
         return counted(columns.ravel(), 2 * words.starts, len(self.phrases.names))
 
     @cached_property
-    def _piece_finder(self) -> PieceFinder:
-        return PieceFinder(self.pieces.names)
+    def _ngram_counter(self) -> NgramCounter:
+        return NgramCounter(self.ngrams.names)
 
     @cached_property
     def _pair_table(self) -> Sparse:
@@ -124,8 +129,8 @@ class TextFeatures:
         return csr_array((np.array(pairs, np.int32) + 1, halves.T), shape=(len(names), len(names)))
 
     def to_parts(self) -> Parts:
-        return nested("phrases", self.phrases.to_parts()) | nested("pieces", self.pieces.to_parts())
+        return nested("phrases", self.phrases.to_parts()) | nested("pieces", self.ngrams.to_parts())
 
     @classmethod
     def from_parts(cls, parts: Parts) -> "TextFeatures":
-        return cls(Terms(**within("phrases", parts)), Terms(**within("pieces", parts)))
+        return cls(Terms.from_parts(within("phrases", parts)), Terms.from_parts(within("pieces", parts)))

@@ -38,7 +38,7 @@ class Mentions:
         known = list(dict.fromkeys(map(_stem_of, names.distinct)))
         used = _stems_in(sample, Terms(known, np.zeros(0)))
         stems = Terms(known, np.log((used.shape[0] + 4) / (texts_with(used) + 3), dtype=np.float32))
-        weights = _stems_in(names, stems) @ diags_array(stems.rarity**2)
+        weights = _stems_in(names, stems) @ diags_array(stems.idf**2)
         shares = csr_array(diags_array(1 / weights.sum(axis=1).clip(1e-9)) @ weights)
         return cls(stems, keep_entries(shares, shares.data > _LEAST_SHARE).T.tocsr())
 
@@ -51,4 +51,4 @@ class Mentions:
 
     @classmethod
     def from_parts(cls, parts: Parts) -> "Mentions":
-        return cls(Terms(**within("stems", parts)), sparse_from(within("shares", parts)))
+        return cls(Terms.from_parts(within("stems", parts)), sparse_from(within("shares", parts)))

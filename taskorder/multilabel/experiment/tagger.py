@@ -29,7 +29,7 @@ class Tagger:
         return averaged(member.probabilities(features) for member in self.members)[0] if features.nnz else None
 
     def to_bytes(self) -> bytes:
-        parts: archive.Parts = {"words": self.terms.names, "rarity": self.terms.rarity, "members": len(self.members)}
+        parts: archive.Parts = {"words": self.terms.names, "rarity": self.terms.idf, "members": len(self.members)}
         for n, member in enumerate(self.members):
             parts |= {f"{n}.columns": member.view.columns, f"{n}.power": member.view.power}
             for name, linear in (("linear", member.linear), ("correction", member.correction)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 
-from taskorder.multilabel.method.liblinear import Binary
+from taskorder.models.liblinear import LibLinear, for_liblinear
 from taskorder.multilabel.method.recipe import Learner
 from taskorder.runtime.arrays import Bools, Floats, Sparse
 from taskorder.runtime.processes import end_with
@@ -39,7 +39,7 @@ class Solver:
         varying = np.flatnonzero((present > 0) & (present < len(truth)))
         count = min(len(varying), max(effective_n_jobs(self.n_jobs), len(varying) // _LABELS_AT_ONCE))
         batches = [varying[start::count] for start in range(count)]  # strided, as common labels are slow and adjacent
-        binary, weights = Binary(learner, cost, self.seed), np.ones(len(truth)) if weights is None else weights
+        binary = LibLinear(learner, cost, self.seed)
         # Processes, because threads would share LibLinear's one random generator and so differ from run to run.
         parallel = Parallel(self.n_jobs, return_as="generator", initializer=end_with, initargs=(os.getpid(),))
         fitted = parallel(delayed(_fit_each)(binary, features, truth[:, batch], weights) for batch in batches)
@@ -48,6 +48,7 @@ class Solver:
         return model
 
 
-def _fit_each(binary: Binary, features: Sparse, truth: Bools, weights: Floats) -> LabelModels:
-    fitted = np.array([binary.fit(features, present, weights) for present in truth.T], np.float32).T
-    return LabelModels(fitted[:-1], fitted[-1])
+def _fit_each(binary: LibLinear, features: Sparse, truth: Bools, weights: Floats | None) -> LabelModels:
+    features = for_liblinear(features)
+    directions, biases = zip(*(binary.fit(features, present, weights) for present in truth.T), strict=True)
+    return LabelModels(np.array(directions, np.float32).T, np.array(biases, np.float32))

@@ -22,8 +22,7 @@ class View:
         rows, sizes = row_of_each_entry(kept), np.abs(kept.data, dtype=np.float64) ** self.power
         sizes /= np.sqrt(np.bincount(rows, sizes**2))[rows]
         values = np.copysign(sizes, kept.data).astype(np.float32)
-        # LibLinear takes 32-bit positions only.
-        return csr_array((values, kept.indices.astype(np.int32), kept.indptr.astype(np.int32)), shape=kept.shape)
+        return csr_array((values, kept.indices, kept.indptr), shape=kept.shape)
 
 
 def used_columns(features: Sparse) -> Ints:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from taskorder.models.text.character_ngrams import PieceFinder, pieces_of
+from taskorder.models.text.character_ngrams import NgramCounter, ngrams_of
 from taskorder.models.text.features import TextFeatures
 from taskorder.models.text.words import words_of
 from tests.support import samples
@@ -29,10 +29,10 @@ def test_the_shortcut_for_ascii_finds_the_same_words(text):
 
 
 @given(*[st.lists(st.text("ab水𠀀", min_size=1, max_size=6), max_size=8)] * 2)
-def test_pieces_are_counted_as_by_hand(known, words):
-    pieces = sorted({piece for word in known for piece in pieces_of(word)})
-    expected = [[pieces_of(word).count(piece) for piece in pieces] for word in words]
-    assert PieceFinder(pieces).count(words).toarray().tolist() == expected
+def test_character_ngrams_are_counted_as_by_hand(known, words):
+    ngrams = sorted({ngram for word in known for ngram in ngrams_of(word)})
+    expected = [[ngrams_of(word).count(ngram) for ngram in ngrams] for word in words]
+    assert NgramCounter(ngrams).count(words).toarray().tolist() == expected
 
 
 @given(st.lists(st.text("ab c", max_size=12), min_size=1, max_size=8))

@@ -1,7 +1,5 @@
 """Each part of the method, against an independent calculation."""
 
-import sys
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -14,7 +12,6 @@ from sklearn.metrics import f1_score, fbeta_score
 from sklearn.preprocessing import normalize
 
 from taskorder.multilabel.method import decisions, metrics, stacking, views
-from taskorder.multilabel.method.liblinear import Binary
 from taskorder.multilabel.method.linear import Solver
 from taskorder.multilabel.method.recipe import Decision
 from taskorder.multilabel.method.sizes import Sizes
@@ -60,16 +57,6 @@ def test_the_split_is_65_to_35_by_time_or_by_seed():
     earlier, later = split(100, False, 1)
     assert (len(later), sorted([*earlier, *later])) == (35, list(range(100)))
     assert later.tolist() == split(100, False, 1)[1].tolist() != split(100, False, 2)[1].tolist()
-
-
-@pytest.mark.parametrize("learner", ["l2", "l1", "svm"])
-def test_liblinear_gives_the_estimators_weights_with_or_without_the_direct_way(problem, learner, monkeypatch):
-    binary = Binary(learner, 3.0, seed=5)
-    data = views.View(np.arange(20), 1.0).of(problem[0]), problem[1][:, 1], np.linspace(0.5, 1.5, 300)
-    direct = binary.fit_directly(*data)
-    monkeypatch.setitem(sys.modules, "sklearn.svm._liblinear", None)
-    assert binary.fit(*data) == pytest.approx(direct)
-    assert direct.argmax() == 1
 
 
 def test_processes_give_the_same_model(problem):

@@ -1,0 +1,16 @@
+from threading import Barrier
+
+import taskorder
+from taskorder.assistant import to_bytes
+from taskorder.runtime import threads
+
+
+def test_every_core_works_at_once(monkeypatch):
+    monkeypatch.setattr(threads, "cores", lambda: 5)
+    meeting = Barrier(5, timeout=30)
+    assert sorted(threads.in_parallel(lambda _: meeting.wait(), range(5))) == list(range(5))
+
+
+def test_training_gives_the_same_on_any_number_of_cores(assistant, repairs_file, monkeypatch):
+    monkeypatch.setattr(threads, "cores", lambda: 7)
+    assert to_bytes(taskorder.train(taskorder.read_records(repairs_file))) == to_bytes(assistant)
