@@ -30,14 +30,19 @@ def read_matrix(content: bytes, file_name: str) -> NamedMatrix:
     if len(content) > _MAX_LENGTH:
         raise InputError(f"{file_name} is too large to be a matrix of up to {MAX_ITEMS} items.")
     text = decode(content, file_name, None, [])
-    delimiter = next((mark for mark in "\t;," if text.count(mark) > text.strip().count("\n") / 2), None)
-    rows = _rows(text, delimiter, file_name)
+    rows = _rows(text, _delimiter(text), file_name)
     sized = next((at for at, row in enumerate(rows[:2]) if len(row) == 1 and row[0].isdecimal()), None)
     if sized is not None and len(rows) > sized + 1:
         return _lolib(int(rows[sized][0][:9]), [cell for row in rows[sized + 1 :] for cell in row if cell], file_name)
     while len(rows) > 1 and len(rows[0]) == 1 < len(rows[-1]):  # a title
         rows = rows[1:]
     return _table(rows, file_name)
+
+
+def _delimiter(text: str) -> str | None:
+    """None for spaces. Commas come last, however evenly they cut: with no header, `0,0;1,5` has decimal ones."""
+    line_ends = text.strip().count("\n")
+    return next((mark for mark in "\t;," if text.count(mark) > line_ends / 2), None)
 
 
 def _rows(text: str, delimiter: str | None, file_name: str) -> list[list[str]]:

@@ -15,6 +15,7 @@ from taskorder.forms.records import Records, renumbered
 from taskorder.forms.settings import Place, Rule, Settings
 from taskorder.ordering import rules
 from taskorder.runtime import plain
+from taskorder.tables.formats.decoding import decode
 from taskorder.tables.options import ReadOptions
 
 FORMAT = 1
@@ -62,15 +63,14 @@ class SettingsFile(BaseModel, extra="forbid"):
     @staticmethod
     def parse(content: bytes, name: str) -> "SettingsFile":
         try:
-            utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-            document = tomllib.loads(content.decode("utf-16" if utf16 else "utf-8-sig"))
+            document = tomllib.loads(decode(content, name, None, []))
             if isinstance(document.get("format"), int) and document["format"] > FORMAT:
                 raise InputError(f"{name} was written by a newer taskorder. Upgrade taskorder to open it.")
             if not document:
                 raise InputError(f"{name} is empty. Download a form's settings from the Forms page, and edit those.")
             return SettingsFile.model_validate(document)
-        except (UnicodeDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InputError(f"{name} is not valid TOML ({error}). Correct it, and save it as UTF-8.") from error
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"{name} is not valid TOML ({error}). Correct it, and try again.") from error
         except ValidationError as error:
             fault = error.errors()[0]
             place = ", ".join(f"number {part + 1}" if isinstance(part, int) else part for part in fault["loc"])

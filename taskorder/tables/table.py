@@ -22,7 +22,8 @@ from taskorder.tables.options import ReadOptions
 
 _WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
 _PARQUET = re.compile(rb"PAR1[\x00-\x08\x15]")
-_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+_JSON = re.compile(r'\s*(?:\{|\[\s*[\[{])\s*"')
+_LINE_OF_JSON = re.compile(r'^[ \t]*(?:\{|\[[ \t]*(?:[\[\]{"\d]|\r?$))|\A\s*\Z', re.MULTILINE)
 _UNCUT = re.compile(r"[,;:\t]|  +")
 _JSON_LINES = (".jsonl", ".ndjson")
 _DOCUMENT = re.compile(r"%PDF|\s*<(?:\?xml|!doctype|html|table|meta)\b", re.IGNORECASE)
@@ -66,7 +67,8 @@ def _read_text(content: bytes, name: str, options: ReadOptions, notes: list[str]
     ending = Path(name.lower().removesuffix(".gz")).suffix
     if _DOCUMENT.match(text):
         raise InputError(f"{name} is a PDF, web page or XML file. Save its table as CSV or xlsx and try again.")
-    if ending in (".json", *_JSON_LINES) or _JSON.match(text):
+    # Where the name agrees, a slight likeness will do, so that broken JSON is refused and not read as CSV.
+    if _JSON.match(text) or (ending in (".json", *_JSON_LINES) and _LINE_OF_JSON.search(text[:1000])):
         columns = read_json(text, name, ending in _JSON_LINES, notes)
         # With no records, JSON has nowhere to name its columns.
         return columns or [RawColumn(number, title, []) for number, (title, _) in enumerate(options.kinds, 1)]

@@ -42,10 +42,10 @@ def test_a_bad_matrix_gets_its_cause(text, message):
 
 
 @given(st.text('012a ,;\t\n"-.', max_size=24))
-def test_any_text_is_a_square_or_a_refusal(text):
+def test_any_text_is_a_square_or_a_refusal_that_names_the_file(text):
     try:
-        read = read_matrix(text.encode(), "m")
+        read = read_matrix(text.encode(), "weights.csv")
     except TaskorderError as error:
-        assert "m" in str(error)
+        assert "weights.csv" in str(error)
     else:
         assert read.weights.shape == (len(read.names),) * 2

@@ -47,3 +47,8 @@ def test_every_setting_survives_the_file(form):
 def test_a_mistake_is_named(form, text, message):
     with pytest.raises(TaskorderError, match=message):
         SettingsFile.parse(text.encode(), "form.toml").applied_to(form)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_the_file_may_be_saved_in_any_usual_encoding(encoding):
+    assert SettingsFile.parse('order = ["Größe"]'.encode(encoding), "form.toml").order == ["Größe"]

@@ -36,7 +36,7 @@ def read(source: TextFile, labels: Sequence[str] | int | None) -> tuple[Dataset,
     inputs = sorted({position for position, each in enumerate(attributes) if each.is_used} - set(positions))
     if not inputs:
         raise InputError(f"{source.name} has no numeric or nominal attribute beside its labels. Name fewer labels.")
-    notes = []
+    notes = list(source.notes)
     if unused := [attribute.name for attribute in attributes if not attribute.is_used]:
         notes.append(f"Strings and dates in {source.name} are not used: {quoted(unused)}.")
     if missing := np.isnan(codes[:, inputs].data).sum():

@@ -1,14 +1,15 @@
 """A text file line by line, with errors that name the line."""
 
-import io
-import json
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from taskorder.errors import InputError
+from taskorder.tables.formats.decoding import decode
 
 LARGEST_NUMBER = 1e15  # its square, summed over many records, still fits single precision
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
 
 
 class Line(NamedTuple):
@@ -25,20 +26,17 @@ class TextFile:
     name: str
     content: bytes
     encoding: str | None = None
+    notes: list[str] = field(default_factory=list)
+    """What reading the lines has assumed."""
 
-    def lines(self, comment: str | tuple[str, ...], strict: bool = True) -> Iterator[Line]:
-        """Trimmed, without blank lines and those that start with `comment`. Only those may be in another encoding."""
-        encoding = self.encoding or json.detect_encoding(self.content)  # UTF-8, -16 or -32, with any BOM
-        try:
-            file = io.TextIOWrapper(io.BytesIO(self.content), encoding, errors="replace")
-            for position, written in enumerate(file, 1):
-                line = Line(self.name, position, written.strip().removeprefix("\ufeff"))
-                if line.text and not line.text.startswith(comment):
-                    if strict and "\ufffd" in line.text:
-                        raise line.error(f"it is not {encoding} text", "Name the encoding, as in --encoding cp1252.")
-                    yield line
-        except (LookupError, UnicodeError) as error:
-            raise InputError(f'{self.name} cannot be read as "{encoding}". Try utf-8, utf-16 or cp1252.') from error
+    def lines(self, comment: str | tuple[str, ...]) -> Iterator[Line]:
+        """The lines, trimmed, without blank ones and those that start with `comment`."""
+        self.notes.clear()
+        text = decode(self.content, self.name, self.encoding, self.notes)
+        for position, match in enumerate(_LINE.finditer(text), 1):
+            trimmed = match[1].strip().removeprefix("\ufeff")
+            if trimmed and not trimmed.startswith(comment):
+                yield Line(self.name, position, trimmed)
 
 
 def number(written: str, line: Line) -> float:

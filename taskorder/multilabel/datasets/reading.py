@@ -44,7 +44,10 @@ def read_datasets(
 
 
 def _format(source: TextFile) -> Format:
-    first = next((line.text for line in source.lines(comment=("%", "#"), strict=False)), "")
+    try:
+        first = next((line.text for line in source.lines(comment=("%", "#"))), "")
+    except InputError:  # a workbook, say, or text whose fault its own reader will name
+        first = ""
     if first.lower().startswith(("@relation", "@attribute")):
         return Format.ARFF
     if svmlight.RECORD.match(first) or svmlight.COUNTS.fullmatch(first):

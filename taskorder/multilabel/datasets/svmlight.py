@@ -1,4 +1,8 @@
-"""Multi-label svmlight: `3,17 1:0.5 24:1` on each line. scikit-learn's reader would not name a bad line."""
+"""Multi-label svmlight: `3,17 1:0.5 24:1` on each line.
+
+scikit-learn's reader refuses files that are in use: with unsorted or hashed feature numbers, a space after a label's
+comma, or a first line of counts. Nor does it name a bad line.
+"""
 
 import re
 from collections.abc import Sequence
@@ -48,7 +52,7 @@ def read(sources: Sequence[TextFile], labels: Sequence[str] | int | None) -> lis
 
 
 def _lines(source: TextFile) -> list[Line]:
-    lines = list(source.lines(comment="#", strict=False))
+    lines = list(source.lines(comment="#"))
     if lines and (counts := COUNTS.fullmatch(lines[0].text)):
         first = lines.pop(0)
         if int(counts[1]) != len(lines):

@@ -105,6 +105,7 @@ def _lines(text: str, name: str) -> Iterator[str]:
 
 
 def _find_delimiter(sample: str) -> str:
+    """The mark that cuts the rows most evenly. clevercsv would cut a lone column of prose at its semicolons."""
     rare = [mark for mark in _RARE_DELIMITERS if mark in sample.partition("\n")[0]]
     return max([*DELIMITERS, *rare], key=lambda candidate: _regularity(sample, candidate))
 

@@ -59,6 +59,12 @@ def test_every_format_gives_the_same_records(load, text, labels, saved_as):
     assert dataset.labels == (("0", "1") if (text, labels) == (SVMLIGHT, "2") else ("a", "b c"))
 
 
+def test_an_encoding_that_was_guessed_is_noted_once(load):
+    dataset = load(DENSE.replace("b c", "Größe").encode("cp1252"), labels="2")
+    assert dataset.labels == ("a", "Größe")
+    assert ["Windows-1252" in note for note in dataset.notes] == [True]
+
+
 def test_mekas_labels_come_first_and_a_missing_one_is_not_answered(load):
     dataset = load("@relation 'x: -C 1'\n@attribute a {1,0}\n@attribute n real\n@data\n1,2\n0,?\n?,3\n")
     assert (dataset.truth[:2].tolist(), dataset.answered.tolist()) == ([[True], [False]], [True, True, False])

@@ -28,6 +28,9 @@ FILES = {
     "carets.txt": saving.as_csv(REPAIRS, delimiter="^"),
     "t.csv.zip": saving.as_zip({"t.csv": saving.as_csv(REPAIRS), "__MACOSX/._t.csv": "x", "README.txt": "x"}),
     "book.zip": saving.as_zip({"in/t.xlsx": as_xlsx({"Log": REPAIRS})}),
+    "csv.json": saving.as_csv(REPAIRS),
+    "csv.jsonl": saving.as_csv(REPAIRS),
+    "json rows.csv": json.dumps(REPAIRS),
     "rows.json": json.dumps(REPAIRS),
     "split.json": json.dumps({"columns": REPAIRS[0], "index": [0, 1, 2], "data": REPAIRS[1:]}),
     "columns.json": json.dumps(COLUMNS),
@@ -64,6 +67,7 @@ def test_json_keeps_numbers_lists_and_nulls_as_written():
         ('[{"a": "\\ud800"}]', "half a character"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
         ("[]", "is empty"),
+        ('// repairs\n[{"a": 1},\n{"a": 2}]', "Line 1 of t.json is not valid JSON"),
     ],
 )
 def test_bad_json_names_the_cause(content, message):
