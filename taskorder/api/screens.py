@@ -4,7 +4,8 @@ from datetime import date
 from typing import Any
 
 from taskorder.entry import Step
-from taskorder.forms.form import ISO_DATES, Field, Need, value_key
+from taskorder.forms.dates import ISO_DATES
+from taskorder.forms.form import Field, Need, value_key
 from taskorder.forms.value_search import rows_are_numbered, search_key
 from taskorder.workspace import Workspace, drafts, examples, explanations, suggestions
 from taskorder.workspace.drafts import Draft

@@ -1,12 +1,15 @@
-"""Telling whether a column holds dates, and how they are written."""
+"""The one date parser: whether a column holds dates, how they are written, and the time that a cell stands for."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
-from taskorder.forms.form import ISO_DATES
+from taskorder.forms.numbers import without_placeholders
+
+ISO_DATES = "ISO8601"
+"""The date format that stands for 2026-12-31 with any time after it. It is pandas' name for them."""
 
 _NAMED_MONTHS = [
     *(
@@ -63,16 +66,29 @@ class Dates:
 
 
 def looks_like_a_date(cell: str) -> bool:
-    return _SHAPE.fullmatch(cell) is not None or (
-        _ISO_DAY.match(cell) is not None and parse(cell, ISO_DATES) is not None
-    )
+    return bool(_SHAPE.fullmatch(cell) or _parse(cell, ISO_DATES))
 
 
 def is_date(cell: str) -> bool:
     """Whether the cell is a real day in any of the known spellings."""
-    shape = _SHAPE.fullmatch(cell)
-    day = _FLOURISH.sub("", shape["day"]) if shape else ""
-    return parse(cell, ISO_DATES) is not None or (bool(day) and any(parse(day, each) for each in _DAYS))
+    if _parse(cell, ISO_DATES):
+        return True
+    if not (shape := _SHAPE.fullmatch(cell)):
+        return False
+    day = _FLOURISH.sub("", shape["day"])
+    return any(_parse(day, each) for each in _DAYS)
+
+
+def moment_of(cell: str, date_format: str) -> datetime | None:
+    """A cell as a time in UTC. It may leave out the format's time of day, or be an ISO date instead."""
+    cell = cell.strip()
+    moment = _parse(cell, date_format) or _parse(cell, day_format(date_format)) or _parse(cell, ISO_DATES)
+    if moment is None:
+        return None
+    try:
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except OverflowError:
+        return None
 
 
 def day_format(date_format: str) -> str:
@@ -83,19 +99,19 @@ def day_format(date_format: str) -> str:
     return re.split(r"(?:,? | at |:)%[HI]", date_format)[0]
 
 
-def parse(cell: str, date_format: str) -> datetime | None:
+def _parse(cell: str, date_format: str) -> datetime | None:
     try:
         if date_format == ISO_DATES:
             return datetime.fromisoformat(cell.removesuffix(" UTC")) if _ISO_DAY.match(cell) else None
         return datetime.strptime(cell, date_format)  # noqa: DTZ007  (most cells name no zone)
-    except ValueError:
+    except (ValueError, re.error):  # a settings file may give any format
         return None
 
 
 def spell(moment: datetime, date_format: str | None) -> str:
-    if date_format in (None, ISO_DATES):
+    if date_format is None or date_format == ISO_DATES:
         return moment.isoformat(" ").removesuffix(" 00:00:00")
-    return moment.strftime(date_format or "").strip()
+    return moment.strftime(date_format).strip()
 
 
 def from_serial(cell: str) -> datetime | None:
@@ -107,26 +123,38 @@ def from_serial(cell: str) -> datetime | None:
     return _SERIAL_ZERO + timedelta(seconds=round(float(cell) * 86_400)) if _SERIAL.fullmatch(cell) else None
 
 
+def certain_format(cells: Iterable[object]) -> str | None:
+    """The format of a column of stored cells, if they are dates and can be read in only one way."""
+    written = {cell.strip() for cell in cells if isinstance(cell, str)}
+    found = find_dates(without_placeholders(written - {""}))
+    return found.format(None) if found else None
+
+
 def find_dates(cells: Collection[str]) -> Dates | None:
     """How a column's distinct cells are written, if they are dates."""
     sample = sorted(cells)[:: len(cells) // 500 + 1]
     needed = _SHARE * len(sample)
     if not sample or sum(map(looks_like_a_date, sample)) < needed:
         return None
-    if sum(parse(cell, ISO_DATES) is not None for cell in sample) >= needed:
+    if sum(_parse(cell, ISO_DATES) is not None for cell in sample) >= needed:
         return Dates((ISO_DATES,))
     shapes = [shape for cell in sample if (shape := _SHAPE.fullmatch(cell))]
     written = Counter(shape["day"] for shape in shapes)
-    days = _best(_DAYS + _YEAR_FIRST * _may_begin_with_years(written), written, needed)
+    days = _best(_DAYS + _YEAR_FIRST if _may_begin_with_years(written) else _DAYS, written, needed)
     if len(days) > 1:  # one cell outside the sample may settle it
         every_day = Counter({shape["day"] for cell in cells if (shape := _SHAPE.fullmatch(cell))})
         days = _best(days, every_day, _SHARE * len(every_day)) or days
-    zone = match[0] if shapes and (match := _ZONE.search(shapes[0]["time"] or "")) else ""
-    times = _best([time + zone for time in _TIMES], Counter(shape["time"] or "" for shape in shapes), needed)
+    times = _time_formats(Counter(shape["time"] or "" for shape in shapes), needed)
     if days and times:
         return Dates(tuple(day + times[0] for day in days))
     few = sample[:: len(sample) // 40 + 1]
     return Dates(()) if days or sum(map(is_date, few)) >= _SHARE * len(few) else None
+
+
+def _time_formats(times: Counter[str], needed: float) -> list[str]:
+    named_zone = _ZONE.search(next(iter(times), ""))
+    zone = named_zone[0] if named_zone else ""
+    return _best([time + zone for time in _TIMES], times, needed)
 
 
 def _may_begin_with_years(days: Collection[str]) -> bool:
@@ -138,10 +166,12 @@ def _best(formats: Iterable[str], cells: Counter[str], needed: float) -> list[st
     """The formats that fit the most cells, and at least `needed`. Of those that read them alike, the first."""
     readings: dict[tuple[datetime | None, ...], tuple[int, str]] = {}
     for candidate in formats:
-        moments, fitting = [], cells.total()
+        moments = []
+        fitting = cells.total()
         for cell, count in cells.items():
-            moments.append(moment := parse(cell, candidate))
-            fitting -= count * (moment is None)
+            moments.append(_parse(cell, candidate))
+            if moments[-1] is None:
+                fitting -= count
             if fitting < needed:
                 break
         else:

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from taskorder.errors import InputError, not_found
-from taskorder.forms.form import ISO_DATES, Field, Form, Kind, value_key
+from taskorder.forms.dates import ISO_DATES, certain_format
+from taskorder.forms.form import Field, Form, Kind, value_key
 
 
 def add_field(form: Form, name: str, kind: Kind, values: Iterable[str] = ()) -> Form:
@@ -13,15 +14,16 @@ def add_field(form: Form, name: str, kind: Kind, values: Iterable[str] = ()) -> 
     return form.with_field(with_values(field, values) if field.is_choice else field)
 
 
-def with_kind(field: Field, kind: Kind) -> Field:
-    """Only changes that every stored answer survives."""
-    changed = replace(field, kind=kind, date_format=field.date_format if kind is Kind.DATE else None)
+def with_kind(field: Field, kind: Kind, cells: Iterable[object] = ()) -> Field:
+    """Only changes that every stored answer survives are made. A date takes its format from the stored `cells`."""
     if kind not in kinds_open_to(field):
         raise InputError(
             f'"{field.name}" cannot change from {field.kind} to {kind}, as its stored answers would not fit. '
             "Export the records, and make a new form of them."
         )
-    return changed
+    if kind is Kind.DATE:
+        return replace(field, kind=kind, date_format=field.date_format or certain_format(cells))
+    return replace(field, kind=kind, date_format=None)
 
 
 def kinds_open_to(field: Field) -> list[Kind]:

@@ -7,17 +7,14 @@ ever grow at the end, so ids are stable: a new name changes no record and no mod
 import dataclasses
 import unicodedata
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 
 from taskorder.errors import InputError, not_found, quoted
+from taskorder.forms import dates
 from taskorder.forms.settings import Rule, Settings
-
-ISO_DATES = "ISO8601"
-"""The date format that stands for 2026-12-31 with any time after it. It is pandas' name for them."""
 
 
 class Kind(StrEnum):
@@ -115,14 +112,7 @@ class Field:
 
     def moment(self, text: str) -> datetime | None:
         """A date field's cell as a time in UTC. None if it is no date, or the field's format is not certain."""
-        for written_as in (self.date_format, ISO_DATES) if self.date_format else ():
-            with suppress(ValueError, OverflowError):
-                if written_as == ISO_DATES:
-                    moment = datetime.fromisoformat(text.strip())
-                else:
-                    moment = datetime.strptime(text.strip(), written_as)  # noqa: DTZ007
-                return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-        return None
+        return dates.moment_of(text, self.date_format) if self.date_format else None
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from taskorder.forms.form import Field, Form
+from taskorder.forms.dates import certain_format
+from taskorder.forms.form import Field, Form, Kind
 from taskorder.runtime.arrays import Ints
 
 Cell: TypeAlias = str | tuple[int, ...] | None
@@ -85,12 +86,21 @@ class Records:
 
     @cached_property
     def moments(self) -> list[datetime | None]:
-        if (field := self.form.date_field) is None:
+        """Each record's time: by its date or, failing that, by the order in which the records came."""
+        if (field := self.form.date_field or self._date_field_by_cells()) is None:
             if self.arrivals is None:
                 return [None] * len(self)
             return [datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=int(each)) for each in self.arrivals]
         parsed = {cell: field.moment(cell or "") for cell in set(self.columns[field.id])}
         return [parsed[cell] for cell in self.columns[field.id]]
+
+    def _date_field_by_cells(self) -> Field | None:
+        """A date field whose format the form does not state, but whose cells leave no doubt."""
+        for field in self.form.fields:
+            may_date = field.kind is Kind.DATE and not field.asked_last
+            if may_date and (date_format := certain_format(self.columns[field.id])):
+                return replace(field, date_format=date_format)
+        return None
 
     def openings(self) -> list[Opening]:
         return list(map(Opening, self.texts(), self.moments))

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from taskorder.errors import InputError
 from taskorder.forms import dates
-from taskorder.forms.form import ISO_DATES, Field, Kind
+from taskorder.forms.form import Field, Kind
 from taskorder.forms.numbers import is_number
 
 _EXAMPLE = datetime.fromisoformat("2026-12-31")
@@ -16,14 +16,7 @@ def check_typed(field: Field, text: str) -> None:
         return
     if field.kind is Kind.NUMBER and not is_number(text):
         raise InputError(f'"{field.name}" takes a number, such as 12 or 3.5, but got "{text}".')
-    if field.kind is Kind.DATE and not _is_date(text, field.date_format):
-        examples = dict.fromkeys(
-            dates.spell(_EXAMPLE, each and dates.day_format(each)) for each in (field.date_format, ISO_DATES)
-        )
+    if field.kind is Kind.DATE and not (field.moment(text) if field.date_format else dates.is_date(text)):
+        formats = (dates.day_format(field.date_format or dates.ISO_DATES), dates.ISO_DATES)
+        examples = dict.fromkeys(dates.spell(_EXAMPLE, each) for each in formats)
         raise InputError(f'"{field.name}" takes a date, such as {" or ".join(examples)}, but got "{text}".')
-
-
-def _is_date(text: str, date_format: str | None) -> bool:
-    if date_format is None:
-        return dates.is_date(text)
-    return any(dates.parse(text, each) for each in (date_format, dates.day_format(date_format), ISO_DATES))

@@ -5,9 +5,6 @@ import math
 from collections.abc import Iterable
 from datetime import datetime, time, timedelta
 
-PLACEHOLDERS = {"", "-", "--", "?", "n/a", "#n/a", "na", "nan", "none", "null", "tbd", "unknown", "pending", "missing"}
-"""What people write where they have no date or number."""
-
 _LABELS = ("name", "label", "value", "title")
 
 
@@ -31,7 +28,8 @@ def cell_text(cell: object) -> str:
             return cell.date().isoformat()
         case timedelta():
             minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
-            return f"{'-' * (cell.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+            sign = "-" if cell.days < 0 else ""
+            return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
         case bytes():
             return cell.decode(errors="backslashreplace")
     return str(cell)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from taskorder.errors import InputError, quoted
-from taskorder.forms import edits
+from taskorder.forms import dates, edits
 from taskorder.forms.form import Field, Form, Kind, value_key
 from taskorder.forms.records import Column, Records, as_column
 from taskorder.tables.options import ReadOptions
@@ -78,7 +78,7 @@ def _dated(source: Field, target: Field, column: Column, notes: list[str]) -> Co
         return column
     moments = {cell: source.moment(cell) for cell in set(column) if cell}
     spelled = {
-        cell: moment.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
+        cell: dates.spell(moment.replace(tzinfo=None), dates.ISO_DATES)
         for cell, moment in moments.items()
         if moment and moment != target.moment(cell)
     }

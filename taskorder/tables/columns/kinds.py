@@ -7,8 +7,7 @@ from functools import cached_property
 
 from taskorder.forms.dates import Dates, find_dates, looks_like_a_date
 from taskorder.forms.form import Kind, value_key
-from taskorder.forms.numbers import is_number, is_quantity
-from taskorder.tables.cells import PLACEHOLDERS
+from taskorder.forms.numbers import is_number, is_quantity, without_placeholders
 from taskorder.tables.columns import lists
 from taskorder.tables.columns.known_values import guided_by
 
@@ -66,9 +65,7 @@ class Profile:
 
     @cached_property
     def _known(self) -> list[str]:
-        """The cells without such as "n/a", unless those are many of them."""
-        known = [cell for cell in self.cells if len(cell) > 7 or cell.casefold() not in PLACEHOLDERS]
-        return known if len(known) > 0.7 * len(self.cells) else list(self.cells)
+        return without_placeholders(self.cells)
 
     @cached_property
     def dates(self) -> Dates | None:

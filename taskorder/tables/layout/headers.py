@@ -7,8 +7,7 @@ from itertools import pairwise
 from statistics import median_low
 
 from taskorder.forms.dates import looks_like_a_date
-from taskorder.forms.numbers import is_number
-from taskorder.tables.cells import PLACEHOLDERS
+from taskorder.forms.numbers import PLACEHOLDERS, is_number
 
 Row = list[str]
 

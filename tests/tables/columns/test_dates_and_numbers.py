@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 import pytest
 
 from taskorder.errors import InputError
-from taskorder.forms.form import ISO_DATES, Field, Kind
+from taskorder.forms.dates import ISO_DATES
+from taskorder.forms.form import Field, Kind
 from taskorder.forms.validation import check_typed
 from tests.tables.saving import reading
 
@@ -20,6 +21,7 @@ def column(cells, title="when", **options):
     "spelling",
     [
         *("%Y-%m-%d", "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S.%f+02:00", "%Y/%m/%d", "%Y%m%d", "%Y年%m月%d日"),
+        *("%Y-%m-%d %H:%M:%S UTC", "%Y-%m-%d %H:%M:%S.%f UTC", "%Y-%m-%d %H:%M:%S CET"),
         *("%d/%m/%Y", "%d-%m-%y", "%m/%d/%y", "%d.%m.%Y %H:%M", "%m/%d/%Y, %I:%M:%S %p", "%d/%b/%y %I:%M %p", "%d%b%Y"),
         *("%Y/%m/%d %I:%M:%S %p GMT+1", "%d.%m.%Y, %H:%M Uhr", "%d/%m/%Y %H.%M", "%Y. %m. %d.", "%a %m/%d/%y"),
         *("%d %b, %Y", "%b-%d-%Y", "%d%b%Y:%H:%M:%S", "%d-%b-%y %I.%M.%S.%f %p"),
@@ -109,7 +111,5 @@ def test_typed_text_is_checked(kind, date_format, good, bad, example):
 
 
 def test_checking_and_options_load_nothing_heavy():
-    script = (
-        "import sys, taskorder.tables.typed, taskorder.tables.options; print({'numpy', 'pandas'} & set(sys.modules))"
-    )
+    script = "import sys, taskorder.forms.validation, taskorder.tables.options; print({'numpy', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
