@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import count, groupby
+from itertools import chain, count, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -52,33 +51,37 @@ def fill_table(
     """`as_lists` is for JSON, which has lists of its own. Otherwise values are joined as the file joins them."""
     blanks_open = replace(options, missing=(*options.missing, ""))
     read, table = matching.read_with_table(suggester.form, content, file_name, blanks_open)
-    records, written = matching.fitted(read, suggester.form), table.columns
-    columns: dict[str, list[Any]] = {name: list(column.cells) for name, column in written.items()}
-    header, joiners = dict(zip((field.name for field in read.form.fields), written, strict=True)), {}
+    records = matching.fitted(read, suggester.form)
+    columns: dict[str, list[Any]] = {title: list(column.cells) for title, column in table.columns.items()}
+    written_as = dict(zip((field.name for field in read.form.fields), table.columns, strict=True))
+    titles = {field.id: written_as.get(field.name, field.name) for field in records.form.choice_fields}
+    separators = {}
     for field in records.form.choice_fields:
-        cells = columns.setdefault(header.setdefault(field.name, field.name), [""] * len(records))
+        cells = columns.setdefault(titles[field.id], [""] * len(records))
         answers = [as_answer(field, cell) for cell in records.columns[field.id]]
-        joiners[field.id] = list if as_lists else partial(_joined, options.separator or _separator(cells, answers))
+        separators[field.id] = options.separator or _separator(cells, answers)
         if as_lists:
             cells[:] = map(_as_json, cells, answers)
-    marks: list[list[FilledCell]] = [[] for _ in range(len(records))]
-    for guess in guesses(Suggester(records.form, suggester.model), records, threshold, progress):
-        if not (columns[header[guess.field.name]][guess.row] or "").strip():  # a "?" that someone wrote stays
-            columns[header[guess.field.name]][guess.row] = joiners[guess.field.id](guess.values)
-            marks[guess.row].append(guess)
-    columns[_free("filled", columns)] = [lists.SEPARATOR.join(header[each.field.name] for each in row) for row in marks]
-    columns[_free("confidence", columns)] = [
-        min((round(each.confidence, 3) for each in row), default=None) for row in marks
-    ]
-    blanks = sum(cell is None for field in records.form.choice_fields for cell in records.columns[field.id])
-    return Filled(columns, blanks, sum(map(len, marks)), read.notes)
+
+    filled: list[dict[str, float]] = [{} for _ in range(len(records))]
+    with_new_values = Suggester(records.form, suggester.model)
+    for row, field, values, confidence in guesses(with_new_values, records, threshold, progress):
+        cells = columns[titles[field.id]]
+        if not (cells[row] or "").strip():  # a "?" that someone wrote stays
+            cells[row] = values if as_lists else _joined(separators[field.id], values)
+            filled[row][titles[field.id]] = round(confidence, 3)
+    columns[_free("filled", columns)] = [lists.SEPARATOR.join(confidences) for confidences in filled]
+    columns[_free("confidence", columns)] = [min(confidences.values(), default=None) for confidences in filled]
+    blanks = sum(cell is None for field_id in titles for cell in records.columns[field_id])
+    return Filled(columns, blanks, sum(map(len, filled)), read.notes)
 
 
 def guesses(
     suggester: Suggester, records: Records, threshold: float, progress: Progress = silent
 ) -> Iterator[FilledCell]:
     """For each open field, the values that reach the threshold. Where "none" is likelier than any, it stays blank."""
-    openings, answers = records.openings(), suggester.layout.encode(records)
+    openings = records.openings()
+    answers = suggester.layout.encode(records)
 
     def guess(rows: slice) -> list[FilledCell]:
         situation = suggester.situation(suggester.model.read(openings[rows]), answers[rows])
@@ -112,15 +115,16 @@ def _separator(cells: Sequence[str], answers: Sequence[Answer]) -> str | None:
         if isinstance(answer, list) and answer and cell.startswith("[") and not answer[0].startswith("["):
             return None
         if isinstance(answer, list) and len(answer) > 1:
-            return next(
-                (each for each in _SEPARATORS if value_key(each.join(answer)) == value_key(cell)), lists.SEPARATOR
-            )
+            fitting = (each for each in _SEPARATORS if value_key(each.join(answer)) == value_key(cell))
+            return next(fitting, lists.SEPARATOR)
     return lists.SEPARATOR
 
 
 def _as_json(cell: str, answer: Answer) -> Answer:
     """A list, in the cell's own spelling where it holds just one value."""
-    return [cell] if answer and value_key(cell) == value_key(answer[0]) else cell or None if answer is None else answer
+    if answer is None:
+        return cell or None
+    return [cell] if answer and value_key(cell) == value_key(answer[0]) else answer
 
 
 def _joined(separator: str | None, values: list[str]) -> str:
@@ -128,4 +132,5 @@ def _joined(separator: str | None, values: list[str]) -> str:
 
 
 def _free(name: str, taken: dict[str, Any]) -> str:
-    return next(each for n in count(1) if (each := name if n == 1 else f"{name} {n}") not in taken)
+    names = chain([name], (f"{name} {number}" for number in count(2)))
+    return next(each for each in names if each not in taken)

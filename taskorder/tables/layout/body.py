@@ -11,7 +11,8 @@ from taskorder.forms.dates import looks_like_a_date
 from taskorder.runtime.arrays import Ints
 from taskorder.tables.grid import Grid, RawColumn
 from taskorder.tables.layout.headers import Header, find_header
-from taskorder.tables.layout.strays import Body
+from taskorder.tables.layout.rows import Body
+from taskorder.tables.layout.strays import find_strays
 
 _SAMPLE_ROWS = 200
 
@@ -41,7 +42,7 @@ def find_columns(grid: Grid, name: str, names: Collection[str], notes: list[str]
     keep = np.zeros(len(grid), bool)
     if len(body := used[header.end :]):
         keep[body] = True
-        strays = Body(grid, body, filled, top[header.start : header.end]).strays(top[: header.start])
+        strays = find_strays(Body(grid, body, filled, top[header.start : header.end]), titles=top[: header.start])
         keep[list(strays)] = False
         _note_strays(notes, strays)
     if len(records := np.flatnonzero(keep)):

@@ -111,5 +111,6 @@ def test_typed_text_is_checked(kind, date_format, good, bad, example):
 
 
 def test_checking_and_options_load_nothing_heavy():
-    script = "import sys, taskorder.forms.validation, taskorder.tables.options; print({'numpy', 'pandas'} & set(sys.modules))"
+    modules = "taskorder.forms.validation, taskorder.tables.options"
+    script = f"import sys, {modules}; print({{'numpy', 'pandas'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
