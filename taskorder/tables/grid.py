@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cache
 from itertools import islice, zip_longest
 
@@ -11,6 +12,16 @@ from taskorder.tables.cells import list_text
 _BATCH = 256
 
 
+class Mark(IntEnum):
+    """What a file that taskorder wrote says about itself. Other programs drop the mark when they save the file."""
+
+    NONE = 0
+    LITERAL = 1
+    """The first row is the header, and every other row is a record."""
+    EXPORT = 2
+    """As LITERAL, and several values are joined by `|` or are a JSON list. Nothing else splits a cell."""
+
+
 @dataclass
 class Grid:
     """A sheet or a CSV file before its header is known. It is kept by column, which takes far less memory."""
@@ -18,13 +29,13 @@ class Grid:
     columns: list[list[str]] = field(default_factory=list)
     widths: list[int] = field(default_factory=list)
     """How many cells each row had. The columns hold blanks for the rest."""
-    literal: bool = False
-    """The file is our own export: the first row is the header, and every other row is a record."""
+    mark: Mark = Mark.NONE
     notes: list[str] = field(default_factory=list)
 
     @classmethod
     def from_rows(cls, rows: Iterable[Sequence[str]], name: str) -> "Grid":
-        grid, checked = cls(), _not_too_wide(rows, name)
+        grid = cls()
+        checked = _not_too_wide(rows, name)
         shared: dict[str, str] = {}  # equal cells become one object
         while batch := list(islice(checked, _BATCH)):
             columns = list(zip_longest(*batch, fillvalue=""))
@@ -70,6 +81,8 @@ class RawColumn:
     """The records for which the file says `null`."""
     said_none: Sequence[int] = ()
     """Those for which it says `[]`. That is an answer, even where a blank is not."""
+    separator: str | None = None
+    """What the file itself says stands between values."""
 
 
 def as_lists(columns: Sequence[RawColumn], values: Callable[[tuple[str, ...]], Iterable[str]]) -> list[str]:

@@ -84,8 +84,12 @@ def read_content(content: bytes, file_name: str, options: ReadOptions) -> Readin
 def interpret(table: Table, file_name: str, options: ReadOptions) -> Reading:
     if not options.kinds and not any(column.cells for column in table.columns.values()):
         raise InputError(f"{file_name} has column names but no records. Add at least one row below them.")
-    notes, stated = list(table.notes), _stated_kinds(options, list(table.columns))
-    fields, columns, reasons, ambiguous = [], [], {}, []
+    notes = list(table.notes)
+    stated = _stated_kinds(options, list(table.columns))
+    fields = []
+    columns = []
+    reasons = {}
+    ambiguous = []
     for field_id, (name, raw) in enumerate(table.columns.items()):
         profile = _profile(name, raw, options)
         if stated[name].kind is Kind.DATE if name in stated else _DATE_TITLE.search(name):
@@ -138,9 +142,9 @@ def _profile(name: str, raw: RawColumn, options: ReadOptions) -> Profile:
     counts = Counter(map(str.strip, raw.cells))
     for blank in ("", *map(str.strip, options.missing)):
         del counts[blank]
-    return Profile(
-        counts, options.separator, dict(options.kinds).get(name), raw.listed, dict(options.known).get(name, frozenset())
-    )
+    separator = raw.separator if options.separator is None else options.separator
+    known = dict(options.known).get(name, frozenset())
+    return Profile(counts, separator, dict(options.kinds).get(name), raw.listed, known)
 
 
 def _without_serials(

@@ -43,8 +43,9 @@ def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
     sheets: tuple[str, ...] = ()
     if content.startswith(_WORKBOOKS):
         book = read_workbook(content, name, options.sheet)
-        columns, sheets = join_sheets(book, name, options, notes), book.sheets
-        if not all(grid.literal for grid in book.grids.values()):
+        columns = join_sheets(book, name, options, notes)
+        sheets = book.sheets
+        if not all(grid.mark for grid in book.grids.values()):
             columns = _gathered(columns, options, notes)
     elif options.sheet is not None:
         raise InputError(f"{name} is not a workbook, so it has no sheets. Leave out the option sheet.")
@@ -72,12 +73,14 @@ def _read_text(content: bytes, name: str, options: ReadOptions, notes: list[str]
         columns = read_json(text, name, ending in _JSON_LINES, notes)
         # With no records, JSON has nowhere to name its columns.
         return columns or [RawColumn(number, title, []) for number, (title, _) in enumerate(options.kinds, 1)]
-    grid = delimited.parse(text, name, delimited.is_literal(content))
-    columns, literal = find_columns(grid, name, options.names, notes), grid.literal
+    grid = delimited.parse(text, name, delimited.mark_of(content))
+    columns = find_columns(grid, name, options.names, notes)
+    if grid.mark:
+        return columns
     del grid  # the columns hold the same cells
-    if len(columns) == 1 and not literal and len(_UNCUT.findall(columns[0].title)) > 1:
+    if len(columns) == 1 and len(_UNCUT.findall(columns[0].title)) > 1:
         notes.append("Only one column was found. If there are more, separate them with commas, semicolons or tabs.")
-    return columns if literal else _gathered(columns, options, notes)
+    return _gathered(columns, options, notes)
 
 
 def _gathered(columns: list[RawColumn], options: ReadOptions, notes: list[str]) -> list[RawColumn]:
@@ -94,7 +97,8 @@ def _named(columns: list[RawColumn], notes: list[str]) -> dict[str, RawColumn]:
         for column in columns
     ]
     named: dict[str, RawColumn] = {}
-    written, uses = set(titles), Counter[str]()
+    written = set(titles)
+    uses = Counter[str]()
     for title, column in zip(titles, columns, strict=True):
         name = stem = title or f"column {column.number}"
         while name in named or (name != title and name in written):

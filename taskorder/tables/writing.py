@@ -1,4 +1,7 @@
-"""Records back out, under the source's headers and in its column order, so that they read back the same."""
+"""Records back out, under the source's headers and in its column order, so that they read back the same.
+
+Each CSV file and workbook bears a `Mark`, so the reader has nothing to guess about its rows or its lists.
+"""
 
 import json
 import math
@@ -14,14 +17,12 @@ from typing import TypeAlias
 
 from taskorder.errors import InputError
 from taskorder.forms.form import Field, Kind
-from taskorder.forms.records import Cell, Column, Records
+from taskorder.forms.records import Column, Records
 from taskorder.tables.cells import cell_text, list_text
-from taskorder.tables.columns import lists
-from taskorder.tables.columns.kinds import Profile, guess_kind
+from taskorder.tables.columns.lists import SEPARATOR
 from taskorder.tables.formats import delimited
 from taskorder.tables.formats.formulas import guard
-from taskorder.tables.options import ReadOptions
-from taskorder.tables.table import read_table
+from taskorder.tables.grid import Mark
 
 PlainCell: TypeAlias = str | int | float | bool | None
 
@@ -30,19 +31,20 @@ _ISO_DAY = re.compile(r"(19[1-9]|[2-9]\d\d)\d-\d\d-\d\d")  # spreadsheets miscou
 
 
 def to_csv(records: Records) -> bytes:
-    """ "None" and "not answered" are both blank."""
-    fields = records.form.fields
-    columns = list(map(spreadsheet_cells, fields, records.columns))
-    return _csv([field.name for field in fields], columns, [field.kind is Kind.NUMBER for field in fields])
+    """The answer "none" and a field that was not answered are both blank."""
+    columns = []
+    for field, column in zip(records.form.fields, records.columns, strict=True):
+        cells = _as_text(field, column)
+        guarded = {cell: guard(cell, number=field.kind is Kind.NUMBER) for cell in set(cells)}
+        columns.append(map(guarded.__getitem__, cells))
+    return _csv([field.name for field in records.form.fields], zip(*columns, strict=True), Mark.EXPORT)
 
 
 def to_xlsx(records: Records) -> bytes:
     """Like CSV, but numbers and dates are stored as such wherever that keeps their spelling."""
     fields = records.form.fields
-    columns = (
-        map(_STORED.get(field.kind, str), spreadsheet_cells(field, records.columns[field.id])) for field in fields
-    )
-    return _xlsx([field.name for field in fields], zip(*columns, strict=True))
+    columns = (map(_STORED.get(field.kind, str), _as_text(field, records.columns[field.id])) for field in fields)
+    return _xlsx([field.name for field in fields], zip(*columns, strict=True), Mark.EXPORT)
 
 
 def to_json_lines(records: Records) -> bytes:
@@ -66,9 +68,8 @@ def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[PlainC
     if ending == ".jsonl":
         return _json_lines(dict(zip(header, row, strict=True)) for row in cells)
     if ending == ".xlsx":
-        return _xlsx(header, cells)
-    columns = [list(map(cell_text, column[1:])) for column in zip(header, *cells, strict=True)]
-    return _csv(header, columns, [True] * len(header))
+        return _xlsx(header, cells, Mark.LITERAL)
+    return _csv(header, ([guard(cell_text(cell), number=True) for cell in row] for row in cells), Mark.LITERAL)
 
 
 def rows_to_csv(rows: Iterable[Iterable[object]]) -> bytes:
@@ -77,25 +78,16 @@ def rows_to_csv(rows: Iterable[Iterable[object]]) -> bytes:
         return delimited.write([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
 
 
-def spreadsheet_cells(field: Field, column: Column) -> list[str]:
-    """A field's cells as text. Values are joined by `|`, or written as JSON lists if that would be misread."""
+def _as_text(field: Field, column: Column) -> list[str]:
+    """Values are joined by `|`, or written as JSON lists if one of them has a `|` or looks like such a list."""
     if not field.is_choice:
         return [cell or "" for cell in column]
-    uses = Counter(column)
-    values = {cell: [field.values[value_id] for value_id in cell or ()] for cell in uses}
-    join = lists.SEPARATOR.join if _reads_back_when_joined(field, values, uses) else list_text
-    texts = {cell: join(values[cell]) for cell in uses}
+    answers = {cell: [field.values[value_id] for value_id in cell or ()] for cell in set(column)}
+    used = set(chain.from_iterable(answers.values()))
+    needs_json = any(SEPARATOR in value or value.startswith('["') for value in used)
+    join = list_text if needs_json else SEPARATOR.join
+    texts = {cell: join(values) for cell, values in answers.items()}
     return [texts[cell] for cell in column]
-
-
-def _reads_back_when_joined(field: Field, values: dict[Cell, list[str]], uses: Counter[Cell]) -> bool:
-    """Whether the reader finds the same values, both when it guesses the field's kind and when it is told."""
-    joined = {cell: lists.SEPARATOR.join(labels).strip() for cell, labels in values.items() if labels}
-    counts = Counter({text: uses[cell] for cell, text in joined.items()})
-    guessed, told = Profile(counts), Profile(counts, forced=field.kind)
-    if any(profile.split(text) != values[cell] for profile in (guessed, told) for cell, text in joined.items()):
-        return False
-    return field.kind is Kind.SINGLE or guess_kind(guessed, may_be_text=True).kind is Kind.SINGLE
 
 
 def _ending(path: Path) -> str:
@@ -104,30 +96,16 @@ def _ending(path: Path) -> str:
     return ending
 
 
-def _csv(header: Sequence[str], columns: list[list[str]], are_numbers: list[bool]) -> bytes:
-    """An ordinary file, unless reading it would take a record for a total, say. Then it is marked as literal."""
-    guarded = []
-    for column, number in zip(columns, are_numbers, strict=True):
-        texts = {cell: guard(cell, number) for cell in set(column)}
-        guarded.append([texts[cell] for cell in column])
-
-    def write(literal: bool) -> bytes:
-        with _whole_characters():
-            return delimited.write(chain([map(guard, header)], zip(*guarded, strict=True)), literal)
-
-    content = write(literal=False)
-    with suppress(InputError):
-        read = read_table(content, "export.csv", ReadOptions()).columns
-        if [(name, column.cells) for name, column in read.items()] == list(zip(header, columns, strict=True)):
-            return content
-    return write(literal=True)
+def _csv(header: Sequence[str], guarded_rows: Iterable[Iterable[str]], mark: Mark) -> bytes:
+    with _whole_characters():
+        return delimited.write(chain([map(guard, header)], guarded_rows), mark)
 
 
-def _xlsx(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+def _xlsx(header: Sequence[str], rows: Iterable[Sequence[object]], mark: Mark) -> bytes:
     from taskorder.tables.formats import xlsx_writing  # slow to load
 
     with _whole_characters():
-        return xlsx_writing.write(header, rows)
+        return xlsx_writing.write(header, rows, mark)
 
 
 def _json_lines(objects: Iterable[object]) -> bytes:

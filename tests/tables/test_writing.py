@@ -1,3 +1,5 @@
+import codecs
+import csv
 import io
 import json
 import zipfile
@@ -23,10 +25,14 @@ FORM = Form(
 )
 
 
+def as_export(rows):
+    return codecs.BOM_UTF8 + as_csv([*rows, [], []], quoting=csv.QUOTE_ALL)
+
+
 def test_csv_has_a_bom_and_no_formula():
     records = Records.from_rows(FORM, [("=A1+K2 relay", (), "-1.5"), ("#N/A", None, "-1+1"), ("@x", (), None)])
-    expected = "\ufeff'=report,tags,cost\r\n'=A1+K2 relay,,-1.5\r\n'#N/A,,'-1+1\r\n'@x,,\r\n"
-    assert writing.to_csv(records).decode() == expected
+    expected = [["'=report", "tags", "cost"], ["'=A1+K2 relay", "", "-1.5"], ["'#N/A", "", "'-1+1"], ["'@x", "", ""]]
+    assert writing.to_csv(records) == as_export(expected)
 
 
 def test_json_tells_none_from_not_answered():
@@ -88,9 +94,9 @@ def test_json_lines_read_back_exactly(records):
 
 @settings(max_examples=100 * SCALE)
 @given(any_records(kinds=(Kind.MULTI,)).filter(len))
-def test_lists_read_back_with_no_options(records):
-    again = answers(*written(records, ".csv"))
-    assert [{name: cell or [] for name, cell in row.items()} for row in again] == list(records.answers())
+def test_lists_read_back_with_no_separator_or_list_of_values(records):
+    names = tuple(field.name for field in records.form.fields)
+    assert answers(*written(records, ".csv"), choices=names) == list(records.answers())
 
 
 @pytest.mark.parametrize("ending", writing.WRITERS)
@@ -111,7 +117,7 @@ def test_records_that_look_like_layout_come_back(ending):
 
 
 def test_an_ordinary_table_comes_out_as_it_went_in():
-    assert writing.to_csv(reading(REPAIRS).records) == b"\xef\xbb\xbf" + as_csv(REPAIRS)
+    assert writing.to_csv(reading(REPAIRS).records) == as_export(REPAIRS)
 
 
 def sheet_rows(content):
@@ -132,6 +138,17 @@ def test_xlsx_has_real_numbers_and_dates_but_no_formula_or_link():
     assert [mark for mark in (b"<f>", b"hyperlink", b"\x1b") if mark in sheet] == []
 
 
+def test_text_that_looks_like_a_workbooks_own_markup_survives_xlsx():
+    records = Records.from_rows(Form("t", (Field(0, "report", Kind.TEXT),)), [["<r>a & <b></r>"]])
+    assert sheet_rows(writing.to_xlsx(records)) == [["report"], ["<r>a & <b></r>"]]
+
+
+@pytest.mark.parametrize("ending", [".csv", ".xlsx"])
+def test_plain_rows_keep_their_own_separator(ending):
+    content = writing.write_rows(Path("t" + ending), ["tags"], [["a; b"], ["a"], ["b"]])
+    assert answers(content)[0] == {"tags": ["a", "b"]}
+
+
 def test_xlsx_numbers_add_up_and_keep_their_zeros():
     numbers = ["12.50", "12.5", "3.00", "-0.50", "0.0", "100", "100.0", "0.00010"]
     others = ["-0.0", "007", "01.50", "1.", ".50", "0.000010", "1,50"]
@@ -141,16 +158,16 @@ def test_xlsx_numbers_add_up_and_keep_their_zeros():
 
 
 def test_plain_rows_in_each_format():
-    csv, xlsx, jsonl = (
+    text, xlsx, jsonl = (
         writing.write_rows(Path("t" + ending), ["a", "sure"], iter([["@x", -0.25], [None, float("nan")], ["b", 1]]))
         for ending in writing.WRITERS
     )
-    assert answers(csv, text=("a", "sure")) == [
+    assert answers(text, text=("a", "sure")) == [
         {"a": "@x", "sure": "-0.25"},
         {"a": "", "sure": ""},
         {"a": "b", "sure": "1"},
     ]
-    assert b"'@x" in csv
+    assert b"'@x" in text
     assert sheet_rows(xlsx) == [["a", "sure"], ["@x", -0.25], ["", ""], ["b", 1]]
     assert jsonl == b'{"a": "@x", "sure": -0.25}\n{"a": null, "sure": null}\n{"a": "b", "sure": 1}\n'
 

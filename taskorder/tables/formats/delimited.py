@@ -12,13 +12,13 @@ from taskorder.errors import InputError
 from taskorder.tables import limits
 from taskorder.tables.formats.formulas import shown_text, unguard
 from taskorder.tables.formats.quotes import are_plain_characters, repair_quotes
-from taskorder.tables.grid import Grid
+from taskorder.tables.grid import Grid, Mark
 
 DELIMITERS = ",;\t|"
 _RARE_DELIMITERS = "^~¦\x1f\x01"
 _SAMPLE_ROWS = 200
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
-_LITERAL_HEADER = re.compile(codecs.BOM_UTF8 + rb'(?:(?:"[^"]*+")++,)*+(?:"[^"]*+")++\r\n')
+_QUOTED_HEADER = re.compile(codecs.BOM_UTF8 + rb'(?:(?:"[^"]*+")++,)*+(?:"[^"]*+")++\r\n')
 _BLOCK = 1_000_000
 
 
@@ -26,27 +26,29 @@ class _QuotingError(InputError):
     pass
 
 
-def write(rows: Iterable[Iterable[object]], literal: bool = False) -> bytes:
-    """UTF-8 with a BOM, which Excel needs.
-
-    A literal file quotes every cell and ends in an empty line. Other programs take no notice, and drop that mark
-    when they save the file. It tells `parse` that no row is a title or a total, whatever it looks like.
-    """
+def write(rows: Iterable[Iterable[object]], mark: Mark = Mark.NONE) -> bytes:
+    """UTF-8 with a BOM, which Excel needs. A marked file quotes every cell and ends in one or two empty lines."""
     text = io.StringIO(newline="")
-    csv.writer(text, quoting=csv.QUOTE_ALL if literal else csv.QUOTE_MINIMAL).writerows(rows)
-    return (text.getvalue() + "\r\n" * literal).encode("utf-8-sig")
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL if mark else csv.QUOTE_MINIMAL)
+    writer.writerows(rows)
+    writer.writerows([] for _ in range(mark))
+    return text.getvalue().encode("utf-8-sig")
 
 
-def is_literal(content: bytes) -> bool:
-    return content.endswith(b'"\r\n\r\n') and _LITERAL_HEADER.match(content) is not None
+def mark_of(content: bytes) -> Mark:
+    if not _QUOTED_HEADER.match(content):
+        return Mark.NONE
+    return next((mark for mark in Mark if content.endswith(b'"\r\n' + b"\r\n" * mark)), Mark.NONE)
 
 
-def parse(text: str, name: str, literal: bool = False) -> Grid:
+def parse(text: str, name: str, mark: Mark) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_LENGTH))
-    if literal:
-        delimiter, text = ",", text.removesuffix("\r\n")
+    if mark:
+        delimiter = ","
+        text = text.removesuffix("\r\n" * mark)
     elif hint := _EXCEL_HINT.match(text):
-        delimiter, text = hint[1], "\n" + text[hint.end() :]  # the blank row keeps the rows' numbers
+        delimiter = hint[1]
+        text = "\n" + text[hint.end() :]  # the blank row keeps the rows' numbers
     else:
         delimiter = _find_delimiter(text[:500_000])
     notes: list[str] = []
@@ -55,16 +57,21 @@ def parse(text: str, name: str, literal: bool = False) -> Grid:
     except _QuotingError:
         grid = Grid.from_rows(_rows(repair_quotes(text, delimiter, notes), name, delimiter), name)
     # Another tool's file may have the same look by chance, but ours have one width and no name twice.
-    grid.literal = literal and len(set(grid.widths)) == 1 and len(set(grid.row(0)) - {""}) == len(grid.columns)
+    if len(set(grid.widths)) == 1 and len(set(grid.row(0)) - {""}) == len(grid.columns):
+        grid.mark = mark
     grid.notes = notes
+    _undo_formula_guards(grid)
+    return grid
+
+
+def _undo_formula_guards(grid: Grid) -> None:
     for number, column in enumerate(grid.columns, 1):
         joined = "\n".join(["", *column])  # far quicker than asking each cell
         if '\n="' in joined and (shown := list(map(shown_text, column))) != column:
-            notes.append(f'Column {number} has cells such as ="007", which were read as the text in their quotes.')
+            grid.notes.append(f'Column {number} has cells such as ="007", which were read as the text in their quotes.')
             column[:] = shown
         if "\n'" in joined:
             column[:] = map(unguard, column)
-    return grid
 
 
 def _rows(text: str, name: str, delimiter: str) -> Iterator[list[str]]:
@@ -119,9 +126,11 @@ def _regularity(sample: str, delimiter: str) -> tuple[float, int, int]:
         return 0, 0, 0
     cut = Counter(width for width in widths if width > 1)
     width, count = max(cut.items(), key=lambda item: (item[1], item[0]), default=(0, 0))
+    if not cut or count < min(2, len(widths) / 2):
+        return 0, 0, 0
     # Titles and footnotes stay uncut. Uncut rows in between mean one column with the delimiter in some cells.
-    first, last = (widths.index(width), len(widths) - widths[::-1].index(width)) if cut else (0, 0)
-    if count < min(2, len(widths) / 2) or widths[first:last].count(1) >= count:
+    places = [place for place, each in enumerate(widths) if each == width]
+    if widths[places[0] : places[-1]].count(1) >= count:
         return 0, 0, 0
     # A mark that every record has, but not the header, falls one row short.
     run = max(len(list(rows)) for is_cut, rows in groupby(each > 1 for each in widths) if is_cut)

@@ -12,9 +12,9 @@ from taskorder.errors import InputError, TaskorderError, not_found
 from taskorder.forms.form import value_key
 from taskorder.tables import limits
 from taskorder.tables.cells import cell_text
-from taskorder.tables.formats.workbooks import AUTHOR, Workbook, damaged, too_large
+from taskorder.tables.formats.workbooks import AUTHOR, EXPORT_SUBJECT, Workbook, damaged, too_large
 from taskorder.tables.formats.xlsx_display import restore_display
-from taskorder.tables.grid import Grid
+from taskorder.tables.grid import Grid, Mark
 
 MAX_MEMORY = 4_000_000_000
 
@@ -26,14 +26,16 @@ def read(content: bytes, name: str, wanted: str | None) -> Workbook:
         chosen = [title for title, visible in sheets.items() if visible == SheetVisibleEnum.Visible]
     elif not (chosen := [title for title in sheets if value_key(title) == value_key(wanted)][:1]):
         raise not_found("sheet", wanted, sheets)
-    grids, cells = {}, 0
+    grids = {}
+    cells = 0
     for title in chosen:
         sheet = book.get_sheet_by_name(title)
         height, width = (last + 1 for last in sheet.end or (-1, -1))
         limits.check_shape(height, width, name)
         limits.check_cells(cells := cells + height * width, name)
         grids[title] = grid = Grid.from_rows(_rows(sheet), name)
-        grid.literal = book.workbook_properties.last_modified_by == AUTHOR
+        if book.workbook_properties.last_modified_by == AUTHOR:
+            grid.mark = Mark.EXPORT if book.workbook_properties.subject == EXPORT_SUBJECT else Mark.LITERAL
         restore_display(content, title, grid)
         _fill_merged_cells(sheet, grid)
         del sheet  # before the next one is loaded

@@ -14,7 +14,8 @@ from taskorder.errors import InputError
 from taskorder.tables.grid import Grid
 
 AUTHOR = "taskorder"
-"""Who last saved a literal workbook. A spreadsheet program puts its user's name there."""
+"""Who last saved a marked workbook. A spreadsheet program puts its user's name there."""
+EXPORT_SUBJECT = "Exported records"
 MAX_SECONDS = 300
 
 

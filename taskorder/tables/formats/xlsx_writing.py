@@ -13,7 +13,8 @@ import xlsxwriter
 from xlsxwriter.worksheet import Worksheet
 
 from taskorder.errors import InputError
-from taskorder.tables.formats.workbooks import AUTHOR
+from taskorder.tables.formats.workbooks import AUTHOR, EXPORT_SUBJECT
+from taskorder.tables.grid import Mark
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
@@ -28,10 +29,10 @@ class _TextSheet(Worksheet):  # type: ignore[misc]
         return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", data)
 
 
-def write(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+def write(header: Sequence[str], rows: Iterable[Sequence[object]], mark: Mark) -> bytes:
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
-        book.set_properties({"author": AUTHOR})
+        book.set_properties({"author": AUTHOR, "subject": EXPORT_SUBJECT if mark is Mark.EXPORT else ""})
         sheet = book.add_worksheet("Records", worksheet_class=_TextSheet)
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, min(len(header), MAX_COLUMNS) - 1, 18)

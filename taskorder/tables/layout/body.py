@@ -9,7 +9,8 @@ import numpy as np
 from taskorder.errors import InputError
 from taskorder.forms.dates import looks_like_a_date
 from taskorder.runtime.arrays import Ints
-from taskorder.tables.grid import Grid, RawColumn
+from taskorder.tables.columns.lists import SEPARATOR
+from taskorder.tables.grid import Grid, Mark, RawColumn
 from taskorder.tables.layout.headers import Header, find_header
 from taskorder.tables.layout.rows import Body
 from taskorder.tables.layout.strays import find_strays
@@ -20,8 +21,12 @@ _SAMPLE_ROWS = 200
 def find_columns(grid: Grid, name: str, names: Collection[str], notes: list[str]) -> list[RawColumn]:
     """The table in a grid, or no columns if it is blank. `names` are expected in the header."""
     notes += grid.notes
-    if grid.literal:
-        return [RawColumn(number, cells[0].strip(), cells[1:]) for number, cells in enumerate(grid.columns, 1)]
+    if grid.mark:
+        separator = SEPARATOR if grid.mark is Mark.EXPORT else None
+        return [
+            RawColumn(number, cells[0].strip(), cells[1:], separator=separator)
+            for number, cells in enumerate(grid.columns, 1)
+        ]
     filled = np.zeros(len(grid), int)
     for cells in grid.columns:
         filled += np.frombuffer(bytes(map(bool, map(str.strip, cells))), np.uint8)
