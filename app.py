@@ -7,11 +7,16 @@ from pathlib import Path
 import streamlit as st
 
 from taskorder import api
+from taskorder.api.site import Site
 from taskorder.runtime import startup
 from taskorder.ui import assets
+from taskorder.workspace import Workspace
 from taskorder.workspace.people import Role
 
 PAGES = Path(__file__).resolve().with_name("pages")
+
+# `taskorder app` hands this file its site. Under `streamlit run`, the environment names the workspace.
+site: Site = globals().get("site") or Site.of(Workspace.locate())
 
 
 @asynccontextmanager
@@ -25,6 +30,7 @@ def main() -> None:
     from taskorder.ui import frame
 
     frame.show(
+        site,
         [
             (st.Page(PAGES / "fill.py", title="Fill", icon=":material/edit_note:", default=True), Role.CLERK),
             (st.Page(PAGES / "records.py", title="Records", icon=":material/table_rows:"), Role.CLERK),
@@ -33,9 +39,9 @@ def main() -> None:
             (st.Page(PAGES / "order.py", title="Order", icon=":material/low_priority:"), Role.ANALYST),
             (st.Page(PAGES / "effort.py", title="Effort", icon=":material/insights:"), Role.ANALYST),
             (st.Page(PAGES / "multilabel.py", title="Multi-label F1", icon=":material/sell:"), Role.ANALYST),
-        ]
+        ],
     )
 
 
 # A function, not a script: with a script, a deep link would run a file in pages/ without this one.
-app = st.App(main, lifespan=lifespan, routes=[*api.routes(), *assets.routes()], middleware=api.middleware())
+app = st.App(main, lifespan=lifespan, routes=[*api.routes(), *assets.routes()], middleware=api.middleware(site))

@@ -21,7 +21,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks import generated
 from taskorder.runtime.progress import silent
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import forms, importing, jobs, learning, open_workspace, people, records
+from taskorder.workspace import Workspace, forms, importing, jobs, learning, people, records
 from tests.support.server import CHROMIUM, Server
 
 CLERKS, SECONDS, STEPS = 25, 30, 10_000
@@ -29,7 +29,7 @@ CLERKS, SECONDS, STEPS = 25, 30, 10_000
 
 def trained_demo() -> tuple[int, list[str], dict[str, str]]:
     """The form's id, texts to enter, and a signed-in person's cookie."""
-    workspace = open_workspace()
+    workspace = Workspace.locate()
     form_id = forms.named(workspace, "birdstrikes").id
     if not people.everyone(workspace):
         learning.train_form(workspace, silent, form_id)
@@ -45,7 +45,7 @@ def clerk(client: httpx2.Client, texts: list[str]) -> Iterator[tuple[str, float]
     def send(path: str, body: object) -> Any:
         return client.post(f"/ui/drafts/{path}?form=birdstrikes", json=body).raise_for_status().json()
 
-    text_field = forms.named(open_workspace(), "birdstrikes").form.evidence_fields[0].id
+    text_field = forms.named(Workspace.locate(), "birdstrikes").form.evidence_fields[0].id
     for text in cycle(texts):
         draft, answer = uuid.uuid4().hex, {"field": text_field, "answer": text}
         while answer:
@@ -76,7 +76,7 @@ def clerks() -> None:
             begin = time.monotonic() + 6
             working = [pool.submit(work, number) for number in range(CLERKS)]
             while retraining and not all(each.done() for each in working):
-                job = learning.start(open_workspace(), form_id)  # again as soon as it ends
+                job = learning.start(Workspace.locate(), form_id)  # again as soon as it ends
                 time.sleep(0.5)
             waits = [wait for each in working for wait in each.result()]
             for kind in sorted(dict(waits)):
@@ -86,7 +86,7 @@ def clerks() -> None:
                 print(
                     f"{CLERKS} clerks, {'retraining' if retraining else 'no retraining'}, {kind}: {figures}", flush=True
                 )
-        jobs.cancel(open_workspace(), job)
+        jobs.cancel(Workspace.locate(), job)
 
 
 def memory() -> None:
@@ -102,7 +102,7 @@ def records_page() -> None:
     _, _, cookie = trained_demo()
     with tempfile.TemporaryDirectory() as folder:
         file = importing.File.at(generated.write(Path(folder) / "large.csv", 500_000))
-        importing.open_file(open_workspace(), file, ReadOptions(text=("report",)))
+        importing.open_file(Workspace.locate(), file, ReadOptions(text=("report",)))
     with Server(None) as server, sync_playwright() as playwright:
         context = playwright.chromium.launch(executable_path=CHROMIUM).new_context()
         context.add_cookies([{"name": name, "value": value, "url": server.url} for name, value in cookie.items()])

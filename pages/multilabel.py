@@ -8,7 +8,6 @@ from taskorder.multilabel.experiment import wording
 from taskorder.multilabel.experiment.ingredients import Ingredient
 from taskorder.ui import frame, waiting
 from taskorder.ui.multilabel import record_view, result_charts, run_options, step_table
-from taskorder.workspace import open_workspace
 from taskorder.workspace.analysis import multilabel
 
 form = frame.pick_form("Multi-label F1")
@@ -20,7 +19,7 @@ st.write(
 controls = st.container(horizontal=True, vertical_alignment="center")
 with controls:
     scope = run_options.pick_scope(form)
-ensure = partial(multilabel.ensure_experiment, open_workspace(), scope)
+ensure = partial(multilabel.ensure_experiment, frame.workspace(), scope)
 explanation = "Training about forty models. You can leave this page: the work goes on, and its result is kept."
 kept = multilabel.MultilabelResult.from_json(waiting.until_done(ensure, explanation))
 report = kept.report

@@ -6,7 +6,6 @@ import streamlit as st
 
 from taskorder.ui import frame, waiting
 from taskorder.ui.order import matrix_upload, method_table, planner
-from taskorder.workspace import open_workspace
 from taskorder.workspace.analysis import preferences
 
 stored = frame.pick_form("Order")
@@ -21,7 +20,7 @@ if matrix.open:
 
 with plan if plan.open else methods:
     waiting.until_trained(stored)
-    evidence = preferences.evidence(open_workspace(), stored)
-    ensure = partial(preferences.ensure, open_workspace(), stored, False)
+    evidence = preferences.evidence(frame.workspace(), stored)
+    ensure = partial(preferences.ensure, frame.workspace(), stored, False)
     found = preferences.from_json(waiting.until_done(ensure, "Trying random orders on held-out records."))
     (planner if plan.open else method_table).show(stored, evidence, found)

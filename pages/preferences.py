@@ -9,7 +9,6 @@ from taskorder.scoring.metrics import ADDITIVE, Metric
 from taskorder.ui import frame, waiting
 from taskorder.ui.downloads import download_table
 from taskorder.ui.preferences import heatmap
-from taskorder.workspace import open_workspace
 from taskorder.workspace.analysis import orders, preferences
 
 ENTROPY = "Conditional entropy: from the records alone, with no model"
@@ -23,7 +22,7 @@ st.write(
     "Each cell says how much it helps to ask the **row's** field before the **column's**."
 )
 waiting.until_trained(stored)
-workspace, form = open_workspace(), stored.form
+workspace, form = frame.workspace(), stored.form
 evidence = preferences.evidence(workspace, stored)
 if len(form.choice_fields) < 2:
     st.info("This form has one list to pick from, so there is nothing to put in order.")
@@ -43,7 +42,7 @@ if metric is None:
 else:
     ensure = partial(preferences.ensure, workspace, stored, thorough)
     found = preferences.from_json(waiting.until_done(ensure, "Trying random orders on held-out records."))[metric]
-learned = orders.solve(form, found).order
+learned = orders.solve(workspace, form, found).order
 shown = learned if sorting == "Learned order" else [field.id for field in form.choice_fields]
 matrix = heatmap.Matrix(form, found, metric, learned)
 

@@ -10,7 +10,7 @@ from taskorder.forms.records import Records
 from taskorder.models import archive, registry
 from taskorder.models.model import Model
 from taskorder.ordering import rules
-from taskorder.ordering.adaptive import Adaptation, Policy
+from taskorder.ordering.walk import Adaptation, Walk
 from taskorder.runtime import files, plain
 from taskorder.runtime.progress import Progress, silent
 from taskorder.suggesting.suggester import Suggester
@@ -21,9 +21,12 @@ class Assistant:
     """Suggests values, field by field. Get one from `taskorder.train` or `taskorder.load`."""
 
     def __init__(self, form: Form, model: Model, order: Sequence[int], adaptation: Adaptation | None = None) -> None:
-        self._form, self._model, self._order = form, model, tuple(order)
-        self._adaptation, self._positions = adaptation or Adaptation(), rules.to_positions(form, order)
+        self._form = form
+        self._model = model
+        self._order = tuple(order)
+        self._adaptation = adaptation or Adaptation()
         self._suggester = Suggester(form, model)
+        self._fixed_walk = Walk(self._suggester, rules.to_positions(form, order))
 
     def __repr__(self) -> str:
         return f"<Assistant for {self._form.name!r}: {', '.join(self.order)}>"
@@ -37,15 +40,15 @@ class Assistant:
         """Begin a record, with any values that are known already. `adaptive` lets the order vary with the record."""
         if values is not None and not hasattr(values, "items"):
             raise InputError('Give the known values by field name, as in start({"summary": "Chess engine"}).')
-        policy = self._policy if adaptive else None
-        return Entry(self._suggester, self._positions, policy, {} if values is None else values)
+        walk = self._adaptive_walk if adaptive else self._fixed_walk
+        return Entry(self._suggester, walk, {} if values is None else values)
 
     def save(self, path: files.FilePath) -> None:
         files.write_bytes(path, to_bytes(self))
 
     @cached_property
-    def _policy(self) -> Policy:
-        return Policy(self._suggester, self._positions, self._adaptation)
+    def _adaptive_walk(self) -> Walk:
+        return Walk(self._suggester, rules.to_positions(self._form, self._order), self._adaptation)
 
 
 def train(records: Records, seed: int = 0, *, model: str | None = None, progress: Progress = silent) -> Assistant:

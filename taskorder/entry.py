@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from typing import TypeAlias
 
@@ -13,7 +14,7 @@ from taskorder.errors import InputError
 from taskorder.forms.form import Field, Form
 from taskorder.forms.records import Answer, Cell, Opening, joined_text
 from taskorder.models.model import Reading
-from taskorder.ordering.adaptive import Policy
+from taskorder.ordering.walk import Walk
 from taskorder.suggesting.suggester import Situation, Suggester
 
 Given: TypeAlias = str | float | Iterable[str | float] | None
@@ -42,12 +43,12 @@ class Step:
 class Entry:
     """A record in progress, from `Assistant.start`. It holds only the answers that it is given."""
 
-    def __init__(
-        self, suggester: Suggester, order: Sequence[int], policy: Policy | None, known: Mapping[str, Given]
-    ) -> None:
-        self._suggester, self._form, self._order, self._policy = suggester, suggester.form, order, policy
+    def __init__(self, suggester: Suggester, walk: Walk, known: Mapping[str, Given]) -> None:
+        self._suggester = suggester
+        self._form = suggester.form
+        self._walk = walk
         self._answers: dict[str, Answer] = {}
-        self._cells: list[Cell] = [None] * len(order)
+        self._cells: list[Cell] = [None] * len(walk.choices)
         self._outdated: set[str] = set()
         self._reading: Reading | None = None
         self._situation: Situation | None = None
@@ -71,15 +72,8 @@ class Entry:
 
         A dependent list opens again if its answer does not fit a later change of its parent.
         """
-        fields = self._form.choice_fields
-        is_open = [field.name not in self._answers or field.name in self._outdated for field in fields]
-        if not any(is_open):
-            return None
-        if self._policy is None or self._outdated:
-            position = next(position for position in self._order if is_open[position])
-        else:
-            position = self._policy.choose(self._knowing_all_but(None), np.array([is_open]))[0]
-        return self.suggest(fields[position].name, k)
+        field = next_field(self, self._walk.choices)
+        return None if field is None else self.suggest(field.name, k)
 
     def suggest(self, field: str, k: int | None = 5) -> Step:
         """The `k` likeliest values of a field, given the text and all other answers. `k=None` ranks every value."""
@@ -130,6 +124,20 @@ class Entry:
         if self._situation is None:
             self._situation = suggester.situation(self._reading, suggester.layout.encode_rows([self._cells]))
         return self._situation
+
+
+def walk_of(entry: Entry) -> Walk:
+    return entry._walk
+
+
+def next_field(entry: Entry, among: Iterable[int]) -> Field | None:
+    """The field to ask next, of those with these ids. None if they all have a standing answer."""
+    fields = entry._form.fields
+    settled = entry._answers.keys() - entry._outdated
+    open_ids = {field_id for field_id in among if fields[field_id].name not in settled}
+    situation = None if entry._outdated else partial(entry._knowing_all_but, None)
+    chosen = entry._walk.next_field(open_ids, situation)
+    return None if chosen is None else fields[chosen]
 
 
 def outdated(entry: Entry) -> frozenset[str]:

@@ -11,9 +11,9 @@ from taskorder.forms.settings import ModelName
 from taskorder.models import registry
 from taskorder.models.model import Model
 from taskorder.models.registry import Trial
-from taskorder.ordering import adaptive, methods, rules
-from taskorder.ordering.adaptive import Adaptation
+from taskorder.ordering import methods, rules, walk
 from taskorder.ordering.preferences import Preferences, by_replay, usual_repeats
+from taskorder.ordering.walk import Adaptation
 from taskorder.runtime.progress import Progress, silent, stage
 from taskorder.scoring.metrics import Metric, score
 from taskorder.scoring.replay import Replayer
@@ -47,7 +47,7 @@ def learn(
         replayer = Replayer(trial.model, records.take(trial.held_out))
         preferences = by_replay(replayer, metrics, usual_repeats(len(replayer)), seed, stage(progress, 0.8, 0.95))
         order = methods.solve(preferences[Metric.UTILITY], constraints).order
-        adaptation, utility = adaptive.learn(replayer, order), score(replayer.replay(order))
+        adaptation, utility = walk.learn(replayer, order), score(replayer.replay(order))
     return Learned(model, rules.to_ids(form, order), adaptation, trial, preferences, utility)
 
 

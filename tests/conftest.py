@@ -8,9 +8,10 @@ from hypothesis import settings
 
 import taskorder
 from taskorder.runtime.progress import silent
-from taskorder.store.database import FILE_NAME, Database
+from taskorder.store.database import FILE_NAME
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import importing, learning, open_workspace, restore
+from taskorder.workspace import Workspace, importing, learning
+from taskorder.workspace.backups import restore
 from tests.support import samples
 from tests.support.postgres import PROGRAMS, Postgres
 
@@ -85,12 +86,12 @@ def assistant(repairs_file):
 def trained_home(tmp_path_factory, repairs_file):
     """A home to copy, with the forms "repairs" (id 1) and "awkward" (id 2) trained."""
     home = tmp_path_factory.mktemp("trained")
-    database = Database.in_folder(home)
+    workspace = Workspace(home)
     for file in (repairs_file, samples.write_csv(repairs_file.with_name("awkward.csv"), samples.awkward())):
         learning.train_form(
-            database, silent, importing.open_file(database, importing.File.at(file), ReadOptions()).stored.id
+            workspace, silent, importing.open_file(workspace, importing.File.at(file), ReadOptions()).stored.id
         )
-    database.close()
+    workspace.close()
     return home
 
 
@@ -105,8 +106,8 @@ def postgres(trained_home):
     if PROGRAMS is None:
         pytest.skip("These tests need Postgres installed (Debian: apt install postgresql).")
     with Postgres() as server:
-        with closing(Database(server.create("trained"))) as database:
-            restore(database, trained_home / FILE_NAME)
+        with closing(Workspace(server.create("trained"))) as workspace:
+            restore(workspace, trained_home / FILE_NAME)
         yield server
 
 
@@ -115,5 +116,5 @@ def workspace(request, home, monkeypatch):
     """The trained forms on each kind of database. Commands, routes and servers find it in the environment."""
     if request.param == "postgres":
         monkeypatch.setenv("TASKORDER_DATABASE", request.getfixturevalue("postgres").create(template="trained"))
-    with closing(open_workspace()) as opened:
+    with closing(Workspace.locate()) as opened:
         yield opened

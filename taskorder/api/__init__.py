@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from taskorder.api import health, sign_in
 from taskorder.api.access import Access
 from taskorder.api.guard import Guard
+from taskorder.api.site import Site
 from taskorder.runtime import startup
 
 
@@ -23,9 +24,9 @@ def routes() -> list[BaseRoute]:
     ]
 
 
-def middleware() -> list[Middleware]:
+def middleware(site: Site) -> list[Middleware]:
     """Outermost first."""
-    return [Middleware(Guard), Middleware(Access)]
+    return [Middleware(Guard, site.hosts), Middleware(Access, site.workspace)]
 
 
 class _LoadedLate:

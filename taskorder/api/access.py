@@ -13,7 +13,7 @@ from taskorder.api.guard import UPLOADS, host_of
 from taskorder.api.replies import refuse
 from taskorder.errors import StorageError
 from taskorder.runtime.locations import is_loopback
-from taskorder.workspace import open_workspace, people
+from taskorder.workspace import Workspace, people
 from taskorder.workspace.people import Person, Role
 
 COOKIE = "taskorder_session"
@@ -24,10 +24,14 @@ _SIGN_IN = "Sign in first. A program sends a token, as the header Authorization:
 
 
 class Access:
-    def __init__(self, app: ASGIApp) -> None:
+    """Hands the workspace and the person on to the routes, in the request's scope."""
+
+    def __init__(self, app: ASGIApp, workspace: Workspace) -> None:
         self._app = app
+        self._workspace = workspace
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["workspace"] = self._workspace
         if scope["type"] == "lifespan" or scope["path"] in _OPEN_TO_ALL:
             return await self._app(scope, receive, send)
         request, path = HTTPConnection(scope), scope["path"]
@@ -53,7 +57,7 @@ async def _identify(request: HTTPConnection) -> Person | None:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     by_token = scheme.lower() == "bearer" and request.scope["path"].startswith("/api/")
     secret = token.strip() if by_token else request.cookies.get(COOKIE)
-    return await run_in_threadpool(lambda: people.identify(open_workspace(), secret))
+    return await run_in_threadpool(people.identify, request.scope["workspace"], secret)
 
 
 def _wants_a_page(request: HTTPConnection) -> bool:

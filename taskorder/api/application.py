@@ -1,4 +1,4 @@
-"""What our two FastAPI applications share: who calls, and errors as replies."""
+"""What our two FastAPI applications share: the workspace, who calls, and errors as replies."""
 
 from typing import Annotated, Any
 
@@ -7,6 +7,7 @@ from fastapi.exceptions import RequestValidationError
 
 from taskorder.api.replies import Reply
 from taskorder.errors import AccessError, ConflictError, NotFoundError, StorageError, TaskorderError
+from taskorder.workspace import Workspace
 from taskorder.workspace.people import Person
 
 _STATUS: dict[type[Exception], int] = {AccessError: 403, NotFoundError: 404, ConflictError: 409, StorageError: 503}
@@ -17,7 +18,13 @@ async def _caller(request: Request) -> Person:
     return person
 
 
+async def _workspace(request: Request) -> Workspace:
+    workspace: Workspace = request.scope["workspace"]
+    return workspace
+
+
 Caller = Annotated[Person, Depends(_caller)]
+Served = Annotated[Workspace, Depends(_workspace)]
 
 
 def application(**options: Any) -> FastAPI:

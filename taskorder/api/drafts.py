@@ -6,18 +6,18 @@ from fastapi import Depends, Path
 from pydantic import BaseModel, Field
 
 from taskorder.api import screens
-from taskorder.api.application import Caller, application
+from taskorder.api.application import Caller, Served, application
 from taskorder.api.replies import Reply
 from taskorder.entry import Suggestion
-from taskorder.workspace import drafts, examples, explanations, forms, learning, open_workspace, queue, saving
+from taskorder.workspace import drafts, examples, explanations, forms, learning, queue, saving
 from taskorder.workspace.drafts import Confirmation, Key
 
 app = application(openapi_url=None)
 _ID = r"^[0-9a-f]{32}$"
 
 
-def _key(form: str, draft_id: Annotated[str, Path(pattern=_ID)], caller: Caller) -> Key:
-    return Key(forms.named(open_workspace(), form).id, draft_id, caller.name)
+def _key(workspace: Served, form: str, draft_id: Annotated[str, Path(pattern=_ID)], caller: Caller) -> Key:
+    return Key(forms.named(workspace, form).id, draft_id, caller.name)
 
 
 DraftKey = Annotated[Key, Depends(_key)]
@@ -58,8 +58,7 @@ async def me(caller: Caller) -> str | None:
 
 
 @app.get("/drafts")
-def waiting_work(form: str, caller: Caller) -> Reply:
-    workspace = open_workspace()
+def waiting_work(workspace: Served, form: str, caller: Caller) -> Reply:
     form_id = forms.named(workspace, form).id
     unfinished = [
         {
@@ -74,42 +73,42 @@ def waiting_work(form: str, caller: Caller) -> Reply:
 
 
 @app.post("/drafts/{draft_id}")
-def exchange(key: DraftKey, sent: Exchange) -> Reply:
+def exchange(workspace: Served, key: DraftKey, sent: Exchange) -> Reply:
     """Store answers and get the next screen, in one round trip."""
     confirmations = [
         Confirmation(a.token, a.field, a.answer, a.offered, a.preselected, a.seconds) for a in sent.answers
     ]
-    return Reply(screens.after(open_workspace(), drafts.confirm(open_workspace(), key, confirmations), sent.show))
+    return Reply(screens.after(workspace, drafts.confirm(workspace, key, confirmations), sent.show))
 
 
 @app.post("/drafts/{draft_id}/save")
-def save(key: DraftKey, sent: Save) -> dict[str, int]:
-    record_id = saving.save(open_workspace(), key, sent.revision)
-    learning.keep_up(open_workspace(), key.form_id)
+def save(workspace: Served, key: DraftKey, sent: Save) -> dict[str, int]:
+    record_id = saving.save(workspace, key, sent.revision)
+    learning.keep_up(workspace, key.form_id)
     return {"record": record_id}
 
 
 @app.post("/drafts/{draft_id}/example")
-def load_example(key: DraftKey) -> None:
-    examples.load_example(open_workspace(), key)
+def load_example(workspace: Served, key: DraftKey) -> None:
+    examples.load_example(workspace, key)
 
 
 @app.post("/drafts/{draft_id}/discard")
-def discard(key: DraftKey) -> None:
-    drafts.discard(open_workspace(), key)
+def discard(workspace: Served, key: DraftKey) -> None:
+    drafts.discard(workspace, key)
 
 
 @app.post("/drafts/{draft_id}/claim")
-def claim(key: DraftKey) -> bool:
-    return queue.claim(open_workspace(), key)
+def claim(workspace: Served, key: DraftKey) -> bool:
+    return queue.claim(workspace, key)
 
 
 @app.post("/drafts/{draft_id}/park")
-def park(key: DraftKey, sent: Park) -> None:
-    queue.park(open_workspace(), key, sent.note)
+def park(workspace: Served, key: DraftKey, sent: Park) -> None:
+    queue.park(workspace, key, sent.note)
 
 
 @app.post("/drafts/{draft_id}/why")
-def why(key: DraftKey, sent: WhyQuestion) -> Any:
-    draft = drafts.get(open_workspace(), key)
-    return explanations.why(open_workspace(), draft, drafts.field_with_id(draft.form, sent.field), sent.value)
+def why(workspace: Served, key: DraftKey, sent: WhyQuestion) -> Any:
+    draft = drafts.get(workspace, key)
+    return explanations.why(workspace, draft, drafts.field_with_id(draft.form, sent.field), sent.value)

@@ -4,14 +4,13 @@ Without it, any web site open in the same browser could send answers, or read re
 It runs before Streamlit, which would look up the computer's public address on seeing a foreign Origin.
 """
 
-import os
 import re
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from taskorder.api.replies import refuse
-from taskorder.runtime.locations import HOSTS_VARIABLE, is_loopback
+from taskorder.runtime.locations import is_loopback
 
 MAX_BODY_BYTES = 8_000_000
 MAX_UPLOAD_BYTES = 510 * 2**20
@@ -20,11 +19,12 @@ _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([^\s:/@\[\]]+))(:\d+)?")
 
 
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, hosts: frozenset[str]) -> None:
         self._app = app
+        self._hosts = hosts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "lifespan" and (refusal := _refusal(Headers(scope=scope), scope["path"])):
+        if scope["type"] != "lifespan" and (refusal := _refusal(Headers(scope=scope), scope["path"], self._hosts)):
             await refuse(scope, receive, send, *refusal)
         else:
             await self._app(scope, receive, send)
@@ -36,9 +36,9 @@ def host_of(headers: Headers) -> str:
     return match[1] or match[2] if match else ""
 
 
-def _refusal(headers: Headers, path: str) -> tuple[int, str] | None:
+def _refusal(headers: Headers, path: str, hosts: frozenset[str]) -> tuple[int, str] | None:
     host, origin = host_of(headers), headers.get("origin")
-    if not is_loopback(host) and host not in os.environ.get(HOSTS_VARIABLE, "").lower().replace(",", " ").split():
+    if not is_loopback(host) and host not in hosts:
         return (
             403,
             "taskorder does not answer under this name. Open it at 127.0.0.1, or start it with --allow-host NAME.",

@@ -4,12 +4,12 @@ from starlette.requests import Request
 
 from taskorder.api.replies import Reply
 from taskorder.errors import StorageError
-from taskorder.workspace import open_workspace, people
+from taskorder.workspace import people
 
 
 def check(request: Request) -> Reply:
     try:
-        people.identify(open_workspace(), None)
+        people.identify(request.scope["workspace"], None)
     except StorageError:
         return Reply({"status": "The database cannot be reached."}, 503)
     return Reply({"status": "ok"})

@@ -9,11 +9,11 @@ from fastapi import Depends, Header, Query
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field, StrictFloat, StrictInt, StrictStr
 
-from taskorder.api.application import Caller, application
+from taskorder.api.application import Caller, Served, application
 from taskorder.entry import Suggestion
 from taskorder.errors import InputError, NotFoundError
 from taskorder.forms.form import Kind, Need
-from taskorder.workspace import forms, learning, models, open_workspace, people, records, saving, suggestions
+from taskorder.workspace import forms, learning, models, people, records, saving, suggestions
 
 
 class Problem(BaseModel):
@@ -30,8 +30,8 @@ app = application(
 Value = StrictStr | StrictInt | StrictFloat
 
 
-def _form(form: str) -> forms.StoredForm:
-    return forms.named(open_workspace(), form)
+def _form(workspace: Served, form: str) -> forms.StoredForm:
+    return forms.named(workspace, form)
 
 
 NamedForm = Annotated[forms.StoredForm, Depends(_form)]
@@ -95,8 +95,8 @@ class RecordPage(BaseModel):
 
 
 @app.get("/forms")
-def list_forms() -> FormList:
-    return FormList(forms=[FormName(name=name) for name in forms.names(open_workspace())])
+def list_forms(workspace: Served) -> FormList:
+    return FormList(forms=[FormName(name=name) for name in forms.names(workspace)])
 
 
 @app.get("/forms/{form}")
@@ -120,9 +120,8 @@ def describe_form(stored: NamedForm) -> FormDetails:
 
 
 @app.post("/forms/{form}/suggest")
-def suggest(stored: NamedForm, question: Question) -> Suggested:
+def suggest(workspace: Served, stored: NamedForm, question: Question) -> Suggested:
     """The next field and its suggestions. A form that is still learning suggests the values that were used most."""
-    workspace = open_workspace()
     _check_names(stored, [*question.values, *filter(None, [question.field])])
     if not models.opens(workspace, stored.row.model_id):
         learning.keep_up(workspace, stored.id)
@@ -137,17 +136,22 @@ def suggest(stored: NamedForm, question: Question) -> Suggested:
 
 @app.post("/forms/{form}/records", status_code=201)
 def save_record(
-    stored: NamedForm, sent: Values, caller: Caller, idempotency_key: Annotated[str | None, Header(min_length=1)] = None
+    workspace: Served,
+    stored: NamedForm,
+    sent: Values,
+    caller: Caller,
+    idempotency_key: Annotated[str | None, Header(min_length=1)] = None,
 ) -> Saved:
     """A repeat with the same Idempotency-Key saves nothing, and gets the first reply."""
     _check_names(stored, sent.values)
-    record_id = saving.submit(open_workspace(), stored.id, sent.values, caller.name, idempotency_key)
-    learning.keep_up(open_workspace(), stored.id)
+    record_id = saving.submit(workspace, stored.id, sent.values, caller.name, idempotency_key)
+    learning.keep_up(workspace, stored.id)
     return Saved(id=record_id)
 
 
 @app.get("/forms/{form}/records")
 def list_records(
+    workspace: Served,
     stored: NamedForm,
     caller: Caller,
     after: Annotated[int, Query(ge=0, lt=2**31)] = 0,
@@ -156,7 +160,7 @@ def list_records(
 ) -> RecordPage:
     """Oldest first. This needs the role analyst."""
     people.require(caller, people.Role.ANALYST)
-    workspace, selection = open_workspace(), replace(records.ENTERED if entered else records.EVERY, after_id=after)
+    selection = replace(records.ENTERED if entered else records.EVERY, after_id=after)
     ids = records.ids(workspace, stored.id, selection, limit + 1, newest=False)
     page = records.with_ids(workspace, stored.id, ids[:limit])
     listed = [

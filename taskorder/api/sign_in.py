@@ -13,7 +13,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from taskorder.api.access import COOKIE
 from taskorder.errors import AccessError, StorageError
-from taskorder.workspace import open_workspace, people
+from taskorder.workspace import people
 
 _PAGE = Template(Path(__file__).with_name("sign_in.html").read_text(encoding="utf-8"))
 _OWN_PATH = re.compile(r"/(?![/\\])[^\x00-\x1f\\]*")
@@ -28,7 +28,7 @@ async def page(request: Request) -> Response:
     name, password = sent.get("name", ""), sent.get("password", "")
     try:
         secret = await anyio.to_thread.run_sync(
-            lambda: people.sign_in(open_workspace(), name, password), limiter=_hashing
+            lambda: people.sign_in(request.scope["workspace"], name, password), limiter=_hashing
         )
     except (AccessError, StorageError) as error:
         return _form(name, str(error), {people.TooSoonError: 429, AccessError: 401}.get(type(error), 503))
@@ -41,7 +41,7 @@ async def page(request: Request) -> Response:
 
 def sign_out(request: Request) -> Response:
     with suppress(StorageError):  # the cookie goes in any case
-        people.sign_out(open_workspace(), request.cookies.get(COOKIE, ""))
+        people.sign_out(request.scope["workspace"], request.cookies.get(COOKIE, ""))
     response = RedirectResponse("/sign-in", 303)
     response.delete_cookie(COOKIE)
     return response

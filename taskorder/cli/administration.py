@@ -1,31 +1,35 @@
 """Commands for looking after a workspace."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from taskorder.cli import options, terminal
 
+if TYPE_CHECKING:
+    from taskorder.workspace import Workspace
+
 
 @click.command()
 @click.argument("file", type=options.PATH)
 @options.workspace
-def backup(file: Path) -> None:
+def backup(workspace: "Workspace", file: Path) -> None:
     """Copy everything to FILE. The app can keep running."""
-    from taskorder.workspace import back_up, open_workspace
+    from taskorder.workspace import backups
 
-    back_up(open_workspace(), file)
+    backups.back_up(workspace, file)
     terminal.say(f"Backed up to {file}.")
 
 
 @click.command()
 @click.argument("file", type=options.PATH)
 @options.workspace
-def restore(file: Path) -> None:
+def restore(workspace: "Workspace", file: Path) -> None:
     """Load the backup in FILE into an empty folder or database."""
-    from taskorder import workspace
+    from taskorder.workspace import backups
 
-    workspace.restore(workspace.open_workspace(), file)
+    backups.restore(workspace, file)
     terminal.say(f"Restored {file}.")
 
 
@@ -33,11 +37,10 @@ def restore(file: Path) -> None:
 @click.argument("form")
 @click.option("--use", type=int, metavar="VERSION", help="Do not train, but go back or on to this version.")
 @options.workspace
-def retrain(form: str, use: int | None) -> None:
+def retrain(workspace: "Workspace", form: str, use: int | None) -> None:
     """Train a new version of FORM's model, and use it if it is no worse."""
-    from taskorder.workspace import forms, learning, models, open_workspace
+    from taskorder.workspace import forms, learning, models
 
-    workspace = open_workspace()
     form_id = forms.named(workspace, form).id
     if use is not None:
         models.use(workspace, form_id, use)

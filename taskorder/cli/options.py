@@ -3,6 +3,7 @@
 import csv
 import functools
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,6 @@ from typing import Any
 import click
 
 from taskorder.forms.settings import ModelName
-from taskorder.runtime import locations
 from taskorder.tables.options import DATE_ORDERS, ReadOptions
 
 PATH = click.Path(path_type=Path, readable=False)  # our own messages name the fix
@@ -21,14 +21,16 @@ model = click.option("--model", type=click.Choice([name.value for name in ModelN
 
 
 def workspace(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds --home and --database. While the command runs, `open_workspace()` opens what they name."""
+    """Adds --home and --database, and hands over what they name as one argument, `workspace`."""
 
     @click.option("--home", type=PATH, metavar="DIR", help="Where everything is kept [default: your data folder].")
     @click.option("--database", metavar="URL", help="Keep it in Postgres: postgresql://USER:PASSWORD@HOST/NAME")
     @functools.wraps(command)
     def inside(home: Path | None, database: str | None, **arguments: Any) -> None:
-        with locations.using(home, database):
-            command(**arguments)
+        from taskorder.workspace import Workspace
+
+        with closing(Workspace.locate(home, database)) as located:
+            command(workspace=located, **arguments)
 
     return inside
 

@@ -1,10 +1,14 @@
 """Commands for accounts and tokens."""
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from taskorder.cli import options, terminal
+
+if TYPE_CHECKING:
+    from taskorder.workspace import Workspace
 
 _ROLES = click.Choice(["clerk", "analyst", "admin"])
 
@@ -25,22 +29,22 @@ def _ask_password() -> str:
 @click.argument("name")
 @click.option("--role", type=_ROLES, help="[default: admin for the first account, then clerk]")
 @options.workspace
-def add(name: str, role: str | None) -> None:
+def add(workspace: "Workspace", name: str, role: str | None) -> None:
     """Make an account. Its password is asked for, or read from standard input."""
-    from taskorder.workspace import open_workspace, people
+    from taskorder.workspace import people
 
-    role = role or ("clerk" if people.everyone(open_workspace()) else "admin")
-    people.add(open_workspace(), name, people.Role(role), _ask_password())
+    role = role or ("clerk" if people.everyone(workspace) else "admin")
+    people.add(workspace, name, people.Role(role), _ask_password())
     terminal.say(f'Added "{name}" as {role}.')
 
 
 @user.command("list")
 @options.workspace
-def list_() -> None:
+def list_(workspace: "Workspace") -> None:
     """Show each account with its role and its tokens."""
-    from taskorder.workspace import open_workspace, people
+    from taskorder.workspace import people
 
-    tokens, everyone = people.tokens(open_workspace()), people.everyone(open_workspace())
+    tokens, everyone = people.tokens(workspace), people.everyone(workspace)
     rows = [
         [name, role, ", ".join(each.label for each in tokens if each.person == name)] for name, role in everyone.items()
     ]
@@ -50,11 +54,11 @@ def list_() -> None:
 @user.command()
 @click.argument("name")
 @options.workspace
-def password(name: str) -> None:
+def password(workspace: "Workspace", name: str) -> None:
     """Set a new password, and sign the person out."""
-    from taskorder.workspace import open_workspace, people
+    from taskorder.workspace import people
 
-    people.change(open_workspace(), name, password=_ask_password())
+    people.change(workspace, name, password=_ask_password())
     terminal.say(f'"{name}" has a new password.')
 
 
@@ -62,22 +66,22 @@ def password(name: str) -> None:
 @click.argument("name")
 @click.argument("role", type=_ROLES)
 @options.workspace
-def role(name: str, role: str) -> None:
+def role(workspace: "Workspace", name: str, role: str) -> None:
     """Change a role, and sign the person out."""
-    from taskorder.workspace import open_workspace, people
+    from taskorder.workspace import people
 
-    people.change(open_workspace(), name, role=people.Role(role))
+    people.change(workspace, name, role=people.Role(role))
     terminal.say(f'"{name}" is now {role}.')
 
 
 @user.command()
 @click.argument("name")
 @options.workspace
-def remove(name: str) -> None:
+def remove(workspace: "Workspace", name: str) -> None:
     """Remove an account, which ends its open pages and its tokens. Its records stay."""
-    from taskorder.workspace import open_workspace, people
+    from taskorder.workspace import people
 
-    people.remove(open_workspace(), name)
+    people.remove(workspace, name)
     terminal.say(f'Removed "{name}".')
 
 
@@ -86,10 +90,10 @@ def remove(name: str) -> None:
 @click.option("--label", default="api", show_default=True, help="What will use the token.")
 @click.option("--revoke", is_flag=True, help="End the token with this label.")
 @options.workspace
-def token(name: str, label: str, revoke: bool) -> None:
+def token(workspace: "Workspace", name: str, label: str, revoke: bool) -> None:
     """Print a new API token with the person's role. It cannot be shown again."""
-    from taskorder.workspace import open_workspace, people
+    from taskorder.workspace import people
 
     if revoke:
-        people.revoke_token(open_workspace(), name, label)
-    terminal.say(f'Revoked "{label}".' if revoke else people.issue_token(open_workspace(), name, label))
+        people.revoke_token(workspace, name, label)
+    terminal.say(f'Revoked "{label}".' if revoke else people.issue_token(workspace, name, label))

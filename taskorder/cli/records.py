@@ -3,12 +3,16 @@
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from taskorder.cli import options, sources, terminal
 from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
+
+if TYPE_CHECKING:
+    from taskorder.workspace import Workspace
 
 
 @click.command("import")
@@ -18,14 +22,16 @@ from taskorder.tables.options import ReadOptions
 @sources.settings
 @options.workspace
 @options.reading
-def import_(file: Path, form: str | None, queue: bool, settings: Path | None, read_options: ReadOptions) -> None:
+def import_(
+    workspace: "Workspace", file: Path, form: str | None, queue: bool, settings: Path | None, read_options: ReadOptions
+) -> None:
     """Add the records in FILE to a form. A file that is in already adds nothing."""
     from taskorder.tables.reading import form_name
-    from taskorder.workspace import importing, open_workspace
+    from taskorder.workspace import importing
 
     name = form_name(file.name) if form is None else form
     done = importing.into(
-        open_workspace(), name, importing.File.at(file), read_options, sources.read_settings(settings), queue
+        workspace, name, importing.File.at(file), read_options, sources.read_settings(settings), queue
     )
     terminal.note(done.notes)
     terminal.say(f'Added {terminal.counted(done.added, "record")} to {"the queue of " * queue}"{name}".')
@@ -39,12 +45,12 @@ def import_(file: Path, form: str | None, queue: bool, settings: Path | None, re
     "--since", type=click.DateTime(), metavar="DATE", help="Only those added or changed since, in local time."
 )
 @options.workspace
-def export(form: str, output: Path, entered: bool, since: datetime | None) -> None:
+def export(workspace: "Workspace", form: str, output: Path, entered: bool, since: datetime | None) -> None:
     """Write the records of FORM to a file."""
     from taskorder.tables.writing import writer_for
-    from taskorder.workspace import forms, open_workspace, records
+    from taskorder.workspace import forms, records
 
-    write, workspace = writer_for(output), open_workspace()
+    write = writer_for(output)
     selection = replace(
         records.ENTERED if entered else records.EVERY, since=since and max(since, _LONG_AGO).astimezone()
     )
@@ -65,19 +71,19 @@ _LONG_AGO = datetime.fromisoformat("2000-01-01")  # some systems have no time zo
 @sources.settings
 @options.workspace
 @options.reading
-def audit(source: str, top: int, as_json: bool, settings: Path | None, read_options: ReadOptions) -> None:
+def audit(
+    workspace: "Workspace", source: str, top: int, as_json: bool, settings: Path | None, read_options: ReadOptions
+) -> None:
     """List the answers that are probably miscoded, the most doubtful first."""
     from taskorder.evaluation.audit import flags
     from taskorder.forms.records import as_answer
-    from taskorder.workspace import forms, open_workspace, records
+    from taskorder.workspace import forms, records
 
     if Path(source).is_file():
         history = sources.read(Path(source), read_options, settings)
         ids = list(range(1, len(history) + 1))
     else:
-        ids, history = records.load_with_ids(
-            open_workspace(), forms.named(open_workspace(), source).id, records.LEARNED_FROM
-        )
+        ids, history = records.load_with_ids(workspace, forms.named(workspace, source).id, records.LEARNED_FROM)
     with terminal.progress_bar() as progress:
         found, fields, texts = flags(history, top, progress=progress), history.form.fields, history.texts()
     listed = [

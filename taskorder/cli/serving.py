@@ -1,7 +1,6 @@
 """The command that serves the app."""
 
 import errno
-import os
 import runpy
 import socket
 import threading
@@ -11,14 +10,17 @@ import webbrowser
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from taskorder.cli import options, sources, terminal
 from taskorder.errors import InputError
-from taskorder.runtime.locations import HOSTS_VARIABLE, OPENING_FORM_VARIABLE, bundled, is_loopback
+from taskorder.runtime.locations import bundled, is_loopback
 from taskorder.tables.options import ReadOptions
+
+if TYPE_CHECKING:
+    from taskorder.workspace import Workspace
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORTS = range(8501, 8601)
@@ -36,6 +38,7 @@ USUAL_PORTS = range(8501, 8601)
 @options.workspace
 @options.reading
 def app(
+    workspace: "Workspace",
     file: Path | None,
     port: int | None,
     host: str,
@@ -45,24 +48,26 @@ def app(
     read_options: ReadOptions,
 ) -> None:
     """Serve the app. FILE is imported once, and opened as a form."""
-    from taskorder.workspace import open_workspace, people
+    from taskorder.api.site import Site
+    from taskorder.workspace import people
 
-    if not all(map(is_loopback, (host, *allow_host))) and not people.everyone(open_workspace()):
+    if not all(map(is_loopback, (host, *allow_host))) and not people.everyone(workspace):
         raise InputError(
             "Anyone who can reach this computer could read and change the records. Make an account first, with "
             "the same --home or --database: taskorder user add NAME --role admin"
         )
-    port, workspace = _free_port(host, port), open_workspace()
+    port = _free_port(host, port)
+    opening_form = None
     if file:
         from taskorder.workspace import importing
 
         opened = importing.open_file(workspace, importing.File.at(file), read_options, sources.read_settings(settings))
         terminal.note(opened.notes)
-        os.environ[OPENING_FORM_VARIABLE] = opened.stored.form.name
+        opening_form = opened.stored.form.name
     elif settings or read_options != ReadOptions():
         raise InputError("Options such as --text say how to read a file. Name the FILE too.")
     own_names = [] if is_loopback(host) else [host, socket.gethostname()]
-    os.environ[HOSTS_VARIABLE] = ",".join([os.environ.get(HOSTS_VARIABLE, ""), *own_names, *allow_host])
+    site = Site.of(workspace, *own_names, *allow_host, opening_form=opening_form)
 
     config = dict(_flattened(tomllib.loads(bundled(".streamlit/config.toml").read_text(encoding="utf-8"))))
     config |= {
@@ -74,7 +79,7 @@ def app(
     reached_at = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
     threading.Thread(target=_announce, args=(reached_at, port, not no_browser), daemon=True).start()
     with suppress(KeyboardInterrupt):
-        runpy.run_path(str(bundled("app.py")))["app"].run(config=config)
+        runpy.run_path(str(bundled("app.py")), {"site": site})["app"].run(config=config)
 
 
 def _free_port(host: str, wanted: int | None) -> int:

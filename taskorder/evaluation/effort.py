@@ -13,7 +13,7 @@ from taskorder.forms.records import Records
 from taskorder.models import registry
 from taskorder.models.linear import fit_most_frequent
 from taskorder.ordering import methods, rules
-from taskorder.ordering.adaptive import Policy
+from taskorder.ordering.walk import Walk
 from taskorder.runtime.arrays import Bools, Floats, Ints
 from taskorder.runtime.progress import Progress, silent, stage
 from taskorder.scoring.intervals import Estimate, ratio_of_sums, resampled
@@ -42,7 +42,7 @@ def evaluate(
         replayer, order = Replayer(learned.model, held_out), rules.to_positions(form, learned.order)
         orders = np.tile(order, (len(held_out), 1))
         if form.settings.adaptive:
-            orders = Policy(replayer.suggester, order, learned.adaptation).orders(replayer)
+            orders = Walk(replayer.suggester, order, learned.adaptation).orders(replayer)
         replay, nothing = replayer.replay(orders), np.zeros(len(order), bool)
         defaults = Replayer(fit_most_frequent(training), held_out).replay_knowing(nothing)
         saved_by_chance, steps_by_chance = _in_random_orders(replayer, seed)

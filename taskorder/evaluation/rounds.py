@@ -9,7 +9,7 @@ from taskorder.evaluation import significance
 from taskorder.forms.records import Records
 from taskorder.models.layout import Layout
 from taskorder.models.model import Model
-from taskorder.ordering import adaptive, exact, methods, rules
+from taskorder.ordering import exact, methods, rules, walk
 from taskorder.ordering.entropy import Entropies
 from taskorder.ordering.preferences import Preferences, by_replay
 from taskorder.runtime.arrays import Floats, Ints
@@ -57,8 +57,8 @@ def play(model: Model, ordering: Records, test: Records, expert: Sequence[int], 
     if count := records_for_exact(learner.layout, len(ordering)):
         sample = Replayer(model, ordering.take(np.arange(count)))
         orders[methods.EXACT] = exact.best_orders(sample, [Metric.UTILITY], constraints)[Metric.UTILITY]
-    policy = adaptive.Policy(tester.suggester, paired, adaptive.learn(learner, paired))
-    orders[methods.ADAPTIVE] = policy.orders(tester)
+    adaptive_walk = walk.Walk(tester.suggester, paired, walk.learn(learner, paired))
+    orders[methods.ADAPTIVE] = adaptive_walk.orders(tester)
 
     replays = [tester.replay(order) for order in orders.values()]
     draws = resampled([tally(replay, metric) for replay in replays for metric in Metric], test_seed)

@@ -1,7 +1,6 @@
 """What every page has: the navigation, a title with the choice of form, and a place for errors."""
 
 import html
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NoReturn
@@ -9,10 +8,10 @@ from typing import NoReturn
 import streamlit as st
 
 from taskorder.api.access import COOKIE
+from taskorder.api.site import Site
 from taskorder.errors import AccessError, TaskorderError
-from taskorder.runtime.locations import OPENING_FORM_VARIABLE
 from taskorder.ui.assets import STATIC
-from taskorder.workspace import forms, open_workspace, people
+from taskorder.workspace import Workspace, forms, people
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Person, Role
 
@@ -24,8 +23,9 @@ window.watchingSession ??= setInterval(async () => {
 </script>"""
 
 
-def show(pages: Sequence[tuple[st.Page, Role]]) -> None:
+def show(site: Site, pages: Sequence[tuple[st.Page, Role]]) -> None:
     """Each page with the least role that may open it."""
+    st.session_state["site"] = site
     st.set_page_config(page_icon=str(STATIC / "icon.svg"), layout="wide")
     st.logo(str(STATIC / "icon.svg"))
     try:
@@ -38,8 +38,18 @@ def show(pages: Sequence[tuple[st.Page, Role]]) -> None:
         problem(str(error))
 
 
+def site() -> Site:
+    """What the server was handed. A page is a script, which takes no arguments, so it asks here."""
+    handed: Site = st.session_state["site"]
+    return handed
+
+
+def workspace() -> Workspace:
+    return site().workspace
+
+
 def person() -> Person:
-    if (found := people.identify(open_workspace(), st.context.cookies.get(COOKIE))) is None:
+    if (found := people.identify(workspace(), st.context.cookies.get(COOKIE))) is None:
         raise AccessError("You are signed out. Reload the page to sign in.")
     return found
 
@@ -86,9 +96,8 @@ def problem(message: str) -> None:
 
 def pick_form(title: str) -> StoredForm:
     """The page's title and its form. The choice lives in the URL, and follows the person from page to page."""
-    workspace = open_workspace()
-    names, linked = forms.names(workspace), st.query_params.get("form")
-    wishes = (linked, st.session_state.get("last_form"), os.environ.get(OPENING_FORM_VARIABLE), names[0])
+    names, linked = forms.names(workspace()), st.query_params.get("form")
+    wishes = (linked, st.session_state.get("last_form"), site().opening_form, names[0])
     name = st.session_state["form"] = st.session_state["last_form"] = next(wish for wish in wishes if wish in names)
     with st.container(key="heading", horizontal=True, wrap=False, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
@@ -104,7 +113,7 @@ def pick_form(title: str) -> StoredForm:
     elif linked != name:
         problem(f'There is no form named "{linked}", so this is "{name}".')
     with st.spinner("Opening the form"):
-        return forms.named(workspace, name)
+        return forms.named(workspace(), name)
 
 
 def _link_to_form() -> None:

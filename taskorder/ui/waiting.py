@@ -7,7 +7,7 @@ import streamlit as st
 
 from taskorder.errors import TaskorderError
 from taskorder.ui import frame
-from taskorder.workspace import forms, jobs, learning, open_workspace
+from taskorder.workspace import forms, jobs, learning
 from taskorder.workspace.forms import StoredForm
 
 
@@ -17,7 +17,7 @@ class Starter(Protocol):
 
 def until_trained(form: StoredForm) -> None:
     """Hold the page during a form's first training. Without a model it goes on: a form can always be filled."""
-    workspace = open_workspace()
+    workspace = frame.workspace()
     job = learning.keep_up(workspace, form.id)
     if form.row.model_id is not None or job is None:
         return
@@ -62,5 +62,5 @@ def follow(find: Callable[[], jobs.Job | None]) -> None:
     if job is None or job.state is not jobs.State.RUNNING:
         st.rerun()
     st.progress(min(job.progress, 1.0), job.message)
-    st.button("Cancel", on_click=jobs.cancel, args=(open_workspace(), job))
+    st.button("Cancel", on_click=jobs.cancel, args=(frame.workspace(), job))
     return None

@@ -1,23 +1,74 @@
 """What a front end can do, with a module for each subject. Every function takes the workspace first."""
 
 import os
-from functools import cache
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from contextlib import AbstractContextManager
+from functools import wraps
 from pathlib import Path
-from typing import TypeAlias
+from typing import Concatenate, ParamSpec, TypeVar
 
+from taskorder.errors import InputError
 from taskorder.runtime.locations import DATABASE_VARIABLE, default_home
-from taskorder.store.backups import back_up as back_up
-from taskorder.store.backups import restore as restore
-from taskorder.store.database import Database
+from taskorder.store.database import Database, Transaction
+from taskorder.workspace.cache import Cache
 
-Workspace: TypeAlias = Database
+CACHE_BYTES = 1_500_000_000
 
-
-def open_workspace(home: Path | None = None) -> Workspace:
-    """The workspace in a folder, or else where the environment says. It is made and migrated as needed, once."""
-    if not home and (url := os.environ.get(DATABASE_VARIABLE)):
-        return _at_url(url)
-    return _in_folder((home or default_home()).expanduser().absolute())
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
-_at_url, _in_folder = cache(Database), cache(Database.in_folder)
+class Workspace:
+    """One team's forms, records and accounts: their database, and what this process keeps of it in memory."""
+
+    def __init__(self, location: Path | str) -> None:
+        """`location` is a folder, or a database's URL."""
+        self.location = location
+        self.cache = Cache(CACHE_BYTES)
+        self.failed_runs: defaultdict[str, set[str]] = defaultdict(set)
+        """By a job's key, the runs that this process has seen fail since the last success."""
+        self._database: Database | None = None
+        self._opening = threading.Lock()
+
+    @classmethod
+    def locate(cls, home: Path | None = None, database: str | None = None) -> "Workspace":
+        """The workspace that the options name, or else the environment, or else the user's own."""
+        if home and database:
+            raise InputError("Give --home or --database, but not both: each says where everything is kept.")
+        if not home and (url := database or os.environ.get(DATABASE_VARIABLE)):
+            return cls(url)
+        return cls((home or default_home()).expanduser().absolute())
+
+    @property
+    def database(self) -> Database:
+        """It is opened and migrated at first use, so that a server can start while its database is away."""
+        with self._opening:
+            if self._database is None:
+                location = self.location
+                self._database = Database.in_folder(location) if isinstance(location, Path) else Database(location)
+            return self._database
+
+    def reading(self) -> AbstractContextManager[Transaction]:
+        return self.database.reading()
+
+    def writing(self) -> AbstractContextManager[Transaction]:
+        return self.database.writing()
+
+    def close(self) -> None:
+        if self._database is not None:
+            self._database.close()
+
+
+def cached(
+    function: Callable[Concatenate[Workspace, _Arguments], _Result],
+) -> Callable[Concatenate[Workspace, _Arguments], _Result]:
+    """Keep a function's results in its workspace's cache. Its other arguments must name all that they depend on."""
+
+    @wraps(function)
+    def look_up(workspace: Workspace, /, *arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        key: Hashable = (function, *arguments, *keywords.items())
+        return workspace.cache.get(key, lambda: function(workspace, *arguments, **keywords))
+
+    return look_up

@@ -1,7 +1,6 @@
 """Why a value is suggested, and which answers look unlikely."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from taskorder.forms.records import Answer, as_answer
 from taskorder.models.text.features import TextFeatures
 from taskorder.models.text.similarity import SimilarityIndex
 from taskorder.suggesting.explaining import grounds
-from taskorder.workspace import Workspace, drafts, records, suggestions
+from taskorder.workspace import Workspace, cached, drafts, records, suggestions
 from taskorder.workspace.drafts import Draft
 
 SEARCHED_RECORDS = 20_000
@@ -79,7 +78,7 @@ def _similar(workspace: Workspace, draft: Draft, field: Field, text: str) -> lis
     ][:3]
 
 
-@lru_cache(maxsize=4)
+@cached
 def _index(workspace: Workspace, form_id: int, edition: int) -> tuple[list[int], TextFeatures, SimilarityIndex]:
     """Made anew with each model, or before there is one, with each record."""
     page = records.newest(workspace, form_id, records.LEARNED_FROM, SEARCHED_RECORDS)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 from taskorder.errors import InputError, not_found
 from taskorder.forms import edits
@@ -42,10 +41,6 @@ class StoredForm:
     @property
     def reading(self) -> ReadOptions:
         return plain.load(ReadOptions, self.row.reading)
-
-
-# Every answer needs its form, and a form can have thousands of values. Its revision tells when to load it anew.
-_loaded: WeakKeyDictionary[Workspace, dict[int, tuple[int, Form]]] = WeakKeyDictionary()
 
 
 def names(workspace: Workspace) -> list[str]:
@@ -151,12 +146,8 @@ def delete(workspace: Workspace, form_id: int) -> None:
 
 
 def _with_form(workspace: Workspace, transaction: Transaction, row: FormRow) -> StoredForm:
-    loaded = _loaded.setdefault(workspace, {})
-    revision, form = loaded.get(row.id, (None, None))
-    if form is None or revision != row.revision:
-        form = stored.load(transaction, row)
-        loaded[row.id] = row.revision, form
-    return StoredForm(row, form)
+    """Every answer needs its form, which can have thousands of values. Its revision tells when to load it anew."""
+    return StoredForm(row, workspace.cache.get((Form, row.id, row.revision), lambda: stored.load(transaction, row)))
 
 
 def _row_named(transaction: Transaction, name: str) -> FormRow | None:

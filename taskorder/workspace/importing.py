@@ -16,6 +16,7 @@ from taskorder.store import records as stored_records
 from taskorder.store.searching import Origin, Selection
 from taskorder.tables import matching
 from taskorder.tables.options import ReadOptions
+from taskorder.tables.reading import Reading as Reading
 from taskorder.tables.reading import form_name, read_content
 from taskorder.tables.settings_file import SettingsFile, falling_back
 from taskorder.workspace import Workspace, answers, forms
@@ -38,6 +39,9 @@ class File:
     @cached_property
     def _digest(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
+
+    def read(self, options: ReadOptions) -> Reading:
+        return read_content(self.content, self.name, options)
 
     def digest(self, options: ReadOptions) -> str:
         return self._digest + hashlib.sha256((options.sheet or "").encode(errors="replace")).hexdigest()[:8]
@@ -76,7 +80,7 @@ def into(
     options = settings.read_options(options) if settings else options
     if queue or name in forms.names(workspace):
         return add_file(workspace, forms.named(workspace, name).id, file, options, queue=queue)
-    records = read_content(file.content, file.name, options).records
+    records = file.read(options).records
     records = settings.applied_to_records(records) if settings else records
     order = settings.order_in(records.form) if settings else None
     return create(workspace, replace(records, form=replace(records.form, name=name)), file, options, order=order)

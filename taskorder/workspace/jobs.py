@@ -23,25 +23,26 @@ from typing import Any, TypeAlias
 from taskorder.errors import StorageError, TaskorderError
 from taskorder.runtime import startup
 from taskorder.store import jobs as stored
-from taskorder.store.database import Database, Transaction
+from taskorder.store.database import Transaction
 from taskorder.store.jobs import Job as Job
 from taskorder.store.jobs import State as State
+from taskorder.workspace import Workspace
 
 Task: TypeAlias = Callable[..., Any]
-"""A module-level function of (database, progress, **arguments). Its arguments and its result must fit JSON."""
+"""A module-level function of (workspace, progress, **arguments). Its arguments and its result must fit JSON."""
 
 HEARTBEAT_SECONDS = 0.5
 GIVE_UP_AFTER = timedelta(seconds=20)
 _INTERRUPTED = 130
 
 
-def find(database: Database, key: str) -> Job | None:
-    with database.reading() as transaction:
+def find(workspace: Workspace, key: str) -> Job | None:
+    with workspace.reading() as transaction:
         return _unless_silent(stored.get(transaction, key))
 
 
 def ensure(
-    database: Database, key: str, task: Task, *, again: bool = False, awaited: bool = True, **arguments: Any
+    workspace: Workspace, key: str, task: Task, *, again: bool = False, awaited: bool = True, **arguments: Any
 ) -> Job:
     """The job with this key, started if it never ran or was interrupted. `again` restarts any that has ended.
 
@@ -51,17 +52,23 @@ def ensure(
     def stands(job: Job) -> bool:
         return job.state is State.RUNNING or not (again or job.state is State.INTERRUPTED)
 
-    if (job := find(database, key)) and stands(job):
+    if (job := find(workspace, key)) and stands(job):
         return job
-    with database.writing() as transaction:
+    with workspace.writing() as transaction:
         if (job := _unless_silent(stored.get(transaction, key))) and stands(job):
             return job
         job = stored.begin(transaction, key, uuid.uuid4().hex)
-    orders = {"url": database.url, "key": key, "run": job.run, "arguments": arguments, "niceness": 4 if awaited else 19}
+    orders = {
+        "url": workspace.database.url,
+        "key": key,
+        "run": job.run,
+        "arguments": arguments,
+        "niceness": 4 if awaited else 19,
+    }
     orders["task"] = f"{task.__module__}:{task.__qualname__}"
     # -P keeps a user's own files in the working folder from shadowing modules.
     worker = subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE)
-    threading.Thread(target=_watch, args=(database, job, worker, json.dumps(orders)), daemon=True).start()
+    threading.Thread(target=_watch, args=(workspace, job, worker, json.dumps(orders)), daemon=True).start()
     return job
 
 
@@ -71,9 +78,9 @@ def put(transaction: Transaction, key: str, result: object) -> None:
     stored.update(transaction, key, "", state=State.DONE, progress=1.0, message="", result=result)
 
 
-def cancel(database: Database, job: Job) -> None:
+def cancel(workspace: Workspace, job: Job) -> None:
     """The worker sees this at its next heartbeat, and ends."""
-    _update(database, job.key, job.run, state=State.CANCELLED, message="Cancelled.")
+    _update(workspace, job.key, job.run, state=State.CANCELLED, message="Cancelled.")
 
 
 def _unless_silent(job: Job | None) -> Job | None:
@@ -82,12 +89,12 @@ def _unless_silent(job: Job | None) -> Job | None:
     return job
 
 
-def _update(database: Database, key: str, run: str, **changes: object) -> bool:
-    with database.writing() as transaction:
+def _update(workspace: Workspace, key: str, run: str, **changes: object) -> bool:
+    with workspace.writing() as transaction:
         return stored.update(transaction, key, run, **changes)
 
 
-def _watch(database: Database, job: Job, worker: "subprocess.Popen[bytes]", orders: str) -> None:
+def _watch(workspace: Workspace, job: Job, worker: "subprocess.Popen[bytes]", orders: str) -> None:
     """Report a worker that ended without a word."""
     worker.communicate(orders.encode())
     state = State.INTERRUPTED if abs(worker.returncode) in (_INTERRUPTED, signal.SIGINT) else State.FAILED
@@ -96,13 +103,13 @@ def _watch(database: Database, job: Job, worker: "subprocess.Popen[bytes]", orde
         "the terminal that runs taskorder shows any details."
     )
     with suppress(StorageError):
-        _update(database, job.key, job.run, state=state, message=message)
+        _update(workspace, job.key, job.run, state=state, message=message)
 
 
 def _work(url: str, key: str, run: str, task: str, arguments: dict[str, Any], niceness: int) -> None:
     if hasattr(os, "nice"):
         os.nice(niceness)
-    database = Database(url)
+    workspace = Workspace(url)
     latest: dict[str, object] = {"progress": 0.0}
     finished = threading.Event()
 
@@ -110,7 +117,7 @@ def _work(url: str, key: str, run: str, task: str, arguments: dict[str, Any], ni
         while True:
             time.sleep(HEARTBEAT_SECONDS)
             with suppress(StorageError):  # a busy database is no reason to stop working
-                if not _update(database, key, run, **latest) and not finished.is_set():
+                if not _update(workspace, key, run, **latest) and not finished.is_set():
                     os._exit(0)  # cancelled; the task may be deep in compiled code
 
     def progress(share: float, activity: str) -> None:
@@ -119,13 +126,13 @@ def _work(url: str, key: str, run: str, task: str, arguments: dict[str, Any], ni
     threading.Thread(target=beat, daemon=True).start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        result = pkgutil.resolve_name(task)(database, progress, **arguments)
+        result = pkgutil.resolve_name(task)(workspace, progress, **arguments)
         finished.set()  # so that the process ends normally, and worker pools clean up
-        _update(database, key, run, state=State.DONE, progress=1.0, message="", result=result)
+        _update(workspace, key, run, state=State.DONE, progress=1.0, message="", result=result)
     except TaskorderError as error:
-        _update(database, key, run, state=State.FAILED, message=str(error))
+        _update(workspace, key, run, state=State.FAILED, message=str(error))
     except KeyboardInterrupt:
-        _update(database, key, run, state=State.INTERRUPTED)
+        _update(workspace, key, run, state=State.INTERRUPTED)
         sys.exit(_INTERRUPTED)
 
 

@@ -1,6 +1,5 @@
 """Training a form, and keeping its model up with its records."""
 
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -31,8 +30,6 @@ KEPT_VERSIONS = 5
 MOST_TESTED_ON = 500
 _LEAST_ENTERED = 0.02
 _SHORTEST_REST, _LONGEST_REST = timedelta(seconds=30), timedelta(hours=1)
-_failed_runs: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-"""By database and job, those that this process has seen since the last success."""
 
 
 @dataclass(frozen=True)
@@ -110,7 +107,7 @@ def _key(form_id: int) -> str:
 
 def _rest_after(workspace: Workspace, job: jobs.Job) -> timedelta:
     """A training that always fails, as for lack of memory, must not keep the server busy."""
-    failures = _failed_runs[workspace.url, job.key]
+    failures = workspace.failed_runs[job.key]
     if job.state is jobs.State.FAILED:
         failures.add(job.run)
         return min(_SHORTEST_REST * (1 << min(len(failures) - 1, 10)), _LONGEST_REST)

@@ -2,25 +2,25 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import lru_cache
 from itertools import chain
 
 from taskorder.forms import dependent_lists
 from taskorder.forms.dependent_lists import Proposal
 from taskorder.forms.form import Field
 from taskorder.forms.records import Records
-from taskorder.workspace import Workspace, forms, records
+from taskorder.workspace import Workspace, cached, forms, records
 from taskorder.workspace.forms import StoredForm
 
 SAMPLE = 20_000
 
 
 def proposals(workspace: Workspace, form: StoredForm) -> list[Proposal]:
-    return _proposals(_sample(workspace, form))
+    return _proposals(workspace, form.id, *_edition(workspace, form))
 
 
 def uses(workspace: Workspace, form: StoredForm, field: Field) -> Counter[int]:
-    return Counter(chain.from_iterable(filter(None, _sample(workspace, form).columns[field.id])))
+    sample = _latest(workspace, form.id, *_edition(workspace, form))
+    return Counter(chain.from_iterable(filter(None, sample.columns[field.id])))
 
 
 def set_parent(workspace: Workspace, form_id: int, field_id: int, parent_id: int | None) -> None:
@@ -34,13 +34,16 @@ def set_parent(workspace: Workspace, form_id: int, field_id: int, parent_id: int
     forms.edit_field(workspace, form_id, field_id, lambda field: replace(field, parent=parent_id, under=under))
 
 
-def _sample(workspace: Workspace, form: StoredForm) -> Records:
-    return _latest(workspace, form.id, form.row.revision, *records.ids(workspace, form.id, records.EVERY, 1))
+def _edition(workspace: Workspace, form: StoredForm) -> tuple[int, ...]:
+    """It changes with the form, and with each new record."""
+    return (form.row.revision, *records.ids(workspace, form.id, records.EVERY, 1))
 
 
-@lru_cache(maxsize=2)
-def _latest(workspace: Workspace, form_id: int, revision: int, newest_id: int = 0) -> Records:
+@cached
+def _latest(workspace: Workspace, form_id: int, *edition: int) -> Records:
     return records.newest(workspace, form_id, records.EVERY, SAMPLE).records
 
 
-_proposals = lru_cache(maxsize=2)(dependent_lists.proposals)
+@cached
+def _proposals(workspace: Workspace, form_id: int, *edition: int) -> list[Proposal]:
+    return dependent_lists.proposals(_latest(workspace, form_id, *edition))

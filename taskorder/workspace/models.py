@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from threading import Lock
 
 from taskorder import assistant
 from taskorder.assistant import Assistant
@@ -15,11 +13,11 @@ from taskorder.store import forms as stored_forms
 from taskorder.store import models as stored
 from taskorder.store.models import FileRole
 from taskorder.store.models import Version as Version
-from taskorder.workspace import Workspace, forms, records
+from taskorder.workspace import Workspace, cached, records
 from taskorder.workspace.forms import StoredForm
 
 _COUNTED_RECORDS = 500
-_opening = Lock()  # or every clerk's request would open a new model at once
+_KEPT_ADAPTATIONS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +27,27 @@ class StoredTrial:
     """The ids of the records that it did not learn from."""
 
 
+class _OpenedModel:
+    """A stored model, with its assistants for the latest states of its form. They all share its weights."""
+
+    def __init__(self, stored: Assistant) -> None:
+        self._stored = stored
+        self._adapted: dict[tuple[int, ...], Assistant] = {}
+
+    def adapted(self, form: StoredForm, order: Sequence[int]) -> Assistant:
+        key = (form.row.revision, *order)
+        if (found := self._adapted.get(key)) is None:
+            complete = dict.fromkeys([*order, *(field.id for field in form.form.choice_fields)])
+            found = assistant.adapted(self._stored, form.form, list(complete))
+            self._adapted = dict([*self._adapted.items(), (key, found)][-_KEPT_ADAPTATIONS:])
+        return found
+
+
 def assistant_for(workspace: Workspace, form: StoredForm, model_id: int | None, order: Sequence[int]) -> Assistant:
     """A stored model, or failing that the form's current one, for the form as it is now."""
     for candidate in (model_id, form.row.model_id):
-        if candidate is not None and opens(workspace, candidate):
-            return _adapted(workspace, form.id, form.row.revision, candidate, tuple(order))
+        if candidate is not None and (opened := _open(workspace, candidate)):
+            return opened.adapted(form, order)
     counted = records.newest(workspace, form.id, records.LEARNED_FROM, _COUNTED_RECORDS).records
     return Assistant(counted.form, fit_most_frequent(counted), order)
 
@@ -43,8 +57,7 @@ def current(workspace: Workspace, form: StoredForm) -> Assistant:
 
 
 def opens(workspace: Workspace, model_id: int | None) -> bool:
-    with _opening:
-        return model_id is not None and _open(workspace, model_id) is not None
+    return model_id is not None and _open(workspace, model_id) is not None
 
 
 def versions(workspace: Workspace, form_id: int) -> dict[int, Version]:
@@ -66,7 +79,7 @@ def pack_trial(trial: StoredTrial) -> bytes:
     return archive.pack({"held_out": trial.held_out} | trial.model.to_parts())
 
 
-@lru_cache(maxsize=2)
+@cached
 def trial_of(workspace: Workspace, model_id: int) -> StoredTrial | None:
     with workspace.reading() as transaction:
         content = stored.content(transaction, model_id, FileRole.TRIAL)
@@ -77,18 +90,11 @@ def trial_of(workspace: Workspace, model_id: int) -> StoredTrial | None:
         return None
 
 
-@lru_cache(maxsize=16)
-def _adapted(workspace: Workspace, form_id: int, revision: int, model_id: int, order: tuple[int, ...]) -> Assistant:
-    form, opened = forms.get(workspace, form_id).form, _open(workspace, model_id)
-    assert opened is not None
-    return assistant.adapted(opened, form, list(dict.fromkeys([*order, *(field.id for field in form.choice_fields)])))
-
-
-@lru_cache(maxsize=8)
-def _open(workspace: Workspace, model_id: int) -> Assistant | None:
+@cached
+def _open(workspace: Workspace, model_id: int) -> _OpenedModel | None:
     with workspace.reading() as transaction:
         content = stored.content(transaction, model_id, FileRole.MODEL)
     try:
-        return assistant.from_bytes(content or b"", "This form's model")
+        return _OpenedModel(assistant.from_bytes(content or b"", "This form's model"))
     except InputError:
         return None

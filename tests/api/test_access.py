@@ -99,13 +99,11 @@ def test_the_last_admin_stays(workspace, team):
 
 
 def test_without_accounts_only_this_computer_is_served(client_at, client, monkeypatch):
-    monkeypatch.setenv("TASKORDER_HOSTS", "forms.example")
     for reply in (client_at("192.0.2.7").get("/ui/me"), client.get("/ui/me", headers={"host": "forms.example"})):
         assert (reply.status_code, "taskorder user add" in reply.text) == (403, True)
 
 
 def test_with_accounts_a_named_host_is_served(client_at, team, monkeypatch):
-    monkeypatch.setenv("TASKORDER_HOSTS", "forms.example")
     assert [
         client_at("192.0.2.7").get("/sign-in", headers={"host": host}).status_code
         for host in ("forms.example", "other.example")

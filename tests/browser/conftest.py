@@ -6,7 +6,7 @@ from urllib.parse import urljoin, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from taskorder.workspace import forms, open_workspace, records
+from taskorder.workspace import Workspace, forms, records
 from tests.support.fill_page import FillPage
 from tests.support.server import CHROMIUM, Server
 
@@ -82,7 +82,7 @@ def open_form(visit, server):
 @pytest.fixture
 def entered(server):
     def entered(name, at=server):
-        workspace = open_workspace(at.home)
+        workspace = Workspace(at.home)
         return list(records.load(workspace, forms.named(workspace, name).id, records.ENTERED).answers())
 
     return entered

@@ -9,7 +9,7 @@ from taskorder.evaluation import keystrokes
 from taskorder.ordering import rules
 from taskorder.runtime.progress import silent
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import forms, importing, jobs, models, open_workspace, records
+from taskorder.workspace import Workspace, forms, importing, jobs, models, records
 from taskorder.workspace.analysis import effort
 from tests.support import samples
 
@@ -18,7 +18,7 @@ HOSTILE = "</script><img src=x onerror=alert(1)>"
 
 @pytest.mark.parametrize("page_kind", ["aided", "plain"])
 def test_the_counted_keys_enter_the_record(server, open_form, entered, page_kind):
-    workspace = open_workspace(server.home)
+    workspace = Workspace(server.home)
     form = forms.named(workspace, "awkward")
     history = records.load(workspace, form.id, records.EVERY)
     languages = [answer["language"] for answer in history.answers()]
@@ -46,7 +46,7 @@ def test_the_page_and_its_downloads(server, visit, tmp_path):
     rows = [
         {"report": row["report"], HOSTILE: HOSTILE + row["part"], "crew": row["crew"]} for row in samples.repairs(90)
     ]
-    file, workspace = importing.File.at(samples.write_csv(tmp_path / "tiny.csv", rows)), open_workspace(server.home)
+    file, workspace = importing.File.at(samples.write_csv(tmp_path / "tiny.csv", rows)), Workspace(server.home)
     form = importing.open_file(workspace, file, ReadOptions(choices=(HOSTILE,), separator="|")).stored
     forms.edit_settings(workspace, form.id, model="svm")
     key, result = effort._key("effort", form, "svm"), effort.run_report(workspace, silent, form.id)

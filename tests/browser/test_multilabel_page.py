@@ -3,7 +3,7 @@ import json
 
 from playwright.sync_api import expect
 
-from taskorder.workspace import forms, open_workspace
+from taskorder.workspace import Workspace, forms
 from tests.support.samples import MARKUP
 from tests.support.streamlit_page import chart
 
@@ -40,7 +40,7 @@ def test_from_a_cancelled_run_to_a_kept_result(visit, server):
 
 
 def test_labels_with_markup_are_shown_literally_and_can_be_changed(visit, server):
-    form = forms.named(open_workspace(server.home), "awkward").form
+    form = forms.named(Workspace(server.home), "awkward").form
     page = visit(f"{server.url}/multilabel?form=awkward&labels={form.field('<i>*flag*</i>').id}")
     bars = chart(page, "Probability")
     expect(bars.locator(".ytick")).to_have_count(len(MARKUP), timeout=90_000)

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from taskorder.ordering import methods
 from taskorder.runtime.progress import silent
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import forms, importing, learning, open_workspace
+from taskorder.workspace import Workspace, forms, importing, learning
 from tests.support import samples
 from tests.support.fill_page import FillPage
 from tests.support.streamlit_page import chart, choose, idle, open_tab, press, upload
@@ -23,7 +23,7 @@ def make_form(server, tmp_path, monkeypatch):
             {f"<b>f{at}</b>": f"v{rng.choice([n, n, n, n, rng.randrange(60)]) % (2 + at % 9)}" for at in range(fields)}
             for n in rng.choices(range(60), k=150)
         ]
-        workspace, file = open_workspace(server.home), samples.write_csv(tmp_path / f"{name}.csv", rows)
+        workspace, file = Workspace(server.home), samples.write_csv(tmp_path / f"{name}.csv", rows)
         form_id = importing.open_file(workspace, importing.File.at(file), ReadOptions()).stored.id
         learning.train_form(workspace, silent, form_id)
         return form_id
@@ -88,7 +88,7 @@ def test_a_rule_and_a_move_become_the_forms_order(visit, server, open_form, make
     press(page, "Move field")
     press(page, "Make it the form's order")
     expect(page.get_by_text("The form uses this order")).to_be_visible()
-    assert forms.get(open_workspace(server.home), form_id).order[:2] == [3, 5]
+    assert forms.get(Workspace(server.home), form_id).order[:2] == [3, 5]
 
     begun.page.reload()
     assert FillPage(begun.page).settle().field == second

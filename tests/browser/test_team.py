@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from taskorder.store import forms as stored_forms
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import forms, importing, lists, open_workspace, people, records
+from taskorder.workspace import Workspace, forms, importing, lists, people, records
 from taskorder.workspace.people import Role
 from tests.support.entering import CREW, PART, REPAIRS, SYSTEM, entered, submit
 from tests.support.fill_page import FillPage
@@ -23,7 +23,7 @@ PAGES |= dict.fromkeys(["Preferences", "Order", "Effort", "Multi-label F1"], Rol
 def team(browser, trained_home, tmp_path_factory):
     home = shutil.copytree(trained_home, tmp_path_factory.mktemp("team") / "home")
     for name, role in {"admin": Role.ADMIN, "analyst": Role.ANALYST, "clerk": Role.CLERK, "ann": Role.CLERK}.items():
-        people.add(open_workspace(home), name, role, PASSWORD)
+        people.add(Workspace(home), name, role, PASSWORD)
     with Server(home) as server:
         yield server
 
@@ -55,7 +55,7 @@ def test_every_page_against_every_role(sign_in, team, role):
 
 
 def test_signing_out_or_being_removed_ends_open_pages(sign_in, team):
-    workspace = open_workspace(team.home)
+    workspace = Workspace(team.home)
     people.add(workspace, "temp", Role.CLERK, PASSWORD)
     removed, leaving = sign_in("temp", "/records?form=repairs"), sign_in("clerk")
     other_tab = leaving.context.new_page()
@@ -72,7 +72,7 @@ def test_signing_out_or_being_removed_ends_open_pages(sign_in, team):
 
 def test_two_browsers_share_one_queue(sign_in, team):
     workspace, text = (
-        open_workspace(team.home),
+        Workspace(team.home),
         "report,system,part\n" + "".join(f"q{n},Pump,Impeller\n" for n in range(3)),
     )
     importing.add_file(workspace, REPAIRS, importing.File("q.csv", text.encode()), ReadOptions(), queue=True)
@@ -93,7 +93,7 @@ def test_two_browsers_share_one_queue(sign_in, team):
 
 
 def test_of_two_edits_the_second_sees_the_conflict_and_both_are_in_the_history(sign_in, team):
-    submit(open_workspace(team.home), report="contested", system="Pump", part=[], symptoms=[], crew="Red")
+    submit(Workspace(team.home), report="contested", system="Pump", part=[], symptoms=[], crew="Red")
 
     def find(page):
         page.get_by_role("textbox", name="Search").fill("contested")
@@ -123,7 +123,7 @@ def test_of_two_edits_the_second_sees_the_conflict_and_both_are_in_the_history(s
 
 
 def test_an_admin_adds_a_file_accepts_an_order_and_manages_people(sign_in, team):
-    workspace = open_workspace(team.home)
+    workspace = Workspace(team.home)
     awkward = forms.named(workspace, "awkward")
     with workspace.writing() as transaction:
         stored_forms.change(transaction, awkward.id, proposed_order=awkward.order[::-1])
@@ -176,7 +176,7 @@ def test_a_full_disk_or_a_lost_database_gives_a_message_and_keeps_the_answer(vis
 
 
 def test_what_the_fill_page_makes_of_a_leads_settings_and_of_new_records(visit, home):
-    workspace = open_workspace(home)
+    workspace = Workspace(home)
     lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
     forms.edit_field(workspace, REPAIRS, CREW, lambda field: replace(field, carry_over=True))
     forms.edit_settings(workspace, REPAIRS, adaptive=True)

@@ -9,8 +9,7 @@ from click.testing import CliRunner
 import taskorder
 from taskorder.cli import main
 from taskorder.store import schema
-from taskorder.store.database import Database
-from taskorder.workspace import forms, open_workspace, people, queue
+from taskorder.workspace import Workspace, forms, people, queue
 from tests.support import samples
 from tests.support.entering import REPAIRS, REPORT, answer, submit
 
@@ -28,7 +27,7 @@ def test_import_makes_a_form_then_adds_to_it_and_to_its_queue(run, home, tmp_pat
     assert "Added 30 records" in run("import", first, "--form", "mine").stdout
     assert "Added 0 records" in run("import", first, "--form", "mine").stdout
     assert "Added 30 records to the queue" in run("import", second, "--form", "mine", "--queue").stdout
-    assert queue.count(open_workspace(), forms.named(open_workspace(), "mine").id) == 30
+    assert queue.count(Workspace.locate(), forms.named(Workspace.locate(), "mine").id) == 30
     assert 'no form named "2"' in run("import", second, "--queue").stderr
 
 
@@ -38,7 +37,7 @@ def test_commands_take_a_settings_file(run, home, repairs_file, tmp_path):
     )
     assert run("train", repairs_file, "-o", tmp_path / "m", "--settings", settings).stdout.split()[:2] == ["1.", "crew"]
     run("import", repairs_file, "--form", "ruled", "--settings", settings)
-    stored = forms.named(open_workspace(), "ruled")
+    stored = forms.named(Workspace.locate(), "ruled")
     assert [stored.form.fields[at].name for at in stored.order] == ["crew", "system", "symptoms"]
 
 
@@ -46,7 +45,7 @@ def test_commands_take_a_settings_file(run, home, repairs_file, tmp_path):
 def test_export_since_a_date(run, home, tmp_path, ending):
     with closing(sqlite3.connect(home / "taskorder.db")) as connection, connection:
         connection.execute("UPDATE records SET saved_at = '2020-01-01 00:00:00.000000'")
-    submit(open_workspace(), report="=A1+K2 relay", crew="@x")
+    submit(Workspace.locate(), report="=A1+K2 relay", crew="@x")
     run("export", "repairs", "-o", out := tmp_path / f"out.{ending}", "--since", "2021-01-01")
     [row] = taskorder.read_records(out, text=["report"]).answers()
     assert (row["report"], row["crew"]) == ("=A1+K2 relay", ["@x"])
@@ -61,7 +60,7 @@ def test_a_backup_restores_whole_on_either_database(run, workspace, postgres, tm
     assert "never overwrites" in run("restore", tmp_path / "b").stderr
     run("restore", tmp_path / "b", "--home", tmp_path / "other")
     run("restore", tmp_path / "b", "--database", url := postgres.create())
-    for restored in (Database.in_folder(tmp_path / "other"), Database(url)):
+    for restored in (Workspace(tmp_path / "other"), Workspace(url)):
         with closing(restored):
             assert contents(restored) == contents(workspace)
             assert submit(restored, report="the next one") == 1902
@@ -80,16 +79,16 @@ def test_accounts_and_tokens(run, home):
     assert [add("ann").stdout, add("bob").stdout] == ['Added "ann" as admin.\n', 'Added "bob" as clerk.\n']
     token = run("user", "token", "bob").stdout.strip()
     run("user", "role", "bob", "analyst")
-    assert people.identify(open_workspace(), token) == people.Person("bob", people.Role.ANALYST)
+    assert people.identify(Workspace.locate(), token) == people.Person("bob", people.Role.ANALYST)
     assert run("user", "list").stdout.split()[-3:] == ["bob", "analyst", "api"]
     run("user", "token", "bob", "--revoke")
-    assert people.identify(open_workspace(), token) is None
+    assert people.identify(Workspace.locate(), token) is None
 
 
 def test_retrain_says_what_became_of_the_new_version(run, home):
     assert "Version 3. Set aside" in run("retrain", "repairs").stdout
     run("retrain", "repairs", "--use", 3)
-    assert forms.get(open_workspace(), REPAIRS).row.model_id == 3
+    assert forms.get(Workspace.locate(), REPAIRS).row.model_id == 3
     assert "no version 2" in run("retrain", "repairs", "--use", 2).stderr
 
 

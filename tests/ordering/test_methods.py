@@ -10,10 +10,10 @@ from taskorder import TaskorderError
 from taskorder.forms.records import Records
 from taskorder.forms.settings import ModelName, Place, Rule, Settings
 from taskorder.models import registry
-from taskorder.ordering import adaptive, exact, methods, rules
-from taskorder.ordering.adaptive import Adaptation, Policy
+from taskorder.ordering import exact, methods, rules, walk
 from taskorder.ordering.entropy import Entropies
 from taskorder.ordering.preferences import by_replay
+from taskorder.ordering.walk import Adaptation, Walk
 from taskorder.scoring.metrics import ADDITIVE, Metric, score
 from taskorder.scoring.replay import Replayer
 from tests.support import samples
@@ -90,11 +90,11 @@ def test_the_exact_optimum_equals_brute_force(towns, own_rules):
 
 def test_the_order_varies_only_for_a_gain_that_is_more_than_chance(towns):
     (records, model), town_last = towns, [COAST, SIZE, NOISE, TOWN]
-    assert adaptive.learn(replayer_of(towns), town_last).boldness > 0
+    assert walk.learn(replayer_of(towns), town_last).boldness > 0
     for seed in range(8):
         rng = np.random.default_rng(seed)
         unrelated = Records(records.form, tuple(rng.permutation(column)[:100] for column in records.columns))
-        assert adaptive.learn(Replayer(model, unrelated), town_last).boldness == 0
+        assert walk.learn(Replayer(model, unrelated), town_last).boldness == 0
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_every_method_obeys_the_rules(towns, own_rules):
     replayer = replayer_of(towns, rules=own_rules)
     form, constraints = replayer.form, rules.constraints_of(replayer.form)
     fixed = methods.fixed_orders(by_replay(replayer, list(Metric), 1, 0), Entropies.of(towns[0]), constraints)
-    bold = Policy(replayer.suggester, fixed[methods.EXPERT], Adaptation(999, {COAST: 1, SIZE: 1}))
+    bold = Walk(replayer.suggester, fixed[methods.EXPERT], Adaptation(999, {COAST: 1, SIZE: 1}))
     trained = taskorder.train(Records(form, towns[0].take(np.arange(100)).columns))
     orders = [*fixed.values(), *methods.random_orders(50, constraints, 0), *bold.orders(replayer)]
     assert [order for order in orders if rules.broken_by(form, list(order))] == []

@@ -17,13 +17,13 @@ from taskorder.tables import settings_file
 from taskorder.tables.options import ReadOptions
 from taskorder.training import with_model
 from taskorder.workspace import (
+    Workspace,
     drafts,
     forms,
     importing,
     learning,
     lists,
     models,
-    open_workspace,
     people,
     queue,
     records,
@@ -36,7 +36,7 @@ def main(target):
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         workspace, file = (
-            open_workspace(home),
+            Workspace(home),
             importing.File.at(samples.write_csv(home / "repairs.csv", samples.repairs(150))),
         )
         importing.open_file(workspace, file, ReadOptions())

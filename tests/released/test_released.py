@@ -8,7 +8,7 @@ import pytest
 import taskorder
 from taskorder.forms.form import Form
 from taskorder.tables.settings_file import SettingsFile
-from taskorder.workspace import drafts, forms, models, open_workspace, people, queue, records
+from taskorder.workspace import Workspace, drafts, forms, models, people, queue, records
 from taskorder.workspace.analysis import preferences
 from tests.support.entering import CREW, PART, REPAIRS, SYSTEM, entered, save
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.parametrize(
 
 def test_the_database(released, tmp_path):
     (tmp_path / "taskorder.db").write_bytes(gzip.decompress((released / "taskorder.db.gz").read_bytes()))
-    workspace = open_workspace(tmp_path)
+    workspace = Workspace(tmp_path)
     stored, [draft] = forms.get(workspace, REPAIRS), drafts.unfinished(workspace, REPAIRS, "admin")
     assert (stored.form.fields[PART].parent, stored.order[-1], models.opens(workspace, stored.row.model_id)) == (
         SYSTEM,

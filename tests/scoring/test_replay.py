@@ -9,7 +9,7 @@ from taskorder.forms.records import Records
 from taskorder.forms.settings import ModelName, Settings, Ticking
 from taskorder.models import registry
 from taskorder.ordering import rules
-from taskorder.ordering.adaptive import Adaptation, Policy
+from taskorder.ordering.walk import Adaptation, Walk
 from taskorder.scoring.replay import Replayer
 from tests.support import samples
 
@@ -61,7 +61,7 @@ def test_an_adaptive_replay_asks_what_an_entry_asks(split):
     (form, held_out), model = (split[1].form, split[1]), registry.fit(ModelName.DEFAULT, split[0], seed=0)
     adaptation, replayer = Adaptation(150, {field.id: 0.5 for field in form.choice_fields}), Replayer(model, held_out)
     assistant = taskorder.Assistant(form, model, rules.to_ids(form, range(4)), adaptation)
-    orders = Policy(replayer.suggester, range(4), adaptation).orders(replayer)
+    orders = Walk(replayer.suggester, range(4), adaptation).orders(replayer)
     for truth, order in zip(held_out.answers(), orders, strict=True):
         asked = [step.field for step in samples.walk(assistant, {"report": truth["report"]}, truth, adaptive=True)]
         assert asked == [form.choice_fields[position].name for position in order]

@@ -7,19 +7,19 @@ from pathlib import Path
 from taskorder.errors import InputError
 
 
-def double(database, progress, number):
+def double(workspace, progress, number):
     return {"double": 2 * number, "process": os.getpid()}
 
 
-def refuse(database, progress):
+def refuse(workspace, progress):
     raise InputError("The table is too small.")
 
 
-def die(database, progress):
+def die(workspace, progress):
     os._exit(9)
 
 
-def linger(database, progress, pid_file):
+def linger(workspace, progress, pid_file):
     Path(pid_file).write_text(str(os.getpid()))
     progress(0.25, "Lingering")
     time.sleep(60)

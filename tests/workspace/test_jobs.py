@@ -6,16 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from taskorder.store.database import Database
-from taskorder.workspace import jobs
+from taskorder.workspace import Workspace, jobs
 from taskorder.workspace.jobs import State
 from tests.support import tasks
 
 
 @pytest.fixture
-def database(tmp_path, monkeypatch):
+def workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
-    return Database.in_folder(tmp_path)
+    return Workspace(tmp_path)
 
 
 def until(condition):
@@ -25,38 +24,38 @@ def until(condition):
         time.sleep(0.05)
 
 
-def ended(database):
-    until(lambda: jobs.find(database, "job").state is not State.RUNNING)
-    return jobs.find(database, "job")
+def ended(workspace):
+    until(lambda: jobs.find(workspace, "job").state is not State.RUNNING)
+    return jobs.find(workspace, "job")
 
 
 @pytest.fixture
-def lingering(database, tmp_path):
-    job = jobs.ensure(database, "job", tasks.linger, pid_file=str(tmp_path / "pid"))
-    until(lambda: jobs.find(database, "job").message == "Lingering")
+def lingering(workspace, tmp_path):
+    job = jobs.ensure(workspace, "job", tasks.linger, pid_file=str(tmp_path / "pid"))
+    until(lambda: jobs.find(workspace, "job").message == "Lingering")
     yield int((tmp_path / "pid").read_text())
-    jobs.cancel(database, job)
+    jobs.cancel(workspace, job)
 
 
-def test_a_job_runs_once_in_another_process_and_its_result_is_kept(database):
-    started = jobs.ensure(database, "job", tasks.double, number=21)
-    assert jobs.ensure(database, "job", tasks.double, number=21).run == started.run
-    assert ended(database).result["double"] == 42
-    assert jobs.ensure(database, "job", tasks.double, number=21).result["process"] != os.getpid()
+def test_a_job_runs_once_in_another_process_and_its_result_is_kept(workspace):
+    started = jobs.ensure(workspace, "job", tasks.double, number=21)
+    assert jobs.ensure(workspace, "job", tasks.double, number=21).run == started.run
+    assert ended(workspace).result["double"] == 42
+    assert jobs.ensure(workspace, "job", tasks.double, number=21).result["process"] != os.getpid()
 
 
 @pytest.mark.parametrize(("task", "message"), [(tasks.refuse, "The table is too small."), (tasks.die, "exit code 9")])
-def test_a_failure_is_reported_and_waits_to_be_started_again(database, task, message):
-    jobs.ensure(database, "job", task)
-    assert message in ended(database).message
-    assert jobs.ensure(database, "job", task).state is State.FAILED
-    jobs.ensure(database, "job", tasks.double, again=True, number=1)
-    assert ended(database).state is State.DONE
+def test_a_failure_is_reported_and_waits_to_be_started_again(workspace, task, message):
+    jobs.ensure(workspace, "job", task)
+    assert message in ended(workspace).message
+    assert jobs.ensure(workspace, "job", task).state is State.FAILED
+    jobs.ensure(workspace, "job", tasks.double, again=True, number=1)
+    assert ended(workspace).state is State.DONE
 
 
-def test_cancel_ends_the_process(database, lingering):
-    assert jobs.find(database, "job").progress == 0.25
-    jobs.cancel(database, jobs.find(database, "job"))
+def test_cancel_ends_the_process(workspace, lingering):
+    assert jobs.find(workspace, "job").progress == 0.25
+    jobs.cancel(workspace, jobs.find(workspace, "job"))
 
     def gone():
         try:
@@ -65,16 +64,16 @@ def test_cancel_ends_the_process(database, lingering):
             return True
 
     until(gone)
-    assert jobs.find(database, "job").state is State.CANCELLED
+    assert jobs.find(workspace, "job").state is State.CANCELLED
 
 
-def test_an_interrupted_job_starts_again_by_itself(database, lingering):
+def test_an_interrupted_job_starts_again_by_itself(workspace, lingering):
     os.kill(lingering, signal.SIGTERM)
-    assert ended(database).state is State.INTERRUPTED
-    jobs.ensure(database, "job", tasks.double, number=2)
-    assert ended(database).result["double"] == 4
+    assert ended(workspace).state is State.INTERRUPTED
+    jobs.ensure(workspace, "job", tasks.double, number=2)
+    assert ended(workspace).result["double"] == 4
 
 
-def test_a_silent_job_is_given_up_on(database, lingering, monkeypatch):
+def test_a_silent_job_is_given_up_on(workspace, lingering, monkeypatch):
     monkeypatch.setattr(jobs, "GIVE_UP_AFTER", timedelta(0))
-    assert jobs.find(database, "job").state is State.INTERRUPTED
+    assert jobs.find(workspace, "job").state is State.INTERRUPTED

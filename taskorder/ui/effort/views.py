@@ -10,7 +10,7 @@ from taskorder.forms.settings import ModelName
 from taskorder.scoring.metrics import Metric
 from taskorder.ui import downloads, frame, waiting
 from taskorder.ui.effort import document, order_comparison, panels, saving_panels, usage_panels
-from taskorder.workspace import forms, open_workspace
+from taskorder.workspace import forms
 from taskorder.workspace.analysis import effort, usage
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role
@@ -37,7 +37,7 @@ def linked_choice(label: str, names: dict[str, str]) -> str:
 
 
 def offer_document(form: StoredForm) -> None:
-    workspace = open_workspace()
+    workspace = frame.workspace()
     if not (kept := effort.kept(effort.find_report(workspace, form))) or not (report := kept.report):
         return
 
@@ -50,7 +50,7 @@ def offer_document(form: StoredForm) -> None:
 
 
 def saving(form: StoredForm) -> None:
-    ensure = partial(effort.ensure_report, open_workspace(), form)
+    ensure = partial(effort.ensure_report, frame.workspace(), form)
     kept = effort.EffortResult.from_json(
         waiting.until_done(ensure, f"Testing suggestions on records kept from them. {_STAYS}")
     )
@@ -66,7 +66,7 @@ def saving(form: StoredForm) -> None:
 
 
 def orders(form: StoredForm) -> None:
-    workspace = open_workspace()
+    workspace = frame.workspace()
     comparison.check_comparable(form.form, effort.record_count(workspace, form))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.write("Does it matter in which order the fields are asked? This repeats a published experiment, with")
@@ -93,7 +93,7 @@ def orders(form: StoredForm) -> None:
 
 
 def real_use(form: StoredForm) -> None:
-    found = usage.of_form(open_workspace(), form.id)
+    found = usage.of_form(frame.workspace(), form.id)
     if not found.periods:
         frame.notice("No record has been entered on the Fill page yet. Acceptance and time will show here.")
     panels.show_numbers(usage_panels.numbers(found))
@@ -116,7 +116,7 @@ def _set_unaided_share(form: StoredForm) -> None:
             label = "Records without suggestions, in %"
             share = st.number_input(label, 0.0, 100.0, now, 5.0, "%g", disabled=not may_change, width=240)
             if st.form_submit_button("Save", disabled=not may_change) and may_change:
-                forms.edit_settings(open_workspace(), form.id, unaided_share=share / 100)
+                forms.edit_settings(frame.workspace(), form.id, unaided_share=share / 100)
                 frame.done(f"{share:g}% of new records will have no suggestions.")
 
 
@@ -133,6 +133,6 @@ def _headline(text: str, run_again: Callable[[], object]) -> None:
 
 
 def _since(form: StoredForm, kept: effort.EffortResult) -> str:
-    added = effort.record_count(open_workspace(), form) - kept.records_then
+    added = effort.record_count(frame.workspace(), form) - kept.records_then
     capped = f" At most {effort.MOST_RECORDS:,} records are used." * (kept.records_then > effort.MOST_RECORDS)
     return capped + f" The form has gained {added:,} since; run again to include them." * (added > 0)

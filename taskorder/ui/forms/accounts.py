@@ -5,7 +5,7 @@ import streamlit as st
 
 from taskorder.errors import InputError
 from taskorder.ui import frame
-from taskorder.workspace import open_workspace, people
+from taskorder.workspace import people
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role
 
@@ -17,7 +17,7 @@ _ROLES = {
 
 
 def show(_: StoredForm) -> None:
-    everyone, tokens = people.everyone(open_workspace()), people.tokens(open_workspace())
+    everyone, tokens = people.everyone(frame.workspace()), people.tokens(frame.workspace())
     left, right = st.columns(2, gap="large")
     with left:
         if everyone:
@@ -51,7 +51,7 @@ def _add(accounts: int) -> None:
         if st.form_submit_button("Add person", type="primary"):
             if password != again:
                 raise InputError("The two passwords differ. Type them again.")
-            people.add(open_workspace(), name, role, password)
+            people.add(frame.workspace(), name, role, password)
             frame.done(f"“{name.strip()}” can sign in now.")
 
 
@@ -62,10 +62,10 @@ def _change(name: str, role: Role) -> None:
         with st.container(horizontal=True):
             save, remove = st.form_submit_button("Save person"), st.form_submit_button("Remove person")
     if save:
-        people.change(open_workspace(), name, wished, password or None)
+        people.change(frame.workspace(), name, wished, password or None)
         frame.done(f"“{name}” is saved, and must sign in again.")
     if remove:
-        people.remove(open_workspace(), name)
+        people.remove(frame.workspace(), name)
         frame.done(f"“{name}” is removed. Their records stay.")
 
 
@@ -74,11 +74,10 @@ def _tokens(name: str, labels: list[str]) -> None:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.text(f"API token “{label}”", width="stretch")
             if st.button("Revoke", f"revoke-{name}-{label}"):
-                people.revoke_token(open_workspace(), name, label)
+                people.revoke_token(frame.workspace(), name, label)
                 frame.done(f"The token “{label}” no longer works.")
     with st.form(f"token-{name}-{len(labels)}"):
         label = st.text_input("Label of a new API token", placeholder="What will use it")
         if st.form_submit_button("Make token"):
-            frame.done(
-                f"Copy the token now, as it cannot be shown again:\n{people.issue_token(open_workspace(), name, label)}"
-            )
+            token = people.issue_token(frame.workspace(), name, label)
+            frame.done(f"Copy the token now, as it cannot be shown again:\n{token}")

@@ -9,7 +9,7 @@ from taskorder.forms import edits
 from taskorder.forms.form import Field, Form, Kind, Need
 from taskorder.ui import frame
 from taskorder.ui.forms import form_words
-from taskorder.workspace import forms, lists, open_workspace
+from taskorder.workspace import forms, lists
 from taskorder.workspace.forms import StoredForm
 
 _NEEDS = {
@@ -43,7 +43,7 @@ def _summary(form: Form, field: Field) -> dict[str, str]:
 
 def _proposals(stored: StoredForm) -> None:
     fields = stored.form.fields
-    for proposal in lists.proposals(open_workspace(), stored):
+    for proposal in lists.proposals(frame.workspace(), stored):
         parent, child = fields[proposal.parent].name, fields[proposal.child].name
         with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
             st.text(
@@ -55,7 +55,7 @@ def _proposals(stored: StoredForm) -> None:
             wanted = st.button("Make it depend", f"depend-{proposal.child}")
         with frame.attempt():
             if wanted:
-                lists.set_parent(open_workspace(), stored.id, proposal.child, proposal.parent)
+                lists.set_parent(frame.workspace(), stored.id, proposal.child, proposal.parent)
                 frame.done(f"“{child}” now depends on “{parent}”. Under Values you can correct what goes with what.")
 
 
@@ -100,14 +100,14 @@ def _edit(stored: StoredForm, field: Field) -> None:
         wanted = st.form_submit_button("Save field", type="primary")
     with frame.attempt():
         if wanted:
-            lists.set_parent(open_workspace(), stored.id, field.id, changed.parent)
+            lists.set_parent(frame.workspace(), stored.id, field.id, changed.parent)
             own = {
                 name: value
                 for name, value in vars(changed).items()
                 if value != getattr(field, name) and name != "parent"
             }
             forms.edit_field(
-                open_workspace(), stored.id, field.id, lambda now: replace(edits.with_kind(now, kind), **own)
+                frame.workspace(), stored.id, field.id, lambda now: replace(edits.with_kind(now, kind), **own)
             )
             frame.done(f"“{field.name}” is saved.")
 
@@ -128,5 +128,5 @@ def _add(stored: StoredForm) -> None:
         )
         with frame.attempt():
             if st.button("Add field"):
-                forms.edit(open_workspace(), stored.id, lambda form: edits.add_field(form, name, kind, labels))
+                forms.edit(frame.workspace(), stored.id, lambda form: edits.add_field(form, name, kind, labels))
                 frame.done(f"“{name.strip()}” is added. Earlier records have it as not answered.")

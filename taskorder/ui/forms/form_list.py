@@ -9,14 +9,14 @@ from taskorder.forms import edits
 from taskorder.forms.form import Form, Kind
 from taskorder.ui import frame
 from taskorder.ui.forms import form_words, import_preview, model_versions
-from taskorder.workspace import forms, importing, jobs, learning, models, open_workspace, queue, records
+from taskorder.workspace import forms, importing, jobs, learning, models, queue, records
 from taskorder.workspace.forms import StoredForm
 
 _FROM_FILE, _TYPED = "From past records", "From fields that I type"
 
 
 def show(_: StoredForm) -> None:
-    table = pd.DataFrame(map(_summary, forms.every(open_workspace())))
+    table = pd.DataFrame(map(_summary, forms.every(frame.workspace())))
     columns = {name: st.column_config.NumberColumn(format="localized") for name in ("Records", "In the queue")}
     st.dataframe(table, hide_index=True, column_config=columns)
     st.subheader("New form", anchor=False)
@@ -32,7 +32,7 @@ def show(_: StoredForm) -> None:
 
 
 def _summary(stored: StoredForm) -> dict[str, object]:
-    workspace = open_workspace()
+    workspace = frame.workspace()
     version, job = (
         models.versions(workspace, stored.id).get(stored.row.model_id or 0),
         learning.job_of(workspace, stored.id),
@@ -72,4 +72,4 @@ def _from_fields() -> None:
             form = Form(name.strip(), ())
             for field, kind, labels in typed:
                 form = edits.add_field(form, field, kind, labels) if field.strip() or labels else form
-            model_versions.go_to(importing.create_empty(open_workspace(), form))
+            model_versions.go_to(importing.create_empty(frame.workspace(), form))

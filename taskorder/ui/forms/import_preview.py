@@ -9,11 +9,10 @@ import streamlit as st
 from taskorder.forms.form import Field, Kind
 from taskorder.forms.records import Records
 from taskorder.tables.options import ReadOptions
-from taskorder.tables.reading import Reading, read_content
 from taskorder.ui import frame, uploads
 from taskorder.ui.forms import form_words, model_versions
-from taskorder.workspace import importing, open_workspace
-from taskorder.workspace.importing import File
+from taskorder.workspace import importing
+from taskorder.workspace.importing import File, Reading
 
 _COLUMNS_A_PAGE = 25
 
@@ -29,7 +28,7 @@ class Preview:
     def read(self, file: File, options: ReadOptions) -> Reading:
         if self.last is None or self.last[0] != options:
             with st.spinner("Reading the file"):
-                self.last = options, read_content(file.content, file.name, options)
+                self.last = options, file.read(options)
         return self.last[1]
 
 
@@ -59,12 +58,12 @@ def show() -> None:
     _ask_kinds(reading, preview)
     records = _ask_what_is_known(reading.records, upload_id)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Name of the form", importing.free_name(open_workspace(), records.form.name), width=400)
+        name = st.text_input("Name of the form", importing.free_name(frame.workspace(), records.form.name), width=400)
         wanted = st.button("Make the form", type="primary")
     with frame.attempt(), st.spinner("Storing the records"):
         if wanted:
             named = replace(records, form=replace(records.form, name=name.strip()))
-            made = importing.create(open_workspace(), named, file, options, frame.person().name)
+            made = importing.create(frame.workspace(), named, file, options, frame.person().name)
             del st.session_state["preview"]
             model_versions.go_to(made.stored)
 

@@ -9,7 +9,7 @@ from taskorder.evaluation import wording
 from taskorder.ordering import rules
 from taskorder.runtime.locations import bundled
 from taskorder.ui import frame, waiting
-from taskorder.workspace import forms, jobs, learning, models, open_workspace
+from taskorder.workspace import forms, jobs, learning, models
 from taskorder.workspace.analysis import orders, preferences
 from taskorder.workspace.forms import StoredForm
 
@@ -24,7 +24,7 @@ def go_to(made: StoredForm) -> NoReturn:
 
 
 def show(stored: StoredForm) -> None:
-    workspace = open_workspace()
+    workspace = frame.workspace()
     job = learning.keep_up(workspace, stored.id)
     stored, versions = forms.get(workspace, stored.id), models.versions(workspace, stored.id)  # it may just have ended
     is_running = job is not None and job.state is jobs.State.RUNNING
@@ -73,7 +73,7 @@ def _proposal(stored: StoredForm) -> None:
     st.subheader("Training proposes a new order", anchor=False)
     st.write("People work by habit, so nothing changes until you accept.")
     with frame.attempt():
-        gain = orders.gain(preferences.evidence(open_workspace(), stored), offered["Proposed"], offered["Now"])
+        gain = orders.gain(preferences.evidence(frame.workspace(), stored), offered["Proposed"], offered["Now"])
         st.write(f"It changes the effort saved by **{wording.points(gain.value, '+')}**. {wording.interval(gain)}")
         st.caption("The new order was chosen on the same records, which flatters it a little.")
     table = pd.DataFrame({name: [stored.form.fields[each].title for each in order] for name, order in offered.items()})
@@ -81,5 +81,5 @@ def _proposal(stored: StoredForm) -> None:
     with st.container(horizontal=True):
         for label, name in (("Accept the new order", "Proposed"), ("Keep the order", "Now")):
             if st.button(label):
-                forms.set_order(open_workspace(), stored.id, offered[name])
+                forms.set_order(frame.workspace(), stored.id, offered[name])
                 frame.done("New records are asked in the new order." if name == "Proposed" else "The order stays.")

@@ -10,7 +10,7 @@ from taskorder.tables import settings_file
 from taskorder.tables.settings_file import SettingsFile
 from taskorder.ui import frame
 from taskorder.ui.downloads import download
-from taskorder.workspace import forms, learning, open_workspace
+from taskorder.workspace import forms, learning
 from taskorder.workspace.forms import StoredForm
 
 _MODELS = {
@@ -68,8 +68,8 @@ def _edit(stored: StoredForm) -> None:
             ),
         )
         if st.form_submit_button("Save settings", type="primary"):
-            forms.edit(open_workspace(), stored.id, lambda form: replace(form, name=name, settings=settings))
-            learning.keep_up(open_workspace(), stored.id)
+            forms.edit(frame.workspace(), stored.id, lambda form: replace(form, name=name, settings=settings))
+            learning.keep_up(frame.workspace(), stored.id)
             st.query_params["form"] = name
             frame.done("The settings are saved.")
 
@@ -86,7 +86,7 @@ def _as_file(stored: StoredForm) -> None:
     with frame.attempt():
         if upload and st.button("Apply these settings"):
             given = SettingsFile.parse(upload.getvalue(), upload.name)
-            forms.edit(open_workspace(), stored.id, given.applied_to, given.order_in(given.applied_to(stored.form)))
+            forms.edit(frame.workspace(), stored.id, given.applied_to, given.order_in(given.applied_to(stored.form)))
             frame.done("The settings are applied.")
 
 
@@ -97,6 +97,6 @@ def _delete(stored: StoredForm) -> None:
         if st.button("Delete the form"):
             if typed.strip() != stored.form.name:
                 raise InputError(f'Nothing was deleted. To confirm, type "{stored.form.name}".')
-            forms.delete(open_workspace(), stored.id)
+            forms.delete(frame.workspace(), stored.id)
             st.query_params.clear()
             frame.done(f"“{stored.form.name}” is deleted." + " A demo form then starts afresh." * stored.is_demo)

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from taskorder.ui import frame, uploads
-from taskorder.workspace import forms, importing, learning, open_workspace
+from taskorder.workspace import forms, importing, learning
 from taskorder.workspace.forms import StoredForm
 
 _PURPOSES = {False: "Finished records, to learn from", True: "Partly filled records, for the queue"}
 
 
 def show(stored: StoredForm) -> None:
-    workspace = open_workspace()
+    workspace = frame.workspace()
     sources = forms.sources(workspace, stored.id)
     with frame.attempt():
         uploaded = uploads.ask_table("Add a file with this form's columns", f"more-{stored.id}-{len(sources)}")

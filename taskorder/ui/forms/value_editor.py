@@ -11,7 +11,7 @@ from taskorder.forms import edits
 from taskorder.forms.form import Field
 from taskorder.ui import frame
 from taskorder.ui.forms import form_words
-from taskorder.workspace import forms, lists, open_workspace
+from taskorder.workspace import forms, lists
 from taskorder.workspace.forms import StoredForm
 
 
@@ -29,7 +29,7 @@ def show(stored: StoredForm) -> None:
 
 
 def _table(stored: StoredForm, field: Field) -> None:
-    uses = lists.uses(open_workspace(), stored, field)
+    uses = lists.uses(frame.workspace(), stored, field)
     states = dict.fromkeys(field.retired, "retired") | {
         old: f"merged into {field.values[new]}" for old, new in field.merged.items()
     }
@@ -66,7 +66,7 @@ def _merge(stored: StoredForm, field: Field) -> None:
     gone, kept = _several("Values", field, [*field.on_offer, *field.retired]), _one("Into", field, field.on_offer)
     if st.form_submit_button("Merge values", type="primary"):
         _require(bool(gone) and kept is not None)
-        forms.edit(open_workspace(), stored.id, lambda form: edits.merge(form, field.id, gone, kept or 0))
+        forms.edit(frame.workspace(), stored.id, lambda form: edits.merge(form, field.id, gone, kept or 0))
         frame.done(f"The list of “{field.name}” is saved.")
 
 
@@ -98,7 +98,7 @@ def _place(stored: StoredForm, field: Field) -> None:
 def _save(stored: StoredForm, field: Field, button: str, is_complete: bool, change: Callable[[Field], Field]) -> None:
     if st.form_submit_button(button, type="primary"):
         _require(is_complete)
-        forms.edit_field(open_workspace(), stored.id, field.id, change)
+        forms.edit_field(frame.workspace(), stored.id, field.id, change)
         frame.done(f"The list of “{field.name}” is saved.")
 
 

@@ -5,14 +5,15 @@ from dataclasses import replace
 import streamlit as st
 
 from taskorder.multilabel.datasets.dataset import usual_label_fields
-from taskorder.workspace import open_workspace, records
+from taskorder.ui import frame
+from taskorder.workspace import records
 from taskorder.workspace.analysis import multilabel
 from taskorder.workspace.analysis.multilabel import QUICK_RECORDS, MultilabelResult, Scope
 from taskorder.workspace.forms import StoredForm
 
 
 def pick_scope(stored: StoredForm) -> Scope:
-    workspace = open_workspace()
+    workspace = frame.workspace()
     quick = Scope(stored.id, _pick_label_fields(stored), quick=True)
     if (count := records.count(workspace, stored.id, records.EVERY)) <= QUICK_RECORDS:
         return quick
@@ -51,7 +52,7 @@ def _pick_label_fields(stored: StoredForm) -> tuple[int, ...]:
 
 
 def show_records_used(stored: StoredForm, kept: MultilabelResult) -> None:
-    added = records.count(open_workspace(), stored.id, records.EVERY) - kept.records_then
+    added = records.count(frame.workspace(), stored.id, records.EVERY) - kept.records_then
     used = "all of" if kept.records_used == kept.records_then else f"{kept.records_used:,} of"
     since = f" The form has gained {added:,} since; run again to include them." if added > 0 else ""
     st.caption(f"This result used {used} the form's {kept.records_then:,} records.{since}")

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from taskorder.ordering.lop import MAX_ITEMS, Solution, solve_lop
-from taskorder.ordering.matrix_files import NamedMatrix, read_matrix
-from taskorder.runtime import files
+from taskorder.ui import frame
 from taskorder.ui.downloads import download_table
 from taskorder.ui.order import arc_diagram
+from taskorder.workspace.analysis import matrices
 
 _MOST_DRAWN = 80
 
@@ -16,13 +15,15 @@ _MOST_DRAWN = 80
 def show() -> None:
     st.write(
         "Rank anything from pairwise preferences. Upload a square table in which each cell is the benefit of placing "
-        f"the row before the column: CSV with or without names, or LOLIB's format, with up to {MAX_ITEMS} items."
+        "the row before the column: CSV with or without names, or LOLIB's format, "
+        f"with up to {matrices.MAX_ITEMS} items."
     )
     upload = st.file_uploader("Matrix", max_upload_size=20)
     seconds = st.select_slider("Time limit in seconds", [1, 2, 5, 10, 30, 60], 5, width=320)
     if upload is None:
         return
-    matrix, solution = _solved(upload.getvalue(), upload.name, seconds)
+    with st.spinner("Solving"):
+        matrix, solution = matrices.solve_file(frame.workspace(), upload.getvalue(), upload.name, seconds)
     arc_diagram.show_proof(solution)
     names, weights = (
         [matrix.names[row] for row in solution.order],
@@ -35,9 +36,3 @@ def show() -> None:
             arc_diagram.show(names, weights - weights.T, np.ones(weights.shape, bool))
     else:
         st.dataframe(table, hide_index=True)
-
-
-@st.cache_data(max_entries=4, show_spinner="Solving")
-def _solved(content: bytes, name: str, seconds: float) -> tuple[NamedMatrix, Solution]:
-    matrix = read_matrix(files.unpacked(content, name), name)
-    return matrix, solve_lop(matrix.weights, time_limit=seconds)

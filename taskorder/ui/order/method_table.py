@@ -13,7 +13,7 @@ from taskorder.ordering.preferences import Preferences
 from taskorder.scoring.metrics import Metric
 from taskorder.ui import charts, frame, waiting
 from taskorder.ui.downloads import download_table
-from taskorder.workspace import jobs, open_workspace
+from taskorder.workspace import jobs
 from taskorder.workspace.analysis import orders
 from taskorder.workspace.analysis.orders import Optimum
 from taskorder.workspace.analysis.preferences import Evidence
@@ -30,7 +30,7 @@ def show(stored: StoredForm, evidence: Evidence, found: Mapping[Metric, Preferen
         f"{len(evidence.held_out):,} records that the model did not learn from, under the form's rules."
     )
     with st.spinner("Trying each order"):
-        fixed = {_IN_USE: stored.order} | orders.by_method(form, found, evidence)
+        fixed = {_IN_USE: stored.order} | orders.by_method(frame.workspace(), form, found, evidence)
         chart, loss = st.container(), st.container(border=True)
         with loss:
             if optimum := _optimum(stored, fixed[methods.lop_name(Metric.UTILITY)]):
@@ -72,7 +72,7 @@ def _chart(savings: Mapping[str, float]) -> None:
 
 
 def _optimum(stored: StoredForm, pairwise: list[int]) -> Optimum | None:
-    workspace, fields = open_workspace(), len(stored.order)
+    workspace, fields = frame.workspace(), len(stored.order)
     st.subheader("What going by pairs loses", anchor=False)
     if fields > exact.MAX_FIELDS:
         st.write(

@@ -17,7 +17,6 @@ from taskorder.scoring.metrics import Metric
 from taskorder.ui import frame
 from taskorder.ui.downloads import download_table
 from taskorder.ui.order import arc_diagram
-from taskorder.workspace import open_workspace
 from taskorder.workspace.analysis import orders
 from taskorder.workspace.analysis.preferences import Evidence
 from taskorder.workspace.forms import StoredForm
@@ -51,7 +50,7 @@ def _plan_for(stored: StoredForm) -> Plan:
 def show(stored: StoredForm, evidence: Evidence, found: Mapping[Metric, Preferences]) -> None:
     plan, wishes = _plan_for(stored), found[Metric.UTILITY]
     form = replace(stored.form, rules=plan.rules)
-    solution = orders.solve(form, wishes)
+    solution = orders.solve(frame.workspace(), form, wishes)
     order = plan.by_hand or solution.order
     st.write(
         "For each pair of fields, one way round saves more effort than the other. No order can suit every pair, so "
@@ -90,7 +89,7 @@ def _verdict(stored: StoredForm, evidence: Evidence, plan: Plan, order: list[int
             if not is_new and plan.rules == form.rules:
                 st.badge("The form uses this order", icon=":material/check:", color="green")
             elif st.button("Make it the form's order", type="primary"):
-                orders.adopt(open_workspace(), stored.id, order, plan.rules)
+                orders.adopt(frame.workspace(), stored.id, order, plan.rules)
                 frame.done("New records are asked in this order. Those that are open keep theirs.")
             table = pd.DataFrame(
                 {"position": range(1, len(order) + 1), "field": [form.fields[each].name for each in order]}
@@ -102,7 +101,9 @@ def _rules(form: Form, evidence: Evidence, wishes: Preferences, plan: Plan) -> N
     st.subheader("Rules", anchor=False)
     for rule in plan.rules:
         others = tuple(other for other in plan.rules if other != rule)
-        with_it, without = (orders.solve(replace(form, rules=each), wishes).order for each in (plan.rules, others))
+        with_it, without = (
+            orders.solve(frame.workspace(), replace(form, rules=each), wishes).order for each in (plan.rules, others)
+        )
         cost = orders.saving(evidence, without) - orders.saving(evidence, with_it)
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.text(

@@ -8,14 +8,13 @@ import streamlit as st
 from taskorder.ui import frame, waiting
 from taskorder.ui.downloads import download_table
 from taskorder.ui.records import record_details
-from taskorder.workspace import open_workspace
 from taskorder.workspace.analysis import audits
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role
 
 
 def show(form: StoredForm) -> None:
-    workspace, is_analyst = open_workspace(), frame.person().may_act_as(Role.ANALYST)
+    workspace, is_analyst = frame.workspace(), frame.person().may_act_as(Role.ANALYST)
     st.write(
         "Each answer is predicted from the rest of its record, by a model that never saw that record. Listed here "
         "are those where another answer is far more likely. An unusual record can still be right: nothing is changed."

@@ -6,7 +6,7 @@ import streamlit as st
 from taskorder.forms.form import Form
 from taskorder.ui import frame
 from taskorder.ui.records import record_details
-from taskorder.workspace import open_workspace, queue
+from taskorder.workspace import queue
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.queue import Item, Standing
 
@@ -14,7 +14,7 @@ _MOST_LISTED = 100
 
 
 def show(form: StoredForm) -> None:
-    workspace = open_workspace()
+    workspace = frame.workspace()
     st.write(
         "The queue holds partly filled records. The Fill page hands each to one person, and asks only for its "
         "blanks. A lead adds them on the Forms page, under Files."

@@ -11,7 +11,7 @@ from taskorder.forms.form import Form
 from taskorder.forms.records import Answer
 from taskorder.runtime.locations import bundled
 from taskorder.ui import frame
-from taskorder.workspace import drafts, open_workspace, records
+from taskorder.workspace import drafts, records
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.records import Origin, RecordRow
 
@@ -50,7 +50,7 @@ def pick_row(table: pd.DataFrame, columns: Mapping[str, Any], ids: Sequence[int]
 
 
 def show(form: StoredForm, record_id: int) -> None:
-    workspace, author = open_workspace(), frame.person().name
+    workspace, author = frame.workspace(), frame.person().name
     versions = records.versions(workspace, form.id, record_id)
     record = versions[-1]
     with st.container(border=True):

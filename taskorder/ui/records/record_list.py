@@ -14,7 +14,7 @@ from taskorder.forms.records import Records
 from taskorder.ui import frame
 from taskorder.ui.downloads import download
 from taskorder.ui.records import record_details
-from taskorder.workspace import open_workspace, people, records
+from taskorder.workspace import people, records
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role
 from taskorder.workspace.records import Page, Selection
@@ -26,7 +26,7 @@ FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "JSON Lines": ".jsonl"}
 
 
 def show(form: StoredForm) -> None:
-    workspace = open_workspace()
+    workspace = frame.workspace()
     with st.container(horizontal=True, vertical_alignment="center"):
         selection = _ask_selection(form)
         ids = records.ids(workspace, form.id, selection, MOST_LISTED + 1)
@@ -64,7 +64,7 @@ def _ask_selection(form: StoredForm) -> Selection:
         value = field and st.selectbox(
             "Value", [at for at in range(len(field.values)) if at not in field.merged], None, field.values.__getitem__
         )
-        everyone = people.everyone(open_workspace())
+        everyone = people.everyone(frame.workspace())
         author = st.selectbox("Last changed by", everyone, None) if everyone else None
         day = st.date_input("Added or changed since", None, datetime(2000, 1, 1, tzinfo=UTC), format="YYYY-MM-DD")
     values = [(field.id, value)] if field and isinstance(value, int) else []
@@ -82,8 +82,10 @@ def _zone() -> tzinfo:
 def _downloads(form: StoredForm, selection: Selection) -> None:
     from taskorder.tables.writing import WRITERS
 
+    workspace = frame.workspace()
+
     def content(write: Callable[[Records], bytes]) -> bytes:
-        return write(records.load(open_workspace(), form.id, selection))
+        return write(records.load(workspace, form.id, selection))
 
     with st.popover("Export", icon=":material/download:"):
         st.caption("Every record that fits the search and the filters.")

@@ -1,9 +1,7 @@
 """Orders for a form, and what each saves on held-out records. Orders here hold field ids."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +9,6 @@ import numpy as np
 from taskorder.forms.form import Form
 from taskorder.forms.settings import Rule
 from taskorder.ordering import exact, lop, methods, rules
-from taskorder.ordering.constraints import Constraints
 from taskorder.ordering.lop import Solution
 from taskorder.ordering.preferences import Preferences
 from taskorder.runtime.arrays import Floats
@@ -38,30 +35,33 @@ class Optimum:
     records: int
 
 
-def solve(form: Form, found: Preferences) -> Solution:
+def solve(workspace: Workspace, form: Form, found: Preferences) -> Solution:
     """Under the form's rules. A page solves the same problem on every run, so solutions are kept."""
     constraints = rules.constraints_of(form)
-    solution = _solve(found.margins.tobytes(), constraints.before.tobytes(), tuple(constraints.pinned.items()))
+    problem = (found.margins.tobytes(), constraints.before.tobytes(), *constraints.pinned.items())
+    solution = workspace.cache.get(problem, lambda: lop.solve(found.margins.clip(0), constraints, _PAGE_SECONDS))
     return replace(solution, order=rules.to_ids(form, solution.order))
 
 
-def by_method(form: Form, found: Mapping[Metric, Preferences], evidence: Evidence) -> dict[str, list[int]]:
-    solved = {name: solve(form, each).order for name, each in methods.to_solve(found, evidence.entropies).items()}
+def by_method(
+    workspace: Workspace, form: Form, found: Mapping[Metric, Preferences], evidence: Evidence
+) -> dict[str, list[int]]:
+    solved = {
+        name: solve(workspace, form, each).order for name, each in methods.to_solve(found, evidence.entropies).items()
+    }
     others = methods.baselines(evidence.entropies, rules.constraints_of(form))
     return solved | {name: rules.to_ids(form, order) for name, order in others.items()}
 
 
 def saving(evidence: Evidence, order: Sequence[int] | None) -> float:
     """UTILITY. None stands for a random order for each record."""
-    earned, possible = _by_record(evidence, None if order is None else tuple(order))
+    earned, possible = _by_record(evidence, order)
     return float(earned.sum() / max(possible.sum(), 1e-9))
 
 
 def gain(evidence: Evidence, order: Sequence[int], over: Sequence[int] | None) -> Estimate:
-    (earned, possible), (other, _) = (
-        _by_record(evidence, tuple(order)),
-        _by_record(evidence, None if over is None else tuple(over)),
-    )
+    earned, possible = _by_record(evidence, order)
+    other, _ = _by_record(evidence, over)
     return ratio_of_sums(earned - other, possible)
 
 
@@ -92,16 +92,14 @@ def _optimum_key(form: StoredForm) -> str:
     return preferences.job_key("optimum", form.form, form.id, form.row.model_id, repr(form.form.rules))
 
 
-@lru_cache(maxsize=64)
-def _solve(margins: bytes, before: bytes, pinned: tuple[tuple[int, int], ...]) -> Solution:
-    shape = (math.isqrt(len(before)),) * 2
-    constraints = Constraints(np.frombuffer(before, bool).reshape(shape).copy(), dict(pinned))
-    return lop.solve(np.frombuffer(margins).reshape(shape).clip(0), constraints, _PAGE_SECONDS)
+def _by_record(evidence: Evidence, order: Sequence[int] | None) -> tuple[Floats, Floats]:
+    key = None if order is None else tuple(order)
+    if key not in evidence.replays:
+        evidence.replays[key] = _replayed(evidence.replayer, order)
+    return evidence.replays[key]
 
 
-@lru_cache(maxsize=64)
-def _by_record(evidence: Evidence, order: tuple[int, ...] | None) -> tuple[Floats, Floats]:
-    replayer = evidence.replayer
+def _replayed(replayer: Replayer, order: Sequence[int] | None) -> tuple[Floats, Floats]:
     if order is None:
         replay = replayer.replay(methods.random_orders(len(replayer), rules.constraints_of(replayer.form), 1))
     else:

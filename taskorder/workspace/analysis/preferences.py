@@ -4,8 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
 from itertools import chain, product
 from typing import Any
 
@@ -17,11 +16,12 @@ from taskorder.forms.records import Records
 from taskorder.models.registry import FEWEST_TO_HOLD_OUT_FROM
 from taskorder.ordering.entropy import Entropies
 from taskorder.ordering.preferences import Preferences, by_replay, usual_repeats
+from taskorder.runtime.arrays import Floats
 from taskorder.runtime.progress import Progress
 from taskorder.scoring.metrics import Metric
 from taskorder.scoring.replay import Replayer
 from taskorder.store.database import Transaction
-from taskorder.workspace import Workspace, forms, jobs, models, records
+from taskorder.workspace import Workspace, cached, forms, jobs, models, records
 from taskorder.workspace.forms import StoredForm
 
 _SAMPLE = 20_000
@@ -36,6 +36,8 @@ class Evidence:
     sample: Records
     """The latest records, held out or not."""
     entropies: Entropies
+    replays: dict[tuple[int, ...] | None, tuple[Floats, Floats]] = field(default_factory=dict)
+    """By order, the effort that each record saved and could have saved."""
 
 
 def evidence(workspace: Workspace, form: StoredForm) -> Evidence:
@@ -105,7 +107,7 @@ def _to_json(found: Mapping[Metric, Preferences]) -> dict[str, Any]:
     return {metric: [each.omega.tolist(), each.errors.tolist()] for metric, each in found.items()}
 
 
-@lru_cache(maxsize=2)
+@cached
 def _evidence(workspace: Workspace, form_id: int, revision: int, model_id: int) -> Evidence:
     if (trial := models.trial_of(workspace, model_id)) is None:
         raise InputError("The model that orders are tried with is damaged. Retrain this form on the Forms page.")
