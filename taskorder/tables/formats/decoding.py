@@ -67,7 +67,7 @@ def _is_meant_as_utf8(content: bytes) -> bool:
 
 def _words_of_another_script(content: bytes) -> bytes:
     """A sample of the words beyond ASCII, or nothing if they are Western, whose accents stand among plain letters."""
-    words = b"\n".join(match[0] for match in islice(_BEYOND_ASCII.finditer(content), 5_000))
-    runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", words)]
+    words = [match[0] for match in islice(_BEYOND_ASCII.finditer(content), 5_000)]
+    runs = [len(run) for word in words for run in re.findall(rb"[\x80-\xff]+", word)]
     in_long_runs = sum(run for run in runs if run > 2)
-    return words if in_long_runs > sum(runs) / 3 else b""
+    return b" ".join(dict.fromkeys(words)) if in_long_runs > sum(runs) / 3 else b""
