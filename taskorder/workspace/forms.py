@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from taskorder.errors import InputError, not_found
 from taskorder.forms import edits
-from taskorder.forms.form import Field, Form
+from taskorder.forms.form import Field, Form, Kind
 from taskorder.forms.records import Records
 from taskorder.ordering import rules
 from taskorder.runtime import plain
@@ -15,7 +15,7 @@ from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
 from taskorder.store.forms import FormRow
 from taskorder.store.forms import Source as Source
-from taskorder.store.searching import Origin
+from taskorder.store.searching import Origin, Selection
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import Workspace, demos
 
@@ -118,6 +118,16 @@ def edit(
 
 def edit_field(workspace: Workspace, form_id: int, field_id: int, change: Callable[[Field], Field]) -> None:
     edit(workspace, form_id, lambda form: form.with_field(change(form.fields[field_id])))
+
+
+def set_kind(workspace: Workspace, form_id: int, field_id: int, kind: Kind) -> None:
+    """A field that becomes a date takes its format from its stored cells, which are read before the write begins."""
+    with workspace.reading() as transaction:
+        form = load(workspace, transaction, form_id).form
+        needs_format = kind is Kind.DATE and not form.fields[field_id].date_format
+        rows = stored_records.all_cells(transaction, form_id, form, Selection())[1] if needs_format else []
+    cells = {row[field_id] for row in rows if field_id < len(row)}
+    edit_field(workspace, form_id, field_id, lambda field: edits.with_kind(field, kind, cells))
 
 
 def edit_settings(workspace: Workspace, form_id: int, **changes: object) -> None:

@@ -1,6 +1,7 @@
 import pytest
 
 import taskorder
+from taskorder.forms.form import Kind
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import demos, forms, importing, records
 from taskorder.workspace.importing import File
@@ -32,3 +33,11 @@ def test_training_sees_no_examples_text(workspace, name):
     examples = records.load(workspace, form_id, records.Selection([records.Origin.EXAMPLE])).texts()
     assert len(examples) == demos.EXAMPLES
     assert set(examples).isdisjoint(records.load(workspace, form_id, records.LEARNED_FROM).texts())
+
+
+def test_text_that_becomes_a_date_dates_the_records(workspace, tmp_path):
+    rows = [{"day": f"{28 - n}.03.2026"} | row for n, row in enumerate(samples.repairs(20))]
+    file = File.at(samples.write_csv(tmp_path / "dated.csv", rows))
+    form_id = importing.open_file(workspace, file, ReadOptions(text=("day", "report"))).stored.id
+    forms.set_kind(workspace, form_id, 0, Kind.DATE)
+    assert forms.get(workspace, form_id).form.date_field.date_format == "%d.%m.%Y"

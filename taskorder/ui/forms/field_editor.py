@@ -106,9 +106,8 @@ def _edit(stored: StoredForm, field: Field) -> None:
                 for name, value in vars(changed).items()
                 if value != getattr(field, name) and name != "parent"
             }
-            forms.edit_field(
-                frame.workspace(), stored.id, field.id, lambda now: replace(edits.with_kind(now, kind), **own)
-            )
+            forms.set_kind(frame.workspace(), stored.id, field.id, kind)
+            forms.edit_field(frame.workspace(), stored.id, field.id, lambda now: replace(now, **own))
             frame.done(f"“{field.name}” is saved.")
 
 
