@@ -99,9 +99,15 @@ class Database:
         settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         if self._engine.name == "sqlite":
             _prepare_file(self.name, f"{self.name}.format-{found}" if found else None)
-        with self.writing() as transaction:
-            settings.attributes["connection"] = transaction
-            command.upgrade(settings, "head")
+            # Altering a table drops and rebuilds it, and foreign keys would delete all that refers to its rows.
+            self._engine.dispose()
+            sa.event.listen(self._engine, "connect", _ignore_foreign_keys, once=True)
+        try:
+            with self.writing() as transaction:
+                settings.attributes["connection"] = transaction
+                command.upgrade(settings, "head")
+        finally:
+            self._engine.dispose()
 
 
 def _engine_for(url: str) -> sa.Engine:
@@ -126,6 +132,10 @@ def _configure(connection: sqlite3.Connection, _: Any) -> None:
     connection.isolation_level = None  # we say BEGIN ourselves
     for pragma in ("synchronous = FULL", "foreign_keys = ON", "journal_size_limit = 16000000"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _ignore_foreign_keys(connection: sqlite3.Connection, _: Any) -> None:
+    connection.execute("PRAGMA foreign_keys = OFF")
 
 
 def _prepare_file(path: str, copy: str | None) -> None:

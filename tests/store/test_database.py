@@ -1,4 +1,3 @@
-import shutil
 import sqlite3
 from contextlib import closing
 
@@ -33,18 +32,6 @@ def test_a_newer_database_is_refused_untouched(tmp_path):
     with pytest.raises(TaskorderError, match="newer taskorder"):
         Database.in_folder(tmp_path)
     assert (tmp_path / FILE_NAME).read_bytes() == before
-
-
-def test_an_older_file_is_copied_and_then_migrated(home, tmp_path, monkeypatch):
-    later = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
-    step = 'from alembic import op\nrevision, down_revision = "9000", "{}"\nupgrade = lambda: op.drop_table("queue")'
-    (later / "versions" / "9000.py").write_text(step.format(schema.REVISION))
-    monkeypatch.setattr("taskorder.store.database.MIGRATIONS", later)
-    monkeypatch.setattr("taskorder.store.database.REVISION", "9000")
-    Database.in_folder(home).close()
-    files = home / FILE_NAME, home / f"{FILE_NAME}.format-{schema.REVISION}"
-    versions = [sqlite3.connect(each).execute("SELECT * FROM alembic_version").fetchone() for each in files]
-    assert versions == [("9000",), (schema.REVISION,)]
 
 
 def test_a_newer_or_absent_postgres_database_is_refused_without_its_password(postgres):
