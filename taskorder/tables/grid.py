@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cache
 from itertools import islice, zip_longest
 
-from taskorder.tables import limits
+from taskorder.forms import limits
 from taskorder.tables.cells import list_text
 
 _BATCH = 256

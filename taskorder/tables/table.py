@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from taskorder.errors import InputError
+from taskorder.forms import limits
 from taskorder.runtime import files
-from taskorder.tables import limits
 from taskorder.tables.formats import delimited
 from taskorder.tables.formats.archives import ZIP, unzipped
 from taskorder.tables.formats.decoding import decode

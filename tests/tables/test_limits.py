@@ -3,8 +3,8 @@ import gzip
 import pytest
 
 from taskorder import TaskorderError
+from taskorder.forms import limits
 from taskorder.runtime import files
-from taskorder.tables import limits
 from tests.tables import saving
 from tests.tables.saving import reading
 

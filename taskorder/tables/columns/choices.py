@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from taskorder.errors import quoted
+from taskorder.forms import limits
 from taskorder.forms.form import Field, Kind, value_key
 from taskorder.forms.records import Cell, Column, as_column
-from taskorder.tables import limits
 from taskorder.tables.columns import lists
 from taskorder.tables.columns.kinds import Profile
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 
 from taskorder.errors import InputError
-from taskorder.tables import limits
+from taskorder.forms import limits
 from taskorder.tables.formats.formulas import shown_text, unguard
 from taskorder.tables.formats.quotes import are_plain_characters, repair_quotes
 from taskorder.tables.grid import Grid, Mark

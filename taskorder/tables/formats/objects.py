@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from taskorder.errors import InputError
-from taskorder.tables import limits
+from taskorder.forms import limits
 from taskorder.tables.cells import cell_text, label_text, list_text
 from taskorder.tables.grid import RawColumn
 

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from taskorder.errors import InputError
+from taskorder.forms import limits
 from taskorder.runtime import files
-from taskorder.tables import limits
 from taskorder.tables.formats.objects import as_columns
 from taskorder.tables.grid import RawColumn
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from python_calamine import CalamineError, CalamineSheet, PasswordError, SheetTypeEnum, SheetVisibleEnum, load_workbook
 
 from taskorder.errors import InputError, TaskorderError, not_found
+from taskorder.forms import limits
 from taskorder.forms.form import value_key
-from taskorder.tables import limits
 from taskorder.tables.cells import cell_text
 from taskorder.tables.formats.workbooks import AUTHOR, EXPORT_SUBJECT, Workbook, damaged, too_large
 from taskorder.tables.formats.xlsx_display import restore_display
