@@ -11,6 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from taskorder.errors import InputError
+from taskorder.forms import limits
 from taskorder.forms.form import Field, Form
 from taskorder.forms.records import Answer, Cell, Opening, joined_text
 from taskorder.models.model import Reading
@@ -166,11 +167,13 @@ def as_valid_answer(field: Field, given: Given) -> Answer:
         raise InputError(f'The answer to "{field.name}" must be text or a list of texts, not {given!r}.')
     if any(_HALF_CHARACTER.search(str(item)) for item in items):
         raise InputError(f'The answer to "{field.name}" has half of a character in it. Send it as valid Unicode.')
+    texts = list(map(str, items))
+    limits.check_answer(texts if field.is_choice else "".join(texts), field.name)
     if field.is_choice:
-        return field.spell(map(str, items))
+        return field.spell(texts)
     if len(items) > 1:
         raise InputError(f'"{field.name}" is a {field.kind} field. Give it one text, not a list of {len(items)}.')
-    return str(items[0]) if items else ""
+    return texts[0] if texts else ""
 
 
 def _is_not_a_value(item: object) -> bool:

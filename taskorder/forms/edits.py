@@ -5,11 +5,16 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from taskorder.errors import InputError, not_found
+from taskorder.forms import limits
 from taskorder.forms.dates import ISO_DATES, certain_format
 from taskorder.forms.form import Field, Form, Kind, value_key
 
 
 def add_field(form: Form, name: str, kind: Kind, values: Iterable[str] = ()) -> Form:
+    if len(form.fields) >= limits.MAX_COLUMNS:
+        raise InputError(f"A form has at most {limits.MAX_COLUMNS:,} fields. Make a second form for the rest.")
+    if len(name) > limits.MAX_CELL_LENGTH:
+        raise InputError(f"A field's name has more than {limits.MAX_CELL_LENGTH:,} characters. Shorten it.")
     field = Field(len(form.fields), name.strip(), kind, date_format=ISO_DATES if kind is Kind.DATE else None)
     return form.with_field(with_values(field, values) if field.is_choice else field)
 
@@ -37,8 +42,12 @@ def with_values(field: Field, labels: Iterable[str]) -> Field:
     new: dict[str, str] = {}
     for label in labels:
         if value_key(label) and field.value_id(label) is None:
+            limits.check_answer([label], field.name)
             new.setdefault(value_key(label), label.strip())
-    return replace(field, values=(*field.values, *new.values())) if new else field
+    if not new:
+        return field
+    limits.check_growth(len(field.values) + len(new), field.name)
+    return replace(field, values=(*field.values, *new.values()))
 
 
 def id_of(field: Field, label: str) -> int:
@@ -52,6 +61,7 @@ def renamed(field: Field, value_id: int, label: str) -> Field:
         raise InputError("A value needs a name. To take one off the list, retire it.")
     if field.value_id(label) not in (None, value_id):
         raise InputError(f'"{field.name}" has "{label}" already. To make the two one value, merge them.')
+    limits.check_answer([label], field.name)
     values = list(field.values)
     for other in field.merged:  # a spelling that was merged into this value changes places with its name
         if value_key(values[other]) == value_key(label):

@@ -1,4 +1,10 @@
-"""How large a table may be. `files.MAX_BYTES` limits the file itself, packed and unpacked."""
+"""How large a table may be. Answers and lists keep to the same limits, so that their export can be read back.
+
+`files.MAX_BYTES` limits a file itself, packed and unpacked.
+"""
+
+import json
+from collections.abc import Iterable
 
 from taskorder.errors import InputError
 
@@ -8,6 +14,7 @@ MAX_CELLS = 30_000_000
 MAX_CELL_LENGTH = 1_000_000
 MAX_LINE_LENGTH = 10_000_000
 MAX_VALUES = 100_000
+_MARKS_AROUND_A_CELL = 4  # in CSV: two quotes, a comma, and the guard against formulas
 
 
 def check_shape(rows: int, columns: int, name: str) -> None:
@@ -36,3 +43,28 @@ def check_values(count: int, column: str) -> None:
             f'"{column}" has more than {MAX_VALUES:,} different values, too many for a list. '
             "Name it in the option text or ignore."
         )
+
+
+def check_answer(answer: str | list[str], field: str) -> None:
+    if len(_as_cell(answer)) > MAX_CELL_LENGTH:
+        raise InputError(f'The answer to "{field}" has more than {MAX_CELL_LENGTH:,} characters. Shorten it.')
+
+
+def check_record(answers: Iterable[str | list[str] | None]) -> None:
+    """A record must fit a line of CSV, in which each quote is doubled."""
+    cells = [_as_cell(answer or "") for answer in answers]
+    if sum(len(cell) + cell.count('"') + _MARKS_AROUND_A_CELL for cell in cells) > MAX_LINE_LENGTH:
+        raise InputError(f"This record has more than {MAX_LINE_LENGTH:,} characters. Shorten its longest answers.")
+
+
+def check_growth(count: int, field: str) -> None:
+    """Refuse new values that would bring a list to `count`, if that is too many."""
+    if count > MAX_VALUES:
+        raise InputError(
+            f'The list of "{field}" would have more than {MAX_VALUES:,} values. Use values that it has already.'
+        )
+
+
+def _as_cell(answer: str | list[str]) -> str:
+    """The longest way in which an export writes an answer."""
+    return answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)

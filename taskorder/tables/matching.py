@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from taskorder.errors import InputError, quoted
-from taskorder.forms import dates, edits
+from taskorder.forms import dates, edits, limits
 from taskorder.forms.form import Field, Form, Kind, value_key
 from taskorder.forms.records import Column, Records, as_column
 from taskorder.tables.options import ReadOptions
@@ -55,6 +55,7 @@ def fitted(read: Records, form: Form) -> Records:
     records = Records(read.form, columns).under(form)
     for old, new in zip(form.fields, records.form.fields, strict=True):
         if added := new.values[len(old.values) :]:
+            limits.check_growth(len(new.values), new.name)
             notes.append(f'New values of "{old.name}": {quoted(added)}.')
     return replace(records, notes=tuple(notes))
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from taskorder.errors import InputError, quoted
-from taskorder.forms import edits
+from taskorder.forms import edits, limits
 from taskorder.forms.form import Field, Form, Kind, Need
 from taskorder.forms.records import Answer, Cell, as_answer
 from taskorder.forms.validation import check_typed
@@ -32,6 +32,7 @@ def from_cells(form: Form, cells: Collection[Cell]) -> dict[int, Answer]:
 
 def as_cells(form: Form, answers: Mapping[int, Answer]) -> tuple[Form, tuple[Cell, ...]]:
     """With the form that lists their new values. Under a parent, a new value belongs to the parent's answer."""
+    limits.check_record(answers.get(field.id) for field in form.fields)
     cells: list[Cell] = []
     grown = form
     for field in form.fields:

@@ -177,7 +177,7 @@ def test_plain_rows_in_each_format():
     [
         ("t.doc", "ab", "", "End the name with"),
         ("t.jsonl", "aa", "", 'called "a"'),
-        pytest.param("t.xlsx", "ab", "x" * 40_000, '"b" of record 1 has more than the 32,767', id="long"),
+        pytest.param("t.xlsx", "ab", "x" * 40_000, '"b" in row 2 has more than the 32,767', id="long"),
         pytest.param("t.xlsx", "ab", "\ud800", "half a character", id="half in xlsx"),
         pytest.param("t.csv", "ab", "\ud800", "half a character", id="half in csv"),
     ],

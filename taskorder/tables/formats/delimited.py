@@ -42,7 +42,7 @@ def mark_of(content: bytes) -> Mark:
 
 
 def parse(text: str, name: str, mark: Mark) -> Grid:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_LENGTH))
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_LENGTH + 1))  # with a formula's guard
     if mark:
         delimiter = ","
         text = text.removesuffix("\r\n" * mark)

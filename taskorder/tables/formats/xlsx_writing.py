@@ -44,10 +44,10 @@ def write(header: Sequence[str], rows: Iterable[Sequence[object]], mark: Mark) -
                     f"A sheet holds {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns. Export to .csv instead."
                 )
             for column, cell in enumerate(cells):
-                if isinstance(cell, str) and len(cell) > MAX_CELL_LENGTH:
+                if isinstance(cell, str) and _utf16_length(cell) > MAX_CELL_LENGTH:
                     raise InputError(
-                        f'"{header[column]}" of record {row:,} has more than the {MAX_CELL_LENGTH:,} characters '
-                        "that an xlsx cell holds. Export to .csv or .jsonl instead."
+                        f'"{header[column]}" in row {row + 1:,} has more than the {MAX_CELL_LENGTH:,} characters '
+                        "that an xlsx cell holds, where an emoji counts as two. Export to .csv or .jsonl instead."
                     )
                 if isinstance(cell, Decimal):
                     sheet.write_number(row, column, float(cell), with_places(len(f"{cell:f}".partition(".")[2])))
@@ -56,6 +56,11 @@ def write(header: Sequence[str], rows: Iterable[Sequence[object]], mark: Mark) -
             if all(cell in (None, "") for cell in cells):
                 sheet.write_string(row, 0, "")  # a sheet ends at its last cell, and this record would be lost
     return content.getvalue()
+
+
+def _utf16_length(text: str) -> int:
+    """Spreadsheets count a cell's length in these units, and cut off the rest."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
 
 
 def _write_cell(sheet: Worksheet, row: int, column: int, cell: object) -> None:
