@@ -25,6 +25,23 @@ if TYPE_CHECKING:
 LOOPBACK = "127.0.0.1"
 USUAL_PORTS = range(8501, 8601)
 
+# Streamlit also reads .streamlit/config.toml in the working and home folders, and STREAMLIT_* variables. Those
+# belong to other apps, so whatever decides where ours is served, and to whom, is stated.
+_SERVED_AS_STATED = {
+    "global.developmentMode": False,
+    "logger.hideWelcomeMessage": True,
+    "logger.level": "warning",
+    "server.allowedHosts": [],
+    "server.baseUrlPath": "",
+    "server.corsAllowedOrigins": [],
+    "server.enableAgentApi": False,
+    "server.enableCORS": True,
+    "server.enableStaticServing": False,
+    "server.enableXsrfProtection": True,
+    "server.sslCertFile": "",
+    "server.sslKeyFile": "",
+}
+
 
 @click.command()
 @click.argument("file", required=False, type=options.PATH)
@@ -70,12 +87,7 @@ def app(
     site = Site.of(workspace, *own_names, *allow_host, opening_form=opening_form)
 
     config = dict(_flattened(tomllib.loads(bundled(".streamlit/config.toml").read_text(encoding="utf-8"))))
-    config |= {
-        "server.address": host,
-        "server.port": port,
-        "logger.hideWelcomeMessage": True,
-        "logger.level": "warning",
-    }
+    config |= _SERVED_AS_STATED | {"server.address": host, "server.port": port}
     reached_at = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
     threading.Thread(target=_announce, args=(reached_at, port, not no_browser), daemon=True).start()
     with suppress(KeyboardInterrupt):
