@@ -43,5 +43,6 @@ def main() -> None:
     )
 
 
+routes = [*api.routes(), *assets.routes(), site.downloads.route()]
 # A function, not a script: with a script, a deep link would run a file in pages/ without this one.
-app = st.App(main, lifespan=lifespan, routes=[*api.routes(), *assets.routes()], middleware=api.middleware(site))
+app = st.App(main, lifespan=lifespan, routes=routes, middleware=api.middleware(site))

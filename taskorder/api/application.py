@@ -5,12 +5,10 @@ from typing import Annotated, Any
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 
-from taskorder.api.replies import Reply
-from taskorder.errors import AccessError, ConflictError, NotFoundError, StorageError, TaskorderError
+from taskorder.api.replies import Reply, explained
+from taskorder.errors import TaskorderError
 from taskorder.workspace import Workspace
 from taskorder.workspace.people import Person
-
-_STATUS: dict[type[Exception], int] = {AccessError: 403, NotFoundError: 404, ConflictError: 409, StorageError: 503}
 
 
 async def _caller(request: Request) -> Person:
@@ -37,6 +35,6 @@ def application(**options: Any) -> FastAPI:
 
 async def _explain(request: Request, error: Exception) -> Reply:
     if not isinstance(error, RequestValidationError):
-        return Reply({"detail": str(error)}, _STATUS.get(type(error), 422))
+        return explained(error)
     faults = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
     return Reply({"detail": f"{faults}. A body is JSON, sent as application/json; see /api/v1/openapi.json."}, 422)

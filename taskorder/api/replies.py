@@ -6,10 +6,19 @@ from typing import Any
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
+from taskorder.errors import AccessError, ConflictError, NotFoundError, StorageError
+
+_STATUS: dict[type[Exception], int] = {AccessError: 403, NotFoundError: 404, ConflictError: 409, StorageError: 503}
+
 
 class Reply(JSONResponse):
     def render(self, content: Any) -> bytes:
         return json.dumps(content, separators=(",", ":")).encode()  # as ASCII, it can quote any bad input
+
+
+def explained(error: Exception) -> Reply:
+    status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 422)
+    return Reply({"detail": str(error)}, status)
 
 
 async def refuse(scope: Scope, receive: Receive, send: Send, status: int, reason: str) -> None:

@@ -1,8 +1,9 @@
 """What a server is handed when it starts."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from taskorder.api.downloads import Downloads
 from taskorder.runtime.locations import HOSTS_VARIABLE
 from taskorder.workspace import Workspace
 
@@ -13,6 +14,7 @@ class Site:
     hosts: frozenset[str]
     """The names that it answers under, besides this computer's own."""
     opening_form: str | None = None
+    downloads: Downloads = field(default_factory=Downloads)
 
     @classmethod
     def of(cls, workspace: Workspace, *hosts: str, opening_form: str | None = None) -> "Site":

@@ -54,6 +54,18 @@ def person() -> Person:
     return found
 
 
+def may(role: Role) -> bool:
+    return person().may_act_as(role)
+
+
+def action(label: str, role: Role, *, primary: bool = False) -> bool:
+    """Whether the button was pressed, by someone who has the role now. Others are not shown it.
+
+    It is for whatever needs a higher role than its page.
+    """
+    return may(role) and st.button(label, type="primary" if primary else "secondary")
+
+
 @contextmanager
 def attempt() -> Iterator[None]:
     """Shows a refusal in place, and lets the page go on, so that what the person typed stays."""

@@ -5,10 +5,10 @@ from typing import Any, Protocol
 
 import streamlit as st
 
-from taskorder.errors import TaskorderError
 from taskorder.ui import frame
 from taskorder.workspace import forms, jobs, learning
 from taskorder.workspace.forms import StoredForm
+from taskorder.workspace.people import Role
 
 
 class Starter(Protocol):
@@ -24,13 +24,13 @@ def until_trained(form: StoredForm) -> None:
     if job.state is jobs.State.RUNNING and not learning.is_in_use(workspace, form.id):
         with st.container(border=True):
             st.write("This form is learning from its past records. That happens once, and the result is kept.")
-            follow(lambda: learning.keep_up(workspace, form.id))
+            follow_training(form)
         st.stop()
     if job.state is jobs.State.DONE and forms.get(workspace, form.id).row.model_id is not None:
         st.rerun()  # it finished just now, so `form` is out of date
     if job.state in (jobs.State.FAILED, jobs.State.CANCELLED):
         frame.problem(f"This form has not learned from its records, and suggests what was used most. {job.message}")
-        if st.button("Start again"):
+        if frame.action("Start again", Role.ADMIN):
             learning.start(workspace, form.id)
             st.rerun()
 
@@ -41,26 +41,29 @@ def until_done(ensure: Starter, explanation: str) -> Any:
     if job.state is jobs.State.RUNNING:
         with st.container(border=True):
             st.write(explanation)
-            follow(ensure)
+            follow(ensure, Role.ANALYST)
         st.stop()
     if job.state is not jobs.State.DONE:
         frame.problem(job.message)
-        if st.button("Start again", type="primary"):
+        if frame.action("Start again", Role.ANALYST, primary=True):
             ensure(again=True)
             st.rerun()
         st.stop()
     return job.result
 
 
+def follow_training(form: StoredForm) -> None:
+    follow(lambda: learning.keep_up(frame.workspace(), form.id), Role.ADMIN)
+
+
 @st.fragment(run_every=0.5)
-def follow(find: Callable[[], jobs.Job | None]) -> None:
+def follow(find: Callable[[], jobs.Job | None], cancelled_by: Role) -> None:
     """A running job's progress. The page is drawn anew when it ends."""
-    try:
+    with frame.attempt():
         job = find()
-    except TaskorderError as error:
-        return frame.problem(str(error))
-    if job is None or job.state is not jobs.State.RUNNING:
-        st.rerun()
-    st.progress(min(job.progress, 1.0), job.message)
-    st.button("Cancel", on_click=jobs.cancel, args=(frame.workspace(), job))
-    return None
+        if job is None or job.state is not jobs.State.RUNNING:
+            st.rerun()
+        st.progress(min(job.progress, 1.0), job.message)
+        if frame.action("Cancel", cancelled_by):
+            jobs.cancel(frame.workspace(), job)
+            st.rerun()

@@ -105,7 +105,7 @@ def real_use(form: StoredForm) -> None:
 
 
 def _set_unaided_share(form: StoredForm) -> None:
-    may_change = frame.person().may_act_as(Role.ADMIN)
+    may_change = frame.may(Role.ADMIN)
     with st.form(f"unaided-{form.id}"):
         st.write(
             "To measure both, have a share of the records entered with no suggestions. They are picked by chance. "

@@ -39,7 +39,7 @@ def show(stored: StoredForm) -> None:
             st.write("This form suggests the values that were used most. It starts to learn once it has 20 records.")
         if is_running:
             st.write("Learning from the records. You can leave this page meanwhile.")
-            waiting.follow(lambda: learning.keep_up(workspace, stored.id))
+            waiting.follow_training(stored)
         elif job and job.state is not jobs.State.DONE:
             frame.problem(f"The last training did not finish. {job.message}")
         with st.container(horizontal=True):

@@ -18,6 +18,7 @@ from taskorder.workspace.analysis import orders
 from taskorder.workspace.analysis.orders import Optimum
 from taskorder.workspace.analysis.preferences import Evidence
 from taskorder.workspace.forms import StoredForm
+from taskorder.workspace.people import Role
 
 _STARTS_UNASKED_UP_TO = 12
 _IN_USE = "In use"
@@ -94,7 +95,7 @@ def _optimum(stored: StoredForm, pairwise: list[int]) -> Optimum | None:
         return optimum
     st.write("The solver looks at two fields at a time. Searching every order instead shows what that misses.")
     if job and job.state is jobs.State.RUNNING:
-        waiting.follow(lambda: orders.find_optimum(workspace, stored))
+        waiting.follow(lambda: orders.find_optimum(workspace, stored), Role.ANALYST)
         return None
     if job:
         frame.problem(job.message)

@@ -8,23 +8,25 @@ import streamlit as st
 from taskorder.ui import frame, waiting
 from taskorder.ui.downloads import download_table
 from taskorder.ui.records import record_details
+from taskorder.workspace import jobs
 from taskorder.workspace.analysis import audits
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role
 
 
 def show(form: StoredForm) -> None:
-    workspace, is_analyst = frame.workspace(), frame.person().may_act_as(Role.ANALYST)
+    workspace = frame.workspace()
     st.write(
         "Each answer is predicted from the rest of its record, by a model that never saw that record. Listed here "
         "are those where another answer is far more likely. An unusual record can still be right: nothing is changed."
     )
-    job, ensure = audits.find(workspace, form.id), partial(audits.ensure, workspace, form.id)
-    if not is_analyst and (job is None or job.result is None):
+    job = audits.find(workspace, form.id)
+    ensure = partial(audits.ensure, workspace, form.id)
+    if not frame.may(Role.ANALYST) and (job is None or job.state is not jobs.State.DONE):
         st.info("There is no result yet. An analyst or an admin can start the check.")
         return
     if job is None:
-        if st.button("Check the records", type="primary"):
+        if frame.action("Check the records", Role.ANALYST, primary=True):
             ensure()
             st.rerun()
         return
@@ -46,11 +48,10 @@ def show(form: StoredForm) -> None:
         f"{len(found):,} answers look miscoded, by the check of {job.heard_at:%d %b %Y}. "
         "Those corrected since are left out."
     )
-    if is_analyst:
-        with st.container(horizontal=True):
-            if st.button("Check again"):
-                ensure(again=True)
-                st.rerun()
-            download_table("Download CSV", table, f"{form.form.name}-likely-mistakes.csv")
+    with st.container(horizontal=True):
+        if frame.action("Check again", Role.ANALYST):
+            ensure(again=True)
+            st.rerun()
+        download_table("Download CSV", table, f"{form.form.name}-likely-mistakes.csv")
     if picked is not None:
         record_details.show(form, picked)

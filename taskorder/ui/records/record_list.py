@@ -30,7 +30,7 @@ def show(form: StoredForm) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         selection = _ask_selection(form)
         ids = records.ids(workspace, form.id, selection, MOST_LISTED + 1)
-        if ids and frame.person().may_act_as(Role.ANALYST):
+        if ids and frame.may(Role.ANALYST):
             _downloads(form, selection)
     if not ids:
         st.info("No record fits. Records that you save on the Fill page appear here.")

@@ -1,0 +1,75 @@
+"""Files that pages offer. A link serves only the person that it was made for, and only while their page is open.
+
+Streamlit's own downloads serve anyone who has the link, swallow their errors, and give up after three minutes.
+"""
+
+import mimetypes
+import secrets
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, field
+from urllib.parse import quote
+from weakref import WeakValueDictionary
+
+from anyio import CapacityLimiter, to_thread
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from taskorder.api.replies import explained
+from taskorder.errors import AccessError, NotFoundError, TaskorderError
+from taskorder.workspace import people
+from taskorder.workspace.people import Person, Role
+
+LEAST_ROLE = Role.ANALYST
+_MADE_AT_ONCE = 2
+_CHUNK_BYTES = 2**20
+
+
+@dataclass
+class Download:
+    person: Person
+    file_name: str
+    make: Callable[[], bytes]
+    token: str = field(default_factory=secrets.token_urlsafe)
+
+
+class Downloads:
+    def __init__(self) -> None:
+        self._offered: WeakValueDictionary[str, Download] = WeakValueDictionary()
+        self._makers = CapacityLimiter(_MADE_AT_ONCE)  # threads of their own, so that no answer waits for an export
+
+    def offer(self, download: Download) -> str:
+        """Its address, which works for as long as the caller holds on to the download."""
+        self._offered[download.token] = download
+        return f"/downloads/{download.token}"
+
+    def route(self) -> Route:
+        return Route("/downloads/{token}", self._send)
+
+    async def _send(self, request: Request) -> Response:
+        """The file is made before its first byte is sent, so an error is a message and never half a file."""
+        try:
+            download = self._find(request.path_params["token"], request.scope["person"])
+            content = await to_thread.run_sync(download.make, limiter=self._makers)
+        except TaskorderError as error:
+            return explained(error)
+        headers = {
+            "content-disposition": f"attachment; filename*=UTF-8''{quote(download.file_name, safe='')}",
+            "content-length": str(len(content)),
+            "cache-control": "no-store",
+        }
+        media_type = mimetypes.guess_type(download.file_name)[0] or "application/octet-stream"
+        return StreamingResponse(_in_chunks(content), headers=headers, media_type=media_type)
+
+    def _find(self, token: str, caller: Person) -> Download:
+        people.require(caller, LEAST_ROLE)
+        if (download := self._offered.get(token)) is None:
+            raise NotFoundError("This download has expired. Reload the page, and try again.")
+        if download.person != caller:
+            raise AccessError("This download was made for someone else. Get your own from its page.")
+        return download
+
+
+async def _in_chunks(content: bytes) -> AsyncIterator[bytes]:
+    for start in range(0, len(content), _CHUNK_BYTES):
+        yield content[start : start + _CHUNK_BYTES]
