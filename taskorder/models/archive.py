@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeAlias
@@ -12,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from taskorder.errors import InputError
+from taskorder.errors import InputError, TaskorderError
 from taskorder.runtime.arrays import Sparse
 
 FORMAT = "taskorder-model"
@@ -52,7 +51,9 @@ def unpacked(content: bytes, name: str) -> Iterator[Parts]:
                 if member != _MANIFEST:
                     parts[member.removesuffix(".npy")] = np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
         yield parts
-    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError) as error:
+    except TaskorderError:
+        raise
+    except Exception as error:  # damaged bytes can make zipfile and NumPy raise nearly anything
         raise InputError(
             f"{name} is not a complete taskorder model: it is cut short, damaged, or another kind of file. "
             "Copy it again, or train the model again."

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import wraps
 from pathlib import Path
@@ -14,7 +14,8 @@ from taskorder.runtime.locations import DATABASE_VARIABLE, default_home
 from taskorder.store.database import Database, Transaction
 from taskorder.workspace.cache import Cache
 
-CACHE_BYTES = 1_500_000_000
+FORM_CACHE_BYTES = 1_200_000_000
+CACHE_BYTES = 500_000_000
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -26,6 +27,8 @@ class Workspace:
     def __init__(self, location: Path | str) -> None:
         """`location` is a folder, or a database's URL."""
         self.location = location
+        self.form_cache = Cache(FORM_CACHE_BYTES)
+        """Forms and their models, which every answer needs. Nothing else can push them out."""
         self.cache = Cache(CACHE_BYTES)
         self.failed_runs: defaultdict[str, set[str]] = defaultdict(set)
         """By a job's key, the runs that this process has seen fail since the last success."""
@@ -64,11 +67,15 @@ class Workspace:
 def cached(
     function: Callable[Concatenate[Workspace, _Arguments], _Result],
 ) -> Callable[Concatenate[Workspace, _Arguments], _Result]:
-    """Keep a function's results in its workspace's cache. Its other arguments must name all that they depend on."""
+    """Keep a function's results in its workspace's cache. Its other arguments must name all that they depend on.
+
+    The first of those is the subject, such as a form's id. Only each subject's latest result is kept.
+    """
 
     @wraps(function)
     def look_up(workspace: Workspace, /, *arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
-        key: Hashable = (function, *arguments, *keywords.items())
-        return workspace.cache.get(key, lambda: function(workspace, *arguments, **keywords))
+        key = (function, *arguments[:1])
+        edition = (*arguments[1:], *keywords.items())
+        return workspace.cache.get(key, lambda: function(workspace, *arguments, **keywords), edition)
 
     return look_up

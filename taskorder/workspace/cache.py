@@ -5,6 +5,7 @@ import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
@@ -13,41 +14,50 @@ _Value = TypeVar("_Value")
 _SAMPLED_PARTS = 200
 
 
+@dataclass(frozen=True)
+class _Kept:
+    value: object
+    edition: Hashable
+    size: int
+
+
 class Cache:
     """What was used longest ago goes first. The newest value always stays, however large it is."""
 
     def __init__(self, most_bytes: int) -> None:
         self._most_bytes = most_bytes
-        self._values: OrderedDict[Hashable, object] = OrderedDict()
-        self._sizes: dict[Hashable, int] = {}
+        self._kept: OrderedDict[Hashable, _Kept] = OrderedDict()
         self._lock = threading.Lock()
         self._makers: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
+        self.bytes_used = 0
 
-    @property
-    def bytes_used(self) -> int:
-        with self._lock:
-            return sum(self._sizes.values())
+    def get(self, key: Hashable, make: Callable[[], _Value], edition: Hashable = None) -> _Value:
+        """The value for this key. It replaces one of another edition, so outdated values take no room.
 
-    def get(self, key: Hashable, make: Callable[[], _Value]) -> _Value:
-        """The value for this key. Threads that want the same missing one wait while one of them makes it."""
+        Threads that want the same missing value wait while one of them makes it.
+        """
         with self._lock:
             maker = self._makers.setdefault(key, threading.RLock())
         with maker:
             with self._lock:
-                if key in self._values:
-                    self._values.move_to_end(key)
-                    return cast(_Value, self._values[key])
+                if (kept := self._kept.get(key)) and kept.edition == edition:
+                    self._kept.move_to_end(key)
+                    return cast(_Value, kept.value)
             value = make()
-            self._add(key, value, size_of(value))
+            self._add(key, _Kept(value, edition, size_of(key) + size_of(value)))
             return value
 
-    def _add(self, key: Hashable, value: object, size: int) -> None:
+    def _add(self, key: Hashable, kept: _Kept) -> None:
         with self._lock:
-            self._values[key] = value
-            self._sizes[key] = size
-            while len(self._values) > 1 and sum(self._sizes.values()) > self._most_bytes:
-                oldest, _ = self._values.popitem(last=False)
-                del self._sizes[oldest]
+            if key in self._kept:
+                self._drop(key)
+            self._kept[key] = kept
+            self.bytes_used += kept.size
+            while len(self._kept) > 1 and self.bytes_used > self._most_bytes:
+                self._drop(next(iter(self._kept)))
+
+    def _drop(self, key: Hashable) -> None:
+        self.bytes_used -= self._kept.pop(key).size
 
 
 def size_of(value: object, seen: set[int] | None = None) -> int:

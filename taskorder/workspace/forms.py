@@ -157,7 +157,8 @@ def delete(workspace: Workspace, form_id: int) -> None:
 
 def _with_form(workspace: Workspace, transaction: Transaction, row: FormRow) -> StoredForm:
     """Every answer needs its form, which can have thousands of values. Its revision tells when to load it anew."""
-    return StoredForm(row, workspace.cache.get((Form, row.id, row.revision), lambda: stored.load(transaction, row)))
+    form = workspace.form_cache.get((Form, row.id), lambda: stored.load(transaction, row), row.revision)
+    return StoredForm(row, form)
 
 
 def _row_named(transaction: Transaction, name: str) -> FormRow | None:

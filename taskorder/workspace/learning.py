@@ -131,14 +131,14 @@ def _rival(workspace: Workspace, form: StoredForm) -> Version | None:
     version = models.versions(workspace, form.id).get(form.row.model_id or 0)
     return (
         version
-        if version and version.kind == form.form.settings.model and models.opens(workspace, form.row.model_id)
+        if version and version.kind == form.form.settings.model and models.is_whole(workspace, form.row.model_id)
         else None
     )
 
 
 def _is_due(workspace: Workspace, form: StoredForm) -> bool:
     needed, selection = FEWEST_TO_HOLD_OUT_FROM, records.LEARNED_FROM
-    if models.opens(workspace, form.row.model_id):
+    if models.is_whole(workspace, form.row.model_id):
         *_, (latest_id, latest) = models.versions(workspace, form.id).items()
         if latest.kind != form.form.settings.model and form.row.model_id == latest_id:
             return True

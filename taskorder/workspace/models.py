@@ -1,6 +1,9 @@
 """Using a form's models. A form always suggests: without a model that opens, it offers what was used most."""
 
+import math
+import operator
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from taskorder import assistant
@@ -13,11 +16,13 @@ from taskorder.store import forms as stored_forms
 from taskorder.store import models as stored
 from taskorder.store.models import FileRole
 from taskorder.store.models import Version as Version
-from taskorder.workspace import Workspace, cached, records
+from taskorder.workspace import Workspace, records
 from taskorder.workspace.forms import StoredForm
 
 _COUNTED_RECORDS = 500
 _KEPT_ADAPTATIONS = 4
+_TRIED_VALUES = 20
+_TRIED_CHARACTERS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,18 +33,19 @@ class StoredTrial:
 
 
 class _OpenedModel:
-    """A stored model, with its assistants for the latest states of its form. They all share its weights."""
+    """A stored model, with its assistants for the latest orders of its form. They all share its weights."""
 
     def __init__(self, stored: Assistant) -> None:
-        self._stored = stored
+        self.stored = stored
         self._adapted: dict[tuple[int, ...], Assistant] = {}
 
     def adapted(self, form: StoredForm, order: Sequence[int]) -> Assistant:
         key = (form.row.revision, *order)
         if (found := self._adapted.get(key)) is None:
             complete = dict.fromkeys([*order, *(field.id for field in form.form.choice_fields)])
-            found = assistant.adapted(self._stored, form.form, list(complete))
-            self._adapted = dict([*self._adapted.items(), (key, found)][-_KEPT_ADAPTATIONS:])
+            found = assistant.adapted(self.stored, form.form, list(complete))
+            up_to_date = [(other, each) for other, each in self._adapted.items() if other[0] == form.row.revision]
+            self._adapted = dict([*up_to_date, (key, found)][-_KEPT_ADAPTATIONS:])
         return found
 
 
@@ -58,6 +64,13 @@ def current(workspace: Workspace, form: StoredForm) -> Assistant:
 
 def opens(workspace: Workspace, model_id: int | None) -> bool:
     return model_id is not None and _open(workspace, model_id) is not None
+
+
+def is_whole(workspace: Workspace, model_id: int | None) -> bool:
+    """Whether the model opens, and its trial model too. One that is not whole is due to be rebuilt."""
+    if model_id is None:
+        return False
+    return workspace.form_cache.get((is_whole, model_id), lambda: trial_of(workspace, model_id) is not None)
 
 
 def versions(workspace: Workspace, form_id: int) -> dict[int, Version]:
@@ -79,22 +92,49 @@ def pack_trial(trial: StoredTrial) -> bytes:
     return archive.pack({"held_out": trial.held_out} | trial.model.to_parts())
 
 
-@cached
 def trial_of(workspace: Workspace, model_id: int) -> StoredTrial | None:
-    with workspace.reading() as transaction:
-        content = stored.content(transaction, model_id, FileRole.TRIAL)
-    try:
-        with archive.unpacked(content or b"", "The trial model") as parts:
-            return StoredTrial(registry.from_parts(parts), parts["held_out"])
-    except InputError:
+    """None if it is damaged, or the model that it belongs to is."""
+    if (opened := _open(workspace, model_id)) is None:
         return None
+    form = assistant.suggester_of(opened.stored).form
+    content = _content(workspace, model_id, FileRole.TRIAL)
+    with suppress(InputError), archive.unpacked(content, "The trial model") as parts:
+        trial = StoredTrial(registry.from_parts(parts), list(map(operator.index, parts["held_out"])))
+        order = [form.field(name).id for name in opened.stored.order]
+        return trial if trial.held_out and _works(Assistant(form, trial.model, order)) else None
+    return None
 
 
-@cached
 def _open(workspace: Workspace, model_id: int) -> _OpenedModel | None:
-    with workspace.reading() as transaction:
-        content = stored.content(transaction, model_id, FileRole.MODEL)
-    try:
-        return _OpenedModel(assistant.from_bytes(content or b"", "This form's model"))
-    except InputError:
+    def load() -> _OpenedModel | None:
+        with suppress(InputError):
+            loaded = assistant.from_bytes(_content(workspace, model_id, FileRole.MODEL), "This form's model")
+            return _OpenedModel(loaded) if _works(loaded) else None
         return None
+
+    return workspace.form_cache.get((_OpenedModel, model_id), load)
+
+
+def _content(workspace: Workspace, model_id: int, role: FileRole) -> bytes:
+    with workspace.reading() as transaction:
+        return stored.content(transaction, model_id, role) or b""
+
+
+def _works(tried: Assistant) -> bool:
+    """Whether it can fill a made-up record. Parts that do not fit each other fail here, and not in a person's request.
+
+    This also builds the tables that a model makes at first use, so the cache counts their memory.
+    """
+    try:
+        form = assistant.suggester_of(tried).form
+        labels = (label for field in form.choice_fields for label in field.values[:_TRIED_VALUES])
+        text = " ".join(labels)[:_TRIED_CHARACTERS]
+        entry = tried.start({field.name: text for field in form.evidence_fields})
+        for field in form.choice_fields:
+            step = entry.suggest(field.name, k=None)
+            if not all(math.isfinite(each.probability) for each in step.suggestions):
+                return False
+            entry.answer(field.name, [])
+    except Exception:
+        return False
+    return True

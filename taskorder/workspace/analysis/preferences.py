@@ -110,7 +110,9 @@ def _to_json(found: Mapping[Metric, Preferences]) -> dict[str, Any]:
 @cached
 def _evidence(workspace: Workspace, form_id: int, revision: int, model_id: int) -> Evidence:
     if (trial := models.trial_of(workspace, model_id)) is None:
-        raise InputError("The model that orders are tried with is damaged. Retrain this form on the Forms page.")
+        raise InputError(
+            "The model that orders are tried with is damaged. A new one is trained by itself, so come back later."
+        )
     held_out = records.with_ids(workspace, form_id, trial.held_out).records
     sample = records.newest(workspace, form_id, records.LEARNED_FROM, _SAMPLE).records
     return Evidence(held_out, Replayer(trial.model, held_out), sample, Entropies.of(sample))
