@@ -45,6 +45,8 @@ def _refusal(headers: Headers, path: str, hosts: frozenset[str]) -> tuple[int, s
         )
     if origin is not None and origin.partition("://")[2].lower() != headers["host"].lower():
         return 403, "This request came from another web site. Open taskorder's own page."
+    if "\n" in path:  # Starlette's mounts do not match it, so Streamlit would answer in the API's place
+        return 404, "There is nothing at this address, which has a line break in it. Check the form's name."
     if "transfer-encoding" in headers:
         return 411, "Send the request with a Content-Length header."
     most = MAX_UPLOAD_BYTES if path.startswith(UPLOADS) else MAX_BODY_BYTES

@@ -20,11 +20,23 @@ class Problem(BaseModel):
     detail: str
 
 
+_REFUSALS = {
+    400: "A body that is not UTF-8",
+    401: "No valid token",
+    403: "A role that is too low, or a foreign Host or Origin",
+    404: "No such form",
+    409: "The Idempotency-Key was used for other values",
+    411: "No Content-Length",
+    413: "A body over 8 MB",
+    422: "A malformed request, an unknown field, or an answer that the form does not take",
+    503: "The database is away, busy or full. Try again.",
+}
+
 app = application(
     title="taskorder",
     version="1",
     dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the OpenAPI document; access.py does the checking
-    responses={"4XX": {"model": Problem, "description": "The cause, and how to fix it"}},
+    responses={status: {"model": Problem, "description": cause} for status, cause in _REFUSALS.items()},
 )
 
 Value = StrictStr | StrictInt | StrictFloat

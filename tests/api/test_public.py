@@ -1,5 +1,8 @@
 import pytest
 
+from taskorder.store import models as stored_models
+from taskorder.store import schema
+from taskorder.workspace import learning
 from tests.support.entering import entered
 
 FORM = "/api/v1/forms/repairs"
@@ -46,9 +49,32 @@ def test_the_form_and_the_api_describe_themselves(client):
         (b'{"values": {"report": "\\ud800"}}', 422, "half of a character"),
         (b'{"system": "Pump"}', 422, "values: Field required"),
         (b"{", 422, "JSON"),
+        (b'{"values": {"report": "caf\xe9"}}', 400, "parsing the body"),
     ],
 )
 def test_a_bad_request_gets_its_cause(client, workspace, action, body, status, message):
     reply = client.post(f"{FORM}/{action}", content=body, headers={"content-type": "application/json"})
     assert (reply.status_code, entered(workspace)) == (status, [])
     assert message in reply.json()["detail"]
+
+
+@pytest.mark.parametrize("workspace", ["sqlite"], indirect=True)
+@pytest.mark.parametrize(
+    "values", [{"report": "x" * 1_200_000}, {"symptoms": list(map(str, range(120_000)))}], ids=["text", "values"]
+)
+def test_a_record_past_the_limits_of_a_file_is_refused(client, workspace, values):
+    reply = client.post(f"{FORM}/records", json={"values": values})
+    assert (reply.status_code, entered(workspace)) == (422, [])
+
+
+def test_a_save_is_confirmed_though_the_model_is_damaged(client, workspace, monkeypatch):
+    monkeypatch.setattr(learning, "start", lambda *_: None)
+    with workspace.writing() as transaction:
+        content = stored_models.content(transaction, 1, stored_models.FileRole.MODEL)
+        transaction.execute(schema.model_files.update().values(content=content[:-4] + b"\x7f" + content[-3:]))
+    assert client.post(f"{FORM}/records", json={"values": {"report": "pump"}}).status_code == 201
+
+
+def test_a_line_break_in_a_forms_name_gets_an_error_in_json(client):
+    reply = client.get("/api/v1/forms/a%0Ab/records")
+    assert (reply.status_code, list(reply.json())) == (404, ["detail"])
