@@ -100,7 +100,7 @@ class ExperimentReport:
 
 def described(recipe: Recipe) -> str:
     """
-    >>> from taskorder.multilabel.recipe import Decision
+    >>> from taskorder.multilabel.method.recipe import Decision
     >>> described(Recipe((Member("l1", 3, top_k=0.2), Member("l1", 3)), Decision(at_least_one=True)))
     'L1 (cost 3), 20% + 100% of features, best expected F1, at least one label'
     """
