@@ -1,5 +1,6 @@
 """From a file of any format to named columns of cells, as written."""
 
+import codecs
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -73,7 +74,7 @@ def _read_text(content: bytes, name: str, options: ReadOptions, notes: list[str]
         columns = read_json(text, name, ending in _JSON_LINES, notes)
         # With no records, JSON has nowhere to name its columns.
         return columns or [RawColumn(number, title, []) for number, (title, _) in enumerate(options.kinds, 1)]
-    grid = delimited.parse(text, name, delimited.mark_of(content))
+    grid = delimited.parse(text, name, has_bom=content.startswith(codecs.BOM_UTF8))
     columns = find_columns(grid, name, options.names, notes)
     if grid.mark:
         return columns

@@ -48,7 +48,7 @@ def test_markup_is_shown_literally_everywhere(open_form):
     page.get_by_role("button", name="Export").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
-    assert download.value.path().read_text("utf-8-sig").strip().splitlines()[-1].startswith(f'"{text}')
+    assert download.value.path().read_text("utf-8-sig").splitlines()[-1].startswith(text)
 
     page.goto(f"{page.url.split('?')[0]}?form={text}")
     expect(page.get_by_text(f'There is no form named "{text}"')).to_be_visible()

@@ -1,4 +1,3 @@
-import csv
 import json
 import socket
 import subprocess
@@ -28,15 +27,12 @@ def test_train_writes_a_model_and_prints_its_order(run, repairs_file, tmp_path):
     assert [line.split(". ")[1] for line in printed.splitlines()] == taskorder.load(tmp_path / "m").order
 
 
-def rows_of(path):
-    return list(filter(None, csv.reader(path.read_text("utf-8-sig").splitlines())))
-
-
 def test_export_gives_back_what_was_imported(run, home, repairs_file, tmp_path):
+    marked = repairs_file.read_bytes().replace(b"crew", b'"crew"', 1)
     assert run("export", "repairs", "-o", tmp_path / "all.csv", "--home", home).exit_code == 0
-    assert rows_of(tmp_path / "all.csv") == rows_of(repairs_file)
+    assert (tmp_path / "all.csv").read_bytes() == b"\xef\xbb\xbf" + marked
     run("export", "repairs", "-o", tmp_path / "new.csv", "--home", home, "--entered")
-    assert rows_of(tmp_path / "new.csv") == [["report", "system", "part", "symptoms", "crew"]]
+    assert (tmp_path / "new.csv").read_text("utf-8-sig") == 'report,system,part,symptoms,"crew"\n'
 
 
 @pytest.mark.parametrize(

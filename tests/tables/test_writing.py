@@ -1,5 +1,4 @@
 import codecs
-import csv
 import io
 import json
 import zipfile
@@ -25,14 +24,10 @@ FORM = Form(
 )
 
 
-def as_export(rows):
-    return codecs.BOM_UTF8 + as_csv([*rows, [], []], quoting=csv.QUOTE_ALL)
-
-
 def test_csv_has_a_bom_and_no_formula():
     records = Records.from_rows(FORM, [("=A1+K2 relay", (), "-1.5"), ("#N/A", None, "-1+1"), ("@x", (), None)])
-    expected = [["'=report", "tags", "cost"], ["'=A1+K2 relay", "", "-1.5"], ["'#N/A", "", "'-1+1"], ["'@x", "", ""]]
-    assert writing.to_csv(records) == as_export(expected)
+    expected = "\ufeff'=report,tags,\"cost\"\r\n'=A1+K2 relay,,-1.5\r\n'#N/A,,'-1+1\r\n'@x,,\r\n"
+    assert writing.to_csv(records).decode() == expected
 
 
 def test_json_tells_none_from_not_answered():
@@ -117,7 +112,27 @@ def test_records_that_look_like_layout_come_back(ending):
 
 
 def test_an_ordinary_table_comes_out_as_it_went_in():
-    assert writing.to_csv(reading(REPAIRS).records) == as_export(REPAIRS)
+    last_title = REPAIRS[0][-1].encode()
+    expected = codecs.BOM_UTF8 + as_csv(REPAIRS).replace(last_title, b'"%s"' % last_title, 1)
+    assert writing.to_csv(reading(REPAIRS).records) == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        (["a", "b", "c"], 'a,"b","c"\r\nx,x,x\r\n'),
+        (["a", "b", "c", "d, e"], 'a,"b","c","d, e"\r\nx,x,x,x\r\n'),
+        (["a", "b"], '"a","b"\r\n"x","x"\r\n\r\n'),
+    ],
+)
+def test_plain_rows_are_marked_in_the_header_if_it_has_room(header, expected):
+    assert writing.write_rows(Path("t.csv"), header, [["x"] * len(header)]).decode("utf-8-sig") == expected
+
+
+@pytest.mark.parametrize("header", ['"tags","x"\r\n', '"tags",x\r\n', 'tags,"x"\n', 'tags,"x, y"\r\n'])
+def test_other_programs_quotes_are_no_mark(header):
+    content = (header + "a; b,1\r\na,1\r\nb,1\r\n").encode("utf-8-sig")
+    assert answers(content)[0]["tags"] == ["a", "b"]
 
 
 def sheet_rows(content):
@@ -145,8 +160,8 @@ def test_text_that_looks_like_a_workbooks_own_markup_survives_xlsx():
 
 @pytest.mark.parametrize("ending", [".csv", ".xlsx"])
 def test_plain_rows_keep_their_own_separator(ending):
-    content = writing.write_rows(Path("t" + ending), ["tags"], [["a; b"], ["a"], ["b"]])
-    assert answers(content)[0] == {"tags": ["a", "b"]}
+    content = writing.write_rows(Path("t" + ending), ["tags", "x", "y"], [[tags, 1, 2] for tags in ("a; b", "a", "b")])
+    assert answers(content)[0]["tags"] == ["a", "b"]
 
 
 def test_xlsx_numbers_add_up_and_keep_their_zeros():

@@ -1,12 +1,12 @@
 """CSV and its relatives. The `csv` module keeps cells as written, which pandas does not."""
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, groupby, islice
 
 from taskorder.errors import InputError
 from taskorder.forms import limits
@@ -18,7 +18,9 @@ DELIMITERS = ",;\t|"
 _RARE_DELIMITERS = "^~¦\x1f\x01"
 _SAMPLE_ROWS = 200
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
-_QUOTED_HEADER = re.compile(codecs.BOM_UTF8 + rb'(?:(?:"[^"]*+")++,)*+(?:"[^"]*+")++\r\n')
+_QUOTED_HEADER = re.compile(r'(?:(?:"[^"]*+")++,)*+(?:"[^"]*+")++\r\n')
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_NEEDLESS_QUOTES = {Mark.EXPORT: 1, Mark.LITERAL: 2}
 _BLOCK = 1_000_000
 
 
@@ -27,25 +29,55 @@ class _QuotingError(InputError):
 
 
 def write(rows: Iterable[Iterable[object]], mark: Mark = Mark.NONE) -> bytes:
-    """UTF-8 with a BOM, which Excel needs. A marked file quotes every cell and ends in one or two empty lines."""
+    """UTF-8 with a BOM, which Excel needs. The first row is the header.
+
+    The mark is a needless pair of quotes in the header, which no CSV parser shows. Where the header has no room for
+    that, every cell is quoted and empty lines end the file.
+    """
+    rows = iter(rows)
+    header = list(map(str, next(rows, ())))
     text = io.StringIO(newline="")
-    writer = csv.writer(text, quoting=csv.QUOTE_ALL if mark else csv.QUOTE_MINIMAL)
-    writer.writerows(rows)
-    writer.writerows([] for _ in range(mark))
+    if marked := _marked_header(header, mark):
+        text.write(marked)
+        csv.writer(text).writerows(rows)
+    else:
+        csv.writer(text, quoting=csv.QUOTE_ALL if mark else csv.QUOTE_MINIMAL).writerows(chain([header], rows))
+        text.write("\r\n" * mark)
     return text.getvalue().encode("utf-8-sig")
 
 
-def mark_of(content: bytes) -> Mark:
-    if not _QUOTED_HEADER.match(content):
-        return Mark.NONE
-    return next((mark for mark in Mark if content.endswith(b'"\r\n' + b"\r\n" * mark)), Mark.NONE)
+def _marked_header(header: Sequence[str], mark: Mark) -> str | None:
+    """The header's line, with quotes around the last one or two titles that need none.
+
+    At least one title must stay bare, or the line would look like that of any program that quotes everything.
+    """
+    bare = [place for place, title in enumerate(header) if not _NEEDS_QUOTES.search(title)]
+    if not mark or len(bare) <= _NEEDLESS_QUOTES[mark]:
+        return None
+    del bare[-_NEEDLESS_QUOTES[mark] :]
+    cells = ['"' + title.replace('"', '""') + '"' for title in header]
+    for place in bare:
+        cells[place] = header[place]
+    return ",".join(cells) + "\r\n"
 
 
-def parse(text: str, name: str, mark: Mark) -> Grid:
+def _mark_of(text: str, name: str) -> Mark:
+    if _QUOTED_HEADER.match(text):
+        return next((mark for mark in Mark if text.endswith('"\r\n' + "\r\n" * mark)), Mark.NONE)
+    with suppress(csv.Error):
+        header = next(csv.reader(_lines(text, name)), [])
+        for mark in Mark:
+            if (marked := _marked_header(header, mark)) and text.startswith(marked):
+                return mark
+    return Mark.NONE
+
+
+def parse(text: str, name: str, has_bom: bool) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_LENGTH + 1))  # with a formula's guard
+    mark = _mark_of(text, name) if has_bom else Mark.NONE
     if mark:
         delimiter = ","
-        text = text.removesuffix("\r\n" * mark)
+        text = text.rstrip("\r\n")
     elif hint := _EXCEL_HINT.match(text):
         delimiter = hint[1]
         text = "\n" + text[hint.end() :]  # the blank row keeps the rows' numbers
