@@ -1,9 +1,12 @@
 """Once an account exists, every request needs one. This stands before Streamlit's routes as well as ours."""
 
 import asyncio
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from urllib.parse import urlencode
 
+from anyio.to_thread import current_default_thread_limiter
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse
@@ -13,7 +16,7 @@ from taskorder.api.guard import UPLOADS, host_of
 from taskorder.api.replies import refuse
 from taskorder.errors import StorageError
 from taskorder.runtime.locations import is_loopback
-from taskorder.workspace import Workspace, people
+from taskorder.workspace import Patience, Workspace, people, waiting_with
 from taskorder.workspace.people import Person, Role
 
 COOKIE = "taskorder_session"
@@ -32,9 +35,16 @@ class Access:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scope["workspace"] = self._workspace
+        if scope["type"] != "http":
+            return await self._admit(scope, receive, send)
+        with waiting_with(_patience_of_a_request()):
+            return await self._admit(scope, receive, send)
+
+    async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or scope["path"] in _OPEN_TO_ALL:
             return await self._app(scope, receive, send)
-        request, path = HTTPConnection(scope), scope["path"]
+        request = HTTPConnection(scope)
+        path = scope["path"]
         try:
             scope["person"] = person = await _identify(request)
         except StorageError as error:
@@ -51,6 +61,25 @@ class Access:
         if scope["type"] == "websocket":
             return await self._app(scope, _while_signed_in(request, person, receive, send), send)
         return await self._app(scope, receive, send)
+
+
+def _patience_of_a_request() -> Patience:
+    """All routes share a few threads. For each that only waits to write, the pool gets one more, so reads go on."""
+    loop = asyncio.get_running_loop()
+    threads = current_default_thread_limiter()
+
+    def grow(by: int) -> None:
+        threads.total_tokens += by
+
+    @contextmanager
+    def stand_aside() -> Iterator[None]:
+        loop.call_soon_threadsafe(grow, 1)
+        try:
+            yield
+        finally:
+            loop.call_soon_threadsafe(grow, -1)
+
+    return Patience(since=time.monotonic(), stand_aside=stand_aside)
 
 
 async def _identify(request: HTTPConnection) -> Person | None:

@@ -9,6 +9,7 @@ from taskorder.cli import options, terminal
 
 if TYPE_CHECKING:
     from taskorder.workspace import Workspace
+    from taskorder.workspace.backups import Contents
 
 
 @click.command()
@@ -18,19 +19,26 @@ def backup(workspace: "Workspace", file: Path) -> None:
     """Copy everything to FILE. The app can keep running."""
     from taskorder.workspace import backups
 
-    backups.back_up(workspace, file)
-    terminal.say(f"Backed up to {file}.")
+    contents = backups.back_up(workspace, file)
+    terminal.say(f"Backed up {_listed(contents)} to {file}.")
 
 
 @click.command()
 @click.argument("file", type=options.PATH)
-@options.workspace
+@options.workspace_or_new
 def restore(workspace: "Workspace", file: Path) -> None:
     """Load the backup in FILE into an empty folder or database."""
     from taskorder.workspace import backups
 
-    backups.restore(workspace, file)
-    terminal.say(f"Restored {file}.")
+    contents = backups.restore(workspace, file)
+    terminal.say(f"Restored {_listed(contents)} from {file}.")
+
+
+def _listed(contents: "Contents") -> str:
+    forms = terminal.counted(contents.forms, "form")
+    records = terminal.counted(contents.records, "record")
+    accounts = terminal.counted(contents.accounts, "account")
+    return f"{forms}, {records} and {accounts}"
 
 
 @click.command()

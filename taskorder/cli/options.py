@@ -21,15 +21,23 @@ model = click.option("--model", type=click.Choice([name.value for name in ModelN
 
 
 def workspace(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds --home and --database, and hands over what they name as one argument, `workspace`."""
+    """Adds --home and --database, and hands over what they name as one argument, `workspace`. It must exist."""
+    return _with_workspace(command, create=False)
 
+
+def workspace_or_new(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the same options as `workspace`, for a command that may make a new one."""
+    return _with_workspace(command, create=True)
+
+
+def _with_workspace(command: Callable[..., None], *, create: bool) -> Callable[..., None]:
     @click.option("--home", type=PATH, metavar="DIR", help="Where everything is kept [default: your data folder].")
     @click.option("--database", metavar="URL", help="Keep it in Postgres: postgresql://USER:PASSWORD@HOST/NAME")
     @functools.wraps(command)
     def inside(home: Path | None, database: str | None, **arguments: Any) -> None:
         from taskorder.workspace import Workspace
 
-        with closing(Workspace.locate(home, database)) as located:
+        with closing(Workspace.locate(home, database, create=create)) as located:
             command(workspace=located, **arguments)
 
     return inside

@@ -28,7 +28,7 @@ def _ask_password() -> str:
 @user.command()
 @click.argument("name")
 @click.option("--role", type=_ROLES, help="[default: admin for the first account, then clerk]")
-@options.workspace
+@options.workspace_or_new
 def add(workspace: "Workspace", name: str, role: str | None) -> None:
     """Make an account. Its password is asked for, or read from standard input."""
     from taskorder.workspace import people

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @click.option("--form", metavar="NAME", help="The form to add to, or to make [default: the file's name].")
 @click.option("--queue", is_flag=True, help="The records are partly filled, and people are to complete them.")
 @sources.settings
-@options.workspace
+@options.workspace_or_new
 @options.reading
 def import_(
     workspace: "Workspace", file: Path, form: str | None, queue: bool, settings: Path | None, read_options: ReadOptions

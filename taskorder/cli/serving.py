@@ -52,7 +52,7 @@ _SERVED_AS_STATED = {
 )
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @sources.settings
-@options.workspace
+@options.workspace_or_new
 @options.reading
 def app(
     workspace: "Workspace",

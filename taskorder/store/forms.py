@@ -1,5 +1,6 @@
 """Forms, their fields and values, and the files that they came from."""
 
+import uuid
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
@@ -31,20 +32,35 @@ class Source:
     records: int
     notes: list[str]
     imported_at: datetime = field(default_factory=now)
+    first_id: int | None = None
+    """The file's records, or its rows in the queue, have the ids from this one to `last_id`."""
+    last_id: int | None = None
 
 
-_ROWS = sa.select(*(forms.c[name] for name in FormRow.__annotations__)).order_by(forms.c.id)
+_ROWS = sa.select(*(forms.c[name] for name in FormRow.__annotations__)).filter_by(hidden=False).order_by(forms.c.id)
 
 
 def all_rows(transaction: Transaction) -> list[FormRow]:
     return [FormRow(*row) for row in transaction.execute(_ROWS)]
 
 
-def add(transaction: Transaction, form: Form, reading: dict[str, Any]) -> int:
-    insert = forms.insert().values(name=form.name, revision=0, settings={}, reading=reading).returning(forms.c.id)
-    form_id: int = transaction.execute(insert).scalar_one()
-    save(transaction, form_id, Form(form.name, ()), form)
+def add_hidden(transaction: Transaction, form: Form, reading: dict[str, Any]) -> int:
+    """Store a form that nobody sees, and that does not hold its name, until it is revealed."""
+    name = _hidden_name()
+    insert = forms.insert().values(name=name, hidden=True, revision=0, settings={}, reading=reading)
+    form_id: int = transaction.execute(insert.returning(forms.c.id)).scalar_one()
+    save(transaction, form_id, Form(name, ()), replace(form, name=name))
     return form_id
+
+
+def reveal(transaction: Transaction, form_id: int, name: str) -> None:
+    change(transaction, form_id, name=name, hidden=False)
+
+
+def hide(transaction: Transaction, form_id: int) -> None:
+    """Take a form out of sight for good, and free its name and its files. A sweep removes its rows."""
+    change(transaction, form_id, name=_hidden_name(), hidden=True)
+    transaction.execute(sources.delete().filter_by(form_id=form_id))
 
 
 def save(transaction: Transaction, form_id: int, old: Form, new: Form) -> None:
@@ -62,10 +78,6 @@ def save(transaction: Transaction, form_id: int, old: Form, new: Form) -> None:
 
 def change(transaction: Transaction, form_id: int, **columns: object) -> None:
     transaction.execute(forms.update().filter_by(id=form_id).values(columns))
-
-
-def delete(transaction: Transaction, form_id: int) -> None:
-    transaction.execute(forms.delete().filter_by(id=form_id))
 
 
 def load(transaction: Transaction, form: FormRow) -> Form:
@@ -91,6 +103,10 @@ def sources_of(transaction: Transaction, form_id: int) -> list[Source]:
 def imported_into(transaction: Transaction, digest: str) -> list[int]:
     """The ids of the forms that a file went into."""
     return list(transaction.scalars(sa.select(sources.c.form_id).filter_by(digest=digest).order_by(sources.c.form_id)))
+
+
+def _hidden_name() -> str:
+    return f"/{uuid.uuid4().hex}"  # no real name has a slash
 
 
 def _save_field(transaction: Transaction, form_id: int, old: Field | None, new: Field) -> None:

@@ -1,13 +1,15 @@
 """The state of long work. There is one row for each key: a new run takes the last one's place."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
-from taskorder.store.database import Transaction
+from taskorder.store.database import Database, Transaction
 from taskorder.store.schema import jobs, now
 
 
@@ -59,3 +61,30 @@ def update(transaction: Transaction, key: str, run: str, **changes: object) -> b
     """Change a run that is still going. False if it has ended, or another has taken its place."""
     running = jobs.update().filter_by(key=key, run=run, state=State.RUNNING)
     return transaction.execute(running.values(changes)).rowcount > 0
+
+
+def beat(database: Database, key: str, run: str) -> None:
+    """Show that a run is alive, without the write lock. SQLite cannot be written so, and a file's time stands in."""
+    if file := _heartbeat_file(database, run):
+        with suppress(OSError):
+            file.touch(mode=0o600)
+    else:
+        with database.writing_out_of_turn() as transaction:
+            update(transaction, key, run, heard_at=now())
+
+
+def last_beat(database: Database, job: Job) -> datetime:
+    if file := _heartbeat_file(database, job.run):
+        with suppress(OSError):
+            return max(job.heard_at, datetime.fromtimestamp(file.stat().st_mtime, UTC))
+    return job.heard_at
+
+
+def stop_beating(database: Database, run: str) -> None:
+    if file := _heartbeat_file(database, run):
+        with suppress(OSError):
+            file.unlink()
+
+
+def _heartbeat_file(database: Database, run: str) -> Path | None:
+    return Path(f"{database.file}.job-{run}") if database.file else None

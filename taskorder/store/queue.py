@@ -1,12 +1,14 @@
 """Partly filled records that wait for a person."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 import sqlalchemy as sa
 
+from taskorder.store import imports
 from taskorder.store.database import Transaction
 from taskorder.store.drafts import Chosen
 from taskorder.store.schema import now, queue
@@ -31,9 +33,10 @@ class Item:
     given: list[Chosen]
 
 
-def add_all(transaction: Transaction, form_id: int, rows: Iterable[Sequence[Chosen]]) -> None:
-    if items := [{"form_id": form_id, "given": given} for given in rows]:
-        transaction.execute(queue.insert(), items)
+def imported_rows(reservation: imports.Reservation, rows: Iterable[Sequence[Chosen]]) -> Iterator[dict[str, Any]]:
+    """An import's partly filled records as rows of the table."""
+    for item_id, given in enumerate(rows, reservation.first_id):
+        yield {"id": item_id, "form_id": reservation.form_id, "given": given}
 
 
 def get(transaction: Transaction, item_id: int) -> Item | None:
@@ -42,12 +45,12 @@ def get(transaction: Transaction, item_id: int) -> Item | None:
 
 
 def oldest(transaction: Transaction, form_id: int, standing: Standing, most: int) -> list[Item]:
-    query = sa.select(queue).where(_among(form_id, standing)).order_by(queue.c.id).limit(most)
+    query = sa.select(queue).where(_among(transaction, form_id, standing)).order_by(queue.c.id).limit(most)
     return [Item(**row._asdict()) for row in transaction.execute(query)]
 
 
 def count(transaction: Transaction, form_id: int, standing: Standing) -> int:
-    return transaction.scalar(sa.select(sa.func.count()).where(_among(form_id, standing))) or 0
+    return transaction.scalar(sa.select(sa.func.count()).where(_among(transaction, form_id, standing))) or 0
 
 
 def change(transaction: Transaction, item_id: int, held_by: str | None, **columns: object) -> bool:
@@ -56,8 +59,9 @@ def change(transaction: Transaction, item_id: int, held_by: str | None, **column
     return transaction.execute(update.values(columns)).rowcount > 0
 
 
-def _among(form_id: int, standing: Standing) -> sa.ColumnElement[bool]:
-    among = (queue.c.form_id == form_id) & (queue.c.done == (standing is Standing.DONE))
+def _among(transaction: Transaction, form_id: int, standing: Standing) -> sa.ColumnElement[bool]:
+    published = imports.published(transaction, form_id, queue)
+    among = sa.and_(queue.c.form_id == form_id, queue.c.done == (standing is Standing.DONE), *published)
     if standing is Standing.DONE:
         return among
     if standing is Standing.PARKED:

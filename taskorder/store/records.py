@@ -1,9 +1,8 @@
 """Records, and their earlier versions."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,6 +10,7 @@ import sqlalchemy as sa
 from taskorder.errors import NotFoundError
 from taskorder.forms.form import Form
 from taskorder.forms.records import Cell
+from taskorder.store import imports
 from taskorder.store.database import Transaction
 from taskorder.store.schema import drafts, earlier_versions, now, records, submissions
 from taskorder.store.searching import Indexer, Origin, Selection, condition, text_key_of
@@ -33,21 +33,20 @@ class RecordRow:
 _ROWS = sa.select(*(records.c[name] for name in RecordRow.__annotations__))
 
 
-def add_all(
-    transaction: Transaction,
-    form_id: int,
-    form: Form,
-    rows: Iterable[tuple[Origin, Sequence[Cell]]],
-    author: str | None,
-) -> None:
-    shared, indexer = {"form_id": form_id, "saved_at": now(), "author": author}, Indexer(form)
-    remaining = (shared | {"origin": origin, "cells": cells, "search": indexer.search(cells)} for origin, cells in rows)
-    while batch := list(islice(remaining, 10_000)):
-        transaction.execute(records.insert(), batch)
+def imported_rows(
+    reservation: imports.Reservation, form: Form, rows: Iterable[tuple[Origin, Sequence[Cell]]], author: str | None
+) -> Iterator[dict[str, Any]]:
+    """An import's records as rows of the table."""
+    shared = {"form_id": reservation.form_id, "saved_at": now(), "author": author}
+    indexer = Indexer(form)
+    for record_id, (origin, cells) in enumerate(rows, reservation.first_id):
+        yield shared | {"id": record_id, "origin": origin, "cells": cells, "search": indexer.search(cells)}
 
 
 def add_entered(transaction: Transaction, form_id: int, form: Form, cells: Sequence[Cell], author: str | None) -> int:
     row = _content(form, cells) | {"form_id": form_id, "origin": Origin.ENTERED, "author": author}
+    if spare_id := imports.take_spare_id(transaction, form_id):
+        row["id"] = spare_id
     return int(transaction.execute(records.insert().returning(records.c.id), row).scalar_one())
 
 
@@ -71,6 +70,7 @@ def get(transaction: Transaction, form_id: int, record_id: int) -> RecordRow:
 def with_ids(transaction: Transaction, form_id: int, ids: Collection[int]) -> list[RecordRow]:
     """In the order of `ids`."""
     query = _ROWS.add_columns(records.c.form_id).where(records.c.id.in_(ids))
+    query = query.where(*imports.published(transaction, form_id, records))
     found = {row.id: _row(row) for row in transaction.execute(query) if row.form_id == form_id}
     return [found[record_id] for record_id in ids if record_id in found]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0001"
+REVISION = "0002"
 
 
 class Moment(sa.TypeDecorator[datetime]):
@@ -54,6 +54,7 @@ forms = sa.Table(
     sa.Column("proposed_order", sa.JSON(none_as_null=True)),
     sa.Column("model_id", sa.Integer),
     sa.Column("created_at", Moment, nullable=False, default=now),
+    sa.Column("hidden", sa.Boolean, nullable=False, server_default=sa.false()),  # while it is imported or deleted
     sqlite_autoincrement=True,
 )
 
@@ -84,6 +85,22 @@ sources = sa.Table(
     sa.Column("records", sa.Integer, nullable=False),
     sa.Column("notes", sa.JSON, nullable=False),
     sa.Column("imported_at", Moment, nullable=False, default=now),
+    sa.Column("first_id", sa.Integer),  # its records, or its rows in the queue, have the ids from this to the next
+    sa.Column("last_id", sa.Integer),
+)
+
+imports = sa.Table(
+    "imports",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    _owner("form_id", "forms.id"),
+    sa.Column("queued", sa.Boolean, nullable=False),
+    sa.Column("spare_id", sa.Integer, nullable=False),  # for the next record that is saved meanwhile: see imports.py
+    sa.Column("first_id", sa.Integer, nullable=False),
+    sa.Column("last_id", sa.Integer, nullable=False),
+    sa.Column("abandoned", sa.Boolean, nullable=False, default=False),
+    sa.Column("heard_at", Moment, nullable=False, default=now),
+    sqlite_autoincrement=True,
 )
 
 records = sa.Table(

@@ -15,6 +15,7 @@ import sqlalchemy as sa
 
 from taskorder.forms.form import Form, value_key
 from taskorder.forms.records import Cell, joined_text
+from taskorder.store import imports
 from taskorder.store.database import Transaction
 from taskorder.store.schema import records
 
@@ -45,7 +46,8 @@ class Selection:
 
 class Indexer:
     def __init__(self, form: Form) -> None:
-        self._form, self._terms = form, dict[tuple[int, Cell], str]()
+        self._form = form
+        self._terms: dict[tuple[int, Cell], str] = {}
 
     def search(self, cells: Sequence[Cell]) -> str:
         parts = (
@@ -95,6 +97,7 @@ def condition(transaction: Transaction, form_id: int, form: Form, selection: Sel
     if selection.since is not None:
         tests.append(records.c.saved_at >= selection.since)
     state = [records.c.deleted == selection.deleted, records.c.origin.in_(selection.origins)]
+    state += imports.published(transaction, form_id, records)
     indexed = sa.and_(records.c.form_id == form_id, records.c.id > selection.after_id, *state)
     if tests and transaction.dialect.name == "sqlite":
         # These tests read each row, which is quicker along the table than through the index. "+ 0" hides the index.

@@ -12,6 +12,8 @@ from typing import Concatenate, ParamSpec, TypeVar
 from taskorder.errors import InputError
 from taskorder.runtime.locations import DATABASE_VARIABLE, default_home
 from taskorder.store.database import Database, Transaction
+from taskorder.store.turns import Patience as Patience
+from taskorder.store.turns import waiting_with as waiting_with
 from taskorder.workspace.cache import Cache
 
 FORM_CACHE_BYTES = 1_200_000_000
@@ -24,33 +26,36 @@ _Result = TypeVar("_Result")
 class Workspace:
     """One team's forms, records and accounts: their database, and what this process keeps of it in memory."""
 
-    def __init__(self, location: Path | str) -> None:
-        """`location` is a folder, or a database's URL."""
+    def __init__(self, location: Path | str, *, create: bool = True) -> None:
+        """`location` is a folder, or a database's URL. Without `create`, there must be a workspace there already."""
         self.location = location
         self.form_cache = Cache(FORM_CACHE_BYTES)
         """Forms and their models, which every answer needs. Nothing else can push them out."""
         self.cache = Cache(CACHE_BYTES)
         self.failed_runs: defaultdict[str, set[str]] = defaultdict(set)
         """By a job's key, the runs that this process has seen fail since the last success."""
+        self._create = create
         self._database: Database | None = None
         self._opening = threading.Lock()
 
     @classmethod
-    def locate(cls, home: Path | None = None, database: str | None = None) -> "Workspace":
+    def locate(cls, home: Path | None = None, database: str | None = None, *, create: bool = True) -> "Workspace":
         """The workspace that the options name, or else the environment, or else the user's own."""
         if home and database:
             raise InputError("Give --home or --database, but not both: each says where everything is kept.")
         if not home and (url := database or os.environ.get(DATABASE_VARIABLE)):
-            return cls(url)
-        return cls((home or default_home()).expanduser().absolute())
+            return cls(url, create=create)
+        return cls((home or default_home()).expanduser().absolute(), create=create)
 
     @property
     def database(self) -> Database:
         """It is opened and migrated at first use, so that a server can start while its database is away."""
         with self._opening:
             if self._database is None:
-                location = self.location
-                self._database = Database.in_folder(location) if isinstance(location, Path) else Database(location)
+                if isinstance(self.location, Path):
+                    self._database = Database.in_folder(self.location, create=self._create)
+                else:
+                    self._database = Database(self.location, create=self._create)
             return self._database
 
     def reading(self) -> AbstractContextManager[Transaction]:

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from taskorder.store import backups as stored
+from taskorder.store.backups import Contents as Contents
 from taskorder.workspace import Workspace
 
 
-def back_up(workspace: Workspace, path: Path) -> None:
-    stored.back_up(workspace.database, path)
+def back_up(workspace: Workspace, path: Path) -> Contents:
+    return stored.back_up(workspace.database, path)
 
 
-def restore(workspace: Workspace, path: Path) -> None:
-    stored.restore(workspace.database, path)
+def restore(workspace: Workspace, path: Path) -> Contents:
+    with stored.opened(path) as backup:  # first, so that a bad backup makes no workspace
+        return stored.restore(workspace.database, backup)

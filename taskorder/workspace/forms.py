@@ -1,6 +1,7 @@
 """Finding forms, and changing them."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from taskorder.errors import InputError, not_found
@@ -10,14 +11,19 @@ from taskorder.forms.records import Records
 from taskorder.ordering import rules
 from taskorder.runtime import plain
 from taskorder.store import forms as stored
+from taskorder.store import imports
 from taskorder.store import jobs as stored_jobs
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
 from taskorder.store.forms import FormRow
 from taskorder.store.forms import Source as Source
-from taskorder.store.searching import Origin, Selection
+from taskorder.store.searching import Selection
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import Workspace, demos
+from taskorder.workspace import Workspace, demos, staging
+
+
+class NameTakenError(InputError):
+    """Another form has that name."""
 
 
 @dataclass(frozen=True)
@@ -62,10 +68,9 @@ def named(workspace: Workspace, name: str) -> StoredForm:
     if name not in demos.DEMOS:
         raise not_found("form", name, names(workspace))
     records, examples = demos.read(name)
-    with workspace.writing() as transaction:
-        if not _row_named(transaction, name):  # another tab may have been quicker
-            source = Source(f"demo:{name}", f"{name}.csv.gz", len(records), list(records.notes))
-            add(transaction, records, source, ReadOptions(separator="|"), None, examples)
+    source = Source(f"demo:{name}", f"{name}.csv.gz", len(records), list(records.notes))
+    with suppress(NameTakenError):  # another tab may have been quicker
+        add(workspace, records, source, ReadOptions(separator="|"), None, examples)
     return named(workspace, name)
 
 
@@ -83,21 +88,30 @@ def load(workspace: Workspace, transaction: Transaction, form_id: int) -> Stored
 
 
 def add(
-    transaction: Transaction,
+    workspace: Workspace,
     records: Records,
     source: Source | None,
     reading: ReadOptions,
     author: str | None,
     examples: Collection[int] = (),
+    order: Sequence[int] | None = None,
 ) -> int:
-    _check(records.form)
-    _check_name_is_free(transaction, records.form.name, may_be_demo=bool(examples))
-    form_id = stored.add(transaction, records.form, plain.dump(reading))
-    if source:
-        stored.add_source(transaction, form_id, source)
-    origins = (Origin.EXAMPLE if position in examples else Origin.IMPORTED for position in range(len(records)))
-    stored_records.add_all(transaction, form_id, records.form, zip(origins, records.rows(), strict=True), author)
-    return form_id
+    """Make a form with its records. It appears once all of them are stored."""
+    form = records.form
+    _check(form)
+    while True:
+        with workspace.writing() as transaction:
+            _check_name_is_free(transaction, form.name, may_be_demo=bool(examples))
+            form_id = stored.add_hidden(transaction, form, plain.dump(reading))
+            stored.change(transaction, form_id, field_order=order and rules.mended(form, order))
+            reservation = imports.begin(transaction, form_id, len(records), spare=0, queued=False)
+        with suppress(imports.OvertakenError), staging.tidying_up(workspace, reservation):
+            staging.store(workspace, reservation, staging.record_rows(reservation, records, author, examples))
+            with workspace.writing() as transaction:
+                _check_name_is_free(transaction, form.name, may_be_demo=bool(examples))
+                staging.publish(transaction, reservation, source)
+                stored.reveal(transaction, form_id, form.name)
+            return form_id
 
 
 def edit(
@@ -149,10 +163,12 @@ def sources(workspace: Workspace, form_id: int) -> list[Source]:
 
 
 def delete(workspace: Workspace, form_id: int) -> None:
-    """With all its records, drafts and models."""
+    """Delete a form with its records, drafts and models. It vanishes at once, and its rows go piece by piece."""
     with workspace.writing() as transaction:
         stored_jobs.forget_form(transaction, form_id)
-        stored.delete(transaction, form_id)
+        imports.abandon(transaction, form_id=form_id)
+        stored.hide(transaction, form_id)
+    staging.sweep(workspace)
 
 
 def _with_form(workspace: Workspace, transaction: Transaction, row: FormRow) -> StoredForm:
@@ -172,4 +188,4 @@ def _check(form: Form) -> None:
 
 def _check_name_is_free(transaction: Transaction, name: str, may_be_demo: bool) -> None:
     if _row_named(transaction, name) or (name in demos.DEMOS and not may_be_demo):
-        raise InputError(f'There is a form named "{name}" already. Choose another name.')
+        raise NameTakenError(f'There is a form named "{name}" already. Choose another name.')

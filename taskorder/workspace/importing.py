@@ -1,29 +1,33 @@
 """Files into the workspace: as a new form, as more records of a form, or into its queue. Each is all or nothing."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import compress, count
 from pathlib import Path
 
 from taskorder.forms.form import Form
 from taskorder.forms.records import Records
-from taskorder.ordering import rules
 from taskorder.runtime import files
 from taskorder.store import forms as stored_forms
+from taskorder.store import imports
 from taskorder.store import queue as stored_queue
 from taskorder.store import records as stored_records
-from taskorder.store.searching import Origin, Selection
+from taskorder.store.database import Transaction
+from taskorder.store.imports import OvertakenError, Reservation
+from taskorder.store.searching import Selection
 from taskorder.tables import matching
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.reading import Reading as Reading
 from taskorder.tables.reading import form_name, read_content
 from taskorder.tables.settings_file import SettingsFile, falling_back
-from taskorder.workspace import Workspace, answers, forms
+from taskorder.workspace import Workspace, answers, forms, staging
 from taskorder.workspace.forms import Source, StoredForm
 
 QUEUED = "queue:"
 """Begins the digest of a file that went into the queue."""
+_MOST_RENUMBERINGS = 2
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,10 @@ def into(
     records = file.read(options).records
     records = settings.applied_to_records(records) if settings else records
     order = settings.order_in(records.form) if settings else None
-    return create(workspace, replace(records, form=replace(records.form, name=name)), file, options, order=order)
+    try:
+        return create(workspace, replace(records, form=replace(records.form, name=name)), file, options, order=order)
+    except forms.NameTakenError:  # another import made the form meanwhile
+        return add_file(workspace, forms.named(workspace, name).id, file, options)
 
 
 def free_name(workspace: Workspace, wished: str) -> str:
@@ -100,38 +107,100 @@ def create(
     order: list[int] | None = None,
 ) -> Imported:
     source = Source(file.digest(options), file.name, len(records), list(records.notes))
-    with workspace.writing() as transaction:
-        form_id = forms.add(transaction, records, source, options, author)
-        stored_forms.change(transaction, form_id, field_order=order and rules.mended(records.form, order))
+    form_id = forms.add(workspace, records, source, options, author, order=order)
     return Imported(forms.get(workspace, form_id), len(records), records.notes)
 
 
 def create_empty(workspace: Workspace, form: Form, options: ReadOptions | None = None) -> StoredForm:
-    with workspace.writing() as transaction:
-        form_id = forms.add(transaction, Records.from_rows(form, []), None, options or ReadOptions(), None)
+    form_id = forms.add(workspace, Records.from_rows(form, []), None, options or ReadOptions(), None)
     return forms.get(workspace, form_id)
 
 
 def add_file(
     workspace: Workspace, form_id: int, file: File, options: ReadOptions, author: str | None = None, queue: bool = False
 ) -> Imported:
-    stored, digest = forms.get(workspace, form_id), QUEUED * queue + file.digest(options)
-    read = matching.read_for(stored.form, file.content, file.name, falling_back(options, stored.reading), queue)
+    """Add a file's records to a form, or to its queue. An import that is overtaken by another starts again."""
+    attempt = 0
+    while True:
+        with suppress(OvertakenError):
+            return _try_adding(workspace, form_id, file, options, author, queue, attempt)
+        attempt += 1
+
+
+def _try_adding(
+    workspace: Workspace, form_id: int, file: File, options: ReadOptions, author: str | None, queue: bool, attempt: int
+) -> Imported:
+    digest = (QUEUED if queue else "") + file.digest(options)
+    with workspace.reading() as transaction:
+        seen = forms.load(workspace, transaction, form_id)
+        digests = _digests(transaction, form_id, queue)
+        if digest in digests:
+            return Imported(seen, 0, (f"{file.name} was imported into this form before, so nothing was added.",))
+        known = [] if queue else stored_records.all_cells(transaction, form_id, seen.form, Selection())[1]
+    read = matching.read_for(seen.form, file.content, file.name, falling_back(options, seen.reading), queue)
+    records = matching.fitted(read, seen.form)
+    if not queue:
+        records = matching.without_repeats(records, Records.from_rows(records.form, known))
+    source = Source(digest, file.name, len(records), list(records.notes))
+
     with workspace.writing() as transaction:
-        if form_id in stored_forms.imported_into(transaction, digest):
-            return Imported(stored, 0, (f"{file.name} was imported into this form before, so nothing was added.",))
-        old = forms.load(workspace, transaction, form_id).form
-        records = matching.fitted(read, old)
-        if queue:  # its new values join the lists only when a person saves them
-            form = replace(records.form, fields=(*old.fields, *records.form.fields[len(old.fields) :]))
-            given = ([answers.as_chosen(field, row[field.name]) for field in form.fields] for row in records.answers())
-            stored_queue.add_all(transaction, form_id, given)
+        forms.load(workspace, transaction, form_id)  # it may have been deleted
+        if _digests(transaction, form_id, queue) != digests:
+            raise OvertakenError
+        spare = 0 if queue else _spare_ids(len(records), attempt)
+        reservation = imports.begin(transaction, form_id, len(records), spare, queued=queue)
+    with staging.tidying_up(workspace, reservation):
+        if queue:
+            _add_to_queue(workspace, reservation, seen.form, records, source)
         else:
-            form, (_, known) = records.form, stored_records.all_cells(transaction, form_id, old, Selection())
-            records = matching.without_repeats(records, Records.from_rows(form, known))
-            stored_records.add_all(
-                transaction, form_id, form, ((Origin.IMPORTED, row) for row in records.rows()), author
-            )
-        stored_forms.save(transaction, form_id, old, form)
-        stored_forms.add_source(transaction, form_id, Source(digest, file.name, len(records), list(records.notes)))
+            _add_records(workspace, reservation, seen.form, records, source, author)
     return Imported(forms.get(workspace, form_id), len(records), records.notes)
+
+
+def _digests(transaction: Transaction, form_id: int, queue: bool) -> set[str]:
+    """The digests of the files that went into a form's queue, or else into its records."""
+    sources = stored_forms.sources_of(transaction, form_id)
+    return {source.digest for source in sources if source.digest.startswith(QUEUED) == queue}
+
+
+def _spare_ids(rows: int, attempt: int) -> int:
+    """How many records people can save during an import before it must start again. Unused ids leave a gap."""
+    if attempt == 0 and rows <= staging.PIECE_ROWS:
+        return 0
+    return max(rows // 10, 100) << min(attempt, 6)
+
+
+def _add_to_queue(workspace: Workspace, reservation: Reservation, seen: Form, records: Records, source: Source) -> None:
+    """New values stay labels. They join the lists only when a person saves them."""
+    planned = replace(seen, fields=(*seen.fields, *records.form.fields[len(seen.fields) :]))
+    given = ([answers.as_chosen(field, row[field.name]) for field in planned.fields] for row in records.answers())
+    staging.store(workspace, reservation, stored_queue.imported_rows(reservation, given))
+    with workspace.writing() as transaction:
+        current = forms.load(workspace, transaction, reservation.form_id).form
+        grown, _ = staging.carried_over(seen, planned, current)
+        stored_forms.save(transaction, reservation.form_id, current, grown)
+        staging.publish(transaction, reservation, source)
+
+
+def _add_records(
+    workspace: Workspace, reservation: Reservation, seen: Form, records: Records, source: Source, author: str | None
+) -> None:
+    """If people's new values took the ids that were meant for the file's, the records with those are stored again."""
+    staging.store(workspace, reservation, staging.record_rows(reservation, records, author))
+    for renumberings in count():
+        with workspace.writing() as transaction:
+            imports.go_on(transaction, reservation)
+            current = forms.load(workspace, transaction, reservation.form_id).form
+            grown, moves = staging.carried_over(seen, records.form, current)
+            if not moves:
+                stored_forms.save(transaction, reservation.form_id, current, grown)
+                staging.publish(transaction, reservation, source)
+                return
+            if renumberings >= _MOST_RENUMBERINGS:  # the lists grow too fast to catch up, so take the ids now
+                stored_forms.save(transaction, reservation.form_id, current, grown)
+                current = grown
+        renumbered = staging.moved(records, grown, moves)
+        changed = (old != new for old, new in zip(records.rows(), renumbered.rows(), strict=True))
+        staging.store(workspace, reservation, compress(staging.record_rows(reservation, renumbered, author), changed))
+        seen = replace(current, fields=current.fields[: len(renumbered.columns)])
+        records = renumbered

@@ -12,7 +12,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,6 +22,7 @@ from typing import Any, TypeAlias
 from taskorder.errors import StorageError, TaskorderError
 from taskorder.runtime import startup
 from taskorder.store import jobs as stored
+from taskorder.store import sweeping, turns
 from taskorder.store.database import Transaction
 from taskorder.store.jobs import Job as Job
 from taskorder.store.jobs import State as State
@@ -34,11 +34,12 @@ Task: TypeAlias = Callable[..., Any]
 HEARTBEAT_SECONDS = 0.5
 GIVE_UP_AFTER = timedelta(seconds=20)
 _INTERRUPTED = 130
+_PATIENCE = turns.Patience(seconds=3600)  # nobody is held up while a worker waits to store its result
 
 
 def find(workspace: Workspace, key: str) -> Job | None:
     with workspace.reading() as transaction:
-        return _unless_silent(stored.get(transaction, key))
+        return _unless_silent(workspace, stored.get(transaction, key))
 
 
 def ensure(
@@ -55,8 +56,10 @@ def ensure(
     if (job := find(workspace, key)) and stands(job):
         return job
     with workspace.writing() as transaction:
-        if (job := _unless_silent(stored.get(transaction, key))) and stands(job):
+        if (job := _unless_silent(workspace, stored.get(transaction, key))) and stands(job):
             return job
+        if job:
+            stored.stop_beating(workspace.database, job.run)
         job = stored.begin(transaction, key, uuid.uuid4().hex)
     orders = {
         "url": workspace.database.url,
@@ -83,10 +86,11 @@ def cancel(workspace: Workspace, job: Job) -> None:
     _update(workspace, job.key, job.run, state=State.CANCELLED, message="Cancelled.")
 
 
-def _unless_silent(job: Job | None) -> Job | None:
-    if job and job.state is State.RUNNING and datetime.now(UTC) - job.heard_at > GIVE_UP_AFTER:
-        return replace(job, state=State.INTERRUPTED)
-    return job
+def _unless_silent(workspace: Workspace, job: Job | None) -> Job | None:
+    if job is None or job.state is not State.RUNNING:
+        return job
+    silence = datetime.now(UTC) - stored.last_beat(workspace.database, job)
+    return replace(job, state=State.INTERRUPTED) if silence > GIVE_UP_AFTER else job
 
 
 def _update(workspace: Workspace, key: str, run: str, **changes: object) -> bool:
@@ -95,44 +99,73 @@ def _update(workspace: Workspace, key: str, run: str, **changes: object) -> bool
 
 
 def _watch(workspace: Workspace, job: Job, worker: "subprocess.Popen[bytes]", orders: str) -> None:
-    """Report a worker that ended without a word."""
+    """Report a worker that ended without a word. Then sweep: jobs recur wherever a workspace is in use."""
     worker.communicate(orders.encode())
     state = State.INTERRUPTED if abs(worker.returncode) in (_INTERRUPTED, signal.SIGINT) else State.FAILED
     message = (
         f"The work stopped unexpectedly (exit code {worker.returncode}). The computer may have run out of memory; "
         "the terminal that runs taskorder shows any details."
     )
+    stored.stop_beating(workspace.database, job.run)
     with suppress(StorageError):
-        _update(workspace, job.key, job.run, state=state, message=message)
+        if _is_running(workspace, job.key, job.run):
+            _update(workspace, job.key, job.run, state=state, message=message)
+        sweeping.sweep(workspace.database)
+
+
+def _is_running(workspace: Workspace, key: str, run: str) -> bool:
+    with workspace.reading() as transaction:
+        job = stored.get(transaction, key)
+    return job is not None and job.run == run and job.state is State.RUNNING
 
 
 def _work(url: str, key: str, run: str, task: str, arguments: dict[str, Any], niceness: int) -> None:
     if hasattr(os, "nice"):
         os.nice(niceness)
-    workspace = Workspace(url)
-    latest: dict[str, object] = {"progress": 0.0}
+    workspace = Workspace(url, create=False)
+    latest: dict[str, object] = {}
     finished = threading.Event()
 
     def beat() -> None:
-        while True:
-            time.sleep(HEARTBEAT_SECONDS)
-            with suppress(StorageError):  # a busy database is no reason to stop working
-                if not _update(workspace, key, run, **latest) and not finished.is_set():
+        while not finished.wait(HEARTBEAT_SECONDS):
+            with suppress(StorageError):  # a database that is away is no reason to stop working
+                if not _is_running(workspace, key, run) and not finished.is_set():
+                    stored.stop_beating(workspace.database, run)
                     os._exit(0)  # cancelled; the task may be deep in compiled code
+                stored.beat(workspace.database, key, run)
+
+    def report() -> None:
+        """Progress needs the write lock, so it has a thread of its own."""
+        reported: dict[str, object] = {}
+        while not finished.wait(HEARTBEAT_SECONDS):
+            with suppress(StorageError):
+                if (current := dict(latest)) != reported:
+                    _update(workspace, key, run, **current)
+                    reported = current
 
     def progress(share: float, activity: str) -> None:
         latest.update(progress=float(share), message=activity)
 
-    threading.Thread(target=beat, daemon=True).start()
+    def end(**changes: object) -> None:
+        with workspace.writing() as transaction:
+            finished.set()  # so that the process ends normally, and worker pools clean up
+            stored.update(transaction, key, run, **changes)
+        stored.stop_beating(workspace.database, run)
+
+    for background in (beat, report):
+        threading.Thread(target=background, daemon=True).start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        result = pkgutil.resolve_name(task)(workspace, progress, **arguments)
-        finished.set()  # so that the process ends normally, and worker pools clean up
-        _update(workspace, key, run, state=State.DONE, progress=1.0, message="", result=result)
-    except TaskorderError as error:
-        _update(workspace, key, run, state=State.FAILED, message=str(error))
+        with turns.waiting_with(_PATIENCE):
+            try:
+                result = pkgutil.resolve_name(task)(workspace, progress, **arguments)
+            except TaskorderError as error:
+                end(state=State.FAILED, message=str(error))
+            else:
+                end(state=State.DONE, progress=1.0, message="", result=result)
     except KeyboardInterrupt:
-        _update(workspace, key, run, state=State.INTERRUPTED)
+        with suppress(StorageError):
+            end(state=State.INTERRUPTED)
         sys.exit(_INTERRUPTED)
 
 

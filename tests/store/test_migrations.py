@@ -1,12 +1,14 @@
+import gzip
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 
 from taskorder import TaskorderError
-from taskorder.store import schema
+from taskorder.store import forms, schema
 from taskorder.store.database import FILE_NAME, MIGRATIONS, Database
 
 LATER = """
@@ -97,3 +99,20 @@ def test_an_upgrade_that_orphans_rows_is_undone(home, release):
     release('op.execute("DELETE FROM forms")', may_shrink=("forms",))
     with pytest.raises(TaskorderError, match="without their row"):
         Database.in_folder(home)
+
+
+def test_only_its_owner_can_read_the_database_and_its_copies(tmp_path, release):
+    Database.in_folder(home := tmp_path / "shared").close()
+    release("pass")
+    with closing(Database.in_folder(home)) as database, database.writing():
+        modes = {path.name: path.stat().st_mode & 0o777 for path in home.iterdir()}
+    endings = ("", "-wal", "-shm", f".format-{schema.REVISION}")
+    assert modes == {FILE_NAME + ending: 0o600 for ending in endings}
+
+
+def test_the_files_of_format_1_learn_which_rows_are_theirs(tmp_path):
+    released = Path(__file__).parents[1] / "released" / "format-1" / f"{FILE_NAME}.gz"
+    (tmp_path / FILE_NAME).write_bytes(gzip.decompress(released.read_bytes()))
+    with Database.in_folder(tmp_path).reading() as transaction:
+        spans = [(source.first_id, source.last_id) for source in forms.sources_of(transaction, 1)]
+    assert spans == [(1, 150), (1, 1)]

@@ -23,3 +23,9 @@ def linger(workspace, progress, pid_file):
     Path(pid_file).write_text(str(os.getpid()))
     progress(0.25, "Lingering")
     time.sleep(60)
+
+
+def wait_for(workspace, progress, file):
+    while not Path(file).exists():
+        progress(time.monotonic() % 1, "Waiting")
+        time.sleep(0.05)

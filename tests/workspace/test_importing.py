@@ -1,9 +1,8 @@
 import pytest
 
 from taskorder import TaskorderError
-from taskorder.store import records as stored_records
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import forms, importing, records
+from taskorder.workspace import forms, importing, records, staging
 from taskorder.workspace.importing import File
 from tests.support.entering import REPAIRS
 
@@ -56,7 +55,7 @@ def test_a_failed_import_changes_nothing(workspace, monkeypatch):
     before = forms.every(workspace)
     with pytest.raises(TaskorderError, match="none of the columns"):
         add(workspace, "a,b\n1,2\n")
-    monkeypatch.setattr(stored_records, "add_all", lambda *_: 1 / 0)
+    monkeypatch.setattr(staging, "publish", lambda *_: 1 / 0)
     for name in ("repairs", "another"):
         with pytest.raises(ZeroDivisionError):
             add(workspace, "crew,report\ngreen,pump leak\ngreen,valve leak\n", name)

@@ -1,11 +1,12 @@
 import os
 import signal
 import time
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
+from taskorder.store.jobs import last_beat
 from taskorder.workspace import Workspace, jobs
 from taskorder.workspace.jobs import State
 from tests.support import tasks
@@ -77,3 +78,20 @@ def test_an_interrupted_job_starts_again_by_itself(workspace, lingering):
 def test_a_silent_job_is_given_up_on(workspace, lingering, monkeypatch):
     monkeypatch.setattr(jobs, "GIVE_UP_AFTER", timedelta(0))
     assert jobs.find(workspace, "job").state is State.INTERRUPTED
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+def test_a_job_is_heard_while_another_writer_holds_the_lock(workspace, request, tmp_path, monkeypatch, kind):
+    if kind == "postgres":
+        workspace = Workspace(request.getfixturevalue("postgres").create())
+    jobs.ensure(workspace, "job", tasks.wait_for, file=str(tmp_path / "go"))
+    until(lambda: jobs.find(workspace, "job").message == "Waiting")
+    with workspace.writing():
+        locked_at = datetime.now(UTC)
+        (tmp_path / "go").touch()  # its result must wait for the lock too
+        until(lambda: last_beat(workspace.database, jobs.find(workspace, "job")) > locked_at + timedelta(seconds=1))
+        with monkeypatch.context() as patch:
+            patch.setattr(jobs, "GIVE_UP_AFTER", datetime.now(UTC) - locked_at)
+            assert jobs.find(workspace, "job").state is State.RUNNING
+    assert ended(workspace).state is State.DONE
+    workspace.close()
