@@ -7,7 +7,6 @@ import os
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -33,7 +32,8 @@ def copy_with_model(workspace: Workspace, original: forms.StoredForm, name: str)
     version = models.versions(workspace, original.id)[model_id]
     with workspace.writing() as transaction:
         files = {role: stored_models.content(transaction, model_id, role) or b"" for role in FileRole}
-        form_id = stored_forms.add(transaction, replace(original.form, name=name), original.row.reading)
+        form_id = stored_forms.add_hidden(transaction, original.form, original.row.reading)
+        stored_forms.reveal(transaction, form_id, name)
         copied = stored_models.add(transaction, form_id, version, files)
         stored_forms.change(transaction, form_id, model_id=copied, field_order=original.order)
 

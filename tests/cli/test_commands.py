@@ -47,7 +47,7 @@ def test_export_gives_back_what_was_imported(run, home, repairs_file, tmp_path):
         (["export", "debian", "-o", "x.doc"], "End the name with .csv"),
     ],
 )
-def test_a_mistake_gives_one_message(run, tmp_path, monkeypatch, arguments, message):
+def test_a_mistake_gives_one_message(run, home, tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
     for name, content in {"empty": "", "prose": "report\nthe pump leaks badly\n", "good": "a,b\nx,y\n"}.items():
         (tmp_path / f"{name}.csv").write_text(content)
