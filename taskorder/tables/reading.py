@@ -144,7 +144,8 @@ def _profile(name: str, raw: RawColumn, options: ReadOptions) -> Profile:
         del counts[blank]
     separator = raw.separator if options.separator is None else options.separator
     known = dict(options.known).get(name, frozenset())
-    return Profile(counts, separator, dict(options.kinds).get(name), raw.listed, known)
+    exported = separator is not None and separator == raw.separator
+    return Profile(counts, separator, dict(options.kinds).get(name), raw.listed, known, exported)
 
 
 def _without_serials(

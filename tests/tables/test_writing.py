@@ -94,6 +94,24 @@ def test_lists_read_back_with_no_separator_or_list_of_values(records):
     assert answers(*written(records, ".csv"), choices=names) == list(records.answers())
 
 
+@settings(max_examples=100 * SCALE)
+@given(st.lists(LABELS, min_size=2, max_size=9, unique_by=value_key), st.data())
+def test_lists_read_back_with_no_options(values, data):
+    picks = st.lists(st.integers(0, len(values) - 1), min_size=1, unique=True).map(tuple)
+    cells = [(0, 1), *data.draw(st.lists(picks, max_size=3))]
+    records = Records.from_rows(Form("t", (Field(0, "x", Kind.MULTI, tuple(values)),)), [[cell] for cell in cells])
+    assert answers(*written(records, ".csv")) == list(records.answers())
+
+
+@pytest.mark.parametrize(
+    "reports",
+    [["the pump leaks | see the last report"], ["the log says on|off", *(f"pump {n} leaks oil" for n in range(9))]],
+)
+def test_text_with_a_pipe_stays_text(reports):
+    records = Records.from_rows(Form("t", (Field(0, "x", Kind.TEXT),)), [[report] for report in reports])
+    assert answers(*written(records, ".csv")) == list(records.answers())
+
+
 @pytest.mark.parametrize("ending", writing.WRITERS)
 @pytest.mark.parametrize("kind", [Kind.SINGLE, Kind.MULTI])
 def test_one_value_a_cell_is_not_split_at_its_own_separators(kind, ending):

@@ -32,6 +32,8 @@ class Profile:
     listed: bool = False
     """The file itself held lists."""
     known: frozenset[str] = frozenset()
+    exported: bool = False
+    """The column is in an export, whose own separator applies."""
 
     @cached_property
     def holds_literals(self) -> bool:
@@ -85,7 +87,7 @@ class Profile:
 
 
 def guess_kind(profile: Profile, may_be_text: bool) -> KindGuess:
-    if profile.holds_literals:
+    if profile.holds_literals or (profile.exported and lists.are_joined(profile.cells)):
         return KindGuess(Kind.SINGLE, "its cells are lists")
     if not profile.cells:
         return KindGuess(Kind.IGNORED, "every cell is blank")

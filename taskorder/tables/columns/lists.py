@@ -44,6 +44,13 @@ def are_literals(cells: Counter[str]) -> bool:
     return sum(parsed) > len(parsed) / 2
 
 
+def are_joined(cells: Counter[str]) -> bool:
+    """Whether an export's column holds lists. Text may have a `|` too, but seldom so often and with no space by it."""
+    lists = [cell.split(SEPARATOR) for cell in cells if SEPARATOR in cell]
+    are_trimmed = all(value and value == value.strip() for values in lists for value in values)
+    return are_trimmed and len(lists) > 0.2 * len(cells)
+
+
 def find_splitter(cells: Counter[str]) -> Splitter:
     """How a column's distinct cells come apart into values. In doubt they stay whole."""
     if are_literals(cells):
