@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from taskorder import assistant
-from taskorder.errors import InputError, StorageError
+from taskorder.errors import InputError, TaskorderError
 from taskorder.forms.records import Records
 from taskorder.models.registry import FEWEST_TO_HOLD_OUT_FROM
 from taskorder.ordering import rules
@@ -52,7 +52,7 @@ def start(workspace: Workspace, form_id: int) -> jobs.Job:
 
 def keep_up(workspace: Workspace, form_id: int) -> jobs.Job | None:
     """Start training if it is due. Gives the latest job. This follows a Save, so it must not fail."""
-    with suppress(StorageError):
+    with suppress(TaskorderError, OSError):  # the form may be gone, or there may be no room for a process
         job = job_of(workspace, form_id)
         if job and (job.state is jobs.State.RUNNING or now() < job.heard_at + _rest_after(workspace, job)):
             return job

@@ -97,3 +97,12 @@ def test_damage_starts_a_training_whose_model_takes_over(workspace, monkeypatch,
     store(workspace, role, content_of(workspace, role)[:-1])
     learning.keep_up(workspace, REPAIRS)
     assert models.is_whole(workspace, forms.get(workspace, REPAIRS).row.model_id)
+
+
+def test_a_training_that_cannot_start_does_not_fail_the_save_before_it(workspace, monkeypatch):
+    def start(*_):
+        raise OSError("Cannot allocate memory")
+
+    monkeypatch.setattr(learning, "start", start)
+    store(workspace, FileRole.MODEL, b"")
+    assert learning.keep_up(workspace, REPAIRS) is None
