@@ -29,7 +29,7 @@ def inspect(file: Path, with_records: bool, settings: Path | None, read_options:
         report = {"rows": len(records), "fields": described, "notes": records.notes}
         terminal.print_json(report | ({"records": list(records.answers())} if with_records else {}))
         return
-    terminal.say(f"{len(records):,} {'record' if len(records) == 1 else 'records'}")
+    terminal.say(terminal.counted(len(records), "record"))
     rows = []
     for field, column in zip(fields, records.columns, strict=True):
         example = " | ".join(field.values[:4]) if field.is_choice else next(filter(None, column), "")

@@ -2,7 +2,6 @@
 
 import json
 import os
-from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from taskorder.cli import options, terminal
+from taskorder.cli import options, sources, terminal
 from taskorder.errors import InputError, not_found
 from taskorder.multilabel.experiment.ingredients import OPTIONAL, TITLES, Ingredient
 from taskorder.runtime import files
@@ -74,10 +73,7 @@ def _check_output(predictions: Path, train: Path, test: Path | None, labels: str
         raise InputError("--predictions has a line for each record of a test file. Name that file with --test.")
     if os.path.isdir(predictions) or not os.path.isdir(predictions.parent):  # noqa: PTH112 (never raises)
         raise InputError(f"Cannot write {predictions}. Name a file in a folder that exists.")
-    for source in (train, test, Path(labels or "")):
-        with suppress(OSError):
-            if predictions.samefile(source):
-                raise InputError(f"The predictions would overwrite {source}. Give --predictions another name.")
+    sources.refuse_to_overwrite(predictions, train, test, Path(labels or ""), option="--predictions")
 
 
 def _print(report: "ExperimentReport") -> None:

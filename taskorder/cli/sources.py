@@ -1,5 +1,6 @@
 """Reading a command's FILE, with a form's settings if they are given."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,7 +34,8 @@ def read(file: Path, read_options: ReadOptions, settings: Path | None) -> "Recor
     return chosen.applied_to_records(records) if chosen else records
 
 
-def refuse_to_overwrite(output: Path, *inputs: Path | None) -> None:
-    for each in inputs:
-        if each and each.exists() and output.exists() and output.samefile(each):
-            raise InputError(f"The result would overwrite {each}. Give -o another name.")
+def refuse_to_overwrite(output: Path, *inputs: Path | None, option: str = "-o") -> None:
+    for each in filter(None, inputs):
+        with suppress(OSError):
+            if output.samefile(each):
+                raise InputError(f"The result would overwrite {each}. Give {option} another name.")

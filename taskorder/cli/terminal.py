@@ -26,7 +26,7 @@ def tell(line: str) -> None:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def note(lines: Iterable[str]) -> None:

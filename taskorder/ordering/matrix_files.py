@@ -102,9 +102,9 @@ def _table(rows: list[list[str]], file_name: str) -> NamedMatrix:
 
 
 def _numbers(rows: list[list[str]], names: list[str] | None, file_name: str) -> NamedMatrix:
-    weights = np.zeros((len(rows), len(rows)) if len(rows) <= MAX_ITEMS else (0, 0))
-    if not weights.size:
+    if len(rows) > MAX_ITEMS:
         raise InputError(f"{file_name} has {len(rows):,} rows. The limit is {MAX_ITEMS}.")
+    weights = np.zeros((len(rows), len(rows)))
     for i, row in enumerate(rows):
         if len(row) != len(rows) and not (i == len(row) == len(rows) - 1):  # the diagonal may be blank
             raise InputError(

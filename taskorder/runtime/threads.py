@@ -32,7 +32,4 @@ def batches(count: int, most: int) -> list[slice]:
 def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
     """Like `map`. If the caller leaves early, what has not begun is dropped."""
     with threadpool_limits(1), ThreadPoolExecutor(cores()) as pool:
-        try:
-            yield from pool.map(work, items)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        yield from pool.map(work, items)

@@ -1,4 +1,5 @@
 from threading import Barrier
+from time import sleep
 
 import taskorder
 from taskorder.assistant import to_bytes
@@ -14,3 +15,12 @@ def test_every_core_works_at_once(monkeypatch):
 def test_training_gives_the_same_on_any_number_of_cores(assistant, repairs_file, monkeypatch):
     monkeypatch.setattr(threads, "cores", lambda: 7)
     assert to_bytes(taskorder.train(taskorder.read_records(repairs_file))) == to_bytes(assistant)
+
+
+def test_work_that_has_not_begun_is_dropped_when_the_caller_leaves(monkeypatch):
+    monkeypatch.setattr(threads, "cores", lambda: 1)
+    begun = []
+    results = threads.in_parallel(lambda item: (begun.append(item), sleep(0.01)), range(1000))
+    next(results)
+    results.close()
+    assert len(begun) < 1000

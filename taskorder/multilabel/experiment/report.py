@@ -93,10 +93,6 @@ class ExperimentReport:
     def to_json(self) -> dict[str, Any]:
         return dict(TypeAdapter(ExperimentReport).dump_python(self, mode="json"))
 
-    @staticmethod
-    def from_json(stored: dict[str, Any]) -> "ExperimentReport":
-        return TypeAdapter(ExperimentReport).validate_python(stored)
-
 
 def described(recipe: Recipe) -> str:
     """

@@ -12,6 +12,7 @@ from taskorder.multilabel.experiment.ingredients import OPTIONAL, Ingredient
 from taskorder.multilabel.experiment.report import ExperimentReport
 from taskorder.multilabel.experiment.tagger import Tagger
 from taskorder.multilabel.method.metrics import example_f
+from taskorder.runtime import plain
 from tests.support import samples
 
 
@@ -37,7 +38,7 @@ def test_the_report_scores_the_predictions_and_survives_json(result, parts):
     assert report.interval[0] < report.example_f1 < report.interval[1]
     assert (report.training_records, report.validation_records, report.test_records) == (200, 70, 100)
     assert sum(band.labels for band in report.by_frequency) == 4
-    assert ExperimentReport.from_json(report.to_json()) == report
+    assert plain.load(ExperimentReport, report.to_json()) == report
 
 
 def test_each_gain_is_the_difference_from_the_step_that_it_names(result):
