@@ -43,16 +43,19 @@ def clerk(client: httpx2.Client, texts: list[str]) -> Iterator[tuple[str, float]
     """Fills records as the page does, taking what is ticked. Yields the milliseconds of each answer or Save."""
 
     def send(path: str, body: object) -> Any:
-        return client.post(f"/ui/drafts/{path}?form=birdstrikes", json=body).raise_for_status().json()
+        return client.post(f"/ui/drafts/{path}?form={form.id}", json=body).raise_for_status().json()
 
-    text_field = forms.named(Workspace.locate(), "birdstrikes").form.evidence_fields[0].id
+    form = forms.named(Workspace.locate(), "birdstrikes")
+    text_field = form.form.evidence_fields[0].id
     for text in cycle(texts):
         draft, answer = uuid.uuid4().hex, {"field": text_field, "answer": text}
         while answer:
             start = time.perf_counter()
             reply = send(draft, {"answers": [answer | {"token": uuid.uuid4().hex}], "show": "next"})
             yield "answer", 1000 * (time.perf_counter() - start)
-            answer = {"field": reply["step"]["field"], "answer": reply["step"]["preselected"]} if reply["step"] else {}
+            answer = (
+                {"field": reply["step"]["field"], "answer": reply["step"]["preselected"]} if reply.get("step") else {}
+            )
         start = time.perf_counter()
         send(f"{draft}/save", {"revision": reply["draft"]["revision"]})
         send(uuid.uuid4().hex, {"show": "next"})

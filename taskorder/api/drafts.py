@@ -1,6 +1,6 @@
 """The Fill page's routes. fill_client/server.js is the other end."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import Depends, Path
 from pydantic import BaseModel, Field
@@ -9,33 +9,52 @@ from taskorder.api import screens
 from taskorder.api.application import Caller, Served, application
 from taskorder.api.replies import Reply
 from taskorder.entry import Suggestion
-from taskorder.workspace import drafts, examples, explanations, forms, learning, queue, saving
+from taskorder.forms.records import Answer, Provenance
+from taskorder.workspace import drafts, examples, explanations, forms, learning, listings, queue, saving
 from taskorder.workspace.drafts import Confirmation, Key
+from taskorder.workspace.walking import Passing
 
 app = application(openapi_url=None)
 _ID = r"^[0-9a-f]{32}$"
 
 
-def _key(workspace: Served, form: str, draft_id: Annotated[str, Path(pattern=_ID)], caller: Caller) -> Key:
-    return Key(forms.named(workspace, form).id, draft_id, caller.name)
+async def _key(
+    form: int, draft_id: Annotated[str, Path(pattern=_ID)], caller: Caller, record: int | None = None
+) -> Key:
+    """The form goes by its id, so that renaming it breaks no open page."""
+    return Key(form, draft_id, caller.name, record)
 
 
 DraftKey = Annotated[Key, Depends(_key)]
 
 
-class SentAnswer(BaseModel, allow_inf_nan=False):
-    token: str = Field(pattern=_ID)
+class FieldAnswer(BaseModel):
     field: int
-    answer: str | list[str] | None
+    answer: Answer
+
+
+class SentAnswer(FieldAnswer, allow_inf_nan=False):
+    token: str = Field(pattern=_ID)
     offered: list[Suggestion] = []
     preselected: list[str] = []
     seconds: float | None = None
+    replaces: Answer = None
+    passed: bool = False
+
+    def as_confirmation(self) -> Confirmation:
+        provenance = Provenance.PASSED if self.passed else Provenance.CONFIRMED
+        shown = (self.offered, self.preselected, self.seconds, self.replaces)
+        return Confirmation(self.token, self.field, self.answer, *shown, provenance)
 
 
 class Exchange(BaseModel):
     answers: list[SentAnswer] = []
-    show: int | Literal["next", "review"] | None = None
-    """A field by its id, the first that is still open, or the whole record."""
+    show: screens.Show | None = None
+    passing: Passing = Passing.NONE
+
+
+class Supposition(FieldAnswer):
+    passing: Passing = Passing.NONE
 
 
 class Save(BaseModel):
@@ -46,7 +65,7 @@ class Park(BaseModel):
     note: str = Field(max_length=2000)
 
 
-class WhyQuestion(BaseModel):
+class SuggestedValue(BaseModel):
     field: int
     value: str
 
@@ -58,8 +77,7 @@ async def me(caller: Caller) -> str | None:
 
 
 @app.get("/drafts")
-def waiting_work(workspace: Served, form: str, caller: Caller) -> Reply:
-    form_id = forms.named(workspace, form).id
+def waiting_work(workspace: Served, form: int, caller: Caller) -> Reply:
     unfinished = [
         {
             "id": draft.row.id,
@@ -67,18 +85,33 @@ def waiting_work(workspace: Served, form: str, caller: Caller) -> Reply:
             "record": draft.row.record_id,
             "answers": dict(sorted(draft.answers.items())),
         }
-        for draft in drafts.unfinished(workspace, form_id, caller.name)
+        for draft in drafts.unfinished(workspace, form, caller.name)
     ]
-    return Reply({"unfinished": unfinished, "queued": queue.count(workspace, form_id)})
+    return Reply({"unfinished": unfinished, "queued": queue.count(workspace, form)})
+
+
+@app.post("/values")
+def whole_list(workspace: Served, form: int, sent: FieldAnswer) -> Reply:
+    """Each value of a field with its search key. The answer that is sent is the one to the field's parent."""
+    stored = forms.get(workspace, form)
+    listing = listings.of_field(workspace, stored, drafts.field_with_id(stored.form, sent.field), sent.answer)
+    return Reply(list(listing.search_keys.items()))
 
 
 @app.post("/drafts/{draft_id}")
 def exchange(workspace: Served, key: DraftKey, sent: Exchange) -> Reply:
-    """Store answers and get the next screen, in one round trip."""
-    confirmations = [
-        Confirmation(a.token, a.field, a.answer, a.offered, a.preselected, a.seconds) for a in sent.answers
-    ]
-    return Reply(screens.after(workspace, drafts.confirm(workspace, key, confirmations), sent.show))
+    """Store answers and get a screen, in one round trip."""
+    draft = drafts.confirm(workspace, key, [each.as_confirmation() for each in sent.answers])
+    if sent.show is None:
+        return Reply({"draft": {"revision": draft.row.revision}})
+    return Reply(screens.screen(workspace, draft, sent.show, sent.passing))
+
+
+@app.post("/drafts/{draft_id}/ahead")
+def look_ahead(workspace: Served, key: DraftKey, sent: Supposition) -> Reply:
+    """The screen that would follow an answer, so that the page has it ready. Nothing is stored."""
+    draft = drafts.supposing(drafts.get(workspace, key), sent.field, sent.answer)
+    return Reply(screens.screen(workspace, draft, "next", sent.passing))
 
 
 @app.post("/drafts/{draft_id}/save")
@@ -109,6 +142,13 @@ def park(workspace: Served, key: DraftKey, sent: Park) -> None:
 
 
 @app.post("/drafts/{draft_id}/why")
-def why(workspace: Served, key: DraftKey, sent: WhyQuestion) -> Any:
+def why(workspace: Served, key: DraftKey, sent: SuggestedValue) -> Any:
     draft = drafts.get(workspace, key)
     return explanations.why(workspace, draft, drafts.field_with_id(draft.form, sent.field), sent.value)
+
+
+@app.post("/drafts/{draft_id}/words")
+def telling_words(workspace: Served, key: DraftKey, sent: SuggestedValue) -> list[str]:
+    """The words of the text that a suggestion rests on."""
+    draft = drafts.get(workspace, key)
+    return explanations.grounds_for(workspace, draft, drafts.field_with_id(draft.form, sent.field), sent.value).words

@@ -141,9 +141,11 @@ def suggest(workspace: Served, stored: NamedForm, question: Question) -> Suggest
     for name, answer in question.values.items():
         if answer is None:
             entry.answer(name, None)
-    if (step := suggestions.step(entry, question.field, suggestions.habits(workspace, stored, entry))) is None:
+    if (
+        step := suggestions.step(entry, question.field, suggestions.habits(workspace, stored, entry), question.k)
+    ) is None:
         return Suggested(field=None)
-    return Suggested(**vars(replace(step, suggestions=step.suggestions[: question.k])))
+    return Suggested(**vars(step))
 
 
 @app.post("/forms/{form}/records", status_code=201)

@@ -1,48 +1,70 @@
 """What the Fill page needs to draw a draft, under the names that its scripts use."""
 
 from datetime import date
-from typing import Any
+from itertools import islice
+from typing import Any, Literal, TypeAlias
 
-from taskorder.entry import Step
+from taskorder.entry import Entry, walk_of
 from taskorder.forms.dates import ISO_DATES
-from taskorder.forms.form import Field, Need, value_key
-from taskorder.forms.value_search import rows_are_numbered, search_key
-from taskorder.workspace import Workspace, drafts, examples, explanations, suggestions
+from taskorder.forms.form import Field, Need
+from taskorder.workspace import Workspace, drafts, examples, explanations, listings, queue, saving, suggestions, walking
 from taskorder.workspace.drafts import Draft
+from taskorder.workspace.walking import Outlook, Passing
+
+Show: TypeAlias = int | Literal["resume", "next", "review"]
+"""A field by its id, where the work stopped, the next stop, or the whole record."""
+
+RANKED_VALUES = 100
+"""A step holds no more. The rest of a longer list is fetched apart."""
 
 
-def after(workspace: Workspace, draft: Draft, show: int | str | None) -> dict[str, Any]:
-    entry, step = drafts.as_entry(workspace, draft), None
-    if show not in (None, "review"):
-        name = drafts.field_with_id(draft.form, show).name if isinstance(show, int) else None
-        step = suggestions.step(entry, name, suggestions.habits(workspace, draft.stored, entry))
-    reviewing = show is not None and step is None
-    # The true values stay on the server until the person has been through every field.
-    outcome = examples.outcome(workspace, draft) if reviewing and set(draft.order) <= set(draft.answers) else None
+def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> dict[str, Any]:
+    carried = suggestions.carried(workspace, draft)
+    outlook = walking.look_ahead(workspace, draft, passing, carried)
+    whole = walking.with_passed(draft, outlook)
+    entry = walking.as_entry(workspace, whole)
+    field = _field_to_show(whole, entry, show)
+    described = _draft(workspace, draft) | _walk(entry, outlook)
+    described |= {"problems": walking.problems(whole, entry), "carried": carried}
+    if field is None:
+        return {"draft": described, "place": "review", "review": _review(workspace, draft, whole, entry)}
+    step = _step(workspace, whole, entry, field) if field.is_choice else None
+    return {"draft": described, "place": field.id, "step": step}
+
+
+def _field_to_show(draft: Draft, entry: Entry, show: Show) -> Field | None:
+    if isinstance(show, int):
+        return drafts.field_with_id(draft.form, show)
+    return None if show == "review" else walking.next_stop(draft, entry, resuming=show == "resume")
+
+
+def _draft(workspace: Workspace, draft: Draft) -> dict[str, Any]:
+    row = draft.row
     return {
-        "draft": _draft(draft)
-        | {"problems": drafts.problems(draft, entry), "carried": suggestions.carried(workspace, draft)},
-        "step": step and _step(workspace, draft, step),
-        "doubts": explanations.doubts(workspace, draft, entry) if reviewing and not draft.row.unaided else {},
-        "outcome": outcome and vars(outcome) | {"effortSaved": outcome.effort_saved},
+        "id": row.id,
+        "formName": draft.form.name,
+        "fields": list(map(_field, draft.form.fields)),
+        "answers": draft.answers,
+        "rivals": draft.rivals,
+        "revision": row.revision,
+        "unsaved": bool(draft.changed),
+        "record": row.record_id,
+        "recordAuthor": draft.record and draft.record.author,
+        "obstacle": saving.deletion_notice(draft) or queue.loss_notice(workspace, draft),
+        "queued": row.queue_id is not None,
+        "unaided": row.unaided,
     }
 
 
-def _draft(draft: Draft) -> dict[str, Any]:
-    typed, row = [field for field in draft.form.fields if field.is_typed], draft.row
+def _walk(entry: Entry, outlook: Outlook) -> dict[str, Any]:
+    walk = walk_of(entry)
+    proposed = {at: step for at, step in outlook.proposed.items() if not step.unsure}
     return {
-        "fields": list(map(_field, draft.form.fields)),
-        "opening": [field.id for field in typed if not field.asked_last],
-        "choices": draft.order,
-        "closing": [field.id for field in typed if field.asked_last],
-        "answers": draft.answers,
-        "unlisted": drafts.unlisted(draft),
-        "revision": row.revision,
-        "unsaved": row.revision > row.saved_revision,
-        "record": row.record_id,
-        "queued": row.queue_id is not None and row.record_id is None,
-        "adaptive": draft.form.settings.adaptive and not row.unaided,
-        "unaided": row.unaided,
+        "opening": walk.opening,
+        "choices": outlook.order,
+        "closing": walk.closing,
+        "passed": {at: step.preselected for at, step in outlook.passed.items()},
+        "proposed": {at: step.preselected for at, step in proposed.items()},
     }
 
 
@@ -60,22 +82,52 @@ def _field(field: Field) -> dict[str, Any]:
     }
 
 
-def _step(workspace: Workspace, draft: Draft, step: Step) -> dict[str, Any]:
-    field = draft.form.field(step.field)
-    values = [suggestion.value for suggestion in step.suggestions]
+def _step(workspace: Workspace, draft: Draft, entry: Entry, field: Field) -> dict[str, Any]:
+    habits = suggestions.habits(workspace, draft.stored, entry)
+    step = suggestions.step(entry, field.name, habits, RANKED_VALUES)
+    assert step is not None
+    parent_answer = None if field.parent is None else draft.answers.get(field.parent)
+    listing = listings.of_field(workspace, draft.stored, field, parent_answer)
     if draft.row.unaided:
-        values.sort(key=value_key)
-    listing = {
+        values = list(islice(listing.search_keys, RANKED_VALUES))
+        aid: dict[str, Any] = {"withheld": step.preselected}
+    else:
+        values = [each.value for each in step.suggestions]
+        aid = {
+            "probabilities": [round(each.probability, 5) for each in step.suggestions],
+            "preselected": step.preselected,
+            "unsure": step.unsure,
+            "fresh": suggestions.fresh(walking.assistant_of(workspace, draft), field, listing.search_keys),
+        }
+    is_whole = len(values) == len(listing.search_keys)
+    return aid | {
         "field": field.id,
         "values": values,
-        "searchKeys": list(map(search_key, values)),
-        "numbered": rows_are_numbered(values),
+        "searchKeys": [listing.search_keys[label] for label in values],
+        "numbered": listing.numbered,
+        "wholeList": None if is_whole else {"digest": listing.digest, "parentAnswer": parent_answer},
     }
-    if draft.row.unaided:
-        return listing | {"withheld": step.preselected}
-    return listing | {
-        "probabilities": [round(suggestion.probability, 5) for suggestion in step.suggestions],
-        "preselected": step.preselected,
-        "unsure": step.unsure,
-        "fresh": suggestions.fresh(drafts.assistant_of(workspace, draft), field, step),
+
+
+def _review(workspace: Workspace, draft: Draft, whole: Draft, entry: Entry) -> dict[str, Any]:
+    # The true values stay on the server until the person has been through every field.
+    verdict = examples.verdict(workspace, draft) if set(draft.order) <= set(whole.answers) else None
+    return {
+        "doubts": {} if draft.row.unaided else explanations.doubts(workspace, whole, entry),
+        "unlisted": saving.unlisted(draft),
+        "unconsidered": saving.is_unconsidered(draft),
+        "example": verdict and _example(draft, verdict),
+    }
+
+
+def _example(draft: Draft, verdict: examples.ExampleVerdict) -> dict[str, Any]:
+    settings = draft.form.settings
+    return {
+        "truth": verdict.truth,
+        "values": verdict.values,
+        "additions": verdict.additions,
+        "deletions": verdict.deletions,
+        "effortSaved": verdict.effort_saved,
+        "additionCost": settings.addition_cost,
+        "deletionCost": settings.deletion_cost,
     }

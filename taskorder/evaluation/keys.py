@@ -15,6 +15,7 @@ SUGGESTIONS = 5
 """As the page shows them until a person asks for more."""
 _PLAIN_ROWS = 9
 _MOST_RESULTS = 50
+_NONE_WORDS = ("0", "none")  # these lead to the row "None"
 _SAME, _EXACT, _PREFIX = range(3)
 
 
@@ -25,7 +26,7 @@ class Picker:
         self._field = field
         self._keys = {each: value_key(field.values[each]) for each in listed}
         self._plain = {each: search_key(field.values[each]) for each in listed}
-        self._numbered = rows_are_numbered([field.values[each] for each in listed])
+        self._numbered = rows_are_numbered([field.values[each] for each in listed], field.kind)
         self._may_be_none = field.need is not Need.REQUIRED
         self._matches: dict[str, dict[int, int]] = {}
 
@@ -56,13 +57,20 @@ class Picker:
         for value in answer:
             if value not in ticked:
                 if value not in rows:
-                    keys += self._by_search(ranked, value)
+                    keys += self._after(keys, self._by_search(ranked, value))
                     rows.append(value)
                 else:
                     by_row = self._by_row(rows, shown, value)
-                    by_search = self._by_search(ranked, value) if len(by_row) > 2 else by_row
+                    by_search = self._after(keys, self._by_search(ranked, value)) if len(by_row) > 2 else by_row
                     keys += by_row if len(by_row) <= len(by_search) else by_search
         return [*keys, "Enter"] if several else keys
+
+    def _after(self, earlier: list[str], search: list[str]) -> list[str]:
+        """A letter straight after a row's number could make a word of the list, such as 3d. A slash parts them."""
+        if not earlier or not earlier[-1].isdecimal():
+            return search
+        word = re.compile(r"(?<![^\W_])" + re.escape(earlier[-1] + search[0]))
+        return ["/", *search] if any(map(word.search, self._plain.values())) else search
 
     def _by_row(self, rows: list[int], shown: int, value: int) -> list[str]:
         place = rows.index(value)
@@ -80,7 +88,7 @@ class Picker:
         for length in range(1, len(name) + 1):
             if length >= len(best):
                 break
-            if (typed := name[:length]).endswith(" "):
+            if (typed := name[:length]).endswith(" ") or typed in _NONE_WORDS:
                 continue
             matches = self._matching(typed)
             found = sorted(matches, key=lambda each: (matches[each], ranks[each]))[:_MOST_RESULTS]

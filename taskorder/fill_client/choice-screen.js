@@ -18,6 +18,7 @@ export class ChoiceScreen {
   #why = element("div.why", { "aria-live": "polite" });
   #verdict = element("p.verdict", { id: "verdict" });
   #confirm;
+  #skip;
 
   constructor(session) {
     const { draft, picker, place } = session;
@@ -47,6 +48,7 @@ export class ChoiceScreen {
       dir: "auto",
       oninput: () => session.busy || session.adjustPicker(() => picker.setQuery(this.input.value)),
     });
+    this.#skip = button("", element("span"), () => session.skip(), "→");
     this.#confirm = button(".primary", "Confirm", () => session.confirmChoice(), "Enter");
     this.root = element(
       "section.card",
@@ -70,7 +72,7 @@ export class ChoiceScreen {
         "div.actions",
         {},
         button("", "Back", () => session.back(), "←"),
-        button("", draft.answers[place] ? "Next" : "Skip", () => session.skip(), "→"),
+        this.#skip,
         element("span.spacer"),
         this.#confirm,
       ),
@@ -91,10 +93,11 @@ export class ChoiceScreen {
       : `Type to search ${plural(picker.valueCount, "value")}${picker.field.closed ? "" : ", or to add one"}`;
     const rows = picker.rows.map((row, position) => this.#option(row, position));
     fill(this.#list, rows).classList.toggle("several", picker.several);
-    this.#list.classList.toggle("searching", picker.searching);
-    fill(this.#more, picker.hidden > 0 && `${picker.hidden.toLocaleString()} more match. Keep typing to narrow them down.`);
+    this.#list.classList.toggle("scrolling", picker.searching || picker.browsing);
+    fill(this.#more, picker.hidden > 0 && this.#moreButton());
     fill(this.#verdict, this.#whatEnterDoes());
     fill(this.#why, explanation(this.#session));
+    fill(this.#skip.firstChild, picker.touched || this.#session.draft.answerTo(picker.field.id) ? "Next" : "Skip");
     this.#confirm.disabled = !picker.mayConfirm && picker.cursor === null;
     const active = rows[picker.cursor];
     if (active) this.input.setAttribute("aria-activedescendant", active.id);
@@ -137,10 +140,19 @@ export class ChoiceScreen {
     return element("span.ask", { "aria-hidden": true, title: "Why is this suggested? (key: ?)", onclick }, "Why?");
   }
 
+  #moreButton() {
+    const { hidden, searching, browsing, valueCount } = this.#picker;
+    const label = searching || browsing ? `Show more (${hidden.toLocaleString()} left)` : `Show all ${plural(valueCount, "value")}`;
+    return button(".link", label, () => {
+      this.#session.adjustPicker((picker) => picker.showMore());
+      this.focus();
+    });
+  }
+
   #whatEnterDoes() {
     const picker = this.#picker;
     const row = picker.rows[picker.cursor];
-    if (picker.searching && picker.rows.length === 0) return "No value matches, and this list is closed. Esc clears the search.";
+    if (picker.searching && picker.rows.length === 0) return "No value matches. Esc clears the search.";
     if (!row && picker.searching) return `No exact match. Use ↓ to pick one of these${picker.field.closed ? "" : ", or ↑ to add what you typed"}.`;
     const unsure = picker.unsure && picker.ticked.size === 0 && element("strong.unsure", {}, "Not sure here, so nothing is ticked. ");
     if (!row && !picker.mayConfirm) return [unsure, "This field is required: pick an answer."];

@@ -3,8 +3,9 @@
 import { REVIEW } from "./draft.js";
 
 /** The action for a key, or nothing if the key is just typing. */
-export function commandFor(session, view, { key, shift }) {
+export function commandFor(session, view, { key, shift, control }) {
   if (session.place === null) return undefined;
+  if (key === "Enter" && control) return () => session.acceptRest();
   if (key === "PageUp") return () => session.back();
   if (key === "PageDown") return () => session.skip();
   if (session.place === REVIEW) return inReview(session, view)[key];
@@ -22,9 +23,11 @@ function inText(session, shift) {
 }
 
 function inReview(session, view) {
+  const saveAnyway = () => session.save({ anyway: true });
   return {
     Enter: () => view.pressFocusedRow() || session.save(),
     ArrowLeft: () => session.back(),
+    ...(session.questioned && { y: saveAnyway, Y: saveAnyway }),
     ArrowUp: () => view.moveAmongRows(-1),
     ArrowDown: () => view.moveAmongRows(1),
   };
@@ -43,12 +46,14 @@ function inChoice(session, key) {
   if (picker.typing) return { ...always, ...sideways(session), Backspace: always.Escape }[key];
   if (picker.numbered && /^\d$/.test(key)) {
     const row = picker.rows.find(({ number }) => number === Number(key));
-    return () => row && session.choose(row);
+    if (!row && picker.hasWordBeginning(key)) return undefined;
+    return () => row && session.choose(row, key);
   }
   return {
     ...always,
     ...sideways(session),
     "/": adjust(() => Object.assign(picker, { typing: true, cursor: null })),
+    End: () => session.acceptRest(),
     "?": () => session.explain(picker.explainable),
     " ": () => picker.cursor !== null && session.confirmChoice(),
   }[key];

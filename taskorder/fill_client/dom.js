@@ -36,3 +36,9 @@ export function answerView(answer, unreached = "") {
   if (typeof answer === "string") return element("span.text", { dir: "auto" }, answer);
   return element("span.chips", {}, answer.map((label) => element("span.chip", { dir: "auto" }, label)));
 }
+
+/** An answer that no person has confirmed. Its look differs in more than colour, and a screen reader is told. */
+export function proposalView(labels, state = "proposed") {
+  const chips = labels.length ? labels.map((label) => element("span.chip", { dir: "auto" }, label)) : element("span.chip.none", {}, "None");
+  return element(`span.chips.proposal.${state}`, {}, chips);
+}

@@ -12,21 +12,29 @@ export class Draft {
   closing = [];
   /** By field id. Null is a skipped field, and one that was never reached is absent. */
   answers = {};
+  /** By field id: proposals that get no stop, which Save confirms, and those that will get one. */
+  passed = {};
+  proposed = {};
+  /** By field id: answers given elsewhere meanwhile, what keeps the draft unsaved, and the previous record's answers. */
+  rivals = {};
+  problems = {};
+  carried = {};
   revision = 0;
   unsaved = false;
-  record = null;
   queued = false;
-  adaptive = false;
   unaided = false;
-  /** By field id: what keeps the draft from being saved, its new values, and what the previous record had. */
-  problems = {};
-  unlisted = {};
-  carried = {};
+  /** Why it cannot be saved at all, such as that its record was deleted. */
+  obstacle = null;
+  /** The person has accepted all remaining proposals. */
+  accepted = false;
 
-  constructor(id) {
+  constructor(id, record = null) {
     this.id = id;
+    this.record = record;
     /** Typed text and ticks, by field id. They outlive a reload, but are no answer. */
     this.unconfirmed = recall(`unconfirmed:${id}`, {});
+    /** The answers that stood there when that input began. */
+    this.replacing = recall(`replacing:${id}`, {});
   }
 
   /** Every place that a person can be, in order. */
@@ -34,22 +42,34 @@ export class Draft {
     return [...this.opening, ...this.choices, ...this.closing, REVIEW];
   }
 
-  get isBlank() {
-    return [...Object.values(this.answers), ...Object.values(this.unconfirmed)].every((answer) => !answer);
+  get hasInput() {
+    return this.revision > 0 || Object.values(this.unconfirmed).some((input) => input !== "");
   }
 
-  /** Take over what the server says. An adaptive order lists fields as they came, then the one that is `next`. */
-  update(described, next) {
-    const earlier = this.choices;
+  get isBlank() {
+    return this.record === null && !this.hasInput;
+  }
+
+  /** Take over what the server says. The id changes where another tab has saved this draft. */
+  update(described) {
+    const isRenamed = described.id !== this.id;
+    if (isRenamed) this.#store({}, {});
     Object.assign(this, described);
-    if (!this.adaptive) return this;
-    const asked = [...earlier, ...this.choices].filter((fieldId) => this.reached(fieldId));
-    this.choices = [...new Set([...asked, ...(next === undefined ? [] : [next]), ...this.choices])];
-    return this;
+    if (isRenamed) this.#store(this.unconfirmed, this.replacing);
   }
 
   reached(fieldId) {
     return fieldId in this.answers;
+  }
+
+  /** The answer that saving would store. */
+  answerTo(fieldId) {
+    return this.passed[fieldId] ?? this.answers[fieldId] ?? null;
+  }
+
+  /** The answer that the person has seen in a field, and that a new one therefore may replace. */
+  seenIn(fieldId) {
+    return fieldId in this.replacing ? this.replacing[fieldId] : (this.answers[fieldId] ?? null);
   }
 
   /** The typed fields that share a screen with this place, or null. */
@@ -61,14 +81,25 @@ export class Draft {
     return this.unconfirmed[fieldId] ?? this.answers[fieldId] ?? this.carried[fieldId] ?? "";
   }
 
-  /** Undefined lets go of it. */
-  hold(fieldId, input) {
-    if (input === undefined) delete this.unconfirmed[fieldId];
-    else this.unconfirmed[fieldId] = input;
-    keep(`unconfirmed:${this.id}`, Object.keys(this.unconfirmed).length ? this.unconfirmed : null);
+  hold(fieldId, input, replaces = this.seenIn(fieldId)) {
+    this.unconfirmed[fieldId] = input;
+    this.replacing[fieldId] = replaces;
+    this.#store(this.unconfirmed, this.replacing);
   }
 
-  dropUnconfirmed() {
-    for (const fieldId of Object.keys(this.unconfirmed)) this.hold(fieldId, undefined);
+  release(fieldId) {
+    delete this.unconfirmed[fieldId];
+    delete this.replacing[fieldId];
+    this.#store(this.unconfirmed, this.replacing);
+  }
+
+  releaseAll() {
+    for (const fieldId of Object.keys(this.unconfirmed)) this.release(fieldId);
+  }
+
+  #store(unconfirmed, replacing) {
+    const isEmpty = Object.keys(unconfirmed).length === 0;
+    keep(`unconfirmed:${this.id}`, isEmpty ? null : unconfirmed);
+    keep(`replacing:${this.id}`, isEmpty ? null : replacing);
   }
 }

@@ -23,8 +23,12 @@ export class Keyboard {
     listen("paste", (event) => this.#holdText(event, event.clipboardData.getData("text/plain")));
     listen("beforeinput", (event) => event.inputType === "insertText" && this.#holdText(event, event.data));
     listen("compositionend", (event) => this.#holdText(event, event.data));
-    listen("compositionstart", (event) => session.busy && (session.composition = endOfComposition(event)));
-    session.addEventListener("status", () => (this.#blind ||= session.trouble !== null));
+    listen("compositionstart", (event) => {
+      if (session.busy) session.composition = endOfComposition(event);
+    });
+    session.addEventListener("status", () => {
+      this.#blind ||= session.trouble !== null;
+    });
     session.addEventListener("idle", () => this.#play());
   }
 
@@ -36,11 +40,12 @@ export class Keyboard {
   }
 
   #keyDown(event) {
-    const shortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+    const control = event.ctrlKey || event.metaKey;
+    const shortcut = (control || event.altKey) && !event.getModifierState("AltGraph") && !(control && event.key === "Enter");
     // Option types characters on a Mac, and 229 is a key that an input method has taken.
     if ((shortcut && !isOptionCharacter(event)) || event.isComposing || event.keyCode === 229) return;
     event.stopPropagation(); // Streamlit has single-letter shortcuts
-    const press = { key: event.key, shift: event.shiftKey, numpad: /^Numpad(\d)$/.exec(event.code)?.[1] };
+    const press = { key: event.key, shift: event.shiftKey, control, numpad: /^Numpad(\d)$/.exec(event.code)?.[1] };
     if (!QUEUED.test(press.key) && !press.numpad) return;
     const stillTyping = this.#lastWasTyping && this.#view.input?.value;
     if (event.repeat && (this.#session.busy || !(stillTyping || REPEATING.includes(press.key)))) return event.preventDefault();
@@ -123,6 +128,8 @@ const isOptionCharacter = (event) => /Mac|iPad/.test(navigator.platform) && !eve
 /** A button or a slider that was reached with Tab works as it does on any page. */
 function usedByControl(event) {
   const control = event.composedPath()[0];
+  if (control.matches?.(".texts")) return /^(Arrow|Page|Home|End| $)/.test(event.key); // these scroll the text
+  if (control.matches?.("[type=checkbox]")) return event.key === " ";
   if (control.matches?.("[type=range]")) return event.key.startsWith("Arrow");
   return control.matches?.("button, summary") && ["Enter", " "].includes(event.key);
 }

@@ -7,24 +7,31 @@ import { View } from "./view.js";
 const mounted = new Map();
 
 export function mount(parent, form) {
-  if (!mounted.has(form.name)) mounted.set(form.name, build(form));
-  const { session, view } = mounted.get(form.name);
-  if (view.root.parentNode !== parent) {
+  if (!mounted.has(form.id)) mounted.set(form.id, build(form));
+  const { session, view } = mounted.get(form.id);
+  const hasReturned = view.root.parentNode !== parent;
+  if (hasReturned) {
     parent.querySelector(".fill")?.remove();
     parent.append(view.root);
     view.focus();
   }
-  const linked = linkedDraft(form.name);
   if (session.busy) return;
-  if (session.draft === null || (linked && linked !== session.draft.id)) session.open(linked);
-  else link(session);
+  const linked = readAddress(form);
+  if (session.draft === null || isAnother(linked, session.draft)) session.open(linked);
+  else if (hasReturned) session.refresh();
+  else writeAddress(session);
 }
 
 function build(form) {
-  const session = new Session(form);
+  const session = new Session({ ...form });
   const view = new View(session);
   new Keyboard(session, view);
-  session.addEventListener("move", () => view.root.isConnected && link(session));
+  for (const type of ["move", "change"]) {
+    session.addEventListener(type, () => view.root.isConnected && writeAddress(session));
+  }
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden && view.root.isConnected && !session.busy && session.draft?.isBlank) session.refresh();
+  });
   dismissConnectionDialogs(view);
   return { session, view };
 }
@@ -36,12 +43,21 @@ function dismissConnectionDialogs(view) {
   }).observe(document.body, { childList: true, subtree: true });
 }
 
-function linkedDraft(formName) {
+function readAddress(form) {
   const query = new URLSearchParams(location.search);
-  return query.get("form") === formName && /^[0-9a-f]{32}$/.test(query.get("draft")) ? query.get("draft") : undefined;
+  if (query.get("form") !== form.name && query.get("form_id") !== String(form.id)) return {};
+  const id = /^[0-9a-f]{32}$/.exec(query.get("draft"))?.[0];
+  const record = /^\d+$/.test(query.get("record")) ? Number(query.get("record")) : undefined;
+  return { id, record };
 }
 
-function link({ form, draft }) {
-  const search = `?${new URLSearchParams({ form: form.name, draft: draft.id })}`;
-  if (location.search !== search) history.replaceState(history.state, "", search);
+const isAnother = ({ id, record }, draft) => (id ? id !== draft.id : record !== undefined && record !== draft.record);
+
+/** A page without input names no draft, so that each copy of its tab, and each visit to a bookmark, gets its own. */
+function writeAddress({ form, draft }) {
+  const query = new URLSearchParams({ form: form.name });
+  if (draft.record !== null) query.set("record", draft.record);
+  if (draft.hasInput) query.set("draft", draft.id);
+  if (!draft.isBlank) query.set("form_id", form.id); // the link outlives a new name
+  if (location.search !== `?${query}`) history.replaceState(history.state, "", `?${query}`);
 }

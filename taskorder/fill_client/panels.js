@@ -1,6 +1,6 @@
 // What stands around the current screen: messages, the record so far, and other drafts.
 
-import { answerView, button, element, nameView, plural } from "./dom.js";
+import { answerView, button, element, nameView, plural, proposalView } from "./dom.js";
 import { REVIEW } from "./draft.js";
 
 const DRAFTS_IN_VIEW = 3;
@@ -11,31 +11,34 @@ export function alerts({ trouble, error }) {
 }
 
 const line = (kind, text, ...buttons) => element(`div.notice.${kind}`, {}, element("span", {}, text), buttons);
+const saveNews = ({ record, outcome }) => `Record ${record} ${outcome}.`;
 
 /** Whether this is a new record, the one after a Save, or a correction. */
 export function standing(session) {
   const { draft, lastSaved } = session;
+  const newRecord = button(".link", "New record", () => session.open());
+  if (draft.obstacle) return line("warning", draft.obstacle, newRecord);
   if (draft.record !== null) {
     const text = draft.unsaved ? "has changes that are not saved yet." : "is saved. You can correct it and save again.";
-    return line("info", `Record ${draft.record} ${text}`, button(".link", "New record", () => session.open()));
+    return line("info", `Record ${draft.record} ${text}`, newRecord);
   }
-  const saved = lastSaved && `Record ${lastSaved.record} saved. `;
-  const unaided = draft.unaided ? "This record has no suggestions, to measure what they save." : "";
-  if (draft.queued) return line("info", `${saved ?? ""}This one is from the queue. ${unaided}`, parkButton(session));
-  const next = session.queued > 0 && draft.isBlank && line("info", `${plural(session.queued, "record")} in the queue.`, button(".link", "Take the next", () => session.takeFromQueue()));
-  return [draft.isBlank && greeting(session), next, unaided && line("info", unaided)];
+  const unaided = draft.unaided && line("info", "This record has no suggestions, to measure what they save.");
+  if (draft.queued) {
+    const text = `${lastSaved ? saveNews(lastSaved) : ""} This one is from the queue.`;
+    return [line("info", text.trim(), parkButton(session)), unaided];
+  }
+  return [draft.isBlank && [greeting(session), queueNews(session)], unaided];
 }
 
 function greeting(session) {
   const { lastSaved, form } = session;
   if (!lastSaved) return form.demo && line("info", `${form.demo} Type a record of your own, or try an example.`);
-  return line("success", `Record ${lastSaved.record} saved.`, button(".link", "Reopen", () => session.open(lastSaved.draftId), "←"));
+  return line("success", saveNews(lastSaved), button(".link", "Reopen", () => session.open({ record: lastSaved.record }), "←"));
 }
 
-/** The text stays in view while the choices are made from it. */
-export function context({ draft }) {
-  const texts = draft.opening.filter((id) => draft.fields[id].kind === "text" && draft.answers[id]);
-  return texts.length > 0 && element("div.context", {}, texts.map((id) => element("p", { dir: "auto" }, draft.answers[id])));
+function queueNews(session) {
+  const take = button(".link", "Take the next", () => session.takeFromQueue());
+  return session.queued > 0 && line("info", `${plural(session.queued, "record")} in the queue.`, take);
 }
 
 export function recordSoFar(session) {
@@ -46,21 +49,33 @@ export function recordSoFar(session) {
       "button.answer",
       { type: "button", "aria-current": here.includes(fieldId) ? "step" : null, onclick: () => session.goTo(fieldId) },
       nameView(draft.fields[fieldId].name),
-      answerView(draft.answers[fieldId]),
+      standingAnswer(draft, fieldId),
     );
+  const hasProposals = Object.keys({ ...draft.passed, ...draft.proposed }).length > 0;
   return [
-    element("p.eyebrow", {}, "The record so far"),
+    element("h2.eyebrow", {}, "The record so far"),
     element("div.answers", {}, draft.places.slice(0, -1).map(row)),
+    hasProposals && element("p.legend", {}, proposalView(["Outlined"]), " answers are proposals. Nothing is kept until you save."),
     !draft.isBlank &&
       element(
         "div.links",
         {},
+        hasProposals && button(".link", "Accept the rest", () => session.acceptRest(), "End"),
         button(".link", "Go to review", () => session.goTo(REVIEW)),
-        button(".link", "Finish later", () => session.open()),
-        discardButton(session, draft.id),
+        leavingButtons(session),
       ),
   ];
 }
+
+function standingAnswer(draft, fieldId) {
+  if (fieldId in draft.passed) return proposalView(draft.passed[fieldId], "passed");
+  return fieldId in draft.proposed ? proposalView(draft.proposed[fieldId]) : answerView(draft.answers[fieldId]);
+}
+
+export const leavingButtons = (session) => [
+  button(".link", "Finish later", () => session.open()),
+  discardButton(session, session.draft.id),
+];
 
 export function unfinished(session) {
   const others = session.unfinished.filter(({ id }) => id !== session.draft.id);
@@ -71,7 +86,7 @@ export function unfinished(session) {
       {},
       element("span.text", { dir: "auto" }, record && `Record ${record}: `, Object.values(answers).flat().filter(Boolean).join(" · ")),
       element("span.absent", {}, new Date(changedAt).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })),
-      button("", "Resume", () => session.open(id)),
+      button("", "Resume", () => session.open({ id, record })),
       discardButton(session, id),
     ),
   );

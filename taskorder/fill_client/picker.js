@@ -4,6 +4,8 @@ import { Search, searchKey, valueKey } from "./search.js";
 
 const MOST_RESULTS = 50;
 const MOST_NUMBERED = 9;
+const FIRST_BROWSED = 200;
+const NONE_WORDS = ["0", "none"];
 
 export class Picker {
   query = "";
@@ -12,21 +14,31 @@ export class Picker {
   /** The position in `rows` that Enter acts on, or null for the ticked values. */
   cursor = null;
   rows = [];
-  /** How many matches are beyond the rows. */
+  /** How many values, or matches, are beyond the rows. */
   hidden = 0;
+  /** The person has changed the ticks. */
+  touched;
 
   #step;
   #probabilities;
   #search = null;
   /** Values that were ticked at some time. They stay listed, so that no row jumps. */
   #pinned;
+  /** The other values in alphabetical order, once the person asks for them, and how many are listed. */
+  #others = [];
+  #browsed = 0;
+  #results = MOST_RESULTS;
+  /** The last key, if it was a digit that toggled a row: it may turn out to begin a word, such as 3d. */
+  #digit = null;
 
-  constructor(field, step, ticked, k) {
+  /** `ticked` stands in for the preselected values, and `held` are ticks that the person left unconfirmed. */
+  constructor(field, step, ticked, k, held) {
     this.field = field;
     this.several = field.kind === "multi";
     this.aided = step.probabilities !== undefined;
-    this.unsure = Boolean(step.unsure) && !ticked;
-    this.ticked = new Set(ticked ?? step.preselected);
+    this.unsure = Boolean(step.unsure) && !ticked && !held;
+    this.touched = held !== undefined;
+    this.ticked = new Set(held ?? ticked ?? step.preselected);
     this.#step = step;
     this.#pinned = new Set([...this.ticked, ...(step.fresh ?? [])]);
     this.#probabilities = new Map(step.probabilities?.map((probability, rank) => [step.values[rank], probability]));
@@ -37,6 +49,10 @@ export class Picker {
 
   get valueCount() {
     return this.#step.values.length;
+  }
+
+  get browsing() {
+    return this.#browsed > 0;
   }
 
   get searching() {
@@ -71,12 +87,27 @@ export class Picker {
   }
 
   setQuery(query) {
-    this.query = query;
+    this.query = this.#withDigit(query);
     this.typing &&= query !== "";
     this.cursor = null;
-    this.hidden = 0;
-    if (this.searching) this.#listMatches();
-    else this.#listSuggestions();
+    this.#results = MOST_RESULTS;
+    this.#list();
+  }
+
+  /** List more of the values, or of the matches, for someone with only a mouse or a finger. */
+  showMore() {
+    if (this.searching) {
+      this.#results *= 2;
+    } else {
+      const listed = new Set(this.rows.map((row) => row.label));
+      if (!this.browsing) this.#others = this.#step.values.filter((label) => !listed.has(label)).sort(alphabetically);
+      this.#browsed = Math.max(2 * this.#browsed, FIRST_BROWSED);
+    }
+    this.#list();
+  }
+
+  hasWordBeginning(text) {
+    return this.#index.hasWordBeginning(text);
   }
 
   /** Above the first row lies "no row", from which Enter confirms the ticks again. */
@@ -86,15 +117,17 @@ export class Picker {
     this.cursor = next === this.rows.length ? null : next;
   }
 
-  /** Act on a row. Returns the answer if that settles the field, else null. */
-  choose(row) {
+  /** Act on a row. Returns the answer if that settles the field, else null. `digit` is the key that picked it. */
+  choose(row, digit) {
     if (row.kind === "none") return [];
     if (!this.several) return [row.label];
-    if (this.wouldUntick(row)) this.ticked.delete(row.label);
-    else this.ticked.add(row.label);
+    const wasTouched = this.touched;
+    if (this.wouldUntick(row) || !this.ticked.has(row.label)) this.#toggle(row.label);
+    this.touched = true;
+    if (row.kind === "new") this.#search = null;
     this.#pinned.add(row.label);
-    this.#search = null;
     this.setQuery("");
+    this.#digit = digit ? { key: digit, label: row.label, wasTouched, isTyped: false } : null;
     return null;
   }
 
@@ -110,13 +143,51 @@ export class Picker {
     return { kind: "value", label, number, probability: this.#probabilities.get(label) ?? null };
   }
 
+  #noneRow(number = null) {
+    return this.field.mayBeNone ? [{ kind: "none", number }] : [];
+  }
+
+  #toggle(label) {
+    if (!this.ticked.delete(label)) this.ticked.add(label);
+  }
+
+  /** While the digit and the letters after it begin a word of the list, it is part of the search and ticks nothing. */
+  #withDigit(query) {
+    const digit = this.#digit;
+    if (!digit) return query;
+    const letters = digit.isTyped ? query.slice(1) : query;
+    const isTyped = letters !== "" && !this.typing && this.hasWordBeginning(digit.key + letters);
+    const isCleared = digit.isTyped && letters === "";
+    if (isTyped !== digit.isTyped && !isCleared) {
+      this.#toggle(digit.label);
+      this.touched = !isTyped || digit.wasTouched;
+    }
+    this.#digit = isTyped ? { ...digit, isTyped } : null;
+    return isTyped ? digit.key + letters : letters;
+  }
+
+  #list() {
+    if (this.searching) this.#listMatches();
+    else this.#listSuggestions();
+  }
+
   #listSuggestions() {
     const top = this.#top;
+    const others = this.#others.slice(0, this.#browsed).filter((label) => !top.includes(label));
+    const pinned = [...this.#pinned].filter((label) => !top.includes(label) && !others.includes(label));
     this.rows = [
       ...top.map((label, rank) => this.#row(label, this.numbered ? rank + 1 : null)),
-      ...[...this.#pinned].filter((label) => !top.includes(label)).map((label) => this.#row(label)),
-      ...(this.field.mayBeNone ? [{ kind: "none", number: this.numbered ? 0 : null }] : []),
+      ...pinned.map((label) => this.#row(label)),
+      ...this.#noneRow(this.numbered ? 0 : null),
+      ...others.map((label) => this.#row(label)),
     ];
+    const listed = pinned.filter((label) => this.#step.values.includes(label));
+    this.hidden = this.valueCount - top.length - listed.length - others.length;
+  }
+
+  get #index() {
+    this.#search ??= new Search(this.#searchKeys());
+    return this.#search;
   }
 
   /** The listed values, and then those that the person has added. */
@@ -128,11 +199,17 @@ export class Picker {
   }
 
   #listMatches() {
-    this.#search ??= new Search(this.#searchKeys());
-    const { labels, listed, safe } = this.#search.find(this.query);
-    this.rows = labels.slice(0, MOST_RESULTS).map((label) => this.#row(label));
-    this.hidden = labels.length - this.rows.length;
-    if (!listed && !this.field.closed) this.rows.push({ kind: "new", label: this.query.trim(), number: null });
-    if (safe || (labels.length === 0 && this.rows.length > 0)) this.cursor = 0;
+    const { labels, listed, safe } = this.#index.find(this.query);
+    const typed = valueKey(this.query);
+    const meansNone = !listed && NONE_WORDS.includes(typed);
+    const matches = labels.slice(0, this.#results).map((label) => this.#row(label));
+    this.hidden = labels.length - matches.length;
+    if (meansNone) this.rows = [...this.#noneRow(), ...matches];
+    else this.rows = [...matches, ...("none".startsWith(typed) && !listed ? this.#noneRow() : [])];
+    const isClear = meansNone ? this.field.mayBeNone : safe || labels.length === 0;
+    if (!listed && !this.field.closed && typed !== "none") this.rows.push({ kind: "new", label: this.query.trim(), number: null });
+    if (isClear && this.rows.length > 0) this.cursor = 0;
   }
 }
+
+const alphabetically = new Intl.Collator(undefined, { numeric: true }).compare;

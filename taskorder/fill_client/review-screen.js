@@ -1,33 +1,55 @@
 // The whole record before it is saved, and for an example how it compares with the true one.
 
-import { answerView, button, element, nameView, plural } from "./dom.js";
+import { answerView, button, element, fill, nameView, plural, proposalView } from "./dom.js";
+import { leavingButtons } from "./panels.js";
 import { valueKey } from "./search.js";
 
 export class ReviewScreen {
   input = null;
+  #session;
   #rows;
   #save;
+  #question = element("div.question", { role: "alert" });
 
   constructor(session) {
-    const { draft, outcome } = session;
+    const { draft, review } = session;
+    const { example } = review;
     const fieldIds = draft.places.slice(0, -1);
-    const skipped = fieldIds.filter((id) => (draft.answers[id] ?? null) === null && !draft.problems[id]).map((id) => draft.fields[id].name);
-    this.#rows = fieldIds.map((fieldId) => row(session, fieldId));
+    const rivalries = fieldIds.filter((fieldId) => fieldId in draft.rivals).map((fieldId) => rivalry(session, fieldId));
+    const answers = fieldIds.map((fieldId) => row(session, fieldId));
+    this.#session = session;
+    this.#rows = [...rivalries.flatMap((each) => [...each.querySelectorAll("button")]), ...answers];
     this.#save = button(".primary", "Save", () => session.save(), "Enter");
     this.root = element(
-      `section.card.review${outcome ? ".compared" : ""}`,
+      `section.card.review${example ? ".compared" : ""}`,
       {},
       element("div.title", {}, element("h2", {}, "Review"), element("p", {}, "Click an answer to change it, or reach it with ↑ ↓")),
-      outcome && verdict(draft, outcome),
-      outcome && element("div.heads", {}, ["", "Your answer", "True values"].map((head) => element("span", {}, head))),
-      element("div.answers", {}, this.#rows),
-      skipped.length > 0 && element("p.notice.warning", {}, `Skipped, and saved as not answered: ${skipped.join(", ")}`),
-      element("div.actions", {}, button("", "Back", () => session.back(), "←"), element("span.spacer"), this.#save),
+      rivalries,
+      example && verdict(draft, example),
+      example && element("div.heads", {}, ["", "Your answer", "True values"].map((head) => element("span", {}, head))),
+      element("div.answers", {}, answers),
+      passedNote(draft),
+      skippedNote(draft, fieldIds),
+      element(
+        "div.actions",
+        {},
+        this.#question,
+        button("", "Back", () => session.back(), "←"),
+        element("div.links.spacer", {}, draft.hasInput && leavingButtons(session)),
+        this.#save,
+      ),
     );
   }
 
   focus() {
     this.#save.focus({ preventScroll: true });
+  }
+
+  update() {
+    const session = this.#session;
+    const text = element("span", {}, "This record has no text, and only what was ticked anyway. Did you mean to save it?");
+    const yes = button("", "Save anyway", () => session.save({ anyway: true }), "Y");
+    fill(this.#question, session.questioned && element("div.notice.warning", {}, text, yes));
   }
 
   get focusedRow() {
@@ -41,31 +63,65 @@ export class ReviewScreen {
 }
 
 const asKeys = (labels) => JSON.stringify(labels?.map(valueKey).sort());
-const agrees = (draft, outcome, fieldId) => asKeys(draft.answers[fieldId]) === asKeys(outcome.truth[fieldId]);
+const agrees = (draft, example, fieldId) => asKeys(draft.answerTo(fieldId)) === asKeys(example.truth[fieldId]);
 
 function row(session, fieldId) {
-  const { draft, outcome } = session;
-  const truth = outcome?.truth[fieldId];
+  const { draft } = session;
+  const { example } = session.review;
+  const truth = example?.truth[fieldId];
   return element(
     "button.answer",
     { type: "button", onclick: () => session.goTo(fieldId) },
     nameView(draft.fields[fieldId].name),
-    answerView(draft.answers[fieldId] ?? null),
-    truth && element(`span.truth.${agrees(draft, outcome, fieldId) ? "same" : "other"}`, {}, answerView(truth)),
+    fieldId in draft.passed ? proposalView(draft.passed[fieldId], "passed") : answerView(draft.answerTo(fieldId)),
+    truth && element(`span.truth.${agrees(draft, example, fieldId) ? "same" : "other"}`, {}, answerView(truth)),
     remark(session, fieldId),
   );
 }
 
-function remark({ draft, doubts }, fieldId) {
-  const [problem, unlisted, likelier] = [draft.problems[fieldId], draft.unlisted[fieldId], doubts[fieldId]];
+function remark({ draft, review }, fieldId) {
+  const problem = draft.problems[fieldId];
   if (problem) return element("span.remark.problem", {}, problem);
+  const unlisted = review.unlisted[fieldId];
   if (unlisted) return element("span.remark.doubt", {}, `Saving adds “${unlisted.join("”, “")}” to the list.`);
+  const likelier = review.doubts[fieldId];
   return likelier && element("span.remark.doubt", {}, `Unusual for this record. “${likelier}” is more likely.`);
 }
 
-function verdict(draft, outcome) {
-  const { values, additions, deletions, effortSaved } = outcome;
-  const matching = draft.choices.filter((fieldId) => agrees(draft, outcome, fieldId)).length;
+/** Both answers to a field that was changed here and elsewhere. */
+function rivalry(session, fieldId) {
+  const { draft } = session;
+  const option = (caption, answer) =>
+    element(
+      "button.rival",
+      { type: "button", onclick: () => session.settleRival(fieldId, answer) },
+      element("span.eyebrow", {}, caption),
+      answerView(answer),
+    );
+  const other = draft.recordAuthor ? `Keep the other, last saved by ${draft.recordAuthor}` : "Keep the other";
+  return element(
+    "div.rivalry",
+    {},
+    element("p", {}, element("strong", { dir: "auto" }, draft.fields[fieldId].name), " was changed elsewhere meanwhile. Choose which answer to keep."),
+    option("Keep mine", draft.answers[fieldId]),
+    option(other, draft.rivals[fieldId]),
+  );
+}
+
+function passedNote(draft) {
+  const count = Object.keys(draft.passed).length;
+  return count > 0 && element("p.legend", {}, proposalView(["Outlined"]), ` answers were passed without a stop (${count}). Saving confirms them.`);
+}
+
+function skippedNote(draft, fieldIds) {
+  const skipped = fieldIds.filter((fieldId) => draft.answerTo(fieldId) === null && !draft.problems[fieldId]);
+  const names = skipped.map((fieldId) => draft.fields[fieldId].name).join(", ");
+  return skipped.length > 0 && element("p.notice.warning", {}, `Skipped, and saved as not answered: ${names}`);
+}
+
+function verdict(draft, example) {
+  const { values, additions, deletions, effortSaved, additionCost, deletionCost } = example;
+  const matching = draft.choices.filter((fieldId) => agrees(draft, example, fieldId)).length;
   const share = `${Math.abs(Math.round(100 * effortSaved))}%`;
   return element(
     "div.outcome",
@@ -75,7 +131,7 @@ function verdict(draft, outcome) {
       "p",
       {},
       `The true record has ${plural(values, "value")}. Entering it with suggestions takes adding ${additions} and ` +
-        `unticking ${deletions}, where an addition counts double. ` +
+        `unticking ${deletions}, where adding counts ${additionCost} and unticking ${deletionCost}. ` +
         `Your answers match it in ${matching} of ${plural(draft.choices.length, "field")}.`,
     ),
   );

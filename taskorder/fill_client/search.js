@@ -38,6 +38,11 @@ export class Search {
     this.#entries = Array.from(searchKeys, ([label, plain]) => ({ label, plain, words: wordsOf(plain) }));
   }
 
+  hasWordBeginning(text) {
+    const plain = searchKey(text);
+    return this.#entries.some((entry) => entry.plain.startsWith(plain) || entry.words.some((word) => word.startsWith(plain)));
+  }
+
   /** The matching labels, best first; whether the query is a listed value; whether Enter may take the first unasked. */
   find(text) {
     const plain = searchKey(text);

@@ -1,11 +1,13 @@
-// What a person can do on the Fill page, by key or by pointer alike.
+// What a person can do on the Fill page, by key or by pointer alike. The server decides which field is next.
 
 import { Draft, REVIEW } from "./draft.js";
 import { Picker } from "./picker.js";
+import { Screens } from "./screens.js";
 import { Refusal, Server, newId } from "./server.js";
 import { keep, recall } from "./storage.js";
 
-const NEXT_OPEN = "next";
+const NEXT = "next";
+const RESUME = "resume";
 
 /** Fires "move" on a new place, "change" within one, "status" for messages, and "idle" when a wait is over. */
 export class Session extends EventTarget {
@@ -13,10 +15,10 @@ export class Session extends EventTarget {
   /** A field id or REVIEW. Null until the draft has loaded. */
   place = null;
   picker = null;
-  /** How an example compares with its true values. */
-  outcome = null;
-  /** By field id, a value that is much likelier than the answer. */
-  doubts = {};
+  /** What the review remarks on: doubts, new values, an example's true values. */
+  review = null;
+  /** Save has asked whether a record without any input is meant. */
+  questioned = false;
   /** What a suggestion rests on, while the person asks for it. */
   why = null;
   unfinished = [];
@@ -29,99 +31,135 @@ export class Session extends EventTarget {
   error = null;
   /** Pending while an input method builds a character, which a new screen would throw away. */
   composition = null;
+  shownAt = 0;
 
   #server;
-  #shownAt = 0;
+  #screens;
 
   constructor(form) {
     super();
     this.form = form;
-    this.#server = new Server(form.name, (trouble) => {
+    this.#server = new Server(form.id, (trouble) => {
       if (trouble === this.trouble) return;
       this.trouble = trouble;
       this.#fire("status");
     });
+    this.#screens = new Screens(this.#server);
   }
 
-  open(draftId = newId()) {
-    return this.#wait(() => this.#load(draftId));
-  }
+  // Whole records
 
-  tryExample() {
-    return this.#wait(async () => {
-      const draftId = newId();
-      await this.#server.act(draftId, "example");
-      await this.#load(draftId, (draft) => draft.opening.at(-1));
+  /** A draft by its id, a saved record to correct, or else a blank one. */
+  open({ id = newId(), record = null } = {}) {
+    return this.#leave(async () => {
+      const draft = new Draft(id, record);
+      await this.#load(draft);
+      if (draft.id === id || draft.hasInput) return;
+      this.lastSaved = { record: draft.record, outcome: "was saved from this link already" };
+      await this.#load(new Draft(newId()));
     });
   }
 
-  save() {
-    return this.#wait(async () => {
-      const { id, revision } = this.draft;
-      const { record } = await this.#server.act(id, "save", { revision });
-      this.draft.dropUnconfirmed();
-      this.lastSaved = { draftId: id, record };
-      await (this.draft.queued ? this.#claim() : this.#load(newId()));
+  /** The form, its queue or the record may have changed on another page. */
+  refresh() {
+    return this.#wait(() => this.#load(this.draft, this.draft.isBlank ? RESUME : this.place));
+  }
+
+  tryExample() {
+    return this.#leave(async () => {
+      const draft = new Draft(newId());
+      await this.#server.act(draft, "example");
+      await this.#load(draft, this.draft.opening.at(-1));
     });
   }
 
   takeFromQueue() {
-    return this.#wait(() => this.#claim());
+    return this.#leave(() => this.#claim());
   }
 
   park(note) {
-    return this.#wait(async () => {
-      await this.#server.exchange(this.draft.id);
-      await this.#server.act(this.draft.id, "park", { note });
+    return this.#leave(async () => {
+      await this.#server.act(this.draft, "park", { note });
       await this.#claim();
     });
   }
 
-  /** Asking again for the same value closes the explanation. */
-  async explain(value) {
-    const why = (this.why = value === undefined || this.why?.value === value ? null : { value });
-    this.#fire("change");
-    if (!why) return;
-    const reasons = await this.#server.why(this.draft.id, this.place, value).catch(({ message }) => ({ message }));
-    if (this.why !== why) return;
-    Object.assign(why, reasons);
-    this.#fire("change");
-  }
-
-  discard(draftId) {
+  save({ anyway = false } = {}) {
+    const { draft } = this;
+    const problems = Object.values(draft.problems);
+    if (problems.length > 0) return this.complain(problems.join(" "));
+    if (this.review.unconsidered && !anyway) {
+      this.questioned = true;
+      return this.#fire("change");
+    }
     return this.#wait(async () => {
-      await this.#server.exchange(draftId);
-      await this.#server.act(draftId, "discard");
-      new Draft(draftId).dropUnconfirmed();
-      await this.#load(draftId === this.draft.id ? newId() : this.draft.id);
+      const changes = draft.record === null || draft.unsaved;
+      for (const [field, answer] of Object.entries(draft.passed)) {
+        this.#post(Number(field), answer, { passed: true, preselected: answer });
+      }
+      await this.#server.deliver(draft);
+      const { record } = await this.#server.act(draft, "save", { revision: draft.revision });
+      draft.releaseAll();
+      this.lastSaved = { record, outcome: changes ? "saved" : "is unchanged" };
+      await (draft.queued ? this.#claim() : this.#load(new Draft(newId())));
     });
   }
 
-  /** Typed text is the person's own, so leaving its screen confirms it. */
+  discard(id) {
+    const isOpen = id === this.draft.id;
+    const draft = isOpen ? this.draft : new Draft(id);
+    return this.#wait(async () => {
+      await this.#server.deliver(draft);
+      await this.#server.act(draft, "discard");
+      draft.releaseAll();
+      await this.#load(isOpen ? new Draft(newId()) : this.draft);
+    });
+  }
+
+  /** Keep the person's own answer, or the one that was given elsewhere meanwhile. */
+  settleRival(fieldId, answer) {
+    this.#post(fieldId, answer, { replaces: this.draft.rivals[fieldId] });
+    this.goTo(REVIEW);
+  }
+
+  // Moving
+
   goTo(place) {
-    for (const fieldId of this.draft.typedWith(this.place) ?? []) {
-      const text = this.draft.textOf(fieldId);
-      if (text !== (this.draft.answers[fieldId] ?? "")) this.#record(fieldId, text);
-      else this.draft.hold(fieldId, undefined);
-    }
-    if (!this.draft.typedWith(place)) return this.#wait(() => this.#fetch(place));
-    this.#server.exchange(this.draft.id).catch((refusal) => this.#refused(refusal));
+    this.#confirmInput();
+    if (!this.draft.typedWith(this.place)?.includes(place)) return this.#wait(() => this.#fetch(place));
+    this.#deliverMeanwhile();
     this.#arrive(place);
   }
 
   back() {
     const before = this.#neighbour(-1);
     if (before !== undefined) this.goTo(before);
-    else if (this.lastSaved && this.draft.isBlank) this.open(this.lastSaved.draftId);
+    else if (this.lastSaved && this.draft.isBlank) this.open({ record: this.lastSaved.record });
   }
 
-  /** A field that has an answer keeps it. */
+  /** A field that has an answer, or a proposal that was passed, keeps it. */
   skip() {
     if (this.place === REVIEW) return;
-    const { draft, place, picker } = this;
-    const isNew = !draft.reached(place);
-    if (isNew) this.#record(place, picker ? null : draft.textOf(place) || null);
-    this.goTo(isNew && picker && (draft.queued || draft.adaptive) ? NEXT_OPEN : this.#neighbour(1));
+    const { draft, place } = this;
+    const after = this.#neighbour(1);
+    const isOpen = !draft.reached(place) && !(place in draft.passed);
+    this.#confirmInput();
+    if (isOpen && !draft.reached(place)) this.#record(place, null);
+    this.goTo(isOpen && !draft.typedWith(place)?.includes(after) ? NEXT : after);
+  }
+
+  /** Take what is ticked here and every later proposal, and go to the review. */
+  acceptRest() {
+    if (this.place === REVIEW || this.draft.unaided) return;
+    this.draft.accepted = true;
+    this.goTo(REVIEW);
+  }
+
+  // Answering
+
+  type(fieldId, text) {
+    this.draft.hold(fieldId, text);
+    this.#fire("change");
   }
 
   confirmText() {
@@ -137,7 +175,7 @@ export class Session extends EventTarget {
     for (const fieldId of this.draft.typedWith(this.place)) {
       if (fieldId === this.place || !this.draft.reached(fieldId)) this.#recordText(fieldId);
     }
-    this.goTo(NEXT_OPEN);
+    this.goTo(NEXT);
   }
 
   /** What Enter does in a choice field. */
@@ -147,16 +185,15 @@ export class Session extends EventTarget {
     else if (mayConfirm) this.#settle([...ticked]);
   }
 
-  choose(row) {
-    const answer = this.picker.choose(row);
-    if (answer) return this.#settle(answer);
-    this.draft.hold(this.place, [...this.picker.ticked]);
-    this.#fire("change");
+  choose(row, digit) {
+    const answer = this.picker.choose(row, digit);
+    if (answer) this.#settle(answer);
+    else this.#showPicker();
   }
 
   adjustPicker(adjust) {
     adjust(this.picker);
-    this.#fire("change");
+    this.#showPicker();
   }
 
   setK(k) {
@@ -165,18 +202,58 @@ export class Session extends EventTarget {
     this.adjustPicker((picker) => picker.setK(k));
   }
 
+  /** Asking again for the same value closes the explanation. */
+  async explain(value) {
+    const why = value === undefined || this.why?.value === value ? null : { value };
+    this.why = why;
+    this.#fire("change");
+    if (!why) return;
+    const reasons = await this.#server.peek(this.draft, "why", { field: this.place, value });
+    if (this.why !== why) return;
+    Object.assign(why, reasons ?? { message: "The server could not say. Try again." });
+    this.#fire("change");
+  }
+
+  wordsBehind(value) {
+    return this.#server.peek(this.draft, "words", { field: this.place, value });
+  }
+
   complain(message) {
     this.error = message;
     this.#fire("status");
+  }
+
+  get #passing() {
+    return this.draft?.accepted ? "all" : "none";
   }
 
   #neighbour(by) {
     return this.draft.places[this.draft.places.indexOf(this.place) + by];
   }
 
+  #showPicker() {
+    if (this.picker.touched) this.draft.hold(this.place, [...this.picker.ticked]);
+    else this.draft.release(this.place);
+    this.#fire("change");
+  }
+
   #settle(answer) {
+    const prepared = this.#screens.takePrepared(this.draft, this.place, answer, this.#passing);
     this.#record(this.place, answer);
-    this.goTo(NEXT_OPEN);
+    if (!prepared) return this.goTo(NEXT);
+    this.#deliverMeanwhile();
+    this.complain(null);
+    this.#present(prepared);
+  }
+
+  /** Typed text and changed ticks are the person's own, so leaving their screen confirms them. */
+  #confirmInput() {
+    const { draft, place } = this;
+    if (this.picker && place in draft.unconfirmed) this.#record(place, draft.unconfirmed[place]);
+    for (const fieldId of draft?.typedWith(place) ?? []) {
+      if (draft.textOf(fieldId) !== (draft.answers[fieldId] ?? "")) this.#record(fieldId, draft.textOf(fieldId));
+      else draft.release(fieldId);
+    }
   }
 
   #recordText(fieldId) {
@@ -184,65 +261,79 @@ export class Session extends EventTarget {
   }
 
   #record(field, answer) {
-    const seconds = field === this.place ? (performance.now() - this.#shownAt) / 1000 : null;
-    this.#server.post(this.draft.id, { field, answer, seconds, ...this.picker?.offer });
-    this.draft.answers[field] = answer;
-    this.draft.hold(field, undefined);
+    const seconds = field === this.place ? (performance.now() - this.shownAt) / 1000 : null;
+    this.#post(field, answer, { seconds, ...this.picker?.offer });
+  }
+
+  #post(field, answer, details) {
+    const { draft } = this;
+    this.#server.post(draft, { field, answer, replaces: draft.seenIn(field), ...details });
+    draft.answers[field] = answer;
+    draft.revision += 1;
+    draft.release(field);
+  }
+
+  // The server
+
+  #deliverMeanwhile() {
+    this.#server.deliver(this.draft).catch((refusal) => this.#refused(refusal));
+  }
+
+  /** Go on to another record. What was typed in this one stays, among the unfinished ones. */
+  #leave(work) {
+    if (this.draft?.hasInput) this.#confirmInput();
+    return this.#wait(async () => {
+      if (this.draft) await this.#server.deliver(this.draft);
+      await work();
+    });
   }
 
   async #claim() {
-    const draftId = newId();
-    await this.#server.act(draftId, "claim");
-    await this.#load(draftId);
+    const draft = new Draft(newId());
+    await this.#server.act(draft, "claim");
+    await this.#load(draft);
   }
 
-  async #load(draftId, startAt = whereWorkStopped) {
+  async #load(draft, place = RESUME) {
     for (const other of this.#server.undelivered) {
-      if (other !== draftId) await this.#server.exchange(other).catch((refusal) => this.complain(refusal.message));
+      if (other.id !== draft.id) await this.#server.deliver(other).catch((refusal) => this.complain(refusal.message));
     }
-    const reply = await this.#server.exchange(draftId, NEXT_OPEN);
-    const draft = new Draft(draftId).update(reply.draft, reply.step?.field);
-    Object.assign(this, draft.isBlank ? await this.#server.waitingWork() : { unfinished: [] });
+    const [held] = place === RESUME ? Object.keys(draft.unconfirmed).map(Number) : [];
+    const screen = await this.#screens.fetch(draft, held ?? place, draft === this.draft ? this.#passing : "none");
+    const isFresh = screen.draft.revision === 0 && screen.draft.record === null;
+    Object.assign(this, isFresh ? await this.#server.waitingWork() : { unfinished: [] });
     await this.composition;
     this.draft = draft;
-    const place = startAt(draft) ?? NEXT_OPEN;
-    if (draft.typedWith(place)) this.#arrive(place);
-    else if (place === NEXT_OPEN) this.#present(reply, place);
-    else await this.#fetch(place);
+    this.#present(screen);
   }
 
   async #fetch(place) {
-    const reply = await this.#server.exchange(this.draft.id, place);
+    const left = place === NEXT ? this.draft.typedWith(this.place) : null;
+    const screen = await this.#screens.fetch(this.draft, place, this.#passing);
     await this.composition;
-    const draft = this.draft.update(reply.draft, reply.step?.field);
-    const typed = place === NEXT_OPEN ? draft.typedWith(this.place) : null;
-    const mistyped = typed?.find((fieldId) => draft.answers[fieldId] !== null && draft.problems[fieldId]);
-    if (mistyped === undefined) return this.#present(reply, place);
-    this.complain(draft.problems[mistyped]);
-    this.#arrive(mistyped);
+    const { answers, problems } = screen.draft;
+    const mistyped = left?.find((fieldId) => answers[fieldId] !== null && problems[fieldId]);
+    if (mistyped === undefined) return this.#present(screen);
+    this.complain(problems[mistyped]);
+    this.#present({ draft: screen.draft, place: mistyped });
   }
 
-  #present({ step, outcome, doubts }, asked) {
-    const draft = this.draft;
-    Object.assign(this, { outcome, doubts });
-    if (step) {
-      // An answer that no longer fits its parent stays in the record so far, but Enter must not confirm it again.
-      const fitting = (labels) => labels?.filter((label) => step.values.includes(label));
-      const own = draft.problems[step.field] ? fitting(draft.answers[step.field]) : draft.answers[step.field];
-      const carried = fitting(draft.carried[step.field]);
-      const kept = draft.problems[step.field] && !own?.length ? undefined : own;
-      const ticked = draft.unconfirmed[step.field] ?? kept ?? (carried?.length ? carried : undefined);
-      return this.#arrive(step.field, new Picker(draft.fields[step.field], step, ticked, this.k));
-    }
-    const closing = asked === NEXT_OPEN ? draft.closing.find((fieldId) => !draft.reached(fieldId)) : undefined;
-    this.#arrive(closing ?? REVIEW);
+  #present({ draft: described, place, step, review }) {
+    const { draft } = this;
+    draft.update(described);
+    this.form.name = described.formName;
+    this.review = review;
+    const picker = step && new Picker(draft.fields[place], step, startingTicks(draft, step), this.k, draft.unconfirmed[place]);
+    this.#arrive(place, picker);
+    if (picker?.mayConfirm) this.#screens.prepare(draft, place, [...picker.ticked], this.#passing).catch(() => {});
   }
 
   #arrive(place, picker = null) {
     this.place = place;
     this.picker = picker;
     this.why = null;
-    this.#shownAt = performance.now();
+    this.questioned = false;
+    this.shownAt = performance.now();
     this.#fire("move");
   }
 
@@ -254,7 +345,7 @@ export class Session extends EventTarget {
     } catch (refusal) {
       this.#refused(refusal);
       // Show the draft as the server has it. If that is refused too, the first message says why.
-      await this.#load(this.draft?.id ?? newId()).catch(() => {});
+      await this.#load(this.draft ?? new Draft(newId()), this.place === REVIEW ? REVIEW : RESUME).catch(() => {});
     } finally {
       this.busy = false;
       this.#fire("status");
@@ -264,7 +355,9 @@ export class Session extends EventTarget {
 
   #refused(refusal) {
     if (!(refusal instanceof Refusal)) throw refusal;
-    for (const { field, answer } of refusal.answers) if (answer !== null) this.draft?.hold(field, answer);
+    for (const { field, answer, replaces } of refusal.answers) {
+      if (answer !== null) this.draft?.hold(field, answer, replaces);
+    }
     this.complain(refusal.message);
   }
 
@@ -273,9 +366,11 @@ export class Session extends EventTarget {
   }
 }
 
-function whereWorkStopped(draft) {
-  const unconfirmed = draft.places.find((place) => place in draft.unconfirmed);
-  const begun = !draft.queued && draft.choices.some((fieldId) => draft.reached(fieldId));
-  if (unconfirmed !== undefined || begun) return unconfirmed;
-  return draft.opening.find((fieldId) => !draft.reached(fieldId));
+/** What is ticked in place of the suggestions: the field's answer, or that of the person's previous record. */
+function startingTicks(draft, { field, values }) {
+  const listed = (labels) => labels?.filter((label) => values.includes(label));
+  const own = draft.passed[field] ?? draft.answers[field];
+  if (own && !draft.problems[field]) return own;
+  // An answer that no longer fits its parent stays in the record so far, but Enter must not confirm it again.
+  return [listed(own), listed(draft.carried[field])].find((labels) => labels?.length);
 }

@@ -50,9 +50,11 @@ export class TextScreen {
       placeholder: example ? `As in ${example}` : HINTS[kind],
       "aria-required": required,
       enterkeyhint: "next",
-      onfocus: () => session.busy || (session.place = id),
+      onfocus: () => {
+        if (!session.busy) session.place = id;
+      },
       oninput: () => {
-        if (!session.busy) session.draft.hold(id, input.value);
+        if (!session.busy) session.type(id, input.value);
         fit(input);
       },
     });

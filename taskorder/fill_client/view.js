@@ -4,25 +4,32 @@ import { ChoiceScreen } from "./choice-screen.js";
 import { element, fill } from "./dom.js";
 import { REVIEW } from "./draft.js";
 import * as panels from "./panels.js";
+import { ReadingPane } from "./reading-pane.js";
 import { ReviewScreen } from "./review-screen.js";
 import { TextScreen } from "./text-screen.js";
+
+const REACTION_MS = 250;
 
 export class View {
   #session;
   #screen = null;
   #alerts = element("div.alerts", { role: "alert" });
   #standing = element("div.standing", { role: "status" });
+  #reading;
   #main = element("div.main");
   #aside = element("aside");
 
   constructor(session) {
     this.#session = session;
-    const columns = element("div.columns", {}, this.#main, this.#aside);
+    this.#reading = new ReadingPane(session);
+    const columns = element("div.columns", {}, this.#reading.root, this.#main, this.#aside);
     this.root = element("div.fill", { "aria-busy": true }, this.#alerts, this.#standing, columns);
-    // The second half of a double click, or a click during a wait, would land on a screen that nobody has seen.
-    this.root.addEventListener("click", (event) => (session.busy || event.detail > 1) && event.stopPropagation(), true);
+    this.root.addEventListener("click", (event) => this.#isBlind(event) && event.stopPropagation(), true);
     session.addEventListener("move", () => this.#showPlace());
-    session.addEventListener("change", () => this.#screen.update());
+    session.addEventListener("change", () => {
+      this.#screen.update?.();
+      this.#reading.follow();
+    });
     session.addEventListener("status", () => this.#showStatus());
   }
 
@@ -49,6 +56,11 @@ export class View {
     return row !== undefined;
   }
 
+  /** A click during a wait, or the second half of a double click, would land on a screen that nobody has seen. */
+  #isBlind(click) {
+    return this.#session.busy || (click.detail > 1 && performance.now() - this.#session.shownAt < REACTION_MS);
+  }
+
   #showPlace() {
     const session = this.#session;
     const reviewing = session.place === REVIEW;
@@ -56,8 +68,9 @@ export class View {
     if (this.#screen?.run !== session.draft.typedWith(session.place)) {
       this.#screen = new (reviewing ? ReviewScreen : session.picker ? ChoiceScreen : TextScreen)(session);
       fill(this.#standing, panels.standing(session));
-      fill(this.#main, session.picker && panels.context(session), this.#screen.root, panels.unfinished(session));
+      fill(this.#main, this.#screen.root, panels.unfinished(session));
     }
+    this.#reading.show();
     fill(this.#aside, !reviewing && panels.recordSoFar(session));
     this.focus();
     if (this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView();

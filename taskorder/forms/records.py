@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -20,6 +21,15 @@ Answer: TypeAlias = str | list[str] | None
 """A cell as people see it, with values by name."""
 
 Column: TypeAlias = NDArray[np.object_]
+
+
+class Provenance(StrEnum):
+    """How an answer was given."""
+
+    CONFIRMED = "confirmed"
+    """By a person at its own step."""
+    PASSED = "passed"
+    """Proposed with no stop, and then saved by a person who had it before them."""
 
 
 class Opening(NamedTuple):

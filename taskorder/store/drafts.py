@@ -1,12 +1,13 @@
-"""Drafts. A draft's content is its log of answers, in which the last one for each field stands."""
+"""Drafts. A draft's content is its log of answers."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Any, TypeAlias
 
 import sqlalchemy as sa
 
+from taskorder.forms.records import Provenance
 from taskorder.store.database import Transaction
 from taskorder.store.schema import answers, drafts, now
 
@@ -30,6 +31,11 @@ class DraftRow:
     record_version: int | None = None
     changed_at: datetime = field(default_factory=now)
 
+    @property
+    def is_closed(self) -> bool:
+        """Whether it was saved, or is a correction that was discarded."""
+        return self.record_id is not None and 0 < self.revision == self.saved_revision
+
 
 @dataclass(frozen=True)
 class AnswerRow:
@@ -39,6 +45,8 @@ class AnswerRow:
     offered: list[tuple[int, float]] = field(default_factory=list)
     preselected: list[int] = field(default_factory=list)
     seconds: float | None = None
+    replaces: Chosen = None
+    provenance: Provenance = Provenance.CONFIRMED
 
 
 def get(transaction: Transaction, draft_id: str) -> DraftRow | None:
@@ -46,33 +54,37 @@ def get(transaction: Transaction, draft_id: str) -> DraftRow | None:
     return DraftRow(**row._asdict()) if row else None
 
 
-def add(transaction: Transaction, draft: DraftRow) -> None:
-    transaction.execute(drafts.insert(), asdict(draft))
-
-
-def append(transaction: Transaction, draft: DraftRow, answer: AnswerRow) -> DraftRow:
-    """Log an answer, unless one with its token is there already."""
-    if transaction.scalar(sa.select(answers.c.number).filter_by(draft_id=draft.id, token=answer.token)):
+def append(transaction: Transaction, draft: DraftRow, new: Sequence[AnswerRow]) -> DraftRow:
+    """Log answers. A draft is stored with its first ones."""
+    if not new:
         return draft
-    transaction.execute(answers.insert(), vars(answer) | {"draft_id": draft.id, "number": draft.revision + 1})
-    return change(transaction, draft, revision=draft.revision + 1)
+    if not draft.revision:
+        _add(transaction, draft)
+    numbered = enumerate(new, draft.revision + 1)
+    transaction.execute(answers.insert(), [vars(each) | {"draft_id": draft.id, "number": at} for at, each in numbered])
+    return change(transaction, draft, revision=draft.revision + len(new))
 
 
-def append_given(transaction: Transaction, draft: DraftRow, given: Mapping[int, Chosen]) -> DraftRow:
-    """Log answers that came from elsewhere than the person at the page."""
-    for field_id, chosen in given.items():
-        draft = append(transaction, draft, AnswerRow(f"given-{draft.revision}", field_id, chosen))
-    return draft
+def begin_with(transaction: Transaction, draft: DraftRow, given: Mapping[int, Chosen]) -> DraftRow:
+    """Store a new draft with the answers that it comes with. They are not its person's."""
+    rows = [AnswerRow(f"given-{field_id}", field_id, chosen) for field_id, chosen in given.items()]
+    _add(transaction, draft)
+    return change(transaction, append(transaction, draft, rows), saved_revision=len(rows))
 
 
-def standing_answers(transaction: Transaction, draft_id: str) -> dict[int, Chosen]:
-    """By field id, in the order in which they were given."""
-    log = sa.select(answers.c.field_id, answers.c.chosen).filter_by(draft_id=draft_id).order_by(answers.c.number)
-    standing: dict[int, Chosen] = {}
-    for field_id, chosen in transaction.execute(log):
-        standing.pop(field_id, None)
-        standing[field_id] = chosen
-    return standing
+def tokens(transaction: Transaction, draft_ids: Collection[str]) -> set[str]:
+    return set(transaction.scalars(sa.select(answers.c.token).where(answers.c.draft_id.in_(draft_ids))))
+
+
+def log(transaction: Transaction, draft: DraftRow) -> tuple[list[AnswerRow], list[AnswerRow]]:
+    """The answers that are saved or that the draft came with, and those given since. Each has the oldest first."""
+    query = sa.select(answers.c.number, *(answers.c[name] for name in AnswerRow.__annotations__))
+    earlier: list[AnswerRow] = []
+    unsaved: list[AnswerRow] = []
+    for number, *cells, provenance in transaction.execute(query.filter_by(draft_id=draft.id).order_by("number")):
+        row = replace(AnswerRow(*cells), provenance=Provenance(provenance))
+        (unsaved if number > draft.saved_revision else earlier).append(row)
+    return earlier, unsaved
 
 
 def change(transaction: Transaction, draft: DraftRow, **changes: Any) -> DraftRow:
@@ -96,3 +108,8 @@ def last_record_by(transaction: Transaction, form_id: int, author: str | None) -
     query = sa.select(sa.func.max(drafts.c.record_id)).where(drafts.c.form_id == form_id, drafts.c.author == author)
     record_id: int | None = transaction.scalar(query)
     return record_id
+
+
+def _add(transaction: Transaction, draft: DraftRow) -> None:
+    if get(transaction, draft.id) is None:
+        transaction.execute(drafts.insert(), asdict(draft))

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0002"
+REVISION = "0003"
 
 
 class Moment(sa.TypeDecorator[datetime]):
@@ -169,7 +169,7 @@ drafts = sa.Table(
     sa.Column("example_id", sa.Integer),
     sa.Column("queue_id", sa.Integer),
     sa.Column("revision", sa.Integer, nullable=False),  # the number of its last answer
-    sa.Column("saved_revision", sa.Integer, nullable=False),
+    sa.Column("saved_revision", sa.Integer, nullable=False),  # answers up to this one are saved, or came with it
     sa.Column("record_id", sa.Integer),
     sa.Column("record_version", sa.Integer),
     sa.Column("changed_at", Moment, nullable=False, default=now, onupdate=now),
@@ -189,6 +189,8 @@ answers = sa.Table(
     sa.Column("preselected", sa.JSON, nullable=False),  # in an unaided draft, what would have been
     sa.Column("seconds", sa.Float),  # null unless a person had the field before them
     sa.Column("answered_at", Moment, nullable=False, default=now),
+    sa.Column("replaces", sa.JSON(none_as_null=True)),  # like chosen: what the person saw there before
+    sa.Column("provenance", sa.Text, nullable=False, server_default="confirmed"),
     sa.UniqueConstraint("draft_id", "token"),
 )
 

@@ -21,5 +21,5 @@ export default async ({ parentElement, data }) => {
 def show(stored: StoredForm) -> None:
     styles = (FILL_CLIENT / "fill.css").read_text(encoding="utf-8")
     component = st.components.v2.component("taskorder_fill", js=_LOADER, css=styles)
-    name = stored.form.name
-    component(key="fill", data={"name": name, "demo": DEMOS[name].about if stored.is_demo else None})
+    demo = DEMOS[stored.form.name].about if stored.is_demo else None
+    component(key="fill", data={"id": stored.id, "name": stored.form.name, "demo": demo})

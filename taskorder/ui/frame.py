@@ -108,7 +108,8 @@ def problem(message: str) -> None:
 
 def pick_form(title: str) -> StoredForm:
     """The page's title and its form. The choice lives in the URL, and follows the person from page to page."""
-    names, linked = forms.names(workspace()), st.query_params.get("form")
+    names = forms.names(workspace())
+    linked = _linked_form()
     wishes = (linked, st.session_state.get("last_form"), site().opening_form, names[0])
     name = st.session_state["form"] = st.session_state["last_form"] = next(wish for wish in wishes if wish in names)
     with st.container(key="heading", horizontal=True, wrap=False, vertical_alignment="center"):
@@ -120,12 +121,25 @@ def pick_form(title: str) -> StoredForm:
             message, notes = st.session_state.pop("done")
             notice(message, ":green[:material/check_circle:]")
             show_notes(notes)
-    if linked is None:
-        st.query_params["form"] = name
-    elif linked != name:
+    if linked not in (None, name):
         problem(f'There is no form named "{linked}", so this is "{name}".')
+    elif st.query_params.get("form") != name:
+        st.query_params["form"] = name
     with st.spinner("Opening the form"):
-        return forms.named(workspace(), name)
+        picked = forms.named(workspace(), name)
+    st.session_state["form_ids"] = st.session_state.get("form_ids", {}) | {name: picked.id}
+    return picked
+
+
+def _linked_form() -> str | None:
+    """The present name of the form that the address means. It may have been renamed since the page was opened."""
+    written = st.query_params.get("form")
+    names = {str(each.id): each.form.name for each in forms.every(workspace())}
+    if (form_id := st.query_params.get("form_id")) in names:
+        return names[form_id]
+    if written in names.values():
+        return written
+    return names.get(str(st.session_state.get("form_ids", {}).get(written)), written)
 
 
 def _link_to_form() -> None:

@@ -1,28 +1,27 @@
-"""Records in progress.
+"""Records in progress. A draft is a change: what it began from, and the answers that its person gave.
 
 The caller picks a draft's id, and the draft is stored with its first answer. Every call here can be
 repeated safely, because a sender that got no reply cannot know whether it arrived.
 """
 
-import uuid
-import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from taskorder.assistant import Assistant
-from taskorder.entry import Entry, Suggestion, as_valid_answer, outdated
-from taskorder.errors import InputError, not_found
+from taskorder.entry import Suggestion, as_valid_answer
+from taskorder.errors import AccessError, InputError, not_found
 from taskorder.forms.form import Field, Form
-from taskorder.forms.records import Answer
+from taskorder.forms.records import Answer, Provenance
 from taskorder.ordering import rules
 from taskorder.store import drafts as stored
 from taskorder.store import queue as stored_queue
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
 from taskorder.store.drafts import AnswerRow, DraftRow
+from taskorder.store.records import RecordRow
 from taskorder.store.schema import now
-from taskorder.workspace import Workspace, answers, forms, models
+from taskorder.workspace import Workspace, answers, changes, forms
 from taskorder.workspace.forms import StoredForm
 
 CLAIM_LASTS = timedelta(minutes=30)
@@ -36,6 +35,8 @@ class Key:
     form_id: int
     draft_id: str
     author: str | None = None
+    record_id: int | None = None
+    """The record that the draft corrects. It counts only while the draft is not stored yet."""
 
 
 @dataclass(frozen=True)
@@ -48,16 +49,24 @@ class Confirmation:
     offered: Sequence[Suggestion] = ()
     preselected: Sequence[str] = ()
     seconds: float | None = None
+    replaces: Answer = None
+    provenance: Provenance = Provenance.CONFIRMED
 
 
 @dataclass(frozen=True)
 class Draft:
     row: DraftRow
     stored: StoredForm
+    record: RecordRow | None
+    """The one that it corrects, as that is now."""
+    base: dict[int, Answer]
+    """What it starts from, by field id: that record's answers, or those of a queued record or an example."""
+    log: list[AnswerRow]
+    """The person's own answers, oldest first."""
     answers: dict[int, Answer]
-    """By field id, oldest first. A skipped field is here with None; one that was never reached is absent."""
-    saved: dict[int, Answer] | None
-    """Its record's answers as they stand, once it has one."""
+    """The base with those applied. A skipped field is here with None; one that was never reached is absent."""
+    rivals: dict[int, Answer]
+    """Answers that were given elsewhere meanwhile. The person must choose before the draft can be saved."""
 
     @property
     def form(self) -> Form:
@@ -69,42 +78,51 @@ class Draft:
         order = self.row.field_order
         return order if len(order) == len(self.form.choice_fields) else rules.mended(self.form, order)
 
+    @property
+    def changed(self) -> dict[int, Answer]:
+        """The answers that differ from its base."""
+        return {at: each for at, each in self.answers.items() if not answers.same(each, self.base.get(at))}
+
 
 def get(workspace: Workspace, key: Key) -> Draft:
+    """A saved draft is closed for good. A tab that still has it open gets a correction of its record instead."""
     with workspace.reading() as transaction:
-        return load(workspace, transaction, key)
+        form = forms.load(workspace, transaction, key.form_id)
+        *_, row = _with_successors(transaction, form, key)
+        return assemble(transaction, row, form)
 
 
 def confirm(workspace: Workspace, key: Key, confirmations: Sequence[Confirmation]) -> Draft:
-    """Store answers. On a draft that was saved, they are a correction that waits for another Save."""
+    """Store answers in the draft that `get` gives."""
     if not confirmations:
         return get(workspace, key)
+    answered = forms.get(workspace, key.form_id).form
+    logged = [_as_row(answered, each) for each in confirmations]
     with workspace.writing() as transaction:
-        row, form = find_or_begin(workspace, transaction, key)
-        for confirmation in confirmations:
-            row = stored.append(transaction, row, _as_row(form.form, confirmation))
+        form = forms.load(workspace, transaction, key.form_id)
+        rows = list(_with_successors(transaction, form, key))
+        delivered = stored.tokens(transaction, [each.id for each in rows])
+        new = {each.token: each for each in logged if each.token not in delivered}
+        row = stored.append(transaction, rows[-1], list(new.values()))
         if row.queue_id is not None:
             stored_queue.change(transaction, row.queue_id, row.id, claimed_until=now() + CLAIM_LASTS)
-        return _with_answers(transaction, row, form)
+        return assemble(transaction, row, form)
 
 
-def reopen(workspace: Workspace, form_id: int, record_id: int, author: str | None) -> str:
-    """The id of a new draft that holds a saved record."""
-    with workspace.writing() as transaction:
-        row, form = find_or_begin(workspace, transaction, Key(form_id, uuid.uuid4().hex, author))
-        record = stored_records.get(transaction, form_id, record_id)
-        given = answers.from_cells(form.form, record.cells)
-        row = stored.append_given(
-            transaction, row, {at: answers.as_chosen(form.form.fields[at], given[at]) for at in given}
-        )
-        saved = {"saved_revision": row.revision, "record_id": record.id, "record_version": record.version}
-        return stored.change(transaction, row, unaided=False, **saved).id
+def supposing(draft: Draft, field_id: int, answer: Answer) -> Draft:
+    """The draft as it would be after one more answer. Nothing is stored."""
+    confirmation = Confirmation("", field_id, answer, preselected=answer or (), replaces=draft.answers.get(field_id))
+    log = [*draft.log, _as_row(draft.form, confirmation)]
+    row = replace(draft.row, revision=draft.row.revision + 1)
+    return _merged(row, draft.stored, draft.record, draft.base, log)
 
 
 def discard(workspace: Workspace, key: Key) -> None:
-    """Drop the answers given since the last Save. A record from the queue goes back to it."""
+    """Drop the person's answers. A record from the queue goes back to it."""
     with workspace.writing() as transaction:
-        row, _ = find_or_begin(workspace, transaction, key, store=False)
+        row = find(transaction, forms.load(workspace, transaction, key.form_id), key)
+        if row.is_closed:
+            return
         stored.discard_unsaved(transaction, row)
         if row.queue_id is not None:
             stored_queue.change(transaction, row.queue_id, row.id, claimed_until=None)
@@ -113,66 +131,39 @@ def discard(workspace: Workspace, key: Key) -> None:
 def unfinished(workspace: Workspace, form_id: int, author: str | None = None) -> list[Draft]:
     """A person's drafts with answers that are not saved, latest first. Those from before accounts are everyone's."""
     with workspace.reading() as transaction:
-        form, rows = forms.load(workspace, transaction, form_id), stored.unsaved(transaction, form_id)
-        found = [
-            _with_answers(transaction, row, form) for row in rows if author is None or row.author in (author, None)
-        ]
-    return [draft for draft in found if any(answer not in (None, "") for answer in draft.answers.values())]
+        form = forms.load(workspace, transaction, form_id)
+        rows = [row for row in stored.unsaved(transaction, form_id) if _may_use(author, row)]
+        found = [assemble(transaction, row, form) for row in rows]
+    return [draft for draft in found if _is_worth_resuming(draft)]
 
 
-def assistant_of(workspace: Workspace, draft: Draft) -> Assistant:
-    """The model and the order that the draft began with."""
-    return models.assistant_for(workspace, draft.stored, draft.row.model_id, draft.order)
-
-
-def as_entry(workspace: Workspace, draft: Draft) -> Entry:
-    # Fields that a record came with are known from the start, so none of them can outdate another.
-    as_saved = {at for at, answer in draft.answers.items() if draft.saved and answers.same(answer, draft.saved[at])}
-    known = {draft.form.fields[at].name: draft.answers[at] for at in as_saved}
-    entry = assistant_of(workspace, draft).start(known, adaptive=draft.form.settings.adaptive and not draft.row.unaided)
-    for field_id, answer in draft.answers.items():
-        entry.answer(draft.form.fields[field_id].name, answer)
-    return entry
-
-
-def problems(draft: Draft, entry: Entry) -> dict[int, str]:
-    """What keeps the draft from being saved, by field id."""
-    fields = draft.form.fields
-    stale = {
-        field.id: f'"{field.title}" does not fit the new "{fields[field.parent].title}". Answer it again.'
-        for field in map(draft.form.field, outdated(entry))
-        if field.parent is not None
-    }
-    return answers.problems(draft.form, draft.answers, draft.saved) | stale
-
-
-def unlisted(draft: Draft) -> dict[int, list[str]]:
-    """By field id, the values that saving would add to its list."""
-    return {
-        field.id: new
-        for field in draft.form.choice_fields
-        if (new := [label for label in draft.answers.get(field.id) or () if field.value_id(label) is None])
-    }
-
-
-def load(workspace: Workspace, transaction: Transaction, key: Key) -> Draft:
-    return _with_answers(transaction, *find_or_begin(workspace, transaction, key, store=False))
-
-
-def find_or_begin(
-    workspace: Workspace, transaction: Transaction, key: Key, store: bool = True
-) -> tuple[DraftRow, StoredForm]:
-    form = forms.load(workspace, transaction, key.form_id)
+def find(transaction: Transaction, form: StoredForm, key: Key) -> DraftRow:
+    """The very draft with this id, closed or not. Until its first answer, it is made up anew each time."""
     row = stored.get(transaction, key.draft_id)
     if row is None:
-        # Drawn from the id, so that a draft is the same before and after it is stored.
-        unaided = zlib.crc32(key.draft_id.encode()) / 2**32 < form.form.settings.unaided_share
-        row = DraftRow(key.draft_id, form.id, form.row.model_id, form.order, key.author, unaided)
-        if store:
-            stored.add(transaction, row)
+        unaided = key.record_id is None and lot(key.draft_id) < form.form.settings.unaided_share
+        return DraftRow(
+            key.draft_id, form.id, form.row.model_id, form.order, key.author, unaided, record_id=key.record_id
+        )
     if row.form_id != form.id:
         raise InputError("This link is to a draft of another form. Start a new record, or pick that form.")
-    return row, form
+    if not _may_use(key.author, row):
+        raise AccessError(f"This link is to a draft of {row.author}, and only they can work on it. Start your own.")
+    return row
+
+
+def assemble(transaction: Transaction, row: DraftRow, form: StoredForm) -> Draft:
+    given, log = stored.log(transaction, row)
+    if row.record_id is not None:
+        record = stored_records.get(transaction, form.id, row.record_id)
+        return _merged(row, form, record, answers.from_cells(form.form, record.cells), log)
+    base = {each.field_id: answers.from_chosen(form.form.fields[each.field_id], each.chosen) for each in given}
+    return _merged(row, form, None, base, log)
+
+
+def lot(*names: object) -> float:
+    """A random share from 0 to 1 that is drawn from a draft's id, so that it is the same each time."""
+    return int.from_bytes(hashlib.sha256(repr(names).encode()).digest()[:4]) / 2**32
 
 
 def field_with_id(form: Form, field_id: int) -> Field:
@@ -181,11 +172,34 @@ def field_with_id(form: Form, field_id: int) -> Field:
     return form.fields[field_id]
 
 
-def _with_answers(transaction: Transaction, row: DraftRow, form: StoredForm) -> Draft:
-    standing = stored.standing_answers(transaction, row.id)
-    given = {field_id: answers.from_chosen(form.form.fields[field_id], standing[field_id]) for field_id in standing}
-    record = None if row.record_id is None else stored_records.get(transaction, form.id, row.record_id)
-    return Draft(row, form, given, answers.from_cells(form.form, record.cells) if record else None)
+def _with_successors(transaction: Transaction, form: StoredForm, key: Key) -> Iterator[DraftRow]:
+    """Ends with one that is open. A successor's id follows from its forerunner's, so a resent answer finds it."""
+    yield (row := find(transaction, form, key))
+    while row.is_closed:
+        successor_id = hashlib.sha256(row.id.encode()).hexdigest()[:32]
+        yield (row := find(transaction, form, replace(key, draft_id=successor_id, record_id=row.record_id)))
+
+
+def _may_use(author: str | None, row: DraftRow) -> bool:
+    return author is None or row.author in (author, None)
+
+
+def _is_worth_resuming(draft: Draft) -> bool:
+    if draft.record:
+        return bool(draft.changed)
+    return any(answer not in (None, "") for answer in draft.answers.values())
+
+
+def _merged(
+    row: DraftRow, form: StoredForm, record: RecordRow | None, base: dict[int, Answer], log: list[AnswerRow]
+) -> Draft:
+    merge = changes.merge(base, (_as_edit(form.form.fields[each.field_id], each) for each in log))
+    return Draft(row, form, record, base, log, merge.answers, merge.rivals)
+
+
+def _as_edit(field: Field, logged: AnswerRow) -> changes.Edit:
+    answer = answers.from_chosen(field, logged.chosen)
+    return changes.Edit(field.id, answer, answers.from_chosen(field, logged.replaces))
 
 
 def _as_row(form: Form, confirmation: Confirmation) -> AnswerRow:
@@ -198,4 +212,6 @@ def _as_row(form: Form, confirmation: Confirmation) -> AnswerRow:
         [(value_id, probability) for value_id, probability in offered if value_id is not None],
         [value_id for value_id in map(field.value_id, confirmation.preselected) if value_id is not None],
         confirmation.seconds,
+        answers.as_chosen(field, as_valid_answer(field, confirmation.replaces)),
+        confirmation.provenance,
     )

@@ -8,11 +8,11 @@ from taskorder.assistant import suggester_of
 from taskorder.entry import Entry, as_evidence, opening_of
 from taskorder.forms.edits import id_of
 from taskorder.forms.form import Field
-from taskorder.forms.records import Answer, as_answer
+from taskorder.forms.records import Answer, Cell, Opening, as_answer
 from taskorder.models.text.features import TextFeatures
 from taskorder.models.text.similarity import SimilarityIndex
-from taskorder.suggesting.explaining import grounds
-from taskorder.workspace import Workspace, cached, drafts, records, suggestions
+from taskorder.suggesting.explaining import Grounds, grounds
+from taskorder.workspace import Workspace, cached, records, suggestions, walking
 from taskorder.workspace.drafts import Draft
 
 SEARCHED_RECORDS = 20_000
@@ -35,13 +35,16 @@ class Why:
 
 
 def why(workspace: Workspace, draft: Draft, field: Field, label: str) -> Why:
-    form, suggester, value_id = draft.form, suggester_of(drafts.assistant_of(workspace, draft)), id_of(field, label)
-    opening = opening_of(form, {form.fields[at].name: answer for at, answer in draft.answers.items()})
-    cells = [as_evidence(each, draft.answers.get(each.id)) for each in form.choice_fields]
-    found = grounds(suggester, opening, list(cells), suggester.layout.position(field.id), value_id)
-    return Why(
-        found.words, [form.choice_fields[at].id for at in found.fields], _similar(workspace, draft, field, opening.text)
-    )
+    found = grounds_for(workspace, draft, field, label)
+    earlier = [draft.form.choice_fields[position].id for position in found.fields]
+    return Why(found.words, earlier, _similar(workspace, draft, field, _opening(draft).text))
+
+
+def grounds_for(workspace: Workspace, draft: Draft, field: Field, label: str) -> Grounds:
+    suggester = suggester_of(walking.assistant_of(workspace, draft))
+    cells: list[Cell] = [as_evidence(each, draft.answers.get(each.id)) for each in draft.form.choice_fields]
+    value_id = id_of(field, label)
+    return grounds(suggester, _opening(draft), cells, suggester.layout.position(field.id), value_id)
 
 
 def doubts(workspace: Workspace, draft: Draft, entry: Entry) -> dict[int, str]:
@@ -53,7 +56,7 @@ def doubts(workspace: Workspace, draft: Draft, entry: Entry) -> dict[int, str]:
     for field in draft.form.choice_fields:
         if (answer := draft.answers.get(field.id)) is None:
             continue
-        step = suggestions.step(entry, field.name, habits)
+        step = suggestions.step(entry, field.name, habits, len(field.values) + 1)
         chances = {each.value: each.probability for each in step.suggestions} if step else {}
         rival = next((label for label in chances if label not in answer), None)
         # A value that the model never saw has the probability 0, which says nothing against it.
@@ -61,6 +64,10 @@ def doubts(workspace: Workspace, draft: Draft, entry: Entry) -> dict[int, str]:
         if rival is not None and given < _UNLIKELY and chances[rival] > _LIKELY:
             found[field.id] = rival
     return found
+
+
+def _opening(draft: Draft) -> Opening:
+    return opening_of(draft.form, {draft.form.fields[at].name: answer for at, answer in draft.answers.items()})
 
 
 def _similar(workspace: Workspace, draft: Draft, field: Field, text: str) -> list[Precedent]:

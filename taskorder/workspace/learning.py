@@ -15,7 +15,6 @@ from taskorder.ordering import rules
 from taskorder.runtime.progress import Progress, stage
 from taskorder.scoring.metrics import Metric, score
 from taskorder.scoring.replay import Replayer
-from taskorder.store import drafts as stored_drafts
 from taskorder.store import forms as stored_forms
 from taskorder.store import models as stored
 from taskorder.store.database import Transaction
@@ -169,5 +168,5 @@ def _settle(transaction: Transaction, form: StoredForm, winner: int | None, orde
             else {"field_order": order}
         )
         stored_forms.change(transaction, form.id, model_id=winner, **placed)
-    needed = {winner, form.row.model_id, *(draft.model_id for draft in stored_drafts.unsaved(transaction, form.id))}
+    needed = {winner, form.row.model_id}
     stored.delete(transaction, set(list(stored.versions(transaction, form.id))[:-KEPT_VERSIONS]) - needed)

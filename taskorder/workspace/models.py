@@ -49,17 +49,16 @@ class _OpenedModel:
         return found
 
 
-def assistant_for(workspace: Workspace, form: StoredForm, model_id: int | None, order: Sequence[int]) -> Assistant:
-    """A stored model, or failing that the form's current one, for the form as it is now."""
-    for candidate in (model_id, form.row.model_id):
-        if candidate is not None and (opened := _open(workspace, candidate)):
-            return opened.adapted(form, order)
+def assistant_for(workspace: Workspace, form: StoredForm, order: Sequence[int]) -> Assistant:
+    """The form's current model, for the form as it is now."""
+    if form.row.model_id is not None and (opened := _open(workspace, form.row.model_id)):
+        return opened.adapted(form, order)
     counted = records.newest(workspace, form.id, records.LEARNED_FROM, _COUNTED_RECORDS).records
     return Assistant(counted.form, fit_most_frequent(counted), order)
 
 
 def current(workspace: Workspace, form: StoredForm) -> Assistant:
-    return assistant_for(workspace, form, None, form.order)
+    return assistant_for(workspace, form, form.order)
 
 
 def opens(workspace: Workspace, model_id: int | None) -> bool:
@@ -80,7 +79,7 @@ def versions(workspace: Workspace, form_id: int) -> dict[int, Version]:
 
 
 def use(workspace: Workspace, form_id: int, model_id: int) -> None:
-    """Roll back, or forward. Open drafts keep the version that they began with."""
+    """Roll back, or forward."""
     usable = opens(workspace, model_id)
     with workspace.writing() as transaction:
         if not usable or model_id not in stored.versions(transaction, form_id):

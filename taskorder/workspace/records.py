@@ -92,10 +92,3 @@ def differences(form: Form, old: RecordRow, new: RecordRow) -> list[Change]:
         for field in form.fields
         if not answers.same(before[field.id], after[field.id])
     ]
-
-
-def shown(answer: Answer) -> str:
-    """An answer inside a sentence."""
-    if not answer:
-        return "not answered" if answer is None else "none"
-    return f'"{answer if isinstance(answer, str) else " | ".join(answer)}"'

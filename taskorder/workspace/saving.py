@@ -3,9 +3,10 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from itertools import zip_longest
 
 from taskorder.entry import Given, as_valid_answer
-from taskorder.errors import ConflictError, InputError
+from taskorder.errors import ConflictError, InputError, quoted
 from taskorder.forms.records import Answer
 from taskorder.store import drafts as stored_drafts
 from taskorder.store import forms as stored_forms
@@ -13,7 +14,7 @@ from taskorder.store import queue as stored_queue
 from taskorder.store import records as stored
 from taskorder.store.database import Transaction
 from taskorder.store.records import RecordRow
-from taskorder.workspace import Workspace, answers, drafts, forms, records
+from taskorder.workspace import Workspace, answers, drafts, forms, queue, walking
 from taskorder.workspace.drafts import Draft, Key
 from taskorder.workspace.forms import StoredForm
 
@@ -21,24 +22,53 @@ _OTHER_TAB = "This record was changed in another tab. Check it, then save again.
 
 
 def save(workspace: Workspace, key: Key, revision: int) -> int:
-    """Make the draft a record, or a new version of its record. `revision` is the one that the person reviewed."""
+    """Apply a draft's change, and close the draft. `revision` is the one that the person reviewed."""
     reviewed = drafts.get(workspace, key)
-    problems = drafts.problems(
-        reviewed, drafts.as_entry(workspace, reviewed)
-    )  # may load a model, so not under the lock
+    problems = walking.problems(reviewed, walking.as_entry(workspace, reviewed))  # slow, so not under the lock
     with workspace.writing() as transaction:
-        draft = drafts.load(workspace, transaction, key)
-        row = draft.row
-        if not revision == row.revision == reviewed.row.revision:
+        form = forms.load(workspace, transaction, key.form_id)
+        draft = drafts.assemble(transaction, drafts.find(transaction, form, key), form)
+        if revision != draft.row.revision:
             raise ConflictError(_OTHER_TAB)
-        if row.record_id is not None and row.revision == row.saved_revision:
-            return row.record_id
-        current = None if row.record_id is None else stored.get(transaction, key.form_id, row.record_id)
-        if current is None or current.version == row.record_version:
-            _check(draft.answers, problems)
-            return _store_draft(transaction, draft, current, key.author)
-        conflict = _catch_up(transaction, draft, current)
-    raise ConflictError(conflict)
+        if notice := deletion_notice(draft):
+            raise ConflictError(notice)
+        if draft.record and draft.row.is_closed:  # the same Save, sent again
+            went_on = reviewed.row.id != draft.row.id and reviewed.log
+            if went_on or draft.record.version != draft.row.record_version:
+                raise ConflictError(_OTHER_TAB)
+            return draft.record.id
+        if draft.rivals:
+            names = quoted(draft.form.fields[field_id].title for field_id in draft.rivals)
+            raise ConflictError(f"{names} got another answer elsewhere meanwhile. Choose which to keep, then save.")
+        if draft.answers != reviewed.answers:
+            raise ConflictError("Someone saved this record at the same moment. Check it, then save again.")
+        _check(draft.answers, problems)
+        return _store_draft(transaction, draft, key.author)
+
+
+def deletion_notice(draft: Draft) -> str | None:
+    if draft.record is None or not draft.record.deleted:
+        return None
+    return (
+        f"{draft.record.author or 'Someone'} deleted record {draft.record.id}. Your answers are kept. To save them, "
+        "first bring the record back from Deleted on the Records page."
+    )
+
+
+def unlisted(draft: Draft) -> dict[int, list[str]]:
+    """By field id, the values that saving would add to its list."""
+    return {
+        field.id: new
+        for field in draft.form.choice_fields
+        if (new := [label for label in draft.answers.get(field.id) or () if field.value_id(label) is None])
+    }
+
+
+def is_unconsidered(draft: Draft) -> bool:
+    """Whether a new record has no text and only what was ticked anyway, as a few stray presses of Enter leave it."""
+    if draft.base or any(isinstance(answer, str) and answer.strip() for answer in draft.answers.values()):
+        return False
+    return all(set(each.chosen) == set(each.preselected) for each in draft.log if isinstance(each.chosen, list))
 
 
 def submit(
@@ -54,7 +84,7 @@ def submit(
         form = forms.load(workspace, transaction, form_id)
         given = {(field := form.form.field(name)).id: as_valid_answer(field, values[name]) for name in values}
         _check(given, answers.problems(form.form, given))
-        record_id, _ = _store(transaction, form, given, None, author)
+        record_id = _add(transaction, form, given, author)
         if once_for is not None:
             stored.note_submission(transaction, form_id, key, digest, record_id)
     return record_id
@@ -67,59 +97,37 @@ def _check(given: Mapping[int, Answer], problems: Mapping[int, str]) -> None:
         raise InputError(" ".join(problems.values()))
 
 
-def _store_draft(transaction: Transaction, draft: Draft, current: RecordRow | None, author: str | None) -> int:
+def _store_draft(transaction: Transaction, draft: Draft, author: str | None) -> int:
     row = draft.row
-    if (
-        current is None
-        and row.queue_id is not None
-        and not stored_queue.change(transaction, row.queue_id, row.id, done=True)
-    ):
-        raise ConflictError(
-            "This record went back to the queue, and someone else has taken it. Your answers are kept in this draft; "
-            "discard it when you no longer need them."
-        )
-    record_id, version = _store(transaction, draft.stored, draft.answers, current, author)
+    if draft.record:
+        record_id = draft.record.id
+        version = _revise(transaction, draft, draft.record, author)
+    elif row.queue_id is None or stored_queue.change(transaction, row.queue_id, row.id, done=True):
+        record_id = _add(transaction, draft.stored, draft.answers, author)
+        version = 1
+    else:
+        raise ConflictError(queue.CLAIM_LOST)
     stored_drafts.change(transaction, row, saved_revision=row.revision, record_id=record_id, record_version=version)
     return record_id
 
 
-def _store(
-    transaction: Transaction,
-    form: StoredForm,
-    given: Mapping[int, Answer],
-    current: RecordRow | None,
-    author: str | None,
-) -> tuple[int, int]:
-    """The record's id and version. New values join their lists only now, so an abandoned slip leaves no trace."""
+def _add(transaction: Transaction, form: StoredForm, given: Mapping[int, Answer], author: str | None) -> int:
+    """New values join their lists only now, so an abandoned slip leaves no trace."""
     grown, cells = answers.as_cells(form.form, given)
     stored_forms.save(transaction, form.id, form.form, grown)
-    if current is None:
-        return stored.add_entered(transaction, form.id, grown, cells, author), 1
-    if current.cells == cells and not current.deleted:
-        return current.id, current.version
-    stored.revise(transaction, grown, current, cells, False, author)
-    return current.id, current.version + 1
+    return stored.add_entered(transaction, form.id, grown, cells, author)
 
 
-def _catch_up(transaction: Transaction, draft: Draft, current: RecordRow) -> str:
-    """Bring the draft up to the record's latest version, keeping all that the person changed. Says what happened."""
-    form, row = draft.form, draft.row
-    base = next(each for each in stored.versions(transaction, current) if each.version == row.record_version)
-    changes = records.differences(form, base, current)
-    untouched = {each.field.id: each for each in changes if answers.same(draft.answers.get(each.field.id), each.before)}
-    row = stored_drafts.append_given(
-        transaction, row, {at: answers.as_chosen(each.field, each.after) for at, each in untouched.items()}
-    )
-    # The revision rises in any case, so that a Save that is sent again does not pass for a second look.
-    stored_drafts.change(transaction, row, record_version=current.version, revision=row.revision + 1)
-    who = current.author or "Someone"
-    if current.deleted:
-        return f"{who} deleted this record meanwhile. Your answers are kept. Save again to bring it back with them."
-    told = "; ".join(f'"{each.field.title}" to {records.shown(each.after)}' for each in changes)
-    return (
-        f"{who} changed this record meanwhile{': ' * bool(told)}{told}. What you changed is kept, and the rest is "
-        "brought up to date. Check it, then save again."
-    )
+def _revise(transaction: Transaction, draft: Draft, record: RecordRow, author: str | None) -> int:
+    """Returns the record's version. Other cells stay as they are stored, so a merge of values can still be undone."""
+    if not (changed := draft.changed):
+        return record.version
+    grown, new_cells = answers.as_cells(draft.form, draft.answers)
+    stored_forms.save(transaction, draft.stored.id, draft.form, grown)
+    pairs = zip_longest(record.cells, new_cells)
+    cells = [new if field_id in changed else old for field_id, (old, new) in enumerate(pairs)]
+    stored.revise(transaction, grown, record, cells, False, author)
+    return record.version + 1
 
 
 def _digest(content: object) -> str:

@@ -1,5 +1,6 @@
 """A model's step, with what the workspace knows and the model cannot: the records saved since it was trained."""
 
+from collections.abc import Container
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -38,26 +39,26 @@ def habits(workspace: Workspace, form: StoredForm, entry: Entry) -> Habits:
     }
 
 
-def step(entry: Entry, field: str | None, usual: Habits) -> Step | None:
-    """For a field or else the next one, with every value ranked."""
-    found = entry.next(k=None) if field is None else entry.suggest(field, k=None)
+def step(entry: Entry, field: str | None, usual: Habits, k: int) -> Step | None:
+    """For a field, or else the next one."""
+    ranked = None if usual else k
+    found = entry.next(ranked) if field is None else entry.suggest(field, ranked)
     habit = usual.get(found.field) if found else None
     if found is None or habit is None or not set(habit) <= {each.value for each in found.suggestions}:
-        return found
+        return found and replace(found, suggestions=found.suggestions[:k])
     mixed = (
         Suggestion(each.value, _HABIT_HOLDS * (each.value in habit) + (1 - _HABIT_HOLDS) * each.probability)
         for each in found.suggestions
     )
     return replace(
-        found, suggestions=sorted(mixed, key=lambda each: -each.probability), preselected=habit, unsure=False
+        found, suggestions=sorted(mixed, key=lambda each: -each.probability)[:k], preselected=habit, unsure=False
     )
 
 
-def fresh(assistant: Assistant, field: Field, offered: Step) -> list[str]:
+def fresh(assistant: Assistant, field: Field, listed: Container[str]) -> list[str]:
     """The newest values that the model has never seen. They would rank last, so the page lists them besides."""
     trained = suggester_of(assistant).model.layout
     known = int(trained.sizes[trained.field_ids == field.id].sum())
-    listed = {each.value for each in offered.suggestions} if known < len(field.values) else set()
     return [label for label in field.values[known:] if label in listed][::-1][:_MOST_FRESH]
 
 

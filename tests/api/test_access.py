@@ -34,7 +34,7 @@ def sign_in(client, name, password=PASSWORD, wanted="/"):
 def test_every_route_against_every_role(client, team, role):
     if role:
         sign_in(client, role)
-    statuses = {route: client.request(*route, params={"form": "repairs"}, json={}).status_code for route in ROUTES}
+    statuses = {route: client.request(*route, params={"form": 1}, json={}).status_code for route in ROUTES}
     refused = {route: status for route, status in statuses.items() if status in (401, 403) or status >= 500}
     assert refused == {None: dict.fromkeys(ROUTES, 401), Role.CLERK: dict.fromkeys(FOR_ANALYSTS, 403)}.get(role, {})
     assert client.get("/healthz").status_code == 200

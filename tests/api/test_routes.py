@@ -9,19 +9,19 @@ def answering(field, answer):
 
 
 def test_one_round_trip_stores_an_answer_and_suggests(client):
-    reply = client.post(f"{DRAFT}?form=repairs", json=answering(0, "motor") | {"show": 1}).json()
+    reply = client.post(f"{DRAFT}?form=1", json=answering(0, "motor") | {"show": 1}).json()
     assert (reply["draft"]["answers"], reply["step"]["preselected"]) == ({"0": "motor"}, ["Motor"])
 
 
 @pytest.mark.parametrize(
     ("path", "body", "status", "message"),
     [
-        (f"{DRAFT}?form=absent", {}, 404, 'no form named "absent"'),
-        (f"{DRAFT}?form=repairs", answering(99, "x"), 404, "no field"),
-        (f"{DRAFT}?form=repairs", answering(1, ["Pump", "Valve"]), 422, "takes one value"),
-        (f"{DRAFT}?form=repairs", answering(0, "x" * 8_000_001), 413, "Shorten it"),
-        (f"{DRAFT}/example?form=repairs", {}, 422, "no example"),
-        (f"{DRAFT}/save?form=repairs", {"revision": 5}, 409, "another tab"),
+        (f"{DRAFT}?form=99", {}, 404, "no form"),
+        (f"{DRAFT}?form=1", answering(99, "x"), 404, "no field"),
+        (f"{DRAFT}?form=1", answering(1, ["Pump", "Valve"]), 422, "takes one value"),
+        (f"{DRAFT}?form=1", answering(0, "x" * 8_000_001), 413, "Shorten it"),
+        (f"{DRAFT}/example?form=1", {}, 422, "no example"),
+        (f"{DRAFT}/save?form=1", {"revision": 5}, 409, "another tab"),
     ],
     ids=range(6),
 )
@@ -32,7 +32,7 @@ def test_a_bad_request_gets_its_cause(client, path, body, status, message):
 
 @pytest.mark.parametrize("headers", [{"host": "other.example"}, {"origin": "http://other.example"}, {"origin": "null"}])
 def test_other_sites_are_refused(client, headers):
-    assert client.get("/ui/drafts?form=repairs", headers=headers).status_code == 403
+    assert client.get("/ui/drafts?form=1", headers=headers).status_code == 403
     with (
         pytest.raises(WebSocketDisconnect) as refusal,
         client.websocket_connect("ws://127.0.0.1:8501/x", headers=headers),
@@ -42,4 +42,4 @@ def test_other_sites_are_refused(client, headers):
 
 
 def test_our_own_page_is_let_in(client):
-    assert client.get("/ui/drafts?form=repairs", headers={"origin": "http://127.0.0.1:8501"}).status_code == 200
+    assert client.get("/ui/drafts?form=1", headers={"origin": "http://127.0.0.1:8501"}).status_code == 200

@@ -83,7 +83,7 @@ def test_among_500_values_a_tick_and_a_search_are_both_saved(awkward, entered):
     awkward.go_to("codes")
     assert "500 values" in awkward.search.get_attribute("placeholder")
     second = awkward.labels[1]
-    awkward.keys("2", "=/1377", "Enter")
+    awkward.keys("ArrowDown", "ArrowDown", "Enter", "=1377", "Enter")
     assert {second, "P-1377"} <= set(awkward.ticked)
     awkward.keys("Enter")
     awkward.save()
@@ -153,8 +153,7 @@ def test_one_key_reopens_the_last_record_to_correct_it(awkward, entered):
     saved = len(entered("awkward"))
     awkward.keys("ArrowLeft")
     awkward.go_to("language")
-    awkward.keys("=perl", "Enter")
-    awkward.save()
+    awkward.keys("=perl", "Enter", "Enter")
     assert (len(entered("awkward")), entered("awkward")[-1]["language"]) == (saved, ["Perl"])
 
 

@@ -92,7 +92,7 @@ def test_two_browsers_share_one_queue(sign_in, team):
     expect(clerk.page.get_by_text("clerk: Ask <b>Pat</b>")).to_be_visible()
 
 
-def test_of_two_edits_the_second_sees_the_conflict_and_both_are_in_the_history(sign_in, team):
+def test_two_edits_of_different_fields_are_both_in_the_history(sign_in, team):
     submit(Workspace(team.home), report="contested", system="Pump", part=[], symptoms=[], crew="Red")
 
     def find(page):
@@ -108,11 +108,7 @@ def test_of_two_edits_the_second_sees_the_conflict_and_both_are_in_the_history(s
     for fill, field, value in ((ann, "system", "Valve"), (clerk, "crew", "Blue")):
         fill.go_to(field)
         fill.keys(f"={value}", "Enter", "Enter")
-    expect(
-        clerk.page.get_by_role("alert").filter(has_text='ann changed this record meanwhile: "system" to "Valve"')
-    ).to_be_visible()
-    assert (clerk.answer_to("system"), clerk.answer_to("crew")) == (["Valve"], ["Blue"])
-    clerk.keys("Enter")
+    expect(clerk.page.get_by_role("status").filter(has_text="saved.")).to_be_visible()
     clerk.page.get_by_role("link", name="Records").click()
     for change in ("Changed system", "Changed crew"):
         expect(find(clerk.page).get_by_role("gridcell", name=change, include_hidden=True)).to_be_attached()

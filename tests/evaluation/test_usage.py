@@ -10,10 +10,14 @@ from tests.support import entering
 from tests.support.entering import CREW, REPAIRS, REPORT, SYSTEM
 
 
-def enter(workspace, *answers, draft_id=None, save=True):
+def enter(workspace, *answers, record_id=None, save=True):
     """Each answer is (field, chosen, preselected, seconds)."""
-    given = [Confirmation(uuid.uuid4().hex, at, chosen, (), ticks, seconds) for at, chosen, ticks, seconds in answers]
-    draft = drafts.confirm(workspace, Key(REPAIRS, draft_id or uuid.uuid4().hex), given)
+    key = Key(REPAIRS, uuid.uuid4().hex, record_id=record_id)
+    for at, chosen, ticks, seconds in answers:
+        replaces = drafts.get(workspace, key).answers.get(at)
+        draft = drafts.confirm(
+            workspace, key, [Confirmation(uuid.uuid4().hex, at, chosen, (), ticks, seconds, replaces)]
+        )
     return entering.save(workspace, draft) if save else None
 
 
@@ -23,8 +27,8 @@ def test_only_the_first_entry_of_saved_records_counts(workspace):
     first = enter(workspace, (REPORT, "pump", [], 6), system, *changed)
     enter(workspace, system, (CREW, None, ["Red"], 3))
     enter(workspace, system, save=False)
-    enter(workspace, (SYSTEM, ["Valve"], [], 99), draft_id=drafts.reopen(workspace, REPAIRS, first, None))
-    enter(workspace, (SYSTEM, ["Valve"], [], 99), draft_id=drafts.reopen(workspace, REPAIRS, 1, None))
+    enter(workspace, (SYSTEM, ["Valve"], [], 99), record_id=first)
+    enter(workspace, (SYSTEM, ["Valve"], [], 99), record_id=1)
     entering.submit(workspace, system="Pump")
     deleted = records.with_ids(workspace, REPAIRS, [enter(workspace, system)]).rows[0]
     records.set_deleted(workspace, REPAIRS, deleted, True, None)

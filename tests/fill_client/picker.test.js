@@ -82,3 +82,57 @@ test("without suggestions, the offer holds the withheld ticks", () => {
   const picker = pickerOf(PARTS, { step: { probabilities: undefined, withheld: ["Fan"] } });
   assert.deepEqual(picker.offer, { offered: [], preselected: ["Fan"] });
 });
+
+const INTERFACES = ["x11", "web", "shell", "daemon", "text", "3d", "7zip"];
+
+test("3d searches, and takes back the tick that its digit set", () => {
+  const picker = pickerOf(INTERFACES, { field: SEVERAL });
+  press(picker, "3d");
+  assert.deepEqual([picker.query, [...picker.ticked], picker.touched], ["3d", [], false]);
+});
+
+test("a digit that turns out to begin no word keeps its tick", () => {
+  assert.deepEqual(press(pickerOf(INTERFACES, { field: SEVERAL }), [..."3dae", "Enter", "Enter"]), ["shell", "daemon"]);
+});
+
+test("clearing a search that began with a digit leaves the ticks as they were", () => {
+  assert.deepEqual(press(pickerOf(INTERFACES, { field: SEVERAL }), [..."3d", "Escape", "Enter"]), []);
+});
+
+test("a digit that has no row begins a search", () => {
+  assert.deepEqual(press(pickerOf(INTERFACES, { field: SEVERAL }), [..."7zip", "Enter", "Enter"]), ["7zip"]);
+});
+
+test("737 finds the 737s", () => {
+  const picker = pickerOf(["UNKNOWN", "B-737-300", "A-320", "B-737-800"], { step: { numbered: false } });
+  assert.equal(press(picker, "737"), undefined);
+  assert.deepEqual(picker.rows.slice(0, 2).map((row) => row.label), ["B-737-300", "B-737-800"]);
+});
+
+for (const typed of ["none", "NONE", "non", "0"]) {
+  test(`${typed} leads to the row None`, () => {
+    assert.deepEqual(press(pickerOf(["10", "20"], { step: { numbered: false } }), [...typed, "Enter"]), []);
+  });
+}
+
+test("a value that is called none is still that value", () => {
+  assert.deepEqual(press(pickerOf(["Some", "None"]), [..."none", "Enter"]), ["None"]);
+});
+
+test("a required field never takes none for a new value", () => {
+  assert.deepEqual(rowsAfter(pickerOf(PARTS, { field: { required: true, mayBeNone: false } }), "none"), []);
+});
+
+test("every value can be listed without typing", () => {
+  const picker = pickerOf(Array.from({ length: 500 }, (_, number) => `Part ${number}`));
+  while (picker.hidden > 0) picker.showMore();
+  assert.equal(new Set(picker.rows.map((row) => row.label).filter(Boolean)).size, 500);
+});
+
+test("ticking a value far down the list moves no row", () => {
+  const picker = pickerOf(PARTS, { field: SEVERAL });
+  picker.showMore();
+  const before = picker.rows.map((row) => row.label);
+  picker.choose(picker.rows.at(-1));
+  assert.deepEqual(picker.rows.map((row) => row.label), before);
+});

@@ -26,8 +26,8 @@ export function press(picker, keys) {
     skip() {
       answer = null;
     },
-    choose(row) {
-      answer = picker.choose(row) ?? undefined;
+    choose(row, digit) {
+      answer = picker.choose(row, digit) ?? undefined;
     },
     confirmChoice() {
       if (picker.cursor !== null) session.choose(picker.rows[picker.cursor]);

@@ -22,7 +22,7 @@ def test_the_keys_of_a_spelling(case):
 @pytest.mark.parametrize("name", CASES["lists"])
 def test_whether_rows_are_numbered(name):
     listed = CASES["lists"][name]
-    assert rows_are_numbered(listed["values"]) == listed["numbered"]
+    assert rows_are_numbered(listed["values"], Kind(listed.get("kind", "single"))) == listed["numbered"]
 
 
 @pytest.mark.parametrize("case", CASES["entries"], ids=itemgetter("rule"))

@@ -18,7 +18,6 @@ from taskorder.tables.options import ReadOptions
 from taskorder.training import with_model
 from taskorder.workspace import (
     Workspace,
-    drafts,
     forms,
     importing,
     learning,
@@ -29,7 +28,7 @@ from taskorder.workspace import (
     records,
 )
 from tests.support import samples
-from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, save, submit
+from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, reopen, save, submit
 
 
 def main(target):
@@ -46,7 +45,7 @@ def main(target):
         forms.edit_field(workspace, REPAIRS, SYMPTOMS, lambda field: edits.retired(field, [field.value_id("smoke")]))
         people.add(workspace, "admin", people.Role.ADMIN, "a password")
         record_id = submit(workspace, "admin", report="pmup", crew="Green", symptoms=[])
-        save(workspace, answer(workspace, drafts.reopen(workspace, REPAIRS, record_id, "admin"), {REPORT: "pump"}))
+        save(workspace, answer(workspace, reopen(workspace, record_id, "admin"), {REPORT: "pump"}))
         answer(workspace, "open", {REPORT: "valve leak"}, "admin")
         importing.add_file(
             workspace, REPAIRS, importing.File("q.csv", b"report,crew\nmotor,Red\n"), ReadOptions(), queue=True

@@ -8,7 +8,7 @@ import pytest
 import taskorder
 from taskorder.forms.form import Form
 from taskorder.tables.settings_file import SettingsFile
-from taskorder.workspace import Workspace, drafts, forms, models, people, queue, records
+from taskorder.workspace import Workspace, drafts, forms, models, people, queue, records, walking
 from taskorder.workspace.analysis import preferences
 from tests.support.entering import CREW, PART, REPAIRS, SYSTEM, entered, save
 
@@ -30,7 +30,7 @@ def test_the_database(released, tmp_path):
     assert [each.cells[0] for each in records.versions(workspace, REPAIRS, 151)] == ["pmup", "pump"]
     assert (queue.count(workspace, REPAIRS), len(preferences.evidence(workspace, stored).held_out)) == (1, 30)
     assert people.identify(workspace, people.sign_in(workspace, "admin", "a password")).role is people.Role.ADMIN
-    assert drafts.as_entry(workspace, draft).suggest("system").preselected == ["Valve"]
+    assert walking.as_entry(workspace, draft).suggest("system").preselected == ["Valve"]
     assert save(workspace, draft) == 152
 
 

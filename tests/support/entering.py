@@ -9,13 +9,26 @@ REPAIRS = 1
 REPORT, SYSTEM, PART, SYMPTOMS, CREW = range(5)
 
 
-def answer(workspace, draft_id, answers, author=None):
-    confirmations = [Confirmation(uuid.uuid4().hex, field, value) for field, value in answers.items()]
-    return drafts.confirm(workspace, Key(REPAIRS, draft_id, author), confirmations)
+def answer(workspace, draft, answers, author=None):
+    """`draft` is an id, or a `Draft` as its tab last saw it."""
+    seen = drafts.get(workspace, Key(REPAIRS, draft, author)) if isinstance(draft, str) else draft
+    confirmations = [
+        Confirmation(uuid.uuid4().hex, field, value, replaces=seen.answers.get(field))
+        for field, value in answers.items()
+    ]
+    return drafts.confirm(workspace, key_of(seen), confirmations)
+
+
+def reopen(workspace, record_id, author=None):
+    return drafts.get(workspace, Key(REPAIRS, uuid.uuid4().hex, author, record_id))
+
+
+def key_of(draft):
+    return Key(REPAIRS, draft.row.id, draft.row.author, draft.row.record_id)
 
 
 def save(workspace, draft):
-    return saving.save(workspace, Key(REPAIRS, draft.row.id, draft.row.author), draft.row.revision)
+    return saving.save(workspace, key_of(draft), draft.row.revision)
 
 
 def submit(workspace, author=None, **values):

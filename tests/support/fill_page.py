@@ -14,6 +14,12 @@ class FillPage:
         self.options = page.get_by_role("listbox", name="Values").get_by_role("option")
         self.verdict = page.locator(".verdict")
 
+    def duplicate(self):
+        """Another tab at the same address."""
+        other = self.page.context.new_page()
+        other.goto(self.page.url)
+        return FillPage(other).settle()
+
     def settle(self, timeout=60_000):
         self.page.wait_for_function(SETTLED, timeout=timeout, polling=15)
         return self
@@ -40,9 +46,13 @@ class FillPage:
             self.row(field)
             .locator("> :nth-child(2)")
             .evaluate(
-                "cell => cell.matches('.chips') ? [...cell.children].map(chip => chip.textContent) : cell.textContent"
+                "cell => cell.matches('.proposal') ? '' : cell.matches('.chips') ?"
+                " [...cell.children].map(chip => chip.textContent) : cell.textContent"
             )
         )
+
+    def proposal_for(self, field):
+        return self.row(field).locator(".proposal .chip").all_text_contents()
 
     def save(self):
         self.click("Go to review")

@@ -5,11 +5,10 @@ import pytest
 from taskorder import TaskorderError
 from taskorder.entry import Suggestion
 from taskorder.forms import edits
-from taskorder.runtime.progress import silent
 from taskorder.store import schema
-from taskorder.workspace import drafts, forms, learning, models, records
+from taskorder.workspace import drafts, forms, records, walking
 from taskorder.workspace.drafts import Confirmation, Key
-from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, save
+from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, key_of, save
 
 
 def table(workspace, which):
@@ -34,7 +33,7 @@ def test_what_was_offered_is_stored_with_what_was_chosen(workspace):
 
 def test_a_resent_answer_does_not_undo_a_later_one(workspace):
     first = Confirmation("first", CREW, ["Red"])
-    drafts.confirm(workspace, Key(REPAIRS, "a"), [first, Confirmation("second", CREW, ["Blue"])])
+    drafts.confirm(workspace, Key(REPAIRS, "a"), [first, Confirmation("second", CREW, ["Blue"], replaces=["Red"])])
     assert drafts.confirm(workspace, Key(REPAIRS, "a"), [first]).answers == {CREW: ["Blue"]}
 
 
@@ -65,9 +64,9 @@ def test_a_correction_is_a_new_version_and_the_old_one_is_kept(workspace):
 
 def test_discarding_a_correction_keeps_the_saved_answers(workspace):
     save(workspace, answer(workspace, "a", {REPORT: "pump"}))
-    answer(workspace, "a", {REPORT: "oops"})
-    drafts.discard(workspace, Key(REPAIRS, "a"))
-    assert drafts.get(workspace, Key(REPAIRS, "a")).answers == {REPORT: "pump"}
+    correction = answer(workspace, "a", {REPORT: "oops"})
+    drafts.discard(workspace, key_of(correction))
+    assert drafts.get(workspace, key_of(correction)).answers[REPORT] == "pump"
     assert drafts.unfinished(workspace, REPAIRS) == []
 
 
@@ -77,17 +76,15 @@ def test_a_new_value_joins_the_list_once_when_it_is_saved(workspace):
     save(workspace, first)
     save(workspace, second)
     assert [row["crew"] for row in entered(workspace)] == [["Green"], ["Green"]]
-    offered = drafts.as_entry(workspace, drafts.get(workspace, Key(REPAIRS, "c"))).suggest("crew").suggestions
+    offered = walking.as_entry(workspace, drafts.get(workspace, Key(REPAIRS, "c"))).suggest("crew").suggestions
     assert offered[2:] == [Suggestion("Green", 0)]
 
 
-def test_a_draft_keeps_its_order_and_model(workspace):
-    began = answer(workspace, "a", {REPORT: "pump"}).row
-    models.use(workspace, REPAIRS, newer := learning.train_form(workspace, silent, REPAIRS)["model_id"])
-    forms.set_order(workspace, REPAIRS, began.field_order[::-1])
-    kept, fresh = drafts.get(workspace, Key(REPAIRS, "a")).row, drafts.get(workspace, Key(REPAIRS, "b")).row
-    assert (kept.model_id, kept.field_order) == (began.model_id, began.field_order)
-    assert (fresh.model_id, fresh.field_order) == (newer, began.field_order[::-1])
+def test_a_draft_keeps_its_order(workspace):
+    began = answer(workspace, "a", {REPORT: "pump"}).order
+    forms.set_order(workspace, REPAIRS, began[::-1])
+    assert drafts.get(workspace, Key(REPAIRS, "a")).order == began
+    assert drafts.get(workspace, Key(REPAIRS, "b")).order == began[::-1]
 
 
 def test_renaming_a_value_rewrites_no_record_and_no_model(workspace):
@@ -95,7 +92,7 @@ def test_renaming_a_value_rewrites_no_record_and_no_model(workspace):
     pump = forms.get(workspace, REPAIRS).form.field("system").value_id("Pump")
     forms.edit_field(workspace, REPAIRS, SYSTEM, lambda field: edits.renamed(field, pump, "Pompe"))
     assert entered(workspace)[0]["system"] == ["Pompe"]
-    assert drafts.as_entry(workspace, answer(workspace, "b", {REPORT: "pump"})).suggest("system").preselected == [
+    assert walking.as_entry(workspace, answer(workspace, "b", {REPORT: "pump"})).suggest("system").preselected == [
         "Pompe"
     ]
 

@@ -36,8 +36,8 @@ def test_every_acknowledged_record_is_there_exactly_once(workspace):
                         f"/ui/drafts/{uuid.uuid4().hex}",
                         {"token": uuid.uuid4().hex, "field": 0, "answer": text},
                     )
-                    revision = send(f"{draft}?form=repairs", {"answers": [answer]})["draft"]["revision"]
-                    send(f"{draft}/save?form=repairs", {"revision": revision})
+                    revision = send(f"{draft}?form=1", {"answers": [answer]})["draft"]["revision"]
+                    send(f"{draft}/save?form=1", {"revision": revision})
                 acknowledged.append(text)
 
     with ThreadPoolExecutor(20) as pool:

@@ -6,7 +6,7 @@ import pytest
 
 from taskorder.runtime.progress import silent
 from taskorder.store import schema
-from taskorder.workspace import drafts, explanations, forms, jobs, learning, models, suggestions
+from taskorder.workspace import drafts, explanations, forms, jobs, learning, models, suggestions, walking
 from taskorder.workspace.drafts import Key
 from tests.support import samples
 from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYSTEM, answer, submit
@@ -20,7 +20,7 @@ def enter(workspace, count, **changes):
 def step(workspace, field, **known):
     stored = forms.get(workspace, REPAIRS)
     entry = models.current(workspace, stored).start(known)
-    return suggestions.step(entry, field, suggestions.habits(workspace, stored, entry))
+    return suggestions.step(entry, field, suggestions.habits(workspace, stored, entry), 99)
 
 
 def retrain(workspace):
@@ -29,7 +29,6 @@ def retrain(workspace):
 
 def test_a_better_version_takes_over_but_its_order_waits_for_a_lead(workspace):
     forms.set_order(workspace, REPAIRS, habit := forms.get(workspace, REPAIRS).order[::-1])
-    answer(workspace, "open", {REPORT: "pump"})
     enter(workspace, 160, crew="Green")
     outcome, stored = retrain(workspace), forms.get(workspace, REPAIRS)
     assert (outcome.in_use, stored.row.model_id, "80 latest records" in outcome.verdict) == (
@@ -38,7 +37,6 @@ def test_a_better_version_takes_over_but_its_order_waits_for_a_lead(workspace):
         True,
     )
     assert (stored.order, stored.row.proposed_order not in (None, habit)) == (habit, True)
-    assert drafts.get(workspace, Key(REPAIRS, "open")).row.model_id == 1
     assert {each.value: each.probability for each in step(workspace, "crew").suggestions}["Green"] > 0.05
     models.use(workspace, REPAIRS, 1)
     assert step(workspace, "crew").suggestions[-1].probability == 0
@@ -112,6 +110,17 @@ def test_the_review_doubts_only_an_unlikely_answer_and_changes_nothing(workspace
     def doubts(crew):
         draft = answer(workspace, "a", {REPORT: "pump", SYSTEM: ["Pump"], PART: ["Impeller"], CREW: [crew]})
         assert draft.answers[CREW] == [crew]
-        return explanations.doubts(workspace, draft, drafts.as_entry(workspace, draft)).get(CREW)
+        return explanations.doubts(workspace, draft, walking.as_entry(workspace, draft)).get(CREW)
 
     assert [doubts(crew) for crew in ("Red", "Blue", "Never seen")] == ["Blue", None, None]
+
+
+def test_a_forgotten_draft_pins_no_model_and_keeps_its_answers(workspace, monkeypatch):
+    monkeypatch.setattr(learning, "KEPT_VERSIONS", 1)
+    answer(workspace, "forgotten", {REPORT: "pump"})
+    for crew in ("Green", "Gold"):
+        enter(workspace, 40, crew=crew)
+        models.use(workspace, REPAIRS, retrain(workspace).model_id)
+    assert 1 not in models.versions(workspace, REPAIRS)
+    draft = drafts.get(workspace, Key(REPAIRS, "forgotten"))
+    assert walking.as_entry(workspace, draft).suggest("system").preselected == ["Pump"]

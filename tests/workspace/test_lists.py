@@ -7,9 +7,9 @@ import pytest
 from taskorder import TaskorderError
 from taskorder.forms import edits
 from taskorder.forms.form import Form, Kind, Need
-from taskorder.workspace import drafts, forms, importing, lists, models, records, saving, suggestions
+from taskorder.workspace import drafts, forms, importing, lists, models, records, saving, suggestions, walking
 from taskorder.workspace.drafts import Key
-from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, save, submit
+from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, reopen, save, submit
 
 
 def change(workspace, field_id, **settings):
@@ -27,7 +27,7 @@ def test_a_retired_value_leaves_the_suggestions_and_stays_on_records(workspace):
     assert set(offered(workspace, "system", report="pump")) == {"Valve", "Motor"}
     with pytest.raises(TaskorderError, match="retired"):
         submit(workspace, system="pump")
-    save(workspace, answer(workspace, drafts.reopen(workspace, REPAIRS, record_id, None), {CREW: ["Red"]}))
+    save(workspace, answer(workspace, reopen(workspace, record_id, None), {CREW: ["Red"]}))
     assert (entered(workspace)[0]["system"], entered(workspace)[0]["crew"]) == (["Pump"], ["Red"])
 
 
@@ -69,7 +69,7 @@ def test_added_fields_are_asked_and_checked_even_in_open_drafts(workspace):
     answer(workspace, "a", {SYSTEM: [], PART: [], SYMPTOMS: [], CREW: []})
     for name, kind in (("shift", Kind.SINGLE), ("day", Kind.DATE), ("hours", Kind.NUMBER)):
         forms.edit(workspace, REPAIRS, lambda form, name=name, kind=kind: edits.add_field(form, name, kind, ["Night"]))
-    assert drafts.as_entry(workspace, drafts.get(workspace, Key(REPAIRS, "a"))).next().suggestions[0].value == "Night"
+    assert walking.as_entry(workspace, drafts.get(workspace, Key(REPAIRS, "a"))).next().suggestions[0].value == "Night"
     with pytest.raises(TaskorderError, match=r"takes a date.*takes a number"):
         submit(workspace, day="2026-02-30", hours="two")
     submit(workspace, day="2026-02-28", hours=2.5)
@@ -93,7 +93,7 @@ def test_changing_a_parent_reopens_only_what_no_longer_fits_at_any_depth(workspa
     lists.set_parent(workspace, REPAIRS, CREW, PART)
 
     def next_after(answers):
-        step = drafts.as_entry(workspace, answer(workspace, "a", answers)).next()
+        step = walking.as_entry(workspace, answer(workspace, "a", answers)).next()
         return step and step.field
 
     assert next_after({SYSTEM: ["Pump"], PART: ["Impeller"], CREW: ["Blue"], SYMPTOMS: []}) is None

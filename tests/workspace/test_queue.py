@@ -5,7 +5,7 @@ import pytest
 
 from taskorder import TaskorderError
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import drafts, forms, importing, queue, records
+from taskorder.workspace import drafts, forms, importing, queue, records, saving, walking
 from taskorder.workspace.drafts import Key
 from taskorder.workspace.importing import File
 from taskorder.workspace.queue import Standing
@@ -29,7 +29,7 @@ def test_only_blanks_are_asked_and_filled_cells_are_evidence(workspace):
     ) == (400, None)
     draft = claim(workspace, "ann")
     assert draft.answers == {REPORT: "pump 0", SYSTEM: ["Turbine"], PART: ["Impeller"]}
-    assert drafts.as_entry(workspace, draft).suggest("crew").preselected == ["Blue"]
+    assert walking.as_entry(workspace, draft).suggest("crew").preselected == ["Blue"]
     assert save(workspace, draft) == save(workspace, draft)
     assert (entered(workspace)[0]["system"], queue.count(workspace, REPAIRS, Standing.DONE)) == (["Turbine"], 1)
 
@@ -46,7 +46,7 @@ def test_an_expired_claim_passes_on_with_its_answers_and_makes_one_record(worksp
     claim(workspace, "ann")
     assert not claim(workspace, "bob")
     monkeypatch.setattr(drafts, "CLAIM_LASTS", timedelta(seconds=-1))
-    late = answer(workspace, "ann", {CREW: ["Red"]})
+    late = answer(workspace, "ann", {CREW: ["Red"]}, "ann")
     taken = claim(workspace, "bob")
     assert taken.answers[CREW] == ["Red"]
     with pytest.raises(TaskorderError, match="someone else has taken it"):
@@ -63,3 +63,26 @@ def test_a_parked_record_waits_with_its_note_until_it_is_put_back(workspace):
     assert (item.note, item.holder, claim(workspace, "bob")) == ("Ask the night crew", "ann", False)
     queue.put_back(workspace, item)
     assert claim(workspace, "bob").answers[REPORT] == "pump 0"
+
+
+def test_a_colleague_cannot_use_a_held_record_by_its_link(workspace):
+    enqueue(workspace)
+    held = claim(workspace, "ann")
+    with pytest.raises(TaskorderError, match="a draft of ann"):
+        saving.save(workspace, Key(REPAIRS, held.row.id, "bob"), held.row.revision)
+    assert queue.count(workspace, REPAIRS, Standing.CLAIMED) == 1
+
+
+def test_a_fresh_claim_is_among_its_holders_unfinished_records(workspace):
+    enqueue(workspace)
+    held = claim(workspace, "ann")
+    assert [each.row.id for each in drafts.unfinished(workspace, REPAIRS, "ann")] == [held.row.id]
+
+
+def test_a_lost_claim_is_known_before_save(workspace, monkeypatch):
+    monkeypatch.setattr(drafts, "CLAIM_LASTS", timedelta(seconds=-1))
+    enqueue(workspace)
+    lost = claim(workspace, "ann")
+    assert queue.loss_notice(workspace, lost) is None
+    claim(workspace, "bob")
+    assert "someone else has taken it" in queue.loss_notice(workspace, lost)

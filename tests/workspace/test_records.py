@@ -4,9 +4,8 @@ import pytest
 
 from taskorder import TaskorderError
 from taskorder.forms import edits
-from taskorder.workspace import drafts, forms, records, saving
-from taskorder.workspace.drafts import Key
-from tests.support.entering import CREW, REPAIRS, REPORT, SYSTEM, answer, entered, save, submit
+from taskorder.workspace import forms, records, saving
+from tests.support.entering import CREW, REPAIRS, REPORT, answer, entered, reopen, save, submit
 
 
 def found(workspace, **wishes):
@@ -46,7 +45,7 @@ def test_a_search_passes_over_other_forms_deleted_records_and_earlier_pages(work
 
 def test_every_change_has_its_who_before_and_after(workspace):
     record_id = submit(workspace, "ann", report="pump", crew="Red")
-    save(workspace, answer(workspace, drafts.reopen(workspace, REPAIRS, record_id, "bob"), {CREW: ["Blue"]}))
+    save(workspace, answer(workspace, reopen(workspace, record_id, "bob"), {CREW: ["Blue"]}))
     for deleted in (True, False):
         records.set_deleted(workspace, REPAIRS, records.versions(workspace, REPAIRS, record_id)[-1], deleted, "cy")
         assert (len(entered(workspace)), len(found(workspace, deleted=True))) == (not deleted, deleted)
@@ -61,18 +60,9 @@ def test_every_change_has_its_who_before_and_after(workspace):
     assert (change.field.name, change.before, change.after) == ("crew", ["Red"], ["Blue"])
 
 
-def test_the_second_of_two_edits_sees_the_conflict_and_keeps_its_input(workspace):
-    record_id = submit(workspace, report="pump", system="Pump", crew="Red")
-    ann, bob = (drafts.reopen(workspace, REPAIRS, record_id, name) for name in ("ann", "bob"))
+def test_a_record_that_changed_unseen_is_not_deleted(workspace):
+    record_id = submit(workspace, report="pump")
     seen = records.versions(workspace, REPAIRS, record_id)[-1]
-    save(workspace, answer(workspace, ann, {REPORT: "by ann", SYSTEM: ["Valve"]}))
-    late = answer(workspace, bob, {REPORT: "by bob", CREW: ["Blue"]})
-    with pytest.raises(TaskorderError, match='ann changed this record meanwhile: "report" to "by ann"'):
-        save(workspace, late)
-    with pytest.raises(TaskorderError, match="Check it"):  # a Save that is sent again is no second look
-        save(workspace, late)
+    save(workspace, answer(workspace, reopen(workspace, record_id, "ann"), {REPORT: "by ann"}))
     with pytest.raises(TaskorderError, match="ann changed"):
         records.set_deleted(workspace, REPAIRS, seen, True, "cy")
-    assert entered(workspace)[0]["report"] == "by ann"
-    save(workspace, drafts.get(workspace, Key(REPAIRS, bob)))
-    assert [entered(workspace)[0][name] for name in ("report", "system", "crew")] == ["by bob", ["Valve"], ["Blue"]]

@@ -11,7 +11,7 @@ from taskorder.forms.form import Form
 from taskorder.forms.records import Answer
 from taskorder.runtime.locations import bundled
 from taskorder.ui import frame
-from taskorder.workspace import drafts, records
+from taskorder.workspace import records
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.records import Origin, RecordRow
 
@@ -62,7 +62,7 @@ def show(form: StoredForm, record_id: int) -> None:
             )
             toggle = st.button("Undelete" if record.deleted else "Delete", f"delete-{record.id}-{record.version}")
         if reopen:
-            link = {"form": form.form.name, "draft": drafts.reopen(workspace, form.id, record.id, author)}
+            link = {"form": form.form.name, "record": str(record.id)}
             st.switch_page(bundled("pages") / "fill.py", query_params=link)
         if toggle:
             records.set_deleted(workspace, form.id, record, not record.deleted, author)

@@ -1,0 +1,121 @@
+"""Walking through a draft: what is passed, what is proposed, where the person stops, and what keeps it unsaved."""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from taskorder.assistant import Assistant
+from taskorder.entry import Entry, Step, next_field, outdated, walk_of
+from taskorder.forms.form import Field, Need
+from taskorder.forms.records import Answer
+from taskorder.workspace import Workspace, answers, models, suggestions
+from taskorder.workspace.drafts import Draft
+
+
+class Passing(StrEnum):
+    """Which proposals need no stop."""
+
+    NONE = "none"
+    ALL = "all"
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """The choice fields of a draft, by id. No proposal is stored until its person saves the record."""
+
+    order: list[int]
+    passed: dict[int, Step] = field(default_factory=dict)
+    proposed: dict[int, Step] = field(default_factory=dict)
+    """The open fields that the person will stop at, each as if the proposals before it were accepted."""
+
+
+def assistant_of(workspace: Workspace, draft: Draft) -> Assistant:
+    """The form's current model, in the order that the draft began with."""
+    return models.assistant_for(workspace, draft.stored, draft.order)
+
+
+def as_entry(workspace: Workspace, draft: Draft) -> Entry:
+    entry = _started(workspace, draft)
+    for field_id, answer in draft.answers.items():
+        entry.answer(draft.form.fields[field_id].name, answer)
+    return entry
+
+
+def look_ahead(workspace: Workspace, draft: Draft, passing: Passing, carried: dict[int, Answer]) -> Outlook:
+    """Up to the first stop, a field is judged by the answers before it alone, so later answers send no one back."""
+    entry = _started(workspace, draft)
+    walk = walk_of(entry)
+    outlook = Outlook(walk.choices)
+    if draft.row.unaided:
+        return outlook
+    habits = suggestions.habits(workspace, draft.stored, entry)
+    asked = [field_id for field_id in walk.choices if field_id in _untouched(draft)]
+    while (target := next_field(entry, walk.choices)) is not None:
+        asked.append(target.id)
+        if target.id in draft.answers:
+            entry.answer(target.name, draft.answers[target.id])
+            continue
+        step = _proposal(entry, target, habits, carried.get(target.id))
+        if passing is Passing.ALL and _is_an_answer(target, step):
+            outlook.passed[target.id] = step
+        else:
+            if not outlook.proposed:
+                asked += _answer_the_rest(entry, draft)
+                step = _proposal(entry, target, habits, carried.get(target.id))
+            outlook.proposed[target.id] = step
+        entry.answer(target.name, step.preselected if _is_an_answer(target, step) else None)
+    return replace(outlook, order=list(dict.fromkeys([*asked, *walk.choices]))) if walk.varies else outlook
+
+
+def with_passed(draft: Draft, outlook: Outlook) -> Draft:
+    """The draft as saving would store it."""
+    passed: dict[int, Answer] = {field_id: step.preselected for field_id, step in outlook.passed.items()}
+    return replace(draft, answers=passed | draft.answers)
+
+
+def next_stop(draft: Draft, entry: Entry, resuming: bool) -> Field | None:
+    """None is the review. An opening field that was left blank is asked again only before any choice was made."""
+    walk = walk_of(entry)
+    has_chosen = any(each.field_id in walk.choices for each in draft.log)
+    opening = walk.opening if resuming and not has_chosen else []
+    return next_field(entry, [*opening, *walk.choices, *walk.closing])
+
+
+def problems(draft: Draft, entry: Entry) -> dict[int, str]:
+    """What keeps the draft from being saved, by field id."""
+    fields = draft.form.fields
+    stale = {
+        child.id: f'"{child.title}" does not fit the new "{fields[child.parent].title}". Answer it again.'
+        for child in map(draft.form.field, outdated(entry))
+        if child.parent is not None
+    }
+    return answers.problems(draft.form, draft.answers, draft.base if draft.record else None) | stale
+
+
+def _started(workspace: Workspace, draft: Draft) -> Entry:
+    """An entry with the text, and what the record came with. Those are known at once, so none outdates another."""
+    fields = draft.form.fields
+    typed = {at: answer for at, answer in draft.answers.items() if not fields[at].is_choice}
+    known = {fields[at].name: answer for at, answer in (_untouched(draft) | typed).items()}
+    return assistant_of(workspace, draft).start(known, adaptive=draft.form.settings.adaptive and not draft.row.unaided)
+
+
+def _untouched(draft: Draft) -> dict[int, Answer]:
+    return {at: answer for at, answer in draft.base.items() if answers.same(answer, draft.answers[at])}
+
+
+def _answer_the_rest(entry: Entry, draft: Draft) -> list[int]:
+    later = [each for each in draft.form.choice_fields if each.id in draft.answers and each.name not in entry.values]
+    for each in later:
+        entry.answer(each.name, draft.answers[each.id])
+    return [each.id for each in later]
+
+
+def _proposal(entry: Entry, target: Field, habits: suggestions.Habits, carried: Answer) -> Step:
+    step = suggestions.step(entry, target.name, habits, k=1)
+    assert step is not None
+    return replace(step, preselected=list(carried), unsure=False) if carried else step
+
+
+def _is_an_answer(target: Field, step: Step) -> bool:
+    """With nothing ticked, "none" is proposed only where it is likely, and where Enter would record it."""
+    return bool(step.preselected) or (not step.unsure and target.need is Need.OPTIONAL)
