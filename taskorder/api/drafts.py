@@ -40,11 +40,13 @@ class SentAnswer(FieldAnswer, allow_inf_nan=False):
     seconds: float | None = None
     replaces: Answer = None
     passed: bool = False
+    confidence: float | None = Field(None, ge=0, le=1)
+    check_weight: float | None = Field(None, ge=1, le=100, alias="checkWeight")
 
     def as_confirmation(self) -> Confirmation:
         provenance = Provenance.PASSED if self.passed else Provenance.CONFIRMED
         shown = (self.offered, self.preselected, self.seconds, self.replaces)
-        return Confirmation(self.token, self.field, self.answer, *shown, provenance)
+        return Confirmation(self.token, self.field, self.answer, *shown, provenance, self.confidence, self.check_weight)
 
 
 class Exchange(BaseModel):

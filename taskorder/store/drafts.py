@@ -46,6 +46,8 @@ class AnswerRow:
     preselected: list[int] = field(default_factory=list)
     seconds: float | None = None
     replaces: Chosen = None
+    confidence: float | None = None
+    check_weight: float | None = None
     provenance: Provenance = Provenance.CONFIRMED
 
 

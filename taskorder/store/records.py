@@ -1,22 +1,32 @@
 """Records, and their earlier versions."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from taskorder.errors import NotFoundError
 from taskorder.forms.form import Form
-from taskorder.forms.records import Cell
+from taskorder.forms.records import Cell, Provenance
 from taskorder.store import imports
 from taskorder.store.database import Transaction
 from taskorder.store.schema import drafts, earlier_versions, now, records, submissions
 from taskorder.store.searching import Indexer, Origin, Selection, condition, text_key_of
 
 _LARGEST_ID = 2**31 - 1
-_VERSIONED = ("version", "deleted", "author", "saved_at", "cells")
+_VERSIONED = ("version", "deleted", "author", "saved_at", "cells", "provenance")
+
+
+class CheckedStep(NamedTuple):
+    """A step that a person stopped at. Whether its ticks were right follows from the record as it stands."""
+
+    field_id: int
+    confidence: float
+    preselected: list[int]
+    weight: float
+    """How many steps it stands for: 1, or for a spot check 1 divided by the chance that it was picked."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,9 @@ class RecordRow:
     author: str | None
     saved_at: datetime
     cells: tuple[Cell, ...]
+    provenance: dict[int, Provenance]
+    """By field id, for the answers that were neither imported nor confirmed at their own step."""
+    checks: list[CheckedStep]
 
 
 _ROWS = sa.select(*(records.c[name] for name in RecordRow.__annotations__))
@@ -43,21 +56,37 @@ def imported_rows(
         yield shared | {"id": record_id, "origin": origin, "cells": cells, "search": indexer.search(cells)}
 
 
-def add_entered(transaction: Transaction, form_id: int, form: Form, cells: Sequence[Cell], author: str | None) -> int:
+def add_entered(
+    transaction: Transaction,
+    form_id: int,
+    form: Form,
+    cells: Sequence[Cell],
+    author: str | None,
+    provenance: Mapping[int, Provenance] | None = None,
+    checks: Sequence[CheckedStep] = (),
+) -> int:
     row = _content(form, cells) | {"form_id": form_id, "origin": Origin.ENTERED, "author": author}
+    row |= {"provenance": provenance or None, "checks": checks or None}
     if spare_id := imports.take_spare_id(transaction, form_id):
         row["id"] = spare_id
     return int(transaction.execute(records.insert().returning(records.c.id), row).scalar_one())
 
 
 def revise(
-    transaction: Transaction, form: Form, old: RecordRow, cells: Sequence[Cell], deleted: bool, author: str | None
+    transaction: Transaction,
+    form: Form,
+    old: RecordRow,
+    cells: Sequence[Cell],
+    deleted: bool,
+    author: str | None,
+    provenance: Mapping[int, Provenance] | None = None,
 ) -> None:
-    """Store the next version of a record, and keep the old one."""
+    """Store the next version of a record, and keep the old one. Its provenance stays unless another is given."""
     transaction.execute(
         earlier_versions.insert(), {"record_id": old.id} | {name: getattr(old, name) for name in _VERSIONED}
     )
     changes = {"version": old.version + 1, "deleted": deleted, "author": author, "saved_at": now()}
+    changes["provenance"] = (old.provenance if provenance is None else provenance) or None
     transaction.execute(records.update().filter_by(id=old.id).values(_content(form, cells) | changes))
 
 
@@ -79,7 +108,7 @@ def versions(transaction: Transaction, record: RecordRow) -> list[RecordRow]:
     """Oldest first."""
     query = sa.select(*(earlier_versions.c[name] for name in _VERSIONED)).filter_by(record_id=record.id)
     earlier = transaction.execute(query.order_by(earlier_versions.c.version))
-    return [*(_row((record.id, record.origin, *row)) for row in earlier), record]
+    return [*(_row((record.id, record.origin, *row, None)) for row in earlier), record]
 
 
 def count(transaction: Transaction, form_id: int, form: Form, selection: Selection) -> int:
@@ -137,6 +166,8 @@ def _content(form: Form, cells: Sequence[Cell]) -> dict[str, object]:
 
 
 def _row(row: Any) -> RecordRow:
-    record_id, origin, version, deleted, author, saved_at, cells = row[:7]
+    record_id, origin, version, deleted, author, saved_at, cells, provenance, checks = row[:9]
     as_tuples = tuple(tuple(cell) if isinstance(cell, list) else cell for cell in cells)
-    return RecordRow(record_id, Origin(origin), version, deleted, author, saved_at, as_tuples)
+    sources = {int(field_id): Provenance(each) for field_id, each in (provenance or {}).items()}
+    steps = [CheckedStep(*each) for each in checks or ()]
+    return RecordRow(record_id, Origin(origin), version, deleted, author, saved_at, as_tuples, sources, steps)

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0003"
+REVISION = "0004"
 
 
 class Moment(sa.TypeDecorator[datetime]):
@@ -116,6 +116,8 @@ records = sa.Table(
     sa.Column("text_key", sa.BigInteger),  # this and the next are derived from the cells: see searching.py
     sa.Column("search", sa.Text, nullable=False),
     sa.Column("cells", sa.JSON, nullable=False),  # by field id: text, a list of value ids, or null
+    sa.Column("provenance", sa.JSON(none_as_null=True)),  # by field id, where no person confirmed the answer
+    sa.Column("checks", sa.JSON(none_as_null=True)),
     sa.Index(None, "form_id", "deleted", "id", "origin"),
     sa.Index(None, "text_key"),
     sqlite_autoincrement=True,
@@ -130,6 +132,7 @@ earlier_versions = sa.Table(
     sa.Column("author", sa.Text),
     sa.Column("saved_at", Moment, nullable=False),
     sa.Column("cells", sa.JSON, nullable=False),
+    sa.Column("provenance", sa.JSON(none_as_null=True)),
 )
 
 models = sa.Table(
@@ -191,6 +194,8 @@ answers = sa.Table(
     sa.Column("answered_at", Moment, nullable=False, default=now),
     sa.Column("replaces", sa.JSON(none_as_null=True)),  # like chosen: what the person saw there before
     sa.Column("provenance", sa.Text, nullable=False, server_default="confirmed"),
+    sa.Column("confidence", sa.Float),  # in what was preselected
+    sa.Column("check_weight", sa.Float),  # null unless the step tested that confidence
     sa.UniqueConstraint("draft_id", "token"),
 )
 

@@ -51,6 +51,8 @@ class Confirmation:
     seconds: float | None = None
     replaces: Answer = None
     provenance: Provenance = Provenance.CONFIRMED
+    confidence: float | None = None
+    check_weight: float | None = None
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,13 @@ class Draft:
     def changed(self) -> dict[int, Answer]:
         """The answers that differ from its base."""
         return {at: each for at, each in self.answers.items() if not answers.same(each, self.base.get(at))}
+
+    @property
+    def provenance(self) -> dict[int, Provenance]:
+        """By field id, for the answers that no person has confirmed at their own step."""
+        latest = dict(self.record.provenance) if self.record else {}
+        latest |= {each.field_id: each.provenance for each in self.log}
+        return {field_id: each for field_id, each in latest.items() if each is not Provenance.CONFIRMED}
 
 
 def get(workspace: Workspace, key: Key) -> Draft:
@@ -213,5 +222,7 @@ def _as_row(form: Form, confirmation: Confirmation) -> AnswerRow:
         [value_id for value_id in map(field.value_id, confirmation.preselected) if value_id is not None],
         confirmation.seconds,
         answers.as_chosen(field, as_valid_answer(field, confirmation.replaces)),
+        confirmation.confidence,
+        confirmation.check_weight,
         confirmation.provenance,
     )

@@ -7,13 +7,14 @@ from itertools import zip_longest
 
 from taskorder.entry import Given, as_valid_answer
 from taskorder.errors import ConflictError, InputError, quoted
-from taskorder.forms.records import Answer
+from taskorder.forms.form import Form
+from taskorder.forms.records import Answer, Cell
 from taskorder.store import drafts as stored_drafts
 from taskorder.store import forms as stored_forms
 from taskorder.store import queue as stored_queue
 from taskorder.store import records as stored
 from taskorder.store.database import Transaction
-from taskorder.store.records import RecordRow
+from taskorder.store.records import CheckedStep, RecordRow
 from taskorder.workspace import Workspace, answers, drafts, forms, queue, walking
 from taskorder.workspace.drafts import Draft, Key
 from taskorder.workspace.forms import StoredForm
@@ -84,7 +85,7 @@ def submit(
         form = forms.load(workspace, transaction, form_id)
         given = {(field := form.form.field(name)).id: as_valid_answer(field, values[name]) for name in values}
         _check(given, answers.problems(form.form, given))
-        record_id = _add(transaction, form, given, author)
+        record_id = stored.add_entered(transaction, form.id, *_as_cells(transaction, form, given), author)
         if once_for is not None:
             stored.note_submission(transaction, form_id, key, digest, record_id)
     return record_id
@@ -103,7 +104,10 @@ def _store_draft(transaction: Transaction, draft: Draft, author: str | None) -> 
         record_id = draft.record.id
         version = _revise(transaction, draft, draft.record, author)
     elif row.queue_id is None or stored_queue.change(transaction, row.queue_id, row.id, done=True):
-        record_id = _add(transaction, draft.stored, draft.answers, author)
+        form, cells = _as_cells(transaction, draft.stored, draft.answers)
+        record_id = stored.add_entered(
+            transaction, draft.stored.id, form, cells, author, draft.provenance, _checks(draft)
+        )
         version = 1
     else:
         raise ConflictError(queue.CLAIM_LOST)
@@ -111,22 +115,32 @@ def _store_draft(transaction: Transaction, draft: Draft, author: str | None) -> 
     return record_id
 
 
-def _add(transaction: Transaction, form: StoredForm, given: Mapping[int, Answer], author: str | None) -> int:
+def _as_cells(transaction: Transaction, form: StoredForm, given: Mapping[int, Answer]) -> tuple[Form, tuple[Cell, ...]]:
     """New values join their lists only now, so an abandoned slip leaves no trace."""
     grown, cells = answers.as_cells(form.form, given)
     stored_forms.save(transaction, form.id, form.form, grown)
-    return stored.add_entered(transaction, form.id, grown, cells, author)
+    return grown, cells
+
+
+def _checks(draft: Draft) -> list[CheckedStep]:
+    """The first stop at each field, where that tested what was offered."""
+    steps = {
+        each.field_id: CheckedStep(each.field_id, each.confidence, each.preselected, each.check_weight)
+        for each in reversed(draft.log)
+        if each.confidence is not None and each.check_weight is not None
+    }
+    return [step for step in reversed(steps.values()) if draft.answers[step.field_id] is not None]
 
 
 def _revise(transaction: Transaction, draft: Draft, record: RecordRow, author: str | None) -> int:
     """Returns the record's version. Other cells stay as they are stored, so a merge of values can still be undone."""
-    if not (changed := draft.changed):
+    changed = draft.changed
+    if not changed and draft.provenance == record.provenance:
         return record.version
-    grown, new_cells = answers.as_cells(draft.form, draft.answers)
-    stored_forms.save(transaction, draft.stored.id, draft.form, grown)
+    grown, new_cells = _as_cells(transaction, draft.stored, draft.answers)
     pairs = zip_longest(record.cells, new_cells)
     cells = [new if field_id in changed else old for field_id, (old, new) in enumerate(pairs)]
-    stored.revise(transaction, grown, record, cells, False, author)
+    stored.revise(transaction, grown, record, cells, False, author, draft.provenance)
     return record.version + 1
 
 

@@ -5,10 +5,11 @@ import pytest
 from taskorder import TaskorderError
 from taskorder.entry import Suggestion
 from taskorder.forms import edits
+from taskorder.forms.records import Provenance
 from taskorder.store import schema
 from taskorder.workspace import drafts, forms, records, walking
 from taskorder.workspace.drafts import Confirmation, Key
-from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, key_of, save
+from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, key_of, reopen, save
 
 
 def table(workspace, which):
@@ -103,3 +104,20 @@ def test_a_bad_answer_stores_nothing(workspace):
     with pytest.raises(TaskorderError, match="nothing to save"):
         save(workspace, drafts.get(workspace, Key(REPAIRS, "a")))
     assert table(workspace, schema.drafts) == []
+
+
+def test_a_passed_answer_is_marked_until_a_person_confirms_it(workspace):
+    passed = Confirmation("t", CREW, ["Red"], provenance=Provenance.PASSED)
+    record_id = save(workspace, drafts.confirm(workspace, Key(REPAIRS, "a"), [passed]))
+    save(workspace, answer(workspace, reopen(workspace, record_id), {REPORT: "pump"}))
+    save(workspace, answer(workspace, reopen(workspace, record_id), {CREW: ["Red"]}))
+    marks = [each.provenance for each in records.versions(workspace, REPAIRS, record_id)]
+    assert marks == [{CREW: Provenance.PASSED}, {CREW: Provenance.PASSED}, {}]
+
+
+def test_a_record_keeps_the_first_check_of_each_field(workspace):
+    first = Confirmation("first", CREW, ["Red"], preselected=["Red"], confidence=0.9, check_weight=20)
+    again = Confirmation("again", CREW, ["Blue"], replaces=["Red"], confidence=0.5, check_weight=1)
+    draft = drafts.confirm(workspace, Key(REPAIRS, "a"), [first, again])
+    [row] = records.versions(workspace, REPAIRS, save(workspace, draft))
+    assert row.checks == [(CREW, 0.9, [draft.form.fields[CREW].value_id("Red")], 20)]
