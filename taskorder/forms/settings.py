@@ -28,6 +28,8 @@ class Settings:
     """The effort of unticking a wrong one."""
     adaptive: bool = False
     """Whether the Fill page may leave the fixed order."""
+    precision: float = 0.95
+    """The share of the answers that are passed as sure that must be exactly right."""
     unaided_share: float = 0.0
     """The share of records that are entered with no suggestions, for comparison."""
     retrain_after: int = 200

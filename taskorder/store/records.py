@@ -85,7 +85,7 @@ def revise(
     transaction.execute(
         earlier_versions.insert(), {"record_id": old.id} | {name: getattr(old, name) for name in _VERSIONED}
     )
-    changes = {"version": old.version + 1, "deleted": deleted, "author": author, "saved_at": now()}
+    changes: dict[str, object] = {"version": old.version + 1, "deleted": deleted, "author": author, "saved_at": now()}
     changes["provenance"] = (old.provenance if provenance is None else provenance) or None
     transaction.execute(records.update().filter_by(id=old.id).values(_content(form, cells) | changes))
 
