@@ -117,9 +117,11 @@ def _save_field(transaction: Transaction, form_id: int, old: Field | None, new: 
         transaction.execute(fields.insert().values(form_id=form_id, id=new.id, settings=settings))
     else:
         transaction.execute(fields.update().filter_by(form_id=form_id, id=new.id).values(settings=settings))
-    owner, known = {"form_id": form_id, "field_id": new.id}, old.values if old else ()
+    owner = {"form_id": form_id, "field_id": new.id}
+    known = old.values if old else ()
     for value_id, (before, label) in enumerate(zip(known, new.values, strict=False)):
         if label != before:
             transaction.execute(field_values.update().filter_by(**owner, id=value_id).values(label=label))
-    if added := [owner | {"id": value_id, "label": label} for value_id, label in enumerate(new.values)][len(known) :]:
+    numbered = enumerate(new.values[len(known) :], len(known))
+    if added := [owner | {"id": value_id, "label": label} for value_id, label in numbered]:
         transaction.execute(field_values.insert(), added)

@@ -128,7 +128,9 @@ def all_cells(
 ) -> tuple[list[int], list[tuple[Cell, ...]]]:
     """Ids and cells, oldest first."""
     query = sa.select(records.c.id, records.c.cells).where(condition(transaction, form_id, form, selection))
-    found, rows, shared = [], [], dict[Cell, Cell]()  # equal answers share one tuple, which saves most of the memory
+    found = []
+    rows = []
+    shared: dict[Cell, Cell] = {}  # equal answers share one tuple, which saves most of the memory
     for record_id, cells in transaction.execute(query.order_by(records.c.id), execution_options={"yield_per": 5_000}):
         found.append(record_id)
         rows.append(

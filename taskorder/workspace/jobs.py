@@ -119,53 +119,64 @@ def _is_running(workspace: Workspace, key: str, run: str) -> bool:
     return job is not None and job.run == run and job.state is State.RUNNING
 
 
+class _Worker:
+    """One run of a job, as its own process sees it."""
+
+    def __init__(self, workspace: Workspace, key: str, run: str) -> None:
+        self._workspace = workspace
+        self._key = key
+        self._run = run
+        self._latest: dict[str, object] = {}
+        self._finished = threading.Event()
+
+    def perform(self, task: str, arguments: dict[str, Any]) -> None:
+        for background in (self._beat, self._report):
+            threading.Thread(target=background, daemon=True).start()
+        try:
+            result = pkgutil.resolve_name(task)(self._workspace, self._note_progress, **arguments)
+        except TaskorderError as error:
+            self.end(state=State.FAILED, message=str(error))
+        else:
+            self.end(state=State.DONE, progress=1.0, message="", result=result)
+
+    def end(self, **changes: object) -> None:
+        with self._workspace.writing() as transaction:
+            self._finished.set()  # so that the process ends normally, and worker pools clean up
+            stored.update(transaction, self._key, self._run, **changes)
+        stored.stop_beating(self._workspace.database, self._run)
+
+    def _note_progress(self, share: float, activity: str) -> None:
+        self._latest = {"progress": float(share), "message": activity}
+
+    def _beat(self) -> None:
+        while not self._finished.wait(HEARTBEAT_SECONDS):
+            with suppress(StorageError):  # a database that is away is no reason to stop working
+                if not _is_running(self._workspace, self._key, self._run) and not self._finished.is_set():
+                    stored.stop_beating(self._workspace.database, self._run)
+                    os._exit(0)  # cancelled; the task may be deep in compiled code
+                stored.beat(self._workspace.database, self._key, self._run)
+
+    def _report(self) -> None:
+        """Store the progress when it changes. That needs the write lock, so it has a thread of its own."""
+        reported: dict[str, object] = {}
+        while not self._finished.wait(HEARTBEAT_SECONDS):
+            with suppress(StorageError):
+                if (latest := self._latest) != reported:
+                    _update(self._workspace, self._key, self._run, **latest)
+                    reported = latest
+
+
 def _work(url: str, key: str, run: str, task: str, arguments: dict[str, Any], niceness: int) -> None:
     if hasattr(os, "nice"):
         os.nice(niceness)
-    workspace = Workspace(url, create=False)
-    latest: dict[str, object] = {}
-    finished = threading.Event()
-
-    def beat() -> None:
-        while not finished.wait(HEARTBEAT_SECONDS):
-            with suppress(StorageError):  # a database that is away is no reason to stop working
-                if not _is_running(workspace, key, run) and not finished.is_set():
-                    stored.stop_beating(workspace.database, run)
-                    os._exit(0)  # cancelled; the task may be deep in compiled code
-                stored.beat(workspace.database, key, run)
-
-    def report() -> None:
-        """Progress needs the write lock, so it has a thread of its own."""
-        reported: dict[str, object] = {}
-        while not finished.wait(HEARTBEAT_SECONDS):
-            with suppress(StorageError):
-                if (current := dict(latest)) != reported:
-                    _update(workspace, key, run, **current)
-                    reported = current
-
-    def progress(share: float, activity: str) -> None:
-        latest.update(progress=float(share), message=activity)
-
-    def end(**changes: object) -> None:
-        with workspace.writing() as transaction:
-            finished.set()  # so that the process ends normally, and worker pools clean up
-            stored.update(transaction, key, run, **changes)
-        stored.stop_beating(workspace.database, run)
-
-    for background in (beat, report):
-        threading.Thread(target=background, daemon=True).start()
+    worker = _Worker(Workspace(url, create=False), key, run)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with turns.waiting_with(_PATIENCE):
-            try:
-                result = pkgutil.resolve_name(task)(workspace, progress, **arguments)
-            except TaskorderError as error:
-                end(state=State.FAILED, message=str(error))
-            else:
-                end(state=State.DONE, progress=1.0, message="", result=result)
+            worker.perform(task, arguments)
     except KeyboardInterrupt:
         with suppress(StorageError):
-            end(state=State.INTERRUPTED)
+            worker.end(state=State.INTERRUPTED)
         sys.exit(_INTERRUPTED)
 
 

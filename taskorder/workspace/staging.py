@@ -18,8 +18,8 @@ from taskorder.store.imports import OvertakenError, Reservation
 from taskorder.store.searching import Origin
 from taskorder.workspace import Workspace
 
-PIECE_ROWS = 500
-PIECE_CHARACTERS = 500_000
+PIECE_ROWS = 200
+PIECE_CHARACTERS = 200_000
 
 Moves = dict[int, dict[int, int]]
 """By field id, the values that need another id: for each old id, the new one."""
