@@ -55,7 +55,7 @@ export function recordSoFar(session) {
   return [
     element("h2.eyebrow", {}, "The record so far"),
     element("div.answers", {}, draft.places.slice(0, -1).map(row)),
-    hasProposals && element("p.legend", {}, proposalView(["Outlined"]), " answers are proposals. Nothing is kept until you save."),
+    hasProposals && element("p.legend", {}, proposalView(["Outlined"]), " answers are only proposed."),
     !draft.isBlank &&
       element(
         "div.links",

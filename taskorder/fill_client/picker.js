@@ -4,6 +4,7 @@ import { Search, searchKey, valueKey } from "./search.js";
 
 const MOST_RESULTS = 50;
 const MOST_NUMBERED = 9;
+const LEAST_SUGGESTED = 0.05;
 const FIRST_BROWSED = 200;
 const NONE_WORDS = ["0", "none"];
 
@@ -68,6 +69,12 @@ export class Picker {
   get explainable() {
     const row = this.rows[this.cursor ?? 0];
     return row?.probability > 0 ? row.label : undefined;
+  }
+
+  /** That value, unless it is only the first of several that are all unlikely. */
+  get currentSuggestion() {
+    const isOffered = this.cursor !== null || this.rows[0]?.probability >= LEAST_SUGGESTED;
+    return isOffered ? this.explainable : undefined;
   }
 
   /** What the person was shown, to be stored with their answer. */

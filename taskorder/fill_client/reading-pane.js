@@ -39,11 +39,12 @@ export class ReadingPane {
 
   /** Mark the words for the suggestion that the person is on. */
   follow() {
-    const value = this.#session.picker?.explainable;
+    const value = this.#session.picker?.currentSuggestion;
     if (this.#wanted?.value === value) return;
     const wanted = { value };
     this.#wanted = wanted;
     clearTimeout(this.#timer);
+    if (this.#legend.hasChildNodes()) this.#write([]);
     if (value === undefined || this.root.hidden) return;
     this.#timer = setTimeout(async () => {
       const words = await this.#session.wordsBehind(value);
@@ -64,6 +65,6 @@ export class ReadingPane {
       element("p.text", { dir: "auto" }, words.length ? pieces(draft.answers[id], words).map(marked) : draft.answers[id]),
     ]);
     fill(this.#texts, paragraphs);
-    fill(this.#legend, words.length > 0 && ["Marked words speak for ", element("bdi", {}, value)]);
+    fill(this.#legend, words.length > 0 && ["Marked words speak for ", element("strong", { dir: "auto" }, value)]);
   }
 }

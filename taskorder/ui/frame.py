@@ -15,12 +15,7 @@ from taskorder.workspace import Workspace, forms, people
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Person, Role
 
-# The server ends the page's connection, but what is on the screen would stay there.
-_LEAVE_WHEN_SIGNED_OUT = """<script>
-window.watchingSession ??= setInterval(async () => {
-  if ((await fetch("/ui/me").catch(() => null))?.status === 401) location.reload();
-}, 3000);
-</script>"""
+_SCRIPT = f"<script>{(STATIC / 'frame.js').read_text(encoding='utf-8')}</script>"
 
 
 def show(site: Site, pages: Sequence[tuple[st.Page, Role]]) -> None:
@@ -99,7 +94,7 @@ def _show_account() -> None:
     button = (
         f'<form method="post" action="/sign-out"><button>Sign out {html.escape(name)}</button></form>' if name else ""
     )
-    st.html(button + _LEAVE_WHEN_SIGNED_OUT, unsafe_allow_javascript=True, width="content")
+    st.html(button + _SCRIPT, unsafe_allow_javascript=True, width="content")
 
 
 def problem(message: str) -> None:
