@@ -30,6 +30,8 @@ class Provenance(StrEnum):
     """By a person at its own step."""
     PASSED = "passed"
     """Proposed with no stop, and then saved by a person who had it before them."""
+    CODED = "coded"
+    """Filled in with no one looking. It is never learned from, and checks nothing."""
 
 
 class Opening(NamedTuple):

@@ -42,6 +42,15 @@ class RecordRow:
     """By field id, for the answers that were neither imported nor confirmed at their own step."""
     checks: list[CheckedStep]
 
+    @property
+    def coded(self) -> list[int]:
+        """The ids of the fields whose answers no one has looked at."""
+        return sorted(field_id for field_id, each in self.provenance.items() if each is Provenance.CODED)
+
+    @property
+    def learnable_cells(self) -> tuple[Cell, ...]:
+        return tuple(_without_coded(self.cells, self.provenance))
+
 
 _ROWS = sa.select(*(records.c[name] for name in RecordRow.__annotations__))
 
@@ -127,11 +136,14 @@ def all_cells(
     transaction: Transaction, form_id: int, form: Form, selection: Selection
 ) -> tuple[list[int], list[tuple[Cell, ...]]]:
     """Ids and cells, oldest first."""
-    query = sa.select(records.c.id, records.c.cells).where(condition(transaction, form_id, form, selection))
+    query = sa.select(records.c.id, records.c.cells, records.c.provenance).order_by(records.c.id)
+    query = query.where(condition(transaction, form_id, form, selection))
     found = []
     rows = []
     shared: dict[Cell, Cell] = {}  # equal answers share one tuple, which saves most of the memory
-    for record_id, cells in transaction.execute(query.order_by(records.c.id), execution_options={"yield_per": 5_000}):
+    for record_id, cells, provenance in transaction.execute(query, execution_options={"yield_per": 5_000}):
+        if provenance and selection.blank_coded:
+            cells = _without_coded(cells, _provenance(provenance))
         found.append(record_id)
         rows.append(
             tuple(shared.setdefault(key := tuple(cell), key) if isinstance(cell, list) else cell for cell in cells)
@@ -170,6 +182,14 @@ def _content(form: Form, cells: Sequence[Cell]) -> dict[str, object]:
 def _row(row: Any) -> RecordRow:
     record_id, origin, version, deleted, author, saved_at, cells, provenance, checks = row[:9]
     as_tuples = tuple(tuple(cell) if isinstance(cell, list) else cell for cell in cells)
-    sources = {int(field_id): Provenance(each) for field_id, each in (provenance or {}).items()}
+    sources = _provenance(provenance)
     steps = [CheckedStep(*each) for each in checks or ()]
     return RecordRow(record_id, Origin(origin), version, deleted, author, saved_at, as_tuples, sources, steps)
+
+
+def _provenance(stored: Mapping[str, str] | None) -> dict[int, Provenance]:
+    return {int(field_id): Provenance(each) for field_id, each in (stored or {}).items()}
+
+
+def _without_coded(cells: Sequence[Cell], provenance: Mapping[int, Provenance]) -> list[Cell]:
+    return [None if provenance.get(field_id) is Provenance.CODED else cell for field_id, cell in enumerate(cells)]

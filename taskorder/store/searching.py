@@ -14,7 +14,7 @@ from enum import StrEnum
 import sqlalchemy as sa
 
 from taskorder.forms.form import Form, value_key
-from taskorder.forms.records import Cell, joined_text
+from taskorder.forms.records import Cell, Provenance, joined_text
 from taskorder.store import imports
 from taskorder.store.database import Transaction
 from taskorder.store.schema import records
@@ -28,6 +28,8 @@ _LONGEST_WORD = 1000
 class Origin(StrEnum):
     IMPORTED = "imported"
     ENTERED = "entered"
+    CODED = "coded"
+    """Saved from the queue with no one looking. It becomes an entered record when a person saves it."""
     EXAMPLE = "example"
     """Imported with a demo form, and kept from training for "Try an example"."""
 
@@ -42,6 +44,10 @@ class Selection:
     author: str | None = None
     since: datetime | None = None
     after_id: int = 0
+    only_coded: bool = False
+    """Only records with an answer that no one has looked at."""
+    blank_coded: bool = False
+    """Such answers are loaded as not answered."""
 
 
 class Indexer:
@@ -94,6 +100,8 @@ def condition(transaction: Transaction, form_id: int, form: Form, selection: Sel
         tests.append(sa.or_(sa.and_(*map(has, words)), *others))
     if selection.author is not None:
         tests.append(records.c.author == selection.author)
+    if selection.only_coded:
+        tests.append(sa.cast(records.c.provenance, sa.Text).contains(Provenance.CODED.value))
     if selection.since is not None:
         tests.append(records.c.saved_at >= selection.since)
     state = [records.c.deleted == selection.deleted, records.c.origin.in_(selection.origins)]

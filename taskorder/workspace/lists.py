@@ -29,7 +29,7 @@ def set_parent(workspace: Workspace, form_id: int, field_id: int, parent_id: int
         return
     under = {}
     if parent_id is not None:
-        history = records.load(workspace, form_id, records.EVERY)
+        history = records.load(workspace, form_id, records.BY_PEOPLE)
         under = dependent_lists.belonging(history, history.form.fields[parent_id], history.form.fields[field_id])
     forms.edit_field(workspace, form_id, field_id, lambda field: replace(field, parent=parent_id, under=under))
 

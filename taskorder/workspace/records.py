@@ -14,7 +14,10 @@ from taskorder.workspace import Workspace, answers, forms
 
 EVERY = Selection()
 ENTERED = Selection((Origin.ENTERED,))
-LEARNED_FROM = Selection((Origin.IMPORTED, Origin.ENTERED))
+SAVED_HERE = Selection((Origin.ENTERED, Origin.CODED))
+LEARNED_FROM = Selection((Origin.IMPORTED, Origin.ENTERED), blank_coded=True)
+BY_PEOPLE = Selection((Origin.IMPORTED, Origin.ENTERED, Origin.EXAMPLE), blank_coded=True)
+"""What is learned from, and a demo form's examples."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,10 @@ def with_ids(workspace: Workspace, form_id: int, record_ids: Collection[int]) ->
 
 def newest(workspace: Workspace, form_id: int, selection: Selection, most: int) -> Page:
     """`most` can be up to 30,000."""
-    return with_ids(workspace, form_id, ids(workspace, form_id, selection, most))
+    page = with_ids(workspace, form_id, ids(workspace, form_id, selection, most))
+    if selection.blank_coded and any(row.coded for row in page.rows):
+        return Page(page.rows, Records.from_rows(page.records.form, [row.learnable_cells for row in page.rows]))
+    return page
 
 
 def versions(workspace: Workspace, form_id: int, record_id: int) -> list[RecordRow]:

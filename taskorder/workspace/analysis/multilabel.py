@@ -89,7 +89,7 @@ def run_experiment(
 
     # A job ends without a word when cancelled. joblib's helper tidies up after it, and need not list what it found.
     sys.warnoptions.append("ignore:resource_tracker")
-    every = records.load(workspace, form_id, records.EVERY)
+    every = records.load(workspace, form_id, records.BY_PEOPLE)
     used = every.split(QUICK_RECORDS, seed=0)[1] if quick and len(every) > QUICK_RECORDS else every
     result = protocol.run(from_records(used, [used.form.fields[at] for at in label_fields]), progress=progress)
     test, tagger = result.test, result.tagger
