@@ -1,10 +1,10 @@
 """One record being filled."""
 
+import copy
 import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from numbers import Integral
 from typing import TypeAlias
 
@@ -12,11 +12,11 @@ import numpy as np
 
 from taskorder.errors import InputError
 from taskorder.forms import limits
-from taskorder.forms.form import Field, Form
-from taskorder.forms.records import Answer, Cell, Opening, joined_text
-from taskorder.models.model import Reading
+from taskorder.forms.form import Field, Form, Need
+from taskorder.forms.records import Answer, Cell, Opening, opening_of_row
 from taskorder.ordering.walk import Walk
 from taskorder.suggesting.suggester import Situation, Suggester
+from taskorder.suggesting.sureness import Bar
 
 Given: TypeAlias = str | float | Iterable[str | float] | None
 """An answer as a caller may give it: text, a value, a list of values, or None for not answered."""
@@ -29,6 +29,11 @@ class Suggestion:
     value: str
     probability: float
 
+    @property
+    def label(self) -> str:
+        """The value as a person should read it."""
+        return self.value
+
 
 @dataclass(frozen=True)
 class Step:
@@ -39,20 +44,26 @@ class Step:
     """The values that Enter would confirm, best first. They can reach beyond the suggestions."""
     unsure: bool = False
     """Nothing is ticked, though the answer is probably not "none"."""
+    confidence: float = 0.0
+    """The chance that the preselected values are exactly the answer."""
+    sure: bool = False
+    """At the precision that the entry was started with, this step needs no stop."""
 
 
 class Entry:
     """A record in progress, from `Assistant.start`. It holds only the answers that it is given."""
 
-    def __init__(self, suggester: Suggester, walk: Walk, known: Mapping[str, Given]) -> None:
+    def __init__(
+        self, suggester: Suggester, walk: Walk, known: Mapping[str, Given], precision: float | None = None
+    ) -> None:
         self._suggester = suggester
         self._form = suggester.form
         self._walk = walk
+        self._bar = Bar(math.inf) if precision is None else suggester.experience.sureness.bar(precision)
         self._answers: dict[str, Answer] = {}
         self._cells: list[Cell] = [None] * len(walk.choices)
         self._outdated: set[str] = set()
-        self._reading: Reading | None = None
-        self._situation: Situation | None = None
+        self._opening: Opening | None = None
         for name, given in known.items():
             self.answer(name, given)
             # A blank in the input is a field still to be asked. Only an empty list says "none".
@@ -61,7 +72,7 @@ class Entry:
                 del self._answers[name]
         self._outdated.clear()
         if any(field.name in self._answers for field in self._form.evidence_fields):
-            self._knowing_all_but(None)  # the text is read now, so that the first step is as quick as the rest
+            suggester.read_one(self._read())  # now, so that the first step is as quick as the rest
 
     @property
     def values(self) -> dict[str, Answer]:
@@ -78,53 +89,66 @@ class Entry:
 
     def suggest(self, field: str, k: int | None = 5) -> Step:
         """The `k` likeliest values of a field, given the text and all other answers. `k=None` ranks every value."""
-        target, suggester = self._form.field(field), self._suggester
+        target = self._form.field(field)
         if not target.is_choice:
             raise InputError(f'"{field}" is a {target.kind} field. Only fields picked from a list have suggestions.')
         if k is not None and (not isinstance(k, Integral) or k < 1):
             raise InputError(f"k is the number of suggestions: 1 or more, or None for all. It was {k!r}.")
-        position = suggester.layout.position(target.id)
-        situation = self._knowing_all_but(position)
-        probabilities = suggester.probabilities(situation, position)
-        ranked = np.argsort(-probabilities[0, :-1], kind="stable")
-        if target.retired or target.merged or target.parent is not None:
-            ranked = ranked[suggester.on_offer(situation.evidence, position)[0, ranked]]
-        ticked = ranked[suggester.ticks(probabilities, position)[0, ranked]]
-        shown = zip(ranked[:k].tolist(), probabilities[0, ranked[:k]].tolist(), strict=True)
+        position = self._suggester.layout.position(target.id)
+        others = [*self._cells[:position], None, *self._cells[position + 1 :]]
+        offer = self._suggester.offer(self._read(), others, position)
+        probabilities = offer.probabilities
+        ranked = np.argsort(-probabilities[:-1], kind="stable")
+        ranked = ranked[offer.on_offer[ranked]][:k]
+        shown = zip(ranked.tolist(), probabilities[ranked].tolist(), strict=True)
+        ticked = sorted(offer.ticked, key=lambda value: -probabilities[value])
+        may_pass = bool(ticked) or target.need is Need.OPTIONAL
         return Step(
             field,
             [Suggestion(target.values[value], probability) for value, probability in shown],
             [target.values[value] for value in ticked],
-            unsure=not len(ticked) and bool(probabilities[0, -1] < 0.5),
+            unsure=not ticked and bool(probabilities[-1] < 0.5),
+            confidence=offer.confidence,
+            sure=may_pass and self._bar.passes(target.id, offer.confidence),
         )
+
+    def proposals(self, k: int | None = 5) -> list[Step]:
+        """A step for each open field, in order, as if the ticks of the earlier ones were accepted. Nothing changes."""
+        trial = copy.copy(self)
+        trial._answers = dict(self._answers)
+        trial._cells = list(self._cells)
+        trial._outdated = set(self._outdated)
+        steps = []
+        while (step := trial.next(k)) is not None:
+            steps.append(step)
+            trial.answer(step.field, step.preselected)
+        return steps
 
     def answer(self, field: str, values: Given) -> None:
         """Set or change an answer. `[]` is "none" and None skips the field. New values are allowed."""
         target = self._form.field(field)
-        before, answer = self._answers.get(field), as_valid_answer(target, values)
-        self._answers[field], self._situation = answer, None
+        self._answers[field] = answer = as_valid_answer(target, values)
         if not target.is_choice:
-            self._reading = self._reading if answer == before else None
+            self._opening = None
             return
-        position, cell = self._suggester.layout.position(target.id), as_evidence(target, answer)
+        position = self._suggester.layout.position(target.id)
+        cell = as_evidence(target, answer)
         self._outdated.discard(field)
         if cell != self._cells[position]:
             self._cells[position] = cell
+            listed = _listed(target, cell)
             for child, own in zip(self._form.choice_fields, self._cells, strict=True):
                 if child.parent == target.id:
-                    fits = cell is None or not isinstance(own, tuple) or all(child.fits(each, cell) for each in own)
+                    fits = listed is None or all(child.fits(each, listed) for each in _listed(child, own) or ())
                     (self._outdated.discard if fits else self._outdated.add)(child.name)
 
-    def _knowing_all_but(self, position: int | None) -> Situation:
-        suggester = self._suggester
-        if self._reading is None:
-            self._reading = suggester.read_one(opening_of(self._form, self._answers))
-        if position is not None and self._cells[position] is not None:
-            others = [*self._cells[:position], None, *self._cells[position + 1 :]]
-            return suggester.situation(self._reading, suggester.layout.encode_rows([others]))
-        if self._situation is None:
-            self._situation = suggester.situation(self._reading, suggester.layout.encode_rows([self._cells]))
-        return self._situation
+    def _read(self) -> Opening:
+        if self._opening is None:
+            self._opening = opening_of(self._form, self._answers)
+        return self._opening
+
+    def _situation(self) -> Situation:
+        return self._suggester.situation_of(self._read(), self._cells)
 
 
 def walk_of(entry: Entry) -> Walk:
@@ -136,7 +160,7 @@ def next_field(entry: Entry, among: Iterable[int]) -> Field | None:
     fields = entry._form.fields
     settled = entry._answers.keys() - entry._outdated
     open_ids = {field_id for field_id in among if fields[field_id].name not in settled}
-    situation = None if entry._outdated else partial(entry._knowing_all_but, None)
+    situation = None if entry._outdated else entry._situation
     chosen = entry._walk.next_field(open_ids, situation)
     return None if chosen is None else fields[chosen]
 
@@ -147,16 +171,22 @@ def outdated(entry: Entry) -> frozenset[str]:
 
 
 def opening_of(form: Form, answers: Mapping[str, Answer]) -> Opening:
-    text, date = joined_text(answers.get(field.name) for field in form.evidence_fields), form.date_field
-    written = answers.get(date.name) if date else None
-    return Opening(text, date.moment(written) if date and isinstance(written, str) else None)
+    return opening_of_row(form, [answers.get(field.name) for field in form.fields])
 
 
 def as_evidence(field: Field, answer: Answer) -> tuple[int, ...] | None:
+    """The ids of the answer's values. One that is not on the list gets the id just beyond it."""
     if answer is None:
         return None
-    listed = tuple(value_id for label in answer if (value_id := field.value_id(label)) is not None)
-    return listed if listed or not answer else None  # new values alone tell the model nothing
+    return tuple(len(field.values) if value_id is None else value_id for value_id in map(field.value_id, answer))
+
+
+def _listed(field: Field, cell: Cell) -> tuple[int, ...] | None:
+    """A cell without its new values. None if it has no others, as they narrow no dependent list."""
+    if not isinstance(cell, tuple):
+        return None
+    listed = tuple(value_id for value_id in cell if value_id < len(field.values))
+    return listed if listed or not cell else None
 
 
 def as_valid_answer(field: Field, given: Given) -> Answer:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from taskorder import TaskorderError, f_optimal
-from taskorder.assistant import adapted
+from taskorder.assistant import adapted, suggester_of
 from taskorder.forms.settings import Settings, Ticking
 
 
@@ -57,7 +57,7 @@ def test_listed_values_take_the_lists_spelling(assistant):
 
 def test_what_is_ticked_follows_the_forms_settings(assistant):
     def step(**settings):
-        form = replace(assistant._form, settings=Settings(**settings))
+        form = replace(suggester_of(assistant).form, settings=Settings(**settings))
         entry = adapted(assistant, form, [form.field(name).id for name in assistant.order]).start()
         return entry.suggest("symptoms", k=None)
 

@@ -1,5 +1,6 @@
-"""Telling whether a cell is a number. The cells themselves are never changed, so 1.234 needs no decision."""
+"""Telling whether a cell is a number, and how large. The cells themselves are never changed."""
 
+import math
 import re
 from collections.abc import Collection
 
@@ -11,6 +12,8 @@ _WHOLE = r"\d+|\d{1,3}(?:[,. '’\u00a0\u202f]\d{3})+|\d\d?(?:,\d\d)+,\d{3}"
 _DIGITS = rf"(?:(?:{_WHOLE})(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?"
 _AMOUNT = rf"(?:{_CURRENCY}\s?[-−]?)?{_DIGITS}(?:\s?(?:%|{_CURRENCY}))?"
 _NUMBER = re.compile(rf"[-+−]? ?{_AMOUNT}|\({_AMOUNT}\)|{_AMOUNT}-")
+_FIGURE = re.compile(r"(?P<digits>(?:(?<!r)[.,])?\d(?:[\d.,'’\s]*\d)?)(?P<exponent>[eE][-+]?\d+)?")
+_LONGEST = 60
 _PADDED = re.compile(r"[^\d.,]*0\d")
 
 
@@ -20,6 +23,25 @@ def is_number(cell: str) -> bool:
     [True, True, True, True, False, False]
     """
     return _NUMBER.fullmatch(cell) is not None
+
+
+def amount_of(cell: str) -> float | None:
+    """None if it is no number. A lone mark before three digits, as in 1.234, is taken to group thousands.
+
+    >>> [amount_of(cell) for cell in ("1.234,50 €", "($12.00)", "1,234", "0.125", "1e-3", "n/a")]
+    [1234.5, -12.0, 1234.0, 0.125, 0.001, None]
+    """
+    found = _FIGURE.search(cell) if len(cell) <= _LONGEST and is_number(cell) else None
+    if found is None:
+        return None
+    *groups, last = re.split("[.,]", re.sub(r"[^\d.,]", "", found["digits"]))
+    whole = "".join(groups)
+    marks = set(found["digits"]) & {".", ","}
+    is_grouped = len(last) == 3 and len(marks) == 1 and whole.strip("0") and len(groups[0]) <= 3
+    digits = f"{whole}.{last}" if groups and not is_grouped else whole + last
+    size = float(digits + (found["exponent"] or ""))
+    is_negative = re.search("[-−(]", cell.replace(found[0], ""))
+    return (-size if is_negative else size) if math.isfinite(size) else None
 
 
 def is_quantity(cell: str) -> bool:

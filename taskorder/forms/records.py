@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from taskorder.forms.clues import clue_fields, clues_of
 from taskorder.forms.dates import certain_format
 from taskorder.forms.form import Field, Form, Kind
 from taskorder.runtime.arrays import Ints
@@ -39,6 +40,8 @@ class Opening(NamedTuple):
 
     text: str
     moment: datetime | None = None
+    clues: tuple[str, ...] = ()
+    """What its numbers and further dates say."""
 
 
 def as_answer(field: Field, cell: Cell) -> Answer:
@@ -52,6 +55,16 @@ def as_column(cells: Iterable[Cell]) -> Column:
 def joined_text(cells: Iterable[Cell | Answer]) -> str:
     """What a model reads of one record, given the cells of the form's evidence fields."""
     return "\n".join(cell for cell in cells if isinstance(cell, str))
+
+
+def opening_of_row(form: Form, row: Sequence[Cell | Answer]) -> Opening:
+    """`row` has a cell for each field."""
+    date = form.date_field
+    written = row[date.id] if date else None
+    moment = date.moment(written) if date and isinstance(written, str) else None
+    further = clue_fields(form)
+    clues = clues_of(further, [row[field.id] for field in further], moment)
+    return Opening(joined_text(row[field.id] for field in form.evidence_fields), moment, clues)
 
 
 def renumbered(column: Column, new_ids: dict[int, int]) -> Column:
@@ -115,7 +128,13 @@ class Records:
         return None
 
     def openings(self) -> list[Opening]:
-        return list(map(Opening, self.texts(), self.moments))
+        further = clue_fields(self.form)
+        if not further:
+            return list(map(Opening, self.texts(), self.moments))
+        rows = zip(*(self.columns[field.id] for field in further), strict=True)
+        moments = self.moments if self.form.date_field else [None] * len(self)
+        clues = (clues_of(further, cells, moment) for cells, moment in zip(rows, moments, strict=True))
+        return list(map(Opening, self.texts(), self.moments, clues))
 
     def take(self, positions: Ints) -> "Records":
         arrivals = None if self.arrivals is None else self.arrivals[positions]

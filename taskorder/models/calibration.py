@@ -1,19 +1,56 @@
 """What held-out records decide about the default model: how sure it may be, and how much precedents count."""
 
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.sparse import csr_array
 
+from taskorder.models.inputs import Inputs
+from taskorder.models.layout import Layout
+from taskorder.models.network import Network
+from taskorder.models.network_training import random_known
 from taskorder.models.precedents import VOTERS, Voters
 from taskorder.models.weights import activate
-from taskorder.runtime.arrays import Bools, Floats, Sparse, row_of_each_entry
+from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
 
 USUAL_COEFFICIENTS = np.array([-2, 3, 3, -1, 2, -2], np.float32)
 _WORTHWHILE_GAIN = 0.003
 _NEGLIGIBLE = 0.01
 _PERIODS = 4
+_ENOUGH_CASES = 3_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Held-out records, oldest first, each at a random step of a random order. Where they are few, each repeats."""
+
+    rows: Ints
+    repeats: int
+    evidence: Sparse
+    truth: Sparse
+
+    @classmethod
+    def draw(cls, layout: Layout, answers: Sparse, held_out: Ints, seed: int) -> "Cases":
+        repeats = int(np.clip(_ENOUGH_CASES // len(held_out), 1, 3))
+        rows = np.repeat(held_out, repeats)
+        known = random_known((len(rows), len(layout)), np.random.default_rng(seed))
+        return cls(rows, repeats, layout.reveal(answers[rows], known), layout.reveal(answers[rows], ~known))
+
+
+def with_temperatures(network: Network, inputs: Inputs, cases: Cases) -> tuple[Network, Floats]:
+    """The network with each field's temperature fitted, and its probabilities then, (cases, columns)."""
+    layout = network.layout
+    scores = list(map(network.scores(inputs)(cases.evidence), range(len(layout))))
+    inverse_temperatures = np.ones(len(layout), np.float32)
+    for field, is_target in enumerate(layout.answered(cases.truth).T):
+        cells = np.ix_(is_target, network.seen[layout.block(field)])
+        true = cases.truth[:, layout.block(field)].toarray()[cells]
+        single = layout.single[field]
+        inverse_temperatures[field] = best_inverse_temperature(*caught_up(scores[field][cells], true, single), single)
+    network = replace(network, inverse_temperatures=inverse_temperatures)
+    return network, np.hstack([network.probabilities(scores[field], field) for field in range(len(layout))])
 
 
 def caught_up(scores: Floats, truth: Floats, single: bool) -> tuple[Floats, Floats]:

@@ -1,23 +1,27 @@
-"""The default model: a network, and where they help, the votes of similar past records."""
+"""The default model: a network and, where they help, the votes of similar past records and a sentence encoder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from taskorder.forms.records import Opening
 from taskorder.models.archive import Parts, nested, within
-from taskorder.models.inputs import Reader
+from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
+from taskorder.models.meaning import Meaning
 from taskorder.models.model import Predictions, Reading
 from taskorder.models.network import Network
+from taskorder.models.novelty import Novelty
 from taskorder.models.precedents import Precedents
-from taskorder.runtime.arrays import Bools, Sparse
+from taskorder.runtime.arrays import Bools, Floats, Sparse
 
 
 @dataclass(frozen=True, eq=False)
 class DefaultModel:
     reader: Reader
     network: Network
-    precedents: Precedents | None
+    precedents: Precedents | None = None
+    novelty: Novelty | None = None
+    meaning: Meaning | None = None
     cutoffs: None = None
 
     @property
@@ -29,25 +33,53 @@ class DefaultModel:
         return self.network.seen
 
     def read(self, openings: Sequence[Opening]) -> Reading:
-        inputs, network = self.reader.read(openings), self.network
-        scores_given, voters = network.scores(inputs), self.precedents.voters(inputs.terms) if self.precedents else None
+        inputs = self.reader.read(openings)
+        readings = [(1.0, self.by_spelling(inputs))]
+        meaning = self.meaning
+        if meaning and meaning.weight and not meaning.reader.problem():
+            vectors = meaning.reader.vectors([opening.text for opening in openings])
+            by_meaning = meaning.network.read(meaning.reader.inputs(vectors, self.reader.further(inputs)))
+            readings = [(1 - meaning.weight, readings[0][1]), (meaning.weight, by_meaning)]
 
         def given(evidence: Sparse) -> Predictions:
-            scores = scores_given(evidence)
-            if voters is None:
-                return lambda field: network.probabilities(scores(field), field)
-            weights = voters.weights(voters.traits(evidence), voters.precedents.coefficients)
-            return lambda field: voters.vote(weights, network.probabilities(scores(field), field), field)
+            parts = [(weight, reading(evidence)) for weight, reading in readings]
+            return lambda field: self._mixed([weight * predictions(field) for weight, predictions in parts], field)
 
         return given
 
+    def by_spelling(self, inputs: Inputs) -> Reading:
+        reading = self.network.read(inputs)
+        if self.precedents is None:
+            return reading
+        voters = self.precedents.voters(inputs.terms)
+
+        def given(evidence: Sparse) -> Predictions:
+            predictions = reading(evidence)
+            weights = voters.weights(voters.traits(evidence), voters.precedents.coefficients)
+            return lambda field: voters.vote(weights, predictions(field), field)
+
+        return given
+
+    def _mixed(self, shares: list[Floats], field: int) -> Floats:
+        probabilities = sum(shares[1:], shares[0])
+        if self.novelty and self.layout.single[field]:
+            return self.novelty.leaving_room(probabilities, field)
+        return probabilities
+
     def to_parts(self) -> Parts:
-        precedents = nested("precedents", self.precedents.to_parts()) if self.precedents else {}
-        return {"kind": "default"} | self.reader.to_parts() | self.network.to_parts() | precedents
+        parts = {"kind": "default"} | self.reader.to_parts() | self.network.to_parts()
+        for name, part in (("precedents", self.precedents), ("novelty", self.novelty), ("meaning", self.meaning)):
+            parts |= nested(name, part.to_parts()) if part else {}
+        return parts
 
     @classmethod
     def from_parts(cls, parts: Parts) -> "DefaultModel":
-        network, precedents = Network.from_parts(parts), within("precedents", parts)
+        network = Network.from_parts(parts)
+        precedents, novelty, meaning = (within(name, parts) for name in ("precedents", "novelty", "meaning"))
         return cls(
-            Reader.from_parts(parts), network, Precedents.from_parts(network.layout, precedents) if precedents else None
+            Reader.from_parts(parts),
+            network,
+            Precedents.from_parts(network.layout, precedents) if precedents else None,
+            Novelty(**novelty) if novelty else None,
+            Meaning.from_parts(meaning) if meaning else None,
         )

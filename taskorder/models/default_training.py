@@ -12,26 +12,32 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from taskorder.forms.records import Records
-from taskorder.models.calibration import USUAL_COEFFICIENTS, best_coefficients, best_inverse_temperature, caught_up
+from taskorder.models import meaning_training
+from taskorder.models.calibration import USUAL_COEFFICIENTS, Cases, best_coefficients, with_temperatures
 from taskorder.models.default import DefaultModel
 from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
+from taskorder.models.meaning import Meaning
+from taskorder.models.meaning_training import MEANING_RECIPE
 from taskorder.models.network import Network
 from taskorder.models.network_training import (
     DEFAULT_RECIPE,
     TEXTLESS_RECIPE,
+    Hyperparameters,
     fit_in_two_steps,
     fit_network,
-    random_known,
 )
+from taskorder.models.novelty import Novelty
 from taskorder.models.precedents import MAX_PRECEDENTS, Precedents
+from taskorder.models.text import encoder
 from taskorder.models.text.similarity import SimilarityIndex
-from taskorder.runtime.arrays import Floats, Ints, Sparse
-from taskorder.runtime.progress import Progress, stage
+from taskorder.runtime.arrays import Floats, Ints
+from taskorder.runtime.progress import Progress, silent, stage
 
 ONE_NETWORK_FROM = 45_000
 """From so many records on, the held-out ones are too few to be worth a second training from the start."""
-_CALIBRATION_CASES = 3_000
+_YOUNG_INVERSE_TEMPERATURE = 0.8
+"""For a form with too few records to hold any out. It was chosen on samples of other forms."""
 _Result = TypeVar("_Result")
 
 
@@ -46,32 +52,99 @@ def fit_default(
     answers = layout.encode(records)
     everything = np.append(earlier, held_out)
     recipe = DEFAULT_RECIPE if len(reader.text) else TEXTLESS_RECIPE
-    cases = np.repeat(held_out, np.clip(_CALIBRATION_CASES // len(held_out), 1, 3))
-    learning = stage(progress, 0.1, 0.9)
+    cases = Cases.draw(layout, answers, held_out, seed)
+    reads_meaning = _reads_meaning(records)
+    learning = stage(progress, 0.1, 0.3 if reads_meaning else 0.9)
 
-    def precedents(rows: Ints) -> Precedents:
+    def model_of(network: Network, rows: Ints) -> DefaultModel:
         latest = rows[::-1][:MAX_PRECEDENTS]
-        return Precedents(layout, SimilarityIndex.of(inputs.terms[latest]), answers[latest], USUAL_COEFFICIENTS)
+        precedents = Precedents(layout, SimilarityIndex.of(inputs.terms[latest]), answers[latest], USUAL_COEFFICIENTS)
+        return DefaultModel(reader, network, precedents, Novelty.learn(layout, answers[rows], bool(len(reader.text))))
 
-    def fit(rows: Ints, report: Progress) -> tuple[Network, Precedents]:
-        return fit_network(layout, inputs, answers, rows, seed, report, recipe), precedents(rows)
+    def fit(rows: Ints, report: Progress) -> DefaultModel:
+        return model_of(fit_network(layout, inputs, answers, rows, seed, report, recipe), rows)
 
     if len(records) >= ONE_NETWORK_FROM:
         first, second = fit_in_two_steps(layout, inputs, answers, earlier, held_out, seed, learning, recipe)
-        trial = first, precedents(earlier)
-        kept = second, precedents(everything)
-        inverse_temperatures, coefficients = _calibrate(*trial, inputs.take(cases), answers[cases], seed)
+        trial = _calibrated(model_of(first, earlier), inputs, cases)
+        kept = model_of(second, everything)
     else:
         with _meanwhile(partial(fit, everything)) as other:
-            trial = fit(earlier, learning)
-            inverse_temperatures, coefficients = _calibrate(*trial, inputs.take(cases), answers[cases], seed)
+            trial = _calibrated(fit(earlier, learning), inputs, cases)
             kept = other.result()
+    kept = _with_calibration(
+        kept, trial.network.inverse_temperatures, trial.precedents.coefficients if trial.precedents else None
+    )
+    if not reads_meaning:
+        return kept, trial
+    latest = everything[-meaning_training.MOST_RECORDS :]
+    meanings = _meanings(trial, records.take(latest), inputs.take(latest), len(held_out), seed, stage(progress, 0.3, 1))
+    return replace(kept, meaning=meanings[0]), replace(trial, meaning=meanings[1])
 
-    def calibrated(network: Network, voters: Precedents) -> DefaultModel:
-        voting = None if coefficients is None else replace(voters, coefficients=coefficients)
-        return DefaultModel(reader, replace(network, inverse_temperatures=inverse_temperatures), voting)
 
-    return calibrated(*kept), calibrated(*trial)
+def fit_young(records: Records, seed: int, progress: Progress) -> DefaultModel:
+    """The model of a form with too few records to hold any out, or with none."""
+    layout = Layout.of(records.form)
+    reader = Reader.learn(records)
+    inputs = reader.read(records.openings())
+    answers = layout.encode(records)
+    inverse_temperatures = np.full(len(layout), _YOUNG_INVERSE_TEMPERATURE, np.float32)
+
+    def fit(inputs: Inputs, recipe: Hyperparameters) -> Network:
+        network = fit_network(layout, inputs, answers, np.arange(len(records)), seed, silent, recipe)
+        return replace(network, inverse_temperatures=inverse_temperatures)
+
+    model = DefaultModel(
+        reader, fit(inputs, DEFAULT_RECIPE), novelty=Novelty.learn(layout, answers, bool(len(reader.text)))
+    )
+    if not _reads_meaning(records):
+        return model
+    meaning_reader, own = meaning_training.read_meaning(records, reader.further(inputs), progress)
+    return replace(model, meaning=Meaning(meaning_reader, fit(own, MEANING_RECIPE), meaning_training.USUAL_WEIGHT))
+
+
+def _reads_meaning(records: Records) -> bool:
+    name = records.form.settings.encoder
+    return bool(name and records.form.evidence_fields and not encoder.problem_with(name))
+
+
+def _meanings(
+    trial: DefaultModel, records: Records, inputs: Inputs, held_out: int, seed: int, progress: Progress
+) -> tuple[Meaning, Meaning]:
+    """Of the model to keep, and of the trial model. The last `held_out` of the records are those that it never saw."""
+    layout = trial.layout
+    answers = layout.encode(records)
+    everything = np.arange(len(records))
+    reader, own = meaning_training.read_meaning(records, trial.reader.further(inputs), stage(progress, 0, 0.7))
+    cases = Cases.draw(layout, answers, everything[-held_out:], seed)
+
+    def fit(rows: Ints, report: Progress) -> Network:
+        return fit_network(layout, own, answers, rows, seed, report, MEANING_RECIPE)
+
+    with _meanwhile(partial(fit, everything)) as other:
+        network = fit(everything[:-held_out], stage(progress, 0.7, 1))
+        network, by_meaning = with_temperatures(network, own.take(cases.rows), cases)
+        predictions = trial.by_spelling(inputs.take(cases.rows))(cases.evidence)
+        by_spelling = np.hstack([predictions(field) for field in range(len(layout))])
+        weight = meaning_training.best_weight(network, by_meaning, by_spelling, cases)
+        kept = replace(other.result(), inverse_temperatures=network.inverse_temperatures)
+    return Meaning(reader, kept, weight), Meaning(reader, network, weight)
+
+
+def _calibrated(trial: DefaultModel, inputs: Inputs, cases: Cases) -> DefaultModel:
+    assert trial.precedents
+    own = inputs.take(cases.rows)
+    network, probabilities = with_temperatures(trial.network, own, cases)
+    coefficients = best_coefficients(trial.precedents.voters(own.terms), cases.evidence, cases.truth, probabilities)
+    return _with_calibration(trial, network.inverse_temperatures, coefficients)
+
+
+def _with_calibration(model: DefaultModel, inverse_temperatures: Floats, coefficients: Floats | None) -> DefaultModel:
+    """Without coefficients the precedents are dropped, as their votes do not help."""
+    assert model.precedents
+    precedents = None if coefficients is None else replace(model.precedents, coefficients=coefficients)
+    network = replace(model.network, inverse_temperatures=inverse_temperatures)
+    return replace(model, network=network, precedents=precedents)
 
 
 @contextmanager
@@ -88,22 +161,3 @@ def _meanwhile(work: Callable[[Progress], _Result]) -> Iterator[Future[_Result]]
             yield pool.submit(work, stop_if_abandoned)
         finally:
             abandoned.set()
-
-
-def _calibrate(
-    network: Network, precedents: Precedents, inputs: Inputs, answers: Sparse, seed: int
-) -> tuple[Floats, Floats | None]:
-    layout = network.layout
-    known = random_known((answers.shape[0], len(layout)), np.random.default_rng(seed))
-    evidence = layout.reveal(answers, known)
-    truth = layout.reveal(answers, ~known)
-    scores = list(map(network.scores(inputs)(evidence), range(len(layout))))
-    inverse_temperatures = np.ones(len(layout), np.float32)
-    for field, is_target in enumerate(layout.answered(truth).T):
-        cells = np.ix_(is_target, network.seen[layout.block(field)])
-        true = truth[:, layout.block(field)].toarray()[cells]
-        single = layout.single[field]
-        inverse_temperatures[field] = best_inverse_temperature(*caught_up(scores[field][cells], true, single), single)
-    network = replace(network, inverse_temperatures=inverse_temperatures)
-    probabilities = np.hstack([network.probabilities(scores[field], field) for field in range(len(layout))])
-    return inverse_temperatures, best_coefficients(precedents.voters(inputs.terms), evidence, truth, probabilities)

@@ -1,4 +1,4 @@
-"""Everything that the default model makes of a record's opening: its text, its date, and names in the text."""
+"""Everything that the default model makes of a record's opening: its text, date and clues, and names in the text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
+from taskorder.forms.clues import clue_fields
 from taskorder.forms.records import Opening, Records
 from taskorder.models.archive import Parts, nested, within
-from taskorder.models.text.features import TextFeatures, sample_of
+from taskorder.models.text.features import Terms, TextFeatures, sample_of
 from taskorder.models.text.mentions import Mentions
 from taskorder.models.text.words import Words
 from taskorder.runtime.arrays import Floats, Ints, Sparse
@@ -16,6 +17,8 @@ from taskorder.runtime.arrays import Floats, Ints, Sparse
 _AT_ONCE = 20_000
 _YEAR = 365 * 24 * 3600
 _DATE_STRENGTH = 0.3
+_CLUE_STRENGTH = 0.3
+_MOST_CLUES = 2_000
 # Habits drift. Marking how late a record is lets new ones follow the latest habits, and still learn from old ones.
 _ERAS = (0.25, 0.5, 0.75, 0.88, 0.94)
 
@@ -23,7 +26,7 @@ _ERAS = (0.25, 0.5, 0.75, 0.88, 0.94)
 @dataclass(frozen=True, eq=False)
 class Inputs:
     terms: Sparse
-    """(records, features): those of the text, then those of the date."""
+    """(records, features): those of the text, then those of the date, then its clues."""
     mentions: Sparse
     """(records, columns)"""
 
@@ -38,16 +41,20 @@ class Reader:
     eras: Floats
     """When each era of the training records begins, in seconds. Empty if they have no dates."""
     seasonal: bool
+    clues: Terms
 
     @classmethod
     def learn(cls, records: Records) -> "Reader":
-        sample, seconds = sample_of(records.texts()), [moment.timestamp() for moment in records.moments if moment]
+        sample = sample_of(records.texts())
+        seconds = [moment.timestamp() for moment in records.moments if moment]
+        clues = (opening.clues for opening in records.openings()) if clue_fields(records.form) else ()
         eras = np.quantile(seconds, _ERAS) if len(set(seconds)) > 1 else np.zeros(0)
         return cls(
             TextFeatures.learn_from(sample),
             Mentions.learn(records.form, sample),
             eras,
             bool(seconds) and max(seconds) - min(seconds) > _YEAR,
+            Terms.learn(clues, len(records), at_least=3, most=_MOST_CLUES),
         )
 
     def read(self, openings: Sequence[Opening]) -> Inputs:
@@ -60,12 +67,20 @@ class Reader:
         terms = self.text.of_words(words)
         if len(self.eras):
             terms = hstack([terms, self._dates(openings)], "csr")
+        if self.clues.names:
+            clues = self.clues.count(opening.clues for opening in openings)
+            terms = hstack([terms, clues * np.float32(_CLUE_STRENGTH)], "csr")
         return Inputs(terms, self.mentions.of_words(words))
+
+    def further(self, inputs: Inputs) -> Sparse:
+        """The terms that are not of the text."""
+        return inputs.terms[:, len(self.text) :]
 
     def _dates(self, openings: Sequence[Opening]) -> Sparse:
         """A record without a date is taken for a new one, of no particular season."""
-        seconds = np.array([moment.timestamp() if moment else np.inf for _, moment in openings])[:, None]
-        months = np.array([moment.month % 12 if moment and self.seasonal else -1 for _, moment in openings])[:, None]
+        moments = [opening.moment for opening in openings]
+        seconds = np.array([moment.timestamp() if moment else np.inf for moment in moments])[:, None]
+        months = np.array([moment.month % 12 if moment and self.seasonal else -1 for moment in moments])[:, None]
         marks = [months == np.arange(12), months // 3 == np.arange(4), seconds >= self.eras, seconds < self.eras[:3]]
         return csr_array(np.hstack(marks) * np.float32(_DATE_STRENGTH))
 
@@ -73,14 +88,17 @@ class Reader:
         return (
             self.text.to_parts()
             | nested("mentions", self.mentions.to_parts())
+            | nested("clues", self.clues.to_parts())
             | {"eras": self.eras, "seasonal": self.seasonal}
         )
 
     @classmethod
     def from_parts(cls, parts: Parts) -> "Reader":
+        clues = within("clues", parts)  # format 1 has none
         return cls(
             TextFeatures.from_parts(parts),
             Mentions.from_parts(within("mentions", parts)),
             parts["eras"],
             parts["seasonal"],
+            Terms.from_parts(clues) if clues else Terms([], np.zeros(0)),
         )

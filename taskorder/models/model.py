@@ -5,17 +5,22 @@ work on its text, and its open fields can share the work on its answers.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Protocol, TypeAlias
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from taskorder.forms.records import Opening
 from taskorder.models.archive import Parts
 from taskorder.models.layout import Layout
 from taskorder.runtime.arrays import Bools, Floats, Sparse
 
+if TYPE_CHECKING:
+    from taskorder.models.meaning import Meaning
+    from taskorder.models.novelty import Novelty
+
 Predictions: TypeAlias = Callable[[int], Floats]
 """From a field that is still open to probabilities (records, values + 1). The last is that of "none".
 
-A value that training never saw has the probability 0, and every other value has more.
+A value that training never saw has the probability 0, and every other value has more. What a single-valued
+field's probabilities leave of 1 is the chance of such a value.
 """
 
 Reading: TypeAlias = Callable[[Sparse], Predictions]
@@ -33,6 +38,14 @@ class Model(Protocol):
     @property
     def cutoffs(self) -> Floats | None:
         """(columns,) For a model that makes its own decisions: the probability above which a value is ticked."""
+
+    @property
+    def novelty(self) -> "Novelty | None":
+        """What the model knows about values that it never saw."""
+
+    @property
+    def meaning(self) -> "Meaning | None":
+        """The part that uses a sentence encoder."""
 
     def read(self, openings: Sequence[Opening]) -> Reading: ...
 

@@ -39,7 +39,7 @@ class Network:
     """(fields,) A factor on each field's scores that makes its probabilities honest on held-out records."""
 
     def scores(self, inputs: Inputs) -> Reading:
-        """Like a model's `read`, but before temperature scaling and activation."""
+        """Like `read`, but before temperature scaling and activation."""
         hidden, layout = len(self.hidden_bias), self.layout
         from_opening = self.term_weights.applied_to(inputs.terms)
         from_opening[:, :hidden] += self.hidden_bias
@@ -62,6 +62,15 @@ class Network:
                 return scores
 
             return of
+
+        return given
+
+    def read(self, inputs: Inputs) -> Reading:
+        scores_given = self.scores(inputs)
+
+        def given(evidence: Sparse) -> Predictions:
+            scores = scores_given(evidence)
+            return lambda field: self.probabilities(scores(field), field)
 
         return given
 

@@ -40,6 +40,7 @@ class Hyperparameters:
 
     def epochs(self, records: int) -> int:
         """Small tables need many passes, and large ones few."""
+        records = max(records, 1)
         return int(np.clip(min(round(1950 / records**0.5), 1_000_000 // records), 2, 30))
 
     def batches(self, records: int) -> int:
@@ -148,7 +149,7 @@ class _Learner:
     ) -> None:
         """`rate_scale` multiplies every learning rate. The rates fall to nothing over the second half."""
         batches = self.recipe.batches(len(rows))
-        for epoch in range(epochs):
+        for epoch in range(epochs if len(rows) else 0):
             for number, batch in enumerate(np.array_split(self.rng.permutation(rows), batches)):
                 done = (epoch + number / batches) / epochs
                 progress(done, "Learning from past records")

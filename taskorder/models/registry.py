@@ -8,13 +8,13 @@ from taskorder.forms.records import Records
 from taskorder.forms.settings import ModelName
 from taskorder.models.archive import Parts
 from taskorder.models.default import DefaultModel
-from taskorder.models.linear import LinearModel, fit_most_frequent
+from taskorder.models.linear import LinearModel
 from taskorder.models.model import Model
 from taskorder.runtime.arrays import Ints
 from taskorder.runtime.progress import Progress, silent, stage
 
 FEWEST_TO_HOLD_OUT_FROM = 20
-"""With fewer records nothing can be tested, so the model is that of the values used most."""
+"""With fewer records nothing can be tested, so a form keeps its own order."""
 MAX_HELD_OUT = 3_000
 
 
@@ -33,10 +33,16 @@ class Backend:
     """The function that fits the model, as "module:name". It takes the records, a seed and a progress callback."""
     makes_trial: bool = False
     """The function also takes the earlier and the held-out positions, and returns the trial model as well."""
+    young_trainer: str = "taskorder.models.linear:fit_most_frequent"
+    """The function for a form with too few records to hold any out."""
 
 
 BACKENDS = {
-    ModelName.DEFAULT: Backend("taskorder.models.default_training:fit_default", makes_trial=True),
+    ModelName.DEFAULT: Backend(
+        "taskorder.models.default_training:fit_default",
+        makes_trial=True,
+        young_trainer="taskorder.models.default_training:fit_young",
+    ),
     ModelName.SVM: Backend("taskorder.models.linear_training:fit_svm"),
     ModelName.TEXT_ONLY: Backend("taskorder.models.linear_training:fit_text_only"),
     ModelName.MOST_FREQUENT: Backend("taskorder.models.linear:fit_most_frequent"),
@@ -55,9 +61,9 @@ def fit(name: ModelName, records: Records, seed: int, progress: Progress = silen
 def fit_with_trial(
     name: ModelName, records: Records, seed: int, progress: Progress = silent
 ) -> tuple[Model, Trial | None]:
-    if len(records) < FEWEST_TO_HOLD_OUT_FROM:
-        return fit_most_frequent(records), None
     backend = BACKENDS[name]
+    if len(records) < FEWEST_TO_HOLD_OUT_FROM:
+        return resolve_name(backend.young_trainer)(records, seed, progress), None
     earlier, held_out = records.split_positions(min(len(records) // 5, MAX_HELD_OUT), seed)
     if backend.makes_trial:
         kept, tried = resolve_name(backend.trainer)(records, seed, progress, earlier, held_out)

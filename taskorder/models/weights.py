@@ -23,6 +23,15 @@ def activate(scores: Floats, single: bool) -> Floats:
     return odds
 
 
+def reweighted(probabilities: Floats, factors: Floats, single: bool) -> Floats:
+    """One field's probabilities with their odds multiplied. What they leave to no listed value keeps its odds."""
+    scaled = probabilities * factors
+    if single:
+        rest = np.maximum(1 - probabilities.sum(axis=1, keepdims=True), 1e-5)
+        return np.asarray(scaled / (scaled.sum(axis=1, keepdims=True) + rest))
+    return np.asarray(scaled / (scaled + np.maximum(1 - probabilities, 1e-5)))
+
+
 @dataclass(frozen=True, eq=False)
 class CompactWeights:
     """A large matrix at one byte a weight, with a scale for each row."""

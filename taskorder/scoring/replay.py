@@ -3,7 +3,7 @@
 At each field the model sees the text and the true answers to earlier fields, just as with `Entry`.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,9 +12,10 @@ from scipy.sparse import csr_array
 
 from taskorder.forms.records import Records
 from taskorder.models.layout import Layout
-from taskorder.models.model import Model, Reading
+from taskorder.models.model import Model
 from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, keep_entries, row_of_each_entry
-from taskorder.suggesting.suggester import Situation, Suggester
+from taskorder.suggesting.suggester import Context, Situation, Suggester
+from taskorder.suggesting.sureness import confidences
 
 _RECORDS_AT_ONCE = 1024
 
@@ -71,14 +72,14 @@ class Batch:
 
     suggester: Suggester
     rows: slice
-    reading: Reading
+    context: Context
     answers: Sparse
 
     def knowing(self, known: Bools) -> Situation:
         """`known` is (fields,) for all of them, or (records, fields)."""
         layout = self.suggester.layout
         known = np.broadcast_to(known, (self.answers.shape[0], len(layout)))
-        return self.suggester.situation(self.reading, layout.reveal(self.answers, known))
+        return self.suggester.situation(self.context, layout.reveal(self.answers, known))
 
 
 class Replayer:
@@ -89,7 +90,8 @@ class Replayer:
         self.layout = self.suggester.layout
         openings, answers = records.openings(), self.layout.encode(records)
         parts = (slice(start, start + _RECORDS_AT_ONCE) for start in range(0, len(records), _RECORDS_AT_ONCE))
-        self.batches = [Batch(self.suggester, rows, model.read(openings[rows]), answers[rows]) for rows in parts]
+        read = self.suggester.read
+        self.batches = [Batch(self.suggester, rows, read(openings[rows]), answers[rows]) for rows in parts]
         self.answered = self.layout.answered(answers)
         self._truth = keep_entries(answers, self.layout.is_value[answers.indices])
         self._truth.sort_indices()
@@ -120,6 +122,21 @@ class Replayer:
         """Each field as if it came after all the others."""
         others = ~np.eye(len(self.layout), dtype=bool)
         return self._score(lambda batch: enumerate(map(batch.knowing, others)))
+
+    def checks(self, order: Sequence[int]) -> Floats:
+        """(checks, 4) Every answer as a `Check` of what was offered in this order, record after record."""
+        layout = self.layout
+        ranks = np.argsort(order)
+        checks = np.ones((*self.answered.shape, 4))
+        checks[:, :, 0] = layout.field_ids
+        for batch in self.batches:
+            for field in range(len(layout)):
+                probabilities = self.suggester.probabilities(batch.knowing(ranks < ranks[field]), field)
+                ticked = self.suggester.ticks(probabilities, field)
+                true = batch.answers[:, layout.block(field)].toarray()[:, :-1] > 0
+                checks[batch.rows, field, 1] = confidences(probabilities, ticked, layout.single[field])
+                checks[batch.rows, field, 2] = (ticked == true).all(axis=1)
+        return checks[self.answered]
 
     def _score(self, situations: Callable[[Batch], Iterable[tuple[int, Situation]]]) -> Replay:
         truth, layout = self._truth, self.layout

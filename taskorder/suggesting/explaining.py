@@ -28,7 +28,7 @@ def grounds(suggester: Suggester, opening: Opening, cells: list[Cell], field: in
     """`cells` has one for each choice field. It, `field` and the result all count among those fields."""
 
     def log_odds(openings: list[Opening], rows: list[list[Cell]]) -> Floats:
-        situation = suggester.situation(suggester.model.read(openings), suggester.layout.encode_rows(rows))
+        situation = suggester.situation(suggester.read(openings), suggester.layout.encode_rows(rows))
         return np.asarray(
             logit(suggester.probabilities(situation, field)[:, value_id].astype(float).clip(1e-9, 1 - 1e-9))
         )

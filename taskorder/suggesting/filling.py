@@ -64,7 +64,7 @@ def fill_table(
             cells[:] = map(_as_json, cells, answers)
 
     filled: list[dict[str, float]] = [{} for _ in range(len(records))]
-    with_new_values = Suggester(records.form, suggester.model)
+    with_new_values = Suggester(records.form, suggester.model, suggester.experience)
     for row, field, values, confidence in guesses(with_new_values, records, threshold, progress):
         cells = columns[titles[field.id]]
         if not (cells[row] or "").strip():  # a "?" that someone wrote stays
@@ -84,7 +84,7 @@ def guesses(
     answers = suggester.layout.encode(records)
 
     def guess(rows: slice) -> list[FilledCell]:
-        situation = suggester.situation(suggester.model.read(openings[rows]), answers[rows])
+        situation = suggester.situation(suggester.read(openings[rows]), answers[rows])
         return list(_guesses_in(suggester, situation, rows.start, threshold))
 
     batches = threads.batches(len(records), _AT_ONCE)

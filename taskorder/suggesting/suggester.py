@@ -1,77 +1,216 @@
 """A model's suggestions for its form as that is now. Filling a record and replaying one both go through here."""
 
+import copy
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from taskorder.forms.form import Form
-from taskorder.forms.records import Opening
+from taskorder.forms.records import Cell, Opening
 from taskorder.forms.settings import Ticking
 from taskorder.models.layout import Layout
 from taskorder.models.model import Model, Predictions, Reading
-from taskorder.runtime.arrays import Bools, Floats, Sparse, row_of_each_entry
+from taskorder.models.registry import FEWEST_TO_HOLD_OUT_FROM
+from taskorder.runtime.arrays import Bools, Floats, Sparse, keep_entries, row_of_each_entry
+from taskorder.suggesting.experience import Experience
 from taskorder.suggesting.f_optimal import f_optimal
+from taskorder.suggesting.habits import HABIT_HOLDS
+from taskorder.suggesting.online import OnlineLayer
+from taskorder.suggesting.sureness import confidences
+from taskorder.suggesting.unused import UnusedValues
 
 _F1_CANDIDATES = 50
-_OPEN_RECORDS = 128
+_MOST_KEPT = 512
+_Kept = TypeVar("_Kept")
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """Records whose openings have been read."""
+
+    reading: Reading
+    habits: list[dict[int, list[int]]]
+    name_fits: Floats | None
+    text_likeness: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
 class Situation:
     """Records at some step."""
 
+    context: Context
     evidence: Sparse
     predictions: Predictions
+    is_new: Bools
+    """(records, fields) The answers that consist of values that training never saw."""
+    answer_likeness: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    """What one record is offered for one field."""
+
+    expected: Floats
+    """(values + 1,) The trained model's probabilities, with "none" last."""
+    probabilities: Floats
+    """The same after all that has been learned since."""
+    on_offer: Bools
+    ticked: list[int]
+    confidence: float
+    """The chance that the ticked values are exactly the answer."""
 
 
 class Suggester:
-    """Since training, the form may have gained fields and values, and merged or retired some."""
+    """Since training, the form may have gained fields and values, and merged or retired some.
 
-    def __init__(self, form: Form, model: Model) -> None:
-        self.form, self.model, self.layout = form, model, Layout.of(form)
+    What a suggester offers never changes, so threads may share one. Learning makes a new one.
+    """
+
+    def __init__(self, form: Form, model: Model, experience: Experience | None = None) -> None:
+        self.form = form
+        self.model = model
+        self.layout = Layout.of(form)
+        self.experience = experience or Experience()
         self._fields = form.choice_fields
-        self._readings: dict[Opening, Reading] = {}
+        self._kept: dict[Hashable, Any] = {}
         self._trained = {int(field_id): position for position, field_id in enumerate(model.layout.field_ids)}
         unchanged = np.array_equal(self.layout.sizes, model.layout.sizes) and not any(f.merged for f in self._fields)
         self._from_model = None if unchanged else self._column_map()
+        self._seen: Bools = model.seen if self._from_model is None else model.seen @ self._from_model > 0
+        # Without an encoder, names are worth their noise only while there is little else to go by.
+        by_name = model.meaning or (model.novelty and model.novelty.records < FEWEST_TO_HOLD_OUT_FROM)
+        self._unused = UnusedValues(form, model, self._seen) if by_name else None
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_readings": {}}  # they cannot be sent to another process
+        return vars(self) | {"_kept": {}}  # readings cannot be sent to another process
 
-    def read_one(self, opening: Opening) -> Reading:
-        """A server makes a new entry for each answer, and reading the text again would be most of its work."""
-        if (reading := self._readings.get(opening)) is None:
-            if len(self._readings) >= _OPEN_RECORDS:
-                self._readings = {}
-            reading = self._readings[opening] = self.model.read([opening])
-        return reading
+    def knowing(self, experience: Experience) -> "Suggester":
+        """The same form and model with another experience."""
+        other = copy.copy(self)
+        other.experience = experience
+        other._kept = {}
+        vars(other).pop("_online", None)
+        return other
 
-    def situation(self, reading: Reading, evidence: Sparse) -> Situation:
+    def read(self, openings: Sequence[Opening]) -> Context:
+        texts = [opening.text for opening in openings]
+        return Context(
+            self.model.read(openings),
+            [self.experience.habits(self.form, text) for text in texts],
+            self._unused.fits(texts) if self._unused else None,
+            self._online.text_likeness(openings) if self._online else None,
+        )
+
+    def read_one(self, opening: Opening) -> Context:
+        return self._keep(opening, lambda: self.read([opening]))
+
+    def situation(self, context: Context, evidence: Sparse, unlisted: Bools | None = None) -> Situation:
+        """`unlisted` (records, fields) marks answers that consist of values that are not on the form's lists."""
         in_model = evidence if self._from_model is None else evidence @ self._to_model
-        return Situation(evidence, reading(in_model))
+        is_new = np.zeros((evidence.shape[0], len(self.layout)), bool) if unlisted is None else unlisted.copy()
+        is_known = (self._seen | ~self.layout.is_value)[evidence.indices]
+        if not is_known.all():
+            is_new |= self.layout.answered(evidence) & ~self.layout.answered(keep_entries(evidence, is_known))
+        likeness = self._online.answer_likeness(evidence) if self._online else None
+        return Situation(context, evidence, context.reading(in_model), is_new, likeness)
+
+    def situation_of(self, opening: Opening, cells: Sequence[Cell]) -> Situation:
+        """Of one record. `cells` has one for each choice field, in which an id beyond the list is a new value."""
+        known = self._with_new_values_alike(cells)
+
+        def made() -> Situation:
+            sizes = self.layout.sizes.tolist()
+            unlisted = np.array([[cell == (size,) for cell, size in zip(known, sizes, strict=True)]])
+            context = self.read_one(opening)
+            return self.situation(context, self.layout.encode_rows([known]), unlisted)
+
+        return self._keep((opening, known), made)
+
+    def offer(self, opening: Opening, cells: Sequence[Cell], field: int) -> Offer:
+        """For one record, given its other answers. The field's own cell must be None."""
+
+        def made() -> Offer:
+            situation = self.situation_of(opening, cells)
+            expected = self.expected(situation, field)
+            probabilities = self._learned(expected, situation, field)
+            on_offer = self.on_offer(situation.evidence, field)[0]
+            ticked = self.ticks(probabilities, field)
+            habit = situation.context.habits[0].get(self._fields[field].id)
+            if habit is not None and on_offer[habit].all():  # whatever the costs of a tick are
+                ticked[0] = np.isin(np.arange(len(on_offer)), habit)
+            [confidence] = confidences(probabilities, ticked, self.layout.single[field]).tolist()
+            return Offer(expected[0], probabilities[0], on_offer, np.flatnonzero(ticked).tolist(), confidence)
+
+        return self._keep((opening, self._with_new_values_alike(cells), field), made)
 
     def probabilities(self, situation: Situation, field: int) -> Floats:
         """(records, values + 1), "none" last. A value that is not on offer has 0."""
+        return self._learned(self.expected(situation, field), situation, field)
+
+    def expected(self, situation: Situation, field: int) -> Floats:
+        """The same by the trained model alone."""
         target = self._fields[field]
         if (trained := self._trained.get(target.id)) is None:
             return np.zeros((situation.evidence.shape[0], len(target.values) + 1), np.float32)
         probabilities = situation.predictions(trained)
+        novelty = self.model.novelty
+        if novelty:
+            probabilities = novelty.beside_new(probabilities, situation.is_new, self.model.layout, trained)
         if self._from_model is not None:
-            carried = self._from_model[self.model.layout.block(trained), self.layout.block(field)]
-            probabilities = np.minimum(probabilities @ carried, 1)
+            probabilities = np.minimum(probabilities @ self._carried[trained], 1)
         if target.retired or target.parent is not None:
+            room = (1 - probabilities.sum(axis=1, keepdims=True)).clip(0) if novelty else 0
             probabilities[:, :-1] *= self.on_offer(situation.evidence, field)
             if self.layout.single[field]:
-                probabilities /= probabilities.sum(axis=1, keepdims=True).clip(1e-30)
+                probabilities /= (probabilities.sum(axis=1, keepdims=True) + room).clip(1e-30)
         return probabilities
+
+    def _learned(self, expected: Floats, situation: Situation, field: int) -> Floats:
+        """The model's probabilities with unused values, the latest records and habits taken in, in that order."""
+        context = situation.context
+        target = self._fields[field]
+        habits = {row: each[target.id] for row, each in enumerate(context.habits) if target.id in each}
+        if not (self._unused or self._online or habits):
+            return expected
+        probabilities = expected.copy()
+        if self._unused and context.name_fits is not None:
+            probabilities = self._unused.added_to(probabilities, context.name_fits, field)
+        if self._online and context.text_likeness is not None and situation.answer_likeness is not None:
+            probabilities = self._online.corrected(
+                probabilities, field, context.text_likeness, situation.answer_likeness
+            )
+        on_offer = self.on_offer(situation.evidence, field)
+        probabilities[:, :-1] *= on_offer
+        for row, habit in habits.items():
+            if on_offer[row, habit].all():
+                probabilities[row] *= 1 - HABIT_HOLDS
+                probabilities[row, habit or -1] += HABIT_HOLDS
+        return probabilities
+
+    def _keep(self, key: Hashable, make: Callable[[], _Kept]) -> _Kept:
+        """A server makes a new entry for each answer, and `observe` walks the record again. Both find it here."""
+        kept: _Kept | None = self._kept.get(key)
+        if kept is None:
+            if len(self._kept) >= _MOST_KEPT:
+                self._kept = {}
+            kept = self._kept[key] = make()
+        return kept
+
+    def _with_new_values_alike(self, cells: Sequence[Cell]) -> tuple[Cell, ...]:
+        return tuple(
+            tuple(sorted({min(each, size) for each in cell})) if isinstance(cell, tuple) else None
+            for cell, size in zip(cells, self.layout.sizes.tolist(), strict=True)
+        )
 
     def on_offer(self, evidence: Sparse, field: int) -> Bools:
         """(records, values): those that are not retired, and fit the answer to the field's parent."""
         target = self._fields[field]
-        offered = np.zeros((evidence.shape[0], len(target.values)), bool)
-        offered[:, list(target.on_offer)] = True
+        offered = np.ones((evidence.shape[0], len(target.values)), bool)
+        offered[:, [*target.retired, *target.merged]] = False
         if target.parent is not None:
             chosen = evidence[:, self.layout.block(self.layout.position(target.parent))]
             pairs = np.array([(parent, own) for own in target.under for parent in target.under[own]], int).reshape(
@@ -119,13 +258,27 @@ class Suggester:
     @cached_property
     def vocabulary(self) -> Floats:
         """(fields,) How many of each field's values training saw."""
-        seen = self.model.seen if self._from_model is None else self.model.seen @ self._from_model > 0
-        return np.bincount(self.layout.owner, seen & self.layout.is_value).astype(float)
+        return np.bincount(self.layout.owner, self._seen & self.layout.is_value).astype(float)
+
+    @cached_property
+    def _online(self) -> OnlineLayer | None:
+        lessons = self.experience.standing
+        return OnlineLayer(self.layout, self._seen, lessons) if lessons else None
+
+    @cached_property
+    def _carried(self) -> list[Sparse]:
+        """For each of the model's fields, its block of `_from_model`."""
+        assert self._from_model is not None
+        trained = self.model.layout
+        blocks = (self.layout.block(self.layout.position(field_id)) for field_id in trained.field_ids)
+        return [self._from_model[trained.block(field), block] for field, block in enumerate(blocks)]
 
     @cached_property
     def _cutoffs(self) -> Floats | None:
         cutoffs = self.model.cutoffs
-        return cutoffs if cutoffs is None or self._from_model is None else self._to_model @ cutoffs
+        if cutoffs is None or self._from_model is None:
+            return cutoffs
+        return np.where(np.diff(self._to_model.indptr), self._to_model @ cutoffs, 0.5)  # a later value has none
 
     @cached_property
     def _to_model(self) -> Sparse:

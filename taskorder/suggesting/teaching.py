@@ -1,0 +1,128 @@
+"""From observations to lessons: walking finished records through the order, to see what the model expected."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from taskorder.forms.clues import clue_fields
+from taskorder.forms.form import Form
+from taskorder.forms.records import Cell, Opening, opening_of_row
+from taskorder.runtime.arrays import Floats, Ints
+from taskorder.suggesting.experience import Experience
+from taskorder.suggesting.habits import text_key
+from taskorder.suggesting.memory import FIELD_STRIDE, LONGEST_TEXT, Check, Lesson, Observation, hashed_words
+from taskorder.suggesting.suggester import Suggester
+
+_MOST_EXPECTED = 16
+_LEAST_EXPECTED = 0.004
+_AT_ONCE = 256
+
+
+def lessons_of(suggester: Suggester, order: Sequence[int], observations: Sequence[Observation]) -> list[Lesson]:
+    """Many at once, each with the checks that it came with. `order` holds positions among the choice fields."""
+    form = suggester.form
+    layout = suggester.layout
+    frozen = suggester.knowing(Experience())
+    ranks = np.argsort(order)
+    lessons = []
+    for start in range(0, len(observations), _AT_ONCE):
+        batch = [_trimmed(form, each) for each in observations[start : start + _AT_ONCE]]
+        for each in batch:
+            _require_listed(form, each)
+        rows = [_resolved(form, each.cells) for each in batch]
+        openings = [opening_of_row(form, row) for row in rows]
+        context = frozen.read(openings)
+        answers = layout.encode_rows([[row[field.id] for field in form.choice_fields] for row in rows])
+        expected = []
+        for field, field_id in enumerate(layout.field_ids):
+            known = np.broadcast_to(ranks < ranks[field], (len(batch), len(layout)))
+            situation = frozen.situation(context, layout.reveal(answers, known))
+            expected.append((field_id, frozen.expected(situation, field)))
+        lessons += _lessons(batch, rows, openings, expected)
+    return lessons
+
+
+def checked_lesson(suggester: Suggester, order: Sequence[int], observation: Observation) -> Lesson:
+    """One whose every answer is a check of what the suggester offers. It is quick if the record was just filled."""
+    form = suggester.form
+    observation = _trimmed(form, observation)
+    row = _resolved(form, observation.cells)
+    opening = opening_of_row(form, row)
+    known: list[Cell] = [None] * len(order)
+    expected = []
+    checks = []
+    for field in order:
+        field_id = form.choice_fields[field].id
+        offer = suggester.offer(opening, known, field)
+        expected.append((field_id, offer.expected[None]))
+        known[field] = cell = row[field_id]
+        if isinstance(cell, tuple):
+            checks.append(Check(field_id, offer.confidence, set(cell) == set(offer.ticked)))
+    [lesson] = _lessons([replace(observation, checks=tuple(checks))], [row], [opening], expected)
+    return lesson
+
+
+def _require_listed(form: Form, observation: Observation) -> None:
+    sizes = [len(field.values) for field in form.fields]
+    for field_id, cell in enumerate(observation.cells):
+        if field_id >= len(sizes) or (isinstance(cell, tuple) and max(cell, default=-1) >= sizes[field_id]):
+            raise ValueError(f"Record {observation.key} is of a later state of the form. Adapt the assistant first.")
+
+
+def _trimmed(form: Form, observation: Observation) -> Observation:
+    """With only what suggestions rest on: no id, no text that is written afterwards, and no text without end."""
+    evidence = {field.id for field in (*form.evidence_fields, *clue_fields(form), form.date_field) if field}
+
+    def kept(field_id: int, cell: Cell) -> Cell:
+        if not isinstance(cell, str):
+            return cell
+        return cell[:LONGEST_TEXT] if field_id in evidence else None
+
+    return replace(observation, cells=tuple(kept(*each) for each in enumerate(observation.cells)))
+
+
+def _resolved(form: Form, cells: Sequence[Cell]) -> list[Cell]:
+    """A cell for each field that the form has now, with merged values replaced."""
+    row = [*cells, *[None] * (len(form.fields) - len(cells))]
+    for field in form.choice_fields:
+        if isinstance(cell := row[field.id], tuple):
+            row[field.id] = tuple(dict.fromkeys(field.merged.get(each, each) for each in cell))
+    return row
+
+
+def _lessons(
+    observations: Sequence[Observation],
+    rows: Sequence[Sequence[Cell]],
+    openings: Sequence[Opening],
+    expected: Iterable[tuple[int, Floats]],
+) -> list[Lesson]:
+    """`expected` has each field's id and its probabilities, (records, values + 1)."""
+    likeliest = [_likeliest(field_id, probabilities) for field_id, probabilities in expected]
+    codes = np.hstack([own for own, _ in likeliest]).astype(np.int32)
+    chances = np.hstack([own for _, own in likeliest]).astype(np.float32)
+    kept = chances > _LEAST_EXPECTED
+    return [
+        Lesson(
+            observation,
+            text_key(opening.text),
+            hashed_words(opening),
+            given=_codes_of(row),
+            expected=codes[at, kept[at]],
+            chances=chances[at, kept[at]],
+            checks=np.array(observation.checks, float).reshape(-1, 4),
+        )
+        for at, (observation, row, opening) in enumerate(zip(observations, rows, openings, strict=True))
+    ]
+
+
+def _likeliest(field_id: int, probabilities: Floats) -> tuple[Ints, Floats]:
+    """Codes and probabilities, each (records, a few)."""
+    columns = np.argsort(-probabilities, axis=1, kind="stable")[:, :_MOST_EXPECTED]
+    slots = (columns + 1) % probabilities.shape[1]
+    return field_id * FIELD_STRIDE + slots, probabilities[np.arange(len(columns))[:, None], columns]
+
+
+def _codes_of(row: Sequence[Cell]) -> Ints:
+    choices = ((field_id, cell) for field_id, cell in enumerate(row) if isinstance(cell, tuple))
+    return np.array([at * FIELD_STRIDE + value_id + 1 for at, cell in choices for value_id in cell or [-1]], np.int32)

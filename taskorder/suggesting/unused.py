@@ -1,0 +1,92 @@
+"""Suggesting a value before anyone has used it, by how well its name fits the text."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from taskorder.forms.form import Form
+from taskorder.models.layout import Layout
+from taskorder.models.model import Model
+from taskorder.models.text import encoder
+from taskorder.models.text.mentions import Mentions
+from taskorder.models.text.words import Words
+from taskorder.runtime.arrays import Bools, Floats, Ints
+
+_MENTIONED = 3.0
+"""What it adds to a value's log odds that the text has its whole name."""
+_MEANT = 12.0
+"""The same for a cosine of 1 between their meanings."""
+_DOUBT = 1.0
+_OTHER_OUTCOMES = 2
+"""Besides the unused values on the list, an answer can be "none" or a value that is not on it yet."""
+
+
+class UnusedValues:
+    def __init__(self, form: Form, model: Model, seen: Bools) -> None:
+        """`seen` marks the form's columns that training saw."""
+        self._form = form
+        self._model = model
+        self._layout = layout = Layout.of(form)
+        self._trained = {int(field_id): field for field, field_id in enumerate(model.layout.field_ids)}
+        on_offer = np.zeros(layout.width, bool)
+        for field, start in zip(form.choice_fields, layout.edges, strict=False):
+            on_offer[start + np.array(field.on_offer, int)] = True
+        self._columns = np.flatnonzero(on_offer & ~seen)
+        self._edges = self._columns.searchsorted(layout.edges)
+
+    def fits(self, texts: Sequence[str]) -> Floats:
+        """(texts, unused values) How much likelier each is than another unused one, as a logarithm."""
+        if not len(self._columns):
+            return np.zeros((len(texts), 0), np.float32)
+        fits = _MENTIONED * self._mentions.of_words(Words.of(texts))[:, self._columns].toarray()
+        meaning = self._model.meaning
+        if meaning and meaning.weight and not meaning.reader.problem():
+            fits += _MEANT * meaning.reader.vectors(texts) @ self._names.T
+        return np.asarray(fits - _DOUBT, np.float32)
+
+    def added_to(self, probabilities: Floats, fits: Floats, field: int) -> Floats:
+        """The model's probabilities (records, values + 1), with the chance of a new value shared out by name."""
+        own = slice(*self._edges[field : field + 2])
+        values = self._columns[own] - self._layout.edges[field]
+        if not len(values):
+            return probabilities
+        odds = np.exp(fits[:, own]) / (len(values) + _OTHER_OUTCOMES)
+        added = probabilities.copy()
+        if not self._layout.single[field]:
+            odds *= self._rate(field)
+            added[:, values] = odds / (1 + odds)
+            return added
+        room = (1 - probabilities.sum(axis=1, keepdims=True)).clip(0)
+        added[:, values] = room * odds
+        unlisted = room * _OTHER_OUTCOMES / (len(values) + _OTHER_OUTCOMES)
+        return np.asarray(added / (added.sum(axis=1, keepdims=True) + unlisted))
+
+    def _rate(self, field: int) -> float:
+        trained = self._trained.get(int(self._layout.field_ids[field]))
+        novelty = self._model.novelty
+        return 1.0 if trained is None or novelty is None else float(novelty.rates[trained])
+
+    @cached_property
+    def _mentions(self) -> Mentions:
+        return Mentions.learn(self._form, Words.of([]))
+
+    @cached_property
+    def _names(self) -> Floats:
+        """(unused values, dimensions)"""
+        fields = range(len(self._layout))
+        columns = np.split(self._columns, self._edges[1:-1])
+        return np.vstack([self._names_in(field, columns[field] - self._layout.edges[field]) for field in fields])
+
+    def _names_in(self, position: int, value_ids: Ints) -> Floats:
+        """Training has the vectors of the values that were on the list then. Later ones are encoded now."""
+        assert self._model.meaning
+        reader = self._model.meaning.reader
+        field = self._form.choice_fields[position]
+        trained = self._trained.get(field.id)
+        listed = 0 if trained is None else self._model.layout.sizes[trained]
+        later = encoder.encode(reader.encoder, [encoder.description(field, at) for at in value_ids if at >= listed])
+        if trained is None or not listed:
+            return np.asarray(later - later.sum(axis=0) / max(len(later), 1))
+        known = reader.names[self._model.layout.edges[trained] + value_ids[value_ids < listed]]
+        return np.vstack([known, later - reader.name_centres[trained]])

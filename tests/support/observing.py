@@ -1,0 +1,49 @@
+"""Teaching an assistant the sample repairs."""
+
+from taskorder.assistant import adapted, suggester_of
+from taskorder.entry import as_evidence
+from taskorder.suggesting.memory import Observation
+from tests.support import samples
+
+
+def fresh(assistant):
+    """A copy that can observe without changing the shared one."""
+    form = suggester_of(assistant).form
+    return adapted(assistant, form, [form.field(name).id for name in assistant.order])
+
+
+def finished(count, seed, **changes):
+    """Repairs as `Entry.values` gives them."""
+    rows = samples.repairs(count, seed)
+    return [
+        {name: cell if name == "report" else cell.split("|") for name, cell in row.items()} | changes for row in rows
+    ]
+
+
+def observations(assistant, rows, first_key=0, author=None):
+    fields = suggester_of(assistant).form.fields
+
+    def cell(field, answer):
+        return as_evidence(field, field.spell(answer)) if field.is_choice and answer is not None else answer
+
+    return [
+        Observation(key, tuple(cell(field, row.get(field.name)) for field in fields), author)
+        for key, row in enumerate(rows, first_key)
+    ]
+
+
+def share_right(assistant, field):
+    """Of some new repairs, how many have the field ticked exactly right, given all their other answers."""
+    rows = finished(40, seed=99)
+    return sum(assistant.start(row).suggest(field).preselected == row[field] for row in rows) / len(rows)
+
+
+def offers(assistant):
+    """Every probability along the proposals for a few texts."""
+    entries = (assistant.start({"report": text}) for text in ("pump leak again", "valve", ""))
+    return {
+        (at, step.field, each.value): each.probability
+        for at, entry in enumerate(entries)
+        for step in entry.proposals(k=None)
+        for each in step.suggestions
+    }
