@@ -85,11 +85,12 @@ class Database:
 
     @contextmanager
     def writing_piece(self) -> Iterator[Transaction]:
-        """Write one piece of a long task, and then leave the lock to others for as long as it was held."""
+        """Write one piece of a long task, and then leave the lock to others for a while."""
+        asked = time.monotonic()
         with self.writing() as transaction:
             began = time.monotonic()
             yield transaction
-        time.sleep(time.monotonic() - began)
+        self._line.rest(waited=began - asked, held=time.monotonic() - began)
 
     def writing_out_of_turn(self) -> AbstractContextManager[Transaction]:
         """Write without the lock, which only Postgres can. It is for what no other transaction relies on."""

@@ -9,6 +9,9 @@ from dataclasses import dataclass
 
 WAIT_SECONDS = 8.0
 _SHORTEST_WAIT_SECONDS = 0.25
+_NOTICEABLE_WAIT_SECONDS = 0.003
+_CROWDED_FOR_SECONDS = 2
+_REST_IN_A_CROWD = 4
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Line:
 
     def __init__(self) -> None:
         self._head = threading.Lock()
+        self._crowded_until = 0.0
 
     @contextmanager
     def turn(self) -> Iterator[float]:
@@ -57,6 +61,13 @@ class Line:
             yield _seconds_until(deadline)
         finally:
             self._head.release()
+
+    def rest(self, waited: float, held: float) -> None:
+        """Pause a long task for as long as it held the lock, or several times that if it has met other writers."""
+        if waited > _NOTICEABLE_WAIT_SECONDS:
+            self._crowded_until = time.monotonic() + _CROWDED_FOR_SECONDS
+        is_crowded = time.monotonic() < self._crowded_until
+        time.sleep(_REST_IN_A_CROWD * held if is_crowded else held)
 
 
 def _seconds_until(deadline: float) -> float:
