@@ -54,6 +54,15 @@ def _blank_too(context: click.Context, option: click.Parameter, written: str | N
     return ("",) if written == "" else comma_list(context, option, written)
 
 
+def _code_files(
+    context: click.Context, option: click.Parameter, written: tuple[str, ...]
+) -> tuple[tuple[str, str], ...]:
+    pairs = [each.partition("=")[::2] for each in written]
+    if not all(name and path for name, path in pairs):
+        raise click.BadParameter("Give a column and a file, as in nature=nature.csv.")
+    return tuple(pairs)
+
+
 _READING = [
     click.option("--text", callback=comma_list, metavar="A,B", help="Exactly these columns are text."),
     click.option("--choices", callback=comma_list, metavar="A,B", help="These columns are picked from a list."),
@@ -63,6 +72,7 @@ _READING = [
     click.option("--encoding", metavar="NAME", help="The file's encoding, such as shift_jis."),
     click.option("--sheet", metavar="NAME", help="The one sheet to read from a workbook."),
     click.option("--date-order", type=click.Choice(DATE_ORDERS), help="What comes first in a date such as 03/04/26."),
+    click.option("--codes", multiple=True, callback=_code_files, metavar="FIELD=FILE", help="A column's code list."),
 ]
 
 

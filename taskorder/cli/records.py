@@ -44,9 +44,13 @@ def import_(
 @click.option(
     "--since", type=click.DateTime(), metavar="DATE", help="Only those added or changed since, in local time."
 )
+@click.option("--labels", is_flag=True, help="Add a column of labels after each column of codes.")
 @options.workspace
-def export(workspace: "Workspace", form: str, output: Path, entered: bool, since: datetime | None) -> None:
+def export(
+    workspace: "Workspace", form: str, output: Path, entered: bool, since: datetime | None, labels: bool
+) -> None:
     """Write the records of FORM to a file."""
+    from taskorder.tables.coded_fields import for_export
     from taskorder.tables.writing import writer_for
     from taskorder.workspace import forms, records
 
@@ -55,7 +59,7 @@ def export(workspace: "Workspace", form: str, output: Path, entered: bool, since
         records.ENTERED if entered else records.EVERY, since=since and max(since, _LONG_AGO).astimezone()
     )
     chosen = records.load(workspace, forms.named(workspace, form).id, selection)
-    files.write_bytes(output, write(chosen))
+    files.write_bytes(output, write(for_export(chosen, labels)))
     terminal.tell(f"Wrote {terminal.counted(len(chosen), 'record')} to {output}.")
 
 

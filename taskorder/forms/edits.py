@@ -1,7 +1,8 @@
 """Changes that a lead makes to a form. Each gives a new form, and none needs a record to be rewritten."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from taskorder.errors import InputError, not_found
@@ -15,6 +16,9 @@ def add_field(form: Form, name: str, kind: Kind, values: Iterable[str] = ()) -> 
         raise InputError(f"A form has at most {limits.MAX_COLUMNS:,} fields. Make a second form for the rest.")
     if len(name) > limits.MAX_CELL_LENGTH:
         raise InputError(f"A field's name has more than {limits.MAX_CELL_LENGTH:,} characters. Shorten it.")
+    twin = next((field.name for field in form.fields if value_key(field.name) == value_key(name)), None)
+    if twin is not None and kind is not Kind.IGNORED:  # a file's extra column is kept, whatever its name
+        raise InputError(f'Each field needs a name of its own, and there is "{twin}" already. Choose another.')
     field = Field(len(form.fields), name.strip(), kind, date_format=ISO_DATES if kind is Kind.DATE else None)
     return form.with_field(with_values(field, values) if field.is_choice else field)
 
@@ -63,36 +67,97 @@ def renamed(field: Field, value_id: int, label: str) -> Field:
         raise InputError(f'"{field.name}" has "{label}" already. To make the two one value, merge them.')
     limits.check_answer([label], field.name)
     values = list(field.values)
+    former = field.former_names | {values[value_id]: value_id}
     for other in field.merged:  # a spelling that was merged into this value changes places with its name
-        if value_key(values[other]) == value_key(label):
+        if other != value_id and value_key(values[other]) == value_key(label):
             values[other] = values[value_id]
+            del former[values[value_id]]
     values[value_id] = label.strip()
-    return replace(field, values=tuple(values))
+    former = {name: each for name, each in former.items() if value_key(name) != value_key(label)}
+    return replace(field, values=tuple(values), former_names=former)
+
+
+def with_new_values(field: Field, labels: Collection[str]) -> Field:
+    """Add values that a lead typed. Any that would not be offered afterwards is refused, with what to do instead."""
+    for label in labels:
+        if (own := field.own_id(label)) is None:
+            continue
+        if own in field.retired or own in field.merged:
+            state = "retired" if own in field.retired else f'merged into "{field.values[field.merged[own]]}"'
+            raise InputError(f'Nothing was added: "{label.strip()}" is {state}. Use "Bring back" to offer it again.')
+        if value_key(field.values[own]) != value_key(label):
+            raise InputError(f'Nothing was added: "{label.strip()}" was renamed, and is now "{field.values[own]}".')
+    if (grown := with_values(field, labels)) is field:
+        raise InputError(f'Nothing was added, as "{field.name}" has these values already.')
+    return grown
 
 
 def merge(form: Form, field_id: int, value_ids: Collection[int], into: int) -> Form:
     field = form.fields[field_id]
     into = field.merged.get(into, into)
     gone = {field.merged.get(value_id, value_id) for value_id in value_ids} - {into}
-    merged = {old: into if new in gone else new for old, new in field.merged.items()} | dict.fromkeys(gone, into)
-    under = dict(field.under)
-    if into in under:
-        under[into] = under[into].union(*(under.get(value_id, ()) for value_id in gone))
-    for child in form.choice_fields:
-        if child.parent == field_id:
-            widened = {own: parents | {into} if parents & gone else parents for own, parents in child.under.items()}
-            form = form.with_field(replace(child, under=widened))
-    return form.with_field(replace(field, merged=merged, retired=field.retired - gone, under=under))
+    if not gone:
+        raise InputError("A value cannot be merged into itself. Pick another one to keep.")
+    return merge_each(form, field_id, dict.fromkeys(gone, into))
+
+
+def merge_each(form: Form, field_id: int, targets: Mapping[int, int]) -> Form:
+    """Merge each of some values into its own target."""
+    field = form.fields[field_id]
+    direct = dict(field.merged)
+
+    def last(value_id: int) -> int:
+        while value_id in direct:
+            value_id = direct[value_id]
+        return value_id
+
+    for old, new in targets.items():
+        direct.pop(old, None)
+        if last(new) != old:
+            direct[old] = last(new)
+    merged = {old: last(old) for old in direct}
+    return _rejoined(form.with_field(replace(field, merged=merged, retired=field.retired.difference(merged))))
 
 
 def retired(field: Field, value_ids: Collection[int]) -> Field:
     return replace(field, retired=field.retired | set(value_ids))
 
 
-def restored(field: Field, value_ids: Collection[int]) -> Field:
-    """Undo a retiring or a merge."""
+def restored(form: Form, field_id: int, value_ids: Collection[int]) -> Form:
+    """Undo a retiring or a merge, with all that the merge joined in dependent lists."""
+    field = form.fields[field_id]
     merged = {old: new for old, new in field.merged.items() if old not in value_ids}
-    return replace(field, retired=field.retired - set(value_ids), merged=merged)
+    return _rejoined(form.with_field(replace(field, retired=field.retired - set(value_ids), merged=merged)))
+
+
+def with_parent(form: Form, field_id: int, parent: int | None, under: Mapping[int, frozenset[int]]) -> Form:
+    """Say what goes with what, as it would be without merges."""
+    field = replace(form.fields[field_id], parent=parent, under=dict(under), under_by_merge=frozenset())
+    return _rejoined(form.with_field(field))
+
+
+def under_without_merges(field: Field) -> dict[int, frozenset[int]]:
+    return {
+        own: frozenset(parent for parent in parents if (own, parent) not in field.under_by_merge)
+        for own, parents in field.under.items()
+    }
+
+
+def _rejoined(form: Form) -> Form:
+    """A value that stands for others goes with all that they went with, as a parent and as a child."""
+    for field in form.fields:
+        if field.parent is None:
+            continue
+        stated = under_without_merges(field)
+        above = form.fields[field.parent].merged
+        joined: dict[int, set[int]] = defaultdict(set)
+        for own, parents in stated.items():
+            for each in {own, field.merged.get(own, own)} & stated.keys():
+                joined[each] |= parents | {above.get(parent, parent) for parent in parents}
+        gained = frozenset((own, parent) for own in joined for parent in joined[own] - stated[own])
+        under = {own: frozenset(parents) for own, parents in joined.items()}
+        form = form.with_field(replace(field, under=under, under_by_merge=gained))
+    return form
 
 
 def check(form: Form) -> None:

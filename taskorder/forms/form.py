@@ -6,7 +6,7 @@ ever grow at the end, so ids are stable: a new name changes no record and no mod
 
 import dataclasses
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -14,6 +14,7 @@ from functools import cached_property
 
 from taskorder.errors import InputError, not_found, quoted
 from taskorder.forms import dates
+from taskorder.forms.code_list import NO_CODE_LIST, CodeList
 from taskorder.forms.settings import Rule, Settings
 
 
@@ -69,6 +70,13 @@ class Field:
     """The id of the field that narrows this one's list."""
     under: dict[int, frozenset[int]] = dataclasses.field(default_factory=dict)
     """For each value, the parent's values that it belongs to. One that is not here fits them all."""
+    under_by_merge: frozenset[tuple[int, int]] = frozenset()
+    """The pairs of a value and a parent's value that are in `under` only while some merge lasts."""
+    former_names: dict[str, int] = dataclasses.field(default_factory=dict)
+    """What values were called before. These live on as other spellings."""
+    code_list: CodeList = NO_CODE_LIST
+    lowest_only: bool = False
+    """Whether a code that has others below it is kept from new records."""
 
     @property
     def title(self) -> str:
@@ -83,27 +91,55 @@ class Field:
         return not self.is_choice and self.kind is not Kind.IGNORED
 
     @cached_property
-    def _value_ids(self) -> dict[str, int]:
-        return {value_key(label): self.merged.get(value_id, value_id) for value_id, label in enumerate(self.values)}
+    def _own_ids(self) -> dict[str, int]:
+        former = {value_key(name): value_id for name, value_id in self.former_names.items()}
+        return former | {value_key(label): value_id for value_id, label in enumerate(self.values)}
+
+    @cached_property
+    def withheld(self) -> frozenset[int]:
+        """The ids of the values that a new record may not use."""
+        headings = self.code_list.headings if self.lowest_only else ()
+        return self.retired.union(self.merged, headings)
 
     @cached_property
     def on_offer(self) -> tuple[int, ...]:
         """The ids of the values that a new record may use."""
-        gone = self.retired | self.merged.keys()
-        return tuple(value_id for value_id in range(len(self.values)) if value_id not in gone)
+        return tuple(value_id for value_id in range(len(self.values)) if value_id not in self.withheld)
 
     def fits(self, value_id: int, parents: Iterable[int]) -> bool:
         return value_id not in self.under or not self.under[value_id].isdisjoint(parents)
 
+    def has_nothing_under(self, parents: Collection[int]) -> bool:
+        """Tell whether a dependent list has no value left once its parent has this answer."""
+        return bool(self.under) and not any(self.fits(value_id, parents) for value_id in self.on_offer)
+
+    def own_id(self, label: str) -> int | None:
+        """Find a value by any of its spellings, even one that was merged away."""
+        return self._own_ids.get(value_key(label))
+
     def value_id(self, label: str) -> int | None:
-        return self._value_ids.get(value_key(label))
+        """Find the value that stands for a spelling now."""
+        own = self.own_id(label)
+        return None if own is None else self.merged.get(own, own)
+
+    def label_of(self, value_id: int) -> str:
+        """Return a code's label. A value without one is its own label."""
+        return self.code_list.labels.get(value_id) or self.values[value_id]
+
+    def caption(self, value_id: int) -> str:
+        """Return a value as people are shown it: its code and its label together."""
+        label = self.code_list.labels.get(value_id)
+        return f"{self.values[value_id]} {label}" if label else self.values[value_id]
+
+    def captions(self, answer: Iterable[str]) -> list[str]:
+        return [value if (found := self.own_id(value)) is None else self.caption(found) for value in answer]
 
     def spell(self, labels: Iterable[str]) -> list[str]:
         """A valid answer: no blanks or repeats, and each listed value in the list's own spelling."""
         spellings: dict[str, str] = {}
         for label in labels:
             if key := value_key(label):
-                listed = self._value_ids.get(key)
+                listed = self.value_id(label)
                 spellings.setdefault(key, label.strip() if listed is None else self.values[listed])
         answer = list(spellings.values())
         if self.kind is Kind.SINGLE and len(answer) > 1:

@@ -14,6 +14,7 @@ MAX_CELLS = 30_000_000
 MAX_CELL_LENGTH = 1_000_000
 MAX_LINE_LENGTH = 10_000_000
 MAX_VALUES = 100_000
+MAX_LEVELS = 30
 _MARKS_AROUND_A_CELL = 4  # in CSV: two quotes, a comma, and the guard against formulas
 
 
@@ -63,6 +64,11 @@ def check_growth(count: int, field: str) -> None:
         raise InputError(
             f'The list of "{field}" would have more than {MAX_VALUES:,} values. Use values that it has already.'
         )
+
+
+def check_levels(count: int) -> None:
+    if count > MAX_LEVELS:
+        raise InputError(f"This list has more than {MAX_LEVELS} levels. Check the column that they come from.")
 
 
 def _as_cell(answer: str | list[str]) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from taskorder.forms.code_list import NO_CODE_LIST
 from taskorder.forms.form import Field, Form
 from taskorder.runtime import plain
 from taskorder.store.database import Transaction
@@ -86,7 +87,7 @@ def load(transaction: Transaction, form: FormRow) -> Form:
     for field_id, label in transaction.execute(values.order_by(field_values.c.id)):
         labels[field_id].append(label)
     rows = transaction.execute(sa.select(fields).filter_by(form_id=form.id).order_by(fields.c.id))
-    loaded = [row.settings | {"id": row.id, "values": labels[row.id]} for row in rows]
+    loaded = [row.settings | {"id": row.id, "values": labels[row.id], "code_list": row.code_list or {}} for row in rows]
     settings = transaction.execute(sa.select(forms.c.settings).filter_by(id=form.id)).scalar_one()
     return plain.load(Form, settings | {"name": form.name, "fields": loaded})
 
@@ -110,18 +111,19 @@ def _hidden_name() -> str:
 
 
 def _save_field(transaction: Transaction, form_id: int, old: Field | None, new: Field) -> None:
-    settings = {
-        name: part for name, part in plain.dump(replace(new, values=())).items() if name not in ("id", "values")
-    }
+    settings = plain.dump(replace(new, values=(), code_list=NO_CODE_LIST))
+    columns = {"settings": {name: part for name, part in settings.items() if name not in ("id", "values", "code_list")}}
+    if new.code_list != (old.code_list if old else NO_CODE_LIST):
+        columns["code_list"] = plain.dump(new.code_list)
     if old is None:
-        transaction.execute(fields.insert().values(form_id=form_id, id=new.id, settings=settings))
+        transaction.execute(fields.insert().values(form_id=form_id, id=new.id, **columns))
     else:
-        transaction.execute(fields.update().filter_by(form_id=form_id, id=new.id).values(settings=settings))
+        transaction.execute(fields.update().filter_by(form_id=form_id, id=new.id).values(columns))
     owner = {"form_id": form_id, "field_id": new.id}
     known = old.values if old else ()
     for value_id, (before, label) in enumerate(zip(known, new.values, strict=False)):
         if label != before:
             transaction.execute(field_values.update().filter_by(**owner, id=value_id).values(label=label))
-    numbered = enumerate(new.values[len(known) :], len(known))
-    if added := [owner | {"id": value_id, "label": label} for value_id, label in numbered]:
-        transaction.execute(field_values.insert(), added)
+    added = enumerate(new.values[len(known) :], len(known))
+    if rows := [owner | {"id": value_id, "label": label} for value_id, label in added]:
+        transaction.execute(field_values.insert(), rows)

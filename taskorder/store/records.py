@@ -124,6 +124,12 @@ def count(transaction: Transaction, form_id: int, form: Form, selection: Selecti
     return transaction.scalar(sa.select(sa.func.count()).where(condition(transaction, form_id, form, selection))) or 0
 
 
+def last_change(transaction: Transaction, form_id: int) -> datetime | None:
+    """When a record of the form was last added, corrected, deleted or brought back."""
+    latest: datetime | None = transaction.scalar(sa.select(sa.func.max(records.c.saved_at)).filter_by(form_id=form_id))
+    return latest
+
+
 def ids(
     transaction: Transaction, form_id: int, form: Form, selection: Selection, most: int, *, newest: bool
 ) -> list[int]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0004"
+REVISION = "0005"
 
 
 class Moment(sa.TypeDecorator[datetime]):
@@ -64,6 +64,7 @@ fields = sa.Table(
     _owner("form_id", "forms.id", primary_key=True),
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("settings", sa.JSON, nullable=False),
+    sa.Column("code_list", sa.JSON(none_as_null=True)),  # apart from the settings, as it is large and seldom changes
 )
 
 field_values = sa.Table(

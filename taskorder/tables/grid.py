@@ -83,6 +83,10 @@ class RawColumn:
     """Those for which it says `[]`. That is an answer, even where a blank is not."""
     separator: str | None = None
     """What the file itself says stands between values."""
+    options: tuple[str, ...] = ()
+    """The values that the file's header names, whether or not any record has them."""
+    rows: Sequence[int] = field(default=(), compare=False)
+    """Each cell's row in the file, from 0, where the file has rows."""
 
 
 def as_lists(columns: Sequence[RawColumn], values: Callable[[tuple[str, ...]], Iterable[str]]) -> list[str]:

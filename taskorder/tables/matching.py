@@ -22,12 +22,14 @@ def read_for(form: Form, content: bytes, file_name: str, options: ReadOptions, b
 def read_with_table(form: Form, content: bytes, file_name: str, options: ReadOptions) -> tuple[Records, Table]:
     """The table has the same columns, as they are written."""
     kinds = {field.name: field.kind for field in form.fields}
-    values = {field.name: frozenset(map(value_key, field.values)) for field in form.choice_fields}
+    values = {
+        field.name: frozenset(map(value_key, (*field.values, *field.former_names))) for field in form.choice_fields
+    }
 
     def read_as(names: dict[str, str]) -> tuple[Records, Table]:
         stated = tuple((column, kinds.get(name, Kind.IGNORED)) for column, name in names.items())
         known = tuple((column, values[name]) for column, name in names.items() if name in values)
-        told = replace(options, kinds=stated, known=known)
+        told = replace(options, kinds=stated, known=known, codes=())
         return interpret(table := read_table(content, file_name, told), file_name, told).records, table
 
     read, table = read_as({name: name for name in kinds})
@@ -39,7 +41,9 @@ def read_with_table(form: Form, content: bytes, file_name: str, options: ReadOpt
     if not kinds.keys() >= set(written):
         read, table = read_as(names)
     fields = tuple(replace(field, name=names[field.name]) for field in read.form.fields)
-    return replace(read, form=replace(read.form, fields=fields)), table
+    unused = ["The option codes was not used: this form has its lists. Load a new edition on the Forms page."]
+    notes = (*read.notes, *unused) if options.codes else read.notes
+    return replace(read, form=replace(read.form, fields=fields), notes=notes), table
 
 
 def fitted(read: Records, form: Form) -> Records:
@@ -56,8 +60,17 @@ def fitted(read: Records, form: Form) -> Records:
     for old, new in zip(form.fields, records.form.fields, strict=True):
         if added := new.values[len(old.values) :]:
             limits.check_growth(len(new.values), new.name)
-            notes.append(f'New values of "{old.name}": {quoted(added)}.')
+            notes.append(_note_on_new_values(old, added))
     return replace(records, notes=tuple(notes))
+
+
+def _note_on_new_values(field: Field, added: tuple[str, ...]) -> str:
+    if not field.closed:
+        return f'New values of "{field.name}": {quoted(added)}.'
+    return (
+        f'"{field.name}" is a closed list, and lacks {quoted(added)}. The records keep them, but they are not offered. '
+        'To offer one, use "Bring back" under Values on the Forms page.'
+    )
 
 
 def without_repeats(records: Records, known: Records) -> Records:

@@ -18,6 +18,10 @@ class ReadOptions:
     encoding: str | None = None
     sheet: str | None = None
     date_order: str | None = None
+    codes: tuple[tuple[str, str], ...] = ()
+    """Pairs of a field's name and the path of its code list."""
+    may_be_empty: bool = False
+    """Not public. A header alone will do."""
     kinds: tuple[tuple[str, Kind], ...] = ()
     """Not public. These fields get exactly these kinds, whatever the other options say.
 
@@ -35,4 +39,6 @@ class ReadOptions:
     @property
     def names(self) -> frozenset[str]:
         """Every field that an option speaks of."""
-        return frozenset(map(str.strip, (*(self.text or ()), *self.choices, *self.ignore, *dict(self.kinds))))
+        return frozenset(
+            map(str.strip, (*(self.text or ()), *self.choices, *self.ignore, *dict(self.codes), *dict(self.kinds)))
+        )

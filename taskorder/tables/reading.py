@@ -1,16 +1,19 @@
 """From a file to a form and its records."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from taskorder.errors import InputError, not_found, quoted
-from taskorder.forms import dates
-from taskorder.forms.form import Field, Form, Kind
+from taskorder.forms import dates, editions, edits
+from taskorder.forms.code_list import Edition
+from taskorder.forms.form import Field, Form, Kind, value_key
 from taskorder.forms.records import Column, Records, as_column
 from taskorder.runtime import files
+from taskorder.tables import code_lists, coded_fields
 from taskorder.tables.columns.choices import read_choices
 from taskorder.tables.columns.kinds import KindGuess, Profile, guess_kind
 from taskorder.tables.grid import RawColumn
@@ -46,6 +49,7 @@ def read_records(
     encoding: str | None = None,
     sheet: str | None = None,
     date_order: str | None = None,
+    codes: Mapping[str, files.FilePath] | None = None,
 ) -> Records:
     """Read a CSV, spreadsheet, JSON or Parquet file, and work out each column's kind.
 
@@ -57,6 +61,7 @@ def read_records(
     encoding: the file's encoding, if it is not UTF-8, Windows-1252 or marked with a BOM.
     sheet: the name of the one sheet to read from a workbook.
     date_order: "dmy", "mdy" or "ymd", for dates such as 03/04/26 that could be read in several ways.
+    codes: for a column, the file of its official code list. With this, `path` may hold a header alone.
     """
     options = ReadOptions(
         None if text is None else _listed(text),
@@ -67,6 +72,7 @@ def read_records(
         encoding,
         None if sheet is None else str(sheet),
         date_order,
+        _code_files(codes),
     )
     return read_file(path, options).records
 
@@ -82,10 +88,16 @@ def read_content(content: bytes, file_name: str, options: ReadOptions) -> Readin
 
 
 def interpret(table: Table, file_name: str, options: ReadOptions) -> Reading:
-    if not options.kinds and not any(column.cells for column in table.columns.values()):
+    is_empty = not any(column.cells for column in table.columns.values())
+    if is_empty and not (options.kinds or options.codes or options.may_be_empty):
         raise InputError(f"{file_name} has column names but no records. Add at least one row below them.")
     notes = list(table.notes)
     stated = _stated_kinds(options, list(table.columns))
+    official = _read_code_lists(options, notes)
+    known = tuple((name, frozenset(value_key(each.code) for each in official[name].codes)) for name in official)
+    options = replace(options, known=(*options.known, *known))
+    labelled = coded_fields.label_columns(table.columns, {name: guess.kind for name, guess in stated.items()})
+    stated = (_kinds_by_name(table, options) if is_empty else _kinds_of_pairs(labelled)) | stated
     fields = []
     columns = []
     reasons = {}
@@ -99,6 +111,7 @@ def interpret(table: Table, file_name: str, options: ReadOptions) -> Reading:
         column[list(raw.unanswered)] = None
         if field.is_choice:
             column[list(raw.said_none)] = as_column([()])
+            field = _with_codes(edits.with_values(field, raw.options), labelled.get(name), official.get(name), notes)
         fields.append(field)
         columns.append(column)
         several = field.kind is Kind.MULTI and name not in stated and not profile.holds_literals
@@ -122,18 +135,64 @@ def _listed(names: Iterable[str] | None) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else () if names is None else tuple(map(str, names))
 
 
+def _code_files(codes: Mapping[str, files.FilePath] | None) -> tuple[tuple[str, str], ...]:
+    if codes is None:
+        return ()
+    if not isinstance(codes, Mapping) or not all(isinstance(path, str | os.PathLike) for path in codes.values()):
+        raise InputError('Give each code list by its column and its file, as in codes={"nature": "nature.csv"}.')
+    return tuple((str(name), os.fspath(path)) for name, path in codes.items())
+
+
+def _read_code_lists(options: ReadOptions, notes: list[str]) -> dict[str, Edition]:
+    """Return them by field name. A file that serves several fields is read once."""
+    paths = dict.fromkeys(path for _, path in options.codes)
+    read = {path: code_lists.read_edition(files.read_bytes(path), Path(path).name, notes) for path in paths}
+    return {name.strip(): read[path] for name, path in options.codes}
+
+
+def _with_codes(
+    field: Field, beside: coded_fields.LabelColumn | None, edition: Edition | None, notes: list[str]
+) -> Field:
+    if edition:
+        field = replace(editions.with_edition(field, edition), closed=True)
+        notes += editions.note_on_unlisted(field)
+    elif beside:
+        field = coded_fields.with_labels(field, beside)
+    if not beside:
+        return field
+    notes.append(
+        f'"{beside.title}" spells out the codes in "{field.name}", so the two are asked as one field. '
+        "To ask both, name it in the option choices."
+    )
+    return replace(field, code_list=replace(field.code_list, label_column=beside.title))
+
+
+def _kinds_of_pairs(labelled: Mapping[str, coded_fields.LabelColumn]) -> dict[str, KindGuess]:
+    codes = dict.fromkeys(labelled, KindGuess(Kind.SINGLE, "it holds codes, with their labels beside them"))
+    return codes | {
+        each.title: KindGuess(Kind.IGNORED, "it spells out the codes beside it") for each in labelled.values()
+    }
+
+
+def _kinds_by_name(table: Table, options: ReadOptions) -> dict[str, KindGuess]:
+    """In a file with a header alone, only the names can tell."""
+    dated = KindGuess(Kind.DATE, "it is named like a date")
+    other = KindGuess(Kind.TEXT if options.text is None else Kind.SINGLE, "there are no records to tell by")
+    return {name: dated if _DATE_TITLE.search(name) else other for name in table.columns}
+
+
 def _stated_kinds(options: ReadOptions, columns: list[str]) -> dict[str, KindGuess]:
     stated: dict[str, KindGuess] = {}
     for kind, names in (
         (Kind.TEXT, options.text or ()),
-        (Kind.SINGLE, options.choices),
+        (Kind.SINGLE, (*options.choices, *dict(options.codes))),
         (Kind.IGNORED, options.ignore),
     ):
         for name in dict.fromkeys(map(str.strip, names)):
             if name not in columns:
                 raise not_found("column", name, columns)
             if name in stated:
-                raise InputError(f'"{name}" is named in two of text, choices and ignore. Keep it in one.')
+                raise InputError(f'"{name}" is named in two of text, choices, codes and ignore. Keep it in one.')
             stated[name] = KindGuess(kind, _STATED)
     return stated | {name: KindGuess(kind, _STATED) for name, kind in options.kinds}
 
@@ -176,6 +235,8 @@ def _read_column(
         return read_choices(field.id, field.name, raw.cells, profile, missing, notes)
     if misfits := profile.misfits(field.kind):
         notes.append(f'"{field.name}" holds {field.kind}s, except for {quoted(misfits, most=5)}, kept as written.')
+    if field.kind is Kind.DATE and not raw.cells and not options.kinds:
+        field = replace(field, date_format=dates.ISO_DATES)
     if field.kind is Kind.DATE and profile.dates:
         field = replace(field, date_format=profile.dates.format(options.date_order))
         if field.date_format is None:

@@ -9,7 +9,8 @@ import tomli_w
 from pydantic import BaseModel, ValidationError
 
 from taskorder.errors import InputError, not_found
-from taskorder.forms import edits
+from taskorder.forms import editions, edits
+from taskorder.forms.code_list import Code, Edition
 from taskorder.forms.form import Field, Form, Kind, Need
 from taskorder.forms.records import Records, renumbered
 from taskorder.forms.settings import Place, Rule, Settings
@@ -18,8 +19,26 @@ from taskorder.runtime import plain
 from taskorder.tables.formats.decoding import decode
 from taskorder.tables.options import ReadOptions
 
-FORMAT = 1
-_AS_THEY_ARE = {"label", "help", "need", "closed", "carry_over", "weight", "asked_last", "date_format"}
+FORMAT = 2
+_AS_THEY_ARE = {"label", "help", "need", "closed", "carry_over", "weight", "asked_last", "date_format", "lowest_only"}
+# A file that uses no more than these keeps format 1, which older releases can read.
+_FIRST_SETTINGS = {"model", "ticking", "addition_cost", "deletion_cost", "adaptive", "unaided_share", "retrain_after"}
+_FIRST_FIELD_KEYS = {"name", "kind", "label", "help", "need", "closed", "carry_over", "weight", "asked_last"}
+_FIRST_FIELD_KEYS |= {"date_format", "parent", "values", "retired", "merged", "under"}
+
+
+class _Code(BaseModel, extra="forbid"):
+    code: str
+    label: str = ""
+    definition: str = ""
+    other_names: tuple[str, ...] = ()
+    parent: str = ""
+
+
+class _CodeList(BaseModel, extra="forbid"):
+    name: str
+    label_column: str = ""
+    codes: list[_Code]
 
 
 class _Field(BaseModel, extra="forbid"):
@@ -38,6 +57,9 @@ class _Field(BaseModel, extra="forbid"):
     retired: list[str] = []
     merged: dict[str, str] = {}
     under: dict[str, list[str]] = {}
+    renamed: dict[str, str] = {}
+    lowest_only: bool = False
+    code_list: _CodeList | None = None
 
 
 class _Rule(BaseModel, extra="forbid"):
@@ -87,15 +109,17 @@ class SettingsFile(BaseModel, extra="forbid"):
             if given.name.strip() not in (field.name for field in form.fields):
                 form = edits.add_field(form, given.name, given.kind)
             field = edits.with_kind(form.field(given.name.strip()), given.kind)
-            labels = [*given.values, *given.retired, *given.merged, *given.merged.values(), *given.under]
             own = given.model_dump(include=_AS_THEY_ARE, exclude_none=True)
-            form = form.with_field(replace(edits.with_values(field, labels * field.is_choice), merged={}, **own))
+            listed = _with_values(field, given) if field.is_choice else field
+            form = form.with_field(replace(listed, **own))
         for given in self.fields:
-            form = form.with_field(_with_lists(form, given))
+            form = _with_parent(form, given)
         for given in self.fields:
-            for old, new in given.merged.items():
-                field = form.field(given.name.strip())
-                form = edits.merge(form, field.id, [edits.id_of(field, old)], edits.id_of(field, new))
+            field = form.field(given.name.strip())
+            targets = {
+                edits.id_of(field, old): edits.id_of(field, new) for old, new in (given.merged | given.renamed).items()
+            }
+            form = edits.merge_each(form, field.id, targets) if targets else form
         form = replace(form, settings=self.settings, rules=tuple(_rule(form, given) for given in self.rules))
         edits.check(form)
         rules.constraints_of(form)
@@ -121,13 +145,19 @@ def dump(form: Form, order: Sequence[int], reading: ReadOptions) -> bytes:
         return {"at": each.other if each.place is Place.AT else each.place}
 
     read_as = _Reading(separator=reading.separator, missing=reading.missing, date_order=reading.date_order)
+    fields = [_described(form, field).model_dump(exclude_defaults=True) for field in form.fields]
+    settings = plain.dump(form.settings)
+    settings = {
+        name: part for name, part in settings.items() if name in _FIRST_SETTINGS or part != getattr(Settings(), name)
+    }
+    is_first_format = settings.keys() <= _FIRST_SETTINGS and all(field.keys() <= _FIRST_FIELD_KEYS for field in fields)
     document = {
-        "format": FORMAT,
+        "format": 1 if is_first_format else FORMAT,
         "order": [form.fields[field_id].name for field_id in order],
         "rules": [{"field": form.fields[each.field].name} | rule(each) for each in form.rules],
-        "settings": plain.dump(form.settings),
+        "settings": settings,
         "reading": read_as.model_dump(exclude_defaults=True),
-        "fields": [_described(form, field).model_dump(exclude_defaults=True) for field in form.fields],
+        "fields": fields,
     }
     return tomli_w.dumps(document).encode()
 
@@ -150,30 +180,60 @@ def choice_field(form: Form, name: str) -> Field:
 
 
 def _described(form: Form, field: Field) -> _Field:
-    parent, labels = None if field.parent is None else form.fields[field.parent], field.values
+    own = {name: getattr(field, name) for name in _AS_THEY_ARE}
+    if not field.is_choice:
+        return _Field(name=field.name, kind=field.kind, **own)
+    labels = field.values
+    parent = None if field.parent is None else form.fields[field.parent]
+    under = edits.under_without_merges(field)
+    elsewhere = field.retired.union(field.merged, field.code_list.listed)
+    codes = [_Code(**code._asdict()) for code in editions.edition_of(field).codes]
     return _Field(
         name=field.name,
         kind=field.kind,
         parent=parent.name if parent else None,
-        values=[labels[value_id] for value_id in field.on_offer],
+        values=[label for value_id, label in enumerate(labels) if value_id not in elsewhere],
         retired=[labels[value_id] for value_id in sorted(field.retired)],
         merged={labels[old]: labels[new] for old, new in field.merged.items()},
-        under={
-            labels[own]: [parent.values[each] for each in sorted(above)] for own, above in field.under.items() if parent
-        },
-        **{name: getattr(field, name) for name in _AS_THEY_ARE},
+        renamed={old: labels[value_id] for old, value_id in field.former_names.items()},
+        under={labels[each]: [parent.values[above] for above in sorted(under[each])] for each in under if parent},
+        code_list=_CodeList(name=field.code_list.name, label_column=field.code_list.label_column, codes=codes)
+        if codes
+        else None,
+        **own,
     )
 
 
-def _with_lists(form: Form, given: _Field) -> Field:
-    field, parent = form.field(given.name.strip()), None if given.parent is None else choice_field(form, given.parent)
+def _with_values(field: Field, given: _Field) -> Field:
+    """Return the field with the file's values, names and codes, and with nothing merged."""
+    field = replace(field, merged={})
+    for old, new in given.renamed.items():
+        if field.own_id(new) is None and (value_id := field.own_id(old)) is not None:
+            field = edits.renamed(field, value_id, new)
+    field = edits.with_values(field, given.values)
+    if given.code_list:
+        codes = tuple(Code(**vars(code)) for code in given.code_list.codes)
+        editions.check(codes, (f'Code {number} of "{field.name}"' for number in range(1, len(codes) + 1)))
+        field = editions.with_edition(field, Edition(given.code_list.name, codes))
+        field = replace(field, code_list=replace(field.code_list, label_column=given.code_list.label_column))
+    named = [*given.retired, *given.merged, *given.merged.values(), *given.under, *given.renamed.values()]
+    field = edits.with_values(field, named)
+    former = {old: edits.id_of(field, new) for old, new in given.renamed.items() if field.own_id(old) is None}
+    dropped = field.retired.intersection(field.code_list.labels).difference(field.code_list.listed)
+    retired = dropped.union(edits.id_of(field, label) for label in given.retired)
+    return replace(field, former_names=field.former_names | former, retired=retired)
+
+
+def _with_parent(form: Form, given: _Field) -> Form:
+    field = form.field(given.name.strip())
+    if given.parent is None:
+        return edits.with_parent(form, field.id, None, {})
+    parent = replace(choice_field(form, given.parent), merged={})
     under = {
         edits.id_of(field, label): frozenset(edits.id_of(parent, each) for each in above)
         for label, above in given.under.items()
-        if parent
     }
-    retired = frozenset(edits.id_of(field, label) for label in given.retired)
-    return replace(field, parent=parent.id if parent else None, under=under, retired=retired)
+    return edits.with_parent(form, field.id, parent.id, under)
 
 
 def _rule(form: Form, given: _Rule) -> Rule:

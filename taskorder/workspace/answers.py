@@ -65,23 +65,42 @@ def problems(form: Form, answers: Mapping[int, Answer], stored: Mapping[int, Ans
     return found
 
 
+def strays(form: Form, field: Field, answers: Mapping[int, Answer]) -> list[str]:
+    """List the values of a dependent list's answer that belong under another answer to its parent."""
+    parents = _parent_ids(form, field, answers)
+    answer = answers.get(field.id)
+    if parents is None or not isinstance(answer, list):
+        return []
+    ids = {label: field.value_id(label) for label in answer}
+    return [label for label, each in ids.items() if each is not None and not field.fits(each, parents)]
+
+
+def _parent_ids(form: Form, field: Field, answers: Mapping[int, Answer]) -> list[int] | None:
+    if field.parent is None or not isinstance(above := answers.get(field.parent), list):
+        return None
+    return [each for label in above if (each := form.fields[field.parent].value_id(label)) is not None]
+
+
 def _check(form: Form, field: Field, answer: Answer, others: Mapping[int, Answer]) -> None:
+    parents = _parent_ids(form, field, others)
+    if not answer and parents is not None and field.has_nothing_under(parents):
+        return
     if field.need is Need.REQUIRED and not (answer.strip() if isinstance(answer, str) else answer):
         raise InputError(f'"{field.title}" is required. Give it a value.')
     if field.need is Need.REQUIRED_IF_APPLICABLE and answer is None:
         raise InputError(f'"{field.title}" is required. Give it a value, or say that it does not apply.')
     if not isinstance(answer, list):
-        return check_typed(field, answer or "")
+        check_typed(field, answer or "")
+        return
     ids = {label: field.value_id(label) for label in answer}
     if gone := [label for label in answer if ids[label] in field.retired]:
-        raise InputError(f'{quoted(gone)} is retired from "{field.title}". Pick another value.')
+        raise InputError(f'{quoted(field.captions(gone))} is retired from "{field.title}". Pick another value.')
+    if broad := [label for label in answer if ids[label] in field.withheld]:
+        raise InputError(f'{quoted(field.captions(broad))} is a heading in "{field.title}". Pick a code below it.')
     if field.closed and (new := [label for label in answer if ids[label] is None]):
         raise InputError(f'"{field.title}" takes only listed values, and {quoted(new)} is not one. Pick one of them.')
-    if field.closed and field.parent is not None and isinstance(above := others.get(field.parent), list):
-        parents = [each for label in above if (each := form.fields[field.parent].value_id(label)) is not None]
-        if strays := [label for label, each in ids.items() if each is not None and not field.fits(each, parents)]:
-            parent = form.fields[field.parent].title
-            raise InputError(
-                f'{quoted(strays)} does not go with the answer to "{parent}". Pick another "{field.title}".'
-            )
-    return None
+    if field.closed and field.parent is not None and (misplaced := strays(form, field, others)):
+        parent = form.fields[field.parent].title
+        raise InputError(
+            f'{quoted(misplaced)} does not go with the answer to "{parent}". Pick another "{field.title}".'
+        )

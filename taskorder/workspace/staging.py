@@ -77,6 +77,8 @@ def carried_over(seen: Form, planned: Form, current: Form) -> tuple[Form, Moves]
     for field in seen.choice_fields:
         added = planned.fields[field.id].values[len(field.values) :]
         listed = edits.with_values(current.fields[field.id], added)
+        if listed.closed:
+            listed = edits.retired(listed, range(len(current.fields[field.id].values), len(listed.values)))
         grown = grown.with_field(listed)
         new_ids = {old_id: edits.id_of(listed, label) for old_id, label in enumerate(added, len(field.values))}
         if moved := {old_id: new_id for old_id, new_id in new_ids.items() if old_id != new_id}:

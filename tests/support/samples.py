@@ -61,3 +61,16 @@ def walk(assistant, known, truth, **options):
         steps.append(step)
         entry.answer(step.field, truth[step.field])
     return steps
+
+
+BODY_PARTS = """code,label,definition,synonyms,parent
+1,Head,,,
+11,Skull,The bones of the head,cranium,1
+12,Eye,,,1
+5,Lower limbs,,,
+51,Leg,,,5
+511,Upper thigh,From the hip to the knee,femur|quadriceps,51
+512,Knee,,kneecap,51
+52,Ankle,,,5
+"""
+INJURIES = "report,part\n" + "hit on the head by a pipe,11\ntwisted an ankle on the stairs,52\ncut a hand,44\n" * 4

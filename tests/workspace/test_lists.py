@@ -7,6 +7,8 @@ import pytest
 from taskorder import TaskorderError
 from taskorder.forms import edits
 from taskorder.forms.form import Form, Kind, Need
+from taskorder.tables.options import ReadOptions
+from taskorder.tables.settings_file import SettingsFile, dump
 from taskorder.workspace import drafts, forms, importing, lists, models, records, saving, suggestions, walking
 from taskorder.workspace.drafts import Key
 from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, reopen, save, submit
@@ -38,7 +40,7 @@ def test_a_merge_joins_records_and_probabilities_and_can_be_undone(workspace):
     assert entered(workspace)[0]["symptoms"] == ["smoke"]
     assert (chances := offered(workspace, "symptoms", report="heat"))["smoke"] > 0.5
     assert "heat" not in chances
-    forms.edit_field(workspace, REPAIRS, SYMPTOMS, lambda field: edits.restored(field, [heat]))
+    forms.edit(workspace, REPAIRS, lambda form: edits.restored(form, SYMPTOMS, [heat]))
     assert entered(workspace)[0]["symptoms"] == ["heat", "smoke"]
 
 
@@ -123,3 +125,106 @@ def test_a_form_without_history_suggests_what_was_used_most(workspace):
         saving.submit(workspace, stored.id, {"site": site}, None, None)
     step = models.current(workspace, forms.get(workspace, stored.id)).start().next()
     assert ([each.value for each in step.suggestions], step.preselected) == (["South", "East", "North"], ["South"])
+
+
+def crew(workspace):
+    return forms.get(workspace, REPAIRS).form.fields[CREW]
+
+
+def rename_red(workspace):
+    forms.edit_field(workspace, REPAIRS, CREW, lambda field: edits.renamed(field, field.value_id("Red"), "Crimson"))
+
+
+def settings_of(workspace):
+    stored = forms.get(workspace, REPAIRS)
+    return SettingsFile.parse(dump(stored.form, stored.order, ReadOptions()), "form.toml")
+
+
+def add_crew(workspace, name):
+    return importing.add_file(
+        workspace, REPAIRS, importing.File("more.csv", f"report,crew\nx,{name}".encode()), ReadOptions()
+    )
+
+
+def test_an_old_name_in_a_file_is_the_renamed_value(workspace):
+    rename_red(workspace)
+    add_crew(workspace, "red")
+    assert set(crew(workspace).values) == {"Crimson", "Blue"}
+
+
+def test_an_old_name_in_settings_is_the_renamed_value(workspace):
+    earlier = settings_of(workspace)
+    rename_red(workspace)
+    forms.edit(workspace, REPAIRS, earlier.applied_to)
+    assert set(crew(workspace).values) == {"Crimson", "Blue"}
+
+
+def test_settings_carry_a_renaming_to_another_form(workspace):
+    earlier = forms.get(workspace, REPAIRS).form
+    rename_red(workspace)
+    assert settings_of(workspace).applied_to(earlier).fields[CREW] == crew(workspace)
+
+
+def test_plain_settings_stay_readable_for_older_releases(workspace):
+    assert settings_of(workspace).format == 1
+
+
+def test_an_import_keeps_what_a_closed_list_lacks_without_offering_it(workspace):
+    change(workspace, CREW, closed=True)
+    done = add_crew(workspace, "Green")
+    *_, last = records.load(workspace, REPAIRS, records.EVERY).answers()
+    assert (last["crew"], set(offered(workspace, "crew"))) == (["Green"], {"Red", "Blue"})
+    assert 'closed list, and lacks "Green"' in done.notes[-1]
+
+
+def test_correcting_only_the_text_leaves_a_merge_undoable(workspace):
+    record_id = submit(workspace, report="pmup", crew="Red")
+    red, blue = map(crew(workspace).value_id, ["Red", "Blue"])
+    forms.edit(workspace, REPAIRS, lambda form: edits.merge(form, CREW, [red], blue))
+    save(workspace, answer(workspace, reopen(workspace, record_id, None), {REPORT: "pump"}))
+    forms.edit(workspace, REPAIRS, lambda form: edits.restored(form, CREW, [red]))
+    assert entered(workspace)[0]["crew"] == ["Red"]
+
+
+@pytest.mark.parametrize("merged_first", [False, True])
+def test_bringing_back_a_parent_parts_what_its_merge_joined(workspace, merged_first):
+    pump, valve = map(forms.get(workspace, REPAIRS).form.fields[SYSTEM].value_id, ["Pump", "Valve"])
+    steps = [
+        lambda: lists.set_parent(workspace, REPAIRS, PART, SYSTEM),
+        lambda: forms.edit(workspace, REPAIRS, lambda form: edits.merge(form, SYSTEM, [pump], valve)),
+    ]
+    for step in reversed(steps) if merged_first else steps:
+        step()
+    assert "Impeller" in offered(workspace, "part", system="Valve")
+    forms.edit(workspace, REPAIRS, lambda form: edits.restored(form, SYSTEM, [pump]))
+    assert set(offered(workspace, "part", system="Valve")) == {"Stem", "Gasket"}
+
+
+def test_a_required_list_with_nothing_under_its_parent_lets_the_record_be_saved(workspace):
+    lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
+    change(workspace, PART, need=Need.REQUIRED, closed=True)
+    submit(workspace, system="Boiler")
+    assert entered(workspace)[0]["part"] is None
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda form: edits.with_new_values(edits.retired(form.fields[CREW], [0, 1]), ["red"]), "is retired"),
+        (lambda form: edits.with_new_values(form.fields[CREW], ["red"]), "has these values already"),
+        (lambda form: edits.merge(form, CREW, [0], 0), "into itself"),
+        (lambda form: edits.add_field(form, "Crew", Kind.TEXT), 'there is "crew" already'),
+    ],
+)
+def test_an_edit_that_would_do_nothing_or_confuse_is_refused(workspace, edit, message):
+    with pytest.raises(TaskorderError, match=message):
+        edit(forms.get(workspace, REPAIRS).form)
+
+
+def test_uses_leave_out_a_record_once_it_is_deleted(workspace):
+    def uses():
+        return lists.uses(workspace, forms.get(workspace, REPAIRS), crew(workspace)).total()
+
+    before = uses()
+    records.set_deleted(workspace, REPAIRS, records.with_ids(workspace, REPAIRS, [1]).rows[0], True, None)
+    assert uses() == before - 1

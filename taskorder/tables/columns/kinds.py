@@ -1,5 +1,6 @@
 """Guessing a column's kind from its cells. Each guess can decline, and gives its reason."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from taskorder.tables.columns import lists
 from taskorder.tables.columns.known_values import guided_by
 
 _FEW_VALUES = 20
+_COMMON_NUMBERS = 10
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,23 @@ def _number(profile: Profile) -> KindGuess | None:
     outline = any(re.fullmatch(r"\d+\.[1-9]0", number) and number[:-1] in numbers for number in numbers)  # 1.10, 1.1
     if (outline or (whole and len(lengths) == 1)) and profile.novelty < 0.05:
         return None
+    if whole and _are_recurring_codes(profile):
+        return KindGuess(Kind.SINGLE, "its numbers recur as codes do")
     return KindGuess(Kind.NUMBER, "its cells are numbers, and many differ")
+
+
+def _are_recurring_codes(profile: Profile) -> bool:
+    """A common quantity is round, or a price that ends in 9, or about as common as its neighbours. A code is not."""
+    uses = Counter({int(cell): profile.cells[cell] for cell in profile.numbers if cell.isdecimal() and len(cell) < 20})
+    common = dict(uses.most_common(_COMMON_NUMBERS))
+    if profile.novelty > 0.25 or min(common.values(), default=0) < 4:
+        return False
+    round_ones = sum(number % 5 == 0 for number in common)
+    prices = sum(number % 10 == 9 for number in common)
+    peaks = sum(3 * min(uses[number - 1], uses[number + 1]) < count for number, count in common.items())
+    is_sparse = 3 * len(common) < max(common) - min(common)
+    in_steps = math.gcd(*common) > 1
+    return is_sparse and not in_steps and max(round_ones, prices) <= 0.6 * len(common) <= peaks
 
 
 def _text(profile: Profile) -> KindGuess | None:

@@ -1,5 +1,6 @@
 """From a grid to its table: the header, the records, and a note on every row that is neither."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Collection
 from itertools import compress
@@ -24,7 +25,7 @@ def find_columns(grid: Grid, name: str, names: Collection[str], notes: list[str]
     if grid.mark:
         separator = SEPARATOR if grid.mark is Mark.EXPORT else None
         return [
-            RawColumn(number, cells[0].strip(), cells[1:], separator=separator)
+            RawColumn(number, cells[0].strip(), cells[1:], separator=separator, rows=range(1, len(cells)))
             for number, cells in enumerate(grid.columns, 1)
         ]
     filled = np.zeros(len(grid), int)
@@ -56,8 +57,9 @@ def find_columns(grid: Grid, name: str, names: Collection[str], notes: list[str]
         _check_widths(grid, used[header.start : named_until], records, name, notes)
 
     mask = keep.tolist()
+    rows = array("i", records)
     columns = [
-        RawColumn(number, title, list(compress(cells, mask)), group)
+        RawColumn(number, title, list(compress(cells, mask)), group, rows=rows)
         for number, ((group, title), cells) in enumerate(zip(header.titles(), grid.columns, strict=True), 1)
     ]
     if any(_is_a_cell_of(column) for column in columns):

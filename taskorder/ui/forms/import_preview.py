@@ -40,7 +40,7 @@ def show() -> None:
     if "preview" not in st.session_state or st.session_state["preview"].upload_id != upload_id:
         st.session_state["preview"] = Preview(upload_id)
     preview: Preview = st.session_state["preview"]
-    options = replace(uploads.ask_options(upload_id), kinds=tuple(preview.kinds.items()))
+    options = replace(uploads.ask_options(upload_id), kinds=tuple(preview.kinds.items()), may_be_empty=True)
     reading = preview.read(file, options)
     if len(reading.sheets) > 1:
         frame.notice(
@@ -63,7 +63,9 @@ def show() -> None:
     with frame.attempt(), st.spinner("Storing the records"):
         if wanted:
             named = replace(records, form=replace(records.form, name=name.strip()))
-            made = importing.create(frame.workspace(), named, file, options, frame.person().name)
+            made = importing.create(
+                frame.workspace(), named, file, replace(options, may_be_empty=False), frame.person().name
+            )
             del st.session_state["preview"]
             model_versions.go_to(made.stored)
 
@@ -96,7 +98,7 @@ def _ask_kinds(reading: Reading, preview: Preview) -> None:
 
 def _examples(records: Records, column: Field) -> str:
     if column.is_choice:
-        shown = f"{len(column.values):,} values: " + " · ".join(column.values[:5])
+        shown = f"{len(column.values):,} values: " + " · ".join(column.captions(column.values[:5]))
     else:
         shown = " · ".join(dict.fromkeys(islice(filter(None, records.columns[column.id]), 3)))
     shown = " ".join(shown[:400].split())

@@ -62,7 +62,7 @@ def _ask_selection(form: StoredForm) -> Selection:
         fields = {field.title: field for field in form.form.choice_fields}
         field = fields.get(st.selectbox("Field", fields, None, key=f"filter-field-{form.id}") or "")
         value = field and st.selectbox(
-            "Value", [at for at in range(len(field.values)) if at not in field.merged], None, field.values.__getitem__
+            "Value", [at for at in range(len(field.values)) if at not in field.merged], None, field.caption
         )
         everyone = people.everyone(frame.workspace())
         author = st.selectbox("Last changed by", everyone, None) if everyone else None
@@ -80,15 +80,18 @@ def _zone() -> tzinfo:
 
 
 def _downloads(form: StoredForm, selection: Selection) -> None:
+    from taskorder.tables.coded_fields import for_export
     from taskorder.tables.writing import WRITERS
 
     workspace = frame.workspace()
 
     def content(write: Callable[[Records], bytes]) -> bytes:
-        return write(records.load(workspace, form.id, selection))
+        return write(for_export(records.load(workspace, form.id, selection), add_labels))
 
     with st.popover("Export", icon=":material/download:"):
         st.caption("Every record that fits the search and the filters.")
+        has_codes = any(field.code_list for field in form.form.choice_fields)
+        add_labels = has_codes and st.checkbox("Add each code's label")
         for name, ending in FORMATS.items():
             download(f"Download {name}", partial(content, WRITERS[ending]), form.form.name + ending)
 
