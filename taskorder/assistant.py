@@ -206,6 +206,13 @@ def adapted(assistant: Assistant, form: Form, order: Sequence[int]) -> Assistant
     return taught(untaught, [lesson.observation for lesson in experience.lessons])
 
 
+def reordered(assistant: Assistant, order: Sequence[int]) -> Assistant:
+    """The same assistant, but for asking in another order. Fields that the order lacks come last."""
+    state = assistant._state
+    complete = tuple(dict.fromkeys([*order, *state.order]))
+    return assistant if complete == state.order else _in_state(replace(state, order=complete))
+
+
 def suggester_of(assistant: Assistant) -> Suggester:
     return assistant._state.suggester
 

@@ -13,7 +13,7 @@ from taskorder.api.application import Caller, Served, application
 from taskorder.entry import Suggestion
 from taskorder.errors import InputError, NotFoundError
 from taskorder.forms.form import Kind, Need
-from taskorder.workspace import forms, learning, models, people, records, saving, suggestions
+from taskorder.workspace import forms, learning, models, people, records, saving
 
 
 class Problem(BaseModel):
@@ -65,6 +65,8 @@ class Suggested(BaseModel):
     suggestions: list[Suggestion] = []
     preselected: list[str] = []
     unsure: bool = False
+    confidence: float = Field(default=0, description="The chance that the preselected values are exactly the answer.")
+    sure: bool = Field(default=False, description="At the form's precision, this answer needs no stop.")
 
 
 class FormName(BaseModel):
@@ -133,17 +135,19 @@ def describe_form(stored: NamedForm) -> FormDetails:
 
 @app.post("/forms/{form}/suggest")
 def suggest(workspace: Served, stored: NamedForm, question: Question) -> Suggested:
-    """The next field and its suggestions. A form that is still learning suggests the values that were used most."""
+    """The next field and its suggestions. Until a form is trained, it suggests the values that were used most."""
     _check_names(stored, [*question.values, *filter(None, [question.field])])
     if not models.opens(workspace, stored.row.model_id):
         learning.keep_up(workspace, stored.id)
-    entry = models.current(workspace, stored).start(question.values, adaptive=stored.form.settings.adaptive)
+    settings = stored.form.settings
+    entry = models.current(workspace, stored).start(
+        question.values, adaptive=settings.adaptive, precision=settings.precision
+    )
     for name, answer in question.values.items():
         if answer is None:
             entry.answer(name, None)
-    if (
-        step := suggestions.step(entry, question.field, suggestions.habits(workspace, stored, entry), question.k)
-    ) is None:
+    step = entry.next(question.k) if question.field is None else entry.suggest(question.field, question.k)
+    if step is None:
         return Suggested(field=None)
     return Suggested(**vars(step))
 

@@ -7,7 +7,20 @@ from typing import Any, Literal, TypeAlias
 from taskorder.entry import Entry, walk_of
 from taskorder.forms.dates import ISO_DATES
 from taskorder.forms.form import Field, Need
-from taskorder.workspace import Workspace, drafts, examples, explanations, listings, queue, saving, suggestions, walking
+from taskorder.forms.value_search import search_key
+from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
+from taskorder.workspace import (
+    Workspace,
+    drafts,
+    examples,
+    explanations,
+    listings,
+    models,
+    queue,
+    saving,
+    suggestions,
+    walking,
+)
 from taskorder.workspace.drafts import Draft
 from taskorder.workspace.walking import Outlook, Passing
 
@@ -28,7 +41,11 @@ def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> 
     described |= {"problems": walking.problems(whole, entry), "carried": carried}
     if field is None:
         return {"draft": described, "place": "review", "review": _review(workspace, draft, whole, entry)}
-    step = _step(workspace, whole, entry, field) if field.is_choice else None
+    if not field.is_choice:
+        return {"draft": described, "place": field.id}
+    step = _step(workspace, whole, entry, field)
+    step["checkWeight"] = walking.check_weight(draft, outlook, passing, field.id)
+    step["spotCheck"] = field.id in outlook.spot_checks
     return {"draft": described, "place": field.id, "step": step}
 
 
@@ -53,7 +70,17 @@ def _draft(workspace: Workspace, draft: Draft) -> dict[str, Any]:
         "obstacle": saving.deletion_notice(draft) or queue.loss_notice(workspace, draft),
         "queued": row.queue_id is not None,
         "unaided": row.unaided,
+        "sureness": _sureness(workspace, draft),
     }
+
+
+def _sureness(workspace: Workspace, draft: Draft) -> dict[str, Any] | None:
+    """What stopping only in doubt would save on this form. None while nothing is sure."""
+    precision = draft.form.settings.precision
+    measured = models.sureness(workspace, draft.stored).measured(precision)
+    if measured.precision is None:
+        return None
+    return {"passed": measured.passed * (1 - SPOT_CHECK_SHARE), "right": measured.precision}
 
 
 def _walk(entry: Entry, outlook: Outlook) -> dict[str, Any]:
@@ -83,9 +110,7 @@ def _field(field: Field) -> dict[str, Any]:
 
 
 def _step(workspace: Workspace, draft: Draft, entry: Entry, field: Field) -> dict[str, Any]:
-    habits = suggestions.habits(workspace, draft.stored, entry)
-    step = suggestions.step(entry, field.name, habits, RANKED_VALUES)
-    assert step is not None
+    step = entry.suggest(field.name, RANKED_VALUES)
     parent_answer = None if field.parent is None else draft.answers.get(field.parent)
     listing = listings.of_field(workspace, draft.stored, field, parent_answer)
     if draft.row.unaided:
@@ -99,11 +124,12 @@ def _step(workspace: Workspace, draft: Draft, entry: Entry, field: Field) -> dic
             "unsure": step.unsure,
             "fresh": suggestions.fresh(walking.assistant_of(workspace, draft), field, listing.search_keys),
         }
-    is_whole = len(values) == len(listing.search_keys)
+    is_whole = len(values) >= len(listing.search_keys)
     return aid | {
         "field": field.id,
         "values": values,
-        "searchKeys": [listing.search_keys[label] for label in values],
+        "searchKeys": list(map(search_key, values)),
+        "confidence": step.confidence,
         "numbered": listing.numbered,
         "wholeList": None if is_whole else {"digest": listing.digest, "parentAnswer": parent_answer},
     }
@@ -113,7 +139,7 @@ def _review(workspace: Workspace, draft: Draft, whole: Draft, entry: Entry) -> d
     # The true values stay on the server until the person has been through every field.
     verdict = examples.verdict(workspace, draft) if set(draft.order) <= set(whole.answers) else None
     return {
-        "doubts": {} if draft.row.unaided else explanations.doubts(workspace, whole, entry),
+        "doubts": {} if draft.row.unaided else explanations.doubts(whole, entry),
         "unlisted": saving.unlisted(draft),
         "unconsidered": saving.is_unconsidered(draft),
         "example": verdict and _example(draft, verdict),

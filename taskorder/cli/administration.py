@@ -55,7 +55,7 @@ def retrain(workspace: "Workspace", form: str, use: int | None) -> None:
         return terminal.say(f"Version {use} is in use.")
     with terminal.progress_bar() as progress:
         outcome = learning.TrainingResult(**learning.train_form(workspace, progress, form_id))
-    terminal.say(f"Version {outcome.model_id}. {outcome.verdict}")
+    terminal.say(f"Version {outcome.version}. {outcome.verdict}")
     if forms.get(workspace, form_id).row.proposed_order:
         terminal.say("A new order is proposed. It applies once a lead accepts it on the Forms page.")
     return None

@@ -5,9 +5,9 @@ import { explanation } from "./why.js";
 
 const percent = (share) => (share < 0.005 ? "<1%" : share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`);
 
-function instruction(draft, { several, field }) {
+function instruction(draft, { several, field, isSpotCheck }) {
   const carried = draft.carried[field.id]?.length && !draft.reached(field.id) && "starts from your previous record";
-  return [several ? "Tick all that apply" : "Pick one", field.required && "required", carried].filter(Boolean).join(" · ");
+  return [several ? "Tick all that apply" : "Pick one", field.required && "required", carried, isSpotCheck && "a spot check"].filter(Boolean).join(" · ");
 }
 
 export class ChoiceScreen {

@@ -25,6 +25,8 @@ export class Draft {
   unaided = false;
   /** Why it cannot be saved at all, such as that its record was deleted. */
   obstacle = null;
+  /** The shares of answers that would be passed as sure, and of those that are right. Null while nothing is sure. */
+  sureness = null;
   /** The person has accepted all remaining proposals. */
   accepted = false;
 

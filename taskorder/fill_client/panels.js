@@ -32,7 +32,8 @@ export function standing(session) {
 
 function greeting(session) {
   const { lastSaved, form } = session;
-  if (!lastSaved) return form.demo && line("info", `${form.demo} Type a record of your own, or try an example.`);
+  const invitation = session.draft.sureness && !session.onlyInDoubt && button(".link", "Try it with fewer stops", () => session.setOnlyInDoubt(true));
+  if (!lastSaved) return form.demo && line("info", `${form.demo} Type a record of your own, or try an example.`, invitation);
   return line("success", saveNews(lastSaved), button(".link", "Reopen", () => session.open({ record: lastSaved.record }), "←"));
 }
 
@@ -53,9 +54,10 @@ export function recordSoFar(session) {
     );
   const hasProposals = Object.keys({ ...draft.passed, ...draft.proposed }).length > 0;
   return [
+    stopSwitch(session),
     element("h2.eyebrow", {}, "The record so far"),
     element("div.answers", {}, draft.places.slice(0, -1).map(row)),
-    hasProposals && element("p.legend", {}, proposalView(["Outlined"]), " answers are only proposed."),
+    hasProposals && legend(draft),
     !draft.isBlank &&
       element(
         "div.links",
@@ -67,9 +69,35 @@ export function recordSoFar(session) {
   ];
 }
 
+const percent = (share) => `${Math.floor(100 * share)}%`;
+
+/** Out of sight until the form is sure of something. */
+function stopSwitch(session) {
+  const { draft, onlyInDoubt } = session;
+  if (!draft.sureness && !onlyInDoubt) return null;
+  const toggle = element(
+    "button.switch",
+    { type: "button", role: "switch", "aria-checked": onlyInDoubt, onclick: () => session.setOnlyInDoubt(!onlyInDoubt) },
+    element("span.track", { "aria-hidden": true }),
+    "Stop only where in doubt",
+  );
+  return element("div.stops", {}, toggle, element("p.legend", {}, savingText(draft)));
+}
+
+function savingText({ sureness, choices }) {
+  if (!sureness) return "Nothing is sure at present, so every field is asked.";
+  const stops = (sureness.passed * choices.length).toFixed(1);
+  return `That saves about ${stops} of ${choices.length} stops. Of the answers passed, ${percent(sureness.right)} were right.`;
+}
+
 function standingAnswer(draft, fieldId) {
   if (fieldId in draft.passed) return proposalView(draft.passed[fieldId], "passed");
   return fieldId in draft.proposed ? proposalView(draft.proposed[fieldId]) : answerView(draft.answers[fieldId]);
+}
+
+function legend({ passed }) {
+  const hasPassed = Object.keys(passed).length > 0;
+  return element("p.legend", {}, proposalView(["Proposed"]), " is still open. ", hasPassed && [proposalView(["Passed"], "passed"), " is confirmed by Save."]);
 }
 
 export const leavingButtons = (session) => [

@@ -45,6 +45,7 @@ export class Picker {
     this.#probabilities = new Map(step.probabilities?.map((probability, rank) => [step.values[rank], probability]));
     for (const label of step.fresh ?? []) if (!this.#probabilities.get(label)) this.#probabilities.delete(label);
     this.numbered = step.numbered;
+    this.isSpotCheck = Boolean(step.spotCheck);
     this.setK(k);
   }
 
@@ -79,9 +80,11 @@ export class Picker {
 
   /** What the person was shown, to be stored with their answer. */
   get offer() {
-    if (!this.aided) return { offered: [], preselected: this.#step.withheld };
+    const { confidence, checkWeight } = this.#step;
+    const check = checkWeight && { confidence, checkWeight };
+    if (!this.aided) return { offered: [], preselected: this.#step.withheld, ...check };
     const offered = this.#top.map((value) => ({ value, probability: this.#probabilities.get(value) ?? 0 }));
-    return { offered, preselected: this.#step.preselected };
+    return { offered, preselected: this.#step.preselected, ...check };
   }
 
   get #top() {

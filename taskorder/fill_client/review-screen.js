@@ -110,7 +110,7 @@ function rivalry(session, fieldId) {
 
 function passedNote(draft) {
   const count = Object.keys(draft.passed).length;
-  return count > 0 && element("p.legend", {}, proposalView(["Outlined"], "passed"), ` marks the ${plural(count, "answer")} that you did not stop at. Save confirms them.`);
+  return count > 0 && element("p.legend", {}, proposalView(["Passed"], "passed"), ` marks the ${plural(count, "answer")} that you did not stop at. Save confirms them.`);
 }
 
 function skippedNote(draft, fieldIds) {

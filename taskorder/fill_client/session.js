@@ -25,6 +25,8 @@ export class Session extends EventTarget {
   queued = 0;
   lastSaved = null;
   k = recall("k", 5);
+  /** Sure answers are passed. Each person chooses this, for each form. */
+  onlyInDoubt;
   /** Waiting for the server. Keys queue up meanwhile. */
   busy = false;
   trouble = null;
@@ -39,6 +41,7 @@ export class Session extends EventTarget {
   constructor(form) {
     super();
     this.form = form;
+    this.onlyInDoubt = recall(`only-in-doubt:${form.id}`, false);
     this.#server = new Server(form.id, (trouble) => {
       if (trouble === this.trouble) return;
       this.trouble = trouble;
@@ -155,6 +158,13 @@ export class Session extends EventTarget {
     this.goTo(REVIEW);
   }
 
+  setOnlyInDoubt(isOn) {
+    this.onlyInDoubt = isOn;
+    keep(`only-in-doubt:${this.form.id}`, isOn);
+    if (this.picker) this.goTo(NEXT);
+    else this.refresh();
+  }
+
   // Answering
 
   type(fieldId, text) {
@@ -223,8 +233,9 @@ export class Session extends EventTarget {
     this.#fire("status");
   }
 
-  get #passing() {
-    return this.draft?.accepted ? "all" : "none";
+  #passing(draft = this.draft) {
+    if (draft.accepted) return "all";
+    return this.onlyInDoubt ? "sure" : "none";
   }
 
   #neighbour(by) {
@@ -238,7 +249,7 @@ export class Session extends EventTarget {
   }
 
   #settle(answer) {
-    const prepared = this.#screens.takePrepared(this.draft, this.place, answer, this.#passing);
+    const prepared = this.#screens.takePrepared(this.draft, this.place, answer, this.#passing());
     this.#record(this.place, answer);
     if (!prepared) return this.goTo(NEXT);
     this.#deliverMeanwhile();
@@ -299,7 +310,7 @@ export class Session extends EventTarget {
       if (other.id !== draft.id) await this.#server.deliver(other).catch((refusal) => this.complain(refusal.message));
     }
     const [held] = place === RESUME ? Object.keys(draft.unconfirmed).map(Number) : [];
-    const screen = await this.#screens.fetch(draft, held ?? place, draft === this.draft ? this.#passing : "none");
+    const screen = await this.#screens.fetch(draft, held ?? place, this.#passing(draft));
     const isFresh = screen.draft.revision === 0 && screen.draft.record === null;
     Object.assign(this, isFresh ? await this.#server.waitingWork() : { unfinished: [] });
     await this.composition;
@@ -309,7 +320,7 @@ export class Session extends EventTarget {
 
   async #fetch(place) {
     const left = place === NEXT ? this.draft.typedWith(this.place) : null;
-    const screen = await this.#screens.fetch(this.draft, place, this.#passing);
+    const screen = await this.#screens.fetch(this.draft, place, this.#passing());
     await this.composition;
     const { answers, problems } = screen.draft;
     const mistyped = left?.find((fieldId) => answers[fieldId] !== null && problems[fieldId]);
@@ -325,7 +336,7 @@ export class Session extends EventTarget {
     this.review = review;
     const picker = step && new Picker(draft.fields[place], step, startingTicks(draft, step), this.k, draft.unconfirmed[place]);
     this.#arrive(place, picker);
-    if (picker?.mayConfirm) this.#screens.prepare(draft, place, [...picker.ticked], this.#passing).catch(() => {});
+    if (picker?.mayConfirm) this.#screens.prepare(draft, place, [...picker.ticked], this.#passing()).catch(() => {});
   }
 
   #arrive(place, picker = null) {

@@ -25,11 +25,22 @@ class Version:
     considered_to: int
     utility: float | None
     verdict: str
+    last_change: int
+    form_revision: int
+    encoder: str | None
+    number: int = 0
+    """Among its form's versions, from 1. Storing gives it."""
     trained_at: datetime = field(default_factory=now)
+
+    @property
+    def is_young(self) -> bool:
+        """Whether its records were too few to hold any out. Then it has no trial model, and no order of its own."""
+        return self.utility is None
 
 
 def add(transaction: Transaction, form_id: int, version: Version, files: Mapping[FileRole, bytes]) -> int:
-    insert = models.insert().values(form_id=form_id, **asdict(version)).returning(models.c.id)
+    last = transaction.scalar(sa.select(sa.func.max(models.c.number)).filter_by(form_id=form_id)) or 0
+    insert = models.insert().values(asdict(version) | {"form_id": form_id, "number": last + 1}).returning(models.c.id)
     model_id = int(transaction.execute(insert).scalar_one())
     for role, content in files.items():
         transaction.execute(model_files.insert().values(model_id=model_id, role=role, content=content))
@@ -40,6 +51,12 @@ def versions(transaction: Transaction, form_id: int) -> dict[int, Version]:
     """By id, oldest first."""
     query = sa.select(models.c.id, *(models.c[name] for name in Version.__annotations__)).filter_by(form_id=form_id)
     return {row.id: Version(*row[1:]) for row in transaction.execute(query.order_by(models.c.id))}
+
+
+def version(transaction: Transaction, model_id: int) -> Version | None:
+    query = sa.select(*(models.c[name] for name in Version.__annotations__)).filter_by(id=model_id)
+    row = transaction.execute(query).first()
+    return Version(*row) if row else None
 
 
 def content(transaction: Transaction, model_id: int, role: FileRole) -> bytes | None:

@@ -13,7 +13,7 @@ from taskorder.forms.records import Cell, Provenance
 from taskorder.store import imports
 from taskorder.store.database import Transaction
 from taskorder.store.schema import drafts, earlier_versions, now, records, submissions
-from taskorder.store.searching import Indexer, Origin, Selection, condition, text_key_of
+from taskorder.store.searching import Indexer, Origin, Selection, condition
 
 _LARGEST_ID = 2**31 - 1
 _VERSIONED = ("version", "deleted", "author", "saved_at", "cells", "provenance")
@@ -157,12 +157,6 @@ def all_cells(
     return found, rows
 
 
-def with_text(transaction: Transaction, form_id: int, key: int, most: int) -> list[RecordRow]:
-    """Of the records that people entered or corrected, newest first."""
-    query = _ROWS.add_columns(records.c.form_id).filter_by(text_key=key).order_by(records.c.id.desc()).limit(4 * most)
-    return [_row(row) for row in transaction.execute(query) if row.form_id == form_id and not row.deleted][:most]
-
-
 def next_example(transaction: Transaction, form_id: int) -> RecordRow | None:
     """A random example that no draft has used. A used one may have been saved, and then learned from."""
     used = sa.select(drafts.c.example_id).where(drafts.c.form_id == form_id, drafts.c.example_id.is_not(None))
@@ -182,7 +176,7 @@ def note_submission(transaction: Transaction, form_id: int, key: str, digest: st
 
 
 def _content(form: Form, cells: Sequence[Cell]) -> dict[str, object]:
-    return {"cells": cells, "search": Indexer(form).search(cells), "text_key": text_key_of(form, cells)}
+    return {"cells": cells, "search": Indexer(form).search(cells)}
 
 
 def _row(row: Any) -> RecordRow:

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0005"
+REVISION = "0006"
 
 
 class Moment(sa.TypeDecorator[datetime]):
@@ -104,6 +104,12 @@ imports = sa.Table(
     sqlite_autoincrement=True,
 )
 
+_CHANGED = sa.text("last_change IS NOT NULL")
+_NEXT_CHANGE = sa.text(
+    "(SELECT coalesce(max(other.last_change), 0) + 1 FROM records AS other"
+    " WHERE other.form_id = records.form_id AND other.last_change IS NOT NULL)"
+)
+
 records = sa.Table(
     "records",
     metadata,
@@ -114,13 +120,13 @@ records = sa.Table(
     sa.Column("deleted", sa.Boolean, nullable=False, default=False),
     sa.Column("author", sa.Text),
     sa.Column("saved_at", Moment, nullable=False, default=now),
-    sa.Column("text_key", sa.BigInteger),  # this and the next are derived from the cells: see searching.py
-    sa.Column("search", sa.Text, nullable=False),
+    sa.Column("search", sa.Text, nullable=False),  # derived from the cells: see searching.py
     sa.Column("cells", sa.JSON, nullable=False),  # by field id: text, a list of value ids, or null
     sa.Column("provenance", sa.JSON(none_as_null=True)),  # by field id, where no person confirmed the answer
     sa.Column("checks", sa.JSON(none_as_null=True)),
+    sa.Column("last_change", sa.Integer, onupdate=_NEXT_CHANGE),  # null until it is first changed: see changes.py
     sa.Index(None, "form_id", "deleted", "id", "origin"),
-    sa.Index(None, "text_key"),
+    sa.Index("ix_records_changed", "form_id", "last_change", sqlite_where=_CHANGED, postgresql_where=_CHANGED),
     sqlite_autoincrement=True,
 )
 
@@ -148,6 +154,10 @@ models = sa.Table(
     sa.Column("utility", sa.Float),
     sa.Column("verdict", sa.Text, nullable=False),
     sa.Column("trained_at", Moment, nullable=False, default=now),
+    sa.Column("number", sa.Integer, nullable=False, server_default="0"),  # among its form's versions
+    sa.Column("last_change", sa.Integer, nullable=False, server_default="0"),  # of the records, when it read them
+    sa.Column("form_revision", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("encoder", sa.Text),  # that the form asked for; null for a model of format 1
     sqlite_autoincrement=True,
 )
 
@@ -156,6 +166,14 @@ model_files = sa.Table(
     metadata,
     _owner("model_id", "models.id", primary_key=True),
     sa.Column("role", sa.Text, primary_key=True),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
+vectors = sa.Table(
+    "vectors",
+    metadata,
+    _owner("form_id", "forms.id", primary_key=True),
+    sa.Column("key", sa.BigInteger, primary_key=True),  # a digest of the encoder and the text
     sa.Column("content", sa.LargeBinary, nullable=False),
 )
 

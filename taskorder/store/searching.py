@@ -4,7 +4,6 @@ Its `search` column has its text and its values' names in lower case, and each v
 substring test finds a word or a value, in the same way on every database, and no word can match an id.
 """
 
-import hashlib
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from enum import StrEnum
 import sqlalchemy as sa
 
 from taskorder.forms.form import Form, value_key
-from taskorder.forms.records import Cell, Provenance, joined_text
+from taskorder.forms.records import Cell, Provenance
 from taskorder.store import imports
 from taskorder.store.database import Transaction
 from taskorder.store.schema import records
@@ -68,16 +67,6 @@ class Indexer:
             labels = self._form.fields[field_id].values
             self._terms[field_id, cell] = " ".join(_folded(labels[each]) + _mark(field_id, each) for each in cell)
         return self._terms[field_id, cell]
-
-
-def text_key(text: str) -> int | None:
-    """The same for records whose text differs only in case and spacing. None for no text."""
-    folded = _folded(text)
-    return int.from_bytes(hashlib.blake2b(folded.encode(), digest_size=7).digest()) if folded else None
-
-
-def text_key_of(form: Form, cells: Sequence[Cell]) -> int | None:
-    return text_key(joined_text(cells[field.id] for field in form.evidence_fields if field.id < len(cells)))
 
 
 def condition(transaction: Transaction, form_id: int, form: Form, selection: Selection) -> sa.ColumnElement[bool]:

@@ -15,6 +15,8 @@ from scipy.special import bdtrc
 from taskorder.runtime.arrays import Bools, Floats, Ints
 
 MOST_CHECKS = 6_000
+SPOT_CHECK_SHARE = 0.05
+"""So many of the sure answers are asked all the same."""
 NO_CHECKS = np.zeros((0, 4))
 _LEAST_CONFIDENCE = 0.5
 _MARGIN = 1.0

@@ -12,7 +12,7 @@ from taskorder.forms.records import Answer, Cell, Opening, as_answer
 from taskorder.models.text.features import TextFeatures
 from taskorder.models.text.similarity import SimilarityIndex
 from taskorder.suggesting.explaining import Grounds, grounds
-from taskorder.workspace import Workspace, cached, records, suggestions, walking
+from taskorder.workspace import Workspace, cached, records, walking
 from taskorder.workspace.drafts import Draft
 
 SEARCHED_RECORDS = 20_000
@@ -47,17 +47,15 @@ def grounds_for(workspace: Workspace, draft: Draft, field: Field, label: str) ->
     return grounds(suggester, _opening(draft), cells, suggester.layout.position(field.id), value_id)
 
 
-def doubts(workspace: Workspace, draft: Draft, entry: Entry) -> dict[int, str]:
+def doubts(draft: Draft, entry: Entry) -> dict[int, str]:
     """By field id: where an answer is very unlikely given the rest and another is likely, that other value."""
     found: dict[int, str] = {}
     if draft.stored.row.model_id is None:  # counts alone say too little
         return found
-    habits = suggestions.habits(workspace, draft.stored, entry)
     for field in draft.form.choice_fields:
         if (answer := draft.answers.get(field.id)) is None:
             continue
-        step = suggestions.step(entry, field.name, habits, len(field.values) + 1)
-        chances = {each.value: each.probability for each in step.suggestions} if step else {}
+        chances = {each.value: each.probability for each in entry.suggest(field.name, k=None).suggestions}
         rival = next((label for label in chances if label not in answer), None)
         # A value that the model never saw has the probability 0, which says nothing against it.
         given = min((chances.get(label) or 1 for label in answer), default=1 - max(chances.values(), default=0))

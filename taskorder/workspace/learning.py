@@ -8,32 +8,37 @@ from typing import Any
 import numpy as np
 
 from taskorder import assistant
-from taskorder.errors import InputError, TaskorderError
+from taskorder.errors import TaskorderError
+from taskorder.forms.form import Form
 from taskorder.forms.records import Records
 from taskorder.models.registry import FEWEST_TO_HOLD_OUT_FROM
 from taskorder.ordering import rules
 from taskorder.runtime.progress import Progress, stage
 from taskorder.scoring.metrics import Metric, score
 from taskorder.scoring.replay import Replayer
+from taskorder.store import changes
 from taskorder.store import forms as stored_forms
 from taskorder.store import models as stored
+from taskorder.store.changes import Cursor
 from taskorder.store.database import Transaction
 from taskorder.store.models import FileRole, Version
 from taskorder.store.schema import now
 from taskorder.training import Learned, learn
-from taskorder.workspace import Workspace, forms, jobs, models, records
+from taskorder.workspace import Workspace, encoders, forms, jobs, models, records
 from taskorder.workspace.analysis import preferences
 from taskorder.workspace.forms import StoredForm
 
 KEPT_VERSIONS = 5
 MOST_TESTED_ON = 500
+NOTHING_NEW = "Nothing has changed since this version was trained, so no new one was made."
+_FEWEST_NEW = 3
 _LEAST_ENTERED = 0.02
 _SHORTEST_REST, _LONGEST_REST = timedelta(seconds=30), timedelta(hours=1)
 
 
 @dataclass(frozen=True)
 class TrainingResult:
-    model_id: int
+    version: int
     in_use: bool
     verdict: str
     utility: float | None
@@ -65,39 +70,51 @@ def is_in_use(workspace: Workspace, form_id: int) -> bool:
 
 
 def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[str, Any]:
-    """Train a new version, and use it unless it is worse. Returns an `TrainingResult` as JSON."""
+    """Train a new version, and use it unless it is worse. Returns a `TrainingResult` as JSON."""
     progress(0, "Reading the records")
-    form, (ids, history) = (
-        forms.get(workspace, form_id),
-        records.load_with_ids(workspace, form_id, records.LEARNED_FROM),
-    )
-    if len(history) < FEWEST_TO_HOLD_OUT_FROM:
-        raise InputError(
-            f"Learning needs {FEWEST_TO_HOLD_OUT_FROM} records, and this form has {len(history)}. Until then it "
-            "suggests the values that were used most."
-        )
-    rival, history = _rival(workspace, form), _in_order_of_arrival(workspace, form_id, ids, history)
-    unseen = sum(record_id > rival.learned_to for record_id in ids) if rival else 0
-    kept = max(len(ids) - min((unseen + 1) // 2, MOST_TESTED_ON), FEWEST_TO_HOLD_OUT_FROM)
-    learned = learn(history.take(np.arange(kept)), 0, stage(progress, 0.02, 0.95), list(Metric))
-    wins, verdict = (
-        _judge(workspace, form, learned, history.take(np.arange(kept, len(ids))))
-        if rival
-        else (True, "Accepted, with no working model of its kind to compare it with.")
-    )
+    with workspace.reading() as transaction:
+        form = forms.load(workspace, transaction, form_id)
+        last_change = changes.latest(transaction, form_id).last_change
+    if latest := _latest_if_nothing_is_new(workspace, form):
+        in_use = models.versions(workspace, form_id).get(form.row.model_id or 0) == latest
+        return vars(TrainingResult(latest.number, in_use, NOTHING_NEW, latest.utility))
+    ids, history = records.load_with_ids(workspace, form_id, records.LEARNED_FROM)
+    history = _in_order_of_arrival(workspace, form_id, ids, history)
+    rival = _rival(workspace, form)
+    kept = len(ids) - _count_to_test_on(ids, rival)
+    with encoders.stored_vectors(workspace, form):
+        learned = learn(history.take(np.arange(kept)), 0, stage(progress, 0.02, 0.95), list(Metric))
+        wins, verdict = _judge(workspace, form, learned, history.take(np.arange(kept, len(ids))))
 
     progress(0.97, "Storing the model")
-    files = {FileRole.MODEL: assistant.to_bytes(assistant.from_learned(history.form, learned))}
-    if learned.trial:
-        files[FileRole.TRIAL] = models.pack_trial(
-            models.StoredTrial(learned.trial.model, [ids[at] for at in learned.trial.held_out])
-        )
-    version = Version(history.form.settings.model, kept, ids[kept - 1], ids[-1], learned.utility, verdict)
+    settings = history.form.settings
+    version = Version(
+        kind=settings.model,
+        records=kept,
+        learned_to=max(ids[:kept], default=0),
+        considered_to=max(ids, default=0),
+        utility=learned.utility,
+        verdict=verdict,
+        last_change=last_change,
+        form_revision=form.row.revision,
+        encoder=settings.encoder,
+    )
+    files = _files(history.form, learned, ids)
     with workspace.writing() as transaction:
+        form = forms.load(workspace, transaction, form_id)
         model_id = stored.add(transaction, form_id, version, files)
-        preferences.keep(transaction, history.form, form_id, model_id, learned.preferences)
-        _settle(transaction, forms.load(workspace, transaction, form_id), model_id if wins else None, learned.order)
-    return vars(TrainingResult(model_id, wins, verdict, learned.utility))
+        if learned.trial:
+            preferences.keep(transaction, history.form, form_id, model_id, learned.preferences)
+        number = stored.versions(transaction, form_id)[model_id].number
+        _settle(transaction, form, model_id if wins else None, learned)
+    return vars(TrainingResult(number, wins, verdict, learned.utility))
+
+
+def _files(form: Form, learned: Learned, ids: list[int]) -> dict[FileRole, bytes]:
+    files = {FileRole.MODEL: assistant.to_bytes(assistant.from_learned(form, learned))}
+    if trial := learned.trial:
+        files[FileRole.TRIAL] = models.pack_trial(models.StoredTrial(trial.model, [ids[at] for at in trial.held_out]))
+    return files
 
 
 def _key(form_id: int) -> str:
@@ -118,37 +135,72 @@ def _rest_after(workspace: Workspace, job: jobs.Job) -> timedelta:
 def _in_order_of_arrival(workspace: Workspace, form_id: int, ids: list[int], history: Records) -> Records:
     """Entered records came after imported ones, in a known order. The order of a file's rows may mean anything."""
     is_entered = np.isin(ids, records.ids(workspace, form_id, records.ENTERED, len(ids)))
-    if is_entered.mean() < _LEAST_ENTERED:
+    if not ids or is_entered.mean() < _LEAST_ENTERED:
         return history
     return replace(
         history, arrivals=np.where(is_entered, np.arange(len(ids)), -np.random.default_rng(0).permutation(len(ids)))
     )
 
 
+def _is_as_asked(version: Version, form: StoredForm) -> bool:
+    """A version of format 1 is not: it has no checks to tell sure answers by."""
+    return (version.kind, version.encoder) == (form.form.settings.model, form.form.settings.encoder)
+
+
 def _rival(workspace: Workspace, form: StoredForm) -> Version | None:
-    """The version that a new one must match. There is none if it is damaged, or a lead asked for another kind."""
+    """The version that a new one must match. There is none if it is young or damaged, or of another kind."""
     version = models.versions(workspace, form.id).get(form.row.model_id or 0)
-    return (
-        version
-        if version and version.kind == form.form.settings.model and models.is_whole(workspace, form.row.model_id)
-        else None
-    )
+    is_comparable = version and not version.is_young and _is_as_asked(version, form)
+    return version if is_comparable and models.is_whole(workspace, form.row.model_id) else None
+
+
+def _count_to_test_on(ids: list[int], rival: Version | None) -> int:
+    """The later half of the records that the rival has not learned from."""
+    unseen = sum(record_id > rival.learned_to for record_id in ids) if rival else 0
+    return max(min((unseen + 1) // 2, MOST_TESTED_ON, len(ids) - FEWEST_TO_HOLD_OUT_FROM), 0)
+
+
+def _count_since(workspace: Workspace, form_id: int, version: Version | None, most: int) -> int:
+    """The records that were added, corrected or deleted since a version's training."""
+    cursor = Cursor(version.considered_to, version.last_change) if version else Cursor()
+    with workspace.reading() as transaction:
+        return len(changes.ids_since(transaction, form_id, cursor, records.LEARNED_FROM.origins, most))
+
+
+def _latest_if_nothing_is_new(workspace: Workspace, form: StoredForm) -> Version | None:
+    if not models.is_whole(workspace, form.row.model_id) or _could_read_meaning_now(workspace, form):
+        return None
+    *_, latest = models.versions(workspace, form.id).values()
+    is_same_form = latest.form_revision == form.row.revision and _is_as_asked(latest, form)
+    return latest if is_same_form and not _count_since(workspace, form.id, latest, 1) else None
+
+
+def _could_read_meaning_now(workspace: Workspace, form: StoredForm) -> bool:
+    """Whether the encoder has come to this machine since the form was trained without it."""
+    if not form.form.settings.encoder or not encoders.could_help(form) or encoders.problem(form):
+        return False
+    return assistant.suggester_of(models.current(workspace, form)).model.meaning is None
 
 
 def _is_due(workspace: Workspace, form: StoredForm) -> bool:
-    needed, selection = FEWEST_TO_HOLD_OUT_FROM, records.LEARNED_FROM
-    if models.is_whole(workspace, form.row.model_id):
-        *_, (latest_id, latest) = models.versions(workspace, form.id).items()
-        if latest.kind != form.form.settings.model and form.row.model_id == latest_id:
-            return True
-        needed = min(form.form.settings.retrain_after, max(latest.records // 2, 10))  # a young form learns fastest
-        selection = replace(selection, after_id=latest.considered_to)
-    return 0 < needed == len(records.ids(workspace, form.id, selection, needed))
+    settings = form.form.settings
+    versions = models.versions(workspace, form.id)
+    if not models.is_whole(workspace, form.row.model_id):
+        needed = _FEWEST_NEW if settings.retrain_after else FEWEST_TO_HOLD_OUT_FROM
+        return bool(settings.encoder or versions) or _count_since(workspace, form.id, None, needed) == needed
+    *_, (latest_id, latest) = versions.items()
+    is_upgrade = latest.encoder is None and latest.kind == settings.model
+    if form.row.model_id == latest_id and not _is_as_asked(latest, form) and (settings.retrain_after or not is_upgrade):
+        return True
+    needed = min(settings.retrain_after, max(latest.records // 2, _FEWEST_NEW))  # a young form learns fastest
+    if latest.is_young:
+        needed = min(needed or FEWEST_TO_HOLD_OUT_FROM, FEWEST_TO_HOLD_OUT_FROM - latest.records)
+    return 0 < needed == _count_since(workspace, form.id, latest, needed)
 
 
 def _judge(workspace: Workspace, form: StoredForm, learned: Learned, recent: Records) -> tuple[bool, str]:
     if not len(recent):
-        return False, "Set aside, as there is no new record to test it on."
+        return True, "Accepted, with nothing to compare it on: no working model of its kind, or no new record."
     order = rules.to_positions(recent.form, rules.mended(recent.form, form.order))
     rival = assistant.suggester_of(models.current(workspace, form)).model
     old, new = (score(Replayer(model, recent).replay(order)) for model in (rival, learned.model))
@@ -158,15 +210,15 @@ def _judge(workspace: Workspace, form: StoredForm, learned: Learned, recent: Rec
     return new >= old, f"{'Accepted' if new >= old else 'Set aside'}: {figures}, which neither learned from."
 
 
-def _settle(transaction: Transaction, form: StoredForm, winner: int | None, order: list[int]) -> None:
-    """People work by habit, so only a form's first order applies by itself."""
+def _settle(transaction: Transaction, form: StoredForm, winner: int | None, learned: Learned) -> None:
+    """People work by habit, so only a form's first learned order applies by itself."""
     if winner is not None:
-        order = rules.mended(form.form, order)
-        placed = (
-            {"proposed_order": None if order == form.order else order}
-            if form.row.field_order
-            else {"field_order": order}
-        )
-        stored_forms.change(transaction, form.id, model_id=winner, **placed)
+        stored_forms.change(transaction, form.id, model_id=winner)
+    if winner is not None and learned.trial:
+        order = rules.mended(form.form, learned.order)
+        if form.row.field_order:
+            stored_forms.change(transaction, form.id, proposed_order=None if order == form.order else order)
+        else:
+            stored_forms.change(transaction, form.id, field_order=order)
     needed = {winner, form.row.model_id}
     stored.delete(transaction, set(list(stored.versions(transaction, form.id))[:-KEPT_VERSIONS]) - needed)

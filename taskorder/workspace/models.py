@@ -2,9 +2,10 @@
 
 import math
 import operator
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+
+import numpy as np
 
 from taskorder import assistant
 from taskorder.assistant import Assistant
@@ -12,15 +13,21 @@ from taskorder.errors import InputError
 from taskorder.models import archive, registry
 from taskorder.models.linear import fit_most_frequent
 from taskorder.models.model import Model
+from taskorder.ordering import rules
+from taskorder.store import changes
 from taskorder.store import forms as stored_forms
 from taskorder.store import models as stored
+from taskorder.store.changes import Cursor
 from taskorder.store.models import FileRole
 from taskorder.store.models import Version as Version
+from taskorder.suggesting.experience import Experience
+from taskorder.suggesting.habits import PastAnswers
+from taskorder.suggesting.sureness import Sureness
 from taskorder.workspace import Workspace, records
 from taskorder.workspace.forms import StoredForm
+from taskorder.workspace.observing import Observer
 
 _COUNTED_RECORDS = 500
-_KEPT_ADAPTATIONS = 4
 _TRIED_VALUES = 20
 _TRIED_CHARACTERS = 2_000
 
@@ -32,33 +39,17 @@ class StoredTrial:
     """The ids of the records that it did not learn from."""
 
 
-class _OpenedModel:
-    """A stored model, with its assistants for the latest orders of its form. They all share its weights."""
-
-    def __init__(self, stored: Assistant) -> None:
-        self.stored = stored
-        self._adapted: dict[tuple[int, ...], Assistant] = {}
-
-    def adapted(self, form: StoredForm, order: Sequence[int]) -> Assistant:
-        key = (form.row.revision, *order)
-        if (found := self._adapted.get(key)) is None:
-            complete = dict.fromkeys([*order, *(field.id for field in form.form.choice_fields)])
-            found = assistant.adapted(self.stored, form.form, list(complete))
-            up_to_date = [(other, each) for other, each in self._adapted.items() if other[0] == form.row.revision]
-            self._adapted = dict([*up_to_date, (key, found)][-_KEPT_ADAPTATIONS:])
-        return found
-
-
-def assistant_for(workspace: Workspace, form: StoredForm, order: Sequence[int]) -> Assistant:
-    """The form's current model, for the form as it is now."""
-    if form.row.model_id is not None and (opened := _open(workspace, form.row.model_id)):
-        return opened.adapted(form, order)
-    counted = records.newest(workspace, form.id, records.LEARNED_FROM, _COUNTED_RECORDS).records
-    return Assistant(counted.form, fit_most_frequent(counted), order)
-
-
 def current(workspace: Workspace, form: StoredForm) -> Assistant:
-    return assistant_for(workspace, form, form.order)
+    """The form's model, for the form as it is now, with every record since its training observed."""
+    if form.row.model_id is not None and (observer := _open(workspace, form.row.model_id)):
+        return observer.caught_up(workspace, form)
+    with workspace.reading() as transaction:
+        edition = (form.row.revision, *form.order, *changes.latest(transaction, form.id))
+    return workspace.form_cache.get((_counting, form.id), lambda: _counting(workspace, form), edition)
+
+
+def sureness(workspace: Workspace, form: StoredForm) -> Sureness:
+    return assistant.sureness_of(current(workspace, form))
 
 
 def opens(workspace: Workspace, model_id: int | None) -> bool:
@@ -67,9 +58,14 @@ def opens(workspace: Workspace, model_id: int | None) -> bool:
 
 def is_whole(workspace: Workspace, model_id: int | None) -> bool:
     """Whether the model opens, and its trial model too. One that is not whole is due to be rebuilt."""
-    if model_id is None:
+    if model_id is None or not opens(workspace, model_id):
         return False
-    return workspace.form_cache.get((is_whole, model_id), lambda: trial_of(workspace, model_id) is not None)
+
+    def has_its_trial() -> bool:
+        version = _version(workspace, model_id)
+        return version is not None and (version.is_young or trial_of(workspace, model_id) is not None)
+
+    return workspace.form_cache.get((is_whole, model_id), has_its_trial)
 
 
 def versions(workspace: Workspace, form_id: int) -> dict[int, Version]:
@@ -78,13 +74,14 @@ def versions(workspace: Workspace, form_id: int) -> dict[int, Version]:
         return stored.versions(transaction, form_id)
 
 
-def use(workspace: Workspace, form_id: int, model_id: int) -> None:
-    """Roll back, or forward."""
-    usable = opens(workspace, model_id)
+def use(workspace: Workspace, form_id: int, number: int) -> None:
+    """Roll back, or forward, to the form's version with this number."""
+    ids = {version.number: model_id for model_id, version in versions(workspace, form_id).items()}
+    usable = opens(workspace, ids.get(number))
     with workspace.writing() as transaction:
-        if not usable or model_id not in stored.versions(transaction, form_id):
-            raise InputError(f"This form has no version {model_id} that can be opened. Pick another, or retrain.")
-        stored_forms.change(transaction, form_id, model_id=model_id)
+        if not usable or ids[number] not in stored.versions(transaction, form_id):
+            raise InputError(f"This form has no version {number} that can be opened. Pick another, or retrain.")
+        stored_forms.change(transaction, form_id, model_id=ids[number])
 
 
 def pack_trial(trial: StoredTrial) -> bytes:
@@ -95,23 +92,37 @@ def trial_of(workspace: Workspace, model_id: int) -> StoredTrial | None:
     """None if it is damaged, or the model that it belongs to is."""
     if (opened := _open(workspace, model_id)) is None:
         return None
-    form = assistant.suggester_of(opened.stored).form
+    form = assistant.suggester_of(opened.trained).form
     content = _content(workspace, model_id, FileRole.TRIAL)
     with suppress(InputError), archive.unpacked(content, "The trial model") as parts:
         trial = StoredTrial(registry.from_parts(parts), list(map(operator.index, parts["held_out"])))
-        order = [form.field(name).id for name in opened.stored.order]
+        order = [form.field(name).id for name in opened.trained.order]
         return trial if trial.held_out and _works(Assistant(form, trial.model, order)) else None
     return None
 
 
-def _open(workspace: Workspace, model_id: int) -> _OpenedModel | None:
-    def load() -> _OpenedModel | None:
+def _counting(workspace: Workspace, form: StoredForm) -> Assistant:
+    counted = records.newest(workspace, form.id, records.LEARNED_FROM, _COUNTED_RECORDS).records
+    oldest_first = counted.take(np.arange(len(counted))[::-1])
+    order = rules.mended(counted.form, form.order)
+    experience = Experience(past=PastAnswers.of(oldest_first))
+    return Assistant(counted.form, fit_most_frequent(counted), order, experience=experience)
+
+
+def _open(workspace: Workspace, model_id: int) -> Observer | None:
+    def load() -> Observer | None:
         with suppress(InputError):
             loaded = assistant.from_bytes(_content(workspace, model_id, FileRole.MODEL), "This form's model")
-            return _OpenedModel(loaded) if _works(loaded) else None
+            if (version := _version(workspace, model_id)) and _works(loaded):
+                return Observer(loaded, Cursor(version.learned_to, version.last_change))
         return None
 
-    return workspace.form_cache.get((_OpenedModel, model_id), load)
+    return workspace.form_cache.get((Observer, model_id), load)
+
+
+def _version(workspace: Workspace, model_id: int) -> Version | None:
+    with workspace.reading() as transaction:
+        return stored.version(transaction, model_id)
 
 
 def _content(workspace: Workspace, model_id: int, role: FileRole) -> bytes:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from taskorder.assistant import Assistant
+from taskorder.assistant import Assistant, reordered
 from taskorder.entry import Entry, Step, next_field, outdated, walk_of
 from taskorder.forms.form import Field, Need
 from taskorder.forms.records import Answer
-from taskorder.workspace import Workspace, answers, models, suggestions
+from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
+from taskorder.workspace import Workspace, answers, drafts, models
 from taskorder.workspace.drafts import Draft
 
 
@@ -15,6 +16,7 @@ class Passing(StrEnum):
     """Which proposals need no stop."""
 
     NONE = "none"
+    SURE = "sure"
     ALL = "all"
 
 
@@ -26,11 +28,13 @@ class Outlook:
     passed: dict[int, Step] = field(default_factory=dict)
     proposed: dict[int, Step] = field(default_factory=dict)
     """The open fields that the person will stop at, each as if the proposals before it were accepted."""
+    spot_checks: set[int] = field(default_factory=set)
+    """Those among them that would have been passed."""
 
 
 def assistant_of(workspace: Workspace, draft: Draft) -> Assistant:
     """The form's current model, in the order that the draft began with."""
-    return models.assistant_for(workspace, draft.stored, draft.order)
+    return reordered(models.current(workspace, draft.stored), draft.order)
 
 
 def as_entry(workspace: Workspace, draft: Draft) -> Entry:
@@ -47,23 +51,37 @@ def look_ahead(workspace: Workspace, draft: Draft, passing: Passing, carried: di
     outlook = Outlook(walk.choices)
     if draft.row.unaided:
         return outlook
-    habits = suggestions.habits(workspace, draft.stored, entry)
     asked = [field_id for field_id in walk.choices if field_id in _untouched(draft)]
     while (target := next_field(entry, walk.choices)) is not None:
         asked.append(target.id)
         if target.id in draft.answers:
             entry.answer(target.name, draft.answers[target.id])
             continue
-        step = _proposal(entry, target, habits, carried.get(target.id))
-        if passing is Passing.ALL and _is_an_answer(target, step):
+        step = _proposal(entry, target, carried.get(target.id))
+        is_sure = passing is Passing.SURE and step.sure and not outlook.proposed
+        if is_sure and drafts.lot(draft.row.id, target.id) < SPOT_CHECK_SHARE:
+            outlook.spot_checks.add(target.id)
+            is_sure = False
+        if is_sure or (passing is Passing.ALL and _is_an_answer(target, step)):
             outlook.passed[target.id] = step
         else:
-            if not outlook.proposed:
-                asked += _answer_the_rest(entry, draft)
-                step = _proposal(entry, target, habits, carried.get(target.id))
+            if not outlook.proposed and (later := _answer_the_rest(entry, draft)):
+                asked += later
+                step = _proposal(entry, target, carried.get(target.id))
             outlook.proposed[target.id] = step
         entry.answer(target.name, step.preselected if _is_an_answer(target, step) else None)
     return replace(outlook, order=list(dict.fromkeys([*asked, *walk.choices]))) if walk.varies else outlook
+
+
+def check_weight(draft: Draft, outlook: Outlook, passing: Passing, field_id: int) -> float | None:
+    """How many steps a stop here stands for, as a test of sureness. A visit that the person chose tests nothing."""
+    if draft.record or field_id in draft.answers:
+        return None
+    if passing is Passing.NONE or draft.row.unaided:
+        return 1
+    if passing is Passing.ALL or field_id != next(iter(outlook.proposed), None):
+        return None
+    return 1 / SPOT_CHECK_SHARE if field_id in outlook.spot_checks else 1
 
 
 def with_passed(draft: Draft, outlook: Outlook) -> Draft:
@@ -96,7 +114,9 @@ def _started(workspace: Workspace, draft: Draft) -> Entry:
     fields = draft.form.fields
     typed = {at: answer for at, answer in draft.answers.items() if not fields[at].is_choice}
     known = {fields[at].name: answer for at, answer in (_untouched(draft) | typed).items()}
-    return assistant_of(workspace, draft).start(known, adaptive=draft.form.settings.adaptive and not draft.row.unaided)
+    settings = draft.form.settings
+    adaptive = settings.adaptive and not draft.row.unaided
+    return assistant_of(workspace, draft).start(known, adaptive=adaptive, precision=settings.precision)
 
 
 def _untouched(draft: Draft) -> dict[int, Answer]:
@@ -110,10 +130,11 @@ def _answer_the_rest(entry: Entry, draft: Draft) -> list[int]:
     return [each.id for each in later]
 
 
-def _proposal(entry: Entry, target: Field, habits: suggestions.Habits, carried: Answer) -> Step:
-    step = suggestions.step(entry, target.name, habits, k=1)
-    assert step is not None
-    return replace(step, preselected=list(carried), unsure=False) if carried else step
+def _proposal(entry: Entry, target: Field, carried: Answer) -> Step:
+    step = entry.suggest(target.name, k=1)
+    if not carried or answers.same(carried, step.preselected):
+        return step
+    return replace(step, preselected=list(carried), unsure=False, sure=False)
 
 
 def _is_an_answer(target: Field, step: Step) -> bool:

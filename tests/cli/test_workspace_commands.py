@@ -86,10 +86,12 @@ def test_accounts_and_tokens(run, home):
 
 
 def test_retrain_says_what_became_of_the_new_version(run, home):
-    assert "Version 3. Set aside" in run("retrain", "repairs").stdout
-    run("retrain", "repairs", "--use", 3)
-    assert forms.get(Workspace.locate(), REPAIRS).row.model_id == 3
-    assert "no version 2" in run("retrain", "repairs", "--use", 2).stderr
+    assert "Version 1. Nothing has changed" in run("retrain", "repairs").stdout
+    submit(Workspace.locate(), report="pump leak", system="Pump")
+    assert "Version 2. " in run("retrain", "repairs").stdout
+    run("retrain", "repairs", "--use", 1)
+    assert forms.get(Workspace.locate(), REPAIRS).row.model_id == 1
+    assert "no version 3" in run("retrain", "repairs", "--use", 3).stderr
 
 
 def test_audit_finds_planted_mistakes(run, tmp_path):

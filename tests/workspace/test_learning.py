@@ -6,10 +6,11 @@ import pytest
 
 from taskorder.runtime.progress import silent
 from taskorder.store import schema
-from taskorder.workspace import drafts, explanations, forms, jobs, learning, models, suggestions, walking
+from taskorder.tables.options import ReadOptions
+from taskorder.workspace import drafts, explanations, forms, importing, jobs, learning, models, walking
 from taskorder.workspace.drafts import Key
 from tests.support import samples
-from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYSTEM, answer, submit
+from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYSTEM, answer, reopen, save, submit
 
 
 def enter(workspace, count, **changes):
@@ -20,7 +21,7 @@ def enter(workspace, count, **changes):
 def step(workspace, field, **known):
     stored = forms.get(workspace, REPAIRS)
     entry = models.current(workspace, stored).start(known)
-    return suggestions.step(entry, field, suggestions.habits(workspace, stored, entry), 99)
+    return entry.suggest(field, k=None)
 
 
 def retrain(workspace):
@@ -33,13 +34,13 @@ def test_a_better_version_takes_over_but_its_order_waits_for_a_lead(workspace):
     outcome, stored = retrain(workspace), forms.get(workspace, REPAIRS)
     assert (outcome.in_use, stored.row.model_id, "80 latest records" in outcome.verdict) == (
         True,
-        outcome.model_id,
+        max(models.versions(workspace, REPAIRS)),
         True,
     )
     assert (stored.order, stored.row.proposed_order not in (None, habit)) == (habit, True)
     assert {each.value: each.probability for each in step(workspace, "crew").suggestions}["Green"] > 0.05
     models.use(workspace, REPAIRS, 1)
-    assert step(workspace, "crew").suggestions[-1].probability == 0
+    assert forms.get(workspace, REPAIRS).row.model_id == 1
 
 
 def test_a_worse_version_is_set_aside(workspace, monkeypatch):
@@ -51,8 +52,8 @@ def test_a_worse_version_is_set_aside(workspace, monkeypatch):
 
 
 def test_a_correction_made_five_times_ranks_first(workspace):
+    assert step(workspace, "system", report="pump leak").preselected == ["Pump"]
     for _ in range(5):
-        assert step(workspace, "system", report="pump leak").preselected == ["Pump"]
         submit(workspace, report="Pump  leak", system="Valve")
     for _ in ("at once", "and after retraining"):
         corrected = step(workspace, "system", report="pump leak")
@@ -110,7 +111,7 @@ def test_the_review_doubts_only_an_unlikely_answer_and_changes_nothing(workspace
     def doubts(crew):
         draft = answer(workspace, "a", {REPORT: "pump", SYSTEM: ["Pump"], PART: ["Impeller"], CREW: [crew]})
         assert draft.answers[CREW] == [crew]
-        return explanations.doubts(workspace, draft, walking.as_entry(workspace, draft)).get(CREW)
+        return explanations.doubts(draft, walking.as_entry(workspace, draft)).get(CREW)
 
     assert [doubts(crew) for crew in ("Red", "Blue", "Never seen")] == ["Blue", None, None]
 
@@ -120,7 +121,29 @@ def test_a_forgotten_draft_pins_no_model_and_keeps_its_answers(workspace, monkey
     answer(workspace, "forgotten", {REPORT: "pump"})
     for crew in ("Green", "Gold"):
         enter(workspace, 40, crew=crew)
-        models.use(workspace, REPAIRS, retrain(workspace).model_id)
+        models.use(workspace, REPAIRS, retrain(workspace).version)
     assert 1 not in models.versions(workspace, REPAIRS)
     draft = drafts.get(workspace, Key(REPAIRS, "forgotten"))
     assert walking.as_entry(workspace, draft).suggest("system").preselected == ["Pump"]
+
+
+def test_retraining_with_nothing_new_stores_no_version(workspace):
+    assert retrain(workspace).verdict == learning.NOTHING_NEW
+    assert len(models.versions(workspace, REPAIRS)) == 1
+
+
+def test_a_correction_alone_makes_a_version_with_the_forms_next_number(workspace):
+    save(workspace, answer(workspace, reopen(workspace, 1), {CREW: ["Green"]}))
+    result = retrain(workspace)
+    assert (result.version, result.in_use) == (2, True)
+
+
+def test_a_young_form_learns_without_an_error_and_keeps_its_order(workspace, tmp_path):
+    file = importing.File.at(samples.write_csv(tmp_path / "young.csv", samples.repairs(15)))
+    options = ReadOptions(text=("report",), choices=("system", "part", "symptoms", "crew"))
+    form_id = importing.open_file(workspace, file, options).stored.id
+    learning.train_form(workspace, silent, form_id)
+    young = forms.get(workspace, form_id)
+    assert young.row.field_order is None
+    assert learning.keep_up(workspace, form_id) is None
+    assert models.current(workspace, young).start({"report": "valve"}).suggest("system").preselected == ["Valve"]

@@ -4,7 +4,10 @@ An encoder goes by its name on the Hugging Face hub, or by a folder with the sam
 `download_size` use the network, and no text ever leaves the machine. The libraries are slow to load, so they load late.
 """
 
-from collections.abc import Callable, Sequence
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -23,6 +26,8 @@ _MOST_TOKENS = 128
 _MOST_CHARACTERS = 1_500
 _REMEMBERED_VECTORS = 16_384
 _WORTH_THREADS = 50
+_TRIAL = "a trial"
+_known_vectors: ContextVar[dict[int, Floats]] = ContextVar("known_vectors")
 
 
 class EncoderError(InputError):
@@ -60,18 +65,34 @@ def download_size(name: str) -> int:
     return _ask_hub(name, dry_run=True) if problem_with(name) and not Path(name).is_dir() else 0
 
 
+@contextmanager
+def remembering(vectors: dict[int, Floats]) -> Iterator[None]:
+    """Within this, `encode` computes only the vectors that are not among these, and adds them."""
+    token = _known_vectors.set(vectors)
+    try:
+        yield
+    finally:
+        _known_vectors.reset(token)
+
+
 def encode(name: str, texts: Sequence[str], progress: Progress = silent) -> Floats:
     """(texts, dimensions) Vectors of unit length, and zeros for a blank text."""
     beginnings = [text[:_MOST_CHARACTERS] for text in texts]
-    distinct = list(dict.fromkeys(beginnings))
     vector_of = partial(_vector, name)
     width = len(vector_of(""))
-    found = in_parallel(vector_of, distinct) if len(distinct) > _WORTH_THREADS else map(vector_of, distinct)
-    vectors = {}
-    for done, (text, vector) in enumerate(zip(distinct, found, strict=True), 1):
-        progress(done / len(distinct), "Reading for meaning")
-        vectors[text] = vector
-    return np.array([vectors[text] for text in beginnings], np.float32).reshape(-1, width)
+    known = _known_vectors.get({})
+    identity = vector_of(_TRIAL).round(2).tobytes()  # a folder's name would not tell that its files have changed
+    keys = {text: _key(identity, text) for text in beginnings}
+    new = [text for text, key in keys.items() if key not in known]
+    found = in_parallel(vector_of, new) if len(new) > _WORTH_THREADS else map(vector_of, new)
+    for done, (text, vector) in enumerate(zip(new, found, strict=True), 1):
+        progress(done / len(new), "Reading for meaning")
+        known[keys[text]] = vector
+    return np.array([known[keys[text]] for text in beginnings], np.float32).reshape(-1, width)
+
+
+def _key(identity: bytes, text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(identity + text.encode(errors="replace"), digest_size=7).digest())
 
 
 @lru_cache(_REMEMBERED_VECTORS)
@@ -87,7 +108,7 @@ def _open(name: str) -> Callable[[str], Floats]:
     network_file = _local_file(name, _NETWORKS)
     try:
         run = _runner(tokenizer_file, network_file)
-        run("a trial")
+        run(_TRIAL)
     except Exception as error:  # both libraries raise bare exceptions
         raise EncoderError(f'The encoder "{name}" is damaged, or is no sentence encoder: {error}') from error
     return run

@@ -9,6 +9,7 @@ from taskorder.evaluation import wording
 from taskorder.ordering import rules
 from taskorder.runtime.locations import bundled
 from taskorder.ui import frame, waiting
+from taskorder.ui.forms import learning_aids
 from taskorder.workspace import forms, jobs, learning, models
 from taskorder.workspace.analysis import orders, preferences
 from taskorder.workspace.forms import StoredForm
@@ -36,12 +37,14 @@ def show(stored: StoredForm) -> None:
                 "has the full report."
             )
         elif not is_running:
-            st.write("This form suggests the values that were used most. It starts to learn once it has 20 records.")
+            st.write("This form learns from every record that is saved. From 20 records on, it learns an order too.")
         if is_running:
             st.write("Learning from the records. You can leave this page meanwhile.")
             waiting.follow_training(stored)
         elif job and job.state is not jobs.State.DONE:
             frame.problem(f"The last training did not finish. {job.message}")
+        elif job and job.result and job.result["verdict"] == learning.NOTHING_NEW:
+            st.caption("The last retraining found nothing new, so it made no new version.")
         with st.container(horizontal=True):
             if (current or not is_running) and st.button("Fill a record", type="primary", icon=":material/edit_note:"):
                 st.switch_page(bundled("pages") / "fill.py", query_params={"form": stored.form.name})
@@ -49,21 +52,23 @@ def show(stored: StoredForm) -> None:
                 learning.start(workspace, stored.id)
                 st.rerun()
     _proposal(stored)
+    learning_aids.show_sureness(stored)
+    learning_aids.show_encoder(stored)
     if versions:
         st.subheader("Versions", anchor=False)
-        st.caption("A new version takes over only if it does no worse than the one in use. Open records keep theirs.")
+        st.caption("A new version takes over only if it does no worse than the one in use.")
     for model_id, version in reversed(versions.items()):
         with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
             st.text(
-                f"Version {model_id} · {version.trained_at:%d %b %Y, %H:%M} UTC · {version.records:,} records · "
-                f"{version.kind} model\n{version.verdict}",
+                f"Version {version.number} · {version.trained_at:%d %b %Y, %H:%M} UTC · {version.records:,} records · "
+                f"{version.kind} model{' with meaning' if version.encoder else ''}\n{version.verdict}",
                 width="stretch",
             )
             if model_id == stored.row.model_id:
                 st.badge("In use", icon=":material/check:", color="green")
             elif st.button("Use this version", f"use-{model_id}"):
-                models.use(workspace, stored.id, model_id)
-                frame.done(f"Version {model_id} is in use.")
+                models.use(workspace, stored.id, version.number)
+                frame.done(f"Version {version.number} is in use.")
 
 
 def _proposal(stored: StoredForm) -> None:

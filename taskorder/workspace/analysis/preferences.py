@@ -41,7 +41,8 @@ class Evidence:
 
 
 def evidence(workspace: Workspace, form: StoredForm) -> Evidence:
-    if form.row.model_id is None:
+    version = models.versions(workspace, form.id).get(form.row.model_id or 0)
+    if form.row.model_id is None or version is None or version.is_young:
         raise InputError(f"Comparing orders needs {FEWEST_TO_HOLD_OUT_FROM} records. Enter or import some more.")
     return _evidence(workspace, form.id, form.row.revision, form.row.model_id)
 

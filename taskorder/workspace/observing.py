@@ -1,0 +1,69 @@
+"""A stored model together with every record that was saved, corrected, deleted or imported since its training.
+
+Nothing but the records is stored for this. So a restarted server, and a second one, come to the same state.
+"""
+
+import threading
+
+from taskorder import assistant
+from taskorder.assistant import Assistant
+from taskorder.forms.form import Form
+from taskorder.store import changes
+from taskorder.store import records as stored_records
+from taskorder.store.changes import Cursor
+from taskorder.store.records import RecordRow
+from taskorder.suggesting.memory import CAPACITY, Check, Observation
+from taskorder.workspace import Workspace, forms, records
+from taskorder.workspace.forms import StoredForm
+
+_PATIENCE_SECONDS = 0.05
+
+
+class Observer:
+    def __init__(self, trained: Assistant, cursor: Cursor) -> None:
+        """`cursor` is the moment up to which `trained` knows the records."""
+        self.trained = trained
+        self._assistant = trained
+        self._cursor = cursor
+        self._form_state: tuple[int, ...] = (-1,)
+        self._lock = threading.Lock()
+
+    def caught_up(self, workspace: Workspace, form: StoredForm) -> Assistant:
+        """Observing a large import takes a while. Others go on with the state before it, if that fits their form."""
+        fits = self._form_state[0] >= form.row.revision
+        if self._lock.acquire(timeout=_PATIENCE_SECONDS if fits else -1):
+            try:
+                self._catch_up(workspace, form.id)
+            finally:
+                self._lock.release()
+        return self._assistant
+
+    def _catch_up(self, workspace: Workspace, form_id: int) -> None:
+        with workspace.reading() as transaction:
+            form = forms.load(workspace, transaction, form_id)  # as the records below know it
+            cursor = changes.latest(transaction, form_id)
+            rows = []
+            if cursor != self._cursor:
+                ids = changes.ids_since(transaction, form_id, self._cursor, records.LEARNED_FROM.origins, CAPACITY)
+                rows = stored_records.with_ids(transaction, form_id, ids)
+        form_state = (form.row.revision, *form.order)
+        current = self._assistant
+        if form_state != self._form_state:
+            current = assistant.adapted(current, form.form, form.order)
+        if rows:
+            current = assistant.taught(current, [_as_observation(form.form, row) for row in rows])
+        self._assistant = current
+        self._cursor = cursor
+        self._form_state = form_state
+
+
+def _as_observation(form: Form, row: RecordRow) -> Observation:
+    if row.deleted:
+        return Observation(row.id)
+    checks = []
+    for step in row.checks:
+        merged = form.fields[step.field_id].merged
+        if isinstance(cell := row.cells[step.field_id], tuple):
+            right = {merged.get(each, each) for each in cell} == {merged.get(each, each) for each in step.preselected}
+            checks.append(Check(step.field_id, step.confidence, right, step.weight))
+    return Observation(row.id, row.learnable_cells, row.author, tuple(checks))
