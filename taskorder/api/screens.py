@@ -33,17 +33,19 @@ RANKED_VALUES = 100
 
 def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> dict[str, Any]:
     carried = suggestions.carried(workspace, draft)
-    outlook = walking.look_ahead(workspace, draft, passing, carried)
+    assistant = walking.assistant_of(workspace, draft)
+    outlook = walking.look_ahead(assistant, draft, passing, carried)
     whole = walking.with_passed(draft, outlook)
-    entry = walking.as_entry(workspace, whole)
+    entry = walking.entry_of(assistant, whole)
     field = _field_to_show(whole, entry, show)
     described = _draft(workspace, draft) | _walk(entry, outlook)
+    described["sureness"] = _sureness(assistant, draft)
     described |= {"problems": walking.problems(whole, entry), "carried": carried}
     if field is None:
         return {"draft": described, "place": "review", "review": _review(workspace, draft, whole, entry)}
     if not field.is_choice:
         return {"draft": described, "place": field.id}
-    step = _step(workspace, whole, entry, field)
+    step = _step(workspace, assistant, whole, entry, field)
     step["checkWeight"] = walking.check_weight(draft, outlook, passing, field.id)
     step["spotCheck"] = field.id in outlook.spot_checks
     return {"draft": described, "place": field.id, "step": step}
@@ -70,14 +72,13 @@ def _draft(workspace: Workspace, draft: Draft) -> dict[str, Any]:
         "obstacle": saving.deletion_notice(draft) or queue.loss_notice(workspace, draft),
         "queued": row.queue_id is not None,
         "unaided": row.unaided,
-        "sureness": _sureness(workspace, draft),
     }
 
 
-def _sureness(workspace: Workspace, draft: Draft) -> dict[str, Any] | None:
+def _sureness(assistant: models.Assistant, draft: Draft) -> dict[str, Any] | None:
     """What stopping only in doubt would save on this form. None while nothing is sure."""
     precision = draft.form.settings.precision
-    measured = models.sureness(workspace, draft.stored).measured(precision)
+    measured = models.sureness_of(assistant).measured(precision)
     if measured.precision is None:
         return None
     return {"passed": measured.passed * (1 - SPOT_CHECK_SHARE), "right": measured.precision}
@@ -109,7 +110,9 @@ def _field(field: Field) -> dict[str, Any]:
     }
 
 
-def _step(workspace: Workspace, draft: Draft, entry: Entry, field: Field) -> dict[str, Any]:
+def _step(
+    workspace: Workspace, assistant: models.Assistant, draft: Draft, entry: Entry, field: Field
+) -> dict[str, Any]:
     step = entry.suggest(field.name, RANKED_VALUES)
     parent_answer = None if field.parent is None else draft.answers.get(field.parent)
     listing = listings.of_field(workspace, draft.stored, field, parent_answer)
@@ -122,7 +125,7 @@ def _step(workspace: Workspace, draft: Draft, entry: Entry, field: Field) -> dic
             "probabilities": [round(each.probability, 5) for each in step.suggestions],
             "preselected": step.preselected,
             "unsure": step.unsure,
-            "fresh": suggestions.fresh(walking.assistant_of(workspace, draft), field, listing.search_keys),
+            "fresh": suggestions.fresh(assistant, field, listing.search_keys),
         }
     is_whole = len(values) >= len(listing.search_keys)
     return aid | {
@@ -142,14 +145,15 @@ def _review(workspace: Workspace, draft: Draft, whole: Draft, entry: Entry) -> d
         "doubts": {} if draft.row.unaided else explanations.doubts(whole, entry),
         "unlisted": saving.unlisted(draft),
         "unconsidered": saving.is_unconsidered(draft),
-        "example": verdict and _example(draft, verdict),
+        "example": verdict and _example(workspace, draft, verdict),
     }
 
 
-def _example(draft: Draft, verdict: examples.ExampleVerdict) -> dict[str, Any]:
+def _example(workspace: Workspace, draft: Draft, verdict: examples.ExampleVerdict) -> dict[str, Any]:
     settings = draft.form.settings
     return {
         "truth": verdict.truth,
+        "plainKeys": examples.plain_keys(workspace, draft),
         "values": verdict.values,
         "additions": verdict.additions,
         "deletions": verdict.deletions,

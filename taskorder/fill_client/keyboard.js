@@ -32,6 +32,11 @@ export class Keyboard {
     session.addEventListener("idle", () => this.#play());
   }
 
+  /** Act as if a person had pressed the key. */
+  press(key) {
+    if (!this.#run({ key })) this.#type({ key });
+  }
+
   /** Keys belong to the form unless one of Streamlit's own controls has the focus. */
   #isOurs(event) {
     const { root } = this.#view;

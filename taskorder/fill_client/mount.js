@@ -1,5 +1,6 @@
 // Streamlit calls `mount` whenever it draws the component. A form's session outlives that, and a visit to another page.
 
+import { Demonstration } from "./demonstration.js";
 import { Keyboard } from "./keyboard.js";
 import { Session } from "./session.js";
 import { View } from "./view.js";
@@ -25,7 +26,8 @@ export function mount(parent, form) {
 function build(form) {
   const session = new Session({ ...form });
   const view = new View(session);
-  new Keyboard(session, view);
+  const keyboard = new Keyboard(session, view);
+  if (form.demo) session.demonstration = demonstrationFor(session, view, keyboard);
   for (const type of ["move", "change"]) {
     session.addEventListener(type, () => view.root.isConnected && writeAddress(session));
   }
@@ -34,6 +36,13 @@ function build(form) {
   });
   dismissConnectionDialogs(view);
   return { session, view };
+}
+
+/** A person's own key or click takes over from it. */
+function demonstrationFor(session, view, keyboard) {
+  const demonstration = new Demonstration(session, (key) => keyboard.press(key), () => view.showCount());
+  for (const type of ["keydown", "pointerdown"]) window.addEventListener(type, () => demonstration.stop(), true);
+  return demonstration;
 }
 
 /** Streamlit's would take the keyboard, and cover our own message that the answers are safe. */

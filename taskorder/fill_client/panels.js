@@ -1,6 +1,6 @@
 // What stands around the current screen: messages, the record so far, and other drafts.
 
-import { answerView, button, element, nameView, plural, proposalView } from "./dom.js";
+import { answerView, button, element, keyCap, nameView, plural, proposalView } from "./dom.js";
 import { REVIEW } from "./draft.js";
 
 const DRAFTS_IN_VIEW = 3;
@@ -40,6 +40,16 @@ function greeting(session) {
 function queueNews(session) {
   const take = button(".link", "Take the next", () => session.takeFromQueue());
   return session.queued > 0 && line("info", `${plural(session.queued, "record")} in the queue.`, take);
+}
+
+const KEY_SIGNS = { ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→", " ": "Space" };
+
+export function keyCount({ demonstration, draft }) {
+  if (demonstration?.draftId !== draft.id) return null;
+  const { keys, plainKeys, lastKey, isPlaying } = demonstration;
+  const counts = element("span", {}, element("strong", {}, plural(keys, "key")), `, where a plain form takes ${plainKeys}.`);
+  const state = isPlaying ? [lastKey && keyCap(KEY_SIGNS[lastKey] ?? lastKey), " Any key or click takes over."] : "Over to you.";
+  return element("div.notice.info.count", {}, counts, element("span", {}, state));
 }
 
 export function recordSoFar(session) {

@@ -49,6 +49,11 @@ export class Picker {
     this.setK(k);
   }
 
+  /** Every listed value, likeliest first. */
+  get values() {
+    return this.#step.values;
+  }
+
   get valueCount() {
     return this.#step.values.length;
   }

@@ -34,6 +34,8 @@ export class Session extends EventTarget {
   /** Pending while an input method builds a character, which a new screen would throw away. */
   composition = null;
   shownAt = 0;
+  /** On a demo form, what plays an example by itself. */
+  demonstration = null;
 
   #server;
   #screens;
@@ -226,6 +228,11 @@ export class Session extends EventTarget {
 
   wordsBehind(value) {
     return this.#server.peek(this.draft, "words", { field: this.place, value });
+  }
+
+  exampleKeys() {
+    const { values, ticked } = this.picker;
+    return this.#server.peek(this.draft, "keys", { field: this.place, values, ticked: [...ticked] });
   }
 
   complain(message) {

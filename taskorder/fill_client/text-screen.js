@@ -21,8 +21,10 @@ export class TextScreen {
         "div.actions",
         {},
         element("p.keys", {}, keyCap("Enter"), " next ", keyCap("Shift+Enter"), " new line"),
-        form.demo && draft.record === null && !draft.queued && draft.choices.every((id) => !draft.reached(id)) &&
+        form.demo && draft.record === null && !draft.queued && draft.choices.every((id) => !draft.reached(id)) && [
+          button("", "Watch an example", () => session.demonstration.play()),
           button("", "Try an example", () => session.tryExample()),
+        ],
         button(".primary", "Continue", () => session.confirmAllText()),
       ),
     );

@@ -15,6 +15,7 @@ export class View {
   #screen = null;
   #alerts = element("div.alerts", { role: "alert" });
   #standing = element("div.standing", { role: "status" });
+  #count = element("div.standing");
   #reading;
   #main = element("div.main");
   #aside = element("aside");
@@ -23,7 +24,7 @@ export class View {
     this.#session = session;
     this.#reading = new ReadingPane(session);
     const columns = element("div.columns", {}, this.#reading.root, this.#main, this.#aside);
-    this.root = element("div.fill", { "aria-busy": true }, this.#alerts, this.#standing, columns);
+    this.root = element("div.fill", { "aria-busy": true }, this.#alerts, this.#standing, this.#count, columns);
     this.root.addEventListener("click", (event) => this.#isBlind(event) && event.stopPropagation(), true);
     session.addEventListener("move", () => this.#showPlace());
     session.addEventListener("change", () => {
@@ -56,6 +57,10 @@ export class View {
     return row !== undefined;
   }
 
+  showCount() {
+    fill(this.#count, panels.keyCount(this.#session));
+  }
+
   /** A click during a wait, or the second half of a double click, would land on a screen that nobody has seen. */
   #isBlind(click) {
     return this.#session.busy || (click.detail > 1 && performance.now() - this.#session.shownAt < REACTION_MS);
@@ -71,6 +76,7 @@ export class View {
       fill(this.#main, this.#screen.root, panels.unfinished(session));
     }
     this.#reading.show();
+    this.showCount();
     fill(this.#aside, !reviewing && panels.recordSoFar(session));
     this.focus();
     if (this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView();

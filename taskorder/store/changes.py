@@ -1,7 +1,7 @@
 """Which of a form's records were added or changed since some moment."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -18,15 +18,21 @@ class Cursor(NamedTuple):
     last_change: int = 0
 
 
+def _ends(*visible: sa.ColumnElement[bool]) -> sa.Select[*tuple[Any, ...]]:
+    """The highest id of each state, which the index can tell at once, and the last change."""
+    own = records.c.form_id == sa.bindparam("form_id")
+    last_id = sa.select(sa.func.max(records.c.id)).where(own, *visible)
+    last_change = sa.select(sa.func.max(records.c.last_change)).where(own, records.c.last_change.is_not(None))
+    ends = (last_id.filter_by(deleted=False), last_id.filter_by(deleted=True), last_change)
+    return sa.select(*(each.scalar_subquery() for each in ends))
+
+
+_USUAL_ENDS = _ends()  # every answer asks this, and building the query takes longer than running it
+
+
 def latest(transaction: Transaction, form_id: int) -> Cursor:
-    own = records.c.form_id == form_id
     visible = imports.published(transaction, form_id, records)
-    # One look-up for each state lets the index answer.
-    ends = [
-        sa.select(sa.func.max(records.c.id)).where(own, records.c.deleted == each, *visible) for each in (False, True)
-    ]
-    ends.append(sa.select(sa.func.max(records.c.last_change)).where(own, records.c.last_change.is_not(None)))
-    *ids, last_change = transaction.execute(sa.select(*(each.scalar_subquery() for each in ends))).one()
+    *ids, last_change = transaction.execute(_ends(*visible) if visible else _USUAL_ENDS, {"form_id": form_id}).one()
     return Cursor(max(each or 0 for each in ids), last_change or 0)
 
 

@@ -51,8 +51,18 @@ class AnswerRow:
     provenance: Provenance = Provenance.CONFIRMED
 
 
+# Every answer runs these, and building a query takes longer than running it.
+_DRAFT = sa.select(drafts).where(drafts.c.id == sa.bindparam("id"))
+_TOKENS = sa.select(answers.c.token).where(answers.c.draft_id.in_(sa.bindparam("ids", expanding=True)))
+_LOG = (
+    sa.select(answers.c.number, *(answers.c[name] for name in AnswerRow.__annotations__))
+    .where(answers.c.draft_id == sa.bindparam("id"))
+    .order_by(answers.c.number)
+)
+
+
 def get(transaction: Transaction, draft_id: str) -> DraftRow | None:
-    row = transaction.execute(sa.select(drafts).filter_by(id=draft_id)).first()
+    row = transaction.execute(_DRAFT, {"id": draft_id}).first()
     return DraftRow(**row._asdict()) if row else None
 
 
@@ -75,15 +85,14 @@ def begin_with(transaction: Transaction, draft: DraftRow, given: Mapping[int, Ch
 
 
 def tokens(transaction: Transaction, draft_ids: Collection[str]) -> set[str]:
-    return set(transaction.scalars(sa.select(answers.c.token).where(answers.c.draft_id.in_(draft_ids))))
+    return set(transaction.scalars(_TOKENS, {"ids": list(draft_ids)}))
 
 
 def log(transaction: Transaction, draft: DraftRow) -> tuple[list[AnswerRow], list[AnswerRow]]:
     """The answers that are saved or that the draft came with, and those given since. Each has the oldest first."""
-    query = sa.select(answers.c.number, *(answers.c[name] for name in AnswerRow.__annotations__))
     earlier: list[AnswerRow] = []
     unsaved: list[AnswerRow] = []
-    for number, *cells, provenance in transaction.execute(query.filter_by(draft_id=draft.id).order_by("number")):
+    for number, *cells, provenance in transaction.execute(_LOG, {"id": draft.id}):
         row = replace(AnswerRow(*cells), provenance=Provenance(provenance))
         (unsaved if number > draft.saved_revision else earlier).append(row)
     return earlier, unsaved

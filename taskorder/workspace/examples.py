@@ -1,10 +1,14 @@
 """Trying an example: a demo record that training did not see, to be filled in and then compared."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from taskorder.assistant import suggester_of
 from taskorder.errors import InputError
-from taskorder.forms.records import Answer
+from taskorder.evaluation.keys import Picker
+from taskorder.forms.edits import id_of
+from taskorder.forms.form import Field
+from taskorder.forms.records import Answer, Cell
 from taskorder.ordering import rules
 from taskorder.scoring.metrics import score
 from taskorder.scoring.replay import Replayer
@@ -52,3 +56,30 @@ def verdict(workspace: Workspace, draft: drafts.Draft) -> ExampleVerdict | None:
     values, hits, ticks = (int(counts.sum()) for counts in (replay.true, replay.hits, replay.preselected))
     chosen = {field.id: truth[field.id] for field in draft.form.choice_fields}
     return ExampleVerdict(chosen, values, values - hits, ticks - hits, score(replay))
+
+
+def keys_for(
+    workspace: Workspace, draft: drafts.Draft, field: Field, ranked: Sequence[str], ticked: Sequence[str]
+) -> list[str]:
+    """The fewest keys that enter the example's true answer, on a page that lists and ticks these values."""
+    truth = _true_cells(workspace, draft)[field.id]
+    if not isinstance(truth, tuple):
+        return ["ArrowRight"]
+    listed = list(dict.fromkeys([*(id_of(field, label) for label in ranked), *truth]))
+    return Picker(field, listed).aided(listed, [id_of(field, label) for label in ticked], truth)
+
+
+def plain_keys(workspace: Workspace, draft: drafts.Draft) -> dict[int, int]:
+    """By field id, how many keys the true answer takes on the same page without suggestions."""
+    cells = _true_cells(workspace, draft)
+    return {
+        field.id: len(Picker(field, {*field.on_offer, *truth}).unaided(truth))
+        for field in draft.form.choice_fields
+        if isinstance(truth := cells[field.id], tuple)
+    }
+
+
+def _true_cells(workspace: Workspace, draft: drafts.Draft) -> tuple[Cell, ...]:
+    if draft.row.example_id is None:
+        raise InputError("This record is no example. Start one with Try an example.")
+    return next(records.with_ids(workspace, draft.stored.id, [draft.row.example_id]).records.rows())

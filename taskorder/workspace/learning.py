@@ -200,7 +200,7 @@ def _is_due(workspace: Workspace, form: StoredForm) -> bool:
 
 def _judge(workspace: Workspace, form: StoredForm, learned: Learned, recent: Records) -> tuple[bool, str]:
     if not len(recent):
-        return True, "Accepted, with nothing to compare it on: no working model of its kind, or no new record."
+        return True, "Accepted, as there was nothing to compare it with."
     order = rules.to_positions(recent.form, rules.mended(recent.form, form.order))
     rival = assistant.suggester_of(models.current(workspace, form)).model
     old, new = (score(Replayer(model, recent).replay(order)) for model in (rival, learned.model))

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from taskorder import assistant
-from taskorder.assistant import Assistant
+from taskorder.assistant import Assistant as Assistant
+from taskorder.assistant import sureness_of as sureness_of
 from taskorder.errors import InputError
 from taskorder.models import archive, registry
 from taskorder.models.linear import fit_most_frequent
@@ -49,7 +50,7 @@ def current(workspace: Workspace, form: StoredForm) -> Assistant:
 
 
 def sureness(workspace: Workspace, form: StoredForm) -> Sureness:
-    return assistant.sureness_of(current(workspace, form))
+    return sureness_of(current(workspace, form))
 
 
 def opens(workspace: Workspace, model_id: int | None) -> bool:

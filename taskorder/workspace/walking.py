@@ -38,15 +38,19 @@ def assistant_of(workspace: Workspace, draft: Draft) -> Assistant:
 
 
 def as_entry(workspace: Workspace, draft: Draft) -> Entry:
-    entry = _started(workspace, draft)
+    return entry_of(assistant_of(workspace, draft), draft)
+
+
+def entry_of(assistant: Assistant, draft: Draft) -> Entry:
+    entry = _started(assistant, draft)
     for field_id, answer in draft.answers.items():
         entry.answer(draft.form.fields[field_id].name, answer)
     return entry
 
 
-def look_ahead(workspace: Workspace, draft: Draft, passing: Passing, carried: dict[int, Answer]) -> Outlook:
+def look_ahead(assistant: Assistant, draft: Draft, passing: Passing, carried: dict[int, Answer]) -> Outlook:
     """Up to the first stop, a field is judged by the answers before it alone, so later answers send no one back."""
-    entry = _started(workspace, draft)
+    entry = _started(assistant, draft)
     walk = walk_of(entry)
     outlook = Outlook(walk.choices)
     if draft.row.unaided:
@@ -109,14 +113,14 @@ def problems(draft: Draft, entry: Entry) -> dict[int, str]:
     return answers.problems(draft.form, draft.answers, draft.base if draft.record else None) | stale
 
 
-def _started(workspace: Workspace, draft: Draft) -> Entry:
+def _started(assistant: Assistant, draft: Draft) -> Entry:
     """An entry with the text, and what the record came with. Those are known at once, so none outdates another."""
     fields = draft.form.fields
     typed = {at: answer for at, answer in draft.answers.items() if not fields[at].is_choice}
     known = {fields[at].name: answer for at, answer in (_untouched(draft) | typed).items()}
     settings = draft.form.settings
     adaptive = settings.adaptive and not draft.row.unaided
-    return assistant_of(workspace, draft).start(known, adaptive=adaptive, precision=settings.precision)
+    return assistant.start(known, adaptive=adaptive, precision=settings.precision)
 
 
 def _untouched(draft: Draft) -> dict[int, Answer]:

@@ -83,11 +83,18 @@ def test_installed_elsewhere_a_newcomer_tries_an_example(visit, tmp_path):
         page = visit(server.url)
         expect(page.get_by_role("progressbar")).to_be_visible()
         fill = FillPage(page).settle(timeout=240_000)
+        fill.keys("=my own words")
         fill.click("Try an example")
         expect(page.get_by_label("summary")).not_to_have_value("")
         fill.keys(*["Enter"] * 12)
         expect(page.locator(".outcome")).to_contain_text("effort")
         expect(page.locator(".truth")).to_have_count(11)
+        fill.click("Finish later")
+        expect(page.locator(".draft").filter(has_text="my own words")).to_be_visible()
+        page.evaluate("const wait = setTimeout; window.setTimeout = (then, delay) => wait(then, delay / 20); null")
+        fill.click("Watch an example")
+        expect(page.locator(".count")).to_contain_text("Over to you")
+        expect(page.locator(".truth.same")).to_have_count(11)
 
 
 def test_the_wheel_lists_every_page_and_demo():

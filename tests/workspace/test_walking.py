@@ -15,7 +15,7 @@ def draft(workspace, monkeypatch):
 
 
 def outlook(workspace, draft, passing=Passing.SURE):
-    return walking.look_ahead(workspace, draft, passing, {})
+    return walking.look_ahead(walking.assistant_of(workspace, draft), draft, passing, {})
 
 
 def test_every_open_field_is_proposed_and_none_is_passed_by_default(workspace, draft):
