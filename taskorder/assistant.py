@@ -139,7 +139,9 @@ def train(
     if not isinstance(records, Records):
         raise InputError(f"train needs the result of taskorder.read_records, not a {type(records).__name__}.")
     records = with_encoder(with_model(records, model), encoder)
-    return from_learned(records.form, learn(records, seed, progress))
+    learned = learn(records, seed, progress)
+    # Five in a row overrule the model where people entered them. In a file, such a run is mostly chance.
+    return from_learned(records.form, replace(learned, experience=replace(learned.experience, past=None)))
 
 
 def load(path: files.FilePath) -> Assistant:

@@ -42,6 +42,8 @@ class Opening(NamedTuple):
     moment: datetime | None = None
     clues: tuple[str, ...] = ()
     """What its numbers and further dates say."""
+    original: str = ""
+    """Where `text` is a variation that tests a word's effect, the real text. A sentence encoder reads that instead."""
 
 
 def as_answer(field: Field, cell: Cell) -> Answer:

@@ -37,7 +37,7 @@ class DefaultModel:
         readings = [(1.0, self.by_spelling(inputs))]
         meaning = self.meaning
         if meaning and meaning.weight and not meaning.reader.problem():
-            vectors = meaning.reader.vectors([opening.text for opening in openings])
+            vectors = meaning.reader.vectors(openings)
             by_meaning = meaning.network.read(meaning.reader.inputs(vectors, self.reader.further(inputs)))
             readings = [(1 - meaning.weight, readings[0][1]), (meaning.weight, by_meaning)]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
+from taskorder.forms.records import Opening
 from taskorder.models.archive import Parts, nested, within
 from taskorder.models.inputs import Inputs
 from taskorder.models.network import Network
@@ -14,7 +15,7 @@ from taskorder.runtime.arrays import Floats, Sparse
 
 PROBE = "A pump leaks at the seal."
 """Its vector tells whether an encoder is still the one that training used."""
-_NAME_STRENGTH = 6
+_NAME_STRENGTH = 9
 _CLOSEST_NAMES = 400
 _AT_ONCE = 512
 
@@ -44,7 +45,8 @@ class MeaningReader:
     def centred(self, vectors: Floats) -> Floats:
         return np.asarray(vectors - self.centre * vectors.any(axis=1, keepdims=True))
 
-    def vectors(self, texts: Sequence[str]) -> Floats:
+    def vectors(self, openings: Sequence[Opening]) -> Floats:
+        texts = [opening.original or opening.text for opening in openings]
         return self.centred(encoder.encode(self.encoder, texts))
 
     def inputs(self, vectors: Floats, further: Sparse) -> Inputs:

@@ -33,14 +33,16 @@ def grounds(suggester: Suggester, opening: Opening, cells: list[Cell], field: in
             logit(suggester.probabilities(situation, field)[:, value_id].astype(float).clip(1e-9, 1 - 1e-9))
         )
 
-    known, words = _without(cells, field), words_of(opening.text)[: 5 * _WORDS_TRIED]
-    distinct, answered = (
-        list(dict.fromkeys(words))[:_WORDS_TRIED],
-        [at for at, cell in enumerate(known) if cell is not None],
-    )
-    whole, *shortened = (
-        opening._replace(text=" ".join(word for word in words if word != out)) for out in ["", *distinct]
-    )
+    def without_word(left_out: str) -> Opening:
+        """Encoding every variation would take seconds, so the words are judged by their spelling alone."""
+        return opening._replace(text=" ".join(word for word in words if word != left_out), original=opening.text)
+
+    known = _without(cells, field)
+    words = words_of(opening.text)[: 5 * _WORDS_TRIED]
+    distinct = list(dict.fromkeys(words))[:_WORDS_TRIED]
+    answered = [at for at, cell in enumerate(known) if cell is not None]
+    whole = without_word("")
+    shortened = list(map(without_word, distinct))
     by_word = log_odds([whole, *shortened], [known] * (len(distinct) + 1))
     by_field = log_odds([whole] * (len(answered) + 1), [known, *(_without(known, at) for at in answered)])
     return Grounds(

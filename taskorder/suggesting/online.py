@@ -47,10 +47,10 @@ class Neighbourhood:
 
 
 NEIGHBOURHOODS = (  # chosen on validation splits, some with planted changes of habit
-    Neighbourhood(60, expectation=2, text=0, answers=0, prior=0.12, readiness=0.05, caution=1.3, gain=1.25),
-    Neighbourhood(4, expectation=2, text=0, answers=0, prior=0.76, readiness=0.23, caution=0.4, gain=1.25),
-    Neighbourhood(500, expectation=0, text=0, answers=4, prior=0.8, readiness=1, caution=0.02, gain=0.45),
-    Neighbourhood(500, expectation=0, text=2, answers=2, prior=1, readiness=0.82, caution=0.02, gain=4),
+    Neighbourhood(60, expectation=2, text=0, answers=0, prior=0.16, readiness=0.2, caution=1.1, gain=1.1),
+    Neighbourhood(4, expectation=2, text=0, answers=0, prior=0.2, readiness=0, caution=6, gain=4),
+    Neighbourhood(500, expectation=0, text=0, answers=4, prior=0.06, readiness=0.75, caution=0.02, gain=0.25),
+    Neighbourhood(500, expectation=0, text=2, answers=2, prior=0.85, readiness=0.95, caution=0.02, gain=4),
 )
 
 
@@ -65,7 +65,11 @@ class _FieldTables:
         self.unseen = ~seen
         self.least_chances = np.where(seen, _LEAST_CHANCE, _FIRST_CHANCE) * (np.diff(given.indptr) > 0)
         self.lengths = np.sqrt(np.bincount(expected.indices, expected.data**2, count)).astype(np.float32)
-        self.trust = authors.trust(given, expected, np.bincount(given.indices, minlength=count) > 0)
+        answered = np.bincount(given.indices, minlength=count) > 0
+        self.trust = authors.trust(given, expected, answered)
+        records = np.count_nonzero(answered)
+        self.maturity = np.float32(records / (records + 1))
+        """The first records count in part. A slip among them would have nothing to stand against it."""
 
     def typical_of_unseen(self, probabilities: Floats) -> Floats:
         """(records, values + 1) Stands in for what was expected of the values that the model does not know."""
@@ -131,11 +135,10 @@ class OnlineLayer:
         expected_shares = (tables.expected @ weights.T).T.reshape(shape) / (totals + _TINY)
         expected_shares += tables.typical_of_unseen(start)
         factors = np.ones_like(start)
-        now = start
         for each, total, counts, shares in zip(NEIGHBOURHOODS, totals, given_counts, expected_shares, strict=True):
-            factors *= _factors(each, now, total, counts, total * reweighted(shares, factors, single), single)
             now = reweighted(start, factors, single)
-        return now
+            factors *= _factors(each, now, total, counts, total * reweighted(shares, factors, single), single)
+        return reweighted(start, factors**tables.maturity, single)
 
     def _in_columns(self, codes: Sequence[Ints], amounts: Floats | None = None) -> Sparse:
         """(lessons, columns)"""

@@ -97,11 +97,10 @@ class Suggester:
         return other
 
     def read(self, openings: Sequence[Opening]) -> Context:
-        texts = [opening.text for opening in openings]
         return Context(
             self.model.read(openings),
-            [self.experience.habits(self.form, text) for text in texts],
-            self._unused.fits(texts) if self._unused else None,
+            [self.experience.habits(self.form, opening.text) for opening in openings],
+            self._unused.fits(openings) if self._unused else None,
             self._online.text_likeness(openings) if self._online else None,
         )
 

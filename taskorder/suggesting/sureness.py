@@ -19,7 +19,11 @@ SPOT_CHECK_SHARE = 0.05
 """So many of the sure answers are asked all the same."""
 NO_CHECKS = np.zeros((0, 4))
 _LEAST_CONFIDENCE = 0.5
-_MARGIN = 1.0
+_HALF_LIFE = 1_500
+"""In checks. The latest tell most about the answers to come."""
+_FEWEST_MISTAKES = 1.5
+"""The checks must be so many that, at the very precision, this many would be expected to be wrong."""
+_MARGIN = 0.7
 """In standard errors, like the next."""
 _ALARM = 3.0
 _RECENT_CHECKS = (1_500, 400, 100)
@@ -76,8 +80,10 @@ class Sureness:
 
     def bar(self, precision: float) -> Bar:
         if precision not in self._bars:
-            suspended = self._suspended(min(self._lowest_confidence(precision), precision), precision)
-            others = Sureness(self.checks[~np.isin(self._field_ids, list(suspended))]) if suspended else self
+            faded = self.checks.copy()
+            faded[:, 3] *= 0.5 ** (np.arange(len(faded))[::-1] / _HALF_LIFE)
+            suspended = self._suspended(min(Sureness(faded)._lowest_confidence(precision), precision), precision)
+            others = Sureness(faded[~np.isin(self._field_ids, list(suspended))])
             self._bars[precision] = Bar(others._tightened_confidence(precision), suspended)
         return self._bars[precision]
 
@@ -113,8 +119,8 @@ class Sureness:
 
     def _lowest_confidence(self, precision: float) -> float:
         curve = self.curve
-        # Wilson's score test: even a spotless record needs some length.
         holds = curve.precision - precision >= _MARGIN * np.sqrt(precision * (1 - precision) / curve.checks)
+        holds &= curve.checks * (1 - precision) >= _FEWEST_MISTAKES
         return float(curve.confidence[holds & (curve.confidence >= _LEAST_CONFIDENCE)].min(initial=math.inf))
 
     def _falls_short(self, confidence: float, precision: float) -> bool:
@@ -135,7 +141,9 @@ class Sureness:
             wrong = np.cumsum(1 - self._right[newest_first])[ends]
             allowed = np.cumsum(1 - np.minimum(self._confidence[newest_first], precision))[ends]
             counts = ends + 1
-            if (bdtrc(wrong - 1, counts, allowed / counts) < _TOO_UNLIKELY).any():
+            # Spot checks come seldom, so a lesser surprise among them gives no more false alarms a record.
+            too_unlikely = np.minimum(_TOO_UNLIKELY * np.maximum.accumulate(self._weights[newest_first])[ends], 0.05)
+            if (bdtrc(wrong - 1, counts, allowed / counts) < too_unlikely).any():
                 suspended.add(field_id)
         return frozenset(suspended)
 

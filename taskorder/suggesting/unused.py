@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from taskorder.forms.form import Form
+from taskorder.forms.records import Opening
 from taskorder.models.layout import Layout
 from taskorder.models.model import Model
 from taskorder.models.text import encoder
@@ -35,14 +36,15 @@ class UnusedValues:
         self._columns = np.flatnonzero(on_offer & ~seen)
         self._edges = self._columns.searchsorted(layout.edges)
 
-    def fits(self, texts: Sequence[str]) -> Floats:
-        """(texts, unused values) How much likelier each is than another unused one, as a logarithm."""
+    def fits(self, openings: Sequence[Opening]) -> Floats:
+        """(records, unused values) How much likelier each is than another unused one, as a logarithm."""
+        texts = [opening.text for opening in openings]
         if not len(self._columns):
             return np.zeros((len(texts), 0), np.float32)
         fits = _MENTIONED * self._mentions.of_words(Words.of(texts))[:, self._columns].toarray()
         meaning = self._model.meaning
         if meaning and meaning.weight and not meaning.reader.problem():
-            fits += _MEANT * meaning.reader.vectors(texts) @ self._names.T
+            fits += _MEANT * meaning.reader.vectors(openings) @ self._names.T
         return np.asarray(fits - _DOUBT, np.float32)
 
     def added_to(self, probabilities: Floats, fits: Floats, field: int) -> Floats:

@@ -7,12 +7,16 @@ from pathlib import Path
 import huggingface_hub
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import taskorder
 from taskorder.assistant import adapted, suggester_of
+from taskorder.cli import main
 from taskorder.forms import edits
+from taskorder.forms.records import Opening
 from taskorder.models.text import encoder
 from taskorder.models.text.encoder import DEFAULT_ENCODER
+from taskorder.suggesting.explaining import grounds
 from tests.support import samples
 from tests.support.observing import offers
 
@@ -108,3 +112,21 @@ def test_a_damaged_encoder_is_named(folder):
 def test_any_text_has_a_vector():
     vectors = encoder.encode(DEFAULT_ENCODER, [" ", "水泵 \0 \ud800", "word " * 9000])
     assert np.linalg.norm(vectors, axis=1) == pytest.approx([0, 1, 1])
+
+
+def test_explaining_encodes_no_further_text(read):
+    assistant = taskorder.train(read(sightings(30), text=["report"]), encoder=DEFAULT_ENCODER)
+    assistant.start({"report": "Saw a dog, today!"})
+    encoded = encoder._vector.cache_info().misses
+    animal = suggester_of(assistant).form.field("kind").value_id("Animal")
+    assert "dog" in grounds(suggester_of(assistant), Opening("Saw a dog, today!"), [None], 0, animal).words
+    assert encoder._vector.cache_info().misses == encoded
+
+
+def test_the_command_takes_an_encoder_and_says_if_it_is_missing(repairs_file, tmp_path):
+    empty = tmp_path / "empty"
+    empty.mkdir()
+    result = CliRunner().invoke(
+        main, ["train", str(repairs_file), "-o", str(tmp_path / "model"), "--encoder", str(empty)]
+    )
+    assert (result.exit_code, "tokenizer.json" in result.stderr) == (0, True)

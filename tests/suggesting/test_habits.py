@@ -2,9 +2,9 @@
 
 import pytest
 
-import taskorder
-from taskorder.assistant import from_bytes, suggester_of, to_bytes
+from taskorder.assistant import from_bytes, from_learned, suggester_of, to_bytes
 from taskorder.suggesting.habits import habits_of
+from taskorder.training import learn, with_model
 from tests.support import samples
 
 USUAL = {"report": "pump leak", "system": "Pump", "part": "Impeller", "symptoms": "leak", "crew": "Blue"}
@@ -15,7 +15,8 @@ CORRECTED = USUAL | {"system": "Valve", "symptoms": ""}
 @pytest.mark.parametrize("trained_on", [2, 5])
 def test_five_corrections_outweigh_any_history_across_a_training(read, model, trained_on):
     rows = [USUAL] * 40 + samples.repairs(40) + [CORRECTED] * trained_on
-    assistant = from_bytes(to_bytes(taskorder.train(read(rows, text=["report"]), model=model)), "model")
+    records = with_model(read(rows, text=["report"]), model)
+    assistant = from_bytes(to_bytes(from_learned(records.form, learn(records, seed=0))), "model")
     for _ in range(5 - trained_on):
         assistant.observe(CORRECTED | {"symptoms": []})
     entry = assistant.start({"report": " Pump  LEAK"})

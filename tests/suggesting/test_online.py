@@ -50,7 +50,9 @@ def test_a_changed_habit_is_followed(learner):
     assert learner.start(finished(1, seed=2)[0]).suggest("crew").preselected == ["Green"]
 
 
-def test_one_slip_changes_no_tick(learner):
+@pytest.mark.parametrize("before", [0, 2, 10, 100])
+def test_one_slip_changes_no_tick(assistant, before):
+    learner = taught(assistant, observations(assistant, finished(before, seed=1)))
     learner.observe({"report": "pump leak", "system": "Motor", "part": "Impeller", "crew": "Red"})
     assert share_right(learner, "system") == share_right(learner, "crew") == 1
 
