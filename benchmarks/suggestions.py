@@ -30,7 +30,7 @@ from taskorder.models.layout import Layout
 from taskorder.ordering import rules
 from taskorder.scoring.metrics import score
 from taskorder.scoring.replay import Replayer
-from taskorder.suggesting.filling import fill_table
+from taskorder.suggesting.filling import fill_table, guesses
 from taskorder.tables.options import ReadOptions
 
 DATA = Path(os.environ.get("TASKORDER_REFERENCE_DATA", ""))
@@ -88,7 +88,8 @@ def records_a_second(assistant: taskorder.Assistant, name: str) -> float:
     """With every list field blank, and reading the file included. The median of three runs."""
     blank = pd.read_csv(path_of(name, "train"), dtype=str, keep_default_na=False).drop(columns=assistant.order)
     content = blank.to_csv(index=False).encode()
-    fill = partial(fill_table, suggester_of(assistant), content, "blank.csv", ReadOptions(), 0.5, as_lists=False)
+    guess = partial(guesses, threshold=0.5)
+    fill = partial(fill_table, suggester_of(assistant), content, "blank.csv", ReadOptions(), guess, as_lists=False)
     return len(blank) / median(timeit.repeat(fill, "gc.enable()", repeat=3, number=1))
 
 

@@ -53,3 +53,7 @@ def not_found(what: str, name: object, known: Iterable[str]) -> NotFoundError:
 def check_seed(seed: object) -> None:
     if not isinstance(seed, Integral) or int(seed) < 0:
         raise InputError(f"The seed must be a whole number, 0 or more. It was {seed!r}.")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

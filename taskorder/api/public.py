@@ -1,5 +1,6 @@
 """The JSON API, for other forms and programs. What is here must keep working in every later release."""
 
+import operator
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
@@ -101,6 +102,9 @@ class Record(Saved):
     author: str | None
     saved_at: datetime
     values: dict[str, str | list[str] | None]
+    coded: list[str] = Field(
+        [], exclude_if=operator.not_, description="The fields that were filled in with no one looking, if any were."
+    )
 
 
 class RecordPage(BaseModel):
@@ -178,14 +182,25 @@ def list_records(
 ) -> RecordPage:
     """Oldest first. This needs the role analyst."""
     people.require(caller, people.Role.ANALYST)
-    selection = replace(records.ENTERED if entered else records.EVERY, after_id=after)
+    selection = replace(records.SAVED_HERE if entered else records.EVERY, after_id=after)
     ids = records.ids(workspace, stored.id, selection, limit + 1, newest=False)
     page = records.with_ids(workspace, stored.id, ids[:limit])
-    listed = [
-        Record(id=row.id, version=row.version, author=row.author, saved_at=row.saved_at, values=values)
+    return RecordPage(records=_described(page), next=ids[limit - 1] if len(ids) > limit else None)
+
+
+def _described(page: records.Page) -> list[Record]:
+    fields = page.records.form.fields
+    return [
+        Record(
+            id=row.id,
+            version=row.version,
+            author=row.author,
+            saved_at=row.saved_at,
+            values=values,
+            coded=[fields[field_id].name for field_id in row.coded],
+        )
         for row, values in zip(page.rows, page.records.answers(), strict=True)
     ]
-    return RecordPage(records=listed, next=ids[limit - 1] if len(ids) > limit else None)
 
 
 def _check_names(stored: forms.StoredForm, names: Iterable[str]) -> None:

@@ -66,7 +66,7 @@ def _draft(workspace: Workspace, draft: Draft) -> dict[str, Any]:
         "answers": draft.answers,
         "rivals": draft.rivals,
         "revision": row.revision,
-        "unsaved": bool(draft.changed),
+        "unsaved": bool(draft.changed or draft.coded),
         "record": row.record_id,
         "recordAuthor": draft.record and draft.record.author,
         "obstacle": saving.deletion_notice(draft) or queue.loss_notice(workspace, draft),

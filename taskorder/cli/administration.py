@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from taskorder.cli import options, terminal
+from taskorder.errors import counted
 
 if TYPE_CHECKING:
     from taskorder.workspace import Workspace
@@ -35,9 +36,9 @@ def restore(workspace: "Workspace", file: Path) -> None:
 
 
 def _listed(contents: "Contents") -> str:
-    forms = terminal.counted(contents.forms, "form")
-    records = terminal.counted(contents.records, "record")
-    accounts = terminal.counted(contents.accounts, "account")
+    forms = counted(contents.forms, "form")
+    records = counted(contents.records, "record")
+    accounts = counted(contents.accounts, "account")
     return f"{forms}, {records} and {accounts}"
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from taskorder.cli import options, sources, terminal
+from taskorder.errors import counted
 from taskorder.tables.options import ReadOptions
 
 
@@ -29,7 +30,7 @@ def inspect(file: Path, with_records: bool, settings: Path | None, read_options:
         report = {"rows": len(records), "fields": described, "notes": records.notes}
         terminal.print_json(report | ({"records": list(records.answers())} if with_records else {}))
         return
-    terminal.say(terminal.counted(len(records), "record"))
+    terminal.say(counted(len(records), "record"))
     rows = []
     for field, column in zip(fields, records.columns, strict=True):
         example = " | ".join(field.values[:4]) if field.is_choice else next(filter(None, column), "")

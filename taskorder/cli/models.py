@@ -1,13 +1,21 @@
 """Commands that make or use a model file."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
 import taskorder
 from taskorder.cli import options, sources, terminal
+from taskorder.errors import InputError
 from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
+
+_THRESHOLD = 0.5
+_NOTHING_IS_SURE = (
+    "Nothing is sure at this precision: too few of the model's checks reach it, or it is from an older release. "
+    "Ask for less, or train it again, on more records if you can."
+)
 
 
 @click.command()
@@ -46,33 +54,47 @@ def train(
 @click.option(
     "--threshold",
     type=click.FloatRange(0, 1),
-    default=0.5,
-    show_default=True,
     metavar="P",
-    help="Leave a cell blank below this probability.",
+    help=f"Leave a cell blank below this probability [default: {_THRESHOLD}].",
+)
+@click.option(
+    "--precision",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    metavar="P",
+    help="Fill only the sure answers, of which this share is to be exactly right, such as 0.95.",
 )
 @sources.settings
 @options.reading
 def fill(
-    model: Path, file: Path, output: Path, threshold: float, settings: Path | None, read_options: ReadOptions
+    model: Path,
+    file: Path,
+    output: Path,
+    threshold: float | None,
+    precision: float | None,
+    settings: Path | None,
+    read_options: ReadOptions,
 ) -> None:
     """Complete the blank cells of FILE with the suggestions of MODEL."""
-    from taskorder.assistant import suggester_of
-    from taskorder.suggesting.filling import fill_table
+    from taskorder.assistant import suggester_of, sureness_of
+    from taskorder.suggesting.filling import fill_table, guesses, sure_answers
     from taskorder.tables.writing import write_rows, writer_for
 
+    if threshold is not None and precision is not None:
+        raise InputError("Give --threshold or --precision, but not both: each says which cells to fill.")
     sources.refuse_to_overwrite(output, file, model)
     writer_for(output)  # a wrong ending is refused before the work
-    assistant, chosen, as_lists = (
-        taskorder.load(model),
-        sources.read_settings(settings),
-        output.suffix.lower() == ".jsonl",
-    )
+    assistant = taskorder.load(model)
+    if precision is not None and sureness_of(assistant).measured(precision).precision is None:
+        terminal.note([_NOTHING_IS_SURE])
+    chosen = sources.read_settings(settings)
     read_options = chosen.read_options(read_options) if chosen else read_options
+    as_lists = output.suffix.lower() == ".jsonl"
     with terminal.progress_bar() as progress:
-        table = fill_table(
-            suggester_of(assistant), files.read_bytes(file), file.name, read_options, threshold, as_lists, progress
-        )
+        if precision is None:
+            guess = partial(guesses, threshold=_THRESHOLD if threshold is None else threshold, progress=progress)
+        else:
+            guess = partial(sure_answers, order=assistant.order, precision=precision, progress=progress)
+        table = fill_table(suggester_of(assistant), files.read_bytes(file), file.name, read_options, guess, as_lists)
     terminal.note(table.notes)
     files.write_bytes(output, write_rows(output, list(table.columns), zip(*table.columns.values(), strict=True)))
     terminal.tell(f"Filled {table.filled:,} of {table.blanks:,} blank cells, and wrote {output}.")

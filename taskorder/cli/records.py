@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from taskorder.cli import options, sources, terminal
+from taskorder.errors import counted
 from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
 
@@ -34,7 +35,7 @@ def import_(
         workspace, name, importing.File.at(file), read_options, sources.read_settings(settings), queue
     )
     terminal.note(done.notes)
-    terminal.say(f'Added {terminal.counted(done.added, "record")} to {"the queue of " * queue}"{name}".')
+    terminal.say(f'Added {counted(done.added, "record")} to {"the queue of " * queue}"{name}".')
 
 
 @click.command()
@@ -52,15 +53,15 @@ def export(
     """Write the records of FORM to a file."""
     from taskorder.tables.coded_fields import for_export
     from taskorder.tables.writing import writer_for
-    from taskorder.workspace import forms, records
+    from taskorder.workspace import exporting, forms, records
 
     write = writer_for(output)
     selection = replace(
-        records.ENTERED if entered else records.EVERY, since=since and max(since, _LONG_AGO).astimezone()
+        records.SAVED_HERE if entered else records.EVERY, since=since and max(since, _LONG_AGO).astimezone()
     )
-    chosen = records.load(workspace, forms.named(workspace, form).id, selection)
+    chosen = exporting.table(workspace, forms.named(workspace, form).id, selection)
     files.write_bytes(output, write(for_export(chosen, labels)))
-    terminal.tell(f"Wrote {terminal.counted(len(chosen), 'record')} to {output}.")
+    terminal.tell(f"Wrote {counted(len(chosen), 'record')} to {output}.")
 
 
 _LONG_AGO = datetime.fromisoformat("2000-01-01")  # some systems have no time zones for earlier years

@@ -25,10 +25,6 @@ def tell(line: str) -> None:
     click.echo(printable(line), err=True)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def note(lines: Iterable[str]) -> None:
     for line in lines:
         tell(f"Note: {line}")

@@ -104,6 +104,17 @@ def take_spare_id(transaction: Transaction, form_id: int) -> int | None:
     return None
 
 
+def take_record_ids(transaction: Transaction, form_id: int, count: int) -> list[int]:
+    """The ids for several records that are saved now."""
+    ids: list[int] = []
+    while len(ids) < count and (spare_id := take_spare_id(transaction, form_id)):
+        ids.append(spare_id)
+    if lacking := count - len(ids):
+        first_id = _reserve_ids(transaction, records, lacking)
+        ids += range(first_id, first_id + lacking)
+    return ids
+
+
 def published(transaction: Transaction, form_id: int, table: sa.Table) -> list[sa.ColumnElement[bool]]:
     """The tests that a form's records, or its queued ones, must pass to be seen. Mostly there are none."""
     return [

@@ -1,7 +1,7 @@
 """Records, and their earlier versions."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -29,6 +29,14 @@ class CheckedStep(NamedTuple):
     """How many steps it stands for: 1, or for a spot check 1 divided by the chance that it was picked."""
 
 
+class Content(NamedTuple):
+    """What a version of a record holds."""
+
+    cells: Sequence[Cell]
+    provenance: Mapping[int, Provenance]
+    deleted: bool = False
+
+
 @dataclass(frozen=True)
 class RecordRow:
     id: int
@@ -45,7 +53,7 @@ class RecordRow:
     @property
     def coded(self) -> list[int]:
         """The ids of the fields whose answers no one has looked at."""
-        return sorted(field_id for field_id, each in self.provenance.items() if each is Provenance.CODED)
+        return _coded(self.provenance)
 
     @property
     def learnable_cells(self) -> tuple[Cell, ...]:
@@ -74,11 +82,27 @@ def add_entered(
     provenance: Mapping[int, Provenance] | None = None,
     checks: Sequence[CheckedStep] = (),
 ) -> int:
-    row = _content(form, cells) | {"form_id": form_id, "origin": Origin.ENTERED, "author": author}
-    row |= {"provenance": provenance or None, "checks": checks or None}
+    row = _columns(Indexer(form), Content(cells, provenance or {}))
+    row |= {"form_id": form_id, "origin": Origin.ENTERED, "author": author, "checks": checks or None}
     if spare_id := imports.take_spare_id(transaction, form_id):
         row["id"] = spare_id
     return int(transaction.execute(records.insert().returning(records.c.id), row).scalar_one())
+
+
+def add_all(
+    transaction: Transaction, form_id: int, form: Form, contents: Sequence[Content], author: str | None
+) -> list[int]:
+    """Save several new records, and give their ids."""
+    ids = imports.take_record_ids(transaction, form_id, len(contents))
+    indexer = Indexer(form)
+    rows = []
+    for record_id, content in zip(ids, contents, strict=True):
+        origin = Origin.CODED if _coded(content.provenance) else Origin.ENTERED
+        own = {"id": record_id, "form_id": form_id, "origin": origin, "author": author}
+        rows.append(_columns(indexer, content) | own)
+    if rows:
+        transaction.execute(records.insert(), rows)
+    return ids
 
 
 def revise(
@@ -91,12 +115,25 @@ def revise(
     provenance: Mapping[int, Provenance] | None = None,
 ) -> None:
     """Store the next version of a record, and keep the old one. Its provenance stays unless another is given."""
-    transaction.execute(
-        earlier_versions.insert(), {"record_id": old.id} | {name: getattr(old, name) for name in _VERSIONED}
-    )
-    changes: dict[str, object] = {"version": old.version + 1, "deleted": deleted, "author": author, "saved_at": now()}
-    changes["provenance"] = (old.provenance if provenance is None else provenance) or None
-    transaction.execute(records.update().filter_by(id=old.id).values(_content(form, cells) | changes))
+    content = Content(cells, old.provenance if provenance is None else provenance, deleted)
+    revise_all(transaction, form, [(old, content)], author)
+
+
+def revise_all(
+    transaction: Transaction, form: Form, revisions: Sequence[tuple[RecordRow, Content]], author: str | None
+) -> None:
+    if not revisions:
+        return
+    earlier = [{"record_id": old.id} | {name: getattr(old, name) for name in _VERSIONED} for old, _ in revisions]
+    transaction.execute(earlier_versions.insert(), earlier)
+    indexer = Indexer(form)
+    rows = []
+    for old, content in revisions:
+        is_seen_now = old.origin is Origin.CODED and not _coded(content.provenance)
+        origin = Origin.ENTERED if is_seen_now else old.origin
+        own = {"record_id": old.id, "origin": origin, "version": old.version + 1, "author": author, "saved_at": now()}
+        rows.append(_columns(indexer, content) | own)
+    transaction.execute(records.update().where(records.c.id == sa.bindparam("record_id")), rows)
 
 
 def get(transaction: Transaction, form_id: int, record_id: int) -> RecordRow:
@@ -157,6 +194,13 @@ def all_cells(
     return found, rows
 
 
+def coded_fields(transaction: Transaction, form_id: int, form: Form, selection: Selection) -> dict[int, list[int]]:
+    """By record id, the fields whose answers no one has looked at."""
+    among = condition(transaction, form_id, form, replace(selection, only_coded=True))
+    found = transaction.execute(sa.select(records.c.id, records.c.provenance).where(among))
+    return {record_id: _coded(_provenance(provenance)) for record_id, provenance in found}
+
+
 def next_example(transaction: Transaction, form_id: int) -> RecordRow | None:
     """A random example that no draft has used. A used one may have been saved, and then learned from."""
     used = sa.select(drafts.c.example_id).where(drafts.c.form_id == form_id, drafts.c.example_id.is_not(None))
@@ -175,8 +219,13 @@ def note_submission(transaction: Transaction, form_id: int, key: str, digest: st
     transaction.execute(submissions.insert().values(form_id=form_id, key=key, digest=digest, record_id=record_id))
 
 
-def _content(form: Form, cells: Sequence[Cell]) -> dict[str, object]:
-    return {"cells": cells, "search": Indexer(form).search(cells)}
+def _columns(indexer: Indexer, content: Content) -> dict[str, object]:
+    return {
+        "cells": content.cells,
+        "provenance": content.provenance or None,
+        "deleted": content.deleted,
+        "search": indexer.search(content.cells),
+    }
 
 
 def _row(row: Any) -> RecordRow:
@@ -193,3 +242,7 @@ def _provenance(stored: Mapping[str, str] | None) -> dict[int, Provenance]:
 
 def _without_coded(cells: Sequence[Cell], provenance: Mapping[int, Provenance]) -> list[Cell]:
     return [None if provenance.get(field_id) is Provenance.CODED else cell for field_id, cell in enumerate(cells)]
+
+
+def _coded(provenance: Mapping[int, Provenance]) -> list[int]:
+    return sorted(field_id for field_id, each in provenance.items() if each is Provenance.CODED)

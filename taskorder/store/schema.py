@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0006"
+REVISION = "0007"
 
 
 class Moment(sa.TypeDecorator[datetime]):
@@ -229,7 +229,28 @@ queue = sa.Table(
     sa.Column("claimed_until", Moment),
     sa.Column("note", sa.JSON(none_as_null=True)),  # a parked record has one
     sa.Column("given", sa.JSON, nullable=False),  # by field id, like answers.chosen
+    sa.Column("coded", sa.JSON(none_as_null=True)),  # this and the next two are by field id: see queue.py
+    sa.Column("spot_checks", sa.JSON(none_as_null=True)),
+    sa.Column("reviewed", sa.JSON(none_as_null=True)),
+    sa.Column("coding_id", sa.Integer),
+    sa.Column("record_id", sa.Integer),  # this and the next are what was saved without a draft, for undoing that
+    sa.Column("record_version", sa.Integer),
     sa.Index(None, "form_id", "done", "id"),
+    sqlite_autoincrement=True,
+)
+
+codings = sa.Table(
+    "codings",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    _owner("form_id", "forms.id"),
+    sa.Column("author", sa.Text),
+    sa.Column("precision", sa.Float, nullable=False),
+    sa.Column("started_at", Moment, nullable=False, default=now),
+    sa.Column("records", sa.Integer, nullable=False, default=0),
+    sa.Column("answers", sa.Integer, nullable=False, default=0),
+    sa.Column("saved", sa.Integer, nullable=False, default=0),
+    sa.Column("undone", sa.Boolean, nullable=False, default=False),
     sqlite_autoincrement=True,
 )
 

@@ -1,6 +1,7 @@
-"""Completing the blanks of a table. Only the cells that people filled are evidence, never an earlier guess."""
+"""Completing the blanks of a table, above a probability or at a measured precision."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count, groupby
 from operator import itemgetter
@@ -12,6 +13,7 @@ from taskorder.forms.form import Field, Kind, value_key
 from taskorder.forms.records import Answer, Records, as_answer
 from taskorder.runtime import threads
 from taskorder.runtime.progress import Progress, silent
+from taskorder.suggesting import coding
 from taskorder.suggesting.suggester import Situation, Suggester
 from taskorder.tables import matching
 from taskorder.tables.cells import list_text
@@ -27,7 +29,7 @@ class FilledCell(NamedTuple):
     field: Field
     values: list[str]
     confidence: float
-    """The probability of the least likely of the values."""
+    """The probability of the least likely of the values or, for a sure answer, that it is exactly right."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,8 @@ def fill_table(
     content: bytes,
     file_name: str,
     options: ReadOptions,
-    threshold: float,
+    guess: Callable[[Suggester, Records], Iterator[FilledCell]],
     as_lists: bool,
-    progress: Progress = silent,
 ) -> Filled:
     """`as_lists` is for JSON, which has lists of its own. Otherwise values are joined as the file joins them."""
     blanks_open = replace(options, missing=(*options.missing, ""))
@@ -65,7 +66,7 @@ def fill_table(
 
     filled: list[dict[str, float]] = [{} for _ in range(len(records))]
     with_new_values = Suggester(records.form, suggester.model, suggester.experience)
-    for row, field, values, confidence in guesses(with_new_values, records, threshold, progress):
+    for row, field, values, confidence in guess(with_new_values, records):
         cells = columns[titles[field.id]]
         if not (cells[row] or "").strip():  # a "?" that someone wrote stays
             cells[row] = values if as_lists else _joined(separators[field.id], values)
@@ -79,7 +80,10 @@ def fill_table(
 def guesses(
     suggester: Suggester, records: Records, threshold: float, progress: Progress = silent
 ) -> Iterator[FilledCell]:
-    """For each open field, the values that reach the threshold. Where "none" is likelier than any, it stays blank."""
+    """For each open field, the values that reach the threshold. Where "none" is likelier than any, it stays blank.
+
+    Only the cells that people filled are evidence, never an earlier guess.
+    """
     openings = records.openings()
     answers = suggester.layout.encode(records)
 
@@ -91,6 +95,23 @@ def guesses(
     for done, found in enumerate(threads.in_parallel(guess, batches), 1):
         progress(done / len(batches), "Filling the blanks")
         yield from found
+
+
+def sure_answers(
+    suggester: Suggester, records: Records, order: Sequence[str], precision: float, progress: Progress = silent
+) -> Iterator[FilledCell]:
+    """The answers that are sure, "none" among them. `order` names the choice fields."""
+    form = suggester.form
+    field_ids = [form.field(name).id for name in order]
+    sample = records.take(np.arange(0, len(records), math.ceil(len(records) / coding.SAMPLE) or 1))
+    bar = coding.bar_for(suggester, field_ids, sample, precision)
+    for row, proposals in enumerate(coding.in_parallel(suggester, field_ids, records, bar)):
+        if row % coding.AT_ONCE == 0:
+            progress(row / len(records), "Filling the blanks")
+        for field_id, (value_ids, confidence, sure) in proposals.items():
+            if sure:
+                field = form.fields[field_id]
+                yield FilledCell(row, field, [field.values[each] for each in value_ids], confidence)
 
 
 def _guesses_in(suggester: Suggester, situation: Situation, first_row: int, threshold: float) -> Iterator[FilledCell]:

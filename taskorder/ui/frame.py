@@ -2,8 +2,10 @@
 
 import html
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import UTC, tzinfo
 from typing import NoReturn
+from zoneinfo import ZoneInfo
 
 import streamlit as st
 
@@ -47,6 +49,13 @@ def person() -> Person:
     if (found := people.identify(workspace(), st.context.cookies.get(COOKIE))) is None:
         raise AccessError("You are signed out. Reload the page to sign in.")
     return found
+
+
+def time_zone() -> tzinfo:
+    """The browser's."""
+    with suppress(LookupError, ValueError):
+        return ZoneInfo(st.context.timezone or "UTC")
+    return UTC
 
 
 def may(role: Role) -> bool:

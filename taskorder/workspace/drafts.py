@@ -19,6 +19,7 @@ from taskorder.store import queue as stored_queue
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
 from taskorder.store.drafts import AnswerRow, DraftRow
+from taskorder.store.queue import Item
 from taskorder.store.records import RecordRow
 from taskorder.store.schema import now
 from taskorder.workspace import Workspace, answers, changes, forms
@@ -69,6 +70,8 @@ class Draft:
     """The base with those applied. A skipped field is here with None; one that was never reached is absent."""
     rivals: dict[int, Answer]
     """Answers that were given elsewhere meanwhile. The person must choose before the draft can be saved."""
+    queued: Item | None = None
+    """The queued record that it completes."""
 
     @property
     def form(self) -> Form:
@@ -86,9 +89,20 @@ class Draft:
         return {at: each for at, each in self.answers.items() if not answers.same(each, self.base.get(at))}
 
     @property
+    def coded(self) -> dict[int, Answer]:
+        """The answers that were filled in with no one looking, and that its person has not yet given or confirmed."""
+        if self.record:
+            return {at: self.base[at] for at, each in self.provenance.items() if each is Provenance.CODED}
+        unseen = self.queued.unseen if self.queued else {}
+        fields = self.form.fields
+        return {at: answers.from_chosen(fields[at], each) for at, each in unseen.items() if at not in self.answers}
+
+    @property
     def provenance(self) -> dict[int, Provenance]:
         """By field id, for the answers that no person has confirmed at their own step."""
         latest = dict(self.record.provenance) if self.record else {}
+        if self.queued:
+            latest |= {at: Provenance.PASSED for at, ids in self.queued.reviewed.items() if ids is not None}
         latest |= {each.field_id: each.provenance for each in self.log}
         return {field_id: each for field_id, each in latest.items() if each is not Provenance.CONFIRMED}
 
@@ -123,7 +137,7 @@ def supposing(draft: Draft, field_id: int, answer: Answer) -> Draft:
     confirmation = Confirmation("", field_id, answer, preselected=answer or (), replaces=draft.answers.get(field_id))
     log = [*draft.log, _as_row(draft.form, confirmation)]
     row = replace(draft.row, revision=draft.row.revision + 1)
-    return _merged(row, draft.stored, draft.record, draft.base, log)
+    return replace(_merged(row, draft.stored, draft.record, draft.base, log), queued=draft.queued)
 
 
 def discard(workspace: Workspace, key: Key) -> None:
@@ -167,7 +181,8 @@ def assemble(transaction: Transaction, row: DraftRow, form: StoredForm) -> Draft
         record = stored_records.get(transaction, form.id, row.record_id)
         return _merged(row, form, record, answers.from_cells(form.form, record.cells), log)
     base = {each.field_id: answers.from_chosen(form.form.fields[each.field_id], each.chosen) for each in given}
-    return _merged(row, form, None, base, log)
+    queued = None if row.queue_id is None else stored_queue.get(transaction, row.queue_id)
+    return replace(_merged(row, form, None, base, log), queued=queued)
 
 
 def lot(*names: object) -> float:

@@ -20,6 +20,11 @@ CLAIM_LOST = (
 )
 
 
+def exists(workspace: Workspace, form_id: int) -> bool:
+    with workspace.reading() as transaction:
+        return stored.exists(transaction, form_id)
+
+
 def count(workspace: Workspace, form_id: int, standing: Standing = Standing.WAITING) -> int:
     with workspace.reading() as transaction:
         return stored.count(transaction, form_id, standing)
@@ -42,11 +47,8 @@ def claim(workspace: Workspace, key: Key) -> bool:
         if not (waiting := stored.oldest(transaction, key.form_id, Standing.WAITING, 1)):
             return False
         item = waiting[0]
-        given: dict[int, Chosen] = {
-            field_id: chosen for field_id, chosen in enumerate(item.given) if chosen is not None
-        }
-        given |= _earlier_work(transaction, item)
-        row = stored_drafts.begin_with(transaction, replace(row, queue_id=item.id), given)
+        row = replace(row, queue_id=item.id, unaided=row.unaided and not item.unseen)
+        row = stored_drafts.begin_with(transaction, row, item.settled | _earlier_work(transaction, item))
         # One revision more puts it among its holder's unfinished records, even before their first answer.
         stored_drafts.change(transaction, row, revision=row.revision + 1)
         until = now() + drafts.CLAIM_LASTS

@@ -52,7 +52,7 @@ def look_ahead(assistant: Assistant, draft: Draft, passing: Passing, carried: di
     """Up to the first stop, a field is judged by the answers before it alone, so later answers send no one back."""
     entry = _started(assistant, draft)
     walk = walk_of(entry)
-    outlook = Outlook(walk.choices)
+    outlook = Outlook(walk.choices, _coded_steps(draft))
     if draft.row.unaided:
         return outlook
     asked = [field_id for field_id in walk.choices if field_id in _untouched(draft)]
@@ -61,9 +61,12 @@ def look_ahead(assistant: Assistant, draft: Draft, passing: Passing, carried: di
         if target.id in draft.answers:
             entry.answer(target.name, draft.answers[target.id])
             continue
+        if target.id in outlook.passed:
+            entry.answer(target.name, outlook.passed[target.id].preselected)
+            continue
         step = _proposal(entry, target, carried.get(target.id))
         is_sure = passing is Passing.SURE and step.sure and not outlook.proposed
-        if is_sure and drafts.lot(draft.row.id, target.id) < SPOT_CHECK_SHARE:
+        if is_sure and (target.id in _left_to_check(draft) or drafts.lot(draft.row.id, target.id) < SPOT_CHECK_SHARE):
             outlook.spot_checks.add(target.id)
             is_sure = False
         if is_sure or (passing is Passing.ALL and _is_an_answer(target, step)):
@@ -80,6 +83,10 @@ def look_ahead(assistant: Assistant, draft: Draft, passing: Passing, carried: di
 def check_weight(draft: Draft, outlook: Outlook, passing: Passing, field_id: int) -> float | None:
     """How many steps a stop here stands for, as a test of sureness. A visit that the person chose tests nothing."""
     if draft.record or field_id in draft.answers:
+        return None
+    if passing is not Passing.ALL and field_id in _left_to_check(draft):
+        return _left_to_check(draft)[field_id]
+    if field_id in outlook.passed:
         return None
     if passing is Passing.NONE or draft.row.unaided:
         return 1
@@ -121,6 +128,22 @@ def _started(assistant: Assistant, draft: Draft) -> Entry:
     settings = draft.form.settings
     adaptive = settings.adaptive and not draft.row.unaided
     return assistant.start(known, adaptive=adaptive, precision=settings.precision)
+
+
+def _coded_steps(draft: Draft) -> dict[int, Step]:
+    """Coded answers are passed, however the person works, unless a dependent list no longer fits its parent."""
+    fields = draft.form.fields
+    coded = draft.coded
+    return {
+        at: Step(fields[at].name, [], list(answer or ()))
+        for at, answer in coded.items()
+        if not answers.strays(draft.form, fields[at], coded | draft.answers)
+    }
+
+
+def _left_to_check(draft: Draft) -> dict[int, float]:
+    """The spot checks that coding the queue drew, with their weights."""
+    return draft.queued.spot_checks if draft.queued else {}
 
 
 def _untouched(draft: Draft) -> dict[int, Answer]:

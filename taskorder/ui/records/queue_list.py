@@ -5,7 +5,7 @@ import streamlit as st
 
 from taskorder.forms.form import Form
 from taskorder.ui import frame
-from taskorder.ui.records import record_details
+from taskorder.ui.records import queue_coding, record_details
 from taskorder.workspace import queue
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.queue import Item, Standing
@@ -21,6 +21,7 @@ def show(form: StoredForm) -> None:
     )
     for column, standing in zip(st.columns(len(Standing)), Standing, strict=True):
         column.metric(standing.capitalize(), f"{queue.count(workspace, form.id, standing):,}", border=True)
+    queue_coding.show(form)
     if parked := queue.oldest(workspace, form.id, Standing.PARKED, _MOST_LISTED):
         st.subheader("Parked", anchor=False)
     for item in parked:

@@ -1,6 +1,6 @@
 """One record: its history, and what can be done with it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -71,20 +71,32 @@ def show(form: StoredForm, record_id: int) -> None:
                 if record.deleted
                 else f"Record {record.id} is deleted. It can be brought back from Deleted."
             )
+        if record.coded:
+            st.text(f"No one has looked at {_titles(form.form, record.coded)}. Reopen and save the record to confirm.")
         history = pd.DataFrame(_history(form.form, versions), columns=["When", "Who", "What", "Before", "After"])
         st.dataframe(history[::-1], hide_index=True, column_config={"When": moment_column("When")})
 
 
 def _history(form: Form, versions: Sequence[RecordRow]) -> list[list[object]]:
     first = versions[0]
-    rows: list[list[object]] = [
-        [first.saved_at, first.author or "", "Entered" if first.origin is Origin.ENTERED else "Imported", "", ""]
-    ]
+    rows: list[list[object]] = [[first.saved_at, first.author or "", _beginning(form, first), "", ""]]
     for old, new in pairwise(versions):
         changes = [["Deleted" if new.deleted else "Undeleted", "", ""]] if old.deleted != new.deleted else []
-        changes += [
-            [f"Changed {each.field.title}", as_text(each.before), as_text(each.after)]
-            for each in records.differences(form, old, new)
-        ]
+        changed = records.differences(form, old, new)
+        for each in changed:
+            verb = "Coded automatically:" if each.field.id in new.coded else "Changed"
+            changes.append([f"{verb} {each.field.title}", as_text(each.before), as_text(each.after)])
+        if confirmed := set(old.coded) - set(new.coded) - {each.field.id for each in changed}:
+            changes.append([f"Confirmed {_titles(form, confirmed)}", "", ""])
         rows += [[new.saved_at, new.author or "", *change] for change in changes]
     return rows
+
+
+def _beginning(form: Form, first: RecordRow) -> str:
+    if first.coded:
+        return f"Coded automatically: {_titles(form, first.coded)}"
+    return "Entered" if first.origin is Origin.ENTERED else "Imported"
+
+
+def _titles(form: Form, field_ids: Collection[int]) -> str:
+    return ", ".join(field.title for field in form.fields if field.id in field_ids)

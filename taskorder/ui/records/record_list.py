@@ -2,26 +2,28 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
-from datetime import UTC, datetime, time, tzinfo
+from dataclasses import replace
+from datetime import UTC, datetime, time
 from functools import partial
-from zoneinfo import ZoneInfo
 
 import pandas as pd
 import streamlit as st
 
+from taskorder.errors import counted
 from taskorder.forms.records import Records
 from taskorder.ui import frame
 from taskorder.ui.downloads import download
 from taskorder.ui.records import record_details
-from taskorder.workspace import people, records
+from taskorder.workspace import exporting, people, records
+from taskorder.workspace.backlog import coding
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role
-from taskorder.workspace.records import Page, Selection
+from taskorder.workspace.records import Page, RecordRow, Selection
 
 PAGE_SIZE = 100
 MOST_LISTED = 10_000
-SCOPES = {"All": records.EVERY, "Entered here": records.ENTERED, "Deleted": Selection(deleted=True)}
+SCOPES = {"All": records.EVERY, "Entered here": records.SAVED_HERE, "Deleted": Selection(deleted=True)}
+CODED_SCOPE = {"Coded automatically": Selection(only_coded=True)}
 FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "JSON Lines": ".jsonl"}
 
 
@@ -55,8 +57,9 @@ def show(form: StoredForm) -> None:
 def _ask_selection(form: StoredForm) -> Selection:
     hint = "Search words, values or a record's number"
     words = st.text_input("Search", placeholder=hint, icon=":material/search:", label_visibility="collapsed")
-    scope = SCOPES[
-        st.segmented_control("Which records", list(SCOPES), default="All", required=True, label_visibility="collapsed")
+    scopes = SCOPES | CODED_SCOPE if coding.runs(frame.workspace(), form.id) else SCOPES
+    scope = scopes[
+        st.segmented_control("Which records", list(scopes), default="All", required=True, label_visibility="collapsed")
     ]
     with st.popover("Filter", icon=":material/filter_list:"):
         fields = {field.title: field for field in form.form.choice_fields}
@@ -68,15 +71,8 @@ def _ask_selection(form: StoredForm) -> Selection:
         author = st.selectbox("Last changed by", everyone, None) if everyone else None
         day = st.date_input("Added or changed since", None, datetime(2000, 1, 1, tzinfo=UTC), format="YYYY-MM-DD")
     values = [(field.id, value)] if field and isinstance(value, int) else []
-    return Selection(
-        scope.origins, scope.deleted, words, values, author, datetime.combine(day, time(), _zone()) if day else None
-    )
-
-
-def _zone() -> tzinfo:
-    with suppress(LookupError, ValueError):
-        return ZoneInfo(st.context.timezone or "UTC")
-    return UTC
+    since = datetime.combine(day, time(), frame.time_zone()) if day else None
+    return replace(scope, words=words, values=values, author=author, since=since)
 
 
 def _downloads(form: StoredForm, selection: Selection) -> None:
@@ -86,7 +82,7 @@ def _downloads(form: StoredForm, selection: Selection) -> None:
     workspace = frame.workspace()
 
     def content(write: Callable[[Records], bytes]) -> bytes:
-        return write(for_export(records.load(workspace, form.id, selection), add_labels))
+        return write(for_export(exporting.table(workspace, form.id, selection), add_labels))
 
     with st.popover("Export", icon=":material/download:"):
         st.caption("Every record that fits the search and the filters.")
@@ -103,9 +99,14 @@ def _table(page: Page) -> int | None:
         "record": st.column_config.NumberColumn("Record", format="%d", pinned=True),
         "saved": record_details.moment_column("Saved"),
         "by": st.column_config.Column("By") if any(row.author for row in page.rows) else None,
+        "coded": st.column_config.Column("Coded automatically") if any(row.coded for row in page.rows) else None,
     } | {f"field {field.id}": st.column_config.Column(field.title) for field in page.records.form.fields}
     cells = [
-        [row.id, row.saved_at, row.author or "", *map(record_details.as_text, answers.values())]
+        [row.id, row.saved_at, row.author or "", _coded_share(row), *map(record_details.as_text, answers.values())]
         for row, answers in zip(page.rows, page.records.answers(), strict=True)
     ]
     return record_details.pick_row(pd.DataFrame(cells, columns=list(columns)), columns, [row.id for row in page.rows])
+
+
+def _coded_share(row: RecordRow) -> str:
+    return counted(len(row.coded), "answer") if row.coded else ""

@@ -1,0 +1,123 @@
+"""Proposals for the blanks of many records at once, with nobody there to answer in between.
+
+The fields are walked in their order. A sure answer is evidence for the fields after it, and any other stays unknown.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from taskorder.forms.form import Field, Form, Need
+from taskorder.forms.records import Cell, Opening, Records
+from taskorder.runtime import threads
+from taskorder.runtime.arrays import Bools
+from taskorder.suggesting.suggester import Suggester
+from taskorder.suggesting.sureness import Bar, confidences
+
+AT_ONCE = 256
+SAMPLE = 500
+"""So many records of a backlog settle its bar."""
+_RAISES = 2  # a higher bar leaves less evidence, which changes the mix again
+
+
+class Proposal(NamedTuple):
+    value_ids: tuple[int, ...]
+    """Empty for the answer "none"."""
+    confidence: float
+    sure: bool
+
+
+Proposals = dict[int, Proposal]
+"""By field id, for each blank of one record where the form would tick something, or expects "none"."""
+
+
+def bar_for(suggester: Suggester, order: Sequence[int], sample: Records, precision: float) -> Bar:
+    """The bar for a backlog of which these records are a sample.
+
+    Precision was measured with all earlier answers known. With fewer, near certainties are rarer, so the same bar
+    would let a worse mix through. It is raised until the sure answers are on average as confident as those were.
+    """
+    sureness = suggester.experience.sureness
+    bar = sureness.bar(precision)
+    measured = sureness.curve
+    passing = measured.confidence >= bar.confidence
+    if not passing.any():
+        return bar
+    wanted = np.average(measured.confidence[passing], weights=np.diff(measured.passed, prepend=0)[passing])
+    for _ in range(_RAISES):
+        found = propose(suggester, order, sample, bar)
+        surest_first = -np.sort([-each.confidence for own in found for each in own.values() if each.sure])
+        holds = np.cumsum(surest_first) >= wanted * np.arange(1, len(surest_first) + 1)
+        if holds.all():
+            break
+        bar = bar._replace(confidence=float(surest_first[holds].min() if holds.any() else wanted))
+    return bar
+
+
+def in_parallel(suggester: Suggester, order: Sequence[int], records: Records, bar: Bar) -> Iterator[Proposals]:
+    """Like `propose`, on every core."""
+    openings = records.openings()
+    rows = list(records.rows())
+
+    def work(batch: slice) -> list[Proposals]:
+        return _walk(suggester, order, openings[batch], rows[batch], bar)
+
+    for found in threads.in_parallel(work, threads.batches(len(records), AT_ONCE)):
+        yield from found
+
+
+def propose(suggester: Suggester, order: Sequence[int], records: Records, bar: Bar) -> list[Proposals]:
+    """`order` holds field ids. In `records`, an id just beyond its list stands for a new value."""
+    return _walk(suggester, order, records.openings(), list(records.rows()), bar) if len(records) else []
+
+
+def _walk(
+    suggester: Suggester, order: Sequence[int], openings: Sequence[Opening], rows: Sequence[Sequence[Cell]], bar: Bar
+) -> list[Proposals]:
+    form = suggester.form
+    layout = suggester.layout
+    context = suggester.read(openings)
+    known = [list(row) for row in rows]
+    evidence = layout.encode_rows([[row[field.id] for field in form.choice_fields] for row in rows])
+    unlisted = np.array([[_is_unlisted(field, row[field.id]) for field in form.choice_fields] for row in rows])
+    situation = None
+    found: list[Proposals] = [{} for _ in rows]
+    for field in (form.fields[field_id] for field_id in order):
+        blanks = [at for at, row in enumerate(known) if row[field.id] is None]
+        if not blanks or not field.values:
+            continue
+        position = layout.position(field.id)
+        situation = situation or suggester.situation(context, evidence, unlisted)
+        probabilities = suggester.probabilities(situation, position)
+        ticked = suggester.ticks(probabilities, position)
+        chances = confidences(probabilities, ticked, layout.single[position]).tolist()
+        coded: list[list[Cell]] = [[None] * len(layout) for _ in rows]
+        for at in blanks:
+            value_ids = _ids(ticked[at])
+            if not value_ids and (field.need is not Need.OPTIONAL or probabilities[at, -1] < 0.5):
+                continue
+            sure = bar.passes(field.id, chances[at]) and _suits_its_relatives(form, field, value_ids, known[at])
+            found[at][field.id] = Proposal(value_ids, chances[at], sure)
+            if sure:
+                known[at][field.id] = coded[at][position] = value_ids
+        if (gained := layout.encode_rows(coded)).nnz:
+            evidence = evidence + gained
+            situation = None
+    return found
+
+
+def _ids(ticked: Bools) -> tuple[int, ...]:
+    return tuple(ticked.nonzero()[0].tolist())
+
+
+def _is_unlisted(field: Field, cell: Cell) -> bool:
+    return isinstance(cell, tuple) and set(cell) == {len(field.values)}
+
+
+def _suits_its_relatives(form: Form, field: Field, value_ids: tuple[int, ...], known: Sequence[Cell]) -> bool:
+    """A dependent list waits for its parent's answer, and a parent must go with what its dependent lists hold."""
+    if field.parent is not None and known[field.parent] is None:
+        return False
+    children = ((child, known[child.id]) for child in form.choice_fields if child.parent == field.id)
+    return all(child.fits(each, value_ids) for child, cell in children if isinstance(cell, tuple) for each in cell)

@@ -1,0 +1,125 @@
+"""Review in bulk. The list is a component of our own, since Streamlit's widgets lose keys."""
+
+import uuid
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from taskorder.errors import counted
+from taskorder.forms.form import Field
+from taskorder.ui import frame
+from taskorder.ui.assets import STATIC
+from taskorder.workspace.backlog import reviewing
+from taskorder.workspace.backlog.reviewing import Candidate, Verdict
+from taskorder.workspace.forms import StoredForm
+
+ROWS = 9
+"""Each has a digit, and all fit on a screen, so that Enter confirms nothing that was out of sight."""
+_SCRIPT = (STATIC / "bulk-review.js").read_text(encoding="utf-8")
+_STYLES = (STATIC / "bulk-review.css").read_text(encoding="utf-8")
+
+
+@dataclass
+class _Sitting:
+    """One person's review of one field. Its groups hold still while they work through them."""
+
+    subject: tuple[int, int]
+    """The ids of the form and the field."""
+    groups: dict[tuple[int, ...], list[Candidate]] = field(default_factory=dict)
+    proposal: tuple[int, ...] | None = None
+    stored: list[Verdict] = field(default_factory=list)
+    outcome: str = ""
+    token: str = ""
+    """Names the list on the screen. A reply counts only for the list that it was given to."""
+
+    def move_on(self, outcome: str) -> None:
+        self.outcome = outcome
+        self.token = uuid.uuid4().hex
+
+
+def show(form: StoredForm) -> None:
+    fields = {each.title: each for each in (form.form.fields[field_id] for field_id in form.order)}
+    if not fields:
+        return
+    choices = st.container(horizontal=True, vertical_alignment="bottom")
+    target = fields[choices.selectbox("Field", fields, key=f"bulk-field-{form.id}")]
+    sitting = _sitting(form, target)
+    if sitting.groups:
+        with choices:
+            _pick_proposal(sitting, target)
+    if choices.button("Undo", disabled=not sitting.stored, icon=":material/undo:"):
+        count = reviewing.undo(frame.workspace(), form.id, verdict := sitting.stored.pop(), frame.person().name)
+        sitting.groups = {}
+        sitting.proposal = verdict.value_ids
+        sitting.move_on(f"{counted(count, 'record')} open again.")
+        st.rerun()
+    if sitting.proposal in sitting.groups:
+        _list(sitting, target)
+    else:
+        frame.notice(f"{sitting.outcome} No waiting record has a proposal for this field to review.".strip())
+
+
+def _sitting(form: StoredForm, target: Field) -> _Sitting:
+    sitting: _Sitting | None = st.session_state.get("bulk-sitting")
+    if sitting is None or sitting.subject != (form.id, target.id):
+        sitting = st.session_state["bulk-sitting"] = _Sitting((form.id, target.id))
+    if not sitting.groups:
+        with st.spinner("Grouping the queue"):
+            sitting.groups = reviewing.groups(frame.workspace(), form.id, target.id)
+        sitting.move_on(sitting.outcome)
+    if sitting.proposal not in sitting.groups:
+        sitting.proposal = next(iter(sitting.groups), None)
+    return sitting
+
+
+def _pick_proposal(sitting: _Sitting, target: Field) -> None:
+    key = f"bulk-proposal-{sitting.token}"
+    labels = {f"{_name(target, each)} ({len(group):,})": each for each, group in sitting.groups.items()}
+
+    def pick() -> None:
+        sitting.proposal = labels[st.session_state[key]]
+        sitting.move_on("")
+
+    st.selectbox("Proposal", labels, list(labels.values()).index(sitting.proposal or ()), key=key, on_change=pick)
+
+
+def _list(sitting: _Sitting, target: Field) -> None:
+    proposal = sitting.proposal or ()
+    shown = sitting.groups[proposal][:ROWS]
+    data = {
+        "token": sitting.token,
+        "field": target.title,
+        "proposal": _name(target, proposal),
+        "outcome": sitting.outcome,
+        "rows": [
+            {"id": each.item_id, "text": each.text.replace("\n", " · "), "confidence": each.confidence}
+            for each in shown
+        ],
+    }
+    component = st.components.v2.component("taskorder_bulk_review", js=_SCRIPT, css=_STYLES)
+    reply = component(key="bulk-review", data=data, on_verdict_change=lambda: None).get("verdict")
+    if not reply or reply["token"] != sitting.token:
+        return
+    ids = {each.item_id for each in shown}
+    verdict = Verdict(target.id, proposal, ids & set(reply["ticked"]), ids - set(reply["ticked"]))
+    sitting.move_on("That was not stored. Try again.")
+    stored = reviewing.store(frame.workspace(), sitting.subject[0], verdict, frame.person().name)
+    sitting.stored.append(stored)
+    sitting.groups[proposal] = sitting.groups[proposal][ROWS:]
+    if not sitting.groups[proposal]:
+        del sitting.groups[proposal]
+    sitting.move_on(_outcome(stored, len(shown)))
+    st.rerun()
+
+
+def _outcome(stored: Verdict, shown: int) -> str:
+    parts = [f"Confirmed {len(stored.confirmed)}."]
+    if stored.turned_down:
+        parts.append(f"Left {len(stored.turned_down)} for the Fill page.")
+    if gone := shown - len(stored.confirmed) - len(stored.turned_down):
+        parts.append(f"Someone else has taken {gone} meanwhile.")
+    return " ".join(parts)
+
+
+def _name(target: Field, value_ids: tuple[int, ...]) -> str:
+    return " | ".join(map(target.caption, value_ids)) or "(none)"

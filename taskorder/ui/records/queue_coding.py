@@ -1,0 +1,78 @@
+"""Coding the queue: what a run would do, its progress, and the runs so far."""
+
+import streamlit as st
+
+from taskorder.errors import counted
+from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
+from taskorder.ui import frame, waiting
+from taskorder.workspace import jobs, queue
+from taskorder.workspace.backlog import coding
+from taskorder.workspace.backlog.coding import CodingRun, Expectation
+from taskorder.workspace.forms import StoredForm
+from taskorder.workspace.people import Role
+
+
+def show(form: StoredForm) -> None:
+    workspace = frame.workspace()
+    runs = coding.runs(workspace, form.id)
+    is_waiting = queue.count(workspace, form.id) > 0
+    if not frame.may(Role.ADMIN) or not (runs or is_waiting):
+        return
+    with st.container(border=True):
+        st.subheader("Code the queue", anchor=False)
+        job = coding.job_of(workspace, form.id)
+        if job and job.state is jobs.State.RUNNING:
+            st.write("People can go on working meanwhile, and you can leave this page.")
+            waiting.follow(lambda: coding.job_of(workspace, form.id), Role.ADMIN)
+            return
+        if job and job.state is not jobs.State.DONE:
+            frame.notice(f"The work stopped before its end. What it had done stays. {job.message}")
+        if is_waiting:
+            _offer(form)
+        for run in runs:
+            _past_run(run)
+
+
+def _offer(form: StoredForm) -> None:
+    with st.spinner("Trying a sample"):
+        expected = coding.expectation(frame.workspace(), form)
+    st.write(_forecast(expected, form.form.settings.precision))
+    if not expected.answers:
+        return
+    saves_unseen = expected.whole > 0 and st.checkbox(
+        f"Save the records that are sure throughout with no one looking (about {expected.whole:,})",
+        help="They are marked as coded automatically, wherever they appear, and the form does not learn from them.",
+    )
+    if frame.action("Code the queue", Role.ADMIN, primary=True):
+        coding.start(frame.workspace(), form.id, frame.person().name, saves_unseen)
+        st.rerun()
+
+
+def _forecast(expected: Expectation, precision: float) -> str:
+    if not expected.blanks:
+        return "There is nothing to code: the waiting records have no blanks, or someone has begun them."
+    if not expected.answers:
+        return (
+            f"None of the blanks is sure at a precision of {100 * precision:g}%. That takes more checked records, "
+            "or a lower precision in the form's settings."
+        )
+    return (
+        f"The form expects to fill in about **{expected.answers:,} of {expected.blanks:,} blanks** "
+        f"({expected.answers / expected.blanks:.0%}) in {counted(expected.records, 'waiting record')}, aiming at "
+        f"{100 * precision:g}% of them exactly right. People are asked the rest, and confirm the coded answers when "
+        f"they save. One record in {1 / SPOT_CHECK_SHARE:.0f} is left uncoded, as a spot check."
+    )
+
+
+def _past_run(run: CodingRun) -> None:
+    who = f" by {run.author}" if run.author else ""
+    saved = f" {counted(run.saved, 'record')} saved with no one looking." if run.saved else ""
+    coded = f"{counted(run.answers, 'answer')} coded in {counted(run.records, 'record')}"
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", key=f"run-{run.id}"):
+        began = run.started_at.astimezone(frame.time_zone())
+        st.text(f"{began:%d %b %Y, %H:%M}{who}: {coded} at {100 * run.precision:g}%.{saved}", width="stretch")
+        if run.undone:
+            st.caption("Undone", width="content")
+        elif st.button("Undo", f"undo-run-{run.id}", help="What people have saved or confirmed since stays."):
+            coding.start_undoing(frame.workspace(), run, frame.person().name)
+            st.rerun()

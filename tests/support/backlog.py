@@ -1,0 +1,24 @@
+"""A queue in the form "repairs". The text gives away the system and the symptoms, and the part the crew."""
+
+from taskorder.runtime.progress import silent
+from taskorder.tables.options import ReadOptions
+from taskorder.workspace import drafts, importing, queue
+from taskorder.workspace.backlog import coding
+from taskorder.workspace.drafts import Key
+from tests.support.entering import REPAIRS
+
+WHOLLY_SURE = "pump leak found today,,Impeller,"
+PARTLY_SURE = "pump leak found today,,,"
+
+
+def enqueue(workspace, *rows):
+    text = "report,system,part,crew\n" + "".join(f"{row}\n" for row in rows)
+    importing.add_file(workspace, REPAIRS, importing.File("q.csv", text.encode()), ReadOptions(), queue=True)
+
+
+def code(workspace, saves_unseen=False):
+    return coding.code_queue(workspace, silent, REPAIRS, "lead", saves_unseen)
+
+
+def claim(workspace, name="ann"):
+    return queue.claim(workspace, Key(REPAIRS, name, name)) and drafts.get(workspace, Key(REPAIRS, name))

@@ -1,0 +1,118 @@
+import uuid
+
+import pytest
+
+from taskorder.assistant import suggester_of
+from taskorder.forms.records import Provenance
+from taskorder.runtime.progress import silent
+from taskorder.workspace import drafts, exporting, forms, models, queue, records, walking
+from taskorder.workspace.backlog import coding
+from taskorder.workspace.backlog.proposing import Proposer
+from taskorder.workspace.drafts import Confirmation
+from taskorder.workspace.walking import Passing
+from tests.support.backlog import PARTLY_SURE, WHOLLY_SURE, claim, code, enqueue
+from tests.support.entering import CREW, PART, REPAIRS, SYMPTOMS, SYSTEM, key_of, reopen, save
+
+
+def passed(workspace, draft, passing=Passing.NONE):
+    outlook = walking.look_ahead(walking.assistant_of(workspace, draft), draft, passing, {})
+    return {field_id: step.preselected for field_id, step in outlook.passed.items()}
+
+
+def save_as_the_page_does(workspace, draft):
+    shown = [
+        Confirmation(uuid.uuid4().hex, at, each, replaces=draft.answers.get(at), provenance=Provenance.PASSED)
+        for at, each in passed(workspace, draft).items()
+    ]
+    record_id = save(workspace, drafts.confirm(workspace, key_of(draft), shown))
+    return records.versions(workspace, REPAIRS, record_id)[-1]
+
+
+@pytest.fixture
+def unseen(workspace):
+    """The id of a record that was saved with no one looking."""
+    enqueue(workspace, WHOLLY_SURE)
+    code(workspace, saves_unseen=True)
+    [record_id] = records.ids(workspace, REPAIRS, records.SAVED_HERE, 9)
+    return record_id
+
+
+def test_sure_answers_are_passed_and_the_rest_is_left(workspace):
+    enqueue(workspace, PARTLY_SURE)
+    code(workspace, saves_unseen=True)
+    assert passed(workspace, claim(workspace)) == {SYSTEM: ["Pump"], SYMPTOMS: ["leak"]}
+
+
+def test_a_filled_cell_is_never_touched(workspace):
+    enqueue(workspace, "pump leak found today,Valve,,")
+    code(workspace)
+    draft = claim(workspace)
+    assert (draft.answers[SYSTEM], SYSTEM in passed(workspace, draft)) == (["Valve"], False)
+
+
+def test_save_confirms_coded_answers_which_check_nothing(workspace):
+    enqueue(workspace, WHOLLY_SURE)
+    code(workspace)
+    record = save_as_the_page_does(workspace, claim(workspace))
+    assert (record.provenance, record.checks) == (dict.fromkeys([SYSTEM, SYMPTOMS, CREW], Provenance.PASSED), [])
+
+
+def test_a_record_with_a_new_value_is_not_saved_unseen(workspace):
+    enqueue(workspace, "pump leak found today,,Sprocket,Red")
+    code(workspace, saves_unseen=True)
+    assert queue.count(workspace, REPAIRS) == 1
+
+
+def test_an_unseen_record_is_not_learned_from(workspace, unseen):
+    lessons = suggester_of(models.current(workspace, forms.get(workspace, REPAIRS))).experience.lessons
+    assert (lessons, unseen in records.load_with_ids(workspace, REPAIRS, records.LEARNED_FROM)[0]) == ((), False)
+
+
+def test_an_export_names_the_coded_fields_only_if_there_are_any(workspace, unseen):
+    *_, imported, coded = exporting.table(workspace, REPAIRS, records.EVERY).answers()
+    assert (imported["coded automatically"], coded["coded automatically"]) == ([], ["system", "symptoms", "crew"])
+    assert len(exporting.table(workspace, REPAIRS, records.LEARNED_FROM).columns) == 5
+
+
+def test_reopening_and_saving_makes_an_unseen_record_an_entered_one(workspace, unseen):
+    record = save_as_the_page_does(workspace, reopen(workspace, unseen))
+    assert (record.origin, record.coded) == (records.Origin.ENTERED, [])
+
+
+def test_a_spot_check_is_a_stop_with_its_weight_in_either_mode(workspace, monkeypatch):
+    monkeypatch.setattr(drafts, "lot", lambda *names: 0 if names[0] == "spot check" else 0.5)
+    enqueue(workspace, WHOLLY_SURE)
+    code(workspace, saves_unseen=True)
+    draft = claim(workspace)
+    for passing in (Passing.NONE, Passing.SURE):
+        outlook = walking.look_ahead(walking.assistant_of(workspace, draft), draft, passing, {})
+        assert (outlook.passed, walking.check_weight(draft, outlook, passing, SYSTEM)) == ({}, 20)
+
+
+def test_a_record_that_is_claimed_during_the_run_is_left_to_its_holder(workspace, monkeypatch):
+    enqueue(workspace, WHOLLY_SURE)
+    propose = Proposer.proposals
+    monkeypatch.setattr(Proposer, "proposals", lambda *given: claim(workspace) and propose(*given))
+    code(workspace, saves_unseen=True)
+    assert records.count(workspace, REPAIRS, records.SAVED_HERE) == 0
+
+
+def test_the_expectation_of_a_small_queue_is_what_the_run_does(workspace):
+    enqueue(workspace, *[WHOLLY_SURE, PARTLY_SURE] * 20)
+    expected = coding.expectation(workspace, forms.get(workspace, REPAIRS))
+    code(workspace, saves_unseen=True)
+    [run] = coding.runs(workspace, REPAIRS)
+    assert (expected.blanks, expected.answers, expected.whole) == (140, run.answers, run.saved)
+
+
+def test_undoing_puts_an_unseen_record_back_as_it_came(workspace, unseen):
+    coding.undo(workspace, silent, REPAIRS, "lead", coding.runs(workspace, REPAIRS)[0].id)
+    draft = claim(workspace)
+    assert (passed(workspace, draft), draft.answers[PART]) == ({}, ["Impeller"])
+    assert records.count(workspace, REPAIRS, records.SAVED_HERE) == 0
+
+
+def test_undoing_keeps_a_record_that_a_person_has_saved_since(workspace, unseen):
+    save_as_the_page_does(workspace, reopen(workspace, unseen))
+    coding.undo(workspace, silent, REPAIRS, "lead", coding.runs(workspace, REPAIRS)[0].id)
+    assert (records.ids(workspace, REPAIRS, records.ENTERED, 9), queue.count(workspace, REPAIRS)) == ([unseen], 0)
