@@ -12,7 +12,7 @@ from taskorder.runtime import files
 from taskorder.tables.options import ReadOptions
 
 if TYPE_CHECKING:
-    from taskorder.evaluation.results import Comparison, EffortReport
+    from taskorder.evaluation.results import Comparison, EffortReport, Live
     from taskorder.forms.form import Form
     from taskorder.forms.records import Records
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 @click.argument("file", type=options.PATH)
 @click.option("--test", type=options.PATH, metavar="FILE", help="Records to test on [default: a quarter of FILE].")
 @options.model
+@options.encoder
 @options.seed
 @sources.settings
 @options.reading
@@ -29,6 +30,7 @@ def evaluate(
     file: Path,
     test: Path | None,
     model: str | None,
+    encoder: str | None,
     seed: int,
     settings: Path | None,
     read_options: ReadOptions,
@@ -36,9 +38,9 @@ def evaluate(
 ) -> None:
     """Measure the effort that suggestions save on records like those in FILE."""
     from taskorder.evaluation import effort
-    from taskorder.training import with_model
+    from taskorder.training import with_encoder, with_model
 
-    records = with_model(sources.read(file, read_options, settings), model)
+    records = with_encoder(with_model(sources.read(file, read_options, settings), model), encoder)
     held_out = _read_test(test, records.form, read_options, settings) if test else None
     with terminal.progress_bar() as progress:
         report = effort.evaluate(records, held_out, seed, progress)
@@ -98,9 +100,23 @@ def _report_as_json(report: "EffortReport") -> None:
             "intervals": {metric.key: [each.low, each.high] for metric, each in report.metrics.items()},
             "sources": asdict(report.sources),
             "keys": {"aided": asdict(report.keys.aided), "plain": asdict(report.keys.plain)},
+            "live": _live_as_json(report.live),
             "warnings": report.warnings,
         }
     )
+
+
+def _live_as_json(live: "Live") -> dict[str, object]:
+    return {
+        "utility": live.utility.value,
+        "interval": [live.utility.low, live.utility.high],
+        "precision": live.precision,
+        "passed": live.passed,
+        "passed_right": live.passed_right,
+        "stops": live.stops,
+        "keys": asdict(live.keys),
+        "in_doubt": asdict(live.in_doubt),
+    }
 
 
 def _report_as_text(report: "EffortReport") -> None:
@@ -110,10 +126,10 @@ def _report_as_text(report: "EffortReport") -> None:
         terminal.say(line)
     gains = wording.sources(report).items()
     terminal.print_table(["Source", "Effort saved (95% interval)"], ([name, wording.percent(at)] for name, at in gains))
-    for line in ("", wording.order_verdict(report), wording.keys(report), ""):
+    for line in ("", wording.stops(report), wording.keys(report), wording.order_verdict(report), ""):
         terminal.say(line)
     terminal.print_table(
-        ["Metric", "Score", "95% interval"],
+        ["Metric, as trained", "Score", "95% interval"],
         ([name, f"{at.value:.4f}", f"{at.low:.4f} to {at.high:.4f}"] for name, at in report.metrics.items()),
     )
     terminal.say()

@@ -22,7 +22,7 @@ _NOTHING_IS_SURE = (
 @click.argument("file", type=options.PATH)
 @click.option("-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The model file to write.")
 @options.model
-@click.option("--encoder", metavar="NAME", help="A sentence encoder: a folder, or a name on the hub to download.")
+@options.encoder
 @options.seed
 @sources.settings
 @options.reading

@@ -18,6 +18,7 @@ PATH = click.Path(path_type=Path, readable=False)  # our own messages name the f
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed = click.option("--seed", type=click.IntRange(0), default=0, help="The same seed gives the same result.")
 model = click.option("--model", type=click.Choice([name.value for name in ModelName]), help="[default: default]")
+encoder = click.option("--encoder", metavar="NAME", help="A sentence encoder: a folder, or a hub name to download.")
 
 
 def workspace(command: Callable[..., None]) -> Callable[..., None]:

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from taskorder.evaluation.results import Confusion, Coverage, FieldEffort, ProbabilityBand
+from taskorder.evaluation.results import Confusion, FieldEffort, ProbabilityBand
 from taskorder.runtime.arrays import Bools, Floats, Ints
 from taskorder.scoring.metrics import Metric, by_field
 from taskorder.scoring.replay import Replay
 
 MOST_SUGGESTIONS = 9
 _BANDS = 10
-_COVERAGES = 20
 _CONFUSIONS = 10
 
 
@@ -39,17 +38,6 @@ def calibration(replay: Replay) -> list[ProbabilityBand]:
     bands = np.minimum(stated * _BANDS, _BANDS - 1).astype(int)
     members = (bands == band for band in np.unique(bands))
     return [ProbabilityBand(float(stated[each].mean()), float(right[each].mean()), int(each.sum())) for each in members]
-
-
-def coverage(replay: Replay) -> list[Coverage]:
-    """Suggestions that are equally sure go together, as no threshold could part them."""
-    stated, right = _first_suggestions(replay)
-    shares = np.arange(_COVERAGES) / _COVERAGES
-    thresholds = np.unique(np.quantile(stated, shares, method="lower"))[::-1] if len(stated) else stated
-    return [
-        Coverage(float((surest := stated >= least).mean()), float(right[surest].mean()), float(least))
-        for least in thresholds
-    ]
 
 
 def confusions(replay: Replay) -> list[Confusion]:

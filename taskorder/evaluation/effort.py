@@ -5,13 +5,16 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from taskorder.assistant import from_learned
 from taskorder.errors import InputError, check_seed
-from taskorder.evaluation import details, keystrokes
+from taskorder.evaluation import details, keystrokes, live
 from taskorder.evaluation.results import Details, EffortReport, Sources
 from taskorder.forms.form import value_key
 from taskorder.forms.records import Records
 from taskorder.models import registry
+from taskorder.models.default import DefaultModel
 from taskorder.models.linear import fit_most_frequent
+from taskorder.models.model import Model
 from taskorder.ordering import methods, rules
 from taskorder.ordering.walk import Walk
 from taskorder.runtime.arrays import Bools, Floats, Ints
@@ -30,29 +33,41 @@ _FEW_TO_TEST_ON = 100
 
 
 def evaluate(
-    records: Records, test: Records | None = None, seed: int = 0, progress: Progress = silent, *, curve: bool = False
+    records: Records,
+    test: Records | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+    *,
+    curve: bool = False,
+    most_held_out: int = _MOST_HELD_OUT,
 ) -> EffortReport:
     """Without `test`, a quarter of the records is held out. With `curve`, smaller models are trained too."""
     check_seed(seed)
-    training, held_out = _parts(records, test, seed)
-    form, trained_by = held_out.form, 0.55 if curve else 0.85
-    learned = learn(training, seed, stage(progress, 0, trained_by))
+    training, held_out = _parts(records, test, seed, most_held_out)
+    form = held_out.form
+    testing = stage(progress, 0, 0.8 if curve else 1)
+    learned = learn(training, seed, stage(testing, 0, 0.45))
+    assistant = from_learned(training.form, learned)
     with threadpool_limits(1):
-        progress(trained_by, "Filling in the test records")
-        replayer, order = Replayer(learned.model, held_out), rules.to_positions(form, learned.order)
-        orders = np.tile(order, (len(held_out), 1))
-        if form.settings.adaptive:
-            orders = Walk(replayer.suggester, order, learned.adaptation).orders(replayer)
-        replay, nothing = replayer.replay(orders), np.zeros(len(order), bool)
-        defaults = Replayer(fit_most_frequent(training), held_out).replay_knowing(nothing)
+        testing(0.45, "Filling in the test records")
+        replayer = Replayer(learned.model, held_out)
+        order = rules.to_positions(form, learned.order)
+        adaptation = learned.adaptation if form.settings.adaptive else None
+        orders = Walk(replayer.suggester, order, adaptation).orders(replayer)
+        replay = replayer.replay(orders)
+        defaults = _without_answers(Replayer(fit_most_frequent(training), held_out))
+        by_text = _saved(_without_answers(replayer))
+        by_spelling = _by_spelling(learned.model, held_out) if learned.model.meaning else by_text
         saved_by_chance, steps_by_chance = _in_random_orders(replayer, seed)
-        stages = [_saved(defaults), _saved(replayer.replay_knowing(nothing)), saved_by_chance, _saved(replay)]
-        gains = np.diff(stages, axis=0, prepend=0)
-        progress(trained_by + 0.07, "Counting keys")
+        testing(0.5, "Counting keys")
         keys = keystrokes.count(learned.model, held_out, orders, seed)
+        as_met, saved_live = live.run(assistant, held_out, seed, stage(testing, 0.55, 1))
+        stages = [_saved(defaults), by_spelling, by_text, saved_by_chance, _saved(replay), saved_live]
+        gains = np.diff(stages, axis=0, prepend=0)
         draws = resampled([tally(replay, metric) for metric in Metric], seed)
     report = EffortReport(
         model=form.settings.model,
+        has_encoder=learned.model.meaning is not None,
         trained_on=len(training),
         tested_on=len(held_out),
         split="given" if test is not None else "random" if records.oldest_first() is None else "latest",
@@ -60,6 +75,7 @@ def evaluate(
         metrics=dict(zip(Metric, map(Estimate.of, draws), strict=True)),
         sources=Sources(*(ratio_of_sums(gain, _unaided(replay), seed) for gain in gains)),
         keys=keys,
+        live=as_met,
         details=Details(
             fields=details.effort_by_field(replay, order),
             by_step=details.effort_by_step(replay, orders).tolist(),
@@ -67,15 +83,14 @@ def evaluate(
             hit_rates=details.hit_rates(replay),
             default_hit_rates=details.hit_rates(defaults),
             calibration=details.calibration(replay),
-            coverage=details.coverage(replay),
             confusions=details.confusions(replay),
         ),
         curve=[],
-        warnings=_warnings(replay, _repeats(training, held_out)),
+        warnings=[*assistant.notes, *_warnings(saved_live, _unaided(replay), _repeats(training, held_out))],
     )
     if not curve:
         return report
-    smaller = _smaller_models(training, held_out, order, seed, stage(progress, 0.7, 1, "Learning from fewer records"))
+    smaller = _smaller_models(training, held_out, order, seed, stage(progress, 0.8, 1, "Learning from fewer records"))
     return replace(report, curve=[*smaller, (len(training), report.metrics[Metric.UTILITY])])
 
 
@@ -86,16 +101,26 @@ def check_enough(records: int) -> None:
         )
 
 
-def _parts(records: Records, test: Records | None, seed: int) -> tuple[Records, Records]:
+def _parts(records: Records, test: Records | None, seed: int, most_held_out: int) -> tuple[Records, Records]:
     records.form.require_choices()
     if test is None:
         check_enough(len(records))
-        records, test = records.split(min(len(records) // 4, _MOST_HELD_OUT), seed)
+        records, test = records.split(min(len(records) // 4, most_held_out), seed)
     if not any(any(test.columns[field.id]) for field in test.form.choice_fields if field.weight):
         raise InputError(
             "No test record has a value in a list field, so no effort can be saved. Test on filled records."
         )
     return records, test
+
+
+def _without_answers(replayer: Replayer) -> Replay:
+    return replayer.replay_knowing(np.zeros(len(replayer.layout), bool))
+
+
+def _by_spelling(model: Model, records: Records) -> Floats:
+    """(records,) The effort saved by the text alone, without the encoder."""
+    assert isinstance(model, DefaultModel)
+    return _saved(_without_answers(Replayer(replace(model, meaning=None), records)))
 
 
 def _saved(replay: Replay) -> Floats:
@@ -109,7 +134,9 @@ def _unaided(replay: Replay) -> Floats:
 
 def _in_random_orders(replayer: Replayer, seed: int) -> tuple[Floats, Floats]:
     """The effort saved on each record, and that left at each step. Several draws lessen the noise."""
-    constraints, saved, steps = rules.constraints_of(replayer.form), [], []
+    constraints = rules.constraints_of(replayer.form)
+    saved = []
+    steps = []
     for draw in range(_RANDOM_DRAWS):
         orders: Ints = methods.random_orders(len(replayer), constraints, seed + draw)
         saved.append(_saved(replay := replayer.replay(orders)))
@@ -142,11 +169,11 @@ def _repeats(training: Records, test: Records) -> Bools:
     return np.array([content in known for content in contents(test)])
 
 
-def _warnings(replay: Replay, repeats: Bools) -> list[str]:
+def _warnings(saved: Floats, unaided: Floats, repeats: Bools) -> list[str]:
     warnings = []
     if repeats.mean() >= _MANY_REPEATS:
-        unaided = _unaided(replay)[~repeats].sum()
-        rest = f" On the others the saving is {_saved(replay)[~repeats].sum() / unaided:.0%}." if unaided else ""
+        possible = unaided[~repeats].sum()
+        rest = f" On the others the saving is {saved[~repeats].sum() / possible:.0%}." if possible else ""
         warnings.append(
             f"{repeats.mean():.0%} of the test records repeat a training record, in text and answers. "
             f"Unless new records repeat as often, these figures may be too high.{rest}"

@@ -55,12 +55,14 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Sources:
-    """Shares of the unaided effort, each gained on top of the one before. They add up to UTILITY."""
+    """Shares of the unaided effort, each gained on top of the one before. They add up to the live UTILITY."""
 
     defaults: Estimate
     text: Estimate
+    encoder: Estimate
     answers: Estimate
     order: Estimate
+    learning: Estimate
 
 
 @dataclass(frozen=True)
@@ -93,11 +95,38 @@ class ProbabilityBand:
 
 
 @dataclass(frozen=True)
-class Coverage:
+class Passable:
+    """What passing the most confident answers would have given."""
+
     share: float
-    """Of all first suggestions, the surest."""
     right: float
-    least_probability: float
+    least_confidence: float
+
+
+@dataclass(frozen=True)
+class InDoubt:
+    """The Fill page where a person stops only in doubt, with its spot checks and with passed mistakes corrected."""
+
+    stops: float
+    keys: Estimate
+    passed: float
+    passed_right: float | None
+
+
+@dataclass(frozen=True)
+class Live:
+    """Each test record is scored, and then learned from. Stops and keys are per record."""
+
+    utility: Estimate
+    precision: float
+    passed: float
+    """The share of answers that are sure, where every answer is checked."""
+    passed_right: float | None
+    stops: float
+    """Where a person stops at every field, like the keys."""
+    keys: Estimate
+    in_doubt: InDoubt
+    curve: list[Passable]
 
 
 @dataclass(frozen=True)
@@ -118,20 +147,22 @@ class Details:
     """For k from 1."""
     default_hit_rates: list[float]
     calibration: list[ProbabilityBand]
-    coverage: list[Coverage]
     confusions: list[Confusion]
 
 
 @dataclass(frozen=True)
 class EffortReport:
     model: ModelName
+    has_encoder: bool
     trained_on: int
     tested_on: int
     split: Literal["latest", "random", "given"]
     order: list[str]
     metrics: dict[Metric, Estimate]
+    """Of the model as it was trained, like all that follows but `live`."""
     sources: Sources
     keys: Keys
+    live: Live
     details: Details
     curve: list[tuple[int, Estimate]]
     """UTILITY by the number of training records."""

@@ -43,7 +43,7 @@ def p_value(p: float) -> str:
 
 
 def headline(report: EffortReport) -> str:
-    saving = report.metrics[Metric.UTILITY]
+    saving = report.live.utility
     if saving.low > 0:
         return f"Suggestions remove {saving.value:.0%} of the effort of picking values."
     if saving.high < 0:
@@ -52,10 +52,11 @@ def headline(report: EffortReport) -> str:
 
 
 def setting(report: EffortReport) -> str:
-    saving = report.metrics[Metric.UTILITY]
+    saving = report.live.utility
     return (
         f"Tested on {_SPLITS[report.split].format(report.tested_on)}, with {MODELS[report.model]} and an order learned "
-        f"from {report.trained_on:,}. The saving's 95% interval is {saving.low:.1%} to {saving.high:.1%}."
+        f"from {report.trained_on:,}. Each test record is scored and then learned from, as on every Save. "
+        f"The saving's 95% interval is {saving.low:.1%} to {saving.high:.1%}."
     )
 
 
@@ -64,8 +65,10 @@ def sources(report: EffortReport) -> dict[str, Estimate]:
     return {
         "The usual values": found.defaults,
         "Reading the text": found.text,
+        **({"The sentence encoder": found.encoder} if report.has_encoder else {}),
         "Earlier answers": found.answers,
         "The order of fields": found.order,
+        "Learning from every Save": found.learning,
     }
 
 
@@ -80,12 +83,30 @@ def order_verdict(report: EffortReport) -> str:
     return f"The order matters on this data: it adds {points(gain.value)} over a random one."
 
 
-def keys(report: EffortReport) -> str:
-    counted = report.keys
+def stops(report: EffortReport) -> str:
+    live = report.live
+    in_doubt = live.in_doubt
+    if in_doubt.passed_right is None:
+        return f"No answer is sure enough to be passed at a precision of {100 * live.precision:g}%."
     return (
-        f"Without a slip, a record's lists take {counted.aided.value:.1f} keys with suggestions, and "
-        f"{counted.plain.value:.1f} with alphabetical lists and type-ahead. That is a count of keys, not of time."
+        f"Stopping only in doubt, a record takes {in_doubt.stops:.1f} stops in place of {live.stops:.1f}, and "
+        f"{in_doubt.passed_right:.1%} of the passed answers are right."
     )
+
+
+def keys(report: EffortReport) -> str:
+    live = report.live
+    aided = f"{live.keys.value:.1f} keys with suggestions"
+    if live.in_doubt.passed:
+        aided = f"{live.in_doubt.keys.value:.1f} keys that way, {live.keys.value:.1f} with a stop at every field"
+    return (
+        f"Without a slip, a record's lists take {aided}, and {report.keys.plain.value:.1f} with alphabetical lists "
+        "and type-ahead. That is a count of keys, not of time."
+    )
+
+
+def findings(report: EffortReport) -> str:
+    return f"{stops(report)} {keys(report)}"
 
 
 def comparison_verdict(comparison: Comparison) -> str:

@@ -26,7 +26,9 @@ def test_the_command_agrees_with_filling_the_test_file_by_hand(run, assistant, r
     report = json.loads(result.stdout)
     assert (report["utility"], report["order"]) == (pytest.approx(1 - spent / unaided), assistant.order)
     assert report.keys() >= {"utility_w", "micro_f1", "macro_f1", "map"}
-    assert sum(source["value"] for source in report["sources"].values()) == pytest.approx(report["utility"])
+    gains = {name: source["value"] for name, source in report["sources"].items()}
+    assert sum(gains.values()) == pytest.approx(report["live"]["utility"])
+    assert sum(gains.values()) - gains["learning"] == pytest.approx(report["utility"])
     assert 'New values of "part": "Never seen"' in result.stderr
 
 

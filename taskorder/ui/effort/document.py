@@ -45,7 +45,7 @@ def build(form: Form, report: EffortReport, comparisons: Sequence[Comparison], u
 def _body(form: Form, report: EffortReport, comparisons: Sequence[Comparison], usage: Usage) -> Iterator[str]:
     yield _tag("h2", wording.headline(report))
     how = f"{wording.setting(report)} {saving_panels.meaning(form.settings)}"
-    said = [f"{wording.order_verdict(report)} {wording.keys(report)}", *report.warnings, how]
+    said = [f"{wording.findings(report)} {wording.order_verdict(report)}", *report.warnings, how]
     yield from (_tag("p", sentence) for sentence in said)
     yield _numbers(saving_panels.numbers(report)) + _panels(saving_panels.panels(report))
     for found in comparisons:

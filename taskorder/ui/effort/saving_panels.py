@@ -7,9 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from taskorder.evaluation import wording
-from taskorder.evaluation.results import Details, EffortReport
+from taskorder.evaluation.results import Details, EffortReport, Live
 from taskorder.forms.settings import Settings
-from taskorder.scoring.metrics import Metric
 from taskorder.ui.charts import BLUE, GREY, ORANGE, plain
 from taskorder.ui.effort.panels import Number, Panel
 
@@ -18,13 +17,15 @@ _FAINT = {"color": GREY, "dash": "dot"}
 
 
 def numbers(report: EffortReport) -> list[Number]:
-    saving, keys = report.metrics[Metric.UTILITY], report.keys
-    on_lists = f"On the list fields of {keys.records:,} test records, for a person who never slips."
+    live = report.live
+    in_doubt = live.in_doubt
+    stopping = f"Of {live.stops:.1f} list fields, where a person stops only in doubt. Spot checks are included."
+    keying = "On the list fields, for a person who stops only in doubt, corrects each passed mistake and never slips."
     return [
-        Number("Effort saved", f"{saving.value:.0%}", f"With its 95% interval: {wording.percent(saving)}."),
-        Number("Keys per record", f"{keys.aided.value:.1f}", on_lists),
-        Number("Keys without suggestions", f"{keys.plain.value:.1f}", "With alphabetical lists and type-ahead."),
-        Number("Right value in the top 5", f"{report.details.hit_rates[4]:.0%}", "Of the answers that have a value."),
+        Number("Effort saved", f"{live.utility.value:.0%}", f"With its 95% interval: {wording.percent(live.utility)}."),
+        Number("Stops per record", f"{in_doubt.stops:.1f}", stopping),
+        Number("Keys per record", f"{in_doubt.keys.value:.1f}", keying),
+        Number("Keys without suggestions", f"{report.keys.plain.value:.1f}", "With alphabetical lists and type-ahead."),
     ]
 
 
@@ -37,12 +38,12 @@ def meaning(settings: Settings) -> str:
 
 def panels(report: EffortReport) -> list[Panel]:
     found = report.details
-    charted = [_by_field(found), _by_step(found), _hit_rates(found), _calibration(found), _coverage(found)]
-    return [_sources(report), *charted, _curve(report), _confusions(found), _metrics(report)]
+    as_trained = [_by_field(found), _by_step(found), _hit_rates(found), _calibration(found), _curve(report)]
+    return [_sources(report), _passing(report.live), *as_trained, _confusions(found), _metrics(report)]
 
 
 def _sources(report: EffortReport) -> Panel:
-    gains = wording.sources(report) | {"In all": report.metrics[Metric.UTILITY]}
+    gains = wording.sources(report) | {"In all": report.live.utility}
     rows = [(name, *astuple(gain)) for name, gain in gains.items()]
     table = pd.DataFrame(rows, columns=["Source", "Effort saved", "Low", "High"])
     saved = table["Effort saved"]
@@ -117,21 +118,32 @@ def _calibration(found: Details) -> Panel:
     return Panel("Are the percentages honest?", caption, table, chart)
 
 
-def _coverage(found: Details) -> Panel:
-    table = pd.DataFrame(map(astuple, found.coverage), columns=["Coverage", "Right", "Least stated chance"])
+def _passing(live: Live) -> Panel:
+    table = pd.DataFrame(map(astuple, live.curve), columns=["Passed", "Right", "Least confidence"])
     chart = go.Figure().add_scatter(
-        x=table["Coverage"],
+        x=table["Passed"],
         y=table["Right"],
-        mode="lines+markers",
+        name="Surest first",
+        mode="lines" if len(table) > 1 else "markers",
         line_color=BLUE,
-        customdata=table["Least stated chance"],
-        hovertemplate="The surest %{x:.0%}, stated as %{customdata:.0%} or more, are %{y:.0%} right<extra></extra>",
+        hovertemplate="The surest %{x:.0%} of the answers are %{y:.1%} right<extra></extra>",
     )
-    chart.update_xaxes(title="Share of first suggestions, surest first", **_SHARES).update_yaxes(
-        title="Right", **_SHARES
-    )
-    caption = "Precision against coverage. Where the answer is “none”, any value is wrong."
-    return Panel("How good are the surest suggestions?", caption, table, chart)
+    asked = {"name": "Precision asked for", "mode": "lines", "line": _FAINT, "hoverinfo": "skip"}
+    chart.add_scatter(x=[0, 1], y=[live.precision] * 2, **asked)
+    if live.in_doubt.passed_right is not None:
+        chart.add_scatter(
+            x=[live.in_doubt.passed],
+            y=[live.in_doubt.passed_right],
+            name="This form",
+            mode="markers",
+            marker={"color": ORANGE, "size": 12},
+            hovertemplate="It passes %{x:.0%}, and %{y:.1%} of those are right<extra></extra>",
+        )
+    lowest = max(min(table["Right"].min(), live.precision, live.in_doubt.passed_right or 1) - 0.05, 0)
+    chart.update_xaxes(title="Answers passed without a stop", **_SHARES)
+    chart.update_yaxes(title="Right", tickformat=".0%", range=[lowest, 1.01])
+    caption = "The more is passed, the less of it is exactly right. The form keeps a margin, and makes spot checks."
+    return Panel("How much can be passed?", caption, table, chart)
 
 
 def _curve(report: EffortReport) -> Panel:
@@ -148,7 +160,7 @@ def _curve(report: EffortReport) -> Panel:
     )
     chart.update_xaxes(title="Records learned from", type="log", tickvals=table["Records"], tickformat=",")
     chart.update_yaxes(title="Effort saved", tickformat=".0%", rangemode="tozero")
-    caption = "The learning curve: they would if it still rises at its end."
+    caption = "They would if the curve still rises at its end. Each model is scored as trained."
     if len(table) < 2:
         caption = "There are too few records yet to draw a learning curve."
     return Panel("Would more records help?", caption, table, chart)
@@ -168,4 +180,10 @@ def _metrics(report: EffortReport) -> Panel:
         (str(name), f"{score.value:.3f}", name.meaning.capitalize()) for name, score in report.metrics.items()
     ]
     shown = pd.DataFrame(rows_shown, columns=["Metric", "Score", "Measures"])
-    return Panel("The five scores", "Higher is better, and 1 is perfect.", table, wide=True, shown=shown)
+    return Panel(
+        "The five scores",
+        "Of the model as trained, before it learns from any Save. 1 is perfect.",
+        table,
+        wide=True,
+        shown=shown,
+    )

@@ -57,7 +57,7 @@ def saving(form: StoredForm) -> None:
     report = kept.report
     assert report is not None
     _headline(wording.headline(report), partial(ensure, again=True))
-    st.write(f"{wording.order_verdict(report)} {wording.keys(report)}")
+    st.write(f"{wording.findings(report)} {wording.order_verdict(report)}")
     for warning in report.warnings:
         frame.notice(warning, ":orange[:material/warning:]")
     panels.show_numbers(saving_panels.numbers(report))

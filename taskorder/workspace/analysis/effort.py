@@ -10,12 +10,13 @@ from taskorder.forms.settings import ModelName
 from taskorder.runtime import plain
 from taskorder.runtime.progress import Progress
 from taskorder.training import with_model
-from taskorder.workspace import Workspace, jobs, records
+from taskorder.workspace import Workspace, encoders, forms, jobs, records
 from taskorder.workspace.analysis import preferences
 from taskorder.workspace.forms import StoredForm
 
 MOST_RECORDS = 30_000
-_FORMAT = 1  # of `EffortResult`; raising it sets earlier results aside
+MOST_TESTED = 2_000
+_FORMAT = 2  # of `EffortResult`; raising it sets earlier results aside
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,9 @@ def ensure_comparison(workspace: Workspace, form: StoredForm, model: ModelName, 
 
 def run_report(workspace: Workspace, progress: Progress, form_id: int) -> Any:
     count, history = _history(workspace, form_id)
-    return plain.dump(EffortResult(count, report=effort.evaluate(history, progress=progress, curve=True)))
+    with encoders.stored_vectors(workspace, forms.get(workspace, form_id)):
+        report = effort.evaluate(history, progress=progress, curve=True, most_held_out=MOST_TESTED)
+    return plain.dump(EffortResult(count, report=report))
 
 
 def run_comparison(workspace: Workspace, progress: Progress, form_id: int, model: str) -> Any:
@@ -81,4 +84,5 @@ def _key(what: str, stored: StoredForm, model: ModelName) -> str:
     """New records do not change it: a result stands until someone asks for another."""
     form = stored.form
     asked = [[(each.kind, each.asked_last) for each in form.fields], list(map(plain.dump, form.rules))]
-    return preferences.job_key(f"{what}{_FORMAT}", form, stored.id, None, model, form.settings.adaptive, *asked)
+    own = [form.settings.adaptive, form.settings.precision, form.settings.encoder]
+    return preferences.job_key(f"{what}{_FORMAT}", form, stored.id, None, model, *own, *asked)
