@@ -47,7 +47,8 @@ def evaluate(
     form = held_out.form
     testing = stage(progress, 0, 0.8 if curve else 1)
     learned = learn(training, seed, stage(testing, 0, 0.45))
-    assistant = from_learned(training.form, learned)
+    experience = replace(learned.experience, past=None)  # as `taskorder.train` leaves it
+    assistant = from_learned(training.form, replace(learned, experience=experience))
     with threadpool_limits(1):
         testing(0.45, "Filling in the test records")
         replayer = Replayer(learned.model, held_out)
