@@ -48,10 +48,10 @@ def open_page(browser: Browser, url: str) -> Page:
     return page
 
 
-def time_enter(page: Page) -> float:
+def time_key(page: Page, key: str) -> float:
     page.wait_for_timeout(150)
     page.evaluate("void (window.wait = timeNextKey())")
-    page.keyboard.press("Enter")
+    page.keyboard.press(key)
     return float(page.evaluate("window.wait"))
 
 
@@ -68,12 +68,13 @@ def first_suggestion(browser: Browser, home: Path) -> float:
     return seconds
 
 
-def our_steps(browser: Browser, url: str, fields: int) -> list[float]:
+def our_steps(browser: Browser, url: str, fields: int, key: str) -> list[float]:
     fill, waits = FillPage(open_page(browser, url)).settle(timeout=300_000), []
     fill.page.locator(".fill").evaluate(STOPWATCH)
     for _ in range(RECORDS):
         fill.click("Try an example")
-        waits += [time_enter(fill.page) for _ in range(fields + 1)]
+        fill.keys("Enter")
+        waits += [time_key(fill.page, key) for _ in range(fields)]
         fill.keys("Enter")
     fill.page.close()
     return waits
@@ -86,7 +87,7 @@ def stock_steps(browser: Browser, folder: Path) -> list[float]:
         page = open_page(browser, server.url)
         page.get_by_role("button", name="Next").wait_for()
         page.locator("body").evaluate(STOPWATCH)
-        return [time_enter(page) for _ in range(5 * RECORDS)]
+        return [time_key(page, "Enter") for _ in range(5 * RECORDS)]
 
 
 def report(name: str, waits: list[float]) -> None:
@@ -103,7 +104,9 @@ def main() -> None:
         print(f"Start to first suggestion, later: median {np.median(later):.1f} s, slowest of 5 {max(later):.1f} s")
         with Server(home) as server:
             for name, fields in (("debian", 11), ("birdstrikes", 12)):
-                report(name, our_steps(browser, f"{server.url}/?form={name}", fields))
+                url = f"{server.url}/?form={name}"
+                report(f"{name}, accepting the ticks", our_steps(browser, url, fields, "Enter"))
+                report(f"{name}, any other answer", our_steps(browser, url, fields, "ArrowRight"))
         report("stock widgets", stock_steps(browser, home))
 
 

@@ -40,7 +40,7 @@ def trained_demo() -> tuple[int, list[str], dict[str, str]]:
 
 
 def clerk(client: httpx2.Client, texts: list[str]) -> Iterator[tuple[str, float]]:
-    """Fills records as the page does, taking what is ticked. Yields the milliseconds of each answer or Save."""
+    """Fills records with what is ticked, waiting for each reply. Yields the milliseconds of each answer or Save."""
 
     def send(path: str, body: object) -> Any:
         return client.post(f"/ui/drafts/{path}?form={form.id}", json=body).raise_for_status().json()
@@ -48,14 +48,18 @@ def clerk(client: httpx2.Client, texts: list[str]) -> Iterator[tuple[str, float]
     form = forms.named(Workspace.locate(), "birdstrikes")
     text_field = form.form.evidence_fields[0].id
     for text in cycle(texts):
-        draft, answer = uuid.uuid4().hex, {"field": text_field, "answer": text}
+        draft = uuid.uuid4().hex
+        answer: dict[str, Any] = {"field": text_field, "answer": text}
         while answer:
             start = time.perf_counter()
             reply = send(draft, {"answers": [answer | {"token": uuid.uuid4().hex}], "show": "next"})
-            yield "answer", 1000 * (time.perf_counter() - start)
-            answer = (
-                {"field": reply["step"]["field"], "answer": reply["step"]["preselected"]} if reply.get("step") else {}
-            )
+            milliseconds = 1000 * (time.perf_counter() - start)
+            answer = {}
+            if step := reply.get("step"):  # the page asks these while the person reads
+                answer = {"field": step["field"], "answer": step["preselected"]}
+                send(f"{draft}/ahead", answer)
+                send(f"{draft}/words", {"field": step["field"], "value": step["values"][0]})
+            yield "answer", milliseconds
         start = time.perf_counter()
         send(f"{draft}/save", {"revision": reply["draft"]["revision"]})
         send(uuid.uuid4().hex, {"show": "next"})

@@ -167,4 +167,4 @@ def why(workspace: Served, key: DraftKey, sent: SuggestedValue) -> Any:
 def telling_words(workspace: Served, key: DraftKey, sent: SuggestedValue) -> list[str]:
     """The words of the text that a suggestion rests on."""
     draft = drafts.get(workspace, key)
-    return explanations.grounds_for(workspace, draft, drafts.field_with_id(draft.form, sent.field), sent.value).words
+    return explanations.words_behind(workspace, draft, drafts.field_with_id(draft.form, sent.field), sent.value)

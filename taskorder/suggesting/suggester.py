@@ -105,7 +105,11 @@ class Suggester:
         )
 
     def read_one(self, opening: Opening) -> Context:
-        return self._keep(opening, lambda: self.read([opening]))
+        return self.read_kept((opening,))
+
+    def read_kept(self, openings: tuple[Opening, ...]) -> Context:
+        """Like `read`, for openings that the next steps of a record will ask for again."""
+        return self._keep(openings, lambda: self.read(openings))
 
     def situation(self, context: Context, evidence: Sparse, unlisted: Bools | None = None) -> Situation:
         """`unlisted` (records, fields) marks answers that consist of values that are not on the form's lists."""

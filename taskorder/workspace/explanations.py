@@ -11,7 +11,8 @@ from taskorder.forms.form import Field
 from taskorder.forms.records import Answer, Cell, Opening, as_answer
 from taskorder.models.text.features import TextFeatures
 from taskorder.models.text.similarity import SimilarityIndex
-from taskorder.suggesting.explaining import Grounds, grounds
+from taskorder.suggesting.explaining import telling_fields, telling_words
+from taskorder.suggesting.suggester import Suggester
 from taskorder.workspace import Workspace, cached, records, walking
 from taskorder.workspace.drafts import Draft
 
@@ -35,16 +36,13 @@ class Why:
 
 
 def why(workspace: Workspace, draft: Draft, field: Field, label: str) -> Why:
-    found = grounds_for(workspace, draft, field, label)
-    earlier = [draft.form.choice_fields[position].id for position in found.fields]
-    return Why(found.words, earlier, _similar(workspace, draft, field, _opening(draft).text))
+    question = _question(workspace, draft, field, label)
+    earlier = [draft.form.choice_fields[position].id for position in telling_fields(*question)]
+    return Why(telling_words(*question), earlier, _similar(workspace, draft, field, _opening(draft).text))
 
 
-def grounds_for(workspace: Workspace, draft: Draft, field: Field, label: str) -> Grounds:
-    suggester = suggester_of(walking.assistant_of(workspace, draft))
-    cells: list[Cell] = [as_evidence(each, draft.answers.get(each.id)) for each in draft.form.choice_fields]
-    value_id = id_of(field, label)
-    return grounds(suggester, _opening(draft), cells, suggester.layout.position(field.id), value_id)
+def words_behind(workspace: Workspace, draft: Draft, field: Field, label: str) -> list[str]:
+    return telling_words(*_question(workspace, draft, field, label))
 
 
 def doubts(draft: Draft, entry: Entry) -> dict[int, str]:
@@ -62,6 +60,14 @@ def doubts(draft: Draft, entry: Entry) -> dict[int, str]:
         if rival is not None and given < _UNLIKELY and chances[rival] > _LIKELY:
             found[field.id] = rival
     return found
+
+
+def _question(
+    workspace: Workspace, draft: Draft, field: Field, label: str
+) -> tuple[Suggester, Opening, list[Cell], int, int]:
+    suggester = suggester_of(walking.assistant_of(workspace, draft))
+    cells: list[Cell] = [as_evidence(each, draft.answers.get(each.id)) for each in draft.form.choice_fields]
+    return suggester, _opening(draft), cells, suggester.layout.position(field.id), id_of(field, label)
 
 
 def _opening(draft: Draft) -> Opening:
