@@ -233,7 +233,16 @@ def _in_state(state: _State) -> Assistant:
 def _structure(form: Form) -> list[object]:
     """All that the model's expectations of a record depend on."""
     return [
-        (each.kind, each.asked_last, each.date_format, each.retired, each.merged, each.parent, each.under)
+        (
+            each.kind,
+            each.asked_last,
+            each.date_format,
+            each.presence,
+            each.withheld,
+            each.merged,
+            each.parent,
+            each.under,
+        )
         for each in form.fields
     ]
 

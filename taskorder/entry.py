@@ -12,7 +12,7 @@ import numpy as np
 
 from taskorder.errors import InputError
 from taskorder.forms import limits
-from taskorder.forms.form import Field, Form, Need
+from taskorder.forms.form import Field, Form, Need, Presence
 from taskorder.forms.records import Answer, Cell, Opening, opening_of_row
 from taskorder.ordering.walk import Walk
 from taskorder.suggesting.suggester import Situation, Suggester
@@ -28,11 +28,11 @@ _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 class Suggestion:
     value: str
     probability: float
+    label: str = ""
+    """What a code means. Without a code list, it is the value."""
 
-    @property
-    def label(self) -> str:
-        """The value as a person should read it."""
-        return self.value
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", self.label or self.value)
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Entry:
         self._walk = walk
         self._bar = Bar(math.inf) if precision is None else suggester.experience.sureness.bar(precision)
         self._answers: dict[str, Answer] = {}
-        self._cells: list[Cell] = [None] * len(walk.choices)
+        self._cells: list[Cell] = [None] * len(self._form.choice_fields)
         self._outdated: set[str] = set()
         self._opening: Opening | None = None
         for name, given in known.items():
@@ -92,6 +92,8 @@ class Entry:
         target = self._form.field(field)
         if not target.is_choice:
             raise InputError(f'"{field}" is a {target.kind} field. Only fields picked from a list have suggestions.')
+        if target.presence is Presence.RETIRED:
+            raise InputError(f'"{field}" is retired, so it has no suggestions.')
         if k is not None and (not isinstance(k, Integral) or k < 1):
             raise InputError(f"k is the number of suggestions: 1 or more, or None for all. It was {k!r}.")
         position = self._suggester.layout.position(target.id)
@@ -105,7 +107,7 @@ class Entry:
         may_pass = bool(ticked) or target.need is Need.OPTIONAL
         return Step(
             field,
-            [Suggestion(target.values[value], probability) for value, probability in shown],
+            [Suggestion(target.values[value], probability, target.label_of(value)) for value, probability in shown],
             [target.values[value] for value in ticked],
             unsure=not ticked and bool(probabilities[-1] < 0.5),
             confidence=offer.confidence,
@@ -128,7 +130,7 @@ class Entry:
         """Set or change an answer. `[]` is "none" and None skips the field. New values are allowed."""
         target = self._form.field(field)
         self._answers[field] = answer = as_valid_answer(target, values)
-        if not target.is_choice:
+        if not target.is_choice or target.presence is Presence.RETIRED:
             self._opening = None
             return
         position = self._suggester.layout.position(target.id)
@@ -160,9 +162,19 @@ def next_field(entry: Entry, among: Iterable[int]) -> Field | None:
     fields = entry._form.fields
     settled = entry._answers.keys() - entry._outdated
     open_ids = {field_id for field_id in among if fields[field_id].name not in settled}
+    open_ids -= {field_id for field_id in open_ids if _has_nothing_to_ask(entry, fields[field_id])}
     situation = None if entry._outdated else entry._situation
     chosen = entry._walk.next_field(open_ids, situation)
     return None if chosen is None else fields[chosen]
+
+
+def _has_nothing_to_ask(entry: Entry, field: Field) -> bool:
+    """Tell whether it is an unanswered dependent list with no value under its parent's answer."""
+    if field.parent is None or field.name in entry._answers:
+        return False
+    parent = entry._form.fields[field.parent]
+    listed = _listed(parent, as_evidence(parent, entry._answers.get(parent.name)))
+    return listed is not None and field.has_nothing_under(listed)
 
 
 def outdated(entry: Entry) -> frozenset[str]:

@@ -91,7 +91,7 @@ def waiting_work(workspace: Served, form: int, caller: Caller) -> Reply:
             "id": draft.row.id,
             "changedAt": draft.row.changed_at.isoformat(),
             "record": draft.row.record_id,
-            "answers": dict(sorted(draft.answers.items())),
+            "answers": screens.summary(draft),
         }
         for draft in drafts.unfinished(workspace, form, caller.name)
     ]
@@ -100,10 +100,11 @@ def waiting_work(workspace: Served, form: int, caller: Caller) -> Reply:
 
 @app.post("/values")
 def whole_list(workspace: Served, form: int, sent: FieldAnswer) -> Reply:
-    """Each value of a field with its search key. The answer that is sent is the one to the field's parent."""
+    """A field's whole listing. The answer that is sent is the one to the field's parent."""
     stored = forms.get(workspace, form)
     listing = listings.of_field(workspace, stored, drafts.field_with_id(stored.form, sent.field), sent.answer)
-    return Reply(list(listing.search_keys.items()))
+    values = [] if listing.codes else list(listing.search_keys.items())
+    return Reply({"values": values, "codes": listing.codes, "elsewhere": listing.elsewhere})
 
 
 @app.post("/drafts/{draft_id}")

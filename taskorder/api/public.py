@@ -1,7 +1,7 @@
 """The JSON API, for other forms and programs. What is here must keep working in every later release."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import Annotated
@@ -13,7 +13,11 @@ from pydantic import BaseModel, Field, StrictFloat, StrictInt, StrictStr
 from taskorder.api.application import Caller, Served, application
 from taskorder.entry import Suggestion
 from taskorder.errors import InputError, NotFoundError
-from taskorder.forms.form import Kind, Need
+from taskorder.forms import editions
+from taskorder.forms.code_list import Code
+from taskorder.forms.edits import id_of
+from taskorder.forms.form import Form, Kind, Need, Presence
+from taskorder.forms.records import Answer
 from taskorder.workspace import forms, learning, models, people, records, saving
 
 
@@ -78,6 +82,14 @@ class FormList(BaseModel):
     forms: list[FormName]
 
 
+class CodeDetails(BaseModel):
+    value: str
+    label: str
+    definition: str
+    other_names: list[str]
+    parent: str | None
+
+
 class FieldDetails(BaseModel):
     name: str
     kind: Kind
@@ -86,6 +98,8 @@ class FieldDetails(BaseModel):
     required: bool
     closed: bool
     values: list[str]
+    presence: Presence
+    codes: list[CodeDetails] = Field(description="Its code list with the headings, in order. Empty if it has none.")
 
 
 class FormDetails(FormName):
@@ -102,6 +116,9 @@ class Record(Saved):
     author: str | None
     saved_at: datetime
     values: dict[str, str | list[str] | None]
+    labels: dict[str, list[str]] = Field(
+        {}, exclude_if=operator.not_, description="For each field with a code list, the labels of its values."
+    )
     coded: list[str] = Field(
         [], exclude_if=operator.not_, description="The fields that were filled in with no one looking, if any were."
     )
@@ -128,7 +145,9 @@ def describe_form(stored: NamedForm) -> FormDetails:
             help=field.help,
             required=field.need is not Need.OPTIONAL,
             closed=field.closed,
-            values=[field.values[value_id] for value_id in field.on_offer],
+            values=[field.values[value_id] for value_id in field.on_offer] if field.is_choice else [],
+            presence=field.presence,
+            codes=[_code_details(code) for code in editions.edition_of(field).codes if field.is_choice],
         )
         for field in fields
     ]
@@ -197,10 +216,29 @@ def _described(page: records.Page) -> list[Record]:
             author=row.author,
             saved_at=row.saved_at,
             values=values,
+            labels=_labels(page.records.form, values),
             coded=[fields[field_id].name for field_id in row.coded],
         )
         for row, values in zip(page.rows, page.records.answers(), strict=True)
     ]
+
+
+def _code_details(code: Code) -> CodeDetails:
+    return CodeDetails(
+        value=code.code,
+        label=code.label or code.code,
+        definition=code.definition,
+        other_names=list(code.other_names),
+        parent=code.parent or None,
+    )
+
+
+def _labels(form: Form, values: Mapping[str, Answer]) -> dict[str, list[str]]:
+    return {
+        field.name: [field.label_of(id_of(field, value)) for value in answer]
+        for field in form.fields
+        if field.code_list and isinstance(answer := values[field.name], list)
+    }
 
 
 def _check_names(stored: forms.StoredForm, names: Iterable[str]) -> None:

@@ -1,16 +1,21 @@
 """What the Fill page needs to draw a draft, under the names that its scripts use."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from datetime import date
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Literal, TypeAlias
 
 from taskorder.entry import Entry, walk_of
 from taskorder.forms.dates import ISO_DATES
-from taskorder.forms.form import Field, Need
+from taskorder.forms.edits import id_of
+from taskorder.forms.form import Field, Need, Presence
+from taskorder.forms.records import Answer
 from taskorder.forms.value_search import search_key
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
 from taskorder.workspace import (
     Workspace,
+    answers,
     drafts,
     examples,
     explanations,
@@ -29,6 +34,8 @@ Show: TypeAlias = int | Literal["resume", "next", "review"]
 
 RANKED_VALUES = 100
 """A step holds no more. The rest of a longer list is fetched apart."""
+RANKED_CODES = 500
+"""A search puts these in the order of their chances, and the rest in the order of their list."""
 
 
 def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> dict[str, Any]:
@@ -41,6 +48,7 @@ def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> 
     described = _draft(workspace, draft) | _walk(entry, outlook)
     described["sureness"] = _sureness(assistant, draft)
     described |= {"problems": walking.problems(whole, entry), "carried": carried}
+    described["captions"] = _captions(draft, [whole.answers, draft.rivals, carried, described["proposed"]])
     if field is None:
         return {"draft": described, "place": "review", "review": _review(workspace, draft, whole, entry)}
     if not field.is_choice:
@@ -51,9 +59,28 @@ def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> 
     return {"draft": described, "place": field.id, "step": step}
 
 
+def summary(draft: Draft) -> dict[int, Answer]:
+    """The answers by which a person knows an unfinished record again."""
+    fields = draft.form.fields
+    return {
+        at: fields[at].captions(answer) if isinstance(answer, list) else answer
+        for at, answer in sorted(draft.answers.items())
+        if fields[at].presence in (Presence.ASKED, Presence.CONTEXT)
+    }
+
+
+def _captions(draft: Draft, shown: Iterable[Mapping[int, Answer]]) -> dict[int, dict[str, str]]:
+    """By field id, each code among these answers with its label."""
+    captions: dict[int, dict[str, str]] = defaultdict(dict)
+    for at, answer in chain.from_iterable(each.items() for each in shown):
+        if draft.form.fields[at].code_list and isinstance(answer, list):
+            captions[at].update(zip(answer, draft.form.fields[at].captions(answer), strict=True))
+    return captions
+
+
 def _field_to_show(draft: Draft, entry: Entry, show: Show) -> Field | None:
-    if isinstance(show, int):
-        return drafts.field_with_id(draft.form, show)
+    if isinstance(show, int) and (field := drafts.field_with_id(draft.form, show)).is_asked:
+        return field
     return None if show == "review" else walking.next_stop(draft, entry, resuming=show == "resume")
 
 
@@ -62,7 +89,8 @@ def _draft(workspace: Workspace, draft: Draft) -> dict[str, Any]:
     return {
         "id": row.id,
         "formName": draft.form.name,
-        "fields": list(map(_field, draft.form.fields)),
+        "fields": [_field(field, answers.need_of(draft.form, field, draft.answers)) for field in draft.form.fields],
+        "context": [field.id for field in draft.form.fields if field.presence is Presence.CONTEXT],
         "answers": draft.answers,
         "rivals": draft.rivals,
         "revision": row.revision,
@@ -96,15 +124,15 @@ def _walk(entry: Entry, outlook: Outlook) -> dict[str, Any]:
     }
 
 
-def _field(field: Field) -> dict[str, Any]:
+def _field(field: Field, need: Need) -> dict[str, Any]:
     written_as = "%Y-%m-%d" if field.date_format == ISO_DATES else field.date_format
     return {
         "id": field.id,
         "name": field.title,
         "kind": field.kind,
         "help": field.help,
-        "required": field.need is not Need.OPTIONAL,
-        "mayBeNone": field.need is not Need.REQUIRED,
+        "required": need is not Need.OPTIONAL,
+        "mayBeNone": need is not Need.REQUIRED,
         "closed": field.closed,
         "example": written_as and date(2026, 12, 31).strftime(written_as),  # a day that cannot be taken for a month
     }
@@ -113,7 +141,7 @@ def _field(field: Field) -> dict[str, Any]:
 def _step(
     workspace: Workspace, assistant: models.Assistant, draft: Draft, entry: Entry, field: Field
 ) -> dict[str, Any]:
-    step = entry.suggest(field.name, RANKED_VALUES)
+    step = entry.suggest(field.name, RANKED_CODES if field.code_list else RANKED_VALUES)
     parent_answer = None if field.parent is None else draft.answers.get(field.parent)
     listing = listings.of_field(workspace, draft.stored, field, parent_answer)
     if draft.row.unaided:
@@ -127,13 +155,15 @@ def _step(
             "unsure": step.unsure,
             "fresh": suggestions.fresh(assistant, field, listing.search_keys),
         }
-    is_whole = len(values) >= len(listing.search_keys)
+    is_short = len(values) >= len(listing.search_keys) and len(listing.elsewhere) <= RANKED_VALUES
+    is_whole = is_short and not listing.codes
     return aid | {
         "field": field.id,
         "values": values,
         "searchKeys": list(map(search_key, values)),
         "confidence": step.confidence,
         "numbered": listing.numbered,
+        "elsewhere": listing.elsewhere if is_whole else [],
         "wholeList": None if is_whole else {"digest": listing.digest, "parentAnswer": parent_answer},
     }
 
@@ -144,8 +174,18 @@ def _review(workspace: Workspace, draft: Draft, whole: Draft, entry: Entry) -> d
     return {
         "doubts": {} if draft.row.unaided else explanations.doubts(whole, entry),
         "unlisted": saving.unlisted(draft),
+        "strays": _strays(whole),
         "unconsidered": saving.is_unconsidered(draft),
         "example": verdict and _example(workspace, draft, verdict),
+    }
+
+
+def _strays(draft: Draft) -> dict[int, str]:
+    """By field id, a remark on a value that belongs under another answer to the field's parent."""
+    return {
+        field.id: answers.note_on_stray(draft.form, field, id_of(field, value))
+        for field in draft.form.choice_fields
+        for value in answers.strays(draft.form, field, draft.answers)
     }
 
 

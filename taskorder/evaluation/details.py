@@ -16,7 +16,7 @@ def effort_by_field(replay: Replay, order: list[int]) -> list[FieldEffort]:
     form = replay.suggester.form
     addition, deletion = form.settings.addition_cost, form.settings.deletion_cost
     true, hits, ticks = (counts.mean(axis=0) for counts in (replay.true, replay.hits, replay.preselected))
-    weights = [field.weight for field in form.choice_fields]
+    weights = [field.effort_weight for field in form.choice_fields]
     efforts = (np.array([addition * true, addition * (true - hits), deletion * (ticks - hits)]) * weights).T
     return [FieldEffort(form.choice_fields[field].title, *efforts[field].tolist()) for field in order]
 
@@ -49,7 +49,8 @@ def confusions(replay: Replay) -> list[Confusion]:
     commonest = same_field[np.lexsort((true[same_field], ticked[same_field], -together.data[same_field]))]
 
     def label(column: int) -> str:
-        return str(fields[layout.owner[column]].values[column - layout.edges[layout.owner[column]]])
+        position = int(layout.owner[column])
+        return fields[position].caption(int(column - layout.edges[position]))
 
     return [
         Confusion(fields[layout.owner[true[at]]].title, label(ticked[at]), label(true[at]), int(together.data[at]))

@@ -107,7 +107,7 @@ def _parts(records: Records, test: Records | None, seed: int, most_held_out: int
     if test is None:
         check_enough(len(records))
         records, test = records.split(min(len(records) // 4, most_held_out), seed)
-    if not any(any(test.columns[field.id]) for field in test.form.choice_fields if field.weight):
+    if not any(any(test.columns[field.id]) for field in test.form.choice_fields if field.effort_weight):
         raise InputError(
             "No test record has a value in a list field, so no effort can be saved. Test on filled records."
         )

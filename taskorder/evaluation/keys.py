@@ -1,7 +1,8 @@
 """The fewest keys that enter an answer on the Fill page, under the rules of fill_client/{commands,picker,search}.js.
 
 The person never slips and knows where each value is. They press a row's number, move to it with the arrows, or
-type the beginning of its name. Both languages pass the cases in tests/fill_client/key_rules.json.
+type the beginning of its name, or the whole of a code.
+Both languages pass the cases in tests/fill_client/key_rules.json.
 """
 
 import re
@@ -85,7 +86,7 @@ class Picker:
         ranks = dict(zip(ranked, range(len(ranked)), strict=True))
         is_command = name[0] in "/?" or (self._numbered and name[0] in "0123456789")
         best = [*self._keys[value]]  # the whole name always comes first
-        for length in range(1, len(name) + 1):
+        for length in () if self._field.code_list else range(1, len(name) + 1):
             if length >= len(best):
                 break
             if (typed := name[:length]).endswith(" ") or typed in _NONE_WORDS:

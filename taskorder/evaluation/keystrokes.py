@@ -52,6 +52,8 @@ def sequences(model: Model, records: Records, orders: Ints) -> Iterator[Sequence
 
     for batch in replayer.batches:
         for field, target in enumerate(fields):
+            if not target.is_asked:
+                continue
             situation = batch.knowing(positions[batch.rows] < positions[batch.rows, [field]])
             probabilities = replayer.suggester.probabilities(situation, field)
             ticks = replayer.suggester.ticks(probabilities, field)

@@ -1,5 +1,6 @@
 // One choice field: its suggestions, the search, and what Enter will do.
 
+import { TOP } from "./code-list.js";
 import { answerView, button, element, fill, keyCap, plural } from "./dom.js";
 import { explanation } from "./why.js";
 
@@ -15,6 +16,7 @@ export class ChoiceScreen {
   #picker;
   #list;
   #more = element("p.more");
+  #about = element("div.about", { id: "about", dir: "auto" });
   #why = element("div.why", { "aria-live": "polite" });
   #verdict = element("p.verdict", { id: "verdict" });
   #confirm;
@@ -41,7 +43,7 @@ export class ChoiceScreen {
       "aria-controls": "options",
       "aria-expanded": true,
       "aria-autocomplete": "list",
-      "aria-describedby": "verdict",
+      "aria-describedby": "about verdict",
       autocomplete: "off",
       autocapitalize: "off",
       spellcheck: false,
@@ -66,6 +68,7 @@ export class ChoiceScreen {
       this.input,
       this.#list,
       this.#more,
+      this.#about,
       this.#why,
       this.#verdict,
       element(
@@ -93,9 +96,12 @@ export class ChoiceScreen {
       : `Type to search ${plural(picker.valueCount, "value")}${picker.field.closed ? "" : ", or to add one"}`;
     const rows = picker.rows.map((row, position) => this.#option(row, position));
     fill(this.#list, rows).classList.toggle("several", picker.several);
+    this.#list.classList.toggle("coded", picker.codes !== null);
     this.#list.classList.toggle("scrolling", picker.searching || picker.browsing);
-    fill(this.#more, picker.hidden > 0 && this.#moreButton());
-    fill(this.#verdict, this.#whatEnterDoes());
+    const mayBrowse = picker.codes && !picker.searching && !picker.browsing;
+    fill(this.#more, (picker.hidden > 0 || mayBrowse) && this.#moreButton(mayBrowse));
+    this.#describe(picker.currentRow);
+    fill(this.#verdict, picker.note && element("strong.unsure", {}, `${picker.note} `), this.#whatEnterDoes());
     fill(this.#why, explanation(this.#session));
     fill(this.#skip.firstChild, picker.touched || this.#session.draft.answerTo(picker.field.id) ? "Next" : "Skip");
     this.#confirm.disabled = !picker.mayConfirm && picker.cursor === null;
@@ -107,7 +113,6 @@ export class ChoiceScreen {
 
   #option(row, position) {
     const picker = this.#picker;
-    const label = { value: row.label, none: picker.field.required ? "Not applicable" : "None", new: `Add “${row.label}” as a new value` }[row.kind];
     const known = typeof row.probability === "number";
     const option = element(
       `div.option.${row.kind}`,
@@ -115,20 +120,50 @@ export class ChoiceScreen {
         id: `option-${position}`,
         role: "option",
         "aria-selected": picker.isSelected(row),
+        onmousemove: () => this.#describe(row),
         onclick: () => {
           this.#session.choose(row);
           if (!this.#session.busy) this.focus();
         },
       },
-      picker.numbered && !picker.searching && (row.number === null ? element("span.unnumbered") : keyCap(String(row.number))),
+      picker.numbered && !picker.searching && picker.branch === null && (row.number === null ? element("span.unnumbered") : keyCap(String(row.number))),
       element("span.mark", { "aria-hidden": true }),
-      element("span.label", { dir: "auto" }, label),
+      element("span.label", { dir: "auto" }, this.#wording(row)),
       row.probability > 0 && !picker.searching && this.#whyButton(row.label),
       known && element("span.bar", { "aria-hidden": true }, element("span", { style: `width: ${100 * row.probability}%` })),
-      row.kind === "value" && picker.aided && element("span.share", {}, known ? percent(row.probability) : "new"),
+      row.kind === "value" && picker.aided && element("span.share", {}, known ? percent(row.probability) : !picker.codes?.get(row.label) && "new"),
+      picker.codes && this.#openButton(row),
     );
     option.classList.toggle("active", position === picker.cursor);
     return option;
+  }
+
+  #wording({ kind, label }) {
+    const { codes, field, branch } = this.#picker;
+    if (kind === "none") return field.required ? "Not applicable" : "None";
+    if (kind === "new") return `Add “${label}” as a new value`;
+    if (kind === "up") return branch === TOP ? "‹ Back to the suggestions" : `‹ Up from: ${this.#picker.caption(branch)}`;
+    const meaning = codes?.get(label)?.label;
+    return meaning ? [element("span.code", {}, label), " ", meaning] : label;
+  }
+
+  /** The path and the definition of a code. */
+  #describe(row) {
+    const picker = this.#picker;
+    if (!picker.codes) return;
+    const { definition } = picker.codes.get(row?.label) ?? {};
+    const path = [...picker.codes.ancestorsOf(row?.label), row?.label];
+    const crumbs = path.map((code) => picker.caption(code)).join(" › ");
+    fill(this.#about, element("p.path", {}, definition !== undefined && crumbs), definition && element("p", {}, definition));
+  }
+
+  /** The key → does the same in the tree, so this is for the pointer alone. */
+  #openButton({ label, opens }) {
+    const onclick = (event) => {
+      event.stopPropagation();
+      this.#session.adjustPicker((picker) => picker.browse(label));
+    };
+    return element("span.open", opens ? { "aria-hidden": true, title: "Show the codes below", onclick } : {}, opens && "›");
   }
 
   /** The key "?" does the same, so this is for the pointer alone. */
@@ -140,30 +175,36 @@ export class ChoiceScreen {
     return element("span.ask", { "aria-hidden": true, title: "Why is this suggested? (key: ?)", onclick }, "Why?");
   }
 
-  #moreButton() {
+  #moreButton(opensTree) {
     const { hidden, searching, browsing, valueCount } = this.#picker;
     const label = searching || browsing ? `Show more (${hidden.toLocaleString()} left)` : `Show all ${plural(valueCount, "value")}`;
-    return button(".link", label, () => {
+    const onclick = () => {
       this.#session.adjustPicker((picker) => picker.showMore());
       this.focus();
-    });
+    };
+    return opensTree ? button(".link", "Browse the list", onclick, ">") : button(".link", label, onclick);
   }
 
   #whatEnterDoes() {
     const picker = this.#picker;
     const row = picker.rows[picker.cursor];
+    const chips = (labels) => answerView([...labels].map((label) => picker.caption(label)));
+    if (row?.kind === "up") return "Enter goes back.";
+    if (row?.kind === "heading") return ["Enter opens ", chips([row.label])];
+    if (picker.note && !row) return picker.rows.length > 0 ? "Use ↓ to pick one of these." : "Esc clears the search.";
     if (picker.searching && picker.rows.length === 0) return "No value matches. Esc clears the search.";
     if (!row && picker.searching) return `No exact match. Use ↓ to pick one of these${picker.field.closed ? "" : ", or ↑ to add what you typed"}.`;
     const unsure = picker.unsure && picker.ticked.size === 0 && element("strong.unsure", {}, "Not sure here, so nothing is ticked. ");
     if (!row && !picker.mayConfirm) return [unsure, "This field is required: pick an answer."];
-    if (!row) return [unsure, "Enter records ", answerView([...picker.ticked])];
+    if (!row) return [unsure, "Enter records ", chips(picker.ticked)];
     if (row.kind === "none") return ["Enter records ", answerView([])];
     const verb = !picker.several ? "records" : picker.wouldUntick(row) ? "unticks" : "ticks";
     const kept = picker.several && picker.searching && picker.ticked.size > 0;
     return [
       `Enter ${verb} ${row.kind === "new" ? "the new value " : ""}`,
-      answerView([row.label]),
-      kept && [" and keeps ", answerView([...picker.ticked])],
+      chips([row.label]),
+      kept && [" and keeps ", chips(picker.ticked)],
+      row.opens && picker.branch !== null && [" and → opens it"],
     ];
   }
 

@@ -42,6 +42,10 @@ function inChoice(session, key) {
     ArrowDown: adjust(() => picker.moveCursor(1)),
     Escape: adjust(() => picker.setQuery("")),
   };
+  if (picker.codes && key === ">") {
+    return adjust(() => picker.browseAround(picker.rows[picker.cursor]));
+  }
+  if (picker.branch !== null) return { ...always, ...inTree(session) }[key];
   if (picker.query !== "") return always[key];
   if (picker.typing) return { ...always, ...sideways(session), Backspace: always.Escape }[key];
   if (picker.numbered && /^\d$/.test(key)) {
@@ -57,4 +61,14 @@ function inChoice(session, key) {
     "?": () => session.explain(picker.explainable),
     " ": () => picker.cursor !== null && session.confirmChoice(),
   }[key];
+}
+
+function inTree(session) {
+  const { picker } = session;
+  const row = picker.rows[picker.cursor];
+  return {
+    ArrowLeft: () => session.adjustPicker(() => picker.browseUp()),
+    ArrowRight: () => row?.opens && session.adjustPicker(() => picker.browse(row.label)),
+    " ": () => row && session.confirmChoice(),
+  };
 }

@@ -10,6 +10,10 @@ export class Draft {
   opening = [];
   choices = [];
   closing = [];
+  /** The ids of the fields that are shown, but not asked. */
+  context = [];
+  /** By field id, each code in sight with its label. */
+  captions = {};
   /** By field id. Null is a skipped field, and one that was never reached is absent. */
   answers = {};
   /** By field id: proposals that get no stop, which Save confirms, and those that will get one. */
@@ -67,6 +71,12 @@ export class Draft {
   /** The answer that saving would store. */
   answerTo(fieldId) {
     return this.passed[fieldId] ?? this.answers[fieldId] ?? null;
+  }
+
+  /** An answer as it is shown: each code with its label. */
+  shown(fieldId, answer) {
+    const captions = new Map(Object.entries(this.captions[fieldId] ?? {}));
+    return Array.isArray(answer) ? answer.map((value) => captions.get(value) ?? value) : answer;
   }
 
   /** The answer that the person has seen in a field, and that a new one therefore may replace. */

@@ -101,8 +101,9 @@ function savingText({ sureness, choices }) {
 }
 
 function standingAnswer(draft, fieldId) {
-  if (fieldId in draft.passed) return proposalView(draft.passed[fieldId], "passed");
-  return fieldId in draft.proposed ? proposalView(draft.proposed[fieldId]) : answerView(draft.answers[fieldId]);
+  if (fieldId in draft.passed) return proposalView(draft.shown(fieldId, draft.passed[fieldId]), "passed");
+  if (fieldId in draft.proposed) return proposalView(draft.shown(fieldId, draft.proposed[fieldId]));
+  return answerView(draft.shown(fieldId, draft.answers[fieldId]));
 }
 
 function legend({ passed }) {

@@ -1,5 +1,6 @@
 // The state of one choice field while a person works on it. It knows nothing of the page or the server.
 
+import { TOP } from "./code-list.js";
 import { Search, searchKey, valueKey } from "./search.js";
 
 const MOST_RESULTS = 50;
@@ -19,6 +20,12 @@ export class Picker {
   hidden = 0;
   /** The person has changed the ticks. */
   touched;
+  /** The field's official list, if it has one. */
+  codes;
+  /** While the person browses that list, the code whose children are the rows, or TOP. */
+  branch = null;
+  /** What there is to say of the typed name, where the field knows it but does not offer it. */
+  note = null;
 
   #step;
   #probabilities;
@@ -41,6 +48,7 @@ export class Picker {
     this.touched = held !== undefined;
     this.ticked = new Set(held ?? ticked ?? step.preselected);
     this.#step = step;
+    this.codes = step.codes ?? null;
     this.#pinned = new Set([...this.ticked, ...(step.fresh ?? [])]);
     this.#probabilities = new Map(step.probabilities?.map((probability, rank) => [step.values[rank], probability]));
     for (const label of step.fresh ?? []) if (!this.#probabilities.get(label)) this.#probabilities.delete(label);
@@ -55,11 +63,11 @@ export class Picker {
   }
 
   get valueCount() {
-    return this.#step.values.length;
+    return this.codes?.offeredCount ?? this.#step.values.length;
   }
 
   get browsing() {
-    return this.#browsed > 0;
+    return this.#browsed > 0 || this.branch !== null;
   }
 
   get searching() {
@@ -69,6 +77,17 @@ export class Picker {
   /** Whether Enter may record the ticked values. A required field takes "none" only on purpose, if at all. */
   get mayConfirm() {
     return !this.searching && (this.ticked.size > 0 || !this.field.required);
+  }
+
+  /** The row that the person is on: the one under the cursor, or else the first that is ticked, or else the first. */
+  get currentRow() {
+    if (this.cursor !== null || this.searching) return this.rows[this.cursor ?? 0];
+    return this.rows.find(({ label }) => this.ticked.has(label)) ?? this.rows[0];
+  }
+
+  /** A value as it is shown: a code with its label. */
+  caption(label) {
+    return `${label} ${this.codes?.get(label)?.label ?? ""}`.trimEnd();
   }
 
   /** The value that "Why?" asks about. */
@@ -105,14 +124,37 @@ export class Picker {
     this.query = this.#withDigit(query);
     this.typing &&= query !== "";
     this.cursor = null;
+    this.branch = null;
     this.#results = MOST_RESULTS;
     this.#list();
   }
 
+  /** List what lies directly under a code, or at the top, with the cursor on `code` or else on the first. */
+  browse(branch, code) {
+    const children = this.codes.childrenOf(branch);
+    const position = Math.max(children.indexOf(code), 0);
+    Object.assign(this, { branch, query: "", typing: false, note: null });
+    this.#results = position + FIRST_BROWSED;
+    this.#list();
+    this.cursor = this.rows.findIndex(({ label }) => label === children[position]);
+  }
+
+  /** Show a row among its siblings. Without one, the tree opens at its top. */
+  browseAround(row) {
+    this.browse(this.codes.get(row?.label)?.parent ?? TOP, row?.label);
+  }
+
+  browseUp() {
+    if (this.branch === TOP) this.setQuery("");
+    else this.browse(this.codes.get(this.branch).parent, this.branch);
+  }
+
   /** List more of the values, or of the matches, for someone with only a mouse or a finger. */
   showMore() {
-    if (this.searching) {
+    if (this.searching || this.branch !== null) {
       this.#results *= 2;
+    } else if (this.codes) {
+      this.browse(TOP);
     } else {
       const listed = new Set(this.rows.map((row) => row.label));
       if (!this.browsing) this.#others = this.#step.values.filter((label) => !listed.has(label)).sort(alphabetically);
@@ -122,7 +164,7 @@ export class Picker {
   }
 
   hasWordBeginning(text) {
-    return this.#index.hasWordBeginning(text);
+    return (this.codes ?? this.#index).hasWordBeginning(text);
   }
 
   /** Above the first row lies "no row", from which Enter confirms the ticks again. */
@@ -135,13 +177,18 @@ export class Picker {
   /** Act on a row. Returns the answer if that settles the field, else null. `digit` is the key that picked it. */
   choose(row, digit) {
     if (row.kind === "none") return [];
+    if (row.kind === "up" || row.kind === "heading") {
+      if (row.kind === "up") this.browseUp();
+      else this.browse(row.label);
+      return null;
+    }
     if (!this.several) return [row.label];
     const wasTouched = this.touched;
     if (this.wouldUntick(row) || !this.ticked.has(row.label)) this.#toggle(row.label);
     this.touched = true;
     if (row.kind === "new") this.#search = null;
     this.#pinned.add(row.label);
-    this.setQuery("");
+    if (this.branch === null) this.setQuery("");
     this.#digit = digit ? { key: digit, label: row.label, wasTouched, isTyped: false } : null;
     return null;
   }
@@ -155,7 +202,9 @@ export class Picker {
   }
 
   #row(label, number = null) {
-    return { kind: "value", label, number, probability: this.#probabilities.get(label) ?? null };
+    const opens = Boolean(this.codes?.childrenOf(label).length);
+    const kind = opens && !this.codes.get(label).isOffered ? "heading" : "value";
+    return { kind, label, number, opens, probability: this.#probabilities.get(label) ?? null };
   }
 
   #noneRow(number = null) {
@@ -182,8 +231,16 @@ export class Picker {
   }
 
   #list() {
+    this.note = null;
     if (this.searching) this.#listMatches();
-    else this.#listSuggestions();
+    else if (this.branch === null) this.#listSuggestions();
+    else this.#listBranch();
+  }
+
+  #listBranch() {
+    const children = this.codes.childrenOf(this.branch);
+    this.rows = [{ kind: "up", number: null }, ...children.slice(0, this.#results).map((code) => this.#row(code))];
+    this.hidden = Math.max(children.length - this.#results, 0);
   }
 
   #listSuggestions() {
@@ -214,8 +271,8 @@ export class Picker {
   }
 
   #listMatches() {
-    const { labels, listed, safe } = this.#index.find(this.query);
     const typed = valueKey(this.query);
+    const { labels, listed, safe } = this.#find(typed);
     const meansNone = !listed && NONE_WORDS.includes(typed);
     const matches = labels.slice(0, this.#results).map((label) => this.#row(label));
     this.hidden = labels.length - matches.length;
@@ -224,6 +281,17 @@ export class Picker {
     const isClear = meansNone ? this.field.mayBeNone : safe || labels.length === 0;
     if (!listed && !this.field.closed && typed !== "none") this.rows.push({ kind: "new", label: this.query.trim(), number: null });
     if (isClear && this.rows.length > 0) this.cursor = 0;
+  }
+
+  /** An old name leads to its value. A retired value, or another parent's, is never taken unasked or for a new one. */
+  #find(typed) {
+    const found = this.codes ? this.codes.find(this.query, this.#step.values) : this.#index.find(this.query);
+    const known = !found.listed && this.#step.elsewhere?.find(([key]) => key === typed);
+    if (!known) return found;
+    const [, note, value, fits] = known;
+    this.note = note;
+    const others = found.labels.filter((label) => label !== value);
+    return { labels: value === null ? others : [value, ...others], listed: true, safe: fits };
   }
 }
 

@@ -28,8 +28,8 @@ export class ReadingPane {
 
   /** It is one element for the whole record, so it keeps the size and the place that the person gave it. */
   show() {
-    const { draft, place } = this.#session;
-    this.root.hidden = draft.opening.includes(place) || this.#shown.length === 0;
+    const { draft } = this.#session;
+    this.root.hidden = this.#shown.length === 0;
     if (draft.id !== this.#draftId) this.#texts.scrollTop = 0;
     this.#draftId = draft.id;
     this.#wanted = null;
@@ -53,18 +53,20 @@ export class ReadingPane {
   }
 
   get #shown() {
-    const { draft } = this.#session;
-    return draft.opening.filter((id) => draft.fields[id].kind === "text" && draft.answers[id]);
+    const { draft, place } = this.#session;
+    const typed = draft.opening.includes(place) ? [] : draft.opening.filter((id) => draft.fields[id].kind === "text");
+    return [...draft.context, ...typed].filter((id) => draft.answers[id]?.length);
   }
 
   #write(words, value) {
     const { draft } = this.#session;
     const marked = ({ piece, isMarked }) => (isMarked ? element("mark", {}, piece) : piece);
+    const textOf = (id) => [draft.shown(id, draft.answers[id])].flat().join(" · ");
     const paragraphs = this.#shown.map((id) => [
       element("p.eyebrow", { dir: "auto" }, draft.fields[id].name),
-      element("p.text", { dir: "auto" }, words.length ? pieces(draft.answers[id], words).map(marked) : draft.answers[id]),
+      element("p.text", { dir: "auto" }, words.length ? pieces(textOf(id), words).map(marked) : textOf(id)),
     ]);
     fill(this.#texts, paragraphs);
-    fill(this.#legend, words.length > 0 && ["Marked words speak for ", element("strong", { dir: "auto" }, value)]);
+    fill(this.#legend, words.length > 0 && ["Marked words speak for ", element("strong", { dir: "auto" }, this.#session.picker.caption(value))]);
   }
 }

@@ -69,11 +69,12 @@ function row(session, fieldId) {
   const { draft } = session;
   const { example } = session.review;
   const truth = example?.truth[fieldId];
+  const answer = draft.shown(fieldId, draft.answerTo(fieldId));
   return element(
     "button.answer",
     { type: "button", onclick: () => session.goTo(fieldId) },
     nameView(draft.fields[fieldId].name),
-    fieldId in draft.passed ? proposalView(draft.passed[fieldId], "passed") : answerView(draft.answerTo(fieldId)),
+    fieldId in draft.passed ? proposalView(answer, "passed") : answerView(answer),
     truth && element(`span.truth.${agrees(draft, example, fieldId) ? "same" : "other"}`, {}, answerView(truth)),
     remark(session, fieldId),
   );
@@ -84,6 +85,7 @@ function remark({ draft, review }, fieldId) {
   if (problem) return element("span.remark.problem", {}, problem);
   const unlisted = review.unlisted[fieldId];
   if (unlisted) return element("span.remark.doubt", {}, `Saving adds “${unlisted.join("”, “")}” to the list.`);
+  if (review.strays[fieldId]) return element("span.remark.doubt", {}, review.strays[fieldId]);
   const likelier = review.doubts[fieldId];
   return likelier && element("span.remark.doubt", {}, `Unusual for this record. “${likelier}” is more likely.`);
 }
@@ -96,7 +98,7 @@ function rivalry(session, fieldId) {
       "button.rival",
       { type: "button", onclick: () => session.settleRival(fieldId, answer) },
       element("span.eyebrow", {}, caption),
-      answerView(answer),
+      answerView(draft.shown(fieldId, answer)),
     );
   const other = draft.recordAuthor ? `Keep the other, last saved by ${draft.recordAuthor}` : "Keep the other";
   return element(

@@ -1,10 +1,12 @@
 // Getting the server's screens: with the whole of a long list, and the next one ahead of time.
 
+import { CodeList } from "./code-list.js";
+
 const KEPT_LISTS = 20;
 
 export class Screens {
   #server;
-  /** Pairs of a label and its search key, by the list's digest. */
+  /** By their digests. */
   #lists = new Map();
   #ahead = null;
 
@@ -36,8 +38,10 @@ export class Screens {
   async #withWholeList(screen) {
     const { step } = screen;
     if (!step?.wholeList) return screen;
+    const { values, codes, elsewhere } = await this.#list(step.field, step.wholeList);
+    Object.assign(step, { codes, elsewhere });
     const ranked = new Set(step.values);
-    for (const [label, searchKey] of await this.#list(step.field, step.wholeList)) {
+    for (const [label, searchKey] of values) {
       if (ranked.has(label)) continue;
       step.values.push(label);
       step.searchKeys.push(searchKey);
@@ -47,7 +51,10 @@ export class Screens {
   }
 
   async #list(field, { digest, parentAnswer }) {
-    if (!this.#lists.has(digest)) this.#lists.set(digest, await this.#server.wholeList(field, parentAnswer));
+    if (!this.#lists.has(digest)) {
+      const sent = await this.#server.wholeList(field, parentAnswer);
+      this.#lists.set(digest, { ...sent, codes: sent.codes.length > 0 ? new CodeList(sent.codes) : null });
+    }
     const list = this.#lists.get(digest);
     if (this.#lists.size > KEPT_LISTS) this.#lists.delete(this.#lists.keys().next().value);
     return list;

@@ -26,7 +26,7 @@ export const searchKey = (text) =>
     .replace(/[\u0300-\u036f]/g, "")
     .replace(/[æœøłđı]/g, (letter) => PLAIN_LETTERS[letter]);
 
-const wordsOf = (text) => text.split(/[^\p{L}\p{M}\p{N}]+/u).filter(Boolean);
+export const wordsOf = (text) => text.split(/[^\p{L}\p{M}\p{N}]+/u).filter(Boolean);
 
 const Match = { SAME: 0, EXACT: 1, PREFIX: 2, WORDS: 3, INSIDE: 4, NEAR: 5 };
 
@@ -86,7 +86,7 @@ function isNear(entry, typed) {
 }
 
 /** The fewest wrong, missing, extra or swapped letters between `typed` and any beginning of `text`. */
-function slipsToPrefix(typed, text, most) {
+export function slipsToPrefix(typed, text, most) {
   const target = text.slice(0, typed.length + most);
   let older = [];
   let above = Array.from({ length: target.length + 1 }, (_, column) => column);

@@ -385,8 +385,8 @@ export class Session extends EventTarget {
 }
 
 /** What is ticked in place of the suggestions: the field's answer, or that of the person's previous record. */
-function startingTicks(draft, { field, values }) {
-  const listed = (labels) => labels?.filter((label) => values.includes(label));
+function startingTicks(draft, { field, values, codes }) {
+  const listed = (labels) => labels?.filter((label) => codes?.get(label)?.isOffered ?? values.includes(label));
   const own = draft.passed[field] ?? draft.answers[field];
   if (own && !draft.problems[field]) return own;
   // An answer that no longer fits its parent stays in the record so far, but Enter must not confirm it again.

@@ -9,6 +9,7 @@ from taskorder.errors import InputError, not_found
 from taskorder.forms import limits
 from taskorder.forms.dates import ISO_DATES, certain_format
 from taskorder.forms.form import Field, Form, Kind, value_key
+from taskorder.forms.settings import Place
 
 
 def add_field(form: Form, name: str, kind: Kind, values: Iterable[str] = ()) -> Form:
@@ -23,22 +24,28 @@ def add_field(form: Form, name: str, kind: Kind, values: Iterable[str] = ()) -> 
     return form.with_field(with_values(field, values) if field.is_choice else field)
 
 
-def with_kind(field: Field, kind: Kind, cells: Iterable[object] = ()) -> Field:
-    """Only changes that every stored answer survives are made. A date takes its format from the stored `cells`."""
-    if kind not in kinds_open_to(field):
+def with_kind(field: Field, kind: Kind, cells: Collection[object] | None = None) -> Field:
+    """Change a field's kind, if all of its stored `cells` survive that. A date takes its format from them.
+
+    Without them, a field cannot change between a list and typed.
+    """
+    to_list = kind in (Kind.SINGLE, Kind.MULTI)
+    if cells is None and (to_list != field.is_choice or (field.kind, kind) == (Kind.MULTI, Kind.SINGLE)):
         raise InputError(
-            f'"{field.name}" cannot change from {field.kind} to {kind}, as its stored answers would not fit. '
-            "Export the records, and make a new form of them."
+            f'"{field.name}" cannot change from {field.kind} to {kind} here, as its stored answers must be checked. '
+            "Change it under Fields on the Forms page."
         )
+    stored = cells or ()
+    if kind is Kind.SINGLE and any(isinstance(cell, tuple) and len(cell) > 1 for cell in stored):
+        raise InputError(f'Some records have several values in "{field.name}". Make it a list of several.')
+    if to_list and not field.is_choice:
+        texts = sorted(cell for cell in stored if isinstance(cell, str))
+        field = replace(with_values(field, texts), was_typed=True, asked_last=False)
+    if not to_list:
+        field = replace(field, parent=None, under={}, under_by_merge=frozenset())
     if kind is Kind.DATE:
-        return replace(field, kind=kind, date_format=field.date_format or certain_format(cells))
+        return replace(field, kind=kind, date_format=field.date_format or certain_format([*stored, *field.values]))
     return replace(field, kind=kind, date_format=None)
-
-
-def kinds_open_to(field: Field) -> list[Kind]:
-    if field.is_choice:
-        return list(dict.fromkeys([field.kind, Kind.MULTI]))
-    return [kind for kind in Kind if kind not in (Kind.SINGLE, Kind.MULTI)]
 
 
 def with_values(field: Field, labels: Iterable[str]) -> Field:
@@ -166,13 +173,20 @@ def check(form: Form) -> None:
         raise InputError("A form's name needs 1 to 200 printable characters, and no slash. Choose another.")
     form.require_choices()
     names = [field.name for field in form.fields]
+    listed = {field.id for field in form.choice_fields}
     for field in form.fields:
         if not field.name.strip() or names.count(field.name) > 1:
             raise InputError(f'Each field needs a name of its own, and "{field.name}" is not one. Choose another.')
         if not 0 < field.weight < math.inf:
             raise InputError(f'The weight of "{field.name}" must be a number above 0. The usual one is 1.')
-        if field.parent is not None and not (field.is_choice and form.fields[field.parent].is_choice):
-            raise InputError(f'"{field.name}" and the field that it depends on must both be picked from a list.')
+        if field.parent is not None and not (field.is_choice and field.parent in listed):
+            raise InputError(
+                f'"{field.name}" depends on "{form.fields[field.parent].name}", so both must be lists in use. '
+                "First let it depend on nothing."
+            )
+    for rule in form.rules:
+        for field_id in {rule.field, rule.other if rule.place is Place.BEFORE else rule.field} - listed:
+            raise InputError(f'A rule names "{form.fields[field_id].name}". First remove it, on the Order page.')
     settings = form.settings
     if not all(0 < cost < math.inf for cost in (settings.addition_cost, settings.deletion_cost)):
         raise InputError("The costs of an addition and of a deletion must be numbers above 0, such as 2 and 1.")

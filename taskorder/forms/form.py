@@ -35,6 +35,16 @@ class Need(StrEnum):
     """It cannot be skipped, and the answer "none" must be given on purpose."""
 
 
+class Presence(StrEnum):
+    ASKED = "asked"
+    CONTEXT = "context"
+    """Shown beside the record, and evidence where a file or a program gives it."""
+    HIDDEN = "hidden"
+    """The same evidence, but never shown."""
+    RETIRED = "retired"
+    """Old records keep their answers. Nothing else uses it."""
+
+
 def value_key(label: str) -> str:
     """What two spellings of one value share: all but letter case and spacing.
 
@@ -77,6 +87,9 @@ class Field:
     code_list: CodeList = NO_CODE_LIST
     lowest_only: bool = False
     """Whether a code that has others below it is kept from new records."""
+    presence: Presence = Presence.ASKED
+    was_typed: bool = False
+    """Whether older records may hold this list's values as text. A typed field that was a list keeps its values."""
 
     @property
     def title(self) -> str:
@@ -89,6 +102,19 @@ class Field:
     @property
     def is_typed(self) -> bool:
         return not self.is_choice and self.kind is not Kind.IGNORED
+
+    @property
+    def is_asked(self) -> bool:
+        return self.presence is Presence.ASKED and self.kind is not Kind.IGNORED
+
+    @property
+    def is_known_at_start(self) -> bool:
+        return not self.asked_last and self.presence is not Presence.RETIRED
+
+    @property
+    def effort_weight(self) -> float:
+        """A field that is not asked takes no effort."""
+        return self.weight if self.is_asked else 0
 
     @cached_property
     def _own_ids(self) -> dict[str, int]:
@@ -160,17 +186,18 @@ class Form:
 
     @cached_property
     def choice_fields(self) -> tuple[Field, ...]:
-        return tuple(field for field in self.fields if field.is_choice)
+        """The lists that a model knows: all but the retired ones."""
+        return tuple(field for field in self.fields if field.is_choice and field.presence is not Presence.RETIRED)
 
     @cached_property
     def evidence_fields(self) -> tuple[Field, ...]:
         """The text fields that are known before the first choice is made."""
-        return tuple(field for field in self.fields if field.kind is Kind.TEXT and not field.asked_last)
+        return tuple(field for field in self.fields if field.kind is Kind.TEXT and field.is_known_at_start)
 
     @cached_property
     def date_field(self) -> Field | None:
         """The first date that is known at the start. It tells which records are the latest."""
-        return next((field for field in self.fields if field.date_format and not field.asked_last), None)
+        return next((field for field in self.fields if field.date_format and field.is_known_at_start), None)
 
     @cached_property
     def _by_name(self) -> dict[str, Field]:
@@ -186,7 +213,7 @@ class Form:
         return replace(self, fields=(*self.fields[: field.id], field, *self.fields[field.id + 1 :]))
 
     def require_choices(self) -> None:
-        if not self.choice_fields:
+        if not any(field.is_asked for field in self.choice_fields):
             raise InputError(
                 f'"{self.name}" has no field that is picked from a list, so there is nothing to suggest. '
                 "Give a column that kind, or name it in the option choices (--choices a,b)."

@@ -50,6 +50,16 @@ def as_answer(field: Field, cell: Cell) -> Answer:
     return [field.values[value_id] for value_id in cell] if isinstance(cell, tuple) else cell
 
 
+def as_current(field: Field, cell: Cell) -> Cell:
+    """Return a stored cell in the shape of its field's kind, which may have changed between a list and typed."""
+    if isinstance(cell, tuple) and not field.is_choice:
+        return "|".join(dict.fromkeys(field.values[field.merged.get(each, each)] for each in cell))
+    if isinstance(cell, str) and field.is_choice:
+        value_id = field.own_id(cell)
+        return () if value_id is None else (value_id,)
+    return cell
+
+
 def as_column(cells: Iterable[Cell]) -> Column:
     return np.fromiter(cells, dtype=object)
 
@@ -77,6 +87,14 @@ def renumbered(column: Column, new_ids: dict[int, int]) -> Column:
     return as_column(map(cells.__getitem__, column))
 
 
+def _brought_up_to_date(field: Field, column: Column) -> Column:
+    has_changed_kind = field.was_typed if field.is_choice else bool(field.values)
+    if has_changed_kind:
+        cells = {cell: as_current(field, cell) for cell in set(column)}
+        column = as_column(map(cells.__getitem__, column))
+    return renumbered(column, field.merged) if field.is_choice else column
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Records:
     form: Form
@@ -89,9 +107,9 @@ class Records:
 
     @classmethod
     def from_rows(cls, form: Form, rows: Sequence[Sequence[Cell]]) -> "Records":
-        """Rows as they were stored: values may have been merged since, and fields added."""
+        """Rows as they were stored: values may have been merged since, and fields added or changed."""
         columns = [as_column(row[field.id] if field.id < len(row) else None for row in rows) for field in form.fields]
-        return cls(form, tuple(renumbered(columns[field.id], field.merged) for field in form.fields))
+        return cls(form, tuple(_brought_up_to_date(field, columns[field.id]) for field in form.fields))
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -124,7 +142,7 @@ class Records:
     def _date_field_by_cells(self) -> Field | None:
         """A date field whose format the form does not state, but whose cells leave no doubt."""
         for field in self.form.fields:
-            may_date = field.kind is Kind.DATE and not field.asked_last
+            may_date = field.kind is Kind.DATE and field.is_known_at_start
             if may_date and (date_format := certain_format(self.columns[field.id])):
                 return replace(field, date_format=date_format)
         return None

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from taskorder.forms.records import Opening
 from taskorder.models.archive import Parts, nested, within
+from taskorder.models.condensing import Condensing
 from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
 from taskorder.models.meaning import Meaning
@@ -14,6 +17,8 @@ from taskorder.models.novelty import Novelty
 from taskorder.models.precedents import Precedents
 from taskorder.runtime.arrays import Bools, Floats, Sparse
 
+_OPTIONAL_PARTS = ("precedents", "novelty", "meaning", "condensing")
+
 
 @dataclass(frozen=True, eq=False)
 class DefaultModel:
@@ -22,15 +27,19 @@ class DefaultModel:
     precedents: Precedents | None = None
     novelty: Novelty | None = None
     meaning: Meaning | None = None
+    condensing: Condensing | None = None
+    """For a form with code lists. The networks and the precedents then have only its columns."""
     cutoffs: None = None
 
     @property
     def layout(self) -> Layout:
-        return self.network.layout
+        return self.condensing.layout if self.condensing else self.network.layout
 
     @property
     def seen(self) -> Bools:
-        return self.network.seen
+        if self.condensing is None:
+            return self.network.seen
+        return np.isin(np.arange(self.layout.width), self.condensing.columns[self.network.seen])
 
     def read(self, openings: Sequence[Opening]) -> Reading:
         inputs = self.reader.read(openings)
@@ -42,6 +51,7 @@ class DefaultModel:
             readings = [(1 - meaning.weight, readings[0][1]), (meaning.weight, by_meaning)]
 
         def given(evidence: Sparse) -> Predictions:
+            evidence = self.condensing.narrowed(evidence) if self.condensing else evidence
             parts = [(weight, reading(evidence)) for weight, reading in readings]
             return lambda field: self._mixed([weight * predictions(field) for weight, predictions in parts], field)
 
@@ -63,23 +73,25 @@ class DefaultModel:
     def _mixed(self, shares: list[Floats], field: int) -> Floats:
         probabilities = sum(shares[1:], shares[0])
         if self.novelty and self.layout.single[field]:
-            return self.novelty.leaving_room(probabilities, field)
-        return probabilities
+            probabilities = self.novelty.leaving_room(probabilities, field)
+        return self.condensing.widened(probabilities, field) if self.condensing else probabilities
 
     def to_parts(self) -> Parts:
         parts = {"kind": "default"} | self.reader.to_parts() | self.network.to_parts()
-        for name, part in (("precedents", self.precedents), ("novelty", self.novelty), ("meaning", self.meaning)):
+        for name in _OPTIONAL_PARTS:
+            part = getattr(self, name)
             parts |= nested(name, part.to_parts()) if part else {}
         return parts
 
     @classmethod
     def from_parts(cls, parts: Parts) -> "DefaultModel":
         network = Network.from_parts(parts)
-        precedents, novelty, meaning = (within(name, parts) for name in ("precedents", "novelty", "meaning"))
+        precedents, novelty, meaning, condensing = (within(name, parts) for name in _OPTIONAL_PARTS)
         return cls(
             Reader.from_parts(parts),
             network,
             Precedents.from_parts(network.layout, precedents) if precedents else None,
             Novelty(**novelty) if novelty else None,
             Meaning.from_parts(meaning) if meaning else None,
+            Condensing.from_parts(condensing) if condensing else None,
         )

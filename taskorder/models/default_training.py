@@ -13,7 +13,9 @@ from threadpoolctl import threadpool_limits
 
 from taskorder.forms.records import Records
 from taskorder.models import meaning_training
+from taskorder.models.ancestry import ancestry_of
 from taskorder.models.calibration import USUAL_COEFFICIENTS, Cases, best_coefficients, with_temperatures
+from taskorder.models.condensing import Condensing, condense
 from taskorder.models.default import DefaultModel
 from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
@@ -45,6 +47,44 @@ def fit_default(
     records: Records, seed: int, progress: Progress, earlier: Ints, held_out: Ints
 ) -> tuple[DefaultModel, DefaultModel]:
     """The model to keep, and the trial model, whose mistakes on the held-out records calibrate both."""
+    if not _has_codes(records):
+        return _fit_default(records, seed, progress, earlier, held_out)
+    condensed, condensing = condense(records)
+    kept, trial = _fit_default(condensed, seed, stage(progress, 0, 0.8), earlier, held_out)
+    condensing = _with_names(condensing, records, kept, stage(progress, 0.8, 1))
+    return _widened(kept, condensing, records), _widened(trial, condensing, records.take(earlier))
+
+
+def fit_young(records: Records, seed: int, progress: Progress) -> DefaultModel:
+    """The model of a form with too few records to hold any out, or with none."""
+    if not _has_codes(records):
+        return _fit_young(records, seed, progress)
+    condensed, condensing = condense(records)
+    model = _fit_young(condensed, seed, stage(progress, 0, 0.2))
+    return _widened(model, _with_names(condensing, records, model, stage(progress, 0.2, 1)), records)
+
+
+def _has_codes(records: Records) -> bool:
+    return any(field.code_list for field in records.form.choice_fields)
+
+
+def _with_names(condensing: Condensing, records: Records, model: DefaultModel, progress: Progress) -> Condensing:
+    if model.meaning is None:
+        return condensing
+    names, _ = meaning_training.read_names(records.form, progress)
+    return replace(condensing, names=names.astype(np.float16).astype(np.float32))  # as a model file keeps them
+
+
+def _widened(model: DefaultModel, condensing: Condensing, records: Records) -> DefaultModel:
+    """Return the model for the whole form. `records` are those that it learned from."""
+    layout = condensing.layout
+    novelty = Novelty.learn(layout, layout.encode(records), bool(len(model.reader.text)))
+    return replace(model, condensing=condensing, novelty=novelty)
+
+
+def _fit_default(
+    records: Records, seed: int, progress: Progress, earlier: Ints, held_out: Ints
+) -> tuple[DefaultModel, DefaultModel]:
     progress(0, "Reading the text")
     layout = Layout.of(records.form)
     reader = Reader.learn(records)
@@ -52,6 +92,7 @@ def fit_default(
     answers = layout.encode(records)
     everything = np.append(earlier, held_out)
     recipe = DEFAULT_RECIPE if len(reader.text) else TEXTLESS_RECIPE
+    ancestry = ancestry_of(records.form)
     cases = Cases.draw(layout, answers, held_out, seed)
     reads_meaning = _reads_meaning(records)
     learning = stage(progress, 0.1, 0.3 if reads_meaning else 0.9)
@@ -62,10 +103,10 @@ def fit_default(
         return DefaultModel(reader, network, precedents, Novelty.learn(layout, answers[rows], bool(len(reader.text))))
 
     def fit(rows: Ints, report: Progress) -> DefaultModel:
-        return model_of(fit_network(layout, inputs, answers, rows, seed, report, recipe), rows)
+        return model_of(fit_network(layout, inputs, answers, rows, seed, report, recipe, ancestry), rows)
 
     if len(records) >= ONE_NETWORK_FROM:
-        first, second = fit_in_two_steps(layout, inputs, answers, earlier, held_out, seed, learning, recipe)
+        first, second = fit_in_two_steps(layout, inputs, answers, earlier, held_out, seed, learning, recipe, ancestry)
         trial = _calibrated(model_of(first, earlier), inputs, cases)
         kept = model_of(second, everything)
     else:
@@ -82,8 +123,8 @@ def fit_default(
     return replace(kept, meaning=meanings[0]), replace(trial, meaning=meanings[1])
 
 
-def fit_young(records: Records, seed: int, progress: Progress) -> DefaultModel:
-    """The model of a form with too few records to hold any out, or with none."""
+def _fit_young(records: Records, seed: int, progress: Progress) -> DefaultModel:
+    ancestry = ancestry_of(records.form)
     layout = Layout.of(records.form)
     reader = Reader.learn(records)
     inputs = reader.read(records.openings())
@@ -91,7 +132,7 @@ def fit_young(records: Records, seed: int, progress: Progress) -> DefaultModel:
     inverse_temperatures = np.full(len(layout), _YOUNG_INVERSE_TEMPERATURE, np.float32)
 
     def fit(inputs: Inputs, recipe: Hyperparameters) -> Network:
-        network = fit_network(layout, inputs, answers, np.arange(len(records)), seed, silent, recipe)
+        network = fit_network(layout, inputs, answers, np.arange(len(records)), seed, silent, recipe, ancestry)
         return replace(network, inverse_temperatures=inverse_temperatures)
 
     model = DefaultModel(
@@ -119,7 +160,7 @@ def _meanings(
     cases = Cases.draw(layout, answers, everything[-held_out:], seed)
 
     def fit(rows: Ints, report: Progress) -> Network:
-        return fit_network(layout, own, answers, rows, seed, report, MEANING_RECIPE)
+        return fit_network(layout, own, answers, rows, seed, report, MEANING_RECIPE, ancestry_of(records.form))
 
     with _meanwhile(partial(fit, everything)) as other:
         network = fit(everything[:-held_out], stage(progress, 0.7, 1))

@@ -28,6 +28,7 @@ class LinearModel:
     cutoffs: Floats | None = None
     novelty: None = None
     meaning: None = None
+    condensing: None = None
 
     def read(self, openings: Sequence[Opening]) -> Reading:
         from_text = self.text_weights.applied_to(self.features.transform([each.text for each in openings])) + self.bias

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from taskorder.forms.form import Form
 from taskorder.forms.records import Records
 from taskorder.models.calibration import Cases
 from taskorder.models.inputs import Inputs
@@ -26,19 +27,27 @@ def read_meaning(records: Records, further: Sparse, progress: Progress) -> tuple
     form = records.form
     texts = records.texts()
     name = form.settings.encoder
-    layout = Layout.of(form)
-    described = [encoder.description(field, at) for field in form.choice_fields for at in range(len(field.values))]
-    names_share = len(described) / max(len(described) + 3 * len(texts), 1)
+    values = int(Layout.of(form).sizes.sum())
+    names_share = values / max(values + 3 * len(texts), 1)
     [probe] = encoder.encode(name, [PROBE])
-    names = np.zeros((layout.width, len(probe)), np.float32)
-    names[layout.is_value] = encoder.encode(name, described, stage(progress, 0, names_share))
-    name_centres = (np.add.reduceat(names, layout.edges[:-1]) / layout.sizes.clip(1)[:, None]).astype(np.float32)
-    names[layout.is_value] -= name_centres[layout.owner[layout.is_value]]
+    names, name_centres = read_names(form, stage(progress, 0, names_share))
     vectors = encoder.encode(name, texts, stage(progress, names_share, 1))
     centre = vectors.sum(axis=0) / np.float32(vectors.any(axis=1).sum() + 3)
     scale = float(np.clip(len(texts) ** 0.3 / 2.5, 1, 4))
     reader = MeaningReader(name, probe, centre, names, name_centres, scale)
     return reader, reader.inputs(reader.centred(vectors), further)
+
+
+def read_names(form: Form, progress: Progress) -> tuple[Floats, Floats]:
+    """Return what `MeaningReader` holds as `names` and as `name_centres`."""
+    layout = Layout.of(form)
+    described = [encoder.description(field, at) for field in form.choice_fields for at in range(len(field.values))]
+    vectors = encoder.encode(form.settings.encoder, described, progress)
+    names = np.zeros((layout.width, vectors.shape[1]), np.float32)
+    names[layout.is_value] = vectors
+    centres = (np.add.reduceat(names, layout.edges[:-1]) / layout.sizes.clip(1)[:, None]).astype(np.float32)
+    names[layout.is_value] -= centres[layout.owner[layout.is_value]]
+    return names, centres
 
 
 def best_weight(network: Network, by_meaning: Floats, by_spelling: Floats, cases: Cases) -> float:

@@ -13,6 +13,7 @@ from taskorder.models.layout import Layout
 from taskorder.runtime.arrays import Bools, Floats, Sparse
 
 if TYPE_CHECKING:
+    from taskorder.models.condensing import Condensing
     from taskorder.models.meaning import Meaning
     from taskorder.models.novelty import Novelty
 
@@ -46,6 +47,10 @@ class Model(Protocol):
     @property
     def meaning(self) -> "Meaning | None":
         """The part that uses a sentence encoder."""
+
+    @property
+    def condensing(self) -> "Condensing | None":
+        """For a model that was trained on only the used part of its code lists."""
 
     def read(self, openings: Sequence[Opening]) -> Reading: ...
 

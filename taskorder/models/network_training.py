@@ -33,6 +33,8 @@ class Hyperparameters:
     answer_rate: float = 0.08
     output_rate: float = 0.035
     mention_rate: float = 0.3
+    ancestor_rate: float = 0.5
+    """How fast a code's ancestors learn, compared with the code itself."""
     term_dropout: float = 0.5
     hidden_dropout: float = 0.5
     most_terms: int = 150
@@ -54,10 +56,17 @@ TEXTLESS_RECIPE = Hyperparameters(hidden_dropout=0.1)
 
 
 def fit_network(
-    layout: Layout, inputs: Inputs, answers: Sparse, rows: Ints, seed: int, progress: Progress, recipe: Hyperparameters
+    layout: Layout,
+    inputs: Inputs,
+    answers: Sparse,
+    rows: Ints,
+    seed: int,
+    progress: Progress,
+    recipe: Hyperparameters,
+    ancestry: Sparse | None = None,
 ) -> Network:
     """Learn from the given rows of `inputs` and `answers`."""
-    learner = _Learner(layout, inputs.terms.shape[1], answers[rows], recipe, np.random.default_rng(seed))
+    learner = _Learner(layout, inputs.terms.shape[1], answers[rows], recipe, np.random.default_rng(seed), ancestry)
     learner.train(inputs, answers, rows, recipe.epochs(len(rows)), 1, progress)
     return learner.network()
 
@@ -71,10 +80,11 @@ def fit_in_two_steps(
     seed: int,
     progress: Progress,
     recipe: Hyperparameters,
+    ancestry: Sparse | None = None,
 ) -> tuple[Network, Network]:
     """A network of the earlier rows, and the same one after it has gone on to a few later ones."""
     rng = np.random.default_rng(seed)
-    learner = _Learner(layout, inputs.terms.shape[1], answers, recipe, rng)
+    learner = _Learner(layout, inputs.terms.shape[1], answers, recipe, rng, ancestry)
     learner.train(inputs, answers, earlier, recipe.epochs(len(earlier)), 1, stage(progress, 0, 0.95))
     first, reminders = learner.network(), rng.choice(earlier, 3 * len(later))
     learner.train(inputs, answers, np.append(later, reminders), 2, 0.5, stage(progress, 0.95, 1))
@@ -101,9 +111,32 @@ class _Weights:
         kernels.descend(self.values, self._squares, positions, gradients, self._learning_rate * rate_scale)
 
 
+class _InheritedWeights(_Weights):
+    """Each row is the sum of its own weights and its ancestors', so what one code learns moves its relatives too."""
+
+    def __init__(self, values: Floats, learning_rate: float, ancestry: Sparse, ancestor_rate: float) -> None:
+        super().__init__(values, learning_rate)
+        self._ancestry = ancestry[:, np.unique(ancestry.indices)]
+        steps = np.zeros((self._ancestry.shape[1], self.values.shape[1]))
+        self._steps = _Weights(steps, learning_rate * ancestor_rate)
+
+    def descend(self, gradients: Floats, rate_scale: float, rows: Bools | None = None) -> None:
+        super().descend(gradients, rate_scale, rows)
+        below = self._ancestry if rows is None else self._ancestry[rows]
+        self._steps.values[:] = 0
+        self._steps.descend(below.T @ gradients, rate_scale)
+        self.values += self._ancestry @ self._steps.values
+
+
 class _Learner:
     def __init__(
-        self, layout: Layout, features: int, answers: Sparse, recipe: Hyperparameters, rng: np.random.Generator
+        self,
+        layout: Layout,
+        features: int,
+        answers: Sparse,
+        recipe: Hyperparameters,
+        rng: np.random.Generator,
+        ancestry: Sparse | None,
     ) -> None:
         self.layout, self.recipe, self.rng = layout, recipe, rng
         counts = answers.sum(axis=0)
@@ -112,12 +145,17 @@ class _Learner:
         self.term_weights = self._input_weights(features, spread=0.01)
         self.term_squares = np.full((features, 2), _UNTOUCHED)
         answer_weights = self._input_weights(layout.width, spread=0.1) * self.seen[:, None]
-        self.answer_weights = _Weights(answer_weights, recipe.answer_rate)
+        self.answer_weights = self._by_value(answer_weights, recipe.answer_rate, ancestry)
         self.hidden_bias = _Weights(np.zeros(recipe.hidden), recipe.output_rate)
         output_weights = rng.normal(0, 0.05, (layout.width, recipe.hidden)) * self.seen[:, None]
-        self.output_weights = _Weights(output_weights, recipe.output_rate)
+        self.output_weights = self._by_value(output_weights, recipe.output_rate, ancestry)
         self.output_bias = _Weights(self._prior_scores(counts, answers), recipe.output_rate)
         self.trust = _Weights(np.full(len(layout), 2), recipe.mention_rate)
+
+    def _by_value(self, values: Floats, learning_rate: float, ancestry: Sparse | None) -> _Weights:
+        if ancestry is None:
+            return _Weights(values, learning_rate)
+        return _InheritedWeights(values, learning_rate, ancestry, self.recipe.ancestor_rate)
 
     def _input_weights(self, rows: int, spread: float) -> Floats:
         hidden = self.recipe.hidden

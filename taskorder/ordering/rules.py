@@ -44,7 +44,8 @@ def broken_by(form: Form, order: Sequence[int]) -> list[Rule]:
 
 def mended(form: Form, order: Sequence[int]) -> list[int]:
     """The nearest order that has every choice field and obeys the rules. Both hold field ids."""
-    complete = dict.fromkeys([*order, *(field.id for field in form.choice_fields)])
+    listed = dict.fromkeys(field.id for field in form.choice_fields)
+    complete = dict.fromkeys(each for each in (*order, *listed) if each in listed)
     return to_ids(form, constraints_of(form).nearest(to_positions(form, list(complete))))
 
 

@@ -38,9 +38,9 @@ class Walk:
         self._ranks = np.argsort(order)
         self._delays = _delays(form, adaptation or Adaptation())
         self._before = _precedence(form, self._ranks) if self.varies else np.zeros((len(order), len(order)), bool)
-        typed = [each for each in form.fields if each.is_typed]
+        typed = [each for each in form.fields if each.is_typed and each.is_asked]
         self.opening = [each.id for each in typed if not each.asked_last]
-        self.choices = rules.to_ids(form, order)
+        self.choices = [each for each in rules.to_ids(form, order) if form.fields[each].is_asked]
         self.closing = [each.id for each in typed if each.asked_last]
 
     @property

@@ -96,7 +96,7 @@ def by_field(replay: Replay, metric: Metric) -> tuple[Floats, Floats]:
 
 
 def _weights(replay: Replay) -> Floats:
-    return np.array([field.weight for field in replay.suggester.form.choice_fields], float)
+    return np.array([field.effort_weight for field in replay.suggester.form.choice_fields], float)
 
 
 def _average_precision(replay: Replay) -> Floats:

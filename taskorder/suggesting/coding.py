@@ -85,7 +85,7 @@ def _walk(
     found: list[Proposals] = [{} for _ in rows]
     for field in (form.fields[field_id] for field_id in order):
         blanks = [at for at, row in enumerate(known) if row[field.id] is None]
-        if not blanks or not field.values:
+        if not blanks or not field.values or not field.is_asked:
             continue
         position = layout.position(field.id)
         situation = situation or suggester.situation(context, evidence, unlisted)

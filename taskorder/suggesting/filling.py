@@ -117,7 +117,7 @@ def sure_answers(
 def _guesses_in(suggester: Suggester, situation: Situation, first_row: int, threshold: float) -> Iterator[FilledCell]:
     is_open = ~suggester.layout.answered(situation.evidence)
     for position, field in enumerate(suggester.form.choice_fields):
-        if not field.values or not is_open[:, position].any():
+        if not field.values or not field.is_asked or not is_open[:, position].any():
             continue
         probabilities = suggester.probabilities(situation, position)
         values = probabilities[:, :-1]

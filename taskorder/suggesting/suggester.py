@@ -25,6 +25,7 @@ from taskorder.suggesting.unused import UnusedValues
 
 _F1_CANDIDATES = 50
 _MOST_KEPT = 512
+_SHAPE = ("field_ids", "sizes")
 _Kept = TypeVar("_Kept")
 
 
@@ -78,12 +79,14 @@ class Suggester:
         self._fields = form.choice_fields
         self._kept: dict[Hashable, Any] = {}
         self._trained = {int(field_id): position for position, field_id in enumerate(model.layout.field_ids)}
-        unchanged = np.array_equal(self.layout.sizes, model.layout.sizes) and not any(f.merged for f in self._fields)
+        is_alike = all(np.array_equal(getattr(self.layout, part), getattr(model.layout, part)) for part in _SHAPE)
+        unchanged = is_alike and not any(field.merged for field in self._fields)
         self._from_model = None if unchanged else self._column_map()
         self._seen: Bools = model.seen if self._from_model is None else model.seen @ self._from_model > 0
         # Without an encoder, names are worth their noise only while there is little else to go by.
         by_name = model.meaning or (model.novelty and model.novelty.records < FEWEST_TO_HOLD_OUT_FROM)
-        self._unused = UnusedValues(form, model, self._seen) if by_name else None
+        has_codes = model.novelty and any(field.code_list for field in self._fields)
+        self._unused = UnusedValues(form, model, self._seen) if by_name or has_codes else None
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_kept": {}}  # readings cannot be sent to another process
@@ -162,10 +165,11 @@ class Suggester:
         probabilities = situation.predictions(trained)
         novelty = self.model.novelty
         if novelty:
-            probabilities = novelty.beside_new(probabilities, situation.is_new, self.model.layout, trained)
+            is_new = situation.is_new @ (self.layout.field_ids[:, None] == self.model.layout.field_ids)
+            probabilities = novelty.beside_new(probabilities, is_new, self.model.layout, trained)
         if self._from_model is not None:
             probabilities = np.minimum(probabilities @ self._carried[trained], 1)
-        if target.retired or target.parent is not None:
+        if target.retired or target.lowest_only or target.parent is not None:
             room = (1 - probabilities.sum(axis=1, keepdims=True)).clip(0) if novelty else 0
             probabilities[:, :-1] *= self.on_offer(situation.evidence, field)
             if self.layout.single[field]:
@@ -213,7 +217,7 @@ class Suggester:
         """(records, values): those that are not retired, and fit the answer to the field's parent."""
         target = self._fields[field]
         offered = np.ones((evidence.shape[0], len(target.values)), bool)
-        offered[:, [*target.retired, *target.merged]] = False
+        offered[:, list(target.withheld)] = False
         if target.parent is not None:
             chosen = evidence[:, self.layout.block(self.layout.position(target.parent))]
             pairs = np.array([(parent, own) for own in target.under for parent in target.under[own]], int).reshape(
@@ -269,12 +273,15 @@ class Suggester:
         return OnlineLayer(self.layout, self._seen, lessons) if lessons else None
 
     @cached_property
-    def _carried(self) -> list[Sparse]:
-        """For each of the model's fields, its block of `_from_model`."""
+    def _carried(self) -> dict[int, Sparse]:
+        """For each of the model's fields that is still a list in use, its block of `_from_model`."""
         assert self._from_model is not None
         trained = self.model.layout
-        blocks = (self.layout.block(self.layout.position(field_id)) for field_id in trained.field_ids)
-        return [self._from_model[trained.block(field), block] for field, block in enumerate(blocks)]
+        return {
+            position: self._from_model[trained.block(position), self.layout.block(field)]
+            for field, target in enumerate(self._fields)
+            if (position := self._trained.get(target.id)) is not None
+        }
 
     @cached_property
     def _cutoffs(self) -> Floats | None:
@@ -289,10 +296,16 @@ class Suggester:
 
     def _column_map(self, merge: bool = True) -> Sparse:
         """(the model's columns, the form's columns)"""
-        trained, columns = self.model.layout, []
-        for field_id, size in zip(trained.field_ids, trained.sizes, strict=True):
-            block, merged = self.layout.block(self.layout.position(field_id)), self.form.fields[field_id].merged
-            ids = [merged.get(value_id, value_id) for value_id in range(size)] if merge and merged else range(size)
-            columns.append(np.append(block.start + np.array(ids, int), block.stop - 1))
-        entries = np.ones(trained.width, np.float32), np.concatenate(columns), np.arange(trained.width + 1)
+        trained = self.model.layout
+        columns = np.full(trained.width, -1)
+        for field, target in enumerate(self._fields):
+            if (position := self._trained.get(target.id)) is None:
+                continue
+            ids = np.arange(trained.sizes[position])
+            if merge and target.merged:
+                ids = np.array([target.merged.get(value_id, value_id) for value_id in ids.tolist()], int)
+            block = self.layout.block(field)
+            columns[trained.block(position)] = np.append(block.start + ids, block.stop - 1)
+        rows = np.flatnonzero(columns >= 0)
+        entries = np.ones(len(rows), np.float32), (rows, columns[rows])
         return csr_array(entries, shape=(trained.width, self.layout.width))

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from taskorder.forms.clues import clue_fields
-from taskorder.forms.form import Form
-from taskorder.forms.records import Cell, Opening, opening_of_row
+from taskorder.forms.form import Form, Presence
+from taskorder.forms.records import Cell, Opening, as_current, opening_of_row
 from taskorder.runtime.arrays import Floats, Ints
 from taskorder.suggesting.experience import Experience
 from taskorder.suggesting.habits import text_key
@@ -85,9 +85,11 @@ def _trimmed(form: Form, observation: Observation) -> Observation:
 def _resolved(form: Form, cells: Sequence[Cell]) -> list[Cell]:
     """A cell for each field that the form has now, with merged values replaced."""
     row = [*cells, *[None] * (len(form.fields) - len(cells))]
-    for field in form.choice_fields:
-        if isinstance(cell := row[field.id], tuple):
-            row[field.id] = tuple(dict.fromkeys(field.merged.get(each, each) for each in cell))
+    for field in form.fields:
+        cell = None if field.presence is Presence.RETIRED else as_current(field, row[field.id])
+        if isinstance(cell, tuple):
+            cell = tuple(dict.fromkeys(field.merged.get(each, each) for each in cell))
+        row[field.id] = cell
     return row
 
 

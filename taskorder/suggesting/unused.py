@@ -4,21 +4,29 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array, diags_array
+from scipy.special import softmax
 
 from taskorder.forms.form import Form
 from taskorder.forms.records import Opening
+from taskorder.models.ancestry import ancestry_of
 from taskorder.models.layout import Layout
 from taskorder.models.model import Model
 from taskorder.models.text import encoder
 from taskorder.models.text.mentions import Mentions
 from taskorder.models.text.words import Words
-from taskorder.runtime.arrays import Bools, Floats, Ints
+from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse
 
 _MENTIONED = 3.0
 """What it adds to a value's log odds that the text has its whole name."""
 _MEANT = 12.0
 """The same for a cosine of 1 between their meanings."""
 _DOUBT = 1.0
+_CODE_FIT = 1.5
+"""An official label says more than a value's name, so its fit counts so many times."""
+_KINSHIP = 0.7
+"""The power of the chance that a code gets from its relatives."""
+_WITHOUT_KIN = 0.02
 _OTHER_OUTCOMES = 2
 """Besides the unused values on the list, an answer can be "none" or a value that is not on it yet."""
 
@@ -53,7 +61,11 @@ class UnusedValues:
         values = self._columns[own] - self._layout.edges[field]
         if not len(values):
             return probabilities
-        odds = np.exp(fits[:, own]) / (len(values) + _OTHER_OUTCOMES)
+        if self._form.choice_fields[field].code_list:
+            odds = len(values) * self._shares_of_codes(probabilities, fits[:, own], field)
+        else:
+            odds = np.exp(fits[:, own])
+        odds /= len(values) + _OTHER_OUTCOMES
         added = probabilities.copy()
         if not self._layout.single[field]:
             odds *= self._rate(field)
@@ -64,10 +76,33 @@ class UnusedValues:
         unlisted = room * _OTHER_OUTCOMES / (len(values) + _OTHER_OUTCOMES)
         return np.asarray(added / (added.sum(axis=1, keepdims=True) + unlisted))
 
+    def _shares_of_codes(self, probabilities: Floats, fits: Floats, field: int) -> Floats:
+        """Share a new answer among the unused codes, by how well each label fits and how likely its relatives are."""
+        scores = _CODE_FIT * fits
+        if (relatives := self._relatives[field]) is not None:
+            up, down = relatives
+            scores += _KINSHIP * np.log(probabilities @ up @ down + _WITHOUT_KIN / fits.shape[1])
+        return np.asarray(softmax(scores, axis=1))
+
     def _rate(self, field: int) -> float:
         trained = self._trained.get(int(self._layout.field_ids[field]))
         novelty = self._model.novelty
         return 1.0 if trained is None or novelty is None else float(novelty.rates[trained])
+
+    @cached_property
+    def _relatives(self) -> list[tuple[Sparse, Sparse] | None]:
+        """For each field with levels, a matrix that sums chances by heading and one that shares them out below."""
+        ancestry = ancestry_of(self._form)
+        found: list[tuple[Sparse, Sparse] | None] = []
+        for field in range(len(self._layout)):
+            block = self._layout.block(field)
+            if ancestry is None or not ancestry[block].nnz:
+                found.append(None)
+                continue
+            up = ancestry[block][:, np.unique(ancestry[block].indices)]
+            unused = self._columns[slice(*self._edges[field : field + 2])] - block.start
+            found.append((up, csr_array(diags_array(1 / up.sum(axis=0)) @ up[unused].T)))
+        return found
 
     @cached_property
     def _mentions(self) -> Mentions:
@@ -90,5 +125,7 @@ class UnusedValues:
         later = encoder.encode(reader.encoder, [encoder.description(field, at) for at in value_ids if at >= listed])
         if trained is None or not listed:
             return np.asarray(later - later.sum(axis=0) / max(len(later), 1))
-        known = reader.names[self._model.layout.edges[trained] + value_ids[value_ids < listed]]
+        condensing = self._model.condensing
+        names = reader.names if condensing is None or condensing.names is None else condensing.names
+        known = names[self._model.layout.edges[trained] + value_ids[value_ids < listed]]
         return np.vstack([known, later - reader.name_centres[trained]])

@@ -23,7 +23,9 @@ def read_with_table(form: Form, content: bytes, file_name: str, options: ReadOpt
     """The table has the same columns, as they are written."""
     kinds = {field.name: field.kind for field in form.fields}
     values = {
-        field.name: frozenset(map(value_key, (*field.values, *field.former_names))) for field in form.choice_fields
+        field.name: frozenset(map(value_key, (*field.values, *field.former_names)))
+        for field in form.fields
+        if field.is_choice
     }
 
     def read_as(names: dict[str, str]) -> tuple[Records, Table]:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from taskorder.errors import InputError, not_found
 from taskorder.forms import editions, edits
 from taskorder.forms.code_list import Code, Edition
-from taskorder.forms.form import Field, Form, Kind, Need
+from taskorder.forms.form import Field, Form, Kind, Need, Presence
 from taskorder.forms.records import Records, renumbered
 from taskorder.forms.settings import Place, Rule, Settings
 from taskorder.ordering import rules
@@ -20,7 +20,18 @@ from taskorder.tables.formats.decoding import decode
 from taskorder.tables.options import ReadOptions
 
 FORMAT = 2
-_AS_THEY_ARE = {"label", "help", "need", "closed", "carry_over", "weight", "asked_last", "date_format", "lowest_only"}
+_AS_THEY_ARE = {
+    "label",
+    "help",
+    "need",
+    "closed",
+    "carry_over",
+    "weight",
+    "asked_last",
+    "date_format",
+    "lowest_only",
+    "presence",
+}
 # A file that uses no more than these keeps format 1, which older releases can read.
 _FIRST_SETTINGS = {"model", "ticking", "addition_cost", "deletion_cost", "adaptive", "unaided_share", "retrain_after"}
 _FIRST_FIELD_KEYS = {"name", "kind", "label", "help", "need", "closed", "carry_over", "weight", "asked_last"}
@@ -59,6 +70,7 @@ class _Field(BaseModel, extra="forbid"):
     under: dict[str, list[str]] = {}
     renamed: dict[str, str] = {}
     lowest_only: bool = False
+    presence: Presence = Presence.ASKED
     code_list: _CodeList | None = None
 
 
@@ -129,7 +141,7 @@ class SettingsFile(BaseModel, extra="forbid"):
         form = self.applied_to(records.form)
         added = Records.from_rows(form, [()] * len(records)).columns[len(records.columns) :]
         columns = tuple(
-            renumbered(column, field.merged)
+            renumbered(column, field.merged if field.is_choice else {})
             for field, column in zip(form.fields, (*records.columns, *added), strict=True)
         )
         return Records(form, columns, records.notes)

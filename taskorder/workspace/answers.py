@@ -6,7 +6,7 @@ from dataclasses import replace
 from taskorder.errors import InputError, quoted
 from taskorder.forms import edits, limits
 from taskorder.forms.form import Field, Form, Kind, Need
-from taskorder.forms.records import Answer, Cell, as_answer
+from taskorder.forms.records import Answer, Cell
 from taskorder.forms.validation import check_typed
 from taskorder.store.drafts import Chosen
 
@@ -18,16 +18,20 @@ def as_chosen(field: Field, answer: Answer) -> Chosen:
 
 
 def from_chosen(field: Field, chosen: Chosen) -> Answer:
-    if isinstance(chosen, list):
-        return field.spell(field.values[item] if isinstance(item, int) else item for item in chosen)
-    return chosen
+    """The field may have changed between a list and typed since the answer was given."""
+    if chosen is None or (isinstance(chosen, str) and not field.is_choice):
+        return chosen
+    items = [chosen] if isinstance(chosen, str) else chosen
+    values = (field.values[item] if isinstance(item, int) else item for item in items)
+    # A draft or an earlier version may have several values where the field has since come to take one.
+    spelled = list(dict.fromkeys(value for each in values for value in field.spell([each])))
+    return spelled if field.is_choice else "|".join(spelled)
 
 
 def from_cells(form: Form, cells: Collection[Cell]) -> dict[int, Answer]:
     """By field id. A field that is younger than the record is not answered."""
-    stored = dict(enumerate(cells))
-    answers = {field.id: as_answer(field, stored.get(field.id)) for field in form.fields}
-    return {at: form.fields[at].spell(each) if isinstance(each, list) else each for at, each in answers.items()}
+    stored: dict[int, Chosen] = {at: list(cell) if isinstance(cell, tuple) else cell for at, cell in enumerate(cells)}
+    return {field.id: from_chosen(field, stored.get(field.id)) for field in form.fields}
 
 
 def as_cells(form: Form, answers: Mapping[int, Answer]) -> tuple[Form, tuple[Cell, ...]]:
@@ -67,7 +71,7 @@ def problems(form: Form, answers: Mapping[int, Answer], stored: Mapping[int, Ans
 
 def strays(form: Form, field: Field, answers: Mapping[int, Answer]) -> list[str]:
     """List the values of a dependent list's answer that belong under another answer to its parent."""
-    parents = _parent_ids(form, field, answers)
+    parents = parent_ids(form, field, answers)
     answer = answers.get(field.id)
     if parents is None or not isinstance(answer, list):
         return []
@@ -75,23 +79,41 @@ def strays(form: Form, field: Field, answers: Mapping[int, Answer]) -> list[str]
     return [label for label, each in ids.items() if each is not None and not field.fits(each, parents)]
 
 
-def _parent_ids(form: Form, field: Field, answers: Mapping[int, Answer]) -> list[int] | None:
+def parent_ids(form: Form, field: Field, answers: Mapping[int, Answer]) -> list[int] | None:
+    """Return the listed values of the answer to a field's parent. None where that narrows nothing."""
     if field.parent is None or not isinstance(above := answers.get(field.parent), list):
         return None
-    return [each for label in above if (each := form.fields[field.parent].value_id(label)) is not None]
+    listed = [each for label in above if (each := form.fields[field.parent].value_id(label)) is not None]
+    return listed if listed or not above else None
+
+
+def need_of(form: Form, field: Field, answers: Mapping[int, Answer]) -> Need:
+    """A field that nobody is asked, or that has no value under its parent's answer, cannot be required."""
+    if field.need is Need.OPTIONAL or not field.is_asked:
+        return Need.OPTIONAL
+    parents = parent_ids(form, field, answers)
+    return Need.OPTIONAL if parents is not None and field.has_nothing_under(parents) else field.need
+
+
+def note_on_stray(form: Form, field: Field, value_id: int) -> str:
+    assert field.parent is not None
+    parent = form.fields[field.parent]
+    above = sorted(field.under[value_id] - parent.merged.keys())
+    return (
+        f"“{field.caption(value_id)}” goes with another “{parent.title}”: {', '.join(map(parent.caption, above[:3]))}."
+    )
 
 
 def _check(form: Form, field: Field, answer: Answer, others: Mapping[int, Answer]) -> None:
-    parents = _parent_ids(form, field, others)
-    if not answer and parents is not None and field.has_nothing_under(parents):
-        return
-    if field.need is Need.REQUIRED and not (answer.strip() if isinstance(answer, str) else answer):
+    need = need_of(form, field, others)
+    if need is Need.REQUIRED and not (answer.strip() if isinstance(answer, str) else answer):
         raise InputError(f'"{field.title}" is required. Give it a value.')
-    if field.need is Need.REQUIRED_IF_APPLICABLE and answer is None:
+    if need is Need.REQUIRED_IF_APPLICABLE and answer is None:
         raise InputError(f'"{field.title}" is required. Give it a value, or say that it does not apply.')
     if not isinstance(answer, list):
         check_typed(field, answer or "")
         return
+    field.spell(answer)
     ids = {label: field.value_id(label) for label in answer}
     if gone := [label for label in answer if ids[label] in field.retired]:
         raise InputError(f'{quoted(field.captions(gone))} is retired from "{field.title}". Pick another value.')

@@ -79,9 +79,11 @@ class Draft:
 
     @property
     def order(self) -> list[int]:
-        """The one that it began with, and then any field that was added since."""
+        """The one that it began with, with any change to the form's lists since."""
         order = self.row.field_order
-        return order if len(order) == len(self.form.choice_fields) else rules.mended(self.form, order)
+        return (
+            order if set(order) == {field.id for field in self.form.choice_fields} else rules.mended(self.form, order)
+        )
 
     @property
     def changed(self) -> dict[int, Answer]:

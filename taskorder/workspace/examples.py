@@ -40,7 +40,11 @@ def load_example(workspace: Workspace, key: drafts.Key) -> None:
         example = stored_records.next_example(transaction, form.id)
         if example is None:
             raise InputError("This form has no example left to try. Type a record of your own.")
-        texts = {field.id: cell for field, cell in zip(form.form.fields, example.cells, strict=False) if field.is_typed}
+        texts = {
+            field.id: cell
+            for field, cell in zip(form.form.fields, example.cells, strict=False)
+            if field.is_typed and isinstance(cell, str)
+        }
         given = {field_id: cell for field_id, cell in texts.items() if isinstance(cell, str)}
         stored_drafts.begin_with(transaction, replace(row, example_id=example.id, unaided=False), given)
 

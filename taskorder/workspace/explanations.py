@@ -8,7 +8,7 @@ from taskorder.assistant import suggester_of
 from taskorder.entry import Entry, as_evidence, opening_of
 from taskorder.forms.edits import id_of
 from taskorder.forms.form import Field
-from taskorder.forms.records import Answer, Cell, Opening, as_answer
+from taskorder.forms.records import Answer, Cell, Opening
 from taskorder.models.text.features import TextFeatures
 from taskorder.models.text.similarity import SimilarityIndex
 from taskorder.suggesting.explaining import telling_fields, telling_words
@@ -53,12 +53,15 @@ def doubts(draft: Draft, entry: Entry) -> dict[int, str]:
     for field in draft.form.choice_fields:
         if (answer := draft.answers.get(field.id)) is None:
             continue
+        first = entry.suggest(field.name, k=len(answer) + 1).suggestions
+        if not any(each.probability > _LIKELY and each.value not in answer for each in first):
+            continue  # which spares ranking the whole of a long list
         chances = {each.value: each.probability for each in entry.suggest(field.name, k=None).suggestions}
         rival = next((label for label in chances if label not in answer), None)
         # A value that the model never saw has the probability 0, which says nothing against it.
         given = min((chances.get(label) or 1 for label in answer), default=1 - max(chances.values(), default=0))
         if rival is not None and given < _UNLIKELY and chances[rival] > _LIKELY:
-            found[field.id] = rival
+            [found[field.id]] = field.captions([rival])
     return found
 
 
@@ -68,6 +71,10 @@ def _question(
     suggester = suggester_of(walking.assistant_of(workspace, draft))
     cells: list[Cell] = [as_evidence(each, draft.answers.get(each.id)) for each in draft.form.choice_fields]
     return suggester, _opening(draft), cells, suggester.layout.position(field.id), id_of(field, label)
+
+
+def _captions(field: Field, cell: Cell) -> Answer:
+    return list(map(field.caption, cell)) if isinstance(cell, tuple) else cell
 
 
 def _opening(draft: Draft) -> Opening:
@@ -83,7 +90,7 @@ def _similar(workspace: Workspace, draft: Draft, field: Field, text: str) -> lis
     nearest = [ids[rows[at]] for at in np.argsort(-similarities, kind="stable") if similarities[at] > 0]
     page = records.with_ids(workspace, draft.stored.id, nearest)
     return [
-        Precedent(row.id, own[:400], as_answer(page.records.form.fields[field.id], cell))
+        Precedent(row.id, own[:400], _captions(page.records.form.fields[field.id], cell))
         for row, own, cell in zip(page.rows, page.records.texts(), page.records.columns[field.id], strict=True)
         if not row.deleted and row.id != draft.row.record_id
     ][:3]

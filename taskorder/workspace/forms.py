@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
 from taskorder.errors import InputError, not_found
 from taskorder.forms import edits
 from taskorder.forms.form import Field, Form, Kind
-from taskorder.forms.records import Records
+from taskorder.forms.records import Cell, Records
 from taskorder.ordering import rules
 from taskorder.runtime import plain
 from taskorder.store import forms as stored
@@ -17,9 +18,12 @@ from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
 from taskorder.store.forms import FormRow
 from taskorder.store.forms import Source as Source
+from taskorder.store.schema import now
 from taskorder.store.searching import Selection
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import Workspace, demos, staging
+
+_LONGEST_WRITE = timedelta(minutes=1)
 
 
 class NameTakenError(InputError):
@@ -120,14 +124,7 @@ def edit(
     """Apply a change to the form as it is now, so that it undoes nobody else's. The order bends to new rules."""
     with workspace.writing() as transaction:
         old = load(workspace, transaction, form_id)
-        _check(form := change(old.form))
-        if form.name != old.form.name:
-            _check_name_is_free(transaction, form.name, may_be_demo=False)
-        stored.save(transaction, form_id, old.form, form)
-        if order is not None:
-            stored.change(transaction, form_id, field_order=rules.mended(form, order), proposed_order=None)
-        elif old.row.field_order:
-            stored.change(transaction, form_id, field_order=rules.mended(form, old.order))
+        _replace(transaction, old, change(old.form), order)
 
 
 def edit_field(workspace: Workspace, form_id: int, field_id: int, change: Callable[[Field], Field]) -> None:
@@ -135,13 +132,25 @@ def edit_field(workspace: Workspace, form_id: int, field_id: int, change: Callab
 
 
 def set_kind(workspace: Workspace, form_id: int, field_id: int, kind: Kind) -> None:
-    """A field that becomes a date takes its format from its stored cells, which are read before the write begins."""
+    """Change a field's kind, if its stored cells allow it. Only the latest of them are read under the lock."""
+
+    def cells_in(transaction: Transaction, form: Form, since: datetime | None) -> set[Cell]:
+        selections = (Selection(deleted=deleted, since=since) for deleted in (False, True))
+        rows = (row for each in selections for row in stored_records.all_cells(transaction, form_id, form, each)[1])
+        return {row[field_id] for row in rows if field_id < len(row)}
+
+    began = now() - _LONGEST_WRITE
     with workspace.reading() as transaction:
-        form = load(workspace, transaction, form_id).form
-        needs_format = kind is Kind.DATE and not form.fields[field_id].date_format
-        rows = stored_records.all_cells(transaction, form_id, form, Selection())[1] if needs_format else []
-    cells = {row[field_id] for row in rows if field_id < len(row)}
-    edit_field(workspace, form_id, field_id, lambda field: edits.with_kind(field, kind, cells))
+        seen = load(workspace, transaction, form_id).form
+        if seen.fields[field_id].kind is kind:
+            return
+        files = stored.sources_of(transaction, form_id)
+        cells = cells_in(transaction, seen, None)
+    with workspace.writing() as transaction:
+        old = load(workspace, transaction, form_id)
+        has_new_file = len(stored.sources_of(transaction, form_id)) != len(files)
+        cells |= cells_in(transaction, old.form, None if has_new_file else began)
+        _replace(transaction, old, old.form.with_field(edits.with_kind(old.form.fields[field_id], kind, cells)), None)
 
 
 def edit_settings(workspace: Workspace, form_id: int, **changes: object) -> None:
@@ -169,6 +178,17 @@ def delete(workspace: Workspace, form_id: int) -> None:
         imports.abandon(transaction, form_id=form_id)
         stored.hide(transaction, form_id)
     staging.sweep(workspace)
+
+
+def _replace(transaction: Transaction, old: StoredForm, form: Form, order: Sequence[int] | None) -> None:
+    _check(form)
+    if form.name != old.form.name:
+        _check_name_is_free(transaction, form.name, may_be_demo=False)
+    stored.save(transaction, old.id, old.form, form)
+    if order is not None:
+        stored.change(transaction, old.id, field_order=rules.mended(form, order), proposed_order=None)
+    elif old.row.field_order:
+        stored.change(transaction, old.id, field_order=rules.mended(form, old.order))
 
 
 def _with_form(workspace: Workspace, transaction: Transaction, row: FormRow) -> StoredForm:

@@ -1,30 +1,94 @@
 """All the values that a field offers. A page fetches a long list once, and not with every step."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from taskorder.forms.form import Field, value_key
+from taskorder.forms.form import Field, Form, value_key
 from taskorder.forms.records import Answer
 from taskorder.forms.value_search import rows_are_numbered, search_key
-from taskorder.workspace import Workspace, models
+from taskorder.workspace import Workspace, answers
 from taskorder.workspace.forms import StoredForm
+
+
+class ListedCode(NamedTuple):
+    code: str
+    label: str
+    words: str
+    """The search key of its label and its other names."""
+    definition: str
+    parent: int
+    """A position in the listing, or -1 at the top."""
+    is_offered: bool
+
+
+class Elsewhere(NamedTuple):
+    """A name that the field knows but does not offer here. A page must not take it for a new value."""
+
+    key: str
+    note: str
+    value: str | None
+    """What a person who types it can still pick."""
+    fits: bool
 
 
 @dataclass(frozen=True)
 class Listing:
     search_keys: dict[str, str]
-    """By label, in alphabetical order."""
+    """By value, in alphabetical order."""
+    codes: list[ListedCode]
+    """For a field with a code list: its values and the headings above them, in the list's order."""
+    elsewhere: list[Elsewhere]
     numbered: bool
     digest: str
-    """It changes with the labels."""
+    """It changes with the rest."""
 
 
 def of_field(workspace: Workspace, form: StoredForm, field: Field, parent_answer: Answer) -> Listing:
-    def make() -> Listing:
-        known = {} if field.parent is None else {form.form.fields[field.parent].name: parent_answer}
-        step = models.current(workspace, form).start(known).suggest(field.name, k=None)
-        labels = sorted((each.value for each in step.suggestions), key=value_key)
-        digest = hashlib.sha256(ascii(labels).encode()).hexdigest()[:16]
-        return Listing({label: search_key(label) for label in labels}, rows_are_numbered(labels, field.kind), digest)
+    parents = answers.parent_ids(form.form, field, {} if field.parent is None else {field.parent: parent_answer})
 
-    return workspace.cache.get((Listing, form.id, form.row.revision, field.id, repr(parent_answer)), make)
+    def make() -> Listing:
+        offered = {each for each in field.on_offer if parents is None or field.fits(each, parents)}
+        values = sorted((field.values[each] for each in offered), key=value_key)
+        codes = _codes(field, offered) if field.code_list else []
+        elsewhere = _elsewhere(form.form, field, offered)
+        digest = hashlib.sha256(ascii([values, codes, elsewhere]).encode()).hexdigest()[:16]
+        search_keys = {value: search_key(value) for value in values}
+        return Listing(search_keys, codes, elsewhere, rows_are_numbered(values, field.kind), digest)
+
+    return workspace.form_cache.get((Listing, form.id, field.id, repr(parents)), make, form.row.revision)
+
+
+def _codes(field: Field, offered: set[int]) -> list[ListedCode]:
+    described = field.code_list
+    shown = offered.union(*map(described.ancestors, offered))
+    ordered = [each for each in dict.fromkeys([*described.listed, *sorted(shown)]) if each in shown]
+    positions = {value_id: position for position, value_id in enumerate(ordered)}
+    return [
+        ListedCode(
+            field.values[each],
+            label := described.labels.get(each, ""),
+            search_key(" ".join([label or field.values[each], *described.other_names.get(each, ())])),
+            described.definitions.get(each, ""),
+            positions.get(described.parents.get(each, -1), -1),
+            each in offered,
+        )
+        for each in ordered
+    ]
+
+
+def _elsewhere(form: Form, field: Field, offered: Collection[int]) -> list[Elsewhere]:
+    names = {name: value_id for value_id, name in enumerate(field.values) if value_id not in offered}
+    found = []
+    for name, own in (field.former_names | names).items():
+        value_id = field.merged.get(own, own)
+        key = value_key(name)
+        if value_id in offered:
+            found.append(Elsewhere(key, f"“{name}” is now “{field.caption(value_id)}”.", field.values[value_id], True))
+        elif value_id in field.retired:
+            found.append(Elsewhere(key, f"“{field.caption(value_id)}” is retired.", None, False))
+        elif value_id not in field.withheld:
+            pickable = None if field.closed else field.values[value_id]
+            found.append(Elsewhere(key, answers.note_on_stray(form, field, value_id), pickable, False))
+    return found

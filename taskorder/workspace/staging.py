@@ -67,6 +67,8 @@ def publish(transaction: Transaction, reservation: Reservation, source: Source |
 
 def carried_over(seen: Form, planned: Form, current: Form) -> tuple[Form, Moves]:
     """The current form with all that an import added to the form that it saw, and the values whose ids then differ."""
+    if any(old.kind is not new.kind for old, new in zip(seen.fields, current.fields, strict=False)):
+        raise OvertakenError
     grown = current
     if new_fields := planned.fields[len(seen.fields) :]:
         taken = {field.name for field in current.fields}
@@ -74,7 +76,7 @@ def carried_over(seen: Form, planned: Form, current: Form) -> tuple[Form, Moves]
             raise OvertakenError
         grown = replace(current, fields=(*current.fields, *new_fields))
     moves: Moves = {}
-    for field in seen.choice_fields:
+    for field in (each for each in seen.fields if each.is_choice):
         added = planned.fields[field.id].values[len(field.values) :]
         listed = edits.with_values(current.fields[field.id], added)
         if listed.closed:

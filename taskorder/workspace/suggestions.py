@@ -17,7 +17,8 @@ def fresh(assistant: Assistant, field: Field, listed: Container[str]) -> list[st
     """The newest values that the model has never seen. They would rank last, so the page lists them besides."""
     trained = suggester_of(assistant).model.layout
     known = int(trained.sizes[trained.field_ids == field.id].sum())
-    return [label for label in field.values[known:] if label in listed][::-1][:_MOST_FRESH]
+    added = (field.values[each] for each in range(known, len(field.values)) if each not in field.code_list.labels)
+    return [label for label in added if label in listed][::-1][:_MOST_FRESH]
 
 
 def carried(workspace: Workspace, draft: Draft) -> dict[int, Answer]:

@@ -24,7 +24,7 @@ def test_a_long_list_is_sent_once_and_not_with_every_step(client, workspace):
     reply = client.post(f"/ui/drafts/{'c' * 32}?form={REPAIRS}", json={"show": PART})
     assert len(reply.content) < 10_000
     listed = client.post(f"/ui/values?form={REPAIRS}", json={"field": PART, "answer": None}).json()
-    assert set(labels) < {label for label, _ in listed}
+    assert set(labels) < {label for label, _ in listed["values"]}
 
 
 def test_the_screen_that_is_prepared_is_the_one_that_follows(client):

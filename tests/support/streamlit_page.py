@@ -35,4 +35,4 @@ def choose(page, label, option):
 
 
 def upload(page, file):
-    idle(page).locator("input[type=file]").set_input_files(file)
+    idle(page).locator("input[type=file]").first.set_input_files(file)

@@ -1,5 +1,7 @@
 """A code list in a stored form, through its editions."""
 
+from dataclasses import replace
+
 import pytest
 
 from taskorder import TaskorderError
@@ -8,7 +10,7 @@ from taskorder.forms.form import Form
 from taskorder.tables import code_lists
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.settings_file import SettingsFile, dump
-from taskorder.workspace import forms, importing, lists, records
+from taskorder.workspace import forms, importing, listings, lists, models, records, saving
 from taskorder.workspace.importing import File
 from tests.support.samples import BODY_PARTS, INJURIES
 
@@ -85,3 +87,21 @@ def test_a_list_travels_in_a_settings_file_of_format_2(workspace, form_id):
     settings = SettingsFile.parse(dump(stored.form, stored.order, ReadOptions()), "form.toml")
     assert settings.applied_to(stored.form) == stored.form
     assert (settings.format, editions.edition_of(settings.applied_to(Form("new", ())).fields[PART])) == (2, FIRST)
+
+
+def allow_only_the_lowest(workspace, form_id):
+    forms.edit_field(workspace, form_id, PART, lambda field: replace(field, lowest_only=True))
+    return forms.get(workspace, form_id)
+
+
+def test_only_the_lowest_level_is_suggested_where_a_lead_says_so(workspace, form_id):
+    step = models.current(workspace, allow_only_the_lowest(workspace, form_id)).start().suggest("part", k=None)
+    assert {each.value for each in step.suggestions} == {"11", "12", "511", "512", "52", "44"}
+
+
+def test_a_heading_stays_in_the_tree_but_cannot_be_saved(workspace, form_id):
+    stored = allow_only_the_lowest(workspace, form_id)
+    listed = listings.of_field(workspace, stored, stored.form.fields[PART], None).codes
+    assert [each.code for each in listed if not each.is_offered] == ["1", "5", "51"]
+    with pytest.raises(TaskorderError, match='"51 Leg" is a heading'):
+        saving.submit(workspace, form_id, {"part": "51"}, None, None)

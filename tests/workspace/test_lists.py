@@ -200,9 +200,13 @@ def test_bringing_back_a_parent_parts_what_its_merge_joined(workspace, merged_fi
     assert set(offered(workspace, "part", system="Valve")) == {"Stem", "Gasket"}
 
 
-def test_a_required_list_with_nothing_under_its_parent_lets_the_record_be_saved(workspace):
+def test_a_required_list_with_nothing_under_its_parent_is_not_asked_or_missed(workspace):
     lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
     change(workspace, PART, need=Need.REQUIRED, closed=True)
+    forms.edit_field(workspace, REPAIRS, SYSTEM, lambda field: edits.with_values(field, ["Boiler"]))
+    assert (
+        walking.as_entry(workspace, answer(workspace, "a", {SYSTEM: ["Boiler"], SYMPTOMS: [], CREW: []})).next() is None
+    )
     submit(workspace, system="Boiler")
     assert entered(workspace)[0]["part"] is None
 

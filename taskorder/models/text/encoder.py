@@ -35,8 +35,11 @@ class EncoderError(InputError):
 
 
 def description(field: Field, value_id: int) -> str:
-    """What the encoder reads of a value."""
-    return f"{field.title.replace('_', ' ')}: {field.values[value_id]}"
+    """What the encoder reads of a value: its label, its other names and its definition."""
+    described = field.code_list
+    names = ", ".join([field.label_of(value_id), *described.other_names.get(value_id, ())])
+    parts = filter(None, [names, described.definitions.get(value_id)])
+    return f"{field.title.replace('_', ' ')}: {'. '.join(parts)}"
 
 
 def full_name(name: str) -> str:

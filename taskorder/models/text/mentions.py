@@ -1,6 +1,7 @@
 """Finding a value's own name in the text, which is most of what can be known about a rare value."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -34,7 +35,8 @@ class Mentions:
 
     @classmethod
     def learn(cls, form: Form, sample: Words) -> "Mentions":
-        names = Words.of(label for field in form.choice_fields for label in (*field.values, ""))
+        labels = ((*map(field.label_of, range(len(field.values))), "") for field in form.choice_fields)
+        names = Words.of(chain.from_iterable(labels))
         known = list(dict.fromkeys(map(_stem_of, names.distinct)))
         used = _stems_in(sample, Terms(known, np.zeros(0)))
         stems = Terms(known, np.log((used.shape[0] + 4) / (texts_with(used) + 3), dtype=np.float32))

@@ -87,7 +87,8 @@ def _labels(field: Field, with_others: bool) -> list[tuple[int, str]]:
     keys = [value_key(value) for value in field.values]
     if with_others and set(keys) <= _TICKED | _UNTICKED:
         return [(value_id, field.name) for value_id, key in enumerate(keys) if key in _TICKED]
-    return list(enumerate(f"{field.name}: {value}" if with_others else value for value in field.values))
+    captions = map(field.caption, range(len(field.values)))
+    return list(enumerate(f"{field.name}: {caption}" if with_others else caption for caption in captions))
 
 
 def _inputs(records: Records, label_fields: Sequence[Field]) -> Sparse | Column:

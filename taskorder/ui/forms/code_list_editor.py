@@ -13,7 +13,7 @@ from taskorder.tables.code_lists import ListFile
 from taskorder.tables.columns.code_columns import ListColumns
 from taskorder.ui import frame, uploads
 from taskorder.ui.downloads import download
-from taskorder.workspace import lists
+from taskorder.workspace import learning, lists
 from taskorder.workspace.forms import StoredForm
 
 _PREVIEWED_ROWS = 200
@@ -42,6 +42,7 @@ def show(stored: StoredForm, field: Field) -> None:
     if st.button("Load the list", type="primary", disabled=not targets):
         ids = [target.id for target in targets]
         notes = lists.load_edition(frame.workspace(), stored.id, ids, edition, successors, closed)
+        learning.start(frame.workspace(), stored.id)  # so that the model reads the labels
         frame.done(f"{len(edition.codes):,} codes are loaded. No record was changed.", notes)
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from taskorder.forms import edits
-from taskorder.forms.form import Field, Form, Kind, Need
+from taskorder.forms.form import Field, Form, Kind, Need, Presence
 from taskorder.ui import frame
 from taskorder.ui.forms import form_words
 from taskorder.workspace import forms, lists
@@ -16,6 +16,12 @@ _NEEDS = {
     Need.OPTIONAL: "Optional",
     Need.REQUIRED: "Required",
     Need.REQUIRED_IF_APPLICABLE: "Required, or “not applicable”",
+}
+_PRESENCES = {
+    Presence.ASKED: "Asked",
+    Presence.CONTEXT: "Shown as context only",
+    Presence.HIDDEN: "Hidden",
+    Presence.RETIRED: "Retired",
 }
 
 
@@ -38,6 +44,7 @@ def _summary(form: Form, field: Field) -> dict[str, str]:
     parent = "" if field.parent is None else form.fields[field.parent].name
     marks = {_NEEDS[field.need].lower(): field.need is not Need.OPTIONAL, "closed list": field.closed}
     marks |= {"carried over": field.carry_over, "asked last": field.asked_last, f"depends on {parent}": bool(parent)}
+    marks |= {_PRESENCES[field.presence].lower(): field.presence is not Presence.ASKED}
     return {"Field": field.name, "Kind": form_words.KINDS[field.kind], "Settings": ", ".join(filter(marks.get, marks))}
 
 
@@ -61,14 +68,21 @@ def _proposals(stored: StoredForm) -> None:
 
 def _edit(stored: StoredForm, field: Field) -> None:
     others = {each.id: each.name for each in stored.form.choice_fields if each.id != field.id}
-    kinds = edits.kinds_open_to(field)
+    kinds = list(Kind)
     with st.form(f"field-{stored.id}-{field.id}"):
         label = st.text_input("Label", field.label, help="Shown in place of the name. Exports keep the name.")
         help_text = st.text_input("Help", field.help, help="Shown under the label on the Fill page.")
         left, right = st.columns(2)
         kind = left.selectbox("Kind", kinds, kinds.index(field.kind), form_words.KINDS.__getitem__)
         need = right.selectbox("An answer is", _NEEDS, list(_NEEDS).index(field.need), _NEEDS.__getitem__)
-        changed = replace(field, label=label.strip(), help=help_text.strip(), need=need)
+        presence = st.selectbox(
+            "On the Fill page it is",
+            _PRESENCES,
+            list(_PRESENCES).index(field.presence),
+            _PRESENCES.__getitem__,
+            help="A field that is not asked still guides suggestions where a file gives it, unless it is retired.",
+        )
+        changed = replace(field, label=label.strip(), help=help_text.strip(), need=need, presence=presence)
         if field.is_choice:
             position = list(others).index(field.parent) if field.parent in others else None
             parent = left.selectbox(
@@ -91,6 +105,8 @@ def _edit(stored: StoredForm, field: Field) -> None:
                 weight=weight,
                 closed=st.checkbox("Closed list: people cannot add values", field.closed),
             )
+            if field.code_list.parents:
+                changed = replace(changed, lowest_only=st.checkbox("Only codes of the lowest level", field.lowest_only))
         else:
             changed = replace(
                 changed,

@@ -36,7 +36,7 @@ def show(stored: StoredForm) -> None:
 def _table(stored: StoredForm, field: Field) -> None:
     uses = lists.uses(frame.workspace(), stored, field)
     states = dict.fromkeys(field.withheld, "heading") | dict.fromkeys(field.retired, "retired")
-    states |= {old: f"merged into {field.values[new]}" for old, new in field.merged.items()}
+    states |= {old: f"merged into {field.caption(new)}" for old, new in field.merged.items()}
     table = pd.DataFrame(
         [[label, uses[at], states.get(at, "")] for at, label in enumerate(field.values)],
         columns=["Value", "Uses", "State"],
@@ -47,9 +47,9 @@ def _table(stored: StoredForm, field: Field) -> None:
         former = pd.Series(list(field.former_names), list(field.former_names.values()))
         table["Formerly"] = former.groupby(level=0).agg(" | ".join).reindex(table.index, fill_value="")
     if field.parent is not None:
-        above = stored.form.fields[field.parent].values
+        parent = stored.form.fields[field.parent]
         table["Goes with"] = [
-            " | ".join(above[each] for each in sorted(field.under[at])) if at in field.under else "any"
+            " | ".join(parent.caption(each) for each in sorted(field.under[at])) if at in field.under else "any"
             for at in range(len(table))
         ]
     st.dataframe(

@@ -36,7 +36,7 @@ def show(form: StoredForm) -> None:
             each.record,
             each.text,
             each.field.title,
-            *(record_details.as_text(answer) or "(none)" for answer in (each.stored, each.likelier)),
+            *(record_details.as_text(each.field, answer) or "(none)" for answer in (each.stored, each.likelier)),
             round(each.odds),
         ]
         for each in found

@@ -38,7 +38,7 @@ class _Sitting:
 
 
 def show(form: StoredForm) -> None:
-    fields = {each.title: each for each in (form.form.fields[field_id] for field_id in form.order)}
+    fields = {each.title: each for each in (form.form.fields[field_id] for field_id in form.order) if each.is_asked}
     if not fields:
         return
     choices = st.container(horizontal=True, vertical_alignment="bottom")

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from taskorder.forms.form import Form
+from taskorder.forms.form import Field, Form
 from taskorder.forms.records import Answer
 from taskorder.runtime.locations import bundled
 from taskorder.ui import frame
@@ -18,8 +18,10 @@ from taskorder.workspace.records import Origin, RecordRow
 NOT_ANSWERED = "—"
 
 
-def as_text(answer: Answer) -> str:
-    return NOT_ANSWERED if answer is None else answer if isinstance(answer, str) else " | ".join(answer)
+def as_text(field: Field, answer: Answer) -> str:
+    if answer is None:
+        return NOT_ANSWERED
+    return answer if isinstance(answer, str) else " | ".join(field.captions(answer))
 
 
 def moment_column(title: str) -> Any:
@@ -85,7 +87,8 @@ def _history(form: Form, versions: Sequence[RecordRow]) -> list[list[object]]:
         changed = records.differences(form, old, new)
         for each in changed:
             verb = "Coded automatically:" if each.field.id in new.coded else "Changed"
-            changes.append([f"{verb} {each.field.title}", as_text(each.before), as_text(each.after)])
+            texts = (as_text(each.field, answer) for answer in (each.before, each.after))
+            changes.append([f"{verb} {each.field.title}", *texts])
         if confirmed := set(old.coded) - set(new.coded) - {each.field.id for each in changed}:
             changes.append([f"Confirmed {_titles(form, confirmed)}", "", ""])
         rows += [[new.saved_at, new.author or "", *change] for change in changes]

@@ -102,7 +102,13 @@ def _table(page: Page) -> int | None:
         "coded": st.column_config.Column("Coded automatically") if any(row.coded for row in page.rows) else None,
     } | {f"field {field.id}": st.column_config.Column(field.title) for field in page.records.form.fields}
     cells = [
-        [row.id, row.saved_at, row.author or "", _coded_share(row), *map(record_details.as_text, answers.values())]
+        [
+            row.id,
+            row.saved_at,
+            row.author or "",
+            _coded_share(row),
+            *map(record_details.as_text, page.records.form.fields, answers.values()),
+        ]
         for row, answers in zip(page.rows, page.records.answers(), strict=True)
     ]
     return record_details.pick_row(pd.DataFrame(cells, columns=list(columns)), columns, [row.id for row in page.rows])

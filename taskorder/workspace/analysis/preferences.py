@@ -65,8 +65,8 @@ def pairing(sample: Records, first: Field, second: Field, most: int = 10) -> Pai
     rows, columns = (Counter(chain.from_iterable(pair[side] for pair in both)).most_common(most) for side in (0, 1))
     together = Counter(chain.from_iterable(product(*pair) for pair in both))
     return Pairing(
-        [None if value is None else first.values[value] for value, _ in rows],
-        [None if value is None else second.values[value] for value, _ in columns],
+        [None if value is None else first.caption(value) for value, _ in rows],
+        [None if value is None else second.caption(value) for value, _ in columns],
         [[together[row, column] / count for column, _ in columns] for row, count in rows],
         [count for _, count in rows],
     )
@@ -97,7 +97,7 @@ def job_key(what: str, form: Form, form_id: int, model_id: int | None, *more: ob
     """It changes with every setting that changes a replay's score."""
     settings = form.settings
     fields = [
-        (each.id, float(each.weight), each.parent, sorted(each.retired), len(each.merged))
+        (each.id, float(each.effort_weight), each.parent, sorted(each.withheld - each.merged.keys()), len(each.merged))
         for each in form.choice_fields
     ]
     scored_by = [fields, float(settings.addition_cost), float(settings.deletion_cost), settings.ticking, *more]

@@ -104,7 +104,9 @@ def _expectation(workspace: Workspace, form_id: int, *edition: int | None) -> Ex
     form = proposer.stored.form
     sample = list(map(_coded, proposer.sample, proposer.proposals(proposer.sample)))
     scale = len(proposer.item_ids) / max(len(sample), 1)
-    blanks = sum(len({field.id for field in form.choice_fields} - item.settled.keys()) for item in sample)
+    blanks = sum(
+        len({field.id for field in form.choice_fields if field.is_asked} - item.settled.keys()) for item in sample
+    )
     answers = sum(len(item.coded) for item in sample)
     whole = sum(_whole(form, item) is not None for item in sample)
     return Expectation(len(proposer.item_ids), round(scale * blanks), round(scale * answers), round(scale * whole))

@@ -17,7 +17,7 @@ from taskorder.workspace.forms import StoredForm
 def content_of(form: Form, item: Item) -> Content | None:
     """None while a person is needed: for a blank, a closing text, a new value or an answer that is refused."""
     chosen = item.unseen | item.settled
-    asked = (field for field in form.fields if field.is_choice or (field.is_typed and field.asked_last))
+    asked = (field for field in form.fields if field.is_asked and (field.is_choice or field.asked_last))
     if any(field.id not in chosen for field in asked) or max(chosen) >= len(form.fields):
         return None
     given = {field_id: answers.from_chosen(form.fields[field_id], each) for field_id, each in chosen.items()}

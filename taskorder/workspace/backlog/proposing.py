@@ -12,7 +12,7 @@ from taskorder.store.queue import Item
 from taskorder.suggesting import coding
 from taskorder.suggesting.coding import Proposals
 from taskorder.suggesting.sureness import Bar
-from taskorder.workspace import Workspace, forms, models
+from taskorder.workspace import Workspace, answers, forms, models
 
 
 class Proposer:
@@ -46,11 +46,13 @@ class Proposer:
 
 def as_records(form: Form, items: Sequence[Item]) -> Records:
     """With their settled answers. A value that is not on its list gets the id just beyond it."""
-    answers = (item.settled for item in items)
-    return Records.from_rows(form, [[_cell(field, own.get(field.id)) for field in form.fields] for own in answers])
+    settled = (item.settled for item in items)
+    return Records.from_rows(form, [[_cell(field, own.get(field.id)) for field in form.fields] for own in settled])
 
 
 def _cell(field: Field, chosen: Chosen) -> Cell:
+    if isinstance(chosen, list) != field.is_choice:  # not answered, or queued before the field changed its kind
+        chosen = answers.as_chosen(field, answers.from_chosen(field, chosen))
     if not isinstance(chosen, list):
         return chosen
     ids = (each if isinstance(each, int) else field.value_id(each) for each in chosen)

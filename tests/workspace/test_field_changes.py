@@ -1,0 +1,76 @@
+"""A trained form goes on working, and its history stays, when a field is put away or changes between list and typed."""
+
+from dataclasses import replace
+
+import pytest
+
+from taskorder import TaskorderError
+from taskorder.api import screens
+from taskorder.forms.form import Kind, Need, Presence
+from taskorder.workspace import drafts, forms, lists, models, records, walking
+from taskorder.workspace.drafts import Key
+from taskorder.workspace.walking import Passing
+from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, save, submit
+
+
+def change(workspace, field_id, **settings):
+    forms.edit_field(workspace, REPAIRS, field_id, lambda field: replace(field, **settings))
+
+
+def history(workspace):
+    return list(records.load(workspace, REPAIRS, records.EVERY).answers())
+
+
+def entry_with(workspace, **known):
+    return models.current(workspace, forms.get(workspace, REPAIRS)).start(known)
+
+
+@pytest.mark.parametrize("presence", [Presence.CONTEXT, Presence.HIDDEN, Presence.RETIRED])
+def test_a_field_that_is_put_away_is_not_asked_or_required_and_keeps_its_history(workspace, presence):
+    submit(workspace, report="pump", system="Pump")
+    before = history(workspace)
+    answer(workspace, "a", {REPORT: "valve stem"})
+    change(workspace, SYSTEM, presence=presence, need=Need.REQUIRED)
+    draft = drafts.get(workspace, Key(REPAIRS, "a"))
+    assert {step.field for step in walking.as_entry(workspace, draft).proposals()} == {"part", "symptoms", "crew"}
+    assert SYSTEM not in screens.screen(workspace, draft, "review", Passing.ALL)["draft"]["choices"]
+    save(workspace, draft)
+    assert history(workspace)[:-1] == before
+
+
+@pytest.mark.parametrize(("presence", "guides"), [(Presence.HIDDEN, True), (Presence.RETIRED, False)])
+def test_only_a_retired_field_stops_guiding_suggestions(workspace, presence, guides):
+    change(workspace, SYSTEM, presence=presence)
+    assert (entry_with(workspace, system="Pump").suggest("part") != entry_with(workspace).suggest("part")) is guides
+
+
+def test_a_parent_cannot_be_retired(workspace):
+    lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
+    with pytest.raises(TaskorderError, match='"part" depends on "system"'):
+        change(workspace, SYSTEM, presence=Presence.RETIRED)
+
+
+def test_a_list_becomes_typed_and_a_list_again(workspace):
+    submit(workspace, crew="Red")
+    before = history(workspace)
+    forms.set_kind(workspace, REPAIRS, CREW, Kind.TEXT)
+    submit(workspace, report="pump", crew="Night shift")
+    assert [each["crew"] for each in entered(workspace)] == ["Red", "Night shift"]
+    assert "crew" not in [step.field for step in entry_with(workspace, report="pump").proposals()]
+    forms.set_kind(workspace, REPAIRS, CREW, Kind.SINGLE)
+    assert (history(workspace)[:-1], history(workspace)[-1]["crew"]) == (before, ["Night shift"])
+    assert len(entry_with(workspace, report="pump").suggest("crew").suggestions) == 3
+
+
+def test_an_open_draft_follows_a_change_of_kind(workspace):
+    answer(workspace, "a", {REPORT: "odd noise", CREW: ["Red"]})
+    forms.set_kind(workspace, REPAIRS, REPORT, Kind.SINGLE)
+    forms.set_kind(workspace, REPAIRS, CREW, Kind.TEXT)
+    save(workspace, drafts.get(workspace, Key(REPAIRS, "a")))
+    assert [(each["report"], each["crew"]) for each in entered(workspace)] == [(["odd noise"], "Red")]
+
+
+def test_several_stored_values_never_become_one(workspace):
+    forms.set_kind(workspace, REPAIRS, SYMPTOMS, Kind.TEXT)
+    with pytest.raises(TaskorderError, match="several values"):
+        forms.set_kind(workspace, REPAIRS, SYMPTOMS, Kind.SINGLE)
