@@ -6,29 +6,31 @@ import { searchKey, slipsToPrefix, wordsOf } from "./search.js";
 export const TOP = Symbol("top");
 
 export class CodeList {
-  #entries;
+  offeredCount = 0;
+
+  /** The codes and their search keys, in the list's order. */
+  #codes;
+  #keys;
   #byCode = new Map();
   #children = new Map([[TOP, []]]);
-  #vocabulary = new Map();
-  offeredCount = 0;
+  /** For each word of a label or of another name, the positions of the codes that have it. */
+  #postings = new Map();
+  #words;
 
   /** `rows` are the server's, in the list's order. All the slow work is done here, once for each list. */
   constructor(rows) {
-    this.#entries = rows.map(([code, label, words, definition, parent, isOffered]) => ({
-      code,
-      label,
-      definition,
-      isOffered,
-      parent: rows[parent]?.[0] ?? TOP,
-      key: /^[ -~]*$/.test(code) ? code.toLowerCase() : searchKey(code),
-      words: ` ${wordsOf(words).join(" ")}`,
-    }));
-    for (const entry of this.#entries) {
+    const entries = rows.map(([code, label, words, definition, parent, isOffered], position) => {
+      for (const word of wordsOf(words)) listIn(this.#postings, word).push(position);
+      return { code, label, definition, isOffered, position, parent: rows[parent]?.[0] ?? TOP };
+    });
+    for (const entry of entries) {
       this.#byCode.set(entry.code, entry);
-      if (!this.#children.has(entry.parent)) this.#children.set(entry.parent, []);
-      this.#children.get(entry.parent).push(entry.code);
+      listIn(this.#children, entry.parent).push(entry.code);
       if (entry.isOffered) this.offeredCount += 1;
     }
+    this.#codes = rows.map(([code]) => code);
+    this.#keys = this.#codes.map((code) => (/^[!-~]*$/.test(code) ? code.toLowerCase() : searchKey(code)));
+    this.#words = [...this.#postings.keys()];
   }
 
   get(code) {
@@ -46,51 +48,64 @@ export class CodeList {
   }
 
   hasWordBeginning(text) {
-    const typed = searchKey(text);
-    return this.#entries.some(({ key, words }) => key.startsWith(typed) || words.includes(` ${typed}`));
+    return this.#beginningWith(searchKey(text)).includes(1);
   }
 
   /** As `Search.find`. The very code comes first, then the matches among `likeliest`, then the rest in list order. */
   find(text, likeliest) {
     const typed = searchKey(text);
-    const exact = this.#entries.find(({ key }) => key === typed);
     const spelled = this.#matching(typed, wordsOf(typed));
-    const matches = spelled.length > 0 ? spelled : this.#matching(typed, wordsOf(typed).map((word) => this.#nearest(word)));
-    const ranks = new Map(likeliest.map((code, rank) => [code, rank]));
-    const others = matches.filter((entry) => entry !== exact);
-    const ranked = others.filter(({ code }) => ranks.has(code)).sort((a, b) => ranks.get(a.code) - ranks.get(b.code));
-    const unranked = others.filter(({ code }) => !ranks.has(code));
-    const labels = [exact ?? [], ranked, unranked].flat().map(({ code }) => code);
+    const isSpelled = spelled.includes(1);
+    const matches = isSpelled ? spelled : this.#matching(typed, wordsOf(typed).map((word) => this.#nearest(word)));
+    const labels = [];
+    const take = (position) => {
+      if (matches[position]) labels.push(this.#codes[position]);
+      matches[position] = 0;
+    };
+    const exact = this.#keys.indexOf(typed);
+    if (exact >= 0) take(exact);
+    for (const code of likeliest) take(this.get(code)?.position);
+    for (let position = 0; position < matches.length; position++) take(position);
     // Half a word stands for the word, but half a code is another code.
-    const isHalfACode = /\d/.test(typed) && spelled.some(({ key }) => key.startsWith(typed));
-    return { labels, listed: exact !== undefined, safe: exact !== undefined || (spelled.length > 0 && !isHalfACode) };
+    const isHalfACode = /\d/.test(typed) && this.#keys.some((key) => key.startsWith(typed));
+    return { labels, listed: exact >= 0, safe: exact >= 0 || (isSpelled && !isHalfACode) };
   }
 
+  /** A flag for each code: whether it begins with the text, or has a word or a code for each of the typed words. */
   #matching(typed, typedWords) {
-    const wanted = typedWords.map((word) => ({ word, inLabel: ` ${word}` }));
-    const hasAll = ({ key, words }) => wanted.every(({ word, inLabel }) => words.includes(inLabel) || key.startsWith(word));
-    return this.#entries.filter((entry) => entry.key.startsWith(typed) || (wanted.length > 0 && hasAll(entry)));
+    const [flags = new Uint8Array(this.#keys.length), ...others] = typedWords.map((word) => this.#beginningWith(word));
+    for (const other of others) {
+      for (let position = 0; position < flags.length; position++) flags[position] &= other[position];
+    }
+    return typedWords[0] === typed ? flags : this.#flagCodes(typed, flags);
+  }
+
+  #beginningWith(typed) {
+    const flags = new Uint8Array(this.#keys.length);
+    for (const word of this.#words) {
+      if (word.startsWith(typed)) for (const position of this.#postings.get(word)) flags[position] = 1;
+    }
+    return this.#flagCodes(typed, flags);
+  }
+
+  #flagCodes(typed, flags) {
+    const keys = this.#keys;
+    for (let position = 0; position < keys.length; position++) {
+      if (keys[position][0] === typed[0] && keys[position].startsWith(typed)) flags[position] = 1;
+    }
+    return flags;
   }
 
   /** The word as it is if some label has it, or else one of the list's that is a slip away. */
   #nearest(typed) {
     if (typed.length < 4 || /\d/.test(typed)) return typed;
-    const alike = this.#wordsBeginningWith(typed[0]);
+    const alike = this.#words.filter((word) => word[0] === typed[0]);
     if (alike.some((word) => word.startsWith(typed))) return typed;
     return alike.find((word) => slipsToPrefix(typed, word, 1) <= 1)?.slice(0, typed.length) ?? typed;
   }
+}
 
-  #wordsBeginningWith(letter) {
-    if (!this.#vocabulary.has(letter)) {
-      const found = new Set();
-      for (const { words } of this.#entries) {
-        for (let at = words.indexOf(` ${letter}`); at >= 0; at = words.indexOf(` ${letter}`, at + 1)) {
-          const end = words.indexOf(" ", at + 1);
-          found.add(words.slice(at + 1, end < 0 ? undefined : end));
-        }
-      }
-      this.#vocabulary.set(letter, [...found]);
-    }
-    return this.#vocabulary.get(letter);
-  }
+function listIn(lists, key) {
+  if (!lists.has(key)) lists.set(key, []);
+  return lists.get(key);
 }

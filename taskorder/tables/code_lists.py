@@ -18,6 +18,7 @@ from taskorder.tables.writing import rows_to_csv
 
 _BETWEEN_NAMES = re.compile(r"[|;\n]")
 _LEVEL = re.compile(r"\D*(\d{1,9})(?:[.,]0+)?\D*")
+_WITH_POINT = re.compile(r"\d+\.0")
 _OLD_WORDS = {"old", "from", "previous", "former"}
 _NEW_WORDS = {"new", "to", "current"}
 
@@ -39,7 +40,7 @@ class ListFile:
 
     def edition(self, columns: ListColumns) -> Edition:
         self._require_header(columns.code)
-        codes = self._cells(columns.code)
+        codes = _without_points(self._cells(columns.code))
         limits.check_growth(len(codes), self.name)
         places = self._places(columns.code)
         rows = zip(
@@ -94,7 +95,9 @@ class ListFile:
             return parents_by_beginning(codes)
         known = set(map(value_key, codes))
         tops = {"0", "-", "null", "none", "na", "n/a"} - known
-        return ["" if value_key(parent) in tops else parent for parent in self._cells(columns.parent)]
+        parents = self._cells(columns.parent)
+        parents = parents if known.issuperset(filter(None, parents)) else _without_points(parents)
+        return ["" if value_key(parent) in tops else parent for parent in parents]
 
 
 def read_edition(content: bytes, name: str, notes: list[str]) -> Edition:
@@ -139,6 +142,13 @@ def _parents_by_level(codes: list[str], levels: list[str], places: list[str]) ->
         parents.append(path[-1][1] if path else "")
         path.append((level, code))
     return parents
+
+
+def _without_points(cells: list[str]) -> list[str]:
+    """A program that took the codes for numbers may have written every one of them as 12.0."""
+    if all(_WITH_POINT.fullmatch(cell) for cell in cells if cell):
+        return [cell.removesuffix(".0") for cell in cells]
+    return cells
 
 
 def _mostly_codes(column: RawColumn) -> bool:

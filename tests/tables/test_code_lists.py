@@ -69,6 +69,11 @@ def test_a_fault_is_named_with_its_row(text, message):
         codes_in(text)
 
 
+@pytest.mark.parametrize("rows", ["1,Head,\n11,Eye,1.0\n", "1.0,Head,\n11.0,Eye,1.0\n"])
+def test_codes_that_were_saved_as_numbers_lose_their_point(rows):
+    assert codes_in(f"code,label,parent\n{rows}")[1] == Code("11", "Eye", parent="1")
+
+
 def test_a_downloaded_list_reads_back_the_same():
     edition = code_lists.read_edition(f'{BODY_PARTS}007,=Total,,"[""a;b""]",\n'.encode(), "list.csv", [])
     assert code_lists.read_edition(code_lists.to_csv(edition), "list.csv", []) == edition

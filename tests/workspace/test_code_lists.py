@@ -105,3 +105,10 @@ def test_a_heading_stays_in_the_tree_but_cannot_be_saved(workspace, form_id):
     assert [each.code for each in listed if not each.is_offered] == ["1", "5", "51"]
     with pytest.raises(TaskorderError, match='"51 Leg" is a heading'):
         saving.submit(workspace, form_id, {"part": "51"}, None, None)
+
+
+def test_a_listing_tells_what_became_of_codes_that_it_no_longer_offers(workspace, form_id):
+    lists.load_edition(workspace, form_id, [PART], SECOND, [("44", "53")])
+    stored = forms.get(workspace, form_id)
+    listing = listings.of_field(workspace, stored, stored.form.fields[PART], None)
+    assert {each.note for each in listing.elsewhere} == {"“44” is now “53 Foot and ankle”.", "“52 Ankle” is retired."}

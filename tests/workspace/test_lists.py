@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from taskorder import TaskorderError
+from taskorder.api import screens
 from taskorder.forms import edits
 from taskorder.forms.form import Form, Kind, Need
 from taskorder.tables.options import ReadOptions
@@ -232,3 +233,10 @@ def test_uses_leave_out_a_record_once_it_is_deleted(workspace):
     before = uses()
     records.set_deleted(workspace, REPAIRS, records.with_ids(workspace, REPAIRS, [1]).rows[0], True, None)
     assert uses() == before - 1
+
+
+def test_the_review_remarks_on_another_parents_value_in_an_open_list(workspace):
+    lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
+    answer(workspace, "a", {SYSTEM: ["Pump"]})
+    screen = screens.screen(workspace, answer(workspace, "a", {PART: ["Stem"]}), "review", walking.Passing.NONE)
+    assert screen["review"]["strays"] == {PART: "“Stem” goes with another “system”: Valve."}
