@@ -33,16 +33,12 @@ USED_CODES = 150
 STEPS = 20
 REPORT, DIAGNOSIS = range(2)
 
-# From the input event to the end of the layout that it causes, and then the peer on the same letters.
-KEYSTROKE = """(input, [typed, labels]) => {
-  const start = performance.now();
+KEYSTROKE = """(input, typed) => {
   input.value = typed;
   input.dispatchEvent(new Event("input"));
-  input.getBoundingClientRect();
-  const middle = performance.now();
-  (window.labels ??= labels).filter((label) => label.toLowerCase().includes(typed));
-  return [middle - start, performance.now() - middle];
+  return new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
 }"""
+PLAIN_FILTER = "(input, typed) => window.labels.filter((label) => label.toLowerCase().includes(typed)).length"
 
 
 def generated_list(size: int, draw: random.Random) -> Edition:
@@ -99,11 +95,24 @@ def keystrokes(home: Path, edition: Edition) -> None:
         page.goto(f"{server.url}/?form={len(edition.codes)}")
         fill = FillPage(page).settle(timeout=120_000)
         fill.keys(f"={word}", "Enter")
-        fill.search.evaluate(KEYSTROKE, ["", [code.label for code in edition.codes]])
-        typed = (query[:length] for query in queries for length in range(1, len(query) + 1))
-        ours, peer = np.array([fill.search.evaluate(KEYSTROKE, [each, None]) for each in typed]).T
-    print(f"  keystroke, by the clock: median {np.median(ours):.0f} ms, worst {max(ours):.0f} ms")
-    print(f"  plain filter: median {np.median(peer):.0f} ms, worst {max(peer):.0f} ms")
+        page.evaluate("labels => void (window.labels = labels)", [code.label for code in edition.codes])
+        search = fill.search.element_handle()
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Performance.enable")
+
+        def thread_seconds() -> float:
+            metrics = devtools.send("Performance.getMetrics")["metrics"]
+            return float(next(each["value"] for each in metrics if each["name"] == "ThreadTime"))
+
+        def milliseconds(script: str, typed: str) -> float:
+            start = thread_seconds()
+            search.evaluate(script, typed)
+            return 1000 * (thread_seconds() - start)
+
+        beginnings = [query[:length] for query in queries for length in range(1, len(query) + 1)]
+        for name, script in {"keystroke, until it is drawn": KEYSTROKE, "plain filter": PLAIN_FILTER}.items():
+            times = [milliseconds(script, typed) for typed in beginnings]
+            print(f"  {name}: median {np.median(times):.0f} ms, worst {max(times):.0f} ms")
 
 
 def main() -> None:

@@ -1,9 +1,10 @@
 import pytest
 
+from taskorder.forms.code_list import Code, Edition
 from taskorder.store import models as stored_models
 from taskorder.store import schema
-from taskorder.workspace import learning
-from tests.support.entering import entered
+from taskorder.workspace import learning, lists
+from tests.support.entering import CREW, REPAIRS, entered
 
 FORM = "/api/v1/forms/repairs"
 
@@ -12,7 +13,7 @@ def test_a_program_walks_through_a_record_and_saves_it_once(client, workspace):
     assert client.get("/api/v1/forms").json()["forms"][0] == {"name": "repairs"}
     values = {"report": "valve leak", "crew": None}
     while field := (step := client.post(f"{FORM}/suggest", json={"values": values}).json())["field"]:
-        assert step["suggestions"][0].keys() == {"value", "probability"}
+        assert step["suggestions"][0].keys() == {"value", "probability", "label"}
         values[field] = step["preselected"]
     first, again = (
         client.post(f"{FORM}/records", json={"values": values}, headers={"Idempotency-Key": "k"}) for _ in "12"
@@ -78,3 +79,13 @@ def test_a_save_is_confirmed_though_the_model_is_damaged(client, workspace, monk
 def test_a_line_break_in_a_forms_name_gets_an_error_in_json(client):
     reply = client.get("/api/v1/forms/a%0Ab/records")
     assert (reply.status_code, list(reply.json())) == (404, ["detail"])
+
+
+def test_codes_come_with_their_labels(client, workspace):
+    lists.load_edition(workspace, REPAIRS, [CREW], Edition("crews.csv", (Code("Red", "Day"), Code("Blue", "Night"))))
+    form = "/api/v1/forms/repairs"
+    client.post(f"{form}/records", json={"values": {"crew": "Blue"}})
+    suggested = client.post(f"{form}/suggest", json={"values": {}, "field": "crew"}).json()["suggestions"]
+    assert {each["label"] for each in suggested} == {"Day", "Night"}
+    assert [each["label"] for each in client.get(form).json()["fields"][CREW]["codes"]] == ["Day", "Night"]
+    assert client.get(f"{form}/records?entered=true").json()["records"][0]["labels"] == {"crew": ["Night"]}
