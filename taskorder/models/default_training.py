@@ -38,8 +38,8 @@ from taskorder.runtime.progress import Progress, silent, stage
 
 ONE_NETWORK_FROM = 45_000
 """From so many records on, the held-out ones are too few to be worth a second training from the start."""
-_YOUNG_INVERSE_TEMPERATURE = 0.8
-"""For a form with too few records to hold any out. It was chosen on samples of other forms."""
+_YOUNG_TRUST = 2
+"""A few records cannot teach how much it means that a text has a value's name, so that counts this many times."""
 _Result = TypeVar("_Result")
 
 
@@ -129,15 +129,13 @@ def _fit_young(records: Records, seed: int, progress: Progress) -> DefaultModel:
     reader = Reader.learn(records)
     inputs = reader.read(records.openings())
     answers = layout.encode(records)
-    inverse_temperatures = np.full(len(layout), _YOUNG_INVERSE_TEMPERATURE, np.float32)
 
     def fit(inputs: Inputs, recipe: Hyperparameters) -> Network:
-        network = fit_network(layout, inputs, answers, np.arange(len(records)), seed, silent, recipe, ancestry)
-        return replace(network, inverse_temperatures=inverse_temperatures)
+        return fit_network(layout, inputs, answers, np.arange(len(records)), seed, silent, recipe, ancestry)
 
-    model = DefaultModel(
-        reader, fit(inputs, DEFAULT_RECIPE), novelty=Novelty.learn(layout, answers, bool(len(reader.text)))
-    )
+    network = fit(inputs, DEFAULT_RECIPE)
+    novelty = Novelty.learn(layout, answers, bool(len(reader.text)))
+    model = DefaultModel(reader, replace(network, trust=_YOUNG_TRUST * network.trust), novelty=novelty)
     if not _reads_meaning(records):
         return model
     meaning_reader, own = meaning_training.read_meaning(records, reader.further(inputs), progress)
