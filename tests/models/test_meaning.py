@@ -16,7 +16,7 @@ from taskorder.forms import edits
 from taskorder.forms.records import Opening
 from taskorder.models.text import encoder
 from taskorder.models.text.encoder import DEFAULT_ENCODER
-from taskorder.suggesting.explaining import grounds
+from taskorder.suggesting.explaining import telling_words
 from tests.support import samples
 from tests.support.observing import offers
 
@@ -119,7 +119,7 @@ def test_explaining_encodes_no_further_text(read):
     assistant.start({"report": "Saw a dog, today!"})
     encoded = encoder._vector.cache_info().misses
     animal = suggester_of(assistant).form.field("kind").value_id("Animal")
-    assert "dog" in grounds(suggester_of(assistant), Opening("Saw a dog, today!"), [None], 0, animal).words
+    assert "dog" in telling_words(suggester_of(assistant), Opening("Saw a dog, today!"), [None], 0, animal)
     assert encoder._vector.cache_info().misses == encoded
 
 
