@@ -237,6 +237,7 @@ def _structure(form: Form) -> list[object]:
             each.kind,
             each.asked_last,
             each.date_format,
+            each is form.date_field,
             each.presence,
             each.withheld,
             each.merged,

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from datetime import date
 from itertools import chain, islice
 from typing import Any, Literal, TypeAlias
 
 from taskorder.entry import Entry, walk_of
-from taskorder.forms.dates import ISO_DATES
+from taskorder.forms import dates
 from taskorder.forms.edits import id_of
 from taskorder.forms.form import Field, Need, Presence
 from taskorder.forms.records import Answer
@@ -125,7 +124,6 @@ def _walk(entry: Entry, outlook: Outlook) -> dict[str, Any]:
 
 
 def _field(field: Field, need: Need) -> dict[str, Any]:
-    written_as = "%Y-%m-%d" if field.date_format == ISO_DATES else field.date_format
     return {
         "id": field.id,
         "name": field.title,
@@ -134,7 +132,7 @@ def _field(field: Field, need: Need) -> dict[str, Any]:
         "required": need is not Need.OPTIONAL,
         "mayBeNone": need is not Need.REQUIRED,
         "closed": field.closed,
-        "example": written_as and date(2026, 12, 31).strftime(written_as),  # a day that cannot be taken for a month
+        "example": field.date_format and dates.spell(dates.EXAMPLE, field.date_format),
     }
 
 

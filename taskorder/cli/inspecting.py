@@ -1,13 +1,19 @@
 """The command that shows how a file is read."""
 
 import textwrap
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from taskorder.cli import options, sources, terminal
 from taskorder.errors import counted
 from taskorder.tables.options import ReadOptions
+
+if TYPE_CHECKING:
+    from taskorder.forms.records import Records
+    from taskorder.tables.settings_file import SettingsFile
 
 
 @click.command()
@@ -22,15 +28,18 @@ def inspect(file: Path, with_records: bool, settings: Path | None, read_options:
 
     chosen = sources.read_settings(settings)
     reading = read_file(file, chosen.read_options(read_options) if chosen else read_options)
-    records, fields = reading.records, reading.records.form.fields
+    records = reading.records
+    fields = records.form.fields
+    dated_by = (_with_settings(records, chosen) if chosen else records).dated_by()
     if as_json:
         described = [
             {"name": field.name, "kind": field.kind, "reason": reading.reasons[field.name]} for field in fields
         ]
-        report = {"rows": len(records), "fields": described, "notes": records.notes}
+        report = {"rows": len(records), "fields": described, "dated_by": dated_by, "notes": records.notes}
         terminal.print_json(report | ({"records": list(records.answers())} if with_records else {}))
         return
-    terminal.say(counted(len(records), "record"))
+    count = counted(len(records), "record")
+    terminal.say(f'{count}, ordered by "{dated_by}"' if dated_by else count)
     rows = []
     for field, column in zip(fields, records.columns, strict=True):
         example = " | ".join(field.captions(field.values[:4])) if field.is_choice else next(filter(None, column), "")
@@ -42,3 +51,12 @@ def inspect(file: Path, with_records: bool, settings: Path | None, read_options:
     for answers in records.answers() if with_records else ():
         terminal.say(str(answers))
     terminal.note(records.notes)
+
+
+def _with_settings(records: "Records", settings: "SettingsFile") -> "Records":
+    """Apply only what bears on the dates, so that settings which could not make a form can still be inspected."""
+    own = {
+        each.name: each.model_dump(include={"asked_last", "date_format"}, exclude_none=True) for each in settings.fields
+    }
+    fields = tuple(replace(field, **own.get(field.name, {})) for field in records.form.fields)
+    return replace(records, form=replace(records.form, fields=fields))

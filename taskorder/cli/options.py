@@ -64,10 +64,18 @@ def _code_files(
     return tuple(pairs)
 
 
+def _row_or_none(context: click.Context, option: click.Parameter, written: str | None) -> int | str | None:
+    return int(written) if written and written.isdecimal() else written and written.lower()
+
+
 _READING = [
     click.option("--text", callback=comma_list, metavar="A,B", help="Exactly these columns are text."),
     click.option("--choices", callback=comma_list, metavar="A,B", help="These columns are picked from a list."),
     click.option("--ignore", callback=comma_list, metavar="A,B", help="Never ask or learn from these columns."),
+    click.option("--id", metavar="COLUMN", help="This column tells one record from another."),
+    click.option("--date", metavar="COLUMN", help="This date orders the records."),
+    click.option("--numbers", callback=comma_list, metavar="A,B", help="These columns are numbers."),
+    click.option("--header", callback=_row_or_none, metavar="ROW|none", help="The row with the columns' names."),
     click.option("--separator", metavar="S", help="What stands between several values in one cell."),
     click.option("--missing", callback=_blank_too, metavar="A,B", help='Cells that mean "not answered".'),
     click.option("--encoding", metavar="NAME", help="The file's encoding, such as shift_jis."),

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from taskorder.errors import InputError, not_found
 from taskorder.forms import limits
-from taskorder.forms.dates import ISO_DATES, certain_format
+from taskorder.forms.date_formats import certain_format
+from taskorder.forms.dates import ISO_DATES
 from taskorder.forms.form import Field, Form, Kind, value_key
 from taskorder.forms.settings import Place
 

@@ -90,6 +90,8 @@ class Field:
     presence: Presence = Presence.ASKED
     was_typed: bool = False
     """Whether older records may hold this list's values as text. A typed field that was a list keeps its values."""
+    dates_records: bool = False
+    """Whether this date orders the records, though another may come before it."""
 
     @property
     def title(self) -> str:
@@ -196,8 +198,13 @@ class Form:
 
     @cached_property
     def date_field(self) -> Field | None:
-        """The first date that is known at the start. It tells which records are the latest."""
-        return next((field for field in self.fields if field.date_format and field.is_known_at_start), None)
+        """The date that tells which records are the latest: the one that is named for that, or else the first."""
+        return max(self.opening_dates, key=lambda field: field.dates_records, default=None)
+
+    @cached_property
+    def opening_dates(self) -> tuple[Field, ...]:
+        """The dates that are known at the start, and whose format is certain."""
+        return tuple(field for field in self.fields if field.date_format and field.is_known_at_start)
 
     @cached_property
     def _by_name(self) -> dict[str, Field]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taskorder.forms.clues import clue_fields, clues_of
-from taskorder.forms.dates import certain_format
+from taskorder.forms.date_formats import certain_format
 from taskorder.forms.form import Field, Form, Kind
 from taskorder.runtime.arrays import Ints
 
@@ -138,6 +138,11 @@ class Records:
             return [datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=int(each)) for each in self.arrivals]
         parsed = {cell: field.moment(cell or "") for cell in set(self.columns[field.id])}
         return [parsed[cell] for cell in self.columns[field.id]]
+
+    def dated_by(self) -> str | None:
+        """Return the name of the field whose dates order the records, if any does."""
+        field = self.form.date_field or self._date_field_by_cells()
+        return field.name if field and self.oldest_first() is not None else None
 
     def _date_field_by_cells(self) -> Field | None:
         """A date field whose format the form does not state, but whose cells leave no doubt."""

@@ -1,13 +1,9 @@
 """Checking what a person types. This loads nothing heavy, as it runs on every answer."""
 
-from datetime import datetime
-
 from taskorder.errors import InputError
 from taskorder.forms import dates
 from taskorder.forms.form import Field, Kind
 from taskorder.forms.numbers import is_number
-
-_EXAMPLE = datetime.fromisoformat("2026-12-31")
 
 
 def check_typed(field: Field, text: str) -> None:
@@ -18,5 +14,5 @@ def check_typed(field: Field, text: str) -> None:
         raise InputError(f'"{field.name}" takes a number, such as 12 or 3.5, but got "{text}".')
     if field.kind is Kind.DATE and not (field.moment(text) if field.date_format else dates.is_date(text)):
         formats = (dates.day_format(field.date_format or dates.ISO_DATES), dates.ISO_DATES)
-        examples = dict.fromkeys(dates.spell(_EXAMPLE, each) for each in formats)
+        examples = dict.fromkeys(dates.spell(dates.EXAMPLE, each) for each in formats)
         raise InputError(f'"{field.name}" takes a date, such as {" or ".join(examples)}, but got "{text}".')

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable
 from datetime import datetime, time, timedelta
 
-_LABELS = ("name", "label", "value", "title")
+LABEL_KEYS = ("name", "label", "value", "title")
 
 
 def cell_text(cell: object) -> str:
@@ -38,7 +38,7 @@ def cell_text(cell: object) -> str:
 def label_text(part: object) -> str:
     """An object in a list stands for its name, as in `[{"id": 7, "name": "bug"}]`."""
     if isinstance(part, dict):
-        part = next((part[key] for key in _LABELS if isinstance(part.get(key), str)), part)
+        part = next((part[key] for key in LABEL_KEYS if isinstance(part.get(key), str)), part)
     nested = isinstance(part, dict | list | bool)
     return json.dumps(part, ensure_ascii=False, default=str) if nested else cell_text(part)
 

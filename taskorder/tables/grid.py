@@ -1,7 +1,7 @@
 """Cells as a file has them: first by position, then under their column's title."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cache
 from itertools import islice, zip_longest
@@ -31,6 +31,12 @@ class Grid:
     """How many cells each row had. The columns hold blanks for the rest."""
     mark: Mark = Mark.NONE
     notes: list[str] = field(default_factory=list)
+    uncalculated: dict[int, set[int]] = field(default_factory=dict)
+    """For a column, the rows that have a formula with no stored result."""
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    counts_from_1904: bool = False
+    """Whether the workbook's day numbers start in 1904, and not in 1900."""
 
     @classmethod
     def from_rows(cls, rows: Iterable[Sequence[str]], name: str) -> "Grid":
@@ -78,7 +84,7 @@ class RawColumn:
     listed: bool = False
     """The file itself held lists, which the cells now spell in JSON."""
     unanswered: Sequence[int] = ()
-    """The records for which the file says `null`."""
+    """The records for which the file says `null`, or has a formula with no stored result."""
     said_none: Sequence[int] = ()
     """Those for which it says `[]`. That is an answer, even where a blank is not."""
     separator: str | None = None
@@ -87,6 +93,11 @@ class RawColumn:
     """The values that the file's header names, whether or not any record has them."""
     rows: Sequence[int] = field(default=(), compare=False)
     """Each cell's row in the file, from 0, where the file has rows."""
+    counts_from_1904: bool = False
+
+    def holding_lists(self, cells: list[str]) -> "RawColumn":
+        """Return the column with the lists that were gathered from it and its neighbours."""
+        return replace(self, cells=cells, listed=True, unanswered=())
 
 
 def as_lists(columns: Sequence[RawColumn], values: Callable[[tuple[str, ...]], Iterable[str]]) -> list[str]:

@@ -92,7 +92,7 @@ def _dated(source: Field, target: Field, column: Column, notes: list[str]) -> Co
     """Dates in another format would be misread under the form's."""
     if not source.date_format or not target.date_format or source.date_format == target.date_format:
         return column
-    moments = {cell: source.moment(cell) for cell in set(column) if cell}
+    moments = {cell: source.moment(cell) for cell in set(column) if cell and not dates.is_partial(cell.strip())}
     spelled = {
         cell: dates.spell(moment.replace(tzinfo=None), dates.ISO_DATES)
         for cell, moment in moments.items()

@@ -6,6 +6,7 @@ from taskorder.errors import InputError
 from taskorder.forms.form import Kind
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
+NO_HEADER = "none"
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,11 @@ class ReadOptions:
     date_order: str | None = None
     codes: tuple[tuple[str, str], ...] = ()
     """Pairs of a field's name and the path of its code list."""
+    id: str | None = None
+    date: str | None = None
+    numbers: tuple[str, ...] = ()
+    header: int | str | None = None
+    """A row's number, from 1, or `NO_HEADER`."""
     may_be_empty: bool = False
     """Not public. A header alone will do."""
     kinds: tuple[tuple[str, Kind], ...] = ()
@@ -35,10 +41,26 @@ class ReadOptions:
             raise InputError(
                 f'"{self.date_order}" is not a date order. Use dmy, mdy or ymd, for day, month or year first.'
             )
+        is_a_row = type(self.header) is int and self.header > 0
+        if not is_a_row and self.header not in (None, NO_HEADER):
+            raise InputError(
+                f'The option header takes the number of a row, from 1, or "none", but got {self.header!r}.'
+            )
+
+    @property
+    def stated_kinds(self) -> list[tuple[str, Kind]]:
+        """Each column that a public option names, with the kind that the option gives it."""
+        names = {
+            Kind.TEXT: self.text or (),
+            Kind.SINGLE: (*self.choices, *dict(self.codes)),
+            Kind.IGNORED: self.ignore,
+            Kind.ID: () if self.id is None else (self.id,),
+            Kind.DATE: () if self.date is None else (self.date,),
+            Kind.NUMBER: self.numbers,
+        }
+        return list(dict.fromkeys((name.strip(), kind) for kind in names for name in names[kind]))
 
     @property
     def names(self) -> frozenset[str]:
         """Every field that an option speaks of."""
-        return frozenset(
-            map(str.strip, (*(self.text or ()), *self.choices, *self.ignore, *dict(self.codes), *dict(self.kinds)))
-        )
+        return frozenset(name.strip() for name, _ in (*self.stated_kinds, *self.kinds))

@@ -8,13 +8,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from taskorder.errors import InputError, not_found, quoted
-from taskorder.forms import dates, editions, edits
+from taskorder.forms import dates, dating, editions, edits
 from taskorder.forms.code_list import Edition
+from taskorder.forms.date_formats import find_dates
 from taskorder.forms.form import Field, Form, Kind, value_key
 from taskorder.forms.records import Column, Records, as_column
 from taskorder.runtime import files
 from taskorder.tables import code_lists, coded_fields
 from taskorder.tables.columns.choices import read_choices
+from taskorder.tables.columns.doubts import doubts_about
 from taskorder.tables.columns.kinds import KindGuess, Profile, guess_kind
 from taskorder.tables.grid import RawColumn
 from taskorder.tables.options import DATE_ORDERS, ReadOptions
@@ -50,6 +52,10 @@ def read_records(
     sheet: str | None = None,
     date_order: str | None = None,
     codes: Mapping[str, files.FilePath] | None = None,
+    id: str | None = None,
+    date: str | None = None,
+    numbers: Iterable[str] | None = None,
+    header: int | str | None = None,
 ) -> Records:
     """Read a CSV, spreadsheet, JSON or Parquet file, and work out each column's kind.
 
@@ -62,6 +68,10 @@ def read_records(
     sheet: the name of the one sheet to read from a workbook.
     date_order: "dmy", "mdy" or "ymd", for dates such as 03/04/26 that could be read in several ways.
     codes: for a column, the file of its official code list. With this, `path` may hold a header alone.
+    id: the one column that tells one record from another.
+    date: the column whose dates order the records. Otherwise that is the fullest date.
+    numbers: these columns are numbers, whatever they look like.
+    header: the number of the row with the columns' names, from 1, or "none". Otherwise it is looked for.
     """
     options = ReadOptions(
         None if text is None else _listed(text),
@@ -73,6 +83,10 @@ def read_records(
         None if sheet is None else str(sheet),
         date_order,
         _code_files(codes),
+        id=None if id is None else str(id),
+        date=None if date is None else str(date),
+        numbers=_listed(numbers),
+        header=header,
     )
     return read_file(path, options).records
 
@@ -106,12 +120,13 @@ def interpret(table: Table, file_name: str, options: ReadOptions) -> Reading:
         profile = _profile(name, raw, options)
         if stated[name].kind is Kind.DATE if name in stated else _DATE_TITLE.search(name):
             raw, profile = _without_serials(name, raw, profile, options, notes)
-        guess = stated.get(name) or guess_kind(profile, may_be_text=options.text is None)
+        guess = stated.get(name) or guess_kind(profile, options.text is None, may_be_id=options.id is None)
         field, column = _read_column(Field(field_id, name, guess.kind), raw, profile, options, notes)
         column[list(raw.unanswered)] = None
         if field.is_choice:
             column[list(raw.said_none)] = as_column([()])
             field = _with_codes(edits.with_values(field, raw.options), labelled.get(name), official.get(name), notes)
+        notes += doubts_about(field, profile)
         fields.append(field)
         columns.append(column)
         several = field.kind is Kind.MULTI and name not in stated and not profile.holds_literals
@@ -119,7 +134,18 @@ def interpret(table: Table, file_name: str, options: ReadOptions) -> Reading:
         if field.kind is Kind.DATE and profile.dates and profile.dates.ambiguous:
             ambiguous.append(name)
     records = Records(Form(form_name(file_name), tuple(fields)), tuple(columns), tuple(notes))
-    return Reading(records, reasons, table.sheets, tuple(ambiguous))
+    return Reading(_dated(records, options), reasons, table.sheets, tuple(ambiguous))
+
+
+def _dated(records: Records, options: ReadOptions) -> Records:
+    """A form or settings file that gives the first date its kind, and names no other, is ordered by that one."""
+    if options.date is not None:
+        return replace(records, form=dating.dated_by(records.form, options.date.strip()))
+    first = records.form.date_field
+    fullest = dating.fullest(records)
+    if not first or not fullest or fullest is first or first.name in dict(options.kinds):
+        return records
+    return replace(records, form=dating.dated_by(records.form, fullest.name))
 
 
 def form_name(file_name: str) -> str:
@@ -183,17 +209,15 @@ def _kinds_by_name(table: Table, options: ReadOptions) -> dict[str, KindGuess]:
 
 def _stated_kinds(options: ReadOptions, columns: list[str]) -> dict[str, KindGuess]:
     stated: dict[str, KindGuess] = {}
-    for kind, names in (
-        (Kind.TEXT, options.text or ()),
-        (Kind.SINGLE, (*options.choices, *dict(options.codes))),
-        (Kind.IGNORED, options.ignore),
-    ):
-        for name in dict.fromkeys(map(str.strip, names)):
-            if name not in columns:
-                raise not_found("column", name, columns)
-            if name in stated:
-                raise InputError(f'"{name}" is named in two of text, choices, codes and ignore. Keep it in one.')
-            stated[name] = KindGuess(kind, _STATED)
+    for name, kind in options.stated_kinds:
+        is_from_a_form = kind in (Kind.ID, Kind.DATE) and (name, kind) in options.kinds
+        if name not in columns and not is_from_a_form:
+            raise not_found("column", name, columns)
+        if name in stated:
+            raise InputError(
+                f'"{name}" is named in two of text, choices, codes, ignore, id, date and numbers. Keep it in one.'
+            )
+        stated[name] = KindGuess(kind, _STATED)
     return stated | {name: KindGuess(kind, _STATED) for name, kind in options.kinds}
 
 
@@ -204,16 +228,19 @@ def _profile(name: str, raw: RawColumn, options: ReadOptions) -> Profile:
     separator = raw.separator if options.separator is None else options.separator
     known = dict(options.known).get(name, frozenset())
     exported = separator is not None and separator == raw.separator
-    return Profile(counts, separator, dict(options.kinds).get(name), raw.listed, known, exported)
+    named_as = dict(options.stated_kinds).get(name)
+    is_choice = named_as is Kind.SINGLE  # which leaves open whether it takes several values
+    forced = dict(options.kinds).get(name, None if is_choice else named_as)
+    return Profile(counts, separator, forced, raw.listed, known, exported, name, is_choice)
 
 
 def _without_serials(
     name: str, raw: RawColumn, profile: Profile, options: ReadOptions, notes: list[str]
 ) -> tuple[RawColumn, Profile]:
     """Day numbers become dates, spelled like the column's others. They stay if the rest are not dates."""
-    moments = {cell: moment for cell in profile.cells if (moment := dates.from_serial(cell))}
+    moments = {cell: moment for cell in profile.cells if (moment := dates.from_serial(cell, raw.counts_from_1904))}
     rest = profile.cells.keys() - moments.keys()
-    written = dates.find_dates(rest) if moments else None
+    written = find_dates(rest) if moments else None
     if not moments or (rest and not written and profile.forced is not Kind.DATE):
         return raw, profile
     date_format = written.format(options.date_order) if written else None
@@ -233,6 +260,11 @@ def _read_column(
     missing = set(map(str.strip, options.missing))
     if field.is_choice:
         return read_choices(field.id, field.name, raw.cells, profile, missing, notes)
+    if field.name == options.date and profile.cells and not profile.dates and not options.kinds:
+        raise InputError(
+            f'"{field.name}" cannot order the records, as cells such as {quoted(profile.misfits(Kind.DATE), most=3)} '
+            "are no dates. Write them as 2026-04-03, or name another column in the option date."
+        )
     if misfits := profile.misfits(field.kind):
         notes.append(f'"{field.name}" holds {field.kind}s, except for {quoted(misfits, most=5)}, kept as written.')
     if field.kind is Kind.DATE and not raw.cells and not options.kinds:

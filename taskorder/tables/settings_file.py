@@ -9,7 +9,7 @@ import tomli_w
 from pydantic import BaseModel, ValidationError
 
 from taskorder.errors import InputError, not_found
-from taskorder.forms import editions, edits
+from taskorder.forms import dates, dating, editions, edits
 from taskorder.forms.code_list import Code, Edition
 from taskorder.forms.form import Field, Form, Kind, Need, Presence
 from taskorder.forms.records import Records, renumbered
@@ -84,6 +84,10 @@ class _Reading(BaseModel, extra="forbid"):
     separator: str | None = None
     missing: tuple[str, ...] = ()
     date_order: str | None = None
+    id: str | None = None
+    date: str | None = None
+    numbers: tuple[str, ...] = ()
+    header: int | str | None = None
 
 
 class SettingsFile(BaseModel, extra="forbid"):
@@ -112,8 +116,16 @@ class SettingsFile(BaseModel, extra="forbid"):
 
     def read_options(self, given: ReadOptions) -> ReadOptions:
         """What `given` says wins."""
-        kinds = tuple((field.name, field.kind) for field in self.fields if field.name not in given.names)
-        return replace(falling_back(given, ReadOptions(**self.reading.model_dump())), kinds=(*given.kinds, *kinds))
+        own = ReadOptions(**self.reading.model_dump())
+        stated = dict(own.stated_kinds) | {field.name: field.kind for field in self.fields}
+        kinds = {name: kind for name, kind in stated.items() if name not in given.names}
+        return replace(
+            falling_back(given, own),
+            id=given.id or (own.id if kinds.get(own.id or "") is Kind.ID else None),
+            date=given.date or (own.date if kinds.get(own.date or "") is Kind.DATE else None),
+            header=given.header or own.header,
+            kinds=(*given.kinds, *kinds.items()),
+        )
 
     def applied_to(self, form: Form) -> Form:
         """Fields and values that the form lacks are added, and those that the file does not name stay as they are."""
@@ -133,12 +145,16 @@ class SettingsFile(BaseModel, extra="forbid"):
             }
             form = edits.merge_each(form, field.id, targets) if targets else form
         form = replace(form, settings=self.settings, rules=tuple(_rule(form, given) for given in self.rules))
+        if self.reading.date is not None:
+            form = dating.dated_by(form, form.field(self.reading.date).name)
         edits.check(form)
         rules.constraints_of(form)
         return form
 
     def applied_to_records(self, records: Records) -> Records:
         form = self.applied_to(records.form)
+        if date := dating.named_date(records.form):  # an option may have overruled the file
+            form = dating.dated_by(form, date)
         added = Records.from_rows(form, [()] * len(records)).columns[len(records.columns) :]
         columns = tuple(
             renumbered(column, field.merged if field.is_choice else {})
@@ -156,13 +172,21 @@ def dump(form: Form, order: Sequence[int], reading: ReadOptions) -> bytes:
             return {"before": form.fields[each.other].name}
         return {"at": each.other if each.place is Place.AT else each.place}
 
-    read_as = _Reading(separator=reading.separator, missing=reading.missing, date_order=reading.date_order)
+    read_as = _Reading(
+        separator=reading.separator,
+        missing=reading.missing,
+        date_order=reading.date_order,
+        date=dating.named_date(form),
+        header=reading.header,
+    )
     fields = [_described(form, field).model_dump(exclude_defaults=True) for field in form.fields]
     settings = plain.dump(form.settings)
     settings = {
         name: part for name, part in settings.items() if name in _FIRST_SETTINGS or part != getattr(Settings(), name)
     }
     is_first_format = settings.keys() <= _FIRST_SETTINGS and all(field.keys() <= _FIRST_FIELD_KEYS for field in fields)
+    has_plain_dates = all(dates.is_plain(field.date_format) for field in form.fields if field.date_format)
+    is_first_format &= has_plain_dates and read_as.date is None and read_as.header is None
     document = {
         "format": 1 if is_first_format else FORMAT,
         "order": [form.fields[field_id].name for field_id in order],
@@ -175,7 +199,7 @@ def dump(form: Form, order: Sequence[int], reading: ReadOptions) -> bytes:
 
 
 def falling_back(given: ReadOptions, usual: ReadOptions) -> ReadOptions:
-    """How cells are written carries over from a form's first file. Its encoding and its sheet do not."""
+    """How cells are written carries over from a form's first file. Its encoding, sheet and header row do not."""
     separator = usual.separator if given.separator is None else given.separator
     return replace(
         given,

@@ -13,13 +13,13 @@ from taskorder.tables.formats import delimited
 from taskorder.tables.formats.archives import ZIP, unzipped
 from taskorder.tables.formats.decoding import decode
 from taskorder.tables.formats.objects import read_json
-from taskorder.tables.formats.workbooks import read_workbook
+from taskorder.tables.formats.workbooks import Workbook, read_workbook
 from taskorder.tables.grid import RawColumn
 from taskorder.tables.layout.body import find_columns
 from taskorder.tables.layout.option_columns import gather_options
 from taskorder.tables.layout.repeated_columns import gather_repeats
 from taskorder.tables.layout.sheets import join_sheets
-from taskorder.tables.options import ReadOptions
+from taskorder.tables.options import NO_HEADER, ReadOptions
 
 _WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
 _PARQUET = re.compile(rb"PAR1[\x00-\x08\x15]")
@@ -27,7 +27,7 @@ _JSON = re.compile(r'\s*(?:\{|\[\s*[\[{])\s*"')
 _LINE_OF_JSON = re.compile(r'^[ \t]*(?:\{|\[[ \t]*(?:[\[\]{"\d]|\r?$))|\A\s*\Z', re.MULTILINE)
 _UNCUT = re.compile(r"[,;:\t]|  +")
 _JSON_LINES = (".jsonl", ".ndjson")
-_DOCUMENT = re.compile(r"%PDF|\s*<(?:\?xml|!doctype|html|table|meta)\b", re.IGNORECASE)
+_DOCUMENT = re.compile(r"%PDF|\s*<(?:\?xml|!doctype|html|head|body|style|table|meta)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,21 +41,23 @@ def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
     """The content tells the format. The name's ending only helps to tell JSON from CSV."""
     notes: list[str] = []
     content, name = unzipped(files.unpacked(content, name), name, notes)
+    is_text = not content.startswith(_WORKBOOKS) and not _PARQUET.match(content)
+    text = decode(content, name, options.encoding, notes) if is_text else ""
     sheets: tuple[str, ...] = ()
-    if content.startswith(_WORKBOOKS):
-        book = read_workbook(content, name, options.sheet)
+    if book := _open_book(content, text, name, options.sheet):
         columns = join_sheets(book, name, options, notes)
         sheets = book.sheets
         if not all(grid.mark for grid in book.grids.values()):
             columns = _gathered(columns, options, notes)
     elif options.sheet is not None:
         raise InputError(f"{name} is not a workbook, so it has no sheets. Leave out the option sheet.")
-    elif _PARQUET.match(content):
+    elif not is_text:
         from taskorder.tables.formats.parquet import read_parquet  # slow to load
 
+        _note_unused_header(options, notes)
         columns = _gathered(read_parquet(content, name), options, notes)
     else:
-        columns = _read_text(content, name, options, notes)
+        columns = _read_text(text, content.startswith(codecs.BOM_UTF8), name, options, notes)
     if not columns:
         raise InputError(f"{name} is empty. It needs a row of column names, then one row for each record.")
     named = _named(columns, notes)
@@ -64,18 +66,37 @@ def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
     return Table(named, tuple(notes), sheets)
 
 
-def _read_text(content: bytes, name: str, options: ReadOptions, notes: list[str]) -> list[RawColumn]:
-    text = decode(content, name, options.encoding, notes)
+def _open_book(content: bytes, text: str, name: str, sheet: str | None) -> Workbook | None:
+    """Return the sheets of a workbook or the tables of a web page, and None for any other format."""
+    if content.startswith(_WORKBOOKS):
+        return read_workbook(content, name, sheet)
+    if not _DOCUMENT.match(text):
+        return None
+    from taskorder.tables.formats.web_pages import read_tables  # slow to load
+
+    book = read_tables(text, name, sheet)
+    if not book.sheets:
+        raise InputError(
+            f"{name} is a PDF, an XML file or a web page with no table. Save its table as CSV or xlsx and try again."
+        )
+    return book
+
+
+def _note_unused_header(options: ReadOptions, notes: list[str]) -> None:
+    if options.header is not None:
+        notes.append("The option header was not used: this file names its columns itself.")
+
+
+def _read_text(text: str, has_bom: bool, name: str, options: ReadOptions, notes: list[str]) -> list[RawColumn]:
     ending = Path(name.lower().removesuffix(".gz")).suffix
-    if _DOCUMENT.match(text):
-        raise InputError(f"{name} is a PDF, web page or XML file. Save its table as CSV or xlsx and try again.")
     # Where the name agrees, a slight likeness will do, so that broken JSON is refused and not read as CSV.
     if _JSON.match(text) or (ending in (".json", *_JSON_LINES) and _LINE_OF_JSON.search(text[:1000])):
+        _note_unused_header(options, notes)
         columns = read_json(text, name, ending in _JSON_LINES, notes)
         # With no records, JSON has nowhere to name its columns.
         return columns or [RawColumn(number, title, []) for number, (title, _) in enumerate(options.kinds, 1)]
-    grid = delimited.parse(text, name, has_bom=content.startswith(codecs.BOM_UTF8))
-    columns = find_columns(grid, name, options.names, notes)
+    grid = delimited.parse(text, name, has_bom)
+    columns = find_columns(grid, name, options, notes)
     if grid.mark:
         return columns
     del grid  # the columns hold the same cells
@@ -85,6 +106,8 @@ def _read_text(content: bytes, name: str, options: ReadOptions, notes: list[str]
 
 
 def _gathered(columns: list[RawColumn], options: ReadOptions, notes: list[str]) -> list[RawColumn]:
+    if options.header == NO_HEADER:  # the titles are ours, and tell nothing
+        return columns
     return gather_repeats(gather_options(columns, options.names, notes), options, notes)
 
 

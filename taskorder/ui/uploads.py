@@ -1,9 +1,11 @@
 """Taking a table from a person, with what they can say about how to read it."""
 
+from typing import Final
+
 import streamlit as st
 
 from taskorder.runtime import files
-from taskorder.tables.options import ReadOptions
+from taskorder.tables.options import NO_HEADER, ReadOptions
 from taskorder.workspace.importing import File
 
 DATE_ORDERS = {
@@ -11,38 +13,80 @@ DATE_ORDERS = {
     "mdy": "Month first: 03/04/2026 is 4 March",
     "ymd": "Year first: 26-04-03 is 3 April 2026",
 }
+_LATEST = "latest-uploads"
+_GUESSED = "Found by itself"
+_KEPT: Final = "session"
 
 
 def ask_table(label: str, key: str) -> tuple[str, File] | None:
-    """With an id that is new for each upload."""
+    """Return the file with an id that is new for each upload.
+
+    Streamlit empties the uploader when its tab is left, so the session keeps the latest uploads until `forget`.
+    """
+
+    def keep() -> None:
+        others = [each for each in st.session_state.get(_LATEST, {}).items() if each[0] != key]
+        st.session_state[_LATEST] = dict(others[-1:]) | {key: st.session_state[key]}  # a page has at most two
+
     formats = "CSV, TSV, Excel, OpenDocument, JSON, JSON Lines or Parquet. Text formats may be gzipped."
-    if (upload := st.file_uploader(label, help=formats, key=key)) is None:
-        return None
+    upload = st.file_uploader(label, help=formats, key=key, on_change=keep)
+    if upload is None:
+        upload = st.session_state.get(_LATEST, {}).get(key)
+        if upload is None:
+            return None
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(f"Uploaded: {upload.name}")
+            st.button("Remove the file", f"remove-{key}", on_click=forget, args=(key,))
     return upload.file_id, File(upload.name, files.unpacked(upload.getvalue(), upload.name))
+
+
+def forget(key: str) -> None:
+    st.session_state.get(_LATEST, {}).pop(key, None)
 
 
 def ask_options(key: str) -> ReadOptions:
     with st.expander("How to read the file"):
         left, right = st.columns(2)
-        separator = left.text_input(
-            "Between several values in a cell", placeholder="Found by itself", key=f"separator-{key}"
-        )
-        encoding = right.text_input("Encoding", placeholder="Found by itself", key=f"encoding-{key}")
-        missing = left.multiselect(
-            "Cells that mean “not answered”",
-            ["?", "-", "n/a", "unknown"],
-            accept_new_options=True,
-            key=f"missing-{key}",
-        )
-        order = right.selectbox(
-            "Dates that could be read in several ways", DATE_ORDERS, None, DATE_ORDERS.__getitem__, key=f"dates-{key}"
-        )
-        blank = left.checkbox("A blank means “not answered”, rather than “none”", key=f"blank-{key}")
-        sheet = right.text_input("Sheet", placeholder="Found by itself", key=f"sheet-{key}")
+        with left:
+            separator = _ask_text("Between several values in a cell", f"separator-{key}")
+            missing = st.multiselect(
+                "Cells that mean “not answered”",
+                ["?", "-", "n/a", "unknown"],
+                accept_new_options=True,
+                key=f"missing-{key}",
+                persist_state=_KEPT,
+            )
+            if st.checkbox("A blank means “not answered”, rather than “none”", key=f"blank-{key}", persist_state=_KEPT):
+                missing = [*missing, ""]
+            header = _ask_header(key)
+        with right:
+            encoding = _ask_text("Encoding", f"encoding-{key}")
+            order = st.selectbox(
+                "Dates that could be read in several ways",
+                DATE_ORDERS,
+                None,
+                DATE_ORDERS.__getitem__,
+                key=f"dates-{key}",
+                persist_state=_KEPT,
+            )
+            sheet = _ask_text("Sheet", f"sheet-{key}")
     return ReadOptions(
         separator=separator or None,
-        missing=(*missing, *[""] * blank),
+        missing=tuple(missing),
         encoding=encoding.strip() or None,
         sheet=sheet or None,
         date_order=order,
+        header=header,
     )
+
+
+def _ask_text(label: str, key: str) -> str:
+    return st.text_input(label, placeholder=_GUESSED, key=key, persist_state=_KEPT)
+
+
+def _ask_header(key: str) -> int | str | None:
+    row = st.number_input(
+        "Row with the columns' names", 1, value=None, placeholder=_GUESSED, key=f"header-{key}", persist_state=_KEPT
+    )
+    has_none = st.checkbox("The file has no row of names", key=f"no-header-{key}", persist_state=_KEPT)
+    return NO_HEADER if has_none else row

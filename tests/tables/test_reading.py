@@ -125,7 +125,7 @@ def test_options_overrule_the_guesses(read):
         ("a,b\né,é\né,é\n".encode() + b"x,\xff\n", {}, r"not utf-8 text \(see line 4\)"),
         ('a,b\n1,"never closed\n3,"four"\n', {}, "Row 2 of table.csv cannot be read"),
         ("report\nleaks, badly\nstuck, again\nhums, loudly\n", {"text": "report"}, "Row 2 .* Put quotes"),
-        ("<html><table><tr><td>a", {}, "web page"),
+        ("<html><p>a", {}, "web page"),
         (PLAIN, {"sheet": "2026"}, "has no sheets"),
         (PLAIN, {"date_order": "myd"}, "Use dmy"),
     ],

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 _PLAIN_SEPARATORS = (";", "；", "\n", "\t", "\v", "\x1d", "•", "<br>")
 _LISTS_NEEDED = {
     **dict.fromkeys(_PLAIN_SEPARATORS, 1),
+    "#": 2,
     # A few such values may well be the names of groups, such as "Pipes, hoses".
     **dict.fromkeys((",", "，", "、", "~", "::", "/", "+", "&"), 8),
 }

@@ -5,15 +5,18 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse, pairwise
 
-from taskorder.forms.dates import Dates, find_dates, looks_like_a_date
+from taskorder.forms.date_formats import Dates, find_dates
 from taskorder.forms.form import Kind, value_key
 from taskorder.forms.numbers import is_number, is_quantity, without_placeholders
-from taskorder.tables.columns import lists
+from taskorder.tables.columns import keywords, lists
 from taskorder.tables.columns.known_values import guided_by
+from taskorder.tables.columns.punctuation import Punctuation
 
 _FEW_VALUES = 20
 _COMMON_NUMBERS = 10
+_ID_TITLE = re.compile(r"(?i:(?:^|[ _.-])(?:id|[gu]uid)|^(?:key|ref|reference))$|[a-z]I[dD]$")
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,18 @@ class Profile:
     known: frozenset[str] = frozenset()
     exported: bool = False
     """The column is in an export, whose own separator applies."""
+    title: str = ""
+    is_named_as_choice: bool = False
+    """The user said that the column is picked from a list, but not whether it takes several values."""
+
+    @cached_property
+    def keyword_mark(self) -> str | None:
+        """The mark between keywords. Few of those recur, so the column's title or the user must vouch for them."""
+        if self.separator is not None or self.forced is Kind.SINGLE:
+            return None
+        marks = ";," if keywords.TITLE.search(self.title) else ";" if self.is_named_as_choice else ""
+        mark = keywords.find_mark(self.cells, marks)
+        return mark if mark and lists.find_splitter(self.cells) is lists.whole else None
 
     @cached_property
     def holds_literals(self) -> bool:
@@ -51,7 +66,13 @@ class Profile:
             return lists.whole if self.separator is not None else lists.find_wrapping(self.cells)
         if self.separator is not None:
             return lists.split_on(self.separator)
-        guessed = lists.best_splitter(self.cells) if self.forced is Kind.MULTI else lists.find_splitter(self.cells)
+        guessed: lists.Splitter
+        if self.keyword_mark:
+            guessed = Punctuation(self.keyword_mark)
+        elif self.forced is Kind.MULTI:
+            guessed = lists.best_splitter(self.cells)
+        else:
+            guessed = lists.find_splitter(self.cells)
         return guided_by(self.known, guessed) if self.known else guessed
 
     @cached_property
@@ -73,7 +94,7 @@ class Profile:
 
     @cached_property
     def dates(self) -> Dates | None:
-        return find_dates(self._known)
+        return find_dates(self._known, is_stated=self.forced is Kind.DATE)
 
     @cached_property
     def numbers(self) -> set[str]:
@@ -84,31 +105,51 @@ class Profile:
     def misfits(self, kind: Kind) -> list[str]:
         """The few cells of a date or number column that are something else."""
         if kind is Kind.DATE:
-            return [cell for cell in self.cells if not looks_like_a_date(cell)]
+            return list(filterfalse((self.dates or Dates(())).include, self.cells))
         return [cell for cell in self.cells if not is_number(cell)] if kind is Kind.NUMBER else []
 
 
-def guess_kind(profile: Profile, may_be_text: bool) -> KindGuess:
+def guess_kind(profile: Profile, may_be_text: bool, may_be_id: bool = True) -> KindGuess:
     if profile.holds_literals or (profile.exported and lists.are_joined(profile.cells)):
         return KindGuess(Kind.SINGLE, "its cells are lists")
     if not profile.cells:
         return KindGuess(Kind.IGNORED, "every cell is blank")
     if profile.dates:
         return KindGuess(Kind.DATE, "its cells are dates")
-    guess = _identifier(profile) or _number(profile) or (_text(profile) if may_be_text else None)
+    if profile.keyword_mark:
+        return KindGuess(Kind.SINGLE, "its cells are lists")
+    if identifier := _identifier(profile):
+        other = KindGuess(Kind.TEXT if may_be_text else Kind.IGNORED, "its cells all differ, but another is the id")
+        return identifier if may_be_id else other
+    guess = _number(profile) or (_text(profile) if may_be_text else None)
     return guess or KindGuess(Kind.SINGLE, "its values repeat" if profile.novelty < 1 else "its cells are short")
 
 
 def _identifier(profile: Profile) -> KindGuess | None:
     cells = profile.cells
-    if len(cells) < max(5, 0.98 * cells.total()) or any(" " in cell for cell in cells):
+    if len(cells) < max(5, 0.98 * cells.total()):
         return None
-    if all(cell.isascii() and cell.isdigit() and len(cell) < 20 for cell in cells):
+    if _ID_TITLE.search(profile.title) and all(len(cell) <= 64 and cell.count(" ") < 4 for cell in cells):
+        coded = True
+    elif any(" " in cell for cell in cells):
+        coded = _are_running_numbers(cells)
+    elif all(cell.isascii() and cell.isdigit() and len(cell) < 20 for cell in cells):
         numbers = list(map(int, cells))
         coded = numbers in (sorted(numbers), sorted(numbers, reverse=True)) or len(set(map(len, cells))) == 1
     else:
         coded = all(re.search(r"\d", cell) for cell in cells) and not profile.numbers
     return KindGuess(Kind.ID, "each record has a code of its own") if coded else None
+
+
+def _are_running_numbers(cells: Counter[str]) -> bool:
+    """Tell whether cells such as `WO 1001` or `7 101` differ only in their digits, which mostly count on by one."""
+    shape = re.sub(r"\d+", "0", next(iter(cells)))
+    if "0" not in shape or shape != shape.upper() or not shape.isascii():
+        return False
+    if not all(len(cell) < 30 and re.sub(r"\d+", "0", cell) == shape for cell in cells):
+        return False
+    numbers = sorted(int(re.sub(r"\D", "", cell)) for cell in cells)
+    return sum(later - earlier == 1 for earlier, later in pairwise(numbers)) > len(numbers) / 2
 
 
 def _number(profile: Profile) -> KindGuess | None:
@@ -129,7 +170,8 @@ def _number(profile: Profile) -> KindGuess | None:
 
 def _are_recurring_codes(profile: Profile) -> bool:
     """A common quantity is round, or a price that ends in 9, or about as common as its neighbours. A code is not."""
-    uses = Counter({int(cell): profile.cells[cell] for cell in profile.numbers if cell.isdecimal() and len(cell) < 20})
+    numbers = (cell for cell in profile.cells if cell in profile.numbers)  # a set's order would break ties by chance
+    uses = Counter({int(cell): profile.cells[cell] for cell in numbers if cell.isdecimal() and len(cell) < 20})
     common = dict(uses.most_common(_COMMON_NUMBERS))
     if profile.novelty > 0.25 or min(common.values(), default=0) < 4:
         return False
@@ -149,7 +191,11 @@ def _text(profile: Profile) -> KindGuess | None:
         is_text = profile.novelty > 0.5 and words > 2.5
     else:
         is_text = profile.novelty > (0.25 if words > 2.5 else 0.6) or (words > 4 and profile.novelty > 0.1)
-    return KindGuess(Kind.TEXT, "many cells are worded like no other") if is_text else None
+    if is_text:
+        return KindGuess(Kind.TEXT, "many cells are worded like no other")
+    # An export may repeat each record, as for each of its parts. A list has fewer sentences, and uses each more often.
+    are_sentences = words > 6 and len(values) > max(_FEW_VALUES, values.total() / 5)
+    return KindGuess(Kind.TEXT, "its cells are many different sentences") if are_sentences else None
 
 
 def _length_in_words(text: str) -> float:

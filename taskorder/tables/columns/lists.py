@@ -40,8 +40,11 @@ def unwrap(cell: str) -> list[str]:
 
 
 def are_literals(cells: Counter[str]) -> bool:
-    parsed = [parse_list(cell) is not None for cell in sample(cells)]
-    return sum(parsed) > len(parsed) / 2
+    """Tell whether most cells are literals, or else values that the literals hold and that were written bare."""
+    some = list(sample(cells))
+    parsed = {cell: values for cell in some if (values := parse_list(cell)) is not None}
+    wrapped = {value for cell in parsed if cell.startswith("{") for value in parsed[cell]}
+    return sum(cell in parsed or cell in wrapped for cell in some) > len(some) / 2
 
 
 def are_joined(cells: Counter[str]) -> bool:

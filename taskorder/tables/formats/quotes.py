@@ -1,4 +1,4 @@
-"""Quotes inside cells that an exporting tool forgot to double."""
+"""Quotes inside cells that an exporting tool forgot to double, and spaces after a closing quote."""
 
 import re
 
@@ -25,14 +25,14 @@ def repair_quotes(text: str, delimiter: str, notes: list[str]) -> str:
     escaped = r'"(?:[^"\\]++|\\.)*+"'
     inches = rf'"{inner}*+"{inner}++"'
     unquoted = rf'"[^"\r\n]*+"{inner}++'
-    cell = re.compile(
-        rf"(?<![^{ends}])(?:{sound}|(?P<quoted>{escaped}|{paired}|{inches})|(?P<bare>{unquoted}))(?![^{ends}])"
-    )
+    padded = rf"(?P<padded>{sound})[^\S{ends}]++"
+    broken = rf"(?P<quoted>{escaped}|{paired}|{inches})|(?P<bare>{unquoted})"
+    cell = re.compile(rf"(?<![^{ends}])(?:{sound}|{padded}|{broken})(?![^{ends}])")
     places = []
 
     def doubled(match: re.Match[str]) -> str:
-        if not match.lastgroup:
-            return match[0]
+        if match.lastgroup in (None, "padded"):
+            return match["padded"] or match[0]
         places.append(match.start())
         content = match["bare"] or match["quoted"][1:-1].replace('\\"', '"')
         return '"' + content.replace('"', '""') + '"'

@@ -17,6 +17,7 @@ from taskorder.tables.formats.xlsx_display import restore_display
 from taskorder.tables.grid import Grid, Mark
 
 MAX_MEMORY = 4_000_000_000
+_XLS_FROM_1904 = bytes.fromhex("2200 0200 0100 0e00 0200")  # the record that says so, and the head of the next
 
 
 def read(content: bytes, name: str, wanted: str | None) -> Workbook:
@@ -36,6 +37,7 @@ def read(content: bytes, name: str, wanted: str | None) -> Workbook:
         grids[title] = grid = Grid.from_rows(_rows(sheet), name)
         if book.workbook_properties.last_modified_by == AUTHOR:
             grid.mark = Mark.EXPORT if book.workbook_properties.subject == EXPORT_SUBJECT else Mark.LITERAL
+        grid.counts_from_1904 = _XLS_FROM_1904 in content
         restore_display(content, title, grid)
         _fill_merged_cells(sheet, grid)
         del sheet  # before the next one is loaded

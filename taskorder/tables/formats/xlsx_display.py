@@ -1,4 +1,7 @@
-"""What an xlsx cell shows but calamine leaves out: errors such as #N/A, and the zeros of 00000 or 0.00."""
+"""What calamine leaves out of an xlsx sheet.
+
+That is errors such as #N/A, the zeros of 00000 or 0.00, formulas with no result, what is hidden, and the first day.
+"""
 
 import io
 import re
@@ -15,6 +18,10 @@ _VALUE = re.compile(rb"<(?:\w+:)?v>([^<]*)")
 _CELL_END = re.compile(rb"</(?:\w+:)?c>")
 _NUMBER = re.compile(r"(-?)(\d+)(?:\.(\d+))?")
 _STORED_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")
+_FORMULA_TAGS = (b"<f>", b"<f ", b":f>", b":f ")
+_FORMULA_END = re.compile(rb"(?:f>|<(?:\w+:)?f\b[^<>]*/>)\s*(?:<(?:\w+:)?v\s*(?:/>|></(?:\w+:)?v>)\s*)?</(?:\w+:)?c>")
+_HIDDEN = re.compile(rb' hidden="(?:1|true)"')
+_DECORATION = re.compile(r"\[[^\]]*\]|_.|;.*")
 _BUILT_IN = {"2": "0.00"}
 _BLOCK = 4_000_000
 
@@ -26,12 +33,44 @@ def restore_display(content: bytes, sheet: str, grid: Grid) -> None:
         if (path := _sheet_path(archive, sheet)) is None:
             return
         paddings = _paddings(archive)
+        properties = _elements(archive, "xl/workbook.xml", "{*}workbookPr")
+        grid.counts_from_1904 = any(each.get("date1904") in ("1", "true") for each in properties)
         for block in _blocks(archive, path):
+            _find_hidden(block, grid)
+            _find_uncalculated(block, grid)
             for row, column, value, _ in _cells_with(b"t", [b"e"], block, grid):
                 grid.columns[column][row] = value
             for row, column, value, style in _cells_with(b"s", paddings, block, grid):
                 cells = grid.columns[column]
                 cells[row] = _padded(cells[row], value, paddings[style])
+
+
+def _find_hidden(block: bytes, grid: Grid) -> None:
+    for match in _HIDDEN.finditer(block):
+        tag = block[block.rfind(b"<", 0, match.start()) : block.find(b">", match.end())]
+        numbers = {key: int(number) for key, number in re.findall(rb' (r|min|max)="(\d{1,9})"', tag)}
+        if b"r" in numbers:
+            grid.hidden_rows.add(numbers[b"r"] - 1)
+        elif b"min" in numbers:
+            grid.hidden_columns.update(range(numbers[b"min"] - 1, min(numbers.get(b"max", 0), len(grid.columns))))
+
+
+def _find_uncalculated(block: bytes, grid: Grid) -> None:
+    """A program that writes a workbook often leaves its formulas for a spreadsheet to work out."""
+    if not any(tag in block for tag in _FORMULA_TAGS):  # far quicker than the search below
+        return
+    for match in _FORMULA_END.finditer(block):
+        start = block.rfind(b' r="', 0, match.start())
+        tag = block[block.rfind(b"<", 0, start) : block.find(b">", start)]
+        gave_empty_text = b' t="str"' in tag and re.search(rb"[<:]v\b", match[0].rpartition(b"f")[2])
+        if not gave_empty_text and (address := _ADDRESS.search(tag)):
+            row, column = _position(address)
+            grid.uncalculated.setdefault(column, set()).add(row)
+
+
+def _position(address: re.Match[bytes]) -> tuple[int, int]:
+    column = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(address[1])))
+    return int(address[2]) - 1, column - 1
 
 
 @lru_cache(maxsize=100_000)
@@ -63,9 +102,17 @@ def _paddings(archive: zipfile.ZipFile) -> dict[bytes, str]:
     """The number format of each style that pads with zeros."""
     formats = _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt")
     codes = _BUILT_IN | {each["numFmtId"]: each["formatCode"] for each in formats}
-    padding = {format_id: code for format_id, code in codes.items() if re.fullmatch(r"00+|0+\.0+", code)}
+    padding = {format_id: zeros for format_id, code in codes.items() if (zeros := _zeros(code))}
     styles = (each.get("numFmtId") for each in _elements(archive, "xl/styles.xml", "{*}cellXfs/{*}xf"))
     return {b"%d" % style: padding[format_id] for style, format_id in enumerate(styles) if format_id in padding}
+
+
+def _zeros(number_format: str) -> str | None:
+    """Return the zeros that a format pads with, as in `0.00`, `00000;@` or `000-0000`."""
+    if re.fullmatch(r"0+\.0+", number_format):
+        return number_format
+    mask = _DECORATION.sub("", number_format)
+    return "0" * mask.count("0") if re.fullmatch(r"00+(?:\\?[- ]0+)*", mask) else None
 
 
 def _blocks(archive: zipfile.ZipFile, path: str) -> Iterator[bytes]:
@@ -88,7 +135,6 @@ def _cells_with(
         address = None if b' t="s' in tag else _ADDRESS.search(tag)
         end = address and _CELL_END.search(block, match.end())
         if address and end and (value := _VALUE.search(block, match.end(), end.start())):
-            row = int(address[2]) - 1
-            column = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(address[1]))) - 1
+            row, column = _position(address)
             if row < len(grid) and column < len(grid.columns):
                 yield row, column, value[1].decode(), match[1]

@@ -93,7 +93,7 @@ def _follows_a_summary(above: list[Row], row: Row, below: list[Row]) -> bool:
         return False
     names = [position for position in _filled(row) if row[position].casefold() not in PLACEHOLDERS]
     is_new = sum(any(row[position] == other[position] for other in above) for position in names) < len(names) / 2
-    heads_typed = any(_holds_typed(_below(below, position)) for position in names)
+    heads_typed = any(holds_typed(_below(below, position)) for position in names)
     heads_anew = any(is_typed(cell) != is_typed(other) for cell, other in zip(above[-1], below[0], strict=True) if cell)
     return (
         len(names) >= max(2, len(_filled(below[0])))
@@ -151,7 +151,7 @@ def _is_page_number(cell: str, row: Row) -> bool:
     return PAGE.fullmatch(cell) is not None and sum(bool(PAGE.fullmatch(other)) for other in row) == 1
 
 
-def _holds_typed(cells: list[str]) -> bool:
+def holds_typed(cells: list[str]) -> bool:
     known = [cell for cell in cells if cell.casefold() not in PLACEHOLDERS]
     return bool(known) and sum(map(is_typed, known)) >= 0.9 * len(known)
 
@@ -174,7 +174,7 @@ def _subtitles(above: Row, row: Row, below: list[Row]) -> bool:
         elif is_typed(cell) or cell in cells:
             as_record += 1
         elif cell.casefold() not in PLACEHOLDERS:
-            as_title += _holds_typed(cells)
+            as_title += holds_typed(cells)
             unlike += 0 < len(set(cells)) <= len(cells) / 3
     # A record may well have a few values that no other has.
     return (as_title > 0 or (unlike > 3 and len(spanned) > 1)) and as_title + unlike > 5 * as_record
@@ -190,8 +190,8 @@ def _units(row: Row, below: list[Row]) -> bool:
             return False  # it has an id like the records'
     words = [position for position in columns if row[position].casefold() not in PLACEHOLDERS]
     if all(row[position] == "-" for position in columns):  # for no unit
-        return all(map(_holds_typed, columns.values()))
-    above_typed = [position for position in words if _holds_typed(columns[position])]
+        return all(map(holds_typed, columns.values()))
+    above_typed = [position for position in words if holds_typed(columns[position])]
     if len(above_typed) != 1:
         return len(above_typed) > 1
     alone = words == above_typed and above_typed != _filled(below[0])[:1]  # in the first column it is a heading

@@ -100,7 +100,7 @@ def _from_ticks(question: str, run: list[_Option]) -> RawColumn:
     labels = [option.label for option in run]
     columns = [option.column for option in run]
     cells = as_lists(columns, lambda row: compress(labels, map(_Option.is_ticked, run, row)))
-    return replace(columns[0], title=question, group="", cells=cells, listed=True, options=tuple(labels))
+    return replace(columns[0].holding_lists(cells), title=question, group="", options=tuple(labels))
 
 
 def _from_summary(summary: RawColumn, labels: list[str]) -> RawColumn:
@@ -108,4 +108,4 @@ def _from_summary(summary: RawColumn, labels: list[str]) -> RawColumn:
     longest_first = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
     label = re.compile(rf"(?<![^\s,;|])({longest_first})(?![^\s,;|])")
     cells = as_lists([summary], lambda row: filter(None, (part.strip(" ,;|") for part in label.split(row[0]))))
-    return replace(summary, cells=cells, listed=True, options=tuple(labels))
+    return replace(summary.holding_lists(cells), options=tuple(labels))

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
-from itertools import chain
 
 from taskorder.errors import quoted
 from taskorder.forms.form import value_key
@@ -26,7 +25,7 @@ def join_sheets(book: Workbook, name: str, options: ReadOptions, notes: list[str
     alike: defaultdict[frozenset[_Key], list[_Sheet]] = defaultdict(list)
     for title, grid in book.grids.items():
         told: list[str] = []
-        if columns := _keyed(find_columns(grid, name, options.names, told)):
+        if columns := _keyed(find_columns(grid, name, options, told)):
             alike[frozenset(columns)].append(_Sheet(title, columns, told))
     if not alike:
         return []
@@ -41,10 +40,16 @@ def join_sheets(book: Workbook, name: str, options: ReadOptions, notes: list[str
         notes.append(f"Read {quoted(titles)}, and not {quoted(others)}. Choose another with the option sheet.")
     for sheet in chosen:
         notes += [f'Sheet "{sheet.title}": {note}' if len(chosen) > 1 else note for note in sheet.notes]
-    return [
-        replace(column, cells=list(chain.from_iterable(sheet.columns[key].cells for sheet in chosen)))
-        for key, column in chosen[0].columns.items()
-    ]
+    return [_joined([sheet.columns[key] for sheet in chosen]) for key in chosen[0].columns]
+
+
+def _joined(parts: list[RawColumn]) -> RawColumn:
+    cells: list[str] = []
+    unanswered = []
+    for part in parts:
+        unanswered += [len(cells) + record for record in part.unanswered]
+        cells += part.cells
+    return replace(parts[0], cells=cells, unanswered=unanswered)
 
 
 def _keyed(columns: list[RawColumn]) -> dict[_Key, RawColumn]:
