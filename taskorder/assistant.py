@@ -243,6 +243,7 @@ def _structure(form: Form) -> list[object]:
             each.merged,
             each.parent,
             each.under,
+            each.condition,
         )
         for each in form.fields
     ]

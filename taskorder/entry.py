@@ -13,6 +13,7 @@ import numpy as np
 from taskorder.errors import InputError
 from taskorder.forms import limits
 from taskorder.forms.form import Field, Form, Need, Presence
+from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Answer, Cell, Opening, opening_of_row
 from taskorder.ordering.walk import Walk
 from taskorder.suggesting.suggester import Situation, Suggester
@@ -64,12 +65,18 @@ class Entry:
         self._cells: list[Cell] = [None] * len(self._form.choice_fields)
         self._outdated: set[str] = set()
         self._opening: Opening | None = None
+        decided = {}
         for name, given in known.items():
-            self.answer(name, given)
+            field = self._form.field(name)
+            answer = as_valid_answer(field, given)
             # A blank in the input is a field still to be asked. Only an empty list says "none".
-            if self._answers[name] is None or (isinstance(given, str) and not given.strip()):
-                self.answer(name, None)
-                del self._answers[name]
+            if answer is not None and not (isinstance(given, str) and not given.strip()):
+                self._answers[name] = answer
+            if name in self._answers or isinstance(answer, str):  # to a condition, a blank text is an answer
+                decided[field.id] = answer
+        self._scope = Scope(self._form, decided)
+        for name in self._answers:
+            self._take_in(self._form.field(name))
         self._outdated.clear()
         if any(field.name in self._answers for field in self._form.evidence_fields):
             suggester.read_one(self._read())  # now, so that the first step is as quick as the rest
@@ -77,10 +84,25 @@ class Entry:
     @property
     def values(self) -> dict[str, Answer]:
         """The answers so far: text for a typed field, a list for a choice field, None for a skipped one."""
-        return {name: list(answer) if isinstance(answer, list) else answer for name, answer in self._answers.items()}
+        return {name: copy.copy(answer) for name, answer in self._answers.items() if self.applies(name)}
+
+    @property
+    def set_aside(self) -> dict[str, Answer]:
+        """The answers to fields that no longer apply. They are not among `values` until those apply again."""
+        return {name: copy.copy(each) for name, each in self._answers.items() if each and not self.applies(name)}
+
+    @property
+    def problems(self) -> dict[str, str]:
+        """The message of each check that an answer fails, by field name."""
+        found = {name: self._scope.complaint(self._form.field(name)) for name in self.values}
+        return {name: message for name, message in found.items() if message}
+
+    def applies(self, field: str) -> bool:
+        """Tell whether a field is to be asked. It is, unless the answers so far rule out its condition."""
+        return self._form.field(field).id not in self._scope.closed
 
     def next(self, k: int | None = 5) -> Step | None:
-        """The next choice field that is still open, or None when the record is complete.
+        """The next choice field that is open and applies, or None when the record is complete.
 
         A dependent list opens again if its answer does not fit a later change of its parent.
         """
@@ -101,16 +123,20 @@ class Entry:
         offer = self._suggester.offer(self._read(), others, position)
         probabilities = offer.probabilities
         ranked = np.argsort(-probabilities[:-1], kind="stable")
-        ranked = ranked[offer.on_offer[ranked]][:k]
+        ranked = ranked[offer.on_offer[ranked]]
+        refused = self._scope.filtered_out(target)
+        ranked = (ranked[~np.isin(ranked, list(refused))] if refused else ranked)[:k]
         shown = zip(ranked.tolist(), probabilities[ranked].tolist(), strict=True)
         ticked = sorted(offer.ticked, key=lambda value: -probabilities[value])
-        may_pass = bool(ticked) or target.need is Need.OPTIONAL
+        ticked = self._allowed(target, [value for value in ticked if value not in refused])
+        is_whole = len(ticked) == len(offer.ticked)
+        may_pass = is_whole and (bool(ticked) or target.need is Need.OPTIONAL)
         return Step(
             field,
             [Suggestion(target.values[value], probability, target.label_of(value)) for value, probability in shown],
             [target.values[value] for value in ticked],
             unsure=not ticked and bool(probabilities[-1] < 0.5),
-            confidence=offer.confidence,
+            confidence=offer.confidence if is_whole else 0.0,
             sure=may_pass and self._bar.passes(target.id, offer.confidence),
         )
 
@@ -130,12 +156,28 @@ class Entry:
         """Set or change an answer. `[]` is "none" and None skips the field. New values are allowed."""
         target = self._form.field(field)
         self._answers[field] = answer = as_valid_answer(target, values)
+        before = self._scope
+        self._scope = before.after(target.id, answer)
+        self._outdated.discard(field)
+        for field_id in (target.id, *before.closed ^ self._scope.closed):
+            self._take_in(self._form.fields[field_id])
+
+    def _allowed(self, target: Field, ticked: list[int]) -> list[int]:
+        """Drop the least likely ticks until the rest pass the field's checks."""
+        while target.checks and ticked:
+            supposed = self._scope.after(target.id, [target.values[value] for value in ticked])
+            if supposed.complaint(target) is None:
+                break
+            ticked = ticked[:-1]
+        return ticked
+
+    def _take_in(self, target: Field) -> None:
+        """Make a field's answer evidence for the others, if it applies."""
         if not target.is_choice or target.presence is Presence.RETIRED:
             self._opening = None
             return
         position = self._suggester.layout.position(target.id)
-        cell = as_evidence(target, answer)
-        self._outdated.discard(field)
+        cell = as_evidence(target, self._answers.get(target.name) if self.applies(target.name) else None)
         if cell != self._cells[position]:
             self._cells[position] = cell
             listed = _listed(target, cell)
@@ -146,7 +188,7 @@ class Entry:
 
     def _read(self) -> Opening:
         if self._opening is None:
-            self._opening = opening_of(self._form, self._answers)
+            self._opening = opening_of(self._form, self.values)
         return self._opening
 
     def _situation(self) -> Situation:
@@ -157,11 +199,15 @@ def walk_of(entry: Entry) -> Walk:
     return entry._walk
 
 
+def scope_of(entry: Entry) -> Scope:
+    return entry._scope
+
+
 def next_field(entry: Entry, among: Iterable[int]) -> Field | None:
     """The field to ask next, of those with these ids. None if they all have a standing answer."""
     fields = entry._form.fields
     settled = entry._answers.keys() - entry._outdated
-    open_ids = {field_id for field_id in among if fields[field_id].name not in settled}
+    open_ids = {field_id for field_id in among if fields[field_id].name not in settled} - entry._scope.closed
     open_ids -= {field_id for field_id in open_ids if _has_nothing_to_ask(entry, fields[field_id])}
     situation = None if entry._outdated else entry._situation
     chosen = entry._walk.next_field(open_ids, situation)
@@ -179,7 +225,7 @@ def _has_nothing_to_ask(entry: Entry, field: Field) -> bool:
 
 def outdated(entry: Entry) -> frozenset[str]:
     """The dependent lists that must be answered again."""
-    return frozenset(entry._outdated)
+    return frozenset(filter(entry.applies, entry._outdated))
 
 
 def opening_of(form: Form, answers: Mapping[str, Answer]) -> Opening:

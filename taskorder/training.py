@@ -46,6 +46,7 @@ def learn(
     form = records.form
     check_seed(seed)
     form.require_choices()
+    records = records.applicable()
     constraints = rules.constraints_of(form)
     model, trial = registry.fit_with_trial(form.settings.model, records, seed, stage(progress, 0, 0.8))
     past = PastAnswers.of(records)

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 from typing import Any, Literal, TypeAlias
 
-from taskorder.entry import Entry, walk_of
+from taskorder.entry import Entry, scope_of
 from taskorder.forms import dates
 from taskorder.forms.edits import id_of
 from taskorder.forms.form import Field, Need, Presence
+from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Answer
 from taskorder.forms.value_search import search_key
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
@@ -20,6 +21,7 @@ from taskorder.workspace import (
     explanations,
     listings,
     models,
+    outlines,
     queue,
     saving,
     suggestions,
@@ -38,13 +40,13 @@ RANKED_CODES = 500
 
 
 def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> dict[str, Any]:
-    carried = suggestions.carried(workspace, draft)
+    carried = suggestions.starting_answers(workspace, draft)
     assistant = walking.assistant_of(workspace, draft)
     outlook = walking.look_ahead(assistant, draft, passing, carried)
     whole = walking.with_passed(draft, outlook)
     entry = walking.entry_of(assistant, whole)
     field = _field_to_show(whole, entry, show)
-    described = _draft(workspace, draft) | _walk(entry, outlook)
+    described = _draft(workspace, draft, scope_of(entry)) | _walk(outlines.of(whole, entry, outlook, field), outlook)
     described["sureness"] = _sureness(assistant, draft)
     described |= {"problems": walking.problems(whole, entry), "carried": carried}
     described["captions"] = _captions(draft, [whole.answers, draft.rivals, carried, described["proposed"]])
@@ -78,17 +80,23 @@ def _captions(draft: Draft, shown: Iterable[Mapping[int, Answer]]) -> dict[int, 
 
 
 def _field_to_show(draft: Draft, entry: Entry, show: Show) -> Field | None:
-    if isinstance(show, int) and (field := drafts.field_with_id(draft.form, show)).is_asked:
+    if (
+        isinstance(show, int)
+        and (field := drafts.field_with_id(draft.form, show)).is_asked
+        and entry.applies(field.name)
+    ):
         return field
     return None if show == "review" else walking.next_stop(draft, entry, resuming=show == "resume")
 
 
-def _draft(workspace: Workspace, draft: Draft) -> dict[str, Any]:
+def _draft(workspace: Workspace, draft: Draft, scope: Scope) -> dict[str, Any]:
     row = draft.row
     return {
         "id": row.id,
         "formName": draft.form.name,
-        "fields": [_field(field, answers.need_of(draft.form, field, draft.answers)) for field in draft.form.fields],
+        "fields": [
+            _field(field, answers.need_of(draft.form, field, draft.answers), scope) for field in draft.form.fields
+        ],
         "context": [field.id for field in draft.form.fields if field.presence is Presence.CONTEXT],
         "answers": draft.answers,
         "rivals": draft.rivals,
@@ -111,24 +119,29 @@ def _sureness(assistant: models.Assistant, draft: Draft) -> dict[str, Any] | Non
     return {"passed": measured.passed * (1 - SPOT_CHECK_SHARE), "right": measured.precision}
 
 
-def _walk(entry: Entry, outlook: Outlook) -> dict[str, Any]:
-    walk = walk_of(entry)
+def _walk(outline: outlines.Outline, outlook: Outlook) -> dict[str, Any]:
     proposed = {at: step for at, step in outlook.proposed.items() if not step.unsure}
     return {
-        "opening": walk.opening,
-        "choices": outlook.order,
-        "closing": walk.closing,
+        "opening": outline.opening,
+        "choices": outline.choices,
+        "asked": outline.asked,
+        "runs": outline.runs,
+        "setAside": outline.set_aside,
+        "notes": outline.notes,
         "passed": {at: step.preselected for at, step in outlook.passed.items()},
         "proposed": {at: step.preselected for at, step in proposed.items()},
     }
 
 
-def _field(field: Field, need: Need) -> dict[str, Any]:
+def _field(field: Field, need: Need, scope: Scope) -> dict[str, Any]:
     return {
         "id": field.id,
-        "name": field.title,
+        "name": scope.worded(field.title),
+        "section": " › ".join(map(scope.worded, field.section)),
+        "hidesCodes": field.code_list.hides_codes,
+        "carriesOver": field.carry_over,
         "kind": field.kind,
-        "help": field.help,
+        "help": scope.worded(field.help),
         "required": need is not Need.OPTIONAL,
         "mayBeNone": need is not Need.REQUIRED,
         "closed": field.closed,
@@ -168,7 +181,9 @@ def _step(
 
 def _review(workspace: Workspace, draft: Draft, whole: Draft, entry: Entry) -> dict[str, Any]:
     # The true values stay on the server until the person has been through every field.
-    verdict = examples.verdict(workspace, draft) if set(draft.order) <= set(whole.answers) else None
+    verdict = (
+        examples.verdict(workspace, draft) if set(draft.order) <= scope_of(entry).closed.union(whole.answers) else None
+    )
     return {
         "doubts": {} if draft.row.unaided else explanations.doubts(whole, entry),
         "unlisted": saving.unlisted(draft),

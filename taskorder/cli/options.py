@@ -82,6 +82,8 @@ _READING = [
     click.option("--sheet", metavar="NAME", help="The one sheet to read from a workbook."),
     click.option("--date-order", type=click.Choice(DATE_ORDERS), help="What comes first in a date such as 03/04/26."),
     click.option("--codes", multiple=True, callback=_code_files, metavar="FIELD=FILE", help="A column's code list."),
+    click.option("--xlsform", metavar="FILE", help="The XLSForm whose answers the file holds."),
+    click.option("--language", metavar="NAME", help="The language of an XLSForm's labels."),
 ]
 
 

@@ -43,6 +43,7 @@ def flags(records: Records, most: int, seed: int = 0, progress: Progress = silen
     records.form.require_choices()
     if len(records) < FEWEST_RECORDS:
         raise InputError(f"An audit needs {FEWEST_RECORDS} records to compare with, and there are {len(records)}.")
+    records = records.applicable()
     layout = Layout.of(records.form)
     inputs, answers = Reader.learn(records).read(records.openings()), layout.encode(records)
     shares = answers.sum(axis=0) / layout.answered(answers).sum(axis=0).clip(1)[layout.owner]

@@ -44,6 +44,7 @@ def count(model: Model, records: Records, orders: Ints, seed: int) -> Keys:
 
 def sequences(model: Model, records: Records, orders: Ints) -> Iterator[Sequences]:
     """For each field that is answered. Every true value counts as listed, on both pages."""
+    records = records.applicable()
     replayer, positions, fields = Replayer(model, records), np.argsort(orders), records.form.choice_fields
 
     @lru_cache(maxsize=256)

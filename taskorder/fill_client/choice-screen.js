@@ -1,13 +1,13 @@
 // One choice field: its suggestions, the search, and what Enter will do.
 
 import { TOP } from "./code-list.js";
-import { answerView, button, element, fill, keyCap, plural } from "./dom.js";
+import { answerView, button, element, fill, keyCap, notesView, plural } from "./dom.js";
 import { explanation } from "./why.js";
 
 const percent = (share) => (share < 0.005 ? "<1%" : share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`);
 
 function instruction(draft, { several, field, isSpotCheck }) {
-  const carried = draft.carried[field.id]?.length && !draft.reached(field.id) && "starts from your previous record";
+  const carried = field.carriesOver && draft.carried[field.id]?.length && !draft.reached(field.id) && "starts from your previous record";
   return [several ? "Tick all that apply" : "Pick one", field.required && "required", carried, isSpotCheck && "a spot check"].filter(Boolean).join(" · ");
 }
 
@@ -62,6 +62,8 @@ export class ChoiceScreen {
         element("progress", { value: position - 1, max: draft.choices.length, "aria-hidden": true }),
         picker.aided && this.#kControl(),
       ),
+      picker.field.section && element("p.section", { dir: "auto" }, picker.field.section),
+      notesView(draft, place),
       element("div.title", {}, element("h2", { dir: "auto" }, name), element("p", {}, instruction(draft, picker))),
       picker.field.help && element("p.help", { dir: "auto" }, picker.field.help),
       draft.reached(place) && draft.problems[place] && element("p.notice.warning", {}, draft.problems[place]),
@@ -144,13 +146,14 @@ export class ChoiceScreen {
     if (kind === "new") return `Add “${label}” as a new value`;
     if (kind === "up") return branch === TOP ? "‹ Back to the suggestions" : `‹ Up from: ${this.#picker.caption(branch)}`;
     const meaning = codes?.get(label)?.label;
+    if (field.hidesCodes) return meaning || label;
     return meaning ? [element("span.code", {}, label), " ", meaning] : label;
   }
 
   /** The path and the definition of a code. */
   #describe(row) {
     const picker = this.#picker;
-    if (!picker.codes) return;
+    if (!picker.codes || picker.field.hidesCodes) return;
     const { definition } = picker.codes.get(row?.label) ?? {};
     const path = [...picker.codes.ancestorsOf(row?.label), row?.label];
     const crumbs = path.map((code) => picker.caption(code)).join(" › ");

@@ -28,6 +28,16 @@ export const plural = (count, noun) => `${count.toLocaleString()} ${noun}${count
 export const nameView = (name) =>
   element("span.name", { dir: "auto" }, name.split(/(?<=_)/).map((part, at) => [at > 0 && element("wbr"), part]));
 
+/** A row for each field, under the heading of each section that begins. */
+export const underHeadings = (draft, fieldIds, row) =>
+  fieldIds.map((fieldId, at) => {
+    const { section } = draft.fields[fieldId];
+    const begins = section !== (draft.fields[fieldIds[at - 1]]?.section ?? "");
+    return [begins && element("p.section", { dir: "auto" }, section), row(fieldId)];
+  });
+
+export const notesView = (draft, place) => (draft.notes[place] ?? []).map((text) => element("p.notice.info", { dir: "auto" }, text));
+
 /** An answer in any of its states. */
 export function answerView(answer, unreached = "") {
   if (answer === undefined) return element("span.absent", {}, unreached);

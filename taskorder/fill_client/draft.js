@@ -6,10 +6,16 @@ export const REVIEW = "review";
 
 export class Draft {
   fields = [];
-  /** Field ids, in three runs: typed fields, choice fields, and typed fields that are asked last. */
+  /** The ids of the fields that apply, in order. Then those of them that are typed at the start, and the lists. */
+  asked = [];
   opening = [];
   choices = [];
-  closing = [];
+  /** Typed fields that share a screen. */
+  runs = [];
+  /** The ids of fields that have an answer, but no longer apply. */
+  setAside = [];
+  /** By place, the form's notes that stand above it. */
+  notes = {};
   /** The ids of the fields that are shown, but not asked. */
   context = [];
   /** By field id, each code in sight with its label. */
@@ -45,7 +51,7 @@ export class Draft {
 
   /** Every place that a person can be, in order. */
   get places() {
-    return [...this.opening, ...this.choices, ...this.closing, REVIEW];
+    return [...this.asked, REVIEW];
   }
 
   get hasInput() {
@@ -86,7 +92,7 @@ export class Draft {
 
   /** The typed fields that share a screen with this place, or null. */
   typedWith(place) {
-    return [this.opening, this.closing].find((run) => run.includes(place)) ?? null;
+    return this.runs.find((run) => run.includes(place)) ?? null;
   }
 
   textOf(fieldId) {

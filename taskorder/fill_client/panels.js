@@ -1,9 +1,10 @@
 // What stands around the current screen: messages, the record so far, and other drafts.
 
-import { answerView, button, element, keyCap, nameView, plural, proposalView } from "./dom.js";
+import { answerView, button, element, keyCap, nameView, plural, proposalView, underHeadings } from "./dom.js";
 import { REVIEW } from "./draft.js";
 
 const DRAFTS_IN_VIEW = 3;
+const LONG_NAME = 60;
 
 export function alerts({ trouble, error }) {
   const waiting = `${trouble} Your answers are kept, and will be sent as soon as possible.`;
@@ -66,7 +67,8 @@ export function recordSoFar(session) {
   return [
     stopSwitch(session),
     element("h2.eyebrow", {}, "The record so far"),
-    element("div.answers", {}, draft.places.slice(0, -1).map(row)),
+    element(`div.answers${isWordy(draft) ? ".wordy" : ""}`, {}, underHeadings(draft, draft.asked, row)),
+    setAside(draft),
     hasProposals && legend(draft),
     !draft.isBlank &&
       element(
@@ -77,6 +79,15 @@ export function recordSoFar(session) {
         leavingButtons(session),
       ),
   ];
+}
+
+/** Whole questions need a line of their own. */
+export const isWordy = (draft) => draft.asked.some((fieldId) => draft.fields[fieldId].name.length > LONG_NAME);
+
+export function setAside(draft) {
+  const row = (fieldId) => element("div.answer", {}, nameView(draft.fields[fieldId].name), answerView(draft.shown(fieldId, draft.answers[fieldId])));
+  const explanation = "These no longer apply, and will not be saved. They come back if they apply again.";
+  return draft.setAside.length > 0 && element("div.set-aside.wordy", {}, element("p.section", {}, "Set aside"), element("p.legend", {}, explanation), draft.setAside.map(row));
 }
 
 const percent = (share) => `${Math.floor(100 * share)}%`;

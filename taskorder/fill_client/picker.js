@@ -87,6 +87,7 @@ export class Picker {
 
   /** A value as it is shown: a code with its label. */
   caption(label) {
+    if (this.field.hidesCodes) return this.codes?.get(label)?.label || label;
     return `${label} ${this.codes?.get(label)?.label ?? ""}`.trimEnd();
   }
 

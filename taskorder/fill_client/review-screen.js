@@ -1,7 +1,7 @@
 // The whole record before it is saved, and for an example how it compares with the true one.
 
-import { answerView, button, element, fill, nameView, plural, proposalView } from "./dom.js";
-import { leavingButtons } from "./panels.js";
+import { answerView, button, element, fill, nameView, notesView, plural, proposalView, underHeadings } from "./dom.js";
+import { isWordy, leavingButtons, setAside } from "./panels.js";
 import { valueKey } from "./search.js";
 
 export class ReviewScreen {
@@ -27,7 +27,9 @@ export class ReviewScreen {
       rivalries,
       example && verdict(draft, example),
       example && element("div.heads", {}, ["", "Your answer", "True values"].map((head) => element("span", {}, head))),
-      element("div.answers", {}, answers),
+      element(`div.answers${isWordy(draft) ? ".wordy" : ""}`, {}, underHeadings(draft, fieldIds, (fieldId) => answers[fieldIds.indexOf(fieldId)])),
+      setAside(draft),
+      notesView(draft, "review"),
       passedNote(draft),
       skippedNote(draft, fieldIds),
       element(

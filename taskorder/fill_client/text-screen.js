@@ -1,6 +1,6 @@
 // Text, dates and numbers: all on one screen, with Enter moving down it.
 
-import { button, element, keyCap } from "./dom.js";
+import { button, element, keyCap, notesView } from "./dom.js";
 
 const HINTS = { date: "Date", number: "Number", id: "Code" };
 
@@ -15,7 +15,7 @@ export class TextScreen {
     this.root = element(
       "section.card",
       {},
-      element("p.eyebrow", {}, this.run === draft.opening ? "Start with what you know" : "To finish"),
+      element("p.eyebrow", { dir: "auto" }, heading(draft, this.run)),
       this.run.map((fieldId) => this.#field(draft.fields[fieldId])),
       element(
         "div.actions",
@@ -64,8 +64,13 @@ export class TextScreen {
     input.classList.toggle("short", kind !== "text");
     this.#inputs.set(id, input);
     const title = element("div.title", {}, element("label", { for: input.id, dir: "auto" }, name), required && element("p", {}, "required"));
-    return element("div.typed", {}, title, help && element("p.help", { dir: "auto" }, help), input);
+    return element("div.typed", {}, notesView(session.draft, id), title, help && element("p.help", { dir: "auto" }, help), input);
   }
+}
+
+function heading(draft, [first, ...others]) {
+  if (draft.opening.includes(first)) return "Start with what you know";
+  return draft.fields[first].section || ((others.at(-1) ?? first) === draft.asked.at(-1) ? "To finish" : "Next");
 }
 
 function fit(input) {

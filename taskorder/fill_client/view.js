@@ -78,8 +78,15 @@ export class View {
     this.#reading.show();
     this.showCount();
     fill(this.#aside, !reviewing && panels.recordSoFar(session));
+    this.#centreCurrentRow();
     this.focus();
     if (this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView();
+  }
+
+  /** A long record scrolls by itself. */
+  #centreCurrentRow() {
+    const row = this.#aside.querySelector("[aria-current]");
+    if (row) row.parentElement.scrollTop = row.offsetTop - row.parentElement.clientHeight / 3;
   }
 
   #showStatus() {

@@ -10,7 +10,7 @@ from taskorder.forms.numbers import amount_of
 
 def clue_fields(form: Form) -> list[Field]:
     """The numbers that are known at the start, and the dates besides the one that dates the record."""
-    known = (field for field in form.fields if field.is_known_at_start and field is not form.date_field)
+    known = (field for field in form.fields if form.is_known_at_start(field) and field is not form.date_field)
     return [field for field in known if field.kind in (Kind.NUMBER, Kind.DATE)]
 
 

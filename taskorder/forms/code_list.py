@@ -36,6 +36,8 @@ class CodeList:
     parents: dict[int, int] = field(default_factory=dict)
     label_column: str = ""
     """The column of the form's records that the labels came from, if any. Exports keep it filled."""
+    hides_codes: bool = False
+    """Whether people see the labels alone, as with an XLSForm, whose names are meant for programs."""
 
     def __bool__(self) -> bool:
         return bool(self.listed)

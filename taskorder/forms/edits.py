@@ -5,11 +5,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
-from taskorder.errors import InputError, not_found
+from taskorder.errors import InputError, NotFoundError, not_found
 from taskorder.forms import limits
 from taskorder.forms.date_formats import certain_format
 from taskorder.forms.dates import ISO_DATES
-from taskorder.forms.form import Field, Form, Kind, value_key
+from taskorder.forms.form import Field, Form, Kind, Presence, value_key
+from taskorder.forms.logic.evaluation import verify
+from taskorder.forms.logic.sequence import sequence_of
+from taskorder.forms.logic.syntax import ExpressionError, references
 from taskorder.forms.settings import Place
 
 
@@ -188,6 +191,8 @@ def check(form: Form) -> None:
     for rule in form.rules:
         for field_id in {rule.field, rule.other if rule.place is Place.BEFORE else rule.field} - listed:
             raise InputError(f'A rule names "{form.fields[field_id].name}". First remove it, on the Order page.')
+    if form.has_logic:
+        _check_logic(form)
     settings = form.settings
     if not all(0 < cost < math.inf for cost in (settings.addition_cost, settings.deletion_cost)):
         raise InputError("The costs of an addition and of a deletion must be numbers above 0, such as 2 and 1.")
@@ -195,3 +200,22 @@ def check(form: Form) -> None:
         raise InputError("unaided_share must be from 0 to 1, and retrain_after must be 0 or more.")
     if not 0.5 <= settings.precision < 1:
         raise InputError("The precision must be at least 0.5 and under 1, such as 0.95.")
+
+
+def _check_logic(form: Form) -> None:
+    for field in form.fields:
+        if len(field.section) > limits.MAX_LEVELS:
+            raise InputError(f'"{field.name}" is more than {limits.MAX_LEVELS} sections deep. Use fewer.')
+        plain = [field.condition, field.default, field.calculation, *(each.test for each in field.checks)]
+        for expression in filter(None, [*plain, field.choice_filter]):
+            try:
+                verify(expression, has_columns=expression not in plain)
+                list(map(form.field, references(expression)))
+            except (ExpressionError, NotFoundError) as error:
+                cause = str(error).removesuffix(".")
+                raise InputError(f'"{field.name}" cannot use {expression[:200]}: {cause}.') from error
+    for field in form.fields:
+        read = (form.fields[each] for each in form.dependencies.reads[field.id] if field.is_asked)
+        for name in (each.name for each in read if each.presence is Presence.RETIRED):
+            raise InputError(f'The condition of "{field.name}" reads "{name}", so that cannot be retired.')
+    sequence_of(form, [field.id for field in form.choice_fields])

@@ -15,6 +15,7 @@ from functools import cached_property
 from taskorder.errors import InputError, not_found, quoted
 from taskorder.forms import dates
 from taskorder.forms.code_list import NO_CODE_LIST, CodeList
+from taskorder.forms.logic.dependencies import Dependencies
 from taskorder.forms.settings import Rule, Settings
 
 
@@ -55,6 +56,21 @@ def value_key(label: str) -> str:
 
 
 @dataclass(frozen=True)
+class AnswerCheck:
+    test: str
+    """An expression that must hold, in which a dot stands for the answer."""
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class XlsformSource:
+    """The XLSForm that a form was made from. It is kept whole, so that it can be handed back."""
+
+    sheets: dict[str, list[list[str]]]
+    language: str = ""
+
+
+@dataclass(frozen=True)
 class Field:
     id: int
     name: str
@@ -92,6 +108,20 @@ class Field:
     """Whether older records may hold this list's values as text. A typed field that was a list keeps its values."""
     dates_records: bool = False
     """Whether this date orders the records, though another may come before it."""
+    condition: str = ""
+    """An expression. The field applies only if it holds."""
+    checks: tuple[AnswerCheck, ...] = ()
+    section: tuple[str, ...] = ()
+    """The headings that it stands under, from the outermost in."""
+    default: str = ""
+    """An expression for the answer that a new record starts from."""
+    calculation: str = ""
+    """An expression for a field that is worked out, and never asked."""
+    choice_filter: str = ""
+    """An expression that a value must meet to be offered. It reads the columns in `choice_rows`."""
+    choice_rows: dict[int, tuple[dict[str, str], ...]] = dataclasses.field(default_factory=dict)
+    is_note: bool = False
+    """Whether its label is only shown, and takes no answer."""
 
     @property
     def title(self) -> str:
@@ -157,6 +187,8 @@ class Field:
     def caption(self, value_id: int) -> str:
         """Return a value as people are shown it: its code and its label together."""
         label = self.code_list.labels.get(value_id)
+        if self.code_list.hides_codes:
+            return self.label_of(value_id)
         return f"{self.values[value_id]} {label}" if label else self.values[value_id]
 
     def captions(self, answer: Iterable[str]) -> list[str]:
@@ -185,6 +217,25 @@ class Form:
     fields: tuple[Field, ...]
     rules: tuple[Rule, ...] = ()
     settings: Settings = dataclasses.field(default_factory=Settings)
+    xlsform: XlsformSource | None = None
+
+    @cached_property
+    def has_logic(self) -> bool:
+        """Tell whether any field has a condition, a check, a section or the like. Most forms have none."""
+        return any(
+            any((each.condition, each.checks, each.section, each.default, each.calculation, each.choice_filter))
+            or each.is_note
+            or "${" in each.label
+            for each in self.fields
+        )
+
+    @cached_property
+    def dependencies(self) -> Dependencies:
+        return Dependencies(self)
+
+    def is_known_at_start(self, field: Field) -> bool:
+        """Tell whether a typed field is asked before the first choice is made."""
+        return field.is_known_at_start and not (self.has_logic and field.id in self.dependencies.late)
 
     @cached_property
     def choice_fields(self) -> tuple[Field, ...]:
@@ -194,7 +245,7 @@ class Form:
     @cached_property
     def evidence_fields(self) -> tuple[Field, ...]:
         """The text fields that are known before the first choice is made."""
-        return tuple(field for field in self.fields if field.kind is Kind.TEXT and field.is_known_at_start)
+        return tuple(field for field in self.fields if field.kind is Kind.TEXT and self.is_known_at_start(field))
 
     @cached_property
     def date_field(self) -> Field | None:
@@ -204,11 +255,14 @@ class Form:
     @cached_property
     def opening_dates(self) -> tuple[Field, ...]:
         """The dates that are known at the start, and whose format is certain."""
-        return tuple(field for field in self.fields if field.date_format and field.is_known_at_start)
+        return tuple(field for field in self.fields if field.date_format and self.is_known_at_start(field))
 
     @cached_property
     def _by_name(self) -> dict[str, Field]:
         return {field.name: field for field in self.fields}
+
+    def has_field(self, name: str) -> bool:
+        return name in self._by_name
 
     def field(self, name: str) -> Field:
         if name not in self._by_name:

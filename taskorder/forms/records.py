@@ -125,6 +125,16 @@ class Records:
         for row in self.rows():
             yield {field.name: as_answer(field, row[field.id]) for field in self.form.fields}
 
+    def applicable(self) -> "Records":
+        """The records as they are learned from and scored: what does not apply is not answered."""
+        return self._without_closed if any(field.condition for field in self.form.fields) else self
+
+    @cached_property
+    def _without_closed(self) -> "Records":
+        from taskorder.forms.logic.history import without_closed  # it builds on this module
+
+        return without_closed(self)
+
     def texts(self) -> list[str]:
         columns = [self.columns[field.id] for field in self.form.evidence_fields]
         return [joined_text(cells) for cells in zip(*columns, strict=True)] if columns else [""] * len(self)
@@ -147,7 +157,7 @@ class Records:
     def _date_field_by_cells(self) -> Field | None:
         """A date field whose format the form does not state, but whose cells leave no doubt."""
         for field in self.form.fields:
-            may_date = field.kind is Kind.DATE and field.is_known_at_start
+            may_date = field.kind is Kind.DATE and self.form.is_known_at_start(field)
             if may_date and (date_format := certain_format(self.columns[field.id])):
                 return replace(field, date_format=date_format)
         return None

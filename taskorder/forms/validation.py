@@ -1,9 +1,21 @@
 """Checking what a person types. This loads nothing heavy, as it runs on every answer."""
 
-from taskorder.errors import InputError
+from taskorder.errors import InputError, quoted
 from taskorder.forms import dates
 from taskorder.forms.form import Field, Kind
+from taskorder.forms.logic.scope import Scope, Spelled
 from taskorder.forms.numbers import is_number
+
+
+def check_against_rules(field: Field, answer: Spelled, scope: Scope) -> None:
+    """Refuse an answer that fails one of its field's checks, or that its filter does not offer."""
+    if complaint := scope.complaint(field):
+        raise InputError(f'"{scope.worded(field.title)}": {complaint}')
+    refused = scope.filtered_out(field)
+    if misfits := [value for value in answer or () if refused and field.value_id(value) in refused]:
+        raise InputError(
+            f'{quoted(field.captions(misfits))} does not go with the other answers. Change "{field.title}".'
+        )
 
 
 def check_typed(field: Field, text: str) -> None:

@@ -52,6 +52,7 @@ _LOADERS: dict[str, Callable[[Parts], Model]] = {"default": DefaultModel.from_pa
 
 def fit(name: ModelName, records: Records, seed: int, progress: Progress = silent) -> Model:
     backend = BACKENDS[name]
+    records = records.applicable()
     if backend.makes_trial or len(records) < FEWEST_TO_HOLD_OUT_FROM:
         return fit_with_trial(name, records, seed, progress)[0]
     model: Model = resolve_name(backend.trainer)(records, seed, progress)
@@ -62,6 +63,7 @@ def fit_with_trial(
     name: ModelName, records: Records, seed: int, progress: Progress = silent
 ) -> tuple[Model, Trial | None]:
     backend = BACKENDS[name]
+    records = records.applicable()
     if len(records) < FEWEST_TO_HOLD_OUT_FROM:
         return resolve_name(backend.young_trainer)(records, seed, progress), None
     earlier, held_out = records.split_positions(min(len(records) // 5, MAX_HELD_OUT), seed)

@@ -20,6 +20,7 @@ class Entropies:
 
     @classmethod
     def of(cls, records: Records) -> "Entropies":
+        records = records.applicable()
         outcomes = [_outcomes(records.columns[field.id]) for field in records.form.choice_fields]
         omega, errors = np.zeros((2, len(outcomes), len(outcomes)))
         for i, j in combinations(range(len(outcomes)), 2):

@@ -55,6 +55,8 @@ def solve(weights: Floats, constraints: Constraints, time_limit: float = 60, see
     margins = weights - weights.T
     if not margins.any():
         order, gap = constraints.nearest(range(len(weights))), 0.0
+    elif constraints.groups:
+        order, gap = _by_groups(weights, constraints, time_limit, seed)
     elif len(weights) <= _BY_SUBSETS_UP_TO:
         order, gap = subsets.best_order(subsets.pairwise_gains(margins), constraints), 0.0
     else:
@@ -65,6 +67,28 @@ def solve(weights: Floats, constraints: Constraints, time_limit: float = 60, see
 
 def value_of(weights: Floats, order: list[int]) -> float:
     return math.fsum(np.triu(weights[np.ix_(order, order)], 1).flat)
+
+
+def _by_groups(weights: Floats, constraints: Constraints, time_limit: float, seed: int) -> tuple[list[int], float]:
+    """A group stays together, so the order within it and the order of the groups are problems of their own."""
+    units: list[list[int]] = []
+    for group in (*reversed(constraints.groups), *({item} for item in range(len(weights)))):
+        if all(min(group) not in unit for unit in units):
+            units.append(sorted(group))
+    units.sort()
+    members = np.array([np.isin(np.arange(len(weights)), unit) for unit in units])
+    seconds_an_item = time_limit / (len(weights) + len(units))
+    between = members @ constraints.before @ members.T & ~np.eye(len(units), dtype=bool)
+    outer = solve(members @ weights @ members.T, Constraints(between, {}), seconds_an_item * len(units), seed)
+    order = []
+    gap = outer.bound - outer.value
+    for unit in (units[at] for at in outer.order):
+        within = tuple(frozenset(map(unit.index, each)) for each in constraints.groups if each < set(unit))
+        own = Constraints(constraints.before[np.ix_(unit, unit)], {}, within)
+        inner = solve(weights[np.ix_(unit, unit)], own, seconds_an_item * len(unit), seed)
+        order += [unit[at] for at in inner.order]
+        gap += inner.bound - inner.value
+    return order, gap
 
 
 def _search(

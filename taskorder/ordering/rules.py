@@ -1,15 +1,18 @@
 """A form's rules as constraints on the positions of its choice fields."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from taskorder.errors import InputError
-from taskorder.forms.form import Form
+from taskorder.forms.form import Field, Form
 from taskorder.forms.settings import Place, Rule
 from taskorder.ordering.constraints import Constraints
 
 
 def constraints_of(form: Form) -> Constraints:
-    """They include each parent before its dependent list. Contradictory rules are named in an error."""
+    """They include what dependent lists, conditions and sections ask. Contradictory rules are named in an error."""
     parents = _parents_first(form)
     rules = list(dict.fromkeys([*parents, *form.rules]))
     if (constraints := _if_possible(form, rules)) is not None:
@@ -18,6 +21,11 @@ def constraints_of(form: Form) -> Constraints:
         if _if_possible(form, others := [other for other in rules if other != rule]) is None:
             rules = others
     named = "; ".join(describe(form, rule) + (" (its dependent list)" if rule in parents else "") for rule in rules)
+    if form.has_logic and _if_possible(form, rules, with_logic=False):
+        raise InputError(
+            f"The form's conditions and sections leave no room for: {named}. A condition's fields are asked first, "
+            "and a form with sections can fix only its first and its last field. Change one or the other."
+        )
     if len(rules) == 1:
         raise InputError(
             f"This rule cannot be met with {len(form.choice_fields)} fields: {named}. Change or remove it."
@@ -38,7 +46,7 @@ def broken_by(form: Form, order: Sequence[int]) -> list[Rule]:
     return [
         rule
         for rule in (*_parents_first(form), *form.rules)
-        if not ((alone := _if_possible(form, [rule])) and alone.allows(positions))
+        if not ((alone := _if_possible(form, [rule], with_logic=False)) and alone.allows(positions))
     ]
 
 
@@ -62,7 +70,7 @@ def _parents_first(form: Form) -> list[Rule]:
     return [Rule(field.parent, Place.BEFORE, field.id) for field in form.choice_fields if field.parent is not None]
 
 
-def _if_possible(form: Form, rules: list[Rule]) -> Constraints | None:
+def _if_possible(form: Form, rules: list[Rule], with_logic: bool = True) -> Constraints | None:
     count, before, pinned = len(form.choice_fields), [], dict[int, int]()
     for rule in rules:
         if rule.place is Place.BEFORE:
@@ -72,5 +80,34 @@ def _if_possible(form: Form, rules: list[Rule]) -> Constraints | None:
         position = {Place.FIRST: 1, Place.LAST: count}.get(rule.place, rule.other) - 1
         if position not in range(count) or pinned.setdefault(to_positions(form, [rule.field])[0], position) != position:
             return None
-    constraints = Constraints.of(count, before, pinned)
+    groups = _sections(form.choice_fields) if with_logic and form.has_logic else []
+    if with_logic and form.has_logic:
+        before += _needed_first(form)
+    if any(1 < len(group) < count for group in groups):
+        if not set(pinned.values()) <= {0, count - 1}:
+            return None
+        for item, position in pinned.items():
+            before += [(other, item) if position else (item, other) for other in range(count) if other != item]
+        pinned = {}
+    constraints = Constraints.of(count, before, pinned, groups)
     return constraints if constraints.is_possible else None
+
+
+def _needed_first(form: Form) -> list[tuple[int, int]]:
+    """List pairs of positions. A list also waits for those that it needs by way of a typed field or a section."""
+    late = {field_id: at for at, field_id in enumerate(sorted(form.dependencies.late))}
+    pairs = [
+        (late[each], at) for field_id, at in late.items() for each in form.dependencies.needs[field_id] & set(late)
+    ]
+    before = Constraints.of(len(late), pairs, groups=_sections(form.fields[each] for each in late)).before
+    lists = [late[field.id] for field in form.choice_fields]
+    return [(first, second) for first, second in np.argwhere(before[np.ix_(lists, lists)]).tolist()]
+
+
+def _sections(fields: Iterable[Field]) -> list[frozenset[int]]:
+    """List the positions, among these fields, of each section's members."""
+    members = defaultdict(set)
+    for position, field in enumerate(fields):
+        for depth in range(len(field.section)):
+            members[field.section[: depth + 1]].add(position)
+    return list(map(frozenset, members.values()))

@@ -22,6 +22,8 @@ def best_order(gains: Floats, constraints: Constraints) -> list[int]:
             if constraints.pinned.get(item, size) != size:
                 continue
             before = layer[layer & (needed[item] | 1 << item) == needed[item]]
+            for group in (sum(1 << each for each in group) for group in constraints.groups if item not in group):
+                before = before[np.isin(before & group, (0, group))]
             after, total = before | 1 << item, best[before] + gains[before, item]
             better = total >= best[after]
             best[after[better]], last[after[better]] = total[better], item

@@ -1,6 +1,7 @@
 """The one place that decides which field is next, under `Entry`, replay, the API and the Fill page.
 
 A record is walked through its opening typed fields, its choice fields in their order, and its closing typed fields.
+Conditions and sections put typed fields in among the choices.
 An adaptive walk puts off a choice field where this record has much to gain by waiting: the model expects effort
 there, and other answers usually lessen that. Held-out records decide how far it may stray.
 """
@@ -11,7 +12,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from taskorder.forms.form import Form
+from taskorder.forms.logic.sequence import sequence_of
 from taskorder.ordering import rules
+from taskorder.ordering.constraints import Constraints
 from taskorder.runtime.arrays import Bools, Floats, Ints
 from taskorder.runtime.threads import in_parallel
 from taskorder.scoring.intervals import ratio_of_sums
@@ -39,9 +42,18 @@ class Walk:
         self._delays = _delays(form, adaptation or Adaptation())
         self._before = _precedence(form, self._ranks) if self.varies else np.zeros((len(order), len(order)), bool)
         typed = [each for each in form.fields if each.is_typed and each.is_asked]
-        self.opening = [each.id for each in typed if not each.asked_last]
+        self.opening = [each.id for each in typed if form.is_known_at_start(each)]
+        self.opening.sort(
+            key=lambda each: form.dependencies.order.index(each) + 1 if form.fields[each].condition else 0
+        )
         self.choices = [each for each in rules.to_ids(form, order) if form.fields[each].is_asked]
-        self.closing = [each.id for each in typed if each.asked_last]
+        later = [*self.choices, *(each.id for each in typed if not form.is_known_at_start(each))]
+        if form.has_logic:
+            shown = {*later, *(each.id for each in form.fields if each.is_note)}
+            later = [each for each in sequence_of(form, rules.to_ids(form, order)) if each in shown]
+        self.with_notes = [*self.opening, *later]
+        self.sequence = [each for each in self.with_notes if not form.fields[each].is_note]
+        """Every field that may be asked, in the fixed order."""
 
     @property
     def varies(self) -> bool:
@@ -49,7 +61,7 @@ class Walk:
 
     def next_field(self, open_ids: Collection[int], situation: Callable[[], Situation] | None = None) -> int | None:
         """The id of the field to ask, of those that are open. Without a situation it goes by the fixed order."""
-        first = next((each for each in (*self.opening, *self.choices, *self.closing) if each in open_ids), None)
+        first = next((each for each in self.sequence if each in open_ids), None)
         if situation is None or not self.varies or first not in self.choices:
             return first
         fields = self._suggester.form.choice_fields
@@ -62,15 +74,18 @@ class Walk:
         for batch in replayer.batches if self.varies else ():
             known = np.zeros(orders[batch.rows].shape, bool)
             for step in range(len(self._ranks)):
-                chosen = self._choose(batch.knowing(known), ~known)
+                chosen = self._choose(batch.knowing(known), ~known, replayer.closed[batch.rows])
                 orders[batch.rows, step] = chosen
                 known[np.arange(len(known)), chosen] = True
         return orders
 
-    def _choose(self, situation: Situation, is_open: Bools) -> Ints:
-        """(records,) The choice field to ask next, of those marked in `is_open` (records, fields)."""
+    def _choose(self, situation: Situation, is_open: Bools, closed: Bools | bool = False) -> Ints:
+        """(records,) The choice field to ask next, of those marked in `is_open` (records, fields).
+
+        One that is `closed` is got out of the way at once, so that it holds up no other.
+        """
         ready = is_open & ~(is_open @ self._before)
-        places = np.where(ready, self._ranks, np.inf)
+        places = np.where(ready, np.where(closed, -np.inf, self._ranks), np.inf)
         best = np.full(len(places), np.inf)
         for each in np.argsort(self._ranks):
             if self._delays[each] and (places[:, each] < best).any():  # or it cannot win, so it needs no prediction
@@ -90,7 +105,14 @@ def _precedence(form: Form, ranks: Ints) -> Bools:
     """(fields, fields) Whether the row's field must stay before the column's. A pinned one is never passed."""
     constraints = rules.constraints_of(form)
     pinned = np.isin(np.arange(len(ranks)), list(constraints.pinned))
-    return np.asarray((ranks[:, None] < ranks) & (constraints.before | pinned | pinned[:, None]))
+    kept = constraints.before | pinned | pinned[:, None]
+    if not form.has_logic:
+        return np.asarray((ranks[:, None] < ranks) & kept)
+    fields = form.choice_fields
+    kept |= np.array([[each.section != other.section for other in fields] for each in fields])
+    others = form.dependencies.late.difference(each.id for each in fields)
+    kept[:, [not others.isdisjoint(form.dependencies.needs[each.id]) for each in fields]] = True  # they wait for typing
+    return Constraints.of(len(fields), np.argwhere((ranks[:, None] < ranks) & kept).tolist()).before
 
 
 def learn(replayer: Replayer, order: Sequence[int]) -> Adaptation:

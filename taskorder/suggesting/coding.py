@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taskorder.forms.form import Field, Form, Need
+from taskorder.forms.logic.history import scope_of_row
 from taskorder.forms.records import Cell, Opening, Records
 from taskorder.runtime import threads
 from taskorder.runtime.arrays import Bools
@@ -81,6 +82,7 @@ def _walk(
     known = [list(row) for row in rows]
     evidence = layout.encode_rows([[row[field.id] for field in form.choice_fields] for row in rows])
     unlisted = np.array([[_is_unlisted(field, row[field.id]) for field in form.choice_fields] for row in rows])
+    scopes = [scope_of_row(form, row, blanks_are_open=True) for row in rows] if form.has_logic else []
     situation = None
     found: list[Proposals] = [{} for _ in rows]
     for field in (form.fields[field_id] for field_id in order):
@@ -97,10 +99,14 @@ def _walk(
             value_ids = _ids(ticked[at])
             if not value_ids and (field.need is not Need.OPTIONAL or probabilities[at, -1] < 0.5):
                 continue
+            if scopes and not scopes[at].accepts(field, value_ids):
+                continue
             sure = bar.passes(field.id, chances[at]) and _suits_its_relatives(form, field, value_ids, known[at])
             found[at][field.id] = Proposal(value_ids, chances[at], sure)
             if sure:
                 known[at][field.id] = coded[at][position] = value_ids
+                if scopes:
+                    scopes[at] = scopes[at].after(field.id, [field.values[each] for each in value_ids])
         if (gained := layout.encode_rows(coded)).nnz:
             evidence = evidence + gained
             situation = None

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from taskorder.forms.edits import id_of
 from taskorder.forms.form import Field, Kind, value_key
+from taskorder.forms.logic.history import scope_of_row
 from taskorder.forms.records import Answer, Records, as_answer
 from taskorder.runtime import threads
 from taskorder.runtime.progress import Progress, silent
@@ -89,7 +91,8 @@ def guesses(
 
     def guess(rows: slice) -> list[FilledCell]:
         situation = suggester.situation(suggester.read(openings[rows]), answers[rows])
-        return list(_guesses_in(suggester, situation, rows.start, threshold))
+        found = _guesses_in(suggester, situation, rows.start, threshold)
+        return list(_within_the_rules(records, found) if records.form.has_logic else found)
 
     batches = threads.batches(len(records), _AT_ONCE)
     for done, found in enumerate(threads.in_parallel(guess, batches), 1):
@@ -112,6 +115,13 @@ def sure_answers(
             if sure:
                 field = form.fields[field_id]
                 yield FilledCell(row, field, [field.values[each] for each in value_ids], confidence)
+
+
+def _within_the_rules(records: Records, found: Iterator[FilledCell]) -> Iterator[FilledCell]:
+    """Keep a guess only where the cells that people filled show that its field applies, and it passes the checks."""
+    for row, cells in groupby(sorted(found, key=itemgetter(0)), itemgetter(0)):
+        scope = scope_of_row(records.form, [column[row] for column in records.columns], blanks_are_open=True)
+        yield from (each for each in cells if scope.accepts(each.field, [id_of(each.field, v) for v in each.values]))
 
 
 def _guesses_in(suggester: Suggester, situation: Situation, first_row: int, threshold: float) -> Iterator[FilledCell]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from taskorder.forms.clues import clue_fields
 from taskorder.forms.form import Form, Presence
+from taskorder.forms.logic.history import scope_of_row
 from taskorder.forms.records import Cell, Opening, as_current, opening_of_row
 from taskorder.runtime.arrays import Floats, Ints
 from taskorder.suggesting.experience import Experience
@@ -83,13 +84,15 @@ def _trimmed(form: Form, observation: Observation) -> Observation:
 
 
 def _resolved(form: Form, cells: Sequence[Cell]) -> list[Cell]:
-    """A cell for each field that the form has now, with merged values replaced."""
+    """A cell for each field that the form has now, with merged values replaced. What does not apply is left out."""
     row = [*cells, *[None] * (len(form.fields) - len(cells))]
     for field in form.fields:
         cell = None if field.presence is Presence.RETIRED else as_current(field, row[field.id])
         if isinstance(cell, tuple):
             cell = tuple(dict.fromkeys(field.merged.get(each, each) for each in cell))
         row[field.id] = cell
+    for field_id in scope_of_row(form, row).closed if form.has_logic else ():
+        row[field_id] = None
     return row
 
 

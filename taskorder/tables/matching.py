@@ -11,6 +11,7 @@ from taskorder.forms.records import Column, Records, as_column
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.reading import interpret
 from taskorder.tables.table import Table, read_table
+from taskorder.tables.xlsform import answers
 
 
 def read_for(form: Form, content: bytes, file_name: str, options: ReadOptions, blanks_are_open: bool) -> Records:
@@ -32,7 +33,11 @@ def read_with_table(form: Form, content: bytes, file_name: str, options: ReadOpt
         stated = tuple((column, kinds.get(name, Kind.IGNORED)) for column, name in names.items())
         known = tuple((column, values[name]) for column, name in names.items() if name in values)
         told = replace(options, kinds=stated, known=known, codes=())
-        return interpret(table := read_table(content, file_name, told), file_name, told).records, table
+        titled = tuple((title, kinds[own[0]]) for title, own in answers.titles_of(form).items()) if form.xlsform else ()
+        table = read_table(content, file_name, replace(told, kinds=(*stated, *titled)))
+        if table.xlsform:
+            raise InputError(f"{file_name} is an XLSForm, and holds no records. Give the file of its answers.")
+        return interpret(answers.in_form_terms(table, form) if form.xlsform else table, file_name, told).records, table
 
     read, table = read_as({name: name for name in kinds})
     written = [field.name for field in read.form.fields]

@@ -26,6 +26,9 @@ class ReadOptions:
     numbers: tuple[str, ...] = ()
     header: int | str | None = None
     """A row's number, from 1, or `NO_HEADER`."""
+    xlsform: str | None = None
+    """The path of the XLSForm whose answers the file holds."""
+    language: str | None = None
     may_be_empty: bool = False
     """Not public. A header alone will do."""
     kinds: tuple[tuple[str, Kind], ...] = ()

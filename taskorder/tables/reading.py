@@ -38,6 +38,8 @@ class Reading:
     """Every sheet of a workbook, read or not."""
     ambiguous_dates: tuple[str, ...] = ()
     """The fields whose cells leave open what comes first, even if `date_order` decided it."""
+    languages: tuple[str, ...] = ()
+    """Those that an XLSForm has labels in."""
 
 
 def read_records(
@@ -56,6 +58,8 @@ def read_records(
     date: str | None = None,
     numbers: Iterable[str] | None = None,
     header: int | str | None = None,
+    xlsform: files.FilePath | None = None,
+    language: str | None = None,
 ) -> Records:
     """Read a CSV, spreadsheet, JSON or Parquet file, and work out each column's kind.
 
@@ -72,6 +76,8 @@ def read_records(
     date: the column whose dates order the records. Otherwise that is the fullest date.
     numbers: these columns are numbers, whatever they look like.
     header: the number of the row with the columns' names, from 1, or "none". Otherwise it is looked for.
+    xlsform: the XLSForm whose answers the file holds. `path` may also be an XLSForm itself, which has no records.
+    language: the language of an XLSForm's labels, by its name or its code.
     """
     options = ReadOptions(
         None if text is None else _listed(text),
@@ -87,18 +93,23 @@ def read_records(
         date=None if date is None else str(date),
         numbers=_listed(numbers),
         header=header,
+        xlsform=None if xlsform is None else _path(xlsform),
+        language=None if language is None else str(language),
     )
     return read_file(path, options).records
 
 
 def read_file(path: files.FilePath, options: ReadOptions) -> Reading:
-    if not isinstance(path, str) and not hasattr(path, "__fspath__"):
-        raise InputError(f"Give the path of a file, not a {type(path).__name__}.")
-    return read_content(files.read_bytes(path), Path(path).name, options)
+    return read_content(files.read_bytes(_path(path)), Path(path).name, options)
 
 
 def read_content(content: bytes, file_name: str, options: ReadOptions) -> Reading:
-    return interpret(read_table(content, file_name, options), file_name, options)
+    table = None if options.xlsform else read_table(content, file_name, options)
+    if table is None or table.xlsform:
+        from taskorder.tables.xlsform import surveys  # it builds on this module
+
+        return surveys.read(table, content, file_name, options)
+    return interpret(table, file_name, options)
 
 
 def interpret(table: Table, file_name: str, options: ReadOptions) -> Reading:
@@ -155,6 +166,12 @@ def form_name(file_name: str) -> str:
     """
     path = Path(file_name)
     return Path(path.stem).stem if path.suffix.lower() in (".gz", ".zip") else path.stem
+
+
+def _path(path: object) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Give the path of a file, not a {type(path).__name__}.")
+    return os.fsdecode(path)
 
 
 def _listed(names: Iterable[str] | None) -> tuple[str, ...]:

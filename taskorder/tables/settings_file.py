@@ -11,13 +11,14 @@ from pydantic import BaseModel, ValidationError
 from taskorder.errors import InputError, not_found
 from taskorder.forms import dates, dating, editions, edits
 from taskorder.forms.code_list import Code, Edition
-from taskorder.forms.form import Field, Form, Kind, Need, Presence
+from taskorder.forms.form import AnswerCheck, Field, Form, Kind, Need, Presence
 from taskorder.forms.records import Records, renumbered
 from taskorder.forms.settings import Place, Rule, Settings
 from taskorder.ordering import rules
 from taskorder.runtime import plain
 from taskorder.tables.formats.decoding import decode
 from taskorder.tables.options import ReadOptions
+from taskorder.tables.xlsform.answers import as_history
 
 FORMAT = 2
 _AS_THEY_ARE = {
@@ -32,6 +33,7 @@ _AS_THEY_ARE = {
     "lowest_only",
     "presence",
 }
+_AS_THEY_ARE |= {"condition", "section", "default", "calculation", "choice_filter", "is_note"}
 # A file that uses no more than these keeps format 1, which older releases can read.
 _FIRST_SETTINGS = {"model", "ticking", "addition_cost", "deletion_cost", "adaptive", "unaided_share", "retrain_after"}
 _FIRST_FIELD_KEYS = {"name", "kind", "label", "help", "need", "closed", "carry_over", "weight", "asked_last"}
@@ -49,7 +51,13 @@ class _Code(BaseModel, extra="forbid"):
 class _CodeList(BaseModel, extra="forbid"):
     name: str
     label_column: str = ""
+    hides_codes: bool = False
     codes: list[_Code]
+
+
+class _Check(BaseModel, extra="forbid"):
+    test: str
+    message: str = ""
 
 
 class _Field(BaseModel, extra="forbid"):
@@ -72,6 +80,14 @@ class _Field(BaseModel, extra="forbid"):
     lowest_only: bool = False
     presence: Presence = Presence.ASKED
     code_list: _CodeList | None = None
+    condition: str = ""
+    checks: list[_Check] = []
+    section: tuple[str, ...] = ()
+    default: str = ""
+    calculation: str = ""
+    choice_filter: str = ""
+    choice_rows: dict[str, tuple[dict[str, str], ...]] = {}
+    is_note: bool = False
 
 
 class _Rule(BaseModel, extra="forbid"):
@@ -135,7 +151,9 @@ class SettingsFile(BaseModel, extra="forbid"):
             field = edits.with_kind(form.field(given.name.strip()), given.kind)
             own = given.model_dump(include=_AS_THEY_ARE, exclude_none=True)
             listed = _with_values(field, given) if field.is_choice else field
-            form = form.with_field(replace(listed, **own))
+            checks = tuple(AnswerCheck(each.test, each.message) for each in given.checks)
+            rows = {edits.id_of(listed, value): each for value, each in given.choice_rows.items()}
+            form = form.with_field(replace(listed, checks=checks, choice_rows=rows, **own))
         for given in self.fields:
             form = _with_parent(form, given)
         for given in self.fields:
@@ -160,7 +178,7 @@ class SettingsFile(BaseModel, extra="forbid"):
             renumbered(column, field.merged if field.is_choice else {})
             for field, column in zip(form.fields, (*records.columns, *added), strict=True)
         )
-        return Records(form, columns, records.notes)
+        return as_history(Records(form, columns, records.notes))
 
     def order_in(self, form: Form) -> list[int] | None:
         return [choice_field(form, name).id for name in self.order] or None
@@ -217,6 +235,7 @@ def choice_field(form: Form, name: str) -> Field:
 
 def _described(form: Form, field: Field) -> _Field:
     own = {name: getattr(field, name) for name in _AS_THEY_ARE}
+    own["checks"] = [_Check(**vars(each)) for each in field.checks]
     if not field.is_choice:
         return _Field(name=field.name, kind=field.kind, **own)
     labels = field.values
@@ -233,7 +252,13 @@ def _described(form: Form, field: Field) -> _Field:
         merged={labels[old]: labels[new] for old, new in field.merged.items()},
         renamed={old: labels[value_id] for old, value_id in field.former_names.items()},
         under={labels[each]: [parent.values[above] for above in sorted(under[each])] for each in under if parent},
-        code_list=_CodeList(name=field.code_list.name, label_column=field.code_list.label_column, codes=codes)
+        choice_rows={labels[each]: rows for each, rows in field.choice_rows.items()},
+        code_list=_CodeList(
+            name=field.code_list.name,
+            hides_codes=field.code_list.hides_codes,
+            label_column=field.code_list.label_column,
+            codes=codes,
+        )
         if codes
         else None,
         **own,
@@ -251,7 +276,10 @@ def _with_values(field: Field, given: _Field) -> Field:
         codes = tuple(Code(**vars(code)) for code in given.code_list.codes)
         editions.check(codes, (f'Code {number} of "{field.name}"' for number in range(1, len(codes) + 1)))
         field = editions.with_edition(field, Edition(given.code_list.name, codes))
-        field = replace(field, code_list=replace(field.code_list, label_column=given.code_list.label_column))
+        field = replace(
+            field,
+            code_list=replace(field.code_list, **given.code_list.model_dump(include={"label_column", "hides_codes"})),
+        )
     named = [*given.retired, *given.merged, *given.merged.values(), *given.under, *given.renamed.values()]
     field = edits.with_values(field, named)
     former = {old: edits.id_of(field, new) for old, new in given.renamed.items() if field.own_id(old) is None}

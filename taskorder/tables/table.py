@@ -20,6 +20,7 @@ from taskorder.tables.layout.option_columns import gather_options
 from taskorder.tables.layout.repeated_columns import gather_repeats
 from taskorder.tables.layout.sheets import join_sheets
 from taskorder.tables.options import NO_HEADER, ReadOptions
+from taskorder.tables.xlsform.sheets import Rows, cells_of, is_xlsform
 
 _WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
 _PARQUET = re.compile(rb"PAR1[\x00-\x08\x15]")
@@ -35,6 +36,8 @@ class Table:
     columns: dict[str, RawColumn]
     notes: tuple[str, ...]
     sheets: tuple[str, ...]
+    xlsform: dict[str, Rows] | None = None
+    """The sheets of a file that is an XLSForm. It then has no columns."""
 
 
 def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
@@ -45,6 +48,8 @@ def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
     text = decode(content, name, options.encoding, notes) if is_text else ""
     sheets: tuple[str, ...] = ()
     if book := _open_book(content, text, name, options.sheet):
+        if options.sheet is None and is_xlsform(book):
+            return Table({}, (), (), cells_of(book, content, name))
         columns = join_sheets(book, name, options, notes)
         sheets = book.sheets
         if not all(grid.mark for grid in book.grids.values()):

@@ -6,8 +6,9 @@ from dataclasses import replace
 from taskorder.errors import InputError, quoted
 from taskorder.forms import edits, limits
 from taskorder.forms.form import Field, Form, Kind, Need
+from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Answer, Cell
-from taskorder.forms.validation import check_typed
+from taskorder.forms.validation import check_against_rules, check_typed
 from taskorder.store.drafts import Chosen
 
 
@@ -52,6 +53,14 @@ def as_cells(form: Form, answers: Mapping[int, Answer]) -> tuple[Form, tuple[Cel
     return grown, tuple(cells)
 
 
+def to_save(form: Form, answers: Mapping[int, Answer], stored: Mapping[int, Answer] | None = None) -> dict[int, Answer]:
+    """Drop the answers that do not apply, and add the calculations. A `stored` one that never applied is let be."""
+    scope = Scope.finished(form, answers)
+    never_applied = Scope.finished(form, stored).closed if stored else set()
+    dropped = {at for at in scope.closed if not (stored and at in never_applied and same(answers.get(at), stored[at]))}
+    return {**answers, **dict.fromkeys(dropped), **scope.calculations}
+
+
 def same(first: Answer, second: Answer) -> bool:
     return sorted(first) == sorted(second) if isinstance(first, list) and isinstance(second, list) else first == second
 
@@ -59,11 +68,16 @@ def same(first: Answer, second: Answer) -> bool:
 def problems(form: Form, answers: Mapping[int, Answer], stored: Mapping[int, Answer] | None = None) -> dict[int, str]:
     """What keeps a record from being saved, by field id. What its `stored` version has already is let be."""
     found = {}
+    scope = Scope.finished(form, answers)
+    closed_before = Scope.finished(form, stored).closed if stored else set()
+    applying = {at: answer for at, answer in answers.items() if at not in scope.closed}
     for field in form.fields:
         answer = answers.get(field.id)
-        if field.kind is not Kind.IGNORED and not (stored and same(answer, stored[field.id])):
+        is_let_be = stored and same(answer, stored[field.id]) and field.id not in closed_before
+        if field.kind is not Kind.IGNORED and field.id not in scope.closed and not is_let_be:
             try:
-                _check(form, field, answer, answers)
+                _check(form, field, answer, applying)
+                check_against_rules(field, answer, scope)
             except InputError as problem:
                 found[field.id] = str(problem)
     return found

@@ -51,7 +51,7 @@ def doubts(draft: Draft, entry: Entry) -> dict[int, str]:
     if draft.stored.row.model_id is None:  # counts alone say too little
         return found
     for field in draft.form.choice_fields:
-        if (answer := draft.answers.get(field.id)) is None:
+        if (answer := draft.answers.get(field.id)) is None or not entry.applies(field.name):
             continue
         first = entry.suggest(field.name, k=len(answer) + 1).suggestions
         if not any(each.probability > _LIKELY and each.value not in answer for each in first):

@@ -171,6 +171,12 @@ def sources(workspace: Workspace, form_id: int) -> list[Source]:
         return stored.sources_of(transaction, form_id)
 
 
+def as_xlsform(form: StoredForm) -> bytes:
+    from taskorder.tables.xlsform import writing  # slow to load
+
+    return writing.write(form.form, form.order)
+
+
 def delete(workspace: Workspace, form_id: int) -> None:
     """Delete a form with its records, drafts and models. It vanishes at once, and its rows go piece by piece."""
     with workspace.writing() as transaction:

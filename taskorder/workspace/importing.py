@@ -22,6 +22,8 @@ from taskorder.tables.options import ReadOptions
 from taskorder.tables.reading import Reading as Reading
 from taskorder.tables.reading import form_name, read_content
 from taskorder.tables.settings_file import SettingsFile, falling_back
+from taskorder.tables.xlsform import surveys
+from taskorder.tables.xlsform.answers import as_history
 from taskorder.workspace import Workspace, answers, forms, staging
 from taskorder.workspace.forms import Source, StoredForm
 
@@ -93,6 +95,12 @@ def into(
         return add_file(workspace, forms.named(workspace, name).id, file, options)
 
 
+def with_answers(imported: Records, file: File) -> Records:
+    """Read exported answers for a form that was just imported from an XLSForm."""
+    records = surveys.answers_to(imported.form, file.content, file.name, ReadOptions())
+    return replace(records, notes=(*imported.notes, *records.notes))
+
+
 def free_name(workspace: Workspace, wished: str) -> str:
     taken = forms.names(workspace)
     return next(name for n in count(1) if (name := wished if n == 1 else f"{wished} ({n})") not in taken)
@@ -140,7 +148,7 @@ def _try_adding(
     read = matching.read_for(seen.form, file.content, file.name, falling_back(options, seen.reading), queue)
     records = matching.fitted(read, seen.form)
     if not queue:
-        records = matching.without_repeats(records, Records.from_rows(records.form, known))
+        records = matching.without_repeats(as_history(records), Records.from_rows(records.form, known))
     source = Source(digest, file.name, len(records), list(records.notes))
 
     with workspace.writing() as transaction:

@@ -9,6 +9,9 @@ from taskorder.forms import dependent_lists, editions, edits
 from taskorder.forms.code_list import Edition
 from taskorder.forms.dependent_lists import Proposal
 from taskorder.forms.form import Field, Form
+from taskorder.forms.logic import proposing
+from taskorder.forms.logic.history import notes_on_breaches
+from taskorder.forms.logic.proposing import ProposedCondition
 from taskorder.forms.records import Records
 from taskorder.store import records as stored_records
 from taskorder.workspace import Workspace, cached, forms, records
@@ -24,6 +27,16 @@ def proposals(workspace: Workspace, form: StoredForm) -> list[Proposal]:
 def uses(workspace: Workspace, form: StoredForm, field: Field) -> Counter[int]:
     sample = _latest(workspace, form.id, *_state(workspace, form))
     return Counter(chain.from_iterable(filter(None, sample.columns[field.id])))
+
+
+def proposed_conditions(workspace: Workspace, form: StoredForm) -> list[ProposedCondition]:
+    """An XLSForm has stated its conditions, so none are guessed for it."""
+    return [] if form.form.xlsform else _proposed_conditions(workspace, form.id, *_state(workspace, form))
+
+
+def breaches(workspace: Workspace, form_id: int, field_id: int) -> list[str]:
+    """Say how many of the latest records break one field's condition or checks."""
+    return notes_on_breaches(_latest(workspace, form_id, *_state(workspace, forms.get(workspace, form_id))), [field_id])
 
 
 def set_parent(workspace: Workspace, form_id: int, field_id: int, parent_id: int | None) -> None:
@@ -76,6 +89,11 @@ def _state(workspace: Workspace, form: StoredForm) -> tuple[Hashable, ...]:
 @cached
 def _latest(workspace: Workspace, form_id: int, *state: Hashable) -> Records:
     return records.newest(workspace, form_id, records.EVERY, SAMPLE).records
+
+
+@cached
+def _proposed_conditions(workspace: Workspace, form_id: int, *state: Hashable) -> list[ProposedCondition]:
+    return proposing.proposals(_latest(workspace, form_id, *state))
 
 
 @cached

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import zip_longest
 
 from taskorder.entry import Given, as_valid_answer
@@ -44,7 +45,8 @@ def save(workspace: Workspace, key: Key, revision: int) -> int:
         if draft.answers != reviewed.answers:
             raise ConflictError("Someone saved this record at the same moment. Check it, then save again.")
         _check(draft.answers, problems)
-        return _store_draft(transaction, draft, key.author)
+        saved = answers.to_save(draft.form, draft.answers, draft.base if draft.record else None)
+        return _store_draft(transaction, replace(draft, answers=saved), key.author)
 
 
 def deletion_notice(draft: Draft) -> str | None:
@@ -84,8 +86,11 @@ def submit(
             return earlier[1]
         form = forms.load(workspace, transaction, form_id)
         given = {(field := form.form.field(name)).id: as_valid_answer(field, values[name]) for name in values}
+        saved = answers.to_save(form.form, given)
+        if stray := [form.form.fields[at].name for at, answer in given.items() if answer and saved[at] is None]:
+            raise InputError(f"{quoted(stray)} does not apply, given the other answers. Leave it out, or change those.")
         _check(given, answers.problems(form.form, given))
-        record_id = stored.add_entered(transaction, form.id, *_as_cells(transaction, form, given), author)
+        record_id = stored.add_entered(transaction, form.id, *_as_cells(transaction, form, saved), author)
         if once_for is not None:
             stored.note_submission(transaction, form_id, key, digest, record_id)
     return record_id

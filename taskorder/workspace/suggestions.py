@@ -4,6 +4,7 @@ from collections.abc import Container
 
 from taskorder.assistant import Assistant, suggester_of
 from taskorder.forms.form import Field
+from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Answer
 from taskorder.store import drafts as stored_drafts
 from taskorder.store import records as stored_records
@@ -19,6 +20,14 @@ def fresh(assistant: Assistant, field: Field, listed: Container[str]) -> list[st
     known = int(trained.sizes[trained.field_ids == field.id].sum())
     added = (field.values[each] for each in range(known, len(field.values)) if each not in field.code_list.labels)
     return [label for label in added if label in listed][::-1][:_MOST_FRESH]
+
+
+def starting_answers(workspace: Workspace, draft: Draft) -> dict[int, Answer]:
+    """By field id, what the open fields start from: the person's previous record, or else a default."""
+    fields = [field for field in draft.form.fields if field.default and field.id not in draft.answers]
+    scope = Scope(draft.form, draft.answers) if fields else None
+    defaults = {field.id: default for field in fields if scope and (default := scope.default(field))}
+    return defaults | carried(workspace, draft)
 
 
 def carried(workspace: Workspace, draft: Draft) -> dict[int, Answer]:

@@ -4,12 +4,15 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from taskorder.assistant import Assistant, reordered
-from taskorder.entry import Entry, Step, next_field, outdated, walk_of
+from taskorder.entry import Entry, Step, next_field, outdated, scope_of, walk_of
 from taskorder.forms.form import Field, Need
 from taskorder.forms.records import Answer
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
 from taskorder.workspace import Workspace, answers, drafts, models
 from taskorder.workspace.drafts import Draft
+
+_MOST_PROPOSED = 25
+"""On a long form, each screen looks only so far ahead."""
 
 
 class Passing(StrEnum):
@@ -56,7 +59,9 @@ def look_ahead(assistant: Assistant, draft: Draft, passing: Passing, carried: di
     if draft.row.unaided:
         return outlook
     asked = [field_id for field_id in walk.choices if field_id in _untouched(draft)]
-    while (target := next_field(entry, walk.choices)) is not None:
+    while (target := next_field(entry, set(walk.choices) - scope_of(entry).waiting)) is not None:
+        if passing is not Passing.ALL and len(outlook.proposed) == _MOST_PROPOSED:
+            break
         asked.append(target.id)
         if target.id in draft.answers:
             entry.answer(target.name, draft.answers[target.id])
@@ -104,9 +109,13 @@ def with_passed(draft: Draft, outlook: Outlook) -> Draft:
 def next_stop(draft: Draft, entry: Entry, resuming: bool) -> Field | None:
     """None is the review. An opening field that was left blank is asked again only before any choice was made."""
     walk = walk_of(entry)
+    latest = draft.form.fields[draft.log[-1].field_id] if draft.log else None
+    if latest and latest.is_choice and scope_of(entry).complaint(latest):  # it is best mended at once
+        return latest
     has_chosen = any(each.field_id in walk.choices for each in draft.log)
-    opening = walk.opening if resuming and not has_chosen else []
-    return next_field(entry, [*opening, *walk.choices, *walk.closing])
+    is_starting = resuming and not has_chosen
+    opening = [each for each in walk.opening if is_starting or draft.form.fields[each].condition]
+    return next_field(entry, [*opening, *walk.sequence[len(walk.opening) :]])
 
 
 def problems(draft: Draft, entry: Entry) -> dict[int, str]:
@@ -151,7 +160,8 @@ def _untouched(draft: Draft) -> dict[int, Answer]:
 
 
 def _answer_the_rest(entry: Entry, draft: Draft) -> list[int]:
-    later = [each for each in draft.form.choice_fields if each.id in draft.answers and each.name not in entry.values]
+    given = entry.values
+    later = [each for each in draft.form.choice_fields if each.id in draft.answers and each.name not in given]
     for each in later:
         entry.answer(each.name, draft.answers[each.id])
     return [each.id for each in later]

@@ -8,7 +8,7 @@ import streamlit as st
 from taskorder.forms import edits
 from taskorder.forms.form import Field, Form, Kind, Need, Presence
 from taskorder.ui import frame
-from taskorder.ui.forms import form_words
+from taskorder.ui.forms import form_words, logic_editor
 from taskorder.workspace import forms, lists
 from taskorder.workspace.forms import StoredForm
 
@@ -28,6 +28,7 @@ _PRESENCES = {
 def show(stored: StoredForm) -> None:
     form = stored.form
     _proposals(stored)
+    logic_editor.show_proposals(stored)
     overview, editor = st.columns([4, 3], gap="large")
     with overview:
         st.dataframe(
@@ -37,7 +38,9 @@ def show(stored: StoredForm) -> None:
         )
         _add(stored)
     with editor:
-        _edit(stored, form_words.ask_field("Field to change", form.fields, f"edited-{stored.id}"))
+        field = form_words.ask_field("Field to change", form.fields, f"edited-{stored.id}")
+        _edit(stored, field)
+        logic_editor.show(stored, field)
 
 
 def _summary(form: Form, field: Field) -> dict[str, str]:
@@ -45,6 +48,7 @@ def _summary(form: Form, field: Field) -> dict[str, str]:
     marks = {_NEEDS[field.need].lower(): field.need is not Need.OPTIONAL, "closed list": field.closed}
     marks |= {"carried over": field.carry_over, "asked last": field.asked_last, f"depends on {parent}": bool(parent)}
     marks |= {_PRESENCES[field.presence].lower(): field.presence is not Presence.ASKED}
+    marks |= {"conditional": bool(field.condition), "checked": bool(field.checks), "note": field.is_note}
     return {"Field": field.name, "Kind": form_words.KINDS[field.kind], "Settings": ", ".join(filter(marks.get, marks))}
 
 

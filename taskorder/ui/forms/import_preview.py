@@ -11,7 +11,7 @@ from taskorder.forms.form import Field, Kind
 from taskorder.forms.records import Records
 from taskorder.tables.options import ReadOptions
 from taskorder.ui import frame, uploads
-from taskorder.ui.forms import form_words, model_versions
+from taskorder.ui.forms import form_words, model_versions, xlsform_preview
 from taskorder.workspace import importing
 from taskorder.workspace.importing import File, Reading
 
@@ -58,6 +58,9 @@ def show() -> None:
         uploads.ask_options(upload_id), kinds=tuple(preview.kinds.items()), id=preview.id, may_be_empty=True
     )
     reading = preview.read(file, options)
+    if reading.records.form.xlsform:
+        xlsform_preview.show(file, reading, upload_id)
+        return
     if len(reading.sheets) > 1:
         frame.notice(
             f"The workbook has the sheets {', '.join(reading.sheets)}. To read another, name it under “How to read the "

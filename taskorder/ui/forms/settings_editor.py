@@ -82,6 +82,7 @@ def _as_file(stored: StoredForm) -> None:
         lambda: settings_file.dump(stored.form, stored.order, stored.reading),
         f"{stored.form.name}.toml",
     )
+    download("Download as XLSForm", lambda: forms.as_xlsform(stored), f"{stored.form.name}.xlsx")
     upload = st.file_uploader("Upload settings", max_upload_size=50, key=f"toml-{stored.id}-{stored.row.revision}")
     with frame.attempt():
         if upload and st.button("Apply these settings"):

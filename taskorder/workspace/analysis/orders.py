@@ -38,7 +38,7 @@ class Optimum:
 def solve(workspace: Workspace, form: Form, found: Preferences) -> Solution:
     """Under the form's rules. A page solves the same problem on every run, so solutions are kept."""
     constraints = rules.constraints_of(form)
-    problem = (found.margins.tobytes(), constraints.before.tobytes(), *constraints.pinned.items())
+    problem = (found.margins.tobytes(), constraints.before.tobytes(), constraints.groups, *constraints.pinned.items())
     solution = workspace.cache.get(problem, lambda: lop.solve(found.margins.clip(0), constraints, _PAGE_SECONDS))
     return replace(solution, order=rules.to_ids(form, solution.order))
 

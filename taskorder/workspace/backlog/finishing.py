@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from taskorder.forms.form import Form
+from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Provenance
 from taskorder.store import queue as stored_queue
 from taskorder.store import records as stored_records
@@ -17,10 +18,16 @@ from taskorder.workspace.forms import StoredForm
 def content_of(form: Form, item: Item) -> Content | None:
     """None while a person is needed: for a blank, a closing text, a new value or an answer that is refused."""
     chosen = item.unseen | item.settled
-    asked = (field for field in form.fields if field.is_asked and (field.is_choice or field.asked_last))
-    if any(field.id not in chosen for field in asked) or max(chosen) >= len(form.fields):
+    if not chosen or max(chosen) >= len(form.fields):
         return None
     given = {field_id: answers.from_chosen(form.fields[field_id], each) for field_id, each in chosen.items()}
+    closed = Scope.finished(form, given).closed
+    asked = (
+        field for field in form.fields if field.is_asked and (field.is_choice or not form.is_known_at_start(field))
+    )
+    if any(field.id not in chosen and field.id not in closed for field in asked) or any(map(given.get, closed)):
+        return None
+    given = answers.to_save(form, given)
     cells = [answers.as_chosen(field, given.get(field.id)) for field in form.fields]
     has_new_values = any(isinstance(each, str) for cell in cells if isinstance(cell, list) for each in cell)
     if has_new_values or answers.problems(form, given):

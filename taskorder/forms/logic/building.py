@@ -1,0 +1,104 @@
+"""Making conditions and checks from a lead's picks, and putting them into words, so that nobody needs the syntax."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from taskorder.errors import InputError
+from taskorder.forms.form import Field, Form, Kind
+from taskorder.forms.logic.syntax import Node, literal, parse, reference_to
+from taskorder.forms.logic.values import value_of
+from taskorder.forms.validation import check_typed
+
+
+class Comparison(StrEnum):
+    IS = "is"
+    IS_NOT = "is not"
+    AT_LEAST = "is at least"
+    AT_MOST = "is at most"
+    ANSWERED = "has an answer"
+    BLANK = "is blank"
+
+
+_SIGNS = {Comparison.IS: "=", Comparison.IS_NOT: "!=", Comparison.AT_LEAST: ">=", Comparison.AT_MOST: "<="}
+_WORDS = {sign: str(comparison) for comparison, sign in _SIGNS.items()}
+_WORDS |= {"<": "is under", ">": "is over", "selected": "includes", "regex": "matches"}
+
+
+def comparisons_for(field: Field) -> list[Comparison]:
+    is_ordered = field.kind in (Kind.NUMBER, Kind.DATE)
+    return [each for each in Comparison if is_ordered or each not in (Comparison.AT_LEAST, Comparison.AT_MOST)]
+
+
+def clause(field: Field, comparison: Comparison, values: Sequence[str]) -> str:
+    """A list "is" any of the values. A typed field is compared with the first."""
+    answer = reference_to(field.name)
+    if comparison not in _SIGNS:
+        return f"{answer} {'!=' if comparison is Comparison.ANSWERED else '='} ''"
+    if not any(map(str.strip, values)):
+        raise InputError(f'Say what "{field.title}" is compared with.')
+    if not field.is_choice:
+        return f"{answer} {_SIGNS[comparison]} {_operand(field, values[0])}"
+    test = _any_of(answer, values)
+    return test if comparison is Comparison.IS else f"not({test})"
+
+
+def within(field: Field, lowest: str, highest: str) -> str:
+    bounds = [f". {sign} {_operand(field, text)}" for sign, text in ((">=", lowest), ("<=", highest)) if text.strip()]
+    if not bounds:
+        raise InputError("Give the lowest answer, the highest, or both.")
+    return " and ".join(bounds)
+
+
+def matching(pattern: str) -> str:
+    if not pattern:
+        raise InputError("Give the pattern that an answer must match.")
+    return f"regex(., {literal(pattern)})"
+
+
+def standing_alone(values: Sequence[str]) -> str:
+    if not values:
+        raise InputError("Pick the values that exclude all others.")
+    return f"count-selected(.) = 1 or not({_any_of('.', values)})"
+
+
+def never_together(values: Sequence[str]) -> str:
+    if len(values) < 2:
+        raise InputError("Pick at least two values that exclude each other.")
+    return " + ".join(f"number(selected(., {literal(value)}))" for value in values) + " <= 1"
+
+
+def in_words(form: Form, expression: str) -> str:
+    return _said(form, parse(expression))
+
+
+def _any_of(answer: str, values: Sequence[str]) -> str:
+    return " or ".join(f"selected({answer}, {literal(value)})" for value in values)
+
+
+def _operand(field: Field, text: str) -> str:
+    check_typed(field, text)
+    standard = str(value_of(field, text))
+    if field.kind is Kind.DATE:
+        return f"date({literal(standard)})"
+    return standard if field.kind is Kind.NUMBER and "e" not in standard else literal(standard)
+
+
+def _said(form: Form, node: Node) -> str:
+    if node.kind != "call":
+        quotation = f"“{node.word}”" if node.word else "blank"
+        return {"own": "the answer", "text": quotation, "field": quotation}.get(node.kind, node.word)
+    nested = ("and", "or") if node.word in ("and", "or") else ("+", "-") if node.word in ("*", "div", "-") else ()
+    parts = [
+        f"({_said(form, each)})" if each.operands and each.word in nested else _said(form, each)
+        for each in node.operands
+    ]
+    if node.word in ("date", "number"):
+        return parts[0]
+    if node.word == "count-selected":
+        return f"the number of values in {parts[0]}"
+    if node.word == "selected" and node.operands[0].kind == "field":
+        is_single = form.field(node.operands[0].word).kind is Kind.SINGLE
+        return (" is " if is_single else " includes ").join(parts)
+    if node.word in _WORDS or node.word in ("and", "or", "+", "-", "*", "div", "mod"):
+        return f" {_WORDS.get(node.word, node.word)} ".join(parts)
+    return f"{node.word} ({', '.join(parts)})"

@@ -1,0 +1,97 @@
+"""The values of expressions, and how XPath turns one kind into another. A blank is the empty text."""
+
+import math
+import re
+from collections.abc import Sequence
+from datetime import date, timedelta
+from enum import Enum
+from typing import TypeAlias
+
+from taskorder.forms.form import Field, Kind, value_key
+from taskorder.forms.numbers import amount_of
+
+EPOCH = date(1970, 1, 1)
+_DECIMAL = re.compile(r"\s*-?(?:\d+\.?\d*|\.\d+)\s*")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+class Unknown(Enum):
+    OPEN = "it rests on a field that is still to be answered"
+    UNSUPPORTED = "it rests on something that is never asked here"
+
+
+class Picked(str):
+    """A list's answer. As text, it is its values joined by spaces."""
+
+    field: Field
+    picks: Sequence[str]
+
+    def has(self, value: str) -> bool:
+        """Any spelling will do, so a condition outlasts a renaming or a merge."""
+        return self._key(value) in map(self._key, self.picks)
+
+    def _key(self, value: str) -> int | str:
+        value_id = self.field.value_id(value)
+        return value_key(value) if value_id is None else value_id
+
+
+Value: TypeAlias = str | float | bool
+
+
+def value_of(field: Field, answer: str | Sequence[str] | None) -> Value:
+    """Return an answer as expressions see it, with numbers and dates in their standard spelling."""
+    if not answer:
+        return ""
+    if not isinstance(answer, str):
+        picked = Picked(" ".join(answer))
+        picked.field = field
+        picked.picks = answer
+        return picked
+    text = answer.strip()
+    if field.kind is Kind.DATE and (moment := field.moment(text)):
+        return moment.date().isoformat()
+    if field.kind is Kind.NUMBER and not _DECIMAL.fullmatch(text) and (amount := amount_of(text)) is not None:
+        return as_text(amount)
+    return text
+
+
+def picks_of(value: Value) -> Sequence[str]:
+    return value.picks if isinstance(value, Picked) else as_text(value).split()
+
+
+def as_number(value: Value) -> float:
+    """A date counts its days since 1970. What is no number, a blank included, is NaN."""
+    if not isinstance(value, str) or _DECIMAL.fullmatch(value):
+        return float(value)
+    try:
+        return float((date.fromisoformat(value[:10]) - EPOCH).days) if _DAY.match(value) else math.nan
+    except ValueError:
+        return math.nan
+
+
+def as_text(value: Value) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        return value
+    return "" if math.isnan(value) else f"{value + 0:.15g}"
+
+
+def as_truth(value: Value) -> bool:
+    return bool(value) and not (isinstance(value, float) and math.isnan(value))
+
+
+def as_date(value: Value) -> str:
+    days = as_number(value)
+    return "" if math.isnan(days) else (EPOCH + timedelta(days=math.floor(days))).isoformat()
+
+
+def are_equal(first: Value, second: Value) -> bool:
+    if isinstance(first, bool) or isinstance(second, bool):
+        return as_truth(first) == as_truth(second)
+    if isinstance(first, float) or isinstance(second, float):
+        return math.isclose(as_number(first), as_number(second), rel_tol=1e-14, abs_tol=1e-12)
+    for picked, other in ((first, second), (second, first)):
+        if isinstance(picked, Picked) and len(picked.picks) == 1:
+            return picked.has(other)
+    return first == second

@@ -1,0 +1,1 @@
+"""XLSForm, the format of ODK and KoboToolbox: its forms in and out, and its exported answers."""

@@ -1,0 +1,72 @@
+"""The outline of a draft on the Fill page: the fields that apply, their screens, and the form's notes."""
+
+from dataclasses import dataclass
+
+from taskorder.entry import Entry, scope_of, walk_of
+from taskorder.forms.form import Field, Form
+from taskorder.workspace.drafts import Draft
+from taskorder.workspace.walking import Outlook
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Everything goes by field id. A field comes into sight once the answers show that it applies."""
+
+    asked: list[int]
+    opening: list[int]
+    choices: list[int]
+    runs: list[list[int]]
+    """Typed fields that share a screen."""
+    set_aside: list[int]
+    notes: dict[int | str, list[str]]
+    """By the field that they stand above, or under "review"."""
+
+
+def of(draft: Draft, entry: Entry, outlook: Outlook, shown: Field | None) -> Outline:
+    form = draft.form
+    walk = walk_of(entry)
+    scope = scope_of(entry)
+    hidden = scope.closed | scope.waiting.difference(draft.answers, [shown.id] if shown else [])
+    lists = iter(outlook.order)
+    in_order = [next(lists) if form.fields[each].is_choice else each for each in walk.with_notes]
+    asked = []
+    notes: dict[int | str, list[str]] = {}
+    pending: list[str] = []
+    for field in (form.fields[each] for each in in_order if each not in hidden):
+        if field.is_note:
+            pending.append(scope.worded(field.label))
+            continue
+        asked.append(field.id)
+        if pending and field.id not in outlook.passed:
+            notes[field.id] = pending
+            pending = []
+    return Outline(
+        asked,
+        opening=[each for each in walk.opening if each not in hidden],
+        choices=[each for each in asked if form.fields[each].is_choice],
+        runs=_runs(form, asked),
+        set_aside=[each for each in walk.sequence if each in scope.closed and draft.answers.get(each)],
+        notes=notes | {"review": pending},
+    )
+
+
+def _runs(form: Form, asked: list[int]) -> list[list[int]]:
+    runs: list[list[int]] = []
+    previous = None
+    for field in (form.fields[each] for each in asked):
+        if field.is_typed and previous and _share_a_screen(form, previous, field):
+            runs[-1].append(field.id)
+        elif field.is_typed:
+            runs.append([field.id])
+        previous = field
+    return runs
+
+
+def _share_a_screen(form: Form, first: Field, second: Field) -> bool:
+    """A field whose condition reads something typed gets a new screen, as that may have just changed."""
+    if first.is_choice or form.is_known_at_start(first) != form.is_known_at_start(second):
+        return False
+    if second.condition not in ("", first.condition):
+        reads_only_lists = all(form.fields[each].is_choice for each in form.dependencies.reads[second.id])
+        return reads_only_lists and first.section == second.section
+    return form.is_known_at_start(first) or first.section == second.section

@@ -1,0 +1,38 @@
+from playwright.sync_api import expect
+
+from tests.support import xlsforms
+from tests.support.fill_page import FillPage
+from tests.support.streamlit_page import choose, open_tab, press, upload
+
+
+def test_from_an_xlsform_to_a_saved_interview_with_a_skipped_branch(visit, server, entered, tmp_path):
+    page = visit(f"{server.url}/forms?form=repairs")
+    upload(page, xlsforms.write(tmp_path / "household.xlsx"))
+    expect(page.get_by_text("An XLSForm with 8 questions.")).to_be_visible(timeout=60_000)
+    press(page, "Make the form")
+    page.wait_for_url("**form=household*")
+    open_tab(page, "Fields")
+    choose(page, "Field to change", "again")
+    choose(page, "Ask only if", "region")
+    choose(page, "Any of", "South")
+    page.keyboard.press("Escape")
+    press(page, "Set the condition")
+    expect(page.get_by_text("Asked only if “region” is “s”.")).to_be_visible()
+
+    page.get_by_role("link", name="Fill").click()
+    fill = FillPage(page).settle()
+    fill.keys("=North", "Enter")
+    assert fill.field == "Town in North"
+    fill.keys("=Ash", "Enter", "=460", "Enter")
+    expect(page.get_by_role("alert").filter(has_text="Adults only.")).to_be_visible()
+    fill.keys("Backspace", "Enter", "=Yes", "Enter")
+    expect(page.get_by_text("Look at the tank's label.")).to_be_visible()
+    fill.keys("=500", "Enter")
+    fill.go_to("Water tank?")
+    fill.keys("=No", "Enter")
+    expect(page.locator(".set-aside")).to_contain_text("500")
+    fill.click("Save")
+    expect(page.get_by_role("status").filter(has_text="saved")).to_be_visible()
+    [saved] = entered("household")
+    given = {name: answer for name, answer in saved.items() if answer is not None}
+    assert given == {"region": ["n"], "town": ["ash"], "age": "46", "senior": "0", "tank": ["no"]}
