@@ -219,7 +219,8 @@ def _has_nothing_to_ask(entry: Entry, field: Field) -> bool:
     if field.parent is None or field.name in entry._answers:
         return False
     parent = entry._form.fields[field.parent]
-    listed = _listed(parent, as_evidence(parent, entry._answers.get(parent.name)))
+    answer = entry._answers.get(parent.name) if entry.applies(parent.name) else None
+    listed = _listed(parent, as_evidence(parent, answer))
     return listed is not None and field.has_nothing_under(listed)
 
 

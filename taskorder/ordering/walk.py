@@ -54,6 +54,7 @@ class Walk:
         self.with_notes = [*self.opening, *later]
         self.sequence = [each for each in self.with_notes if not form.fields[each].is_note]
         """Every field that may be asked, in the fixed order."""
+        self.closing = [each for each in later[later.index(self.choices[-1]) :] if form.fields[each].is_typed]
 
     @property
     def varies(self) -> bool:
@@ -112,7 +113,8 @@ def _precedence(form: Form, ranks: Ints) -> Bools:
     kept |= np.array([[each.section != other.section for other in fields] for each in fields])
     others = form.dependencies.late.difference(each.id for each in fields)
     kept[:, [not others.isdisjoint(form.dependencies.needs[each.id]) for each in fields]] = True  # they wait for typing
-    return Constraints.of(len(fields), np.argwhere((ranks[:, None] < ranks) & kept).tolist()).before
+    pairs = zip(*np.nonzero((ranks[:, None] < ranks) & kept), strict=True)
+    return Constraints.of(len(fields), pairs).before
 
 
 def learn(replayer: Replayer, order: Sequence[int]) -> Adaptation:
