@@ -87,7 +87,7 @@ export const isWordy = (draft) => draft.asked.some((fieldId) => draft.fields[fie
 export function setAside(draft) {
   const row = (fieldId) => element("div.answer", {}, nameView(draft.fields[fieldId].name), answerView(draft.shown(fieldId, draft.answers[fieldId])));
   const explanation = "These no longer apply, and will not be saved. They come back if they apply again.";
-  return draft.setAside.length > 0 && element("div.set-aside.wordy", {}, element("p.section", {}, "Set aside"), element("p.legend", {}, explanation), draft.setAside.map(row));
+  return draft.setAside.length > 0 && element(`div.set-aside${isWordy(draft) ? ".wordy" : ""}`, {}, element("p.section", {}, "Set aside"), element("p.legend", {}, explanation), draft.setAside.map(row));
 }
 
 const percent = (share) => `${Math.floor(100 * share)}%`;
