@@ -70,7 +70,7 @@ def ask_options(key: str) -> ReadOptions:
                 persist_state=_KEPT,
             )
             sheet = _ask_text("Sheet", f"sheet-{key}")
-    return ReadOptions(
+    options = ReadOptions(
         separator=separator or None,
         missing=tuple(missing),
         encoding=encoding.strip() or None,
@@ -78,6 +78,9 @@ def ask_options(key: str) -> ReadOptions:
         date_order=order,
         header=header,
     )
+    if options != ReadOptions():  # they outlast the tab, and the expander may hide them
+        st.caption("What you set under “How to read the file” applies to this file.")
+    return options
 
 
 def _ask_text(label: str, key: str) -> str:

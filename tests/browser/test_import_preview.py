@@ -24,7 +24,7 @@ def test_the_preview_keeps_the_file_and_every_choice(visit, server, tmp_path):
     choose(page, "Kind of column 6", "Number")
     choose(page, "Which column tells one record from another?", "ticket")
     choose(page, DATE, "due")
-    page.get_by_text("How to read the file").click()
+    page.get_by_text("How to read the file", exact=True).click()
     page.get_by_label("Row with the columns' names").fill("1")
     page.keyboard.press("Enter")
 
@@ -35,7 +35,7 @@ def test_the_preview_keeps_the_file_and_every_choice(visit, server, tmp_path):
     expect(page.get_by_role("button", name="Remove bay")).to_be_visible()
     expect(page.get_by_role("button", name="Remove outcome")).to_have_count(0)
     expect(page.get_by_role("combobox", name=DATE)).to_have_value("due")
-    page.get_by_text("How to read the file").click()
+    page.get_by_text("How to read the file", exact=True).click()
     expect(page.get_by_label("Row with the columns' names")).to_have_value("1")
 
     press(page, "Remove the file")
