@@ -1,5 +1,6 @@
 """The web app: its pages, its routes, and the guard in front of both."""
 
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from taskorder.workspace import Workspace
 from taskorder.workspace.people import Role
 
 PAGES = Path(__file__).resolve().with_name("pages")
+_PREPARING = "taskorder.workspace.analysis.preparing"
 
 # `taskorder app` hands this file its site. Under `streamlit run`, the environment names the workspace.
 site: Site = globals().get("site") or Site.of(Workspace.locate())
@@ -21,8 +23,16 @@ site: Site = globals().get("site") or Site.of(Workspace.locate())
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    startup.preload(["taskorder.ui.fill", "taskorder.ui.waiting", "taskorder.api.drafts"])
+    startup.preload(["taskorder.ui.fill", "taskorder.ui.waiting", "taskorder.api.drafts", _PREPARING])
+    threading.Thread(target=prepare_results, daemon=True).start()
     yield
+
+
+def prepare_results() -> None:
+    startup.wait_for_preload()
+    from taskorder.workspace.analysis import preparing
+
+    preparing.keep_preparing(site.workspace)
 
 
 def main() -> None:

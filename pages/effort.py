@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from taskorder.ui import frame
+from taskorder.ui import findings, frame
 from taskorder.ui.effort import views
 
 VIEWS = {
@@ -13,7 +13,7 @@ VIEWS = {
 
 form = frame.pick_form("Effort")
 with st.container(horizontal=True, vertical_alignment="center"):
-    view = views.linked_choice("View", {key: title for key, (title, _) in VIEWS.items()})
+    view = findings.linked_choice("View", {key: title for key, (title, _) in VIEWS.items()})
     st.space("stretch")
     views.offer_document(form)
 VIEWS[view][1](form)

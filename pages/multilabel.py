@@ -1,38 +1,37 @@
 """The multi-label F1 experiment: which way of predicting a record's labels scores best, and why."""
 
-from functools import partial
-
 import streamlit as st
 
 from taskorder.multilabel.experiment import wording
 from taskorder.multilabel.experiment.ingredients import Ingredient
-from taskorder.ui import frame, waiting
+from taskorder.ui import findings, frame
 from taskorder.ui.multilabel import record_view, result_charts, run_options, step_table
 from taskorder.workspace.analysis import multilabel
 
 form = frame.pick_form("Multi-label F1")
+opening = st.container()
 st.write(
-    "How well can all of a record's labels, the values picked in its fields, be predicted at once? This page tries one "
-    "idea after another, keeps those that help, and scores the result on records it has never seen. **F1** is 1 when "
-    "the predicted labels are exactly right, and falls towards 0 with each one that is missed or wrong."
+    "A record's labels are the values picked in its fields. This page predicts them all at once, so the form's order "
+    "and its own model play no part. It tries one idea after another, keeps those that help, and scores the result on "
+    "records it has never seen. **F1** is 1 when the predicted labels are exactly right, and falls towards 0 with "
+    "each one that is missed or wrong."
 )
 controls = st.container(horizontal=True, vertical_alignment="center")
 with controls:
-    scope = run_options.pick_scope(form)
-ensure = partial(multilabel.ensure_experiment, frame.workspace(), scope)
-explanation = "Training about forty models. You can leave this page: the work goes on, and its result is kept."
-kept = multilabel.MultilabelResult.from_json(waiting.until_done(ensure, explanation))
-report = kept.report
+    experiment = run_options.pick_experiment(form)
+standing = findings.until_kept(experiment, "Training about forty models.")
+result = multilabel.result_of(standing)
+report = result.report
+with opening:
+    findings.show_kept(wording.headline(report), experiment, standing)
 with controls:
-    if st.button("Run again", icon=":material/refresh:"):
-        ensure(again=True)
-        st.rerun()
     st.space("stretch")
-    step_table.downloads(report, form.form.name)
-run_options.show_records_used(form, kept)
+    step_table.downloads(report, form.form.name, standing)
+run_options.show_records_used(result)
 
 with st.container(horizontal=True):
-    plain, (low, high) = report.step(Ingredient.PLAIN), report.interval
+    plain = report.step(Ingredient.PLAIN)
+    low, high = report.interval
     st.metric(
         "F1 of the chosen method",
         f"{report.example_f1:.3f}",
@@ -54,7 +53,7 @@ with st.expander("What each idea is, and all its figures"):
     step_table.show(report)
 
 st.header("One record", anchor=False)
-record_view.show(kept)
+record_view.show(form, result)
 
 st.header("A closer look", anchor=False)
 left, right = st.columns(2, gap="large")

@@ -1,16 +1,23 @@
-"""The order that the preferences lead to, what rules cost, and the other ways to order."""
+"""The form's order, what rules and moves cost, and the other ways to order."""
 
 from functools import partial
 
 import streamlit as st
 
-from taskorder.ui import frame, waiting
+from taskorder.ui import findings, frame, waiting
 from taskorder.ui.order import matrix_upload, method_table, planner
 from taskorder.workspace.analysis import preferences
 
+TABS = {"plan": "The form's order", "methods": "Methods side by side", "matrix": "Solve a matrix"}
+
 stored = frame.pick_form("Order")
+planner.show_finding(stored)
+st.session_state["order-view"] = TABS.get(findings.recall("tab", "plan"), TABS["plan"])
+by_title = {title: name for name, title in TABS.items()}
 plan, methods, matrix = st.tabs(
-    ["Best order", "Methods side by side", "Solve a matrix"], key="order-view", on_change="rerun"
+    list(by_title),
+    key="order-view",
+    on_change=lambda: findings.remember("tab", by_title[st.session_state["order-view"]]),
 )
 
 if matrix.open:

@@ -2,78 +2,72 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
+from taskorder.ordering import rules
 from taskorder.scoring.metrics import ADDITIVE, Metric
-from taskorder.ui import frame, waiting
+from taskorder.ui import findings, frame, waiting
 from taskorder.ui.downloads import download_table
-from taskorder.ui.preferences import heatmap
-from taskorder.workspace.analysis import orders, preferences
+from taskorder.ui.preferences import heatmap, pairs
+from taskorder.ui.preferences.matrix import Matrix
+from taskorder.workspace.analysis import preferences
 
 ENTROPY = "Conditional entropy: from the records alone, with no model"
 MEASURES: dict[str, Metric | None] = {
     f"{metric}: {metric.meaning}": metric for metric in (*ADDITIVE, Metric.MICRO_F1, Metric.MACRO_F1)
 } | {ENTROPY: None}
+NET, RAW = "Net gain Ω′", "Raw score Ω"
+AS_ASKED, AS_IN_FILE = "The form's order", "File's order"
 
 stored = frame.pick_form("Preferences")
-st.write(
-    "An answer helps to suggest the ones after it, so it matters which of two fields comes first. "
-    "Each cell says how much it helps to ask the **row's** field before the **column's**."
-)
 waiting.until_trained(stored)
-workspace, form = frame.workspace(), stored.form
+workspace = frame.workspace()
+form = stored.form
 evidence = preferences.evidence(workspace, stored)
 if len(form.choice_fields) < 2:
     st.info("This form has one list to pick from, so there is nothing to put in order.")
     st.stop()
 
+opening = st.container()
+st.write(
+    "An answer helps to suggest the ones after it, so it matters which of two fields comes first. "
+    "Each cell says how much it helps to ask the **row's** field before the **column's**."
+)
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    metric = MEASURES[st.selectbox("Measured by", MEASURES)]
-    net = (
-        st.segmented_control("Show", ["Net gain Ω′", "Raw score Ω"], default="Net gain Ω′", required=True)
-        == "Net gain Ω′"
+    either = partial(st.segmented_control, required=True, persist_state="session")
+    metric = MEASURES[st.selectbox("Measured by", MEASURES, key="measure", persist_state="session")]
+    net = either("Show", [NET, RAW], default=NET, key="net") == NET
+    as_asked = either("Sort by", [AS_ASKED, AS_IN_FILE], default=AS_ASKED, key="sorting") == AS_ASKED
+    thorough = st.toggle(
+        "More trials",
+        key=f"thorough-{stored.id}",
+        disabled=metric is None,
+        help="Five times as many random orders: less noise.",
+        persist_state="session",
     )
-    sorting = st.segmented_control("Sort by", ["Learned order", "File's order"], default="Learned order", required=True)
-    thorough = st.toggle("More trials", disabled=metric is None, help="Five times as many random orders: less noise.")
 
 if metric is None:
     found = evidence.entropies.preferences
 else:
     ensure = partial(preferences.ensure, workspace, stored, thorough)
     found = preferences.from_json(waiting.until_done(ensure, "Trying random orders on held-out records."))[metric]
-learned = orders.solve(workspace, form, found).order
-shown = learned if sorting == "Learned order" else [field.id for field in form.choice_fields]
-matrix = heatmap.Matrix(form, found, metric, learned)
+matrix = Matrix(form, found, metric, rules.to_positions(form, stored.order), net)
+with opening:
+    findings.headline(matrix.finding())
 
-clicked = heatmap.heatmap(matrix, shown, net)
+in_turn = matrix.order if as_asked else sorted(matrix.order)
+heatmap.show(matrix, heatmap.pick_fields(matrix, in_turn), pairs.picked(matrix), pairs.pick)
 with st.container(horizontal=True, vertical_alignment="center"):
+    colours = "Blue: ask the row first. Orange: ask the column first." if net else "Darker is better."
+    source = "By this measure, the more varied field of a pair always comes first."
+    if metric:
+        source = preferences.setting(workspace, stored, evidence)
     st.caption(
-        ("Blue: ask the row first. Orange: ask the column first. " if net else "Darker is better. ")
-        + "A pale cell with a dot may be only noise. **×** marks a preference that the learned order overrules, "
-        "because stronger ones pull the other way. "
-        + (
-            f"From {len(evidence.held_out):,} records that the model did not learn from."
-            if metric
-            else "By this measure, the more varied field of a pair always comes first."
-        )
+        f"{colours} A pale cell with a dot may be only noise. **×** marks a preference that the form's order "
+        f"overrules, and its cell says why. {source}"
     )
-    names = [field.name for field in form.choice_fields]
-    cells = [[name, *row] for name, row in zip(names, (found.margins if net else found.omega).tolist(), strict=True)]
-    download_table("Download CSV", pd.DataFrame(cells, columns=["", *names]), f"{form.name}-omega.csv")
+    measure = f"{metric or 'entropy'} {'net gain' if net else 'raw score'}"
+    download_table("Download CSV", matrix.table(in_turn), f"{form.name} preferences {measure}.csv")
 
 st.subheader("How two fields go together", anchor=False)
-fields, pair = form.choice_fields, clicked or matrix.strongest
-with st.container(horizontal=True):
-    first, second = (
-        fields[
-            st.selectbox(
-                label, range(len(fields)), position, lambda at: fields[at].title, key=f"{label}{stored.id}{pair}"
-            )
-        ]
-        for label, position in zip(("Given this field", "how is this one answered?"), pair, strict=True)
-    )
-heatmap.pairing(preferences.pairing(evidence.sample, first, second), first, second)
-st.caption(
-    "Click a cell above to pick its pair. The more the rows differ, the more the first field tells about the second."
-)
+pairs.show(matrix, evidence.sample)

@@ -46,7 +46,8 @@ def evaluate(
         report = effort.evaluate(records, held_out, seed, progress)
     for warning in report.warnings:
         terminal.tell(f"Warning: {warning}")
-    (_report_as_json if as_json else _report_as_text)(report)
+    order = [records.form.fields[field_id].name for field_id in report.order]
+    (_report_as_json if as_json else _report_as_text)(report, order)
 
 
 @click.command()
@@ -92,11 +93,11 @@ def _read_test(path: Path, form: "Form", read_options: ReadOptions, settings: Pa
     return records
 
 
-def _report_as_json(report: "EffortReport") -> None:
+def _report_as_json(report: "EffortReport", order: list[str]) -> None:
     terminal.print_json(
         {metric.key: estimate.value for metric, estimate in report.metrics.items()}
         | {
-            "order": report.order,
+            "order": order,
             "intervals": {metric.key: [each.low, each.high] for metric, each in report.metrics.items()},
             "sources": asdict(report.sources),
             "keys": {"aided": asdict(report.keys.aided), "plain": asdict(report.keys.plain)},
@@ -119,7 +120,7 @@ def _live_as_json(live: "Live") -> dict[str, object]:
     }
 
 
-def _report_as_text(report: "EffortReport") -> None:
+def _report_as_text(report: "EffortReport", order: list[str]) -> None:
     from taskorder.evaluation import wording
 
     for line in (wording.headline(report), wording.setting(report), ""):
@@ -133,7 +134,7 @@ def _report_as_text(report: "EffortReport") -> None:
         ([name, f"{at.value:.4f}", f"{at.low:.4f} to {at.high:.4f}"] for name, at in report.metrics.items()),
     )
     terminal.say()
-    terminal.say(f"Order: {', '.join(report.order)}")
+    terminal.say(f"Order: {', '.join(order)}")
 
 
 def _comparison_as_json(found: "Comparison") -> None:

@@ -19,7 +19,7 @@ from taskorder.runtime import files
 @options.seed
 @options.json_flag
 def lop(matrix: Path, time_limit: float, before: tuple[str, ...], seed: int, as_json: bool) -> None:
-    """Order the rows and columns of MATRIX, in LOLIB's format or CSV, for the largest sum above the diagonal."""
+    """Order the rows and columns of MATRIX, as LOLIB, CSV or a workbook, for the largest sum above the diagonal."""
     from taskorder.ordering.lop import solve_lop
     from taskorder.ordering.matrix_files import read_matrix
 

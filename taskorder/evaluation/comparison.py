@@ -106,6 +106,10 @@ def _notes(part: Records, expert: Sequence[str]) -> list[str]:
         "so their rows are usually equal."
     )
     notes.append(f"{methods.RANDOM} mixes many orders, which can lift its MacroF1 above that of any one of them.")
+    notes.append(
+        "The paper's Algorithm 1 averages each record's own score. The LOP rows pool the records' counts instead, "
+        "as the metrics themselves do, so a record with more values weighs more."
+    )
     count = rounds.records_for_exact(Layout.of(part.form), len(part))
     if not count:
         notes.append(f"{methods.EXACT} is left out: with so many fields and values, trying every order takes too long.")

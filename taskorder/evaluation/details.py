@@ -12,19 +12,29 @@ _BANDS = 10
 _CONFUSIONS = 10
 
 
+def saved(replay: Replay) -> Floats:
+    """(records,) The effort that is saved on each."""
+    return np.asarray(by_field(replay, Metric.UTILITY)[0].sum(axis=1))
+
+
+def unaided(replay: Replay) -> Floats:
+    """(records,) The effort of each with nothing ticked."""
+    return np.asarray(by_field(replay, Metric.UTILITY)[1].sum(axis=1))
+
+
 def effort_by_field(replay: Replay, order: list[int]) -> list[FieldEffort]:
     form = replay.suggester.form
     addition, deletion = form.settings.addition_cost, form.settings.deletion_cost
     true, hits, ticks = (counts.mean(axis=0) for counts in (replay.true, replay.hits, replay.preselected))
     weights = [field.effort_weight for field in form.choice_fields]
     efforts = (np.array([addition * true, addition * (true - hits), deletion * (ticks - hits)]) * weights).T
-    return [FieldEffort(form.choice_fields[field].title, *efforts[field].tolist()) for field in order]
+    return [FieldEffort(form.choice_fields[field].id, *efforts[field].tolist()) for field in order]
 
 
 def effort_by_step(replay: Replay, orders: Ints) -> Floats:
     """(steps,) What is left to do at each, per record. `orders` is (records, fields)."""
-    saved, unaided = by_field(replay, Metric.UTILITY)
-    return np.asarray(np.take_along_axis(unaided - saved, orders, axis=1).mean(axis=0))
+    earned, possible = by_field(replay, Metric.UTILITY)
+    return np.asarray(np.take_along_axis(possible - earned, orders, axis=1).mean(axis=0))
 
 
 def hit_rates(replay: Replay) -> list[float]:
@@ -42,20 +52,18 @@ def calibration(replay: Replay) -> list[ProbabilityBand]:
 
 def confusions(replay: Replay) -> list[Confusion]:
     """A value that was wrongly ticked, with one of the same field that was missed. Commonest first."""
-    layout, fields = replay.layout, replay.suggester.form.choice_fields
+    layout = replay.layout
     together = ((replay.ticked - replay.found).T @ (replay.truth - replay.found)).tocoo()
     ticked, true = together.coords
     same_field = np.flatnonzero(layout.owner[ticked] == layout.owner[true])
     commonest = same_field[np.lexsort((true[same_field], ticked[same_field], -together.data[same_field]))]
 
-    def label(column: int) -> str:
-        position = int(layout.owner[column])
-        return fields[position].caption(int(column - layout.edges[position]))
+    def confusion(at: int) -> Confusion:
+        field = layout.owner[true[at]]
+        first = layout.edges[field]
+        return Confusion(*map(int, (layout.field_ids[field], ticked[at] - first, true[at] - first, together.data[at])))
 
-    return [
-        Confusion(fields[layout.owner[true[at]]].title, label(ticked[at]), label(true[at]), int(together.data[at]))
-        for at in commonest[:_CONFUSIONS]
-    ]
+    return list(map(confusion, commonest[:_CONFUSIONS]))
 
 
 def _first_suggestions(replay: Replay) -> tuple[Floats, Bools]:

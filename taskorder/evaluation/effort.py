@@ -1,5 +1,6 @@
 """What suggestions save on records that training never saw, and where the saving comes from."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from taskorder.assistant import from_learned
 from taskorder.errors import InputError, check_seed
-from taskorder.evaluation import details, keystrokes, live
+from taskorder.evaluation import details, keystrokes, live, order_gain
 from taskorder.evaluation.results import Details, EffortReport, Sources
 from taskorder.forms.form import value_key
 from taskorder.forms.records import Records
@@ -15,18 +16,17 @@ from taskorder.models import registry
 from taskorder.models.default import DefaultModel
 from taskorder.models.linear import fit_most_frequent
 from taskorder.models.model import Model
-from taskorder.ordering import methods, rules
+from taskorder.ordering import rules
 from taskorder.ordering.walk import Walk
-from taskorder.runtime.arrays import Bools, Floats, Ints
+from taskorder.runtime.arrays import Bools, Floats
 from taskorder.runtime.progress import Progress, silent, stage
 from taskorder.scoring.intervals import Estimate, ratio_of_sums, resampled
-from taskorder.scoring.metrics import Metric, by_field, tally
+from taskorder.scoring.metrics import Metric, tally
 from taskorder.scoring.replay import Replay, Replayer
 from taskorder.training import learn
 
 FEWEST_RECORDS = 2 * registry.FEWEST_TO_HOLD_OUT_FROM
 _MOST_HELD_OUT = 20_000
-_RANDOM_DRAWS = 5
 _CURVE_DIVISORS = (27, 9, 3)
 _MANY_REPEATS = 0.1
 _FEW_TO_TEST_ON = 100
@@ -38,47 +38,58 @@ def evaluate(
     seed: int = 0,
     progress: Progress = silent,
     *,
+    order: Sequence[int] | None = None,
     curve: bool = False,
     most_held_out: int = _MOST_HELD_OUT,
 ) -> EffortReport:
-    """Without `test`, a quarter of the records is held out. With `curve`, smaller models are trained too."""
+    """Without `test`, a quarter of the records is held out. With `curve`, smaller models are trained too.
+
+    `order` holds field ids, and takes the place of the order that training learns.
+    """
     check_seed(seed)
     training, held_out = _parts(records, test, seed, most_held_out)
     form = held_out.form
     testing = stage(progress, 0, 0.8 if curve else 1)
     learned = learn(training, seed, stage(testing, 0, 0.45))
+    if order is not None:
+        learned = replace(learned, order=rules.mended(form, order))
     experience = replace(learned.experience, past=None)  # as `taskorder.train` leaves it
     assistant = from_learned(training.form, replace(learned, experience=experience))
     with threadpool_limits(1):
         testing(0.45, "Filling in the test records")
         replayer = Replayer(learned.model, held_out)
-        order = rules.to_positions(form, learned.order)
+        positions = rules.to_positions(form, learned.order)
         adaptation = learned.adaptation if form.settings.adaptive else None
-        orders = Walk(replayer.suggester, order, adaptation).orders(replayer)
+        orders = Walk(replayer.suggester, positions, adaptation).orders(replayer)
         replay = replayer.replay(orders)
         defaults = _without_answers(Replayer(fit_most_frequent(training), held_out))
-        by_text = _saved(_without_answers(replayer))
+        by_text = details.saved(_without_answers(replayer))
         by_spelling = _by_spelling(learned.model, held_out) if learned.model.meaning else by_text
-        saved_by_chance, steps_by_chance = _in_random_orders(replayer, seed)
+        saved_by_chance, steps_by_chance = order_gain.in_random_orders(replayer, seed)
         testing(0.5, "Counting keys")
         keys = keystrokes.count(learned.model, held_out, orders, seed)
-        as_met, saved_live = live.run(assistant, held_out, seed, stage(testing, 0.55, 1))
-        stages = [_saved(defaults), by_spelling, by_text, saved_by_chance, _saved(replay), saved_live]
+        as_met, saved_live = live.run(assistant, held_out, seed, stage(testing, 0.55, 0.95))
+        stages = [details.saved(defaults), by_spelling, by_text, saved_by_chance, details.saved(replay), saved_live]
         gains = np.diff(stages, axis=0, prepend=0)
         draws = resampled([tally(replay, metric) for metric in Metric], seed)
+    testing(0.95, "Testing the order")
+    by_order = details.saved(replay) - saved_by_chance
+    order_is_clear = order_gain.is_clear(training, held_out, orders, by_order, details.unaided(replay), seed)
     report = EffortReport(
         model=form.settings.model,
         has_encoder=learned.model.meaning is not None,
         trained_on=len(training),
         tested_on=len(held_out),
         split="given" if test is not None else "random" if records.oldest_first() is None else "latest",
-        order=[form.fields[field_id].name for field_id in learned.order],
+        order=learned.order,
+        order_is_given=order is not None,
+        order_is_clear=order_is_clear,
         metrics=dict(zip(Metric, map(Estimate.of, draws), strict=True)),
-        sources=Sources(*(ratio_of_sums(gain, _unaided(replay), seed) for gain in gains)),
+        sources=Sources(*(ratio_of_sums(gain, details.unaided(replay), seed) for gain in gains)),
         keys=keys,
         live=as_met,
         details=Details(
-            fields=details.effort_by_field(replay, order),
+            fields=details.effort_by_field(replay, positions),
             by_step=details.effort_by_step(replay, orders).tolist(),
             by_random_step=steps_by_chance.tolist(),
             hit_rates=details.hit_rates(replay),
@@ -87,11 +98,13 @@ def evaluate(
             confusions=details.confusions(replay),
         ),
         curve=[],
-        warnings=[*assistant.notes, *_warnings(saved_live, _unaided(replay), _repeats(training, held_out))],
+        warnings=[*assistant.notes, *_warnings(saved_live, details.unaided(replay), _repeats(training, held_out))],
     )
     if not curve:
         return report
-    smaller = _smaller_models(training, held_out, order, seed, stage(progress, 0.8, 1, "Learning from fewer records"))
+    smaller = _smaller_models(
+        training, held_out, positions, seed, stage(progress, 0.8, 1, "Learning from fewer records")
+    )
     return replace(report, curve=[*smaller, (len(training), report.metrics[Metric.UTILITY])])
 
 
@@ -121,28 +134,7 @@ def _without_answers(replayer: Replayer) -> Replay:
 def _by_spelling(model: Model, records: Records) -> Floats:
     """(records,) The effort saved by the text alone, without the encoder."""
     assert isinstance(model, DefaultModel)
-    return _saved(_without_answers(Replayer(replace(model, meaning=None), records)))
-
-
-def _saved(replay: Replay) -> Floats:
-    """(records,)"""
-    return np.asarray(by_field(replay, Metric.UTILITY)[0].sum(axis=1))
-
-
-def _unaided(replay: Replay) -> Floats:
-    return np.asarray(by_field(replay, Metric.UTILITY)[1].sum(axis=1))
-
-
-def _in_random_orders(replayer: Replayer, seed: int) -> tuple[Floats, Floats]:
-    """The effort saved on each record, and that left at each step. Several draws lessen the noise."""
-    constraints = rules.constraints_of(replayer.form)
-    saved = []
-    steps = []
-    for draw in range(_RANDOM_DRAWS):
-        orders: Ints = methods.random_orders(len(replayer), constraints, seed + draw)
-        saved.append(_saved(replay := replayer.replay(orders)))
-        steps.append(details.effort_by_step(replay, orders))
-    return np.mean(saved, axis=0), np.mean(steps, axis=0)
+    return details.saved(_without_answers(Replayer(replace(model, meaning=None), records)))
 
 
 def _smaller_models(
@@ -154,7 +146,7 @@ def _smaller_models(
         own_share = stage(progress, number / len(sizes), (number + 1) / len(sizes))
         model = registry.fit(training.form.settings.model, training.split(size, seed)[1], seed, own_share)
         replay = Replayer(model, test).replay(order)
-        points.append((size, ratio_of_sums(_saved(replay), _unaided(replay), seed)))
+        points.append((size, ratio_of_sums(details.saved(replay), details.unaided(replay), seed)))
     return points
 
 

@@ -128,15 +128,14 @@ class _Clerk:
     """The fields that this record stops at even if they are sure."""
 
     def enter(self, number: int, truth: Mapping[str, Answer]) -> list[Outcome]:
-        entry = self._entry_with({each.name: truth[each.name] for each in self.form.fields if each.is_typed})
+        given = (each for each in self.form.fields if not (each.is_choice and each.is_asked))
+        entry = self._entry_with({each.name: _as_entered(each, truth[each.name]) for each in given})
         outcomes = []
         while (step := entry.next(k=1)) is not None:
             answer = truth[step.field]
             if isinstance(answer, list):
                 outcomes.append(self._outcome(number, entry, step, answer))
-                # A test file can have several values where the training records never had more than one.
-                answer = answer if self.form.field(step.field).kind is Kind.MULTI else answer[:1]
-            entry.answer(step.field, answer)
+            entry.answer(step.field, _as_entered(self.form.field(step.field), answer))
         self.assistant.observe(entry.values)
         return outcomes
 
@@ -154,8 +153,8 @@ class _Clerk:
         return Outcome(
             record=number,
             check=Check(field.id, step.confidence, right, 1 / SPOT_CHECK_SHARE if self._is_sure(step) else 1),
-            saved=field.weight * saved,
-            unaided=field.weight * settings.addition_cost * len(answer),
+            saved=field.effort_weight * saved,
+            unaided=field.effort_weight * settings.addition_cost * len(answer),
             sure=step.sure,
             keys=keys,
             passed=passed,
@@ -166,7 +165,7 @@ class _Clerk:
         """The page has gone on from the wrong answer, as far as the next stop."""
         misled = self._entry_with(entry.values)
         walk = walk_of(misled)
-        row = len(entry.values) - len(walk.closing)
+        row = len(walk.opening) + sum(self.form.fields[each].name in entry.values for each in walk.choices)
         misled.answer(mistake.field, mistake.preselected)
         later = misled.proposals(k=1)
         passed = list(takewhile(self._passes, later))
@@ -190,6 +189,11 @@ class _Clerk:
 
     def _passes(self, step: Step) -> bool:
         return self._is_sure(step) and self.form.field(step.field).id not in self.spot_checks
+
+
+def _as_entered(field: Field, answer: Answer) -> Answer:
+    """A test file can have several values where the training records never had more than one."""
+    return answer[:1] if isinstance(answer, list) and field.kind is Kind.SINGLE else answer
 
 
 def _ids(field: Field, values: list[str]) -> list[int]:

@@ -7,6 +7,9 @@ from taskorder.forms.settings import ModelName
 from taskorder.scoring.intervals import Estimate
 from taskorder.scoring.metrics import Metric
 
+SLIGHT_GAIN = 0.02
+"""An order that gains less UTILITY than this over a random one adds little."""
+
 
 @dataclass(frozen=True)
 class Score:
@@ -79,7 +82,7 @@ class Keys:
 class FieldEffort:
     """Per record."""
 
-    field: str
+    field_id: int
     unaided: float
     adding: float
     deleting: float
@@ -131,9 +134,11 @@ class Live:
 
 @dataclass(frozen=True)
 class Confusion:
-    field: str
-    ticked: str
-    true: str
+    """It holds ids, so that a kept report shows the names of the day."""
+
+    field_id: int
+    ticked: int
+    true: int
     records: int
 
 
@@ -157,7 +162,12 @@ class EffortReport:
     trained_on: int
     tested_on: int
     split: Literal["latest", "random", "given"]
-    order: list[str]
+    order: list[int]
+    """Field ids."""
+    order_is_given: bool
+    """Whether it is a form's own, rather than learned from the training records."""
+    order_is_clear: bool
+    """Whether it differs from a random order more than slightly, and by more than luck."""
     metrics: dict[Metric, Estimate]
     """Of the model as it was trained, like all that follows but `live`."""
     sources: Sources

@@ -1,6 +1,6 @@
 """Findings in plain words, for the terminal, the page and the downloaded report. None of it quotes users' text."""
 
-from taskorder.evaluation.results import Comparison, EffortReport, Score
+from taskorder.evaluation.results import SLIGHT_GAIN, Comparison, EffortReport, Score
 from taskorder.forms.settings import ModelName
 from taskorder.ordering import methods
 from taskorder.scoring.intervals import Estimate
@@ -12,7 +12,6 @@ MODELS = {
     ModelName.TEXT_ONLY: "the text-only model",
     ModelName.MOST_FREQUENT: "the most-frequent model",
 }
-_LITTLE = 0.02
 _SPLITS = {"latest": "the {:,} latest records", "random": "{:,} records drawn at random", "given": "{:,} other records"}
 
 
@@ -30,8 +29,9 @@ def points(share: float, sign: str = "") -> str:
 
 
 def interval(gain: Estimate) -> str:
-    verdict = "The difference is real" if gain.is_clear else "The difference may be chance"
-    return f"{verdict}: its 95% interval runs from {100 * gain.low:+.1f} to {100 * gain.high:+.1f} points."
+    """For a quick trial, which has one model and so gives no verdict."""
+    span = f"{100 * gain.low:+z.1f} to {100 * gain.high:+z.1f} points"
+    return f"On these records its 95% interval is {span}. Another training could give another figure."
 
 
 def mean_and_sd(score: Score) -> str:
@@ -53,11 +53,15 @@ def headline(report: EffortReport) -> str:
 
 def setting(report: EffortReport) -> str:
     saving = report.live.utility
-    return (
-        f"Tested on {_SPLITS[report.split].format(report.tested_on)}, with {MODELS[report.model]} and an order learned "
-        f"from {report.trained_on:,}. Each test record is scored and then learned from, as on every Save. "
+    order = "the form's order" if report.order_is_given else "an order learned from those"
+    said = (
+        f"Tested on {_SPLITS[report.split].format(report.tested_on)}, with {MODELS[report.model]} trained on "
+        f"{report.trained_on:,} and {order}. Each test record is scored and then learned from, as on every Save. "
         f"The saving's 95% interval is {saving.low:.1%} to {saving.high:.1%}."
     )
+    if report.order_is_given and report.split == "latest":
+        return f"{said} Training chooses an order by the latest records too, which can flatter the order's part."
+    return said
 
 
 def sources(report: EffortReport) -> dict[str, Estimate]:
@@ -73,14 +77,15 @@ def sources(report: EffortReport) -> dict[str, Estimate]:
 
 
 def order_verdict(report: EffortReport) -> str:
-    gain = report.sources.order
-    if gain.high < 0:
-        return f"The order adds nothing on this data: it does {points(-gain.value)} worse than a random one."
-    if gain.low <= 0:
-        return "The order adds little on this data: it does not clearly beat a random one."
-    if gain.value < _LITTLE:
-        return f"The order adds little on this data: {points(gain.value)} over a random one."
-    return f"The order matters on this data: it adds {points(gain.value)} over a random one."
+    gain = report.sources.order.value
+    whose = "The form's order" if report.order_is_given else "The order"
+    if abs(gain) < SLIGHT_GAIN:
+        return f"{whose} adds little on this data: {points(gain, '+')} against a random one."
+    if not report.order_is_clear:
+        return f"{whose} makes no clear difference: its {points(gain, '+')} against a random one may be chance."
+    if gain < 0:
+        return f"{whose} does harm on this data: it saves {points(-gain)} less than a random one."
+    return f"{whose} matters on this data: it adds {points(gain)} over a random one."
 
 
 def stops(report: EffortReport) -> str:

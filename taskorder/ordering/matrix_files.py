@@ -1,10 +1,11 @@
-"""Reading a matrix from LOLIB's format (its size, then its rows) or from CSV, with or without names."""
+"""Reading a matrix from LOLIB's format (its size, then its rows) or from CSV or a workbook, with or without names."""
 
 import csv
 import io
 import math
 import re
 from dataclasses import dataclass
+from itertools import dropwhile
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from taskorder.forms.form import value_key
 from taskorder.ordering.lop import MAX_ITEMS, as_weights
 from taskorder.runtime.arrays import Floats
 from taskorder.tables.formats.decoding import decode
+from taskorder.tables.formats.workbooks import read_workbook
+from taskorder.tables.table import WORKBOOK_STARTS
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
@@ -24,19 +27,41 @@ class NamedMatrix:
     weights: Floats
     names: list[str]
     """Row numbers from 0, where the file has no names."""
+    is_named: bool
 
 
 def read_matrix(content: bytes, file_name: str) -> NamedMatrix:
     if len(content) > _MAX_LENGTH:
         raise InputError(f"{file_name} is too large to be a matrix of up to {MAX_ITEMS} items.")
-    text = decode(content, file_name, None, [])
-    rows = _rows(text, _delimiter(text), file_name)
+    if content.startswith(WORKBOOK_STARTS):
+        rows = _trimmed(_sheet_rows(content, file_name), file_name)
+    else:
+        text = decode(content, file_name, None, [])
+        rows = _rows(text, _delimiter(text), file_name)
     sized = next((at for at, row in enumerate(rows[:2]) if len(row) == 1 and row[0].isdecimal()), None)
     if sized is not None and len(rows) > sized + 1:
         return _lolib(int(rows[sized][0][:9]), [cell for row in rows[sized + 1 :] for cell in row if cell], file_name)
     while len(rows) > 1 and len(rows[0]) == 1 < len(rows[-1]):  # a title
         rows = rows[1:]
     return _table(rows, file_name)
+
+
+def _sheet_rows(content: bytes, file_name: str) -> list[list[str]]:
+    grids = [grid for grid in read_workbook(content, file_name, None).grids.values() if any(map(any, grid.columns))]
+    if len(grids) > 1:
+        raise InputError(f"{file_name} has {len(grids)} sheets with cells. Save a copy with just the matrix's sheet.")
+    columns = (column for grid in grids for column in dropwhile(lambda cells: not any(cells), grid.columns))
+    return [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
+
+
+def _trimmed(rows: list[list[str]], file_name: str) -> list[list[str]]:
+    """Without blank rows, and without blanks at the end of a row."""
+    for row in rows:
+        while row and not row[-1]:
+            row.pop()
+    if not any(rows):
+        raise InputError(f"{file_name} is empty. It needs a square table of numbers.")
+    return list(filter(None, rows))
 
 
 def _delimiter(text: str) -> str | None:
@@ -52,13 +77,9 @@ def _rows(text: str, delimiter: str | None, file_name: str) -> list[list[str]]:
         rows = [[cell.strip() for cell in line] for line in lines]
     except csv.Error as error:
         raise InputError(f"{file_name} cannot be read as CSV ({error}). Save the matrix again.") from error
-    for row in rows:
-        while row and not row[-1]:
-            row.pop()
-    if not any(rows):
-        raise InputError(f"{file_name} is empty. It needs a square table of numbers.")
+    rows = _trimmed(rows, file_name)
     if delimiter != ";":
-        return list(filter(None, rows))
+        return rows
     # Beside semicolons, a comma can only be a decimal mark, and a point may then stand between thousands.
     if grouped := next((cell for row in rows for cell in row if _THOUSANDS.fullmatch(cell)), None):
         has_points = any(
@@ -66,7 +87,7 @@ def _rows(text: str, delimiter: str | None, file_name: str) -> list[list[str]]:
         )
         if not has_points:
             raise InputError(f'"{grouped}" in {file_name} could be a decimal or thousands. Write it without the point.')
-    return [list(map(_with_point, row)) for row in rows if row]
+    return [list(map(_with_point, row)) for row in rows]
 
 
 def _with_point(cell: str) -> str:
@@ -118,4 +139,4 @@ def _numbers(rows: list[list[str]], names: list[str] | None, file_name: str) -> 
                     "number such as -1234.5, and 0 where there is no preference."
                 )
             weights[i, j] = float(cell) if i != j else 0
-    return NamedMatrix(as_weights(weights), names or [str(number) for number in range(len(rows))])
+    return NamedMatrix(as_weights(weights), names or [str(number) for number in range(len(rows))], bool(names))

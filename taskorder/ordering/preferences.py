@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from taskorder.runtime.arrays import Floats, Ints
+from taskorder.runtime.arrays import Bools, Floats, Ints
 from taskorder.runtime.progress import Progress, silent
 from taskorder.runtime.threads import in_parallel
 from taskorder.scoring.metrics import Metric, Tally, tally
@@ -21,7 +22,12 @@ class Preferences:
     errors: Floats
     """The standard errors of `margins`."""
 
-    @property
+    @cached_property
+    def stands_out(self) -> Bools:
+        """Whether a margin is more than two standard errors from zero."""
+        return np.asarray(np.abs(self.margins) > 2 * self.errors + 1e-12)
+
+    @cached_property
     def margins(self) -> Floats:
         """Ω′: what one way round gains over the other."""
         return self.omega - self.omega.T

@@ -22,7 +22,7 @@ from taskorder.tables.layout.sheets import join_sheets
 from taskorder.tables.options import NO_HEADER, ReadOptions
 from taskorder.tables.xlsform.sheets import Rows, cells_of, is_xlsform
 
-_WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
+WORKBOOK_STARTS = (ZIP, b"\xd0\xcf\x11\xe0")
 _PARQUET = re.compile(rb"PAR1[\x00-\x08\x15]")
 _JSON = re.compile(r'\s*(?:\{|\[\s*[\[{])\s*"')
 _LINE_OF_JSON = re.compile(r'^[ \t]*(?:\{|\[[ \t]*(?:[\[\]{"\d]|\r?$))|\A\s*\Z', re.MULTILINE)
@@ -44,7 +44,7 @@ def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
     """The content tells the format. The name's ending only helps to tell JSON from CSV."""
     notes: list[str] = []
     content, name = unzipped(files.unpacked(content, name), name, notes)
-    is_text = not content.startswith(_WORKBOOKS) and not _PARQUET.match(content)
+    is_text = not content.startswith(WORKBOOK_STARTS) and not _PARQUET.match(content)
     text = decode(content, name, options.encoding, notes) if is_text else ""
     sheets: tuple[str, ...] = ()
     if book := _open_book(content, text, name, options.sheet):
@@ -73,7 +73,7 @@ def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
 
 def _open_book(content: bytes, text: str, name: str, sheet: str | None) -> Workbook | None:
     """Return the sheets of a workbook or the tables of a web page, and None for any other format."""
-    if content.startswith(_WORKBOOKS):
+    if content.startswith(WORKBOOK_STARTS):
         return read_workbook(content, name, sheet)
     if not _DOCUMENT.match(text):
         return None

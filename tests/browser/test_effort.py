@@ -9,9 +9,10 @@ from taskorder.evaluation import keystrokes
 from taskorder.ordering import rules
 from taskorder.runtime.progress import silent
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import Workspace, forms, importing, jobs, models, records
+from taskorder.workspace import Workspace, forms, importing, learning, models, records
 from taskorder.workspace.analysis import effort
 from tests.support import samples
+from tests.support.analyses import run_here
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
@@ -49,9 +50,8 @@ def test_the_page_and_its_downloads(server, visit, tmp_path):
     file, workspace = importing.File.at(samples.write_csv(tmp_path / "tiny.csv", rows)), Workspace(server.home)
     form = importing.open_file(workspace, file, ReadOptions(choices=(HOSTILE,), separator="|")).stored
     forms.edit_settings(workspace, form.id, model="svm")
-    key, result = effort._key("effort", form, "svm"), effort.run_report(workspace, silent, form.id)
-    with workspace.writing() as transaction:  # one job in a process of its own is enough
-        jobs.put(transaction, key, result)
+    learning.train_form(workspace, silent, form.id)
+    run_here(workspace, effort.saving(form.id))  # one job in a process of its own is enough
     page = visit(f"{server.url}/effort?form=tiny&view=orders")
 
     def download(button):

@@ -27,7 +27,10 @@ def test_from_a_cancelled_run_to_a_kept_result(visit, server):
     assert [float(row["Test F1"]) for row in rows] == [step["example_f1"] for step in report["steps"]]
 
     page.get_by_text("Your own text").click()
-    for text, answer in (("pump smoke found at night", "The set that wins: smoke"), ("zebra", "None of these words")):
+    for text, answer in (
+        ("pump smoke found at night", "The chosen method picks: smoke"),
+        ("zebra", "None of these words"),
+    ):
         page.get_by_label("Text to label").fill(text)
         page.keyboard.press("Enter")
         expect(page.get_by_text(answer)).to_be_visible()
@@ -37,6 +40,7 @@ def test_from_a_cancelled_run_to_a_kept_result(visit, server):
     page.get_by_role("button", name="Run again").click()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Cancelled.")).to_be_visible()
+    assert json.loads(downloaded(page, "Download JSON")) == report
 
 
 def test_labels_with_markup_are_shown_literally_and_can_be_changed(visit, server):

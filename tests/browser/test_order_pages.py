@@ -43,12 +43,17 @@ def test_the_heatmap_explains_a_cell_picks_its_pair_and_downloads(visit, server)
     cell.click(force=True)
     expect(page.get_by_role("combobox", name="Given this field")).to_have_value(first)
     expect(page.get_by_role("combobox", name="how is this one answered?")).to_have_value(second)
+    idle(page)
+    cell.click(force=True)
+    expect(idle(page).get_by_role("combobox", name="Given this field")).to_have_value(first)
     with page.expect_download() as download:
         press(page, "Download CSV")
     page = idle(visit(f"{server.url}/order?form=repairs"))
     open_tab(page, "Solve a matrix")
     upload(page, download.value.path())
     expect(page.get_by_test_id("stMetric").filter(has_text="Proven best")).to_contain_text("Yes")
+    open_tab(page, "The form's order")
+    open_tab(page, "Solve a matrix")
     expect(page.locator(".ytick").filter(has_text="symptoms")).to_be_visible()
 
 
@@ -64,10 +69,10 @@ def test_a_form_of_40_fields_is_drawn_and_filled(visit, server, make_form):
     page = visit(f"{server.url}/preferences?form=wide")
     expect(chart(page, "Asked first").locator(".ytick").filter(has_text="<b>f")).to_have_count(40)
     idle(page).get_by_role("link", name="Order").click()
-    expect(page.get_by_text("Effort saved with this order")).to_be_visible()
+    expect(page.get_by_text("Effort saved in a quick trial")).to_be_visible()
     expect(page.locator(".ytick").filter(has_text="<b>f")).to_have_count(40)
     idle(page).get_by_role("link", name="Fill").click()
-    FillPage(page).settle().keys(*["Enter"] * 41)
+    FillPage(page).settle().keys(*["Enter"] * 41, "y")
     expect(page.get_by_role("status").filter(has_text="saved")).to_be_visible()
 
 
@@ -87,6 +92,8 @@ def test_a_rule_and_a_move_become_the_forms_order(visit, server, open_form, make
     page.keyboard.press("Enter")
     press(page, "Move field")
     press(page, "Make it the form's order")
+    expect(page.get_by_text("The form uses this order")).to_be_visible()
+    page.reload()
     expect(page.get_by_text("The form uses this order")).to_be_visible()
     assert forms.get(Workspace(server.home), form_id).order[:2] == [3, 5]
 

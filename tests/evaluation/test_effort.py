@@ -2,12 +2,14 @@ import json
 from dataclasses import astuple
 from datetime import date, timedelta
 
+import numpy as np
 import pytest
 
 import taskorder
 from taskorder import TaskorderError
-from taskorder.evaluation import effort, wording
+from taskorder.evaluation import effort, order_gain, wording
 from taskorder.evaluation.effort import evaluate
+from taskorder.models import registry
 from taskorder.scoring.metrics import Metric
 from taskorder.training import learn, with_model
 from tests.support import samples
@@ -34,11 +36,27 @@ def test_the_command_agrees_with_filling_the_test_file_by_hand(run, assistant, r
 
 def test_a_planted_dependency_is_credited_to_answers_and_order(planted):
     report = evaluate(planted, curve=True)
-    assert report.order.index("city") < report.order.index("region")
+    assert report.order.index(planted.form.field("city").id) < report.order.index(planted.form.field("region").id)
     assert report.sources.answers.low > 0
     assert wording.order_verdict(report).startswith("The order matters")
     assert [size for size, _ in report.curve] == [30, 90, 270]
     assert report.curve[-1][1] == report.metrics[Metric.UTILITY]
+
+
+def test_a_given_order_is_the_one_that_is_scored(planted):
+    report = evaluate(planted, order=[planted.form.field(name).id for name in ("region", "shift", "city")])
+    assert wording.order_verdict(report).startswith("The form's order does harm")
+
+
+def test_a_gain_that_other_trainings_do_not_repeat_is_not_clear(planted, monkeypatch):
+    training, test = planted.split(90, seed=0)
+    orders = np.tile([2, 1, 0], (90, 1))
+    unaided = np.full(90, 6.0)
+    gains = 0.021 * unaided
+    assert order_gain.is_clear(training, test, orders, gains, unaided, seed=0)
+    models = iter([registry.fit("svm", training, 0), *[registry.fit("most-frequent", training, 0)] * 2])
+    monkeypatch.setattr(registry, "fit", lambda *_: next(models))
+    assert not order_gain.is_clear(training, test, orders, gains, unaided, seed=0)
 
 
 def test_on_independent_fields_the_order_is_said_to_add_little(independent):

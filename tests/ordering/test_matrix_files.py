@@ -1,4 +1,7 @@
+import io
+
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -49,3 +52,12 @@ def test_any_text_is_a_square_or_a_refusal_that_names_the_file(text):
         assert "weights.csv" in str(error)
     else:
         assert read.weights.shape == (len(read.names),) * 2
+
+
+def test_a_workbook_is_read_like_csv():
+    with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([[None, "a", "b"], ["a", 0, 1.125], ["b", -2]]):
+            sheet.write_row(2 + number, 1, row)
+    read = read_matrix(content.getvalue(), "m.xlsx")
+    assert (read.names, read.weights.tolist()) == (["a", "b"], [[0, 1.125], [-2, 0]])

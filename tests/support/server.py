@@ -1,5 +1,6 @@
 """The real app in a process of its own, and a real browser to look at it. The benchmarks use these too."""
 
+import os
 import shutil
 import socket
 import sqlite3
@@ -25,7 +26,11 @@ class Server:
         self._options = {"stdout": subprocess.DEVNULL} | process_options
 
     def start(self):
-        self.process = subprocess.Popen(self._command, **self._options)
+        environment = {
+            "TASKORDER_PREPARE": "0",
+            **self._options.get("env", os.environ),
+        }  # no work that nobody asked for
+        self.process = subprocess.Popen(self._command, **self._options | {"env": environment})
         deadline = time.monotonic() + 90
         while self.process.poll() is None and time.monotonic() < deadline:
             with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):

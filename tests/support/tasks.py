@@ -29,3 +29,11 @@ def wait_for(workspace, progress, file):
     while not Path(file).exists():
         progress(time.monotonic() % 1, "Waiting")
         time.sleep(0.05)
+
+
+def name_form(workspace, progress, form_id):
+    return f"form {form_id}"
+
+
+def refuse_form(workspace, progress, form_id):
+    refuse(workspace, progress)

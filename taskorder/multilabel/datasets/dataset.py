@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from taskorder.errors import InputError
-from taskorder.forms.form import Field, Form, Kind, value_key
+from taskorder.forms.form import Field, Kind, value_key
 from taskorder.forms.records import Column, Records
 from taskorder.runtime.arrays import Bools, Ints, Sparse
 
@@ -57,20 +57,28 @@ def blank_truth(records: int, labels: int) -> Bools:
     return np.zeros((records, labels), bool)
 
 
-def usual_label_fields(form: Form) -> list[Field]:
-    """The fields that take several values. Failing those, single-valued ones, which together give several labels."""
+def usual_label_fields(records: Records) -> list[Field]:
+    """The fields that take several values. Failing those, single-valued ones, which together give several labels.
+
+    A field that most records leave unanswered would cost those records. A form without text keeps some to predict from.
+    """
+    form = records.form
     form.require_choices()
-    fields = form.choice_fields
-    if multi := [field for field in fields if field.kind is Kind.MULTI]:
-        return multi
-    return [field for field in fields if len(field.values) <= _SHORT_LIST] or list(fields)
+    answered = [field for field in form.choice_fields if _is_mostly_answered(records.columns[field.id])]
+    fields = answered or list(form.choice_fields)
+    multi = [field for field in fields if field.kind is Kind.MULTI]
+    labels = multi or [field for field in fields if len(field.values) <= _SHORT_LIST] or fields
+    return labels[len(labels) // 2 :] if labels == fields and not form.evidence_fields else labels
+
+
+def labels_of(fields: Sequence[Field]) -> list[tuple[Field, int, str]]:
+    """Each label's field, value id and name."""
+    return [(field, value_id, name) for field in fields for value_id, name in _labels(field, len(fields) > 1)]
 
 
 def from_records(records: Records, label_fields: Sequence[Field]) -> Dataset:
     """The inputs are the form's text or, if it has none, its other choices."""
-    labels = [
-        (field, value_id, name) for field in label_fields for value_id, name in _labels(field, len(label_fields) > 1)
-    ]
+    labels = labels_of(label_fields)
     names = list(dict.fromkeys(name for _, _, name in labels))
     column = {name: position for position, name in enumerate(names)}
     truth, answered = blank_truth(len(records), len(names)), np.ones(len(records), bool)
@@ -80,6 +88,10 @@ def from_records(records: Records, label_fields: Sequence[Field]) -> Dataset:
     for field in label_fields:
         answered &= [cell is not None for cell in records.columns[field.id]]
     return Dataset(_inputs(records, label_fields), truth, tuple(names), answered, records.oldest_first(), records.notes)
+
+
+def _is_mostly_answered(column: Column) -> bool:
+    return sum(cell is not None for cell in column) >= len(column) / 2
 
 
 def _labels(field: Field, with_others: bool) -> list[tuple[int, str]]:

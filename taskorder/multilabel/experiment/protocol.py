@@ -18,8 +18,9 @@ from taskorder.multilabel.experiment.search import Search
 from taskorder.multilabel.experiment.tagger import Tagger
 from taskorder.multilabel.method.linear import Solver
 from taskorder.multilabel.method.members import Trainer
+from taskorder.multilabel.method.recipe import Decision
 from taskorder.multilabel.method.trials import Trials, Validation, split
-from taskorder.runtime.arrays import Bools, Floats
+from taskorder.runtime.arrays import Bools, Floats, Ints
 from taskorder.runtime.progress import Progress, silent, stage
 
 FEWEST_RECORDS = 20
@@ -33,6 +34,9 @@ class Result:
     report: ExperimentReport
     test: Dataset
     """The test records as given, or those that were held out."""
+    test_positions: Ints
+    """Where each of those stood in its dataset."""
+    decision: Decision
     probabilities: Floats
     chosen: Bools
     tagger: Tagger | None
@@ -48,8 +52,11 @@ def run(
     progress: Progress = silent,
 ) -> Result:
     """Without `test`, 35% of `train` stands in for it."""
-    in_time_order, notes = train.oldest_first is not None, _notes(train, test)
-    train, test = _parts(train, test, seed)
+    in_time_order = train.oldest_first is not None
+    notes = _notes(train, test)
+    learned_from, tested_on = _parts(train, test, seed)
+    test = train.take(tested_on) if test is None else test
+    train = train.take(learned_from)
     large = train.truth.size >= _WORTH_PROCESSES
     solver = Solver(seed, n_jobs=min(cpu_count(), _MOST_PROCESSES) if large else 1)
     with threadpool_limits(1):  # the cores belong to the processes that train
@@ -66,26 +73,31 @@ def run(
         report = Scoring(search, trials, test, seed).report(winner, train, features, notes)
     members = [trials.kept[member] for member in winner.recipe.members]
     tagger = Tagger(features.terms, members) if features.terms else None
-    return Result(report, test, trials.probabilities(winner.recipe), trials.outcome(winner.recipe).chosen, tagger)
+    recipe = winner.recipe
+    chosen = trials.outcome(recipe).chosen
+    return Result(report, test, tested_on, recipe.decision, trials.probabilities(recipe), chosen, tagger)
 
 
-def _parts(train: Dataset, test: Dataset | None, seed: int) -> tuple[Dataset, Dataset]:
-    """The records to learn from, oldest first, and those to test on."""
+def _parts(train: Dataset, test: Dataset | None, seed: int) -> tuple[Ints, Ints]:
+    """The positions of the records to learn from, oldest first, and of those to test on."""
     in_time_order = train.oldest_first is not None
     order = np.arange(len(train)) if train.oldest_first is None else train.oldest_first
-    train = train.take(order[train.answered[order]])
-    if len(train) < FEWEST_RECORDS:
+    usable = order[train.answered[order]]
+    if len(usable) < FEWEST_RECORDS:
+        advice = "Add more."
+        if len(train) >= FEWEST_RECORDS:
+            advice = "The others leave a label's field unanswered. Use only fields that most records answer."
         raise InputError(
-            f"The experiment needs at least {FEWEST_RECORDS} records with known labels, and got {len(train)}. Add more."
+            f"The experiment needs at least {FEWEST_RECORDS} records with known labels, and got {len(usable)}. {advice}"
         )
-    if not train.truth.any():
+    if not train.truth[usable].any():
         raise InputError("No record has a label, so there is nothing to learn. Check which fields are the labels.")
     if test is None:
-        earlier, later = split(len(train), in_time_order, seed)
-        return train.take(earlier), train.take(later)
+        earlier, later = split(len(usable), in_time_order, seed)
+        return usable[earlier], usable[later]
     if not test.answered.any():
         raise InputError("No test record has known labels, so there is nothing to score. Test on labelled records.")
-    return train, test
+    return usable, np.arange(len(test))
 
 
 def _notes(train: Dataset, test: Dataset | None) -> list[str]:

@@ -1,11 +1,19 @@
 """A report's figures as sentences, for the command and the page. None of them quotes users' text."""
 
+from taskorder.multilabel.experiment.ingredients import Ingredient
 from taskorder.multilabel.experiment.report import ExperimentReport
 from taskorder.scoring.intervals import Estimate
 
 
 def gain(estimate: Estimate | None) -> str:
     return f"{estimate.value:+.3f} ({estimate.low:+.3f} to {estimate.high:+.3f})" if estimate else ""
+
+
+def headline(report: ExperimentReport) -> str:
+    plain = report.step(Ingredient.PLAIN).example_f1
+    return (
+        f"A record's labels can be predicted with an F1 of {report.example_f1:.3f}. The plain method gets {plain:.3f}."
+    )
 
 
 def chosen(report: ExperimentReport) -> str:

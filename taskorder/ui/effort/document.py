@@ -7,12 +7,13 @@ from html import escape
 from plotly.offline import get_plotlyjs
 
 from taskorder.evaluation import wording
-from taskorder.evaluation.results import Comparison, EffortReport
 from taskorder.forms.form import Form
 from taskorder.scoring.metrics import Metric
 from taskorder.ui import charts
 from taskorder.ui.effort import order_comparison, saving_panels, usage_panels
 from taskorder.ui.effort.panels import Number, Panel
+from taskorder.workspace.analysis import effort
+from taskorder.workspace.analysis.kept import Standing
 from taskorder.workspace.analysis.usage import Usage
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
@@ -30,7 +31,7 @@ th, td { padding: .3rem .5rem; border-bottom: 1px solid #d8dde7; text-align: lef
 """
 
 
-def build(form: Form, report: EffortReport, comparisons: Sequence[Comparison], usage: Usage) -> bytes:
+def build(form: Form, saving: Standing, comparisons: Sequence[Standing], usage: Usage) -> bytes:
     title = escape(f"Effort report: {form.name}")
     head = (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">'
@@ -39,17 +40,20 @@ def build(form: Form, report: EffortReport, comparisons: Sequence[Comparison], u
         f"<title>{title}</title><style>{_STYLE}</style><script>{get_plotlyjs()}</script></head>"
         f"<body><h1>{title}</h1><small>Made by taskorder on {datetime.now(UTC):%Y-%m-%d}.</small>"
     )
-    return "\n".join([head, *_body(form, report, comparisons, usage), "</body></html>"]).encode(errors="replace")
+    return "\n".join([head, *_body(form, saving, comparisons, usage), "</body></html>"]).encode(errors="replace")
 
 
-def _body(form: Form, report: EffortReport, comparisons: Sequence[Comparison], usage: Usage) -> Iterator[str]:
-    yield _tag("h2", wording.headline(report))
+def _body(form: Form, saving: Standing, comparisons: Sequence[Standing], usage: Usage) -> Iterator[str]:
+    report = effort.report_of(saving)
+    yield _tag("h2", wording.headline(report)) + _mark(saving)
     how = f"{wording.setting(report)} {saving_panels.meaning(form.settings)}"
     said = [f"{wording.findings(report)} {wording.order_verdict(report)}", *report.warnings, how]
     yield from (_tag("p", sentence) for sentence in said)
-    yield _numbers(saving_panels.numbers(report)) + _panels(saving_panels.panels(report))
-    for found in comparisons:
-        yield _tag("h2", wording.comparison_verdict(found)) + _tag("p", order_comparison.setting(found))
+    yield _numbers(saving_panels.numbers(report)) + _panels(saving_panels.panels(form, report))
+    for standing in comparisons:
+        found = effort.comparison_of(standing)
+        yield _tag("h2", wording.comparison_verdict(found)) + _mark(standing)
+        yield _tag("p", order_comparison.setting(found))
         matrices = (order_comparison.matrix(found, metric) for metric in (Metric.UTILITY, None))
         yield _panels([order_comparison.scores(found), *matrices, order_comparison.glossary(found)])
     yield _tag("h2", "In real use")
@@ -59,6 +63,10 @@ def _body(form: Form, report: EffortReport, comparisons: Sequence[Comparison], u
 
 def _tag(name: str, text: str) -> str:
     return f"<{name}>{escape(text)}</{name}>"
+
+
+def _mark(standing: Standing) -> str:
+    return f"<p>{_tag('strong', standing.mark)}</p>" if standing.mark else ""
 
 
 def _numbers(numbers: Sequence[Number]) -> str:

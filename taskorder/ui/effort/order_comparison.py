@@ -18,10 +18,12 @@ _ABOUT_SVM = " The SVM is a simple model that leans on earlier answers, so it ma
 
 
 def setting(found: Comparison) -> str:
-    return (
+    said = (
         f"With {wording.MODELS[found.model]}, on {found.records:,} records in three equal parts: one trains the model, "
-        "one learns the order and one tests it. The parts take these roles in all six ways."
-    ) + _ABOUT_SVM * (found.model is ModelName.SVM)
+        "one learns the order and one tests it. The parts take these roles in all six ways. Each method learns its own "
+        "order here, so none of them is the form's."
+    )
+    return said + _ABOUT_SVM if found.model is ModelName.SVM else said
 
 
 def scores(found: Comparison) -> Panel:
@@ -66,7 +68,7 @@ def matrix(found: Comparison, metric: Metric | None) -> Panel:
         "is better and orange worse. A record's ticks hang together, so this test is too quick to find a difference."
     )
     title = f"Differences in {metric}" if metric else "The sign test"
-    return Panel(title, caption, _pair_table(found, metric), chart, height=560, wide=True)
+    return Panel(title, caption, _pair_table(found, metric), chart, height=560, wide=True, least_width=760)
 
 
 def glossary(found: Comparison) -> Panel:

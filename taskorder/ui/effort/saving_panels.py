@@ -8,8 +8,9 @@ import plotly.graph_objects as go
 
 from taskorder.evaluation import wording
 from taskorder.evaluation.results import Details, EffortReport, Live
+from taskorder.forms.form import Form
 from taskorder.forms.settings import Settings
-from taskorder.ui.charts import BLUE, GREY, ORANGE, plain
+from taskorder.ui.charts import BLUE, GREY, ORANGE, plain, share_range, shortened
 from taskorder.ui.effort.panels import Number, Panel
 
 _SHARES = {"tickformat": ".0%", "range": [0, 1.04]}
@@ -36,10 +37,10 @@ def meaning(settings: Settings) -> str:
     )
 
 
-def panels(report: EffortReport) -> list[Panel]:
+def panels(form: Form, report: EffortReport) -> list[Panel]:
     found = report.details
-    as_trained = [_by_field(found), _by_step(found), _hit_rates(found), _calibration(found), _curve(report)]
-    return [_sources(report), _passing(report.live), *as_trained, _confusions(found), _metrics(report)]
+    as_trained = [_by_field(form, found), _by_step(found), _hit_rates(found), _calibration(found), _curve(report)]
+    return [_sources(report), _passing(report.live), *as_trained, _confusions(form, found), _metrics(report)]
 
 
 def _sources(report: EffortReport) -> Panel:
@@ -56,13 +57,16 @@ def _sources(report: EffortReport) -> Panel:
     ends.update(error_x={"array": table["High"] - saved, "arrayminus": saved - table["Low"], "color": BLUE})
     chart = go.Figure([bars, ends], {"showlegend": False}).update_yaxes(autorange="reversed", showgrid=False)
     chart.update_xaxes(tickformat=".0%", title="Share of the effort that is saved", showgrid=True)
-    caption = "Each source adds to the ones above it, and a line is its 95% interval."
-    return Panel("Where the saving comes from", caption, table, chart, wide=True)
+    chart.update_xaxes(range=share_range([0, *(table["Low"] + starts), *(table["High"] + starts)]))
+    caption = "Each source adds to the ones above it, and a line is its 95% interval on these test records."
+    return Panel("Where the saving comes from", caption, table, chart, wide=True, least_width=520)
 
 
-def _by_field(found: Details) -> Panel:
-    table = pd.DataFrame(map(astuple, found.fields), columns=["Field", "Without suggestions", "Adding", "Unticking"])
-    left, rows = table["Adding"] + table["Unticking"], list(range(len(table)))
+def _by_field(form: Form, found: Details) -> Panel:
+    efforts = [(form.fields[each.field_id].title, each.unaided, each.adding, each.deleting) for each in found.fields]
+    table = pd.DataFrame(efforts, columns=["Field", "Without suggestions", "Adding", "Unticking"])
+    left = table["Adding"] + table["Unticking"]
+    rows = list(range(len(table)))
     parts = {
         "Left to add": (table["Adding"], BLUE),
         "Left to untick": (table["Unticking"], ORANGE),
@@ -71,18 +75,20 @@ def _by_field(found: Details) -> Panel:
     chart = go.Figure(layout={"barmode": "stack", "legend_traceorder": "normal"})
     for name, (effort, color) in parts.items():
         chart.add_bar(y=rows, x=effort, name=name, orientation="h", marker_color=color, hovertemplate="%{x:.2f}")
-    chart.update_yaxes(autorange="reversed", tickvals=rows, ticktext=[plain(name, 24) for name in table["Field"]])
+    names = shortened(list(table["Field"]))
+    chart.update_yaxes(range=[len(rows) - 0.5, -0.5], tickvals=rows, ticktext=list(map(plain, names)))
     chart.update_xaxes(title="Effort per record")
-    return Panel("Effort by field", "The fields stand in the learned order.", table, chart, _height_for(found))
+    return Panel("Effort by field", "The fields stand in the order that was tested.", table, chart, _height_for(found))
 
 
 def _by_step(found: Details) -> Panel:
     steps = list(range(1, len(found.by_step) + 1))
-    table = pd.DataFrame({"Step": steps, "Learned order": found.by_step, "Random order": found.by_random_step})
+    table = pd.DataFrame({"Step": steps, "This order": found.by_step, "Random order": found.by_random_step})
     chart = go.Figure(layout={"hovermode": "x unified"})
-    chart.add_bar(x=steps, y=found.by_step, name="Learned order", marker_color=BLUE)
+    chart.add_bar(x=steps, y=found.by_step, name="This order", marker_color=BLUE)
     chart.add_scatter(x=steps, y=found.by_random_step, name="Random order", line=_FAINT, mode="lines+markers")
     chart.update_xaxes(title="Step", dtick=1 + len(steps) // 20).update_yaxes(title="Effort left", hoverformat=".2f")
+    chart.update_yaxes(rangemode="nonnegative")
     return Panel("Effort by step", "What is left to do at each step of a record.", table, chart, _height_for(found))
 
 
@@ -159,15 +165,19 @@ def _curve(report: EffortReport) -> Panel:
         hovertemplate="%{y:.1%} with %{x:,} records<extra></extra>",
     )
     chart.update_xaxes(title="Records learned from", type="log", tickvals=table["Records"], tickformat=",")
-    chart.update_yaxes(title="Effort saved", tickformat=".0%", rangemode="tozero")
+    chart.update_yaxes(title="Effort saved", tickformat=".0%", range=share_range([0, *table["Low"], *table["High"]]))
     caption = "They would if the curve still rises at its end. Each model is scored as trained."
     if len(table) < 2:
         caption = "There are too few records yet to draw a learning curve."
     return Panel("Would more records help?", caption, table, chart)
 
 
-def _confusions(found: Details) -> Panel:
-    table = pd.DataFrame(map(astuple, found.confusions), columns=["Field", "Ticked", "True", "Records"])
+def _confusions(form: Form, found: Details) -> Panel:
+    rows = []
+    for each in found.confusions:
+        field = form.fields[each.field_id]
+        rows.append((field.title, field.caption(each.ticked), field.caption(each.true), each.records))
+    table = pd.DataFrame(rows, columns=["Field", "Ticked", "True", "Records"])
     caption = "A wrong value was ticked, and the true one was not."
     caption = caption if len(table) else "No value was ticked in place of another."
     return Panel("Commonest mix-ups", caption, table, wide=True)

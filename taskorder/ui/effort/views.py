@@ -1,93 +1,71 @@
 """The Effort page's three views."""
 
-from collections.abc import Callable
-from functools import partial
-
 import streamlit as st
 
-from taskorder.evaluation import comparison, wording
+from taskorder.evaluation import wording
 from taskorder.forms.settings import ModelName
 from taskorder.scoring.metrics import Metric
-from taskorder.ui import downloads, frame, waiting
+from taskorder.ui import downloads, findings, frame, waiting
 from taskorder.ui.effort import document, order_comparison, panels, saving_panels, usage_panels
 from taskorder.workspace import forms
-from taskorder.workspace.analysis import effort, usage
+from taskorder.workspace.analysis import effort, kept, usage
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role
 
-_STAYS = "You can leave this page: the work goes on, and its result is kept."
 _SIGN_TEST = "Sign test"
-
-
-def linked_choice(label: str, names: dict[str, str]) -> str:
-    """One of the keys. The choice lives in the URL, so that a reload finds the same result."""
-    key = label.lower()
-    linked = st.query_params.get(key)
-    st.session_state[key] = linked if linked in names else next(iter(names))
-    st.segmented_control(
-        label,
-        list(names),
-        format_func=names.__getitem__,
-        key=key,
-        required=True,
-        label_visibility="collapsed",
-        on_change=lambda: st.query_params.update({key: st.session_state[key]}),
-    )
-    return str(st.session_state[key])
 
 
 def offer_document(form: StoredForm) -> None:
     workspace = frame.workspace()
-    if not (kept := effort.kept(effort.find_report(workspace, form))) or not (report := kept.report):
+    if kept.find(workspace, effort.saving(form.id)).result is None:
         return
 
     def report_file() -> bytes:
-        found = (effort.kept(effort.find_comparison(workspace, form, model)) for model in _models(form))
-        comparisons = [each.comparison for each in found if each and each.comparison]
-        return document.build(form.form, report, comparisons, usage.of_form(workspace, form.id))
+        report = kept.find(workspace, effort.saving(form.id))
+        compared = (kept.find(workspace, effort.orders_compared(form.id, model)) for model in _models(form))
+        finished = [each for each in compared if each.result]
+        return document.build(forms.get(workspace, form.id).form, report, finished, usage.of_form(workspace, form.id))
 
     downloads.download("Download the report", report_file, f"{form.form.name} effort.html")
 
 
 def saving(form: StoredForm) -> None:
-    ensure = partial(effort.ensure_report, frame.workspace(), form)
-    kept = effort.EffortResult.from_json(
-        waiting.until_done(ensure, f"Testing suggestions on records kept from them. {_STAYS}")
-    )
-    report = kept.report
-    assert report is not None
-    _headline(wording.headline(report), partial(ensure, again=True))
+    waiting.until_trained(form)  # the first training gives the form its order
+    analysis = effort.saving(form.id)
+    standing = findings.until_kept(analysis, "Testing suggestions on records kept from them.")
+    report = effort.report_of(standing)
+    findings.show_kept(wording.headline(report), analysis, standing)
     st.write(f"{wording.findings(report)} {wording.order_verdict(report)}")
     for warning in report.warnings:
-        frame.notice(warning, ":orange[:material/warning:]")
+        frame.notice(warning, findings.WARNING)
     panels.show_numbers(saving_panels.numbers(report))
-    st.caption(f"{wording.setting(report)} {saving_panels.meaning(form.form.settings)}{_since(form, kept)}")
-    panels.show(saving_panels.panels(report), form.form.name)
+    st.caption(f"{wording.setting(report)} {saving_panels.meaning(form.form.settings)}")
+    panels.show(saving_panels.panels(form.form, report), form.form.name, standing)
 
 
 def orders(form: StoredForm) -> None:
     workspace = frame.workspace()
-    comparison.check_comparable(form.form, effort.record_count(workspace, form))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.write("Does it matter in which order the fields are asked? This repeats a published experiment, with")
-        model = ModelName(linked_choice("Model", {str(each): wording.MODELS[each] for each in _models(form)}))
-    ensure = partial(effort.ensure_comparison, workspace, form, model)
-    if effort.find_comparison(workspace, form, model) is None:
+        st.write("Which way of choosing an order is best? This repeats a published experiment, with")
+        model = ModelName(findings.linked_choice("Model", {str(each): wording.MODELS[each] for each in _models(form)}))
+    analysis = effort.orders_compared(form.id, model)
+    if kept.find(workspace, analysis).is_untried:
         if st.button("Compare orders", type="primary"):
-            ensure()
+            kept.start(workspace, analysis)
             st.rerun()
-        st.caption(f"It can take several minutes. {_STAYS}")
+        st.caption(f"It can take several minutes. {findings.STAYS}")
         return
-    kept = effort.EffortResult.from_json(waiting.until_done(ensure, f"Comparing orders. {_STAYS}"))
-    found = kept.comparison
-    assert found is not None
-    _headline(wording.comparison_verdict(found), partial(ensure, again=True))
-    st.caption(order_comparison.setting(found) + _since(form, kept))
-    panels.show([order_comparison.scores(found)], form.form.name)
+    standing = findings.until_kept(analysis, "Comparing orders.")
+    found = effort.comparison_of(standing)
+    findings.show_kept(wording.comparison_verdict(found), analysis, standing)
+    st.caption(order_comparison.setting(found))
+    panels.show([order_comparison.scores(found)], form.form.name, standing)
+    tests = [*map(str, Metric), _SIGN_TEST]
     shown = st.segmented_control(
-        "Compare each pair by", [*map(str, Metric), _SIGN_TEST], default="UTILITY", required=True
+        "Compare each pair by", tests, default="UTILITY", required=True, key="pair-test", persist_state="session"
     )
-    panels.show([order_comparison.matrix(found, None if shown == _SIGN_TEST else Metric(shown))], form.form.name)
+    matrix = order_comparison.matrix(found, None if shown == _SIGN_TEST else Metric(shown))
+    panels.show([matrix], form.form.name, standing)
     with st.expander("The methods and the metrics"):
         panels.show([order_comparison.glossary(found)], form.form.name)
 
@@ -109,7 +87,7 @@ def _set_unaided_share(form: StoredForm) -> None:
     with st.form(f"unaided-{form.id}"):
         st.write(
             "To measure both, have a share of the records entered with no suggestions. They are picked by chance. "
-            "0 turns this off." + " An admin can change it." * (not may_change)
+            "0 turns this off, and only an admin can change it."
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             now = 100 * form.form.settings.unaided_share
@@ -122,17 +100,3 @@ def _set_unaided_share(form: StoredForm) -> None:
 
 def _models(form: StoredForm) -> list[ModelName]:
     return list(dict.fromkeys([ModelName.SVM, form.form.settings.model]))
-
-
-def _headline(text: str, run_again: Callable[[], object]) -> None:
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        st.header(text, anchor=False)
-        if st.button("Run again", icon=":material/refresh:"):
-            run_again()
-            st.rerun()
-
-
-def _since(form: StoredForm, kept: effort.EffortResult) -> str:
-    added = effort.record_count(frame.workspace(), form) - kept.records_then
-    capped = f" At most {effort.MOST_RECORDS:,} records are used." * (kept.records_then > effort.MOST_RECORDS)
-    return capped + f" The form has gained {added:,} since; run again to include them." * (added > 0)

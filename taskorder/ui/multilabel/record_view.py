@@ -1,4 +1,4 @@
-"""One record, or text typed in: each label's probability, and why a set of that size wins."""
+"""One record, or text typed in: each label's probability, what the chosen method picks, and the F-optimal set."""
 
 import textwrap
 from collections.abc import Sequence
@@ -9,58 +9,85 @@ import streamlit as st
 
 from taskorder.runtime.arrays import Floats, Ints
 from taskorder.suggesting.f_optimal import best_counts, expected_f
-from taskorder.ui import charts
+from taskorder.ui import charts, findings, frame
+from taskorder.workspace.analysis import multilabel
 from taskorder.workspace.analysis.multilabel import MultilabelResult
+from taskorder.workspace.forms import StoredForm
 
-_TEST_RECORD, _OWN_TEXT = "A test record", "Your own text"
-_FEWEST_SHOWN, _RUNNERS_UP = 10, 4
+_SOURCES = {"record": "A test record", "text": "Your own text"}
+_FEWEST_SHOWN = 10
+_RUNNERS_UP = 4
 
 
 @st.fragment
-def show(kept: MultilabelResult) -> None:
-    sources = [_TEST_RECORD, _OWN_TEXT] if kept.tagger else [_TEST_RECORD]
-    source = st.segmented_control("Try", sources, default=_TEST_RECORD, required=True, label_visibility="collapsed")
-    if source == _TEST_RECORD:
-        names = [f"{n}. {' '.join(each.text.split())[:120] or 'Record'}" for n, each in enumerate(kept.examples, 1)]
-        example = kept.examples[names.index(st.selectbox("Test record", names, label_visibility="collapsed"))]
-        if len(example.text) > 120:
-            st.text(textwrap.shorten(example.text, 1000, placeholder="…"))
-        _explain(kept, np.array(example.probabilities), example.true_labels)
-    elif not (text := st.text_input("Text to label", placeholder="Type a record's text, and press Enter")).strip():
-        return
-    elif (probabilities := kept.probabilities(text)) is None:
-        st.info("None of these words is in the training records. Try words like those of the test records.")
+def show(stored: StoredForm, result: MultilabelResult) -> None:
+    names = result.label_names(stored.form)
+    if result.tagger and findings.linked_choice("Try", _SOURCES) == "text":
+        _own_text(stored, result, names)
     else:
-        _explain(kept, probabilities, None)
+        _test_record(stored, result, names)
 
 
-def _explain(kept: MultilabelResult, probabilities: Floats, true_labels: Sequence[int] | None) -> None:
-    parameters = kept.report.step(kept.report.chosen).parameters
-    fewest = int(parameters["at_least_one"])
+def _test_record(stored: StoredForm, result: MultilabelResult, names: list[str]) -> None:
+    standing = multilabel.standing_examples(frame.workspace(), stored.id, result)
+    examples = {f"#{each.record} {' '.join(text.split())[:120]}": (text, each) for text, each in standing}
+    if not examples:
+        st.info("These test records have been deleted. Run again to see others.")
+        return
+    key = f"example-{stored.id}"
+    picked = st.selectbox("Test record", examples, key=key, label_visibility="collapsed", persist_state="session")
+    text, example = examples[picked]
+    if len(text) > 120:
+        st.text(textwrap.shorten(text, 1000, placeholder="…"))
+    st.text(f"The record's own labels: {_listed(names, example.true_labels)}")
+    _explain(result, names, np.array(example.probabilities), example.picked)
+
+
+def _own_text(stored: StoredForm, result: MultilabelResult, names: list[str]) -> None:
+    from taskorder.multilabel.method.decisions import decide  # slow to load, and not needed for a test record
+
+    hint = "Type a record's text, and press Enter"
+    text = st.text_input("Text to label", placeholder=hint, key=f"own-text-{stored.id}", persist_state="session")
+    if not text.strip():
+        return
+    if (probabilities := result.probabilities(text)) is None:
+        st.info("None of these words is in the training records. Try words like those of the test records.")
+    elif result.decision.rule == "f_optimal_joint":
+        st.caption("The chosen method also predicts how many labels go together. That part is not kept for new text.")
+        _explain(result, names, probabilities, None)
+    else:
+        _explain(result, names, probabilities, np.flatnonzero(decide(result.decision, probabilities[None])).tolist())
+
+
+def _explain(result: MultilabelResult, names: list[str], probabilities: Floats, picked: list[int] | None) -> None:
+    fewest = int(result.decision.at_least_one)
     count = int(best_counts(probabilities[None], fewest=fewest)[0])
-    shown = np.argsort(-probabilities, kind="stable")[: max(_FEWEST_SHOWN, count + _RUNNERS_UP)]
-    st.text(f"The set that wins: {_listed(kept, shown[:count].tolist())}")
-    if true_labels is not None:
-        st.text(f"The record's own labels: {_listed(kept, true_labels)}")
+    ranked = np.argsort(-probabilities, kind="stable")
+    optimal = ranked[:count].tolist()
+    if picked is not None:
+        st.text(f"The chosen method picks: {_listed(names, [label for label in ranked if label in picked])}")
+    st.text(f"The set with the best expected F1: {_listed(names, optimal)}")
+    picked = optimal if picked is None else picked
+    shown = ranked[: max(_FEWEST_SHOWN, max(count, len(picked)) + _RUNNERS_UP)]
     height = 90 + 25 * max(len(shown), _FEWEST_SHOWN)
     left, right = st.columns(2, gap="large")
     with left:
         st.caption("How likely each label is.")
-        charts.show(_probability_bars(kept.labels, probabilities, shown, count), height)
+        charts.show(_probability_bars(names, probabilities, shown, picked), height)
     with right:
-        st.caption("The F1 to expect from picking the likeliest labels. The peak wins.")
+        st.caption("The F1 to expect from picking the likeliest labels, if they are independent.")
         charts.show(_expectation(expected_f(probabilities[None], most=len(shown))[0], fewest, count), height)
-    if "decision" in parameters:
-        st.caption("This treats labels as independent. The chosen method has another rule, so its set may differ.")
 
 
-def _listed(kept: MultilabelResult, labels: Sequence[int]) -> str:
-    return "  |  ".join(kept.labels[label] for label in labels) or "no label"
+def _listed(names: list[str], labels: Sequence[int]) -> str:
+    return "  |  ".join(names[label] for label in labels) or "no label"
 
 
-def _probability_bars(labels: Sequence[str], probabilities: Floats, shown: Ints, count: int) -> go.Figure:
-    figure, positions = go.Figure(), np.arange(len(shown))
-    for name, colour, part in (("Picked", charts.BLUE, slice(count)), ("Left out", charts.GREY, slice(count, None))):
+def _probability_bars(labels: Sequence[str], probabilities: Floats, shown: Ints, picked: list[int]) -> go.Figure:
+    figure = go.Figure()
+    positions = np.arange(len(shown))
+    is_picked = np.isin(shown, picked)
+    for name, colour, part in (("Picked", charts.BLUE, is_picked), ("Left out", charts.GREY, ~is_picked)):
         figure.add_bar(
             x=probabilities[shown[part]],
             y=positions[part],
@@ -70,7 +97,7 @@ def _probability_bars(labels: Sequence[str], probabilities: Floats, shown: Ints,
             marker_color=colour,
             name=name,
         )
-    names = [charts.plain(labels[label], most=28) for label in shown]
+    names = list(map(charts.plain, charts.shortened([labels[label] for label in shown], 40)))
     figure.update_yaxes(tickvals=positions, ticktext=names, autorange="reversed", zeroline=False)
     return figure.update_xaxes(title="Probability", tickformat=".0%", range=[0, 1]).update_layout(barmode="overlay")
 

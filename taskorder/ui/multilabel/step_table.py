@@ -1,13 +1,16 @@
 """The multi-label experiment's steps as a table, and as downloads."""
 
 import json
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from taskorder.multilabel.experiment.ingredients import TITLES, Ingredient
 from taskorder.multilabel.experiment.report import ExperimentReport
+from taskorder.ui import findings
 from taskorder.ui.downloads import download, download_table
+from taskorder.workspace.analysis.kept import Standing
 
 MEANINGS = {
     Ingredient.PLAIN: "One logistic regression for each label. Every label that is over 50% likely is picked.",
@@ -39,9 +42,10 @@ def show(report: ExperimentReport) -> None:
     st.dataframe(table, column_config=formats, hide_index=True, height="content")
 
 
-def downloads(report: ExperimentReport, form_name: str) -> None:
-    download_table("Download CSV", _table(report), f"{form_name}-multilabel.csv")
-    download("Download JSON", lambda: json.dumps(report.to_json(), indent=1).encode(), f"{form_name}-multilabel.json")
+def downloads(report: ExperimentReport, form_name: str, standing: Standing) -> None:
+    name = partial(findings.file_name, f"{form_name}-multilabel", standing)
+    download_table("Download CSV", _table(report), name("csv"))
+    download("Download JSON", lambda: json.dumps(report.to_json(), indent=1).encode(), name("json"))
 
 
 def _table(report: ExperimentReport) -> pd.DataFrame:

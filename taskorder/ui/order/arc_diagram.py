@@ -38,7 +38,7 @@ def show(names: Sequence[str], margins: Floats, is_clear: Bools, unit: str = "")
                 "size": np.where(np.arange(41) == 21, 12, 0),
                 "line": {"width": 0},
             },
-            hovertext=charts.wrapped(said + " That may be only noise." * (not clear)),
+            hovertext=charts.wrapped(said if clear else f"{said} That may be only noise."),
             hoverinfo="text",
         )
     dots = {"color": charts.BLUE, "size": 21}
@@ -53,12 +53,13 @@ def show(names: Sequence[str], margins: Floats, is_clear: Bools, unit: str = "")
     )
     ticks = {
         "tickvals": list(range(count)),
-        "ticktext": [charts.plain(name, 32) for name in names],
+        "ticktext": list(map(charts.plain, charts.shortened(names, 40))),
         "tickfont": {"size": 14},
     }
     figure.update_yaxes(ticks, range=[count - 0.5, -0.5], showgrid=False, zeroline=False, fixedrange=True)
     figure.update_xaxes(visible=False, range=[-0.06, 1.06], fixedrange=True).update_layout(showlegend=False)
-    charts.show(figure, (34 if count < 20 else 25) * count + 50)
+    with charts.scrolling("arcs", 120 + 8 * min(max(map(len, names)), 40)):
+        charts.show(figure, (34 if count < 20 else 25) * count + 50)
     shown = f" The {MOST_ARCS} strongest of {len(arcs):,} are drawn." if len(arcs) > MOST_ARCS else ""
     noise = " A dotted one may be only noise." if not all(is_clear[arc] for arc in arcs[:MOST_ARCS]) else ""
     st.caption(

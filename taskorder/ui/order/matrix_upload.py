@@ -10,25 +10,26 @@ from taskorder.ui.order import arc_diagram
 from taskorder.workspace.analysis import matrices
 
 _MOST_DRAWN = 80
+_KEPT = "kept-matrix"
 
 
 def show() -> None:
     st.write(
         "Rank anything from pairwise preferences. Upload a square table in which each cell is the benefit of placing "
-        "the row before the column: CSV with or without names, or LOLIB's format, "
+        "the row before the column: CSV or a workbook, with or without names, or LOLIB's format, "
         f"with up to {matrices.MAX_ITEMS} items."
     )
-    upload = st.file_uploader("Matrix", max_upload_size=20)
-    seconds = st.select_slider("Time limit in seconds", [1, 2, 5, 10, 30, 60], 5, width=320)
-    if upload is None:
+    st.file_uploader("Matrix", max_upload_size=20, key="matrix", on_change=_keep_upload)
+    limits = [1, 2, 5, 10, 30, 60]
+    seconds = st.select_slider("Time limit in seconds", limits, 5, width=320, key="limit", persist_state="session")
+    if (upload := st.session_state.get(_KEPT)) is None:
         return
+    st.text(f"The order for {upload.name}")
     with st.spinner("Solving"):
         matrix, solution = matrices.solve_file(frame.workspace(), upload.getvalue(), upload.name, seconds)
     arc_diagram.show_proof(solution)
-    names, weights = (
-        [matrix.names[row] for row in solution.order],
-        matrix.weights[np.ix_(solution.order, solution.order)],
-    )
+    names = [matrix.names[row] if matrix.is_named else f"Row {row + 1}" for row in solution.order]
+    weights = matrix.weights[np.ix_(solution.order, solution.order)]
     table = pd.DataFrame({"position": range(1, len(names) + 1), "item": names})
     download_table("Download the order", table, "order.csv")
     if len(names) <= _MOST_DRAWN:
@@ -36,3 +37,8 @@ def show() -> None:
             arc_diagram.show(names, weights - weights.T, np.ones(weights.shape, bool))
     else:
         st.dataframe(table, hide_index=True)
+
+
+def _keep_upload() -> None:
+    """The widget forgets its file when the tab is left."""
+    st.session_state[_KEPT] = st.session_state["matrix"]

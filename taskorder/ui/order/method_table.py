@@ -14,7 +14,7 @@ from taskorder.scoring.metrics import Metric
 from taskorder.ui import charts, frame, waiting
 from taskorder.ui.downloads import download_table
 from taskorder.workspace import jobs
-from taskorder.workspace.analysis import orders
+from taskorder.workspace.analysis import orders, preferences
 from taskorder.workspace.analysis.orders import Optimum
 from taskorder.workspace.analysis.preferences import Evidence
 from taskorder.workspace.forms import StoredForm
@@ -28,7 +28,7 @@ def show(stored: StoredForm, evidence: Evidence, found: Mapping[Metric, Preferen
     form = stored.form
     st.write(
         "There are many ways to choose an order. Each is tried here on the same "
-        f"{len(evidence.held_out):,} records that the model did not learn from, under the form's rules."
+        f"records, under the form's rules. {preferences.setting(frame.workspace(), stored, evidence)}"
     )
     with st.spinner("Trying each order"):
         fixed = {_IN_USE: stored.order} | orders.by_method(frame.workspace(), form, found, evidence)
@@ -41,20 +41,23 @@ def show(stored: StoredForm, evidence: Evidence, found: Mapping[Metric, Preferen
         _chart(savings)
         st.caption(
             "The solver's orders were chosen on these same records, which flatters them a little. The Effort page "
-            "tests on others."
+            "has the form's own saving, with learning from every Save."
         )
-    table = pd.DataFrame(
-        {"Position": range(1, len(stored.order) + 1)}
-        | {name: [form.fields[each].title for each in order] for name, order in fixed.items()}
-    )
+    titles = {field.id: field.title for field in form.choice_fields}
+    short = dict(zip(titles, charts.shortened(list(titles.values())), strict=True))
+
+    def table(names: Mapping[int, str]) -> pd.DataFrame:
+        named = {method: [names[each] for each in order] for method, order in fixed.items()}
+        return pd.DataFrame({"Position": range(1, len(stored.order) + 1)} | named)
+
     columns = {name: st.column_config.Column(help=methods.MEANINGS.get(name)) for name in fixed}
     st.dataframe(
-        table,
+        table(short),
         hide_index=True,
         height="content",
         column_config=columns | {"Position": st.column_config.Column(pinned=True)},
     )
-    download_table("Download CSV", table, f"{form.name}-orders.csv")
+    download_table("Download CSV", table(titles), f"{form.name}-orders.csv")
 
 
 def _chart(savings: Mapping[str, float]) -> None:
@@ -69,7 +72,10 @@ def _chart(savings: Mapping[str, float]) -> None:
         cliponaxis=False,
         hoverinfo="skip",
     )
-    charts.show(figure.update_xaxes(title="Effort saved", tickformat=".1%"), 34 * len(names) + 90)
+    span = charts.share_range(list(savings.values()))
+    figure.update_xaxes(title="Effort saved in this trial", tickformat=".1%", range=span)
+    with charts.scrolling("methods", 760):
+        charts.show(figure, 34 * len(names) + 90)
 
 
 def _optimum(stored: StoredForm, pairwise: list[int]) -> Optimum | None:

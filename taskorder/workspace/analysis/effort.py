@@ -1,88 +1,62 @@
-"""The effort report and the comparison of orders for a form's records, each as a job whose result is kept."""
+"""The effort report and the comparison of orders for a form's records, each as a kept result."""
 
-from dataclasses import dataclass
 from typing import Any
 
-from taskorder.evaluation import comparison, effort, parallel
 from taskorder.evaluation.results import Comparison, EffortReport
 from taskorder.forms.records import Records
 from taskorder.forms.settings import ModelName
 from taskorder.runtime import plain
 from taskorder.runtime.progress import Progress
 from taskorder.training import with_model
-from taskorder.workspace import Workspace, encoders, forms, jobs, records
-from taskorder.workspace.analysis import preferences
-from taskorder.workspace.forms import StoredForm
+from taskorder.workspace import Workspace, encoders, forms, records
+from taskorder.workspace.analysis.kept import Analysis, Standing
 
 MOST_RECORDS = 30_000
 MOST_TESTED = 2_000
-_FORMAT = 2  # of `EffortResult`; raising it sets earlier results aside
+_SEED = 1  # not training's, or a form without dates would be tested on the very records that chose its order
 
 
-@dataclass(frozen=True)
-class EffortResult:
-    records_then: int
-    """How many the form had at the time."""
-    report: EffortReport | None = None
-    comparison: Comparison | None = None
-
-    @staticmethod
-    def from_json(result: object) -> "EffortResult":
-        return plain.load(EffortResult, result)
+def saving(form_id: int) -> Analysis:
+    return Analysis(f"effort2:{form_id}", form_id, run_report)
 
 
-def kept(job: jobs.Job | None) -> EffortResult | None:
-    return EffortResult.from_json(job.result) if job and job.state is jobs.State.DONE else None
+def orders_compared(form_id: int, model: ModelName) -> Analysis:
+    rests_on = ("records", "fields", "settings", "rules")
+    return Analysis(f"compare2:{form_id}:{model}", form_id, run_comparison, {"model": model}, rests_on)
 
 
-def record_count(workspace: Workspace, form: StoredForm) -> int:
-    return records.count(workspace, form.id, records.LEARNED_FROM)
+def report_of(standing: Standing) -> EffortReport:
+    return plain.load(EffortReport, standing.result)
 
 
-def find_report(workspace: Workspace, form: StoredForm) -> jobs.Job | None:
-    return jobs.find(workspace, _key("effort", form, form.form.settings.model))
+def comparison_of(standing: Standing) -> Comparison:
+    return plain.load(Comparison, standing.result)
 
 
-def ensure_report(workspace: Workspace, form: StoredForm, again: bool = False) -> jobs.Job:
-    effort.check_enough(record_count(workspace, form))
-    key = _key("effort", form, form.form.settings.model)
-    return jobs.ensure(workspace, key, run_report, again=again, form_id=form.id)
-
-
-def find_comparison(workspace: Workspace, form: StoredForm, model: ModelName) -> jobs.Job | None:
-    return jobs.find(workspace, _key("compare", form, model))
-
-
-def ensure_comparison(workspace: Workspace, form: StoredForm, model: ModelName, again: bool = False) -> jobs.Job:
-    comparison.check_comparable(form.form, record_count(workspace, form))
-    return jobs.ensure(
-        workspace, _key("compare", form, model), run_comparison, again=again, form_id=form.id, model=model
-    )
+def record_count(workspace: Workspace, form_id: int) -> int:
+    return records.count(workspace, form_id, records.LEARNED_FROM)
 
 
 def run_report(workspace: Workspace, progress: Progress, form_id: int) -> Any:
-    count, history = _history(workspace, form_id)
-    with encoders.stored_vectors(workspace, forms.get(workspace, form_id)):
-        report = effort.evaluate(history, progress=progress, curve=True, most_held_out=MOST_TESTED)
-    return plain.dump(EffortResult(count, report=report))
+    from taskorder.evaluation import effort  # slow to load, and not needed to show a result
+
+    stored = forms.get(workspace, form_id)
+    history = _history(workspace, form_id)
+    with encoders.stored_vectors(workspace, stored):
+        report = effort.evaluate(
+            history, seed=_SEED, progress=progress, order=stored.order, curve=True, most_held_out=MOST_TESTED
+        )
+    return plain.dump(report)
 
 
 def run_comparison(workspace: Workspace, progress: Progress, form_id: int, model: str) -> Any:
-    count, history = _history(workspace, form_id)
+    from taskorder.evaluation import comparison, parallel  # slow to load, and not needed to show a result
+
+    history = with_model(_history(workspace, form_id), model)
     with parallel.workers():
-        return plain.dump(
-            EffortResult(count, comparison=comparison.compare(with_model(history, model), progress=progress))
-        )
+        return plain.dump(comparison.compare(history, progress=progress))
 
 
-def _history(workspace: Workspace, form_id: int) -> tuple[int, Records]:
+def _history(workspace: Workspace, form_id: int) -> Records:
     history = records.load(workspace, form_id, records.LEARNED_FROM)
-    return len(history), history.split(MOST_RECORDS, seed=0)[1] if len(history) > MOST_RECORDS else history
-
-
-def _key(what: str, stored: StoredForm, model: ModelName) -> str:
-    """New records do not change it: a result stands until someone asks for another."""
-    form = stored.form
-    asked = [[(each.kind, each.asked_last) for each in form.fields], list(map(plain.dump, form.rules))]
-    own = [form.settings.adaptive, form.settings.precision, form.settings.encoder]
-    return preferences.job_key(f"{what}{_FORMAT}", form, stored.id, None, model, *own, *asked)
+    return history.split(MOST_RECORDS, seed=0)[1] if len(history) > MOST_RECORDS else history

@@ -59,7 +59,7 @@ def saving(evidence: Evidence, order: Sequence[int] | None) -> float:
     return float(earned.sum() / max(possible.sum(), 1e-9))
 
 
-def gain(evidence: Evidence, order: Sequence[int], over: Sequence[int] | None) -> Estimate:
+def gain(evidence: Evidence, order: Sequence[int], over: Sequence[int]) -> Estimate:
     earned, possible = _by_record(evidence, order)
     other, _ = _by_record(evidence, over)
     return ratio_of_sums(earned - other, possible)
@@ -70,12 +70,13 @@ def adopt(workspace: Workspace, form_id: int, order: Sequence[int], own_rules: S
 
 
 def find_optimum(workspace: Workspace, form: StoredForm) -> jobs.Job | None:
-    return jobs.find(workspace, _optimum_key(form))
+    return jobs.find(workspace, _optimum_key(workspace, form))
 
 
 def ensure_optimum(workspace: Workspace, form: StoredForm, pairwise: list[int], again: bool = False) -> jobs.Job:
     """Its result is an `Optimum`."""
-    return jobs.ensure(workspace, _optimum_key(form), try_every_order, again=again, form_id=form.id, pairwise=pairwise)
+    key = _optimum_key(workspace, form)
+    return jobs.ensure(workspace, key, try_every_order, again=again, form_id=form.id, pairwise=pairwise)
 
 
 def try_every_order(workspace: Workspace, progress: Progress, form_id: int, pairwise: list[int]) -> dict[str, Any]:
@@ -88,8 +89,9 @@ def try_every_order(workspace: Workspace, progress: Progress, form_id: int, pair
     return vars(Optimum(rules.to_ids(form, best), next(scores), next(scores), len(some)))
 
 
-def _optimum_key(form: StoredForm) -> str:
-    return preferences.job_key("optimum", form.form, form.id, form.row.model_id, repr(form.form.rules))
+def _optimum_key(workspace: Workspace, form: StoredForm) -> str:
+    revised = preferences.evidence(workspace, form).revised
+    return preferences.job_key("optimum", form.form, form.id, form.row.model_id, repr(form.form.rules), *revised)
 
 
 def _by_record(evidence: Evidence, order: Sequence[int] | None) -> tuple[Floats, Floats]:

@@ -20,11 +20,14 @@ from taskorder.runtime.arrays import Floats
 from taskorder.runtime.progress import Progress
 from taskorder.scoring.metrics import Metric
 from taskorder.scoring.replay import Replayer
+from taskorder.store import changes
+from taskorder.store.changes import Cursor
 from taskorder.store.database import Transaction
 from taskorder.workspace import Workspace, cached, forms, jobs, models, records
 from taskorder.workspace.forms import StoredForm
 
 _SAMPLE = 20_000
+_EVERY_ID = 2**31 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,8 @@ class Evidence:
     sample: Records
     """The latest records, held out or not."""
     entropies: Entropies
+    revised: list[tuple[int, int]]
+    """The ids and versions of the held-out records that were corrected or deleted since training."""
     replays: dict[tuple[int, ...] | None, tuple[Floats, Floats]] = field(default_factory=dict)
     """By order, the effort that each record saved and could have saved."""
 
@@ -44,7 +49,19 @@ def evidence(workspace: Workspace, form: StoredForm) -> Evidence:
     version = models.versions(workspace, form.id).get(form.row.model_id or 0)
     if form.row.model_id is None or version is None or version.is_young:
         raise InputError(f"Comparing orders needs {FEWEST_TO_HOLD_OUT_FROM} records. Enter or import some more.")
-    return _evidence(workspace, form.id, form.row.revision, form.row.model_id)
+    with workspace.reading() as transaction:
+        last_change = changes.latest(transaction, form.id).last_change
+    return _evidence(workspace, form.id, form.row.revision, form.row.model_id, last_change)
+
+
+def setting(workspace: Workspace, form: StoredForm, judged_by: Evidence) -> str:
+    """What a quick trial rests on, and whether the form's records have moved on from there."""
+    version = models.versions(workspace, form.id)[form.row.model_id or 0]
+    trained_at = Cursor(version.considered_to, version.last_change)
+    with workspace.reading() as transaction:
+        is_behind = changes.ids_since(transaction, form.id, trained_at, records.LEARNED_FROM.origins, 1)
+    said = f"From a quick trial on {len(judged_by.held_out):,} records that were held out when the form was trained."
+    return f"{said} Its model is older than the latest records, until the next training." if is_behind else said
 
 
 @dataclass(frozen=True)
@@ -74,7 +91,8 @@ def pairing(sample: Records, first: Field, second: Field, most: int = 10) -> Pai
 
 def ensure(workspace: Workspace, form: StoredForm, thorough: bool = False, again: bool = False) -> jobs.Job:
     """Its result is for `from_json`. `thorough` replays five times as many orders, which lessens the noise."""
-    key = job_key("thorough-omega" if thorough else "omega", form.form, form.id, form.row.model_id)
+    revised = evidence(workspace, form).revised
+    key = job_key("thorough-omega" if thorough else "omega", form.form, form.id, form.row.model_id, *revised)
     return jobs.ensure(workspace, key, estimate, again=again, form_id=form.id, factor=5 if thorough else 1)
 
 
@@ -109,11 +127,18 @@ def _to_json(found: Mapping[Metric, Preferences]) -> dict[str, Any]:
 
 
 @cached
-def _evidence(workspace: Workspace, form_id: int, revision: int, model_id: int) -> Evidence:
+def _evidence(workspace: Workspace, form_id: int, revision: int, model_id: int, last_change: int) -> Evidence:
     if (trial := models.trial_of(workspace, model_id)) is None:
         raise InputError(
             "The model that orders are tried with is damaged. A new one is trained by itself, so come back later."
         )
-    held_out = records.with_ids(workspace, form_id, trial.held_out).records
+    page = records.with_ids(workspace, form_id, trial.held_out)
+    held_out = Records.from_rows(page.records.form, [row.learnable_cells for row in page.rows if not row.deleted])
+    if not len(held_out):
+        raise InputError("The records that orders are tried on have been deleted. Train the form again, under Forms.")
+    trained_at = Cursor(_EVERY_ID, models.versions(workspace, form_id)[model_id].last_change)
+    with workspace.reading() as transaction:
+        changed = set(changes.ids_since(transaction, form_id, trained_at, records.LEARNED_FROM.origins, _EVERY_ID))
+    revised = [(row.id, row.version) for row in page.rows if row.id in changed]
     sample = records.newest(workspace, form_id, records.LEARNED_FROM, _SAMPLE).records
-    return Evidence(held_out, Replayer(trial.model, held_out), sample, Entropies.of(sample))
+    return Evidence(held_out, Replayer(trial.model, held_out), sample, Entropies.of(sample), revised)

@@ -107,7 +107,7 @@ def test_the_stored_model_labels_text_as_the_experiment_did(read, monkeypatch):
     records = read(samples.repairs(200))
     shares = []
     result = protocol.run(
-        from_records(records, usual_label_fields(records.form)), progress=lambda share, _: shares.append(share)
+        from_records(records, usual_label_fields(records)), progress=lambda share, _: shares.append(share)
     )
     stored = Tagger.from_bytes(result.tagger.to_bytes())
     assert stored.probabilities(result.test.inputs[3]) == pytest.approx(result.probabilities[3], abs=0.01)

@@ -1,0 +1,119 @@
+"""A form's preferences beside its order, in words and as a table."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from taskorder.evaluation import wording
+from taskorder.forms.form import Form
+from taskorder.ordering import rules
+from taskorder.ordering.constraints import Constraints
+from taskorder.ordering.preferences import Preferences
+from taskorder.runtime.arrays import Bools, Floats, Ints
+from taskorder.scoring.metrics import Metric
+from taskorder.ui import charts
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """Rows and columns are positions among the choice fields."""
+
+    form: Form
+    preferences: Preferences
+    metric: Metric | None
+    """None for conditional entropy."""
+    order: list[int]
+    """The form's, as positions."""
+    net: bool
+    """Whether it shows Ω′ rather than Ω."""
+
+    @property
+    def unit(self) -> str:
+        if self.metric is None:
+            return "bits"
+        return "points" if self.net else "%"
+
+    @cached_property
+    def values(self) -> Floats:
+        """In the `unit`."""
+        found = self.preferences.margins if self.net else self.preferences.omega
+        return found * (100 if self.metric else 1)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return charts.shortened([field.title for field in self.form.choice_fields], 60)
+
+    @cached_property
+    def is_overruled(self) -> Bools:
+        """[i, j]: i is better asked before j, but the order has it after."""
+        return np.asarray((self.preferences.margins > 1e-12) & (self._places[:, None] > self._places))
+
+    @property
+    def strongest(self) -> tuple[int, int]:
+        margins = np.where(np.eye(len(self.order)), -np.inf, self.preferences.margins)
+        stands_out = self.preferences.stands_out
+        row, column = divmod(int(np.where(stands_out | ~stands_out.any(), margins, -np.inf).argmax()), len(self.order))
+        return row, column
+
+    def most_particular(self, count: int) -> set[int]:
+        """The fields whose places matter most."""
+        margins = np.abs(self.preferences.margins)
+        return set(np.lexsort((margins.sum(axis=1), (margins * self.preferences.stands_out).sum(axis=1)))[-count:])
+
+    def finding(self) -> str:
+        row, column = self.strongest
+        if not self.preferences.stands_out.any():
+            return "No two fields have a preference that stands out from the noise."
+        margin = self.preferences.margins[row, column]
+        gain = f"{wording.points(margin)} of {self.metric.meaning}" if self.metric else f"{margin:.2f} bits"
+        return f"The strongest preference is to ask “{self.names[row]}” before “{self.names[column]}”: {gain}."
+
+    def explain(self, row: int, column: int) -> str:
+        first, second = (f"“{self.names[at]}”" for at in (row, column))
+        omega = self.preferences.omega[row, column]
+        reverse = self.preferences.omega[column, row]
+        if self.metric is None:
+            said = [
+                f"Once {first} is known, {-omega:.2f} bits of doubt remain about {second}.",
+                f"The other way round it is {-reverse:.2f}.",
+            ]
+        else:
+            verdict = "better" if omega >= reverse else "worse"
+            gap = f"{100 * abs(omega - reverse):.2f} ± {100 * self.preferences.errors[row, column]:.2f}"
+            said = [
+                f"Asking {first} before {second} is {verdict} than the other way round, by {gap} points of "
+                f"{self.metric.meaning} ({omega:.1%} against {reverse:.1%})."
+            ]
+        if not self.preferences.stands_out[row, column]:
+            said.append("That may be only noise.")
+        for wished_first, other in ((row, column), (column, row)):
+            if self.is_overruled[wished_first, other]:
+                said.append(self._why_overruled(wished_first, other))
+        return " ".join(said)
+
+    def table(self, shown: list[int]) -> pd.DataFrame:
+        names = [self.form.choice_fields[at].title for at in shown]
+        rows = self.values[np.ix_(shown, shown)].tolist()
+        cells = [[name, *row] for name, row in zip(names, rows, strict=True)]
+        return pd.DataFrame(cells, columns=[self.unit, *names])
+
+    def _why_overruled(self, later: int, earlier: int) -> str:
+        constraints = self._constraints
+        if constraints.before[earlier, later] or {later, earlier} & constraints.pinned.keys():
+            return "A rule of the form overrules this."
+        between = self.order[self._places[earlier] : self._places[later] + 1]
+        margins = self.preferences.margins
+        by_moving_one = max(margins[later, between].sum(), margins[between, earlier].sum())
+        if by_moving_one <= 1e-12:
+            return "The form's order overrules this, because stronger preferences pull the other way."
+        return "The form's order overrules this. It was set by hand, by rules, or from other figures than these."
+
+    @cached_property
+    def _places(self) -> Ints:
+        return np.argsort(self.order)
+
+    @cached_property
+    def _constraints(self) -> Constraints:
+        return rules.constraints_of(self.form)

@@ -1,0 +1,67 @@
+"""Making the analyst's results while nobody needs the computer, so that their pages open at once."""
+
+import os
+import time
+from contextlib import suppress
+from datetime import timedelta
+
+from taskorder.errors import TaskorderError
+from taskorder.runtime.locations import PREPARE_VARIABLE
+from taskorder.store import changes
+from taskorder.store.changes import Cursor
+from taskorder.store.schema import now
+from taskorder.workspace import Workspace, forms, jobs, learning
+from taskorder.workspace.analysis import effort, kept, multilabel
+from taskorder.workspace.analysis.kept import Analysis, Standing
+from taskorder.workspace.forms import StoredForm
+
+QUIET_SECONDS = 20
+_STANDS_FOR = timedelta(hours=1)
+
+
+class Preparer:
+    """Starts one job at a time, at the lowest priority, and only if no record has changed since it last looked."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._seen: dict[int, Cursor] = {}
+
+    def look(self) -> Analysis | None:
+        """Returns the analysis that it started, if any."""
+        workspace = self._workspace
+        every = forms.every(workspace)
+        before = self._seen
+        with workspace.reading() as transaction:
+            self._seen = {form.id: changes.latest(transaction, form.id) for form in every}
+        if self._seen != before or any(self._is_training(form) for form in every):
+            return None
+        analyses = [each for form in every if form.row.model_id for each in self._analyses(form)]
+        runs = (kept.find_run(workspace, each) for each in analyses)
+        if any(run and run.state is jobs.State.RUNNING for run in runs):
+            return None
+        due = next((each for each in analyses if _is_due(kept.find(workspace, each))), None)
+        if due:
+            kept.start(workspace, due, awaited=False)
+        return due
+
+    def _is_training(self, form: StoredForm) -> bool:
+        job = learning.job_of(self._workspace, form.id)
+        return job is not None and job.state is jobs.State.RUNNING
+
+    def _analyses(self, form: StoredForm) -> list[Analysis]:
+        labels = multilabel.usual_labels(self._workspace, form)
+        return [effort.saving(form.id), multilabel.experiment(form.id, labels, quick=True)]
+
+
+def keep_preparing(workspace: Workspace) -> None:
+    """For a thread of the server's. It never returns, unless the environment turns it off."""
+    preparer = Preparer(workspace)
+    while os.environ.get(PREPARE_VARIABLE) != "0":
+        time.sleep(QUIET_SECONDS)
+        with suppress(TaskorderError, OSError):  # the database may be away, or there may be no room for a process
+            preparer.look()
+
+
+def _is_due(standing: Standing) -> bool:
+    is_old = standing.made_at is not None and now() - standing.made_at > _STANDS_FOR
+    return standing.is_untried or (is_old and bool(standing.changed) and not standing.failure)
