@@ -97,6 +97,8 @@ class FieldDetails(BaseModel):
     help: str
     required: bool
     closed: bool
+    condition: str = Field(description="An XLSForm expression. The field applies only if it holds, or is blank.")
+    section: list[str] = Field(description="The headings that it stands under.")
     values: list[str]
     presence: Presence
     codes: list[CodeDetails] = Field(description="Its code list with the headings, in order. Empty if it has none.")
@@ -145,6 +147,8 @@ def describe_form(stored: NamedForm) -> FormDetails:
             help=field.help,
             required=field.need is not Need.OPTIONAL,
             closed=field.closed,
+            condition=field.condition,
+            section=list(field.section),
             values=[field.values[value_id] for value_id in field.on_offer] if field.is_choice else [],
             presence=field.presence,
             codes=[_code_details(code) for code in editions.edition_of(field).codes if field.is_choice],

@@ -51,6 +51,8 @@ class Walk:
         if form.has_logic:
             shown = {*later, *(each.id for each in form.fields if each.is_note)}
             later = [each for each in sequence_of(form, rules.to_ids(form, order)) if each in shown]
+            # A draft's order may be older than a condition.
+            self.choices = [each for each in later if form.fields[each].is_choice]
         self.with_notes = [*self.opening, *later]
         self.sequence = [each for each in self.with_notes if not form.fields[each].is_note]
         """Every field that may be asked, in the fixed order."""

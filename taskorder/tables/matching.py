@@ -37,7 +37,8 @@ def read_with_table(form: Form, content: bytes, file_name: str, options: ReadOpt
         table = read_table(content, file_name, replace(told, kinds=(*stated, *titled)))
         if table.xlsform:
             raise InputError(f"{file_name} is an XLSForm, and holds no records. Give the file of its answers.")
-        return interpret(answers.in_form_terms(table, form) if form.xlsform else table, file_name, told).records, table
+        translated = answers.in_form_terms(table, form, options.missing) if form.xlsform else table
+        return interpret(translated, file_name, told).records, table
 
     read, table = read_as({name: name for name in kinds})
     written = [field.name for field in read.form.fields]

@@ -79,7 +79,7 @@ def problems(form: Form, answers: Mapping[int, Answer], stored: Mapping[int, Ans
                 _check(form, field, answer, applying)
                 check_against_rules(field, answer, scope)
             except InputError as problem:
-                found[field.id] = str(problem)
+                found[field.id] = str(problem).replace(field.title, scope.worded(field.title))
     return found
 
 

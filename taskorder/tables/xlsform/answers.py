@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache
 
@@ -38,7 +38,7 @@ def titles_of(form: Form) -> dict[str, list[str]]:
     return titles
 
 
-def in_form_terms(table: Table, form: Form) -> Table:
+def in_form_terms(table: Table, form: Form, missing: Collection[str]) -> Table:
     """Give each column its field's name, and spell each list's cells as lists of values."""
     meanings: dict[str, list[str]] = defaultdict(list)
     for title, names in titles_of(form).items():
@@ -51,7 +51,7 @@ def in_form_terms(table: Table, form: Form) -> Table:
         name = title if form.has_field(title) else next(free, title)
         taken.add(name)
         is_list = form.has_field(name) and form.field(name).is_choice
-        columns[name] = _as_lists(column, form.field(name)) if is_list else column
+        columns[name] = _as_lists(column, form.field(name), missing) if is_list else column
     return replace(table, columns=columns)
 
 
@@ -71,11 +71,13 @@ def as_history(records: Records) -> Records:
     return replace(records, notes=tuple(dict.fromkeys([*records.notes, *notes_on_breaches(records)])))
 
 
-def _as_lists(column: RawColumn, field: Field) -> RawColumn:
+def _as_lists(column: RawColumn, field: Field, missing: Collection[str]) -> RawColumn:
     split = _splitter(field)
 
     @cache
     def spelled(cell: str) -> str:
+        if cell.strip() in missing:
+            return cell
         parts = json.loads(cell) if column.listed and cell.startswith("[") else [cell]
         return list_text(value for part in parts for value in split(part))
 

@@ -85,6 +85,12 @@ def test_answers_are_read_however_they_were_exported(path, tmp_path, export):
     assert [(each["tank"], each["sources"]) for each in answers] == [(["yes"], ["piped", "well"]), (["no"], None)]
 
 
+def test_a_cell_that_means_not_answered_is_no_value(path, tmp_path):
+    (tmp_path / "answers.csv").write_text("tank,again\nno,n/a\nno,yes")
+    records = taskorder.read_records(tmp_path / "answers.csv", xlsform=path, missing=["n/a"])
+    assert [each["again"] for each in records.answers()] == [None, ["yes"]]
+
+
 def test_history_that_breaks_a_rule_is_kept_and_noted(path, tmp_path):
     (tmp_path / "answers.csv").write_text("age,tank,litres\n460,no,9\n30,no,")
     records = taskorder.read_records(tmp_path / "answers.csv", xlsform=path)
