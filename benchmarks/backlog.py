@@ -49,12 +49,16 @@ def run(form_id: int) -> None:
     """As the page starts it, with the worker's start-up."""
     workspace = Workspace.locate()
     began = time.monotonic()
+    used = sum(os.times()[2:4])
     coding.start(workspace, form_id, None, saves_unseen=True)
     while (job := coding.job_of(workspace, form_id)) and job.state is jobs.State.RUNNING:
         time.sleep(0.2)
     rate = QUEUED / (time.monotonic() - began)
+    time.sleep(1)  # until the worker has ended, and is counted among the children
+    cpu_rate = QUEUED / (sum(os.times()[2:4]) - used)
     answers = coding.runs(workspace, form_id)[0].answers
-    print(f"{answers:,} answers, {rate:,.0f} records a second (at least {LEAST_A_SECOND:,} wanted).", flush=True)
+    print(f"{answers:,} answers, {rate:,.0f} records a second (at least {LEAST_A_SECOND:,} wanted),", end=" ")
+    print(f"and {cpu_rate:,.0f} a second of CPU.", flush=True)
 
 
 def speed() -> None:

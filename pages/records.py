@@ -11,7 +11,12 @@ views = {"Saved": record_list.show, "Queue": queue_list.show}
 if queue.exists(frame.workspace(), form.id):
     views["Review in bulk"] = bulk_review.show
 views["Likely mistakes"] = audit_list.show
-for tab, show in zip(st.tabs(list(views), key="records-view", on_change="rerun"), views.values(), strict=True):
+# Tabs forget their state on another page, so the last one is kept for the way back from a correction.
+if "records-view" not in st.session_state and st.session_state.get("last-records-view") in views:
+    st.session_state["records-view"] = st.session_state["last-records-view"]
+tabs = st.tabs(list(views), key="records-view", on_change="rerun")
+for tab, (title, show) in zip(tabs, views.items(), strict=True):
     if tab.open:
+        st.session_state["last-records-view"] = title
         with tab:
             show(form)

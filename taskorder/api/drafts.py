@@ -95,7 +95,7 @@ def waiting_work(workspace: Served, form: int, caller: Caller) -> Reply:
         }
         for draft in drafts.unfinished(workspace, form, caller.name)
     ]
-    return Reply({"unfinished": unfinished, "queued": queue.count(workspace, form)})
+    return Reply({"unfinished": unfinished, "queued": queue.count_for(workspace, form, caller.name)})
 
 
 @app.post("/values")

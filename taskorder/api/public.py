@@ -1,23 +1,19 @@
 """The JSON API, for other forms and programs. What is here must keep working in every later release."""
 
-import operator
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from datetime import datetime
 from typing import Annotated
 
 from fastapi import Depends, Header, Query
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, Field, StrictFloat, StrictInt, StrictStr
+from pydantic import BaseModel, Field
 
+from taskorder.api import exchange
 from taskorder.api.application import Caller, Served, application
+from taskorder.api.shapes import NamedForm, Record, Saved, Values, check_names, described
 from taskorder.entry import Suggestion
-from taskorder.errors import InputError, NotFoundError
 from taskorder.forms import editions
 from taskorder.forms.code_list import Code
-from taskorder.forms.edits import id_of
-from taskorder.forms.form import Form, Kind, Need, Presence
-from taskorder.forms.records import Answer
+from taskorder.forms.form import Kind, Need, Presence
 from taskorder.workspace import forms, learning, models, people, records, saving
 
 
@@ -30,7 +26,7 @@ _REFUSALS = {
     401: "No valid token",
     403: "A role that is too low, or a foreign Host or Origin",
     404: "No such form",
-    409: "The Idempotency-Key was used for other values",
+    409: "The Idempotency-Key was used for other values, or the id belongs to another or a deleted record",
     411: "No Content-Length",
     413: "A body over 8 MB",
     422: "A malformed request, an unknown field, or an answer that the form does not take",
@@ -43,21 +39,6 @@ app = application(
     dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the OpenAPI document; access.py does the checking
     responses={status: {"model": Problem, "description": cause} for status, cause in _REFUSALS.items()},
 )
-
-Value = StrictStr | StrictInt | StrictFloat
-
-
-def _form(workspace: Served, form: str) -> forms.StoredForm:
-    return forms.named(workspace, form)
-
-
-NamedForm = Annotated[forms.StoredForm, Depends(_form)]
-
-
-class Values(BaseModel, extra="forbid", allow_inf_nan=False):
-    values: dict[str, Value | list[Value] | None] = Field(
-        description='By field name. [] is the answer "none", and null is a field that was skipped.'
-    )
 
 
 class Question(Values):
@@ -109,23 +90,6 @@ class FormDetails(FormName):
     fields: list[FieldDetails]
 
 
-class Saved(BaseModel):
-    id: int
-
-
-class Record(Saved):
-    version: int
-    author: str | None
-    saved_at: datetime
-    values: dict[str, str | list[str] | None]
-    labels: dict[str, list[str]] = Field(
-        {}, exclude_if=operator.not_, description="For each field with a code list, the labels of its values."
-    )
-    coded: list[str] = Field(
-        [], exclude_if=operator.not_, description="The fields that were filled in with no one looking, if any were."
-    )
-
-
 class RecordPage(BaseModel):
     records: list[Record]
     next: int | None = Field(description="Pass it as `after` for the next page. Null on the last.")
@@ -163,7 +127,7 @@ def describe_form(stored: NamedForm) -> FormDetails:
 @app.post("/forms/{form}/suggest")
 def suggest(workspace: Served, stored: NamedForm, question: Question) -> Suggested:
     """The next field and its suggestions. Until a form is trained, it suggests the values that were used most."""
-    _check_names(stored, [*question.values, *filter(None, [question.field])])
+    check_names(stored, [*question.values, *filter(None, [question.field])])
     if not models.opens(workspace, stored.row.model_id):
         learning.keep_up(workspace, stored.id)
     settings = stored.form.settings
@@ -188,7 +152,7 @@ def save_record(
     idempotency_key: Annotated[str | None, Header(min_length=1)] = None,
 ) -> Saved:
     """A repeat with the same Idempotency-Key saves nothing, and gets the first reply."""
-    _check_names(stored, sent.values)
+    check_names(stored, sent.values)
     record_id = saving.submit(workspace, stored.id, sent.values, caller.name, idempotency_key)
     learning.keep_up(workspace, stored.id)
     return Saved(id=record_id)
@@ -208,23 +172,7 @@ def list_records(
     selection = replace(records.SAVED_HERE if entered else records.EVERY, after_id=after)
     ids = records.ids(workspace, stored.id, selection, limit + 1, newest=False)
     page = records.with_ids(workspace, stored.id, ids[:limit])
-    return RecordPage(records=_described(page), next=ids[limit - 1] if len(ids) > limit else None)
-
-
-def _described(page: records.Page) -> list[Record]:
-    fields = page.records.form.fields
-    return [
-        Record(
-            id=row.id,
-            version=row.version,
-            author=row.author,
-            saved_at=row.saved_at,
-            values=values,
-            labels=_labels(page.records.form, values),
-            coded=[fields[field_id].name for field_id in row.coded],
-        )
-        for row, values in zip(page.rows, page.records.answers(), strict=True)
-    ]
+    return RecordPage(records=described(page), next=ids[limit - 1] if len(ids) > limit else None)
 
 
 def _code_details(code: Code) -> CodeDetails:
@@ -237,17 +185,4 @@ def _code_details(code: Code) -> CodeDetails:
     )
 
 
-def _labels(form: Form, values: Mapping[str, Answer]) -> dict[str, list[str]]:
-    return {
-        field.name: [field.label_of(id_of(field, value)) for value in answer]
-        for field in form.fields
-        if field.code_list and isinstance(answer := values[field.name], list)
-    }
-
-
-def _check_names(stored: forms.StoredForm, names: Iterable[str]) -> None:
-    """A 404 would say that the form is missing."""
-    try:
-        list(map(stored.form.field, names))
-    except NotFoundError as error:
-        raise InputError(str(error)) from error
+exchange.add_routes(app)

@@ -104,7 +104,7 @@ def _draft(workspace: Workspace, draft: Draft, scope: Scope) -> dict[str, Any]:
         "unsaved": bool(draft.changed or draft.coded),
         "record": row.record_id,
         "recordAuthor": draft.record and draft.record.author,
-        "obstacle": saving.deletion_notice(draft) or queue.loss_notice(workspace, draft),
+        "obstacle": saving.deletion_notice(draft) or queue.loss_notice(draft),
         "queued": row.queue_id is not None,
         "unaided": row.unaided,
     }

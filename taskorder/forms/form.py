@@ -258,6 +258,11 @@ class Form:
         return tuple(field for field in self.fields if field.date_format and self.is_known_at_start(field))
 
     @cached_property
+    def id_field(self) -> Field | None:
+        """The first field of the kind id. No two records share its answer, and imports update by it."""
+        return next((field for field in self.fields if field.kind is Kind.ID), None)
+
+    @cached_property
     def _by_name(self) -> dict[str, Field]:
         return {field.name: field for field in self.fields}
 

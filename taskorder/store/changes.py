@@ -45,3 +45,23 @@ def ids_since(
     added = query.where(~records.c.deleted, records.c.id > cursor.last_id).order_by(records.c.id.desc()).limit(most)
     changed = query.where(records.c.last_change > cursor.last_change)
     return sorted({*transaction.scalars(added), *transaction.scalars(changed)})[-most:]
+
+
+def page(transaction: Transaction, form_id: int, cursor: Cursor, most: int) -> tuple[list[int], Cursor, bool]:
+    """The ids of the next records that differ from the cursor's moment, the cursor after them, and if there are more.
+
+    Changes to the records that the cursor has passed come first. The others follow as they are now.
+    """
+    end = latest(transaction, form_id)
+    own = sa.select(records.c.id, records.c.last_change).where(records.c.form_id == form_id)
+    changed = own.where(records.c.last_change > cursor.last_change, records.c.id + 0 <= cursor.last_id)
+    rows = transaction.execute(changed.order_by(records.c.last_change).limit(most + 1)).all()
+    ids = [row.id for row in rows[:most]]
+    if len(rows) > most:
+        return ids, Cursor(cursor.last_id, rows[most - 1].last_change), True
+    room = most - len(ids)
+    added = own.where(records.c.id > cursor.last_id, *imports.published(transaction, form_id, records))
+    queries = (added.filter_by(deleted=each).order_by(records.c.id).limit(room + 1) for each in (False, True))
+    new_ids = sorted(record_id for query in queries for record_id in transaction.scalars(query))
+    last_id = max(new_ids[:room], default=cursor.last_id)
+    return ids + new_ids[:room], Cursor(last_id, end.last_change), len(new_ids) > room

@@ -11,8 +11,14 @@ import sqlalchemy as sa
 from taskorder.forms.code_list import NO_CODE_LIST
 from taskorder.forms.form import Field, Form
 from taskorder.runtime import plain
+from taskorder.store import keys
 from taskorder.store.database import Transaction
 from taskorder.store.schema import field_values, fields, forms, now, sources
+
+QUEUED = "queue:"
+"""Begins the digest of a file that went into the queue."""
+UNFINISHED = "unfinished:"
+"""Begins that of a file whose updates are still being applied, or were cut off. So it can be imported again."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,7 @@ class FormRow:
     proposed_order: list[int] | None
     model_id: int | None
     reading: dict[str, Any]
+    indexed: bool
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,21 @@ class Source:
     first_id: int | None = None
     """The file's records, or its rows in the queue, have the ids from this one to `last_id`."""
     last_id: int | None = None
+    token: str | None = None
+    changed: int = 0
+    """How many records that were there it updates."""
+
+    @property
+    def added_ids(self) -> range:
+        return range(self.first_id or 1, (self.last_id or 0) + 1)
+
+    @property
+    def is_queued(self) -> bool:
+        return self.digest.startswith(QUEUED)
+
+    @property
+    def is_finished(self) -> bool:
+        return not self.digest.startswith(UNFINISHED)
 
 
 _ROWS = sa.select(*(forms.c[name] for name in FormRow.__annotations__)).filter_by(hidden=False).order_by(forms.c.id)
@@ -51,6 +73,7 @@ def add_hidden(transaction: Transaction, form: Form, reading: dict[str, Any]) ->
     insert = forms.insert().values(name=name, hidden=True, revision=0, settings={}, reading=reading)
     form_id: int = transaction.execute(insert.returning(forms.c.id)).scalar_one()
     save(transaction, form_id, Form(name, ()), replace(form, name=name))
+    change(transaction, form_id, indexed=True)
     return form_id
 
 
@@ -75,6 +98,8 @@ def save(transaction: Transaction, form_id: int, old: Form, new: Form) -> None:
         name: part for name, part in plain.dump(replace(new, fields=())).items() if name not in ("name", "fields")
     }
     change(transaction, form_id, name=new.name, settings=settings, revision=forms.c.revision + 1)
+    if keys.grounds(new) != keys.grounds(old):
+        change(transaction, form_id, indexed=False)
 
 
 def change(transaction: Transaction, form_id: int, **columns: object) -> None:
@@ -92,8 +117,32 @@ def load(transaction: Transaction, form: FormRow) -> Form:
     return plain.load(Form, settings | {"name": form.name, "fields": loaded})
 
 
+def layout_of(transaction: Transaction, form_id: int) -> dict[str, Any] | None:
+    layout: dict[str, Any] | None = transaction.scalar(sa.select(forms.c.layout).filter_by(id=form_id))
+    return layout
+
+
+def keep_first_layout(transaction: Transaction, form_id: int, layout: dict[str, Any]) -> None:
+    transaction.execute(forms.update().filter_by(id=form_id).where(forms.c.layout.is_(None)).values(layout=layout))
+
+
 def add_source(transaction: Transaction, form_id: int, source: Source) -> None:
     transaction.execute(sources.insert(), asdict(source) | {"form_id": form_id})
+
+
+def change_source(transaction: Transaction, form_id: int, digest: str, /, **columns: object) -> bool:
+    """False if the import has been undone."""
+    return transaction.execute(sources.update().filter_by(form_id=form_id, digest=digest).values(columns)).rowcount > 0
+
+
+def remove_source(transaction: Transaction, form_id: int, digest: str) -> None:
+    transaction.execute(sources.delete().filter_by(form_id=form_id, digest=digest))
+
+
+def matched_spans(transaction: Transaction, form_id: int) -> dict[str, list[list[int]]]:
+    """By digest, the first and last ids of each run of records that were there before the file and are in it too."""
+    found = transaction.execute(sa.select(sources.c.digest, sources.c.matched).filter_by(form_id=form_id))
+    return {digest: matched or [] for digest, matched in found}
 
 
 def sources_of(transaction: Transaction, form_id: int) -> list[Source]:

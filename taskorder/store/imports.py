@@ -93,7 +93,7 @@ def forget(transaction: Transaction, reservation: Reservation) -> None:
     transaction.execute(imports.delete().filter_by(id=reservation.id))
 
 
-def take_spare_id(transaction: Transaction, form_id: int) -> int | None:
+def _take_spare_id(transaction: Transaction, form_id: int) -> int | None:
     """The id for a record that is saved now, if an import is under way. One that has none left is abandoned."""
     for row in transaction.execute(_OF_FORM, {"form_id": form_id, "queued": False}).all():
         if not row.abandoned and row.spare_id < row.first_id:
@@ -107,7 +107,7 @@ def take_spare_id(transaction: Transaction, form_id: int) -> int | None:
 def take_record_ids(transaction: Transaction, form_id: int, count: int) -> list[int]:
     """The ids for several records that are saved now."""
     ids: list[int] = []
-    while len(ids) < count and (spare_id := take_spare_id(transaction, form_id)):
+    while len(ids) < count and (spare_id := _take_spare_id(transaction, form_id)):
         ids.append(spare_id)
     if lacking := count - len(ids):
         first_id = _reserve_ids(transaction, records, lacking)

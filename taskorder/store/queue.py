@@ -1,14 +1,15 @@
 """Partly filled records that wait for a person."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Any
 
 import sqlalchemy as sa
 
-from taskorder.store import imports
+from taskorder.forms.form import Form
+from taskorder.store import imports, keys, searching
 from taskorder.store.database import Transaction
 from taskorder.store.drafts import Chosen
 from taskorder.store.schema import now, queue
@@ -19,6 +20,13 @@ class Standing(StrEnum):
     CLAIMED = "in work"
     PARKED = "parked"
     DONE = "done"
+    REMOVED = "removed"
+
+
+class Priority(IntEnum):
+    HIGH = 1
+    NORMAL = 2
+    LOW = 3
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,10 @@ class Item:
     coding_id: int | None
     record_id: int | None
     record_version: int | None
+    key: int | None
+    assignee: str | None
+    priority: int
+    removed: bool
 
     @property
     def settled(self) -> dict[int, Chosen]:
@@ -49,38 +61,113 @@ class Item:
 
     @property
     def unseen(self) -> dict[int, Chosen]:
-        """The coded answers that no one has reviewed."""
-        return {field_id: [*ids] for field_id, ids in self.coded.items() if field_id not in self.reviewed}
+        """The coded answers that no one has reviewed, or given since."""
+        passed_over = self.reviewed.keys() | self.settled.keys()
+        return {field_id: [*ids] for field_id, ids in self.coded.items() if field_id not in passed_over}
 
 
 _BY_FIELD = ("coded", "spot_checks", "reviewed")
 _OUTCOME = (*_BY_FIELD, "coding_id", "record_id", "record_version")
+_ITEMS = sa.select(*(queue.c[name] for name in Item.__annotations__))
+_IN_TURN = (queue.c.priority, queue.c.rank, queue.c.id)
 
 
-def imported_rows(reservation: imports.Reservation, rows: Iterable[Sequence[Chosen]]) -> Iterator[dict[str, Any]]:
+def imported_rows(
+    reservation: imports.Reservation, form: Form, rows: Iterable[Sequence[Chosen]]
+) -> Iterator[dict[str, Any]]:
     """An import's partly filled records as rows of the table."""
     for item_id, given in enumerate(rows, reservation.first_id):
-        yield {"id": item_id, "form_id": reservation.form_id, "given": given}
+        own = {"id": item_id, "form_id": reservation.form_id, "given": given}
+        yield own | found_by(reservation.form_id, form, given)
+
+
+def add(transaction: Transaction, form_id: int, form: Form, rows: Sequence[Sequence[Chosen]], priority: int) -> None:
+    shared = {"form_id": form_id, "priority": priority}
+    transaction.execute(queue.insert(), [shared | {"given": row} | found_by(form_id, form, row) for row in rows])
+
+
+def found_by(form_id: int, form: Form, given: Sequence[Chosen]) -> dict[str, object]:
+    """The columns that are derived from a queued record's cells."""
+    words = []
+    for field, chosen in zip(form.fields, given, strict=False):
+        parts = [chosen] if isinstance(chosen, str) else chosen or []
+        words += [field.values[each] if isinstance(each, int) else each for each in parts]
+    return {"key": keys.id_key(form_id, form, given), "search": searching.folded(" ".join(words))}
+
+
+def keys_among(transaction: Transaction, form_id: int, wanted: Collection[int]) -> set[int]:
+    """Those that the queue has, in any standing."""
+    query = sa.select(queue.c.key, queue.c.form_id).where(queue.c.key.in_(wanted))
+    rows = transaction.execute(query.where(*imports.published(transaction, form_id, queue)))
+    return {row.key for row in rows if row.form_id == form_id}
+
+
+def last_id(transaction: Transaction, form_id: int) -> int:
+    visible = imports.published(transaction, form_id, queue)
+    ends = (sa.select(sa.func.max(queue.c.id)).filter_by(form_id=form_id, done=each) for each in (False, True))
+    return max(transaction.scalar(end.where(*visible)) or 0 for end in ends)
 
 
 def get(transaction: Transaction, item_id: int) -> Item | None:
-    row = transaction.execute(sa.select(queue).filter_by(id=item_id)).first()
+    row = transaction.execute(_ITEMS.filter_by(id=item_id)).first()
     return _item(row) if row else None
 
 
-def oldest(transaction: Transaction, form_id: int, standing: Standing, most: int) -> list[Item]:
-    query = sa.select(queue).where(_among(transaction, form_id, standing)).order_by(queue.c.id).limit(most)
-    return [_item(row) for row in transaction.execute(query)]
+def listed(
+    transaction: Transaction, form_id: int, standing: Standing, most: int, words: str = "", offset: int = 0
+) -> list[Item]:
+    """In their turn."""
+    query = _ITEMS.where(_among(transaction, form_id, standing), *_having(transaction, words))
+    return list(map(_item, transaction.execute(query.order_by(*_IN_TURN).offset(offset).limit(most))))
+
+
+def next_for(transaction: Transaction, form_id: int, person: str | None) -> Item | None:
+    """A person's own records come before those that are nobody's."""
+    waiting = _ITEMS.where(_among(transaction, form_id, Standing.WAITING)).order_by(*_IN_TURN).limit(1)
+    for assignee in dict.fromkeys([person, None]):
+        if row := transaction.execute(waiting.filter_by(assignee=assignee)).first():
+            return _item(row)
+    return None
+
+
+def count_for(transaction: Transaction, form_id: int, person: str | None) -> int:
+    """How many wait that this person may take."""
+    may_take = queue.c.assignee.is_(None) | (queue.c.assignee == person)
+    waiting = _among(transaction, form_id, Standing.WAITING)
+    return transaction.scalar(sa.select(sa.func.count()).where(waiting, may_take)) or 0
+
+
+def change_all(
+    transaction: Transaction, form_id: int, standing: Standing, item_ids: Collection[int], **columns: object
+) -> int:
+    """Change those of the items that still have this standing. Gives how many that were."""
+    update = queue.update().where(queue.c.id.in_(item_ids), _among(transaction, form_id, standing))
+    return transaction.execute(update.values(columns)).rowcount
+
+
+def store_ranks(transaction: Transaction, ranks: Mapping[int, int]) -> None:
+    if ranks:
+        rows = [{"item_id": item_id, "rank": rank} for item_id, rank in ranks.items()]
+        transaction.execute(queue.update().where(queue.c.id == sa.bindparam("item_id")), rows)
+
+
+def ranked_ids(transaction: Transaction, form_id: int, most: int | None = None) -> list[int]:
+    query = sa.select(queue.c.id).filter_by(form_id=form_id, done=False).where(queue.c.rank != 0)
+    return list(transaction.scalars(query.limit(most)))
+
+
+def delete(transaction: Transaction, item_ids: Collection[int]) -> None:
+    transaction.execute(queue.delete().where(queue.c.id.in_(item_ids)))
 
 
 def with_ids(transaction: Transaction, item_ids: Collection[int]) -> dict[int, Item]:
-    return {row.id: _item(row) for row in transaction.execute(sa.select(queue).where(queue.c.id.in_(item_ids)))}
+    return {row.id: _item(row) for row in transaction.execute(_ITEMS.where(queue.c.id.in_(item_ids)))}
 
 
 def untouched_ids(transaction: Transaction, form_id: int) -> list[int]:
-    """Of the waiting records that nobody has ever claimed, oldest first."""
+    """Of the waiting records that nobody has ever claimed, in their turn."""
     query = sa.select(queue.c.id).where(_among(transaction, form_id, Standing.WAITING), queue.c.draft_id.is_(None))
-    return list(transaction.scalars(query.order_by(queue.c.id)))
+    return list(transaction.scalars(query.order_by(*_IN_TURN)))
 
 
 def ids_coded_in(transaction: Transaction, form_id: int, coding_id: int) -> list[int]:
@@ -103,8 +190,9 @@ def exists(transaction: Transaction, form_id: int) -> bool:
     return transaction.scalar(query.limit(1)) is not None
 
 
-def count(transaction: Transaction, form_id: int, standing: Standing) -> int:
-    return transaction.scalar(sa.select(sa.func.count()).where(_among(transaction, form_id, standing))) or 0
+def count(transaction: Transaction, form_id: int, standing: Standing, words: str = "") -> int:
+    among = _among(transaction, form_id, standing)
+    return transaction.scalar(sa.select(sa.func.count()).where(among, *_having(transaction, words))) or 0
 
 
 def change(transaction: Transaction, item_id: int, held_by: str | None, **columns: object) -> bool:
@@ -115,9 +203,10 @@ def change(transaction: Transaction, item_id: int, held_by: str | None, **column
 
 def _among(transaction: Transaction, form_id: int, standing: Standing) -> sa.ColumnElement[bool]:
     published = imports.published(transaction, form_id, queue)
-    among = sa.and_(queue.c.form_id == form_id, queue.c.done == (standing is Standing.DONE), *published)
-    if standing is Standing.DONE:
-        return among
+    is_over = standing in (Standing.DONE, Standing.REMOVED)
+    among = sa.and_(queue.c.form_id == form_id, queue.c.done == is_over, *published)
+    if is_over:
+        return among & (queue.c.removed == (standing is Standing.REMOVED))
     if standing is Standing.PARKED:
         return among & queue.c.note.is_not(None)
     is_free = queue.c.claimed_until.is_(None) | (queue.c.claimed_until < now())
@@ -129,3 +218,7 @@ def _item(row: sa.Row[Any]) -> Item:
     for name in _BY_FIELD:
         columns[name] = {int(field_id): each for field_id, each in (columns[name] or {}).items()}
     return Item(**columns)
+
+
+def _having(transaction: Transaction, words: str) -> list[sa.ColumnElement[bool]]:
+    return [searching.contains(transaction, queue.c.search, word) for word in searching.words_of(words)]

@@ -1,5 +1,6 @@
 """Records, and their earlier versions."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -10,13 +11,20 @@ import sqlalchemy as sa
 from taskorder.errors import NotFoundError
 from taskorder.forms.form import Form
 from taskorder.forms.records import Cell, Provenance
-from taskorder.store import imports
+from taskorder.store import imports, keys
 from taskorder.store.database import Transaction
 from taskorder.store.schema import drafts, earlier_versions, now, records, submissions
 from taskorder.store.searching import Indexer, Origin, Selection, condition
 
 _LARGEST_ID = 2**31 - 1
-_VERSIONED = ("version", "deleted", "author", "saved_at", "cells", "provenance")
+VERSIONED = ("version", "deleted", "author", "saved_at", "cells", "provenance", "made_by")
+
+# What made a version, unless that was a person or the first import of its record. A later import leaves its token.
+PUT = "put"
+SETTLED = "settled"
+"""A lead took the imported side of a clash."""
+UNDONE = "undone"
+UNDOING = "undoing"
 
 
 class CheckedStep(NamedTuple):
@@ -35,6 +43,8 @@ class Content(NamedTuple):
     cells: Sequence[Cell]
     provenance: Mapping[int, Provenance]
     deleted: bool = False
+    made_by: str | None = None
+    checks: Sequence[CheckedStep] = ()
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,7 @@ class RecordRow:
     cells: tuple[Cell, ...]
     provenance: dict[int, Provenance]
     """By field id, for the answers that were neither imported nor confirmed at their own step."""
+    made_by: str | None
     checks: list[CheckedStep]
 
     @property
@@ -70,69 +81,43 @@ def imported_rows(
     shared = {"form_id": reservation.form_id, "saved_at": now(), "author": author}
     indexer = Indexer(form)
     for record_id, (origin, cells) in enumerate(rows, reservation.first_id):
-        yield shared | {"id": record_id, "origin": origin, "cells": cells, "search": indexer.search(cells)}
-
-
-def add_entered(
-    transaction: Transaction,
-    form_id: int,
-    form: Form,
-    cells: Sequence[Cell],
-    author: str | None,
-    provenance: Mapping[int, Provenance] | None = None,
-    checks: Sequence[CheckedStep] = (),
-) -> int:
-    row = _columns(Indexer(form), Content(cells, provenance or {}))
-    row |= {"form_id": form_id, "origin": Origin.ENTERED, "author": author, "checks": checks or None}
-    if spare_id := imports.take_spare_id(transaction, form_id):
-        row["id"] = spare_id
-    return int(transaction.execute(records.insert().returning(records.c.id), row).scalar_one())
+        found_by = {"search": indexer.search(cells), "key": keys.key_of(reservation.form_id, form, cells)}
+        yield shared | found_by | {"id": record_id, "origin": origin, "cells": cells}
 
 
 def add_all(
     transaction: Transaction, form_id: int, form: Form, contents: Sequence[Content], author: str | None
 ) -> list[int]:
-    """Save several new records, and give their ids."""
+    """Save new records, and give their ids."""
     ids = imports.take_record_ids(transaction, form_id, len(contents))
-    indexer = Indexer(form)
-    rows = []
-    for record_id, content in zip(ids, contents, strict=True):
-        origin = Origin.CODED if _coded(content.provenance) else Origin.ENTERED
-        own = {"id": record_id, "form_id": form_id, "origin": origin, "author": author}
-        rows.append(_columns(indexer, content) | own)
+    rows = [
+        columns | {"id": record_id, "form_id": form_id, "origin": _origin_of(content), "author": author}
+        for record_id, content, columns in zip(ids, contents, _columns(form_id, form, contents), strict=True)
+    ]
     if rows:
-        transaction.execute(records.insert(), rows)
+        checks = (content.checks or None for content in contents)
+        transaction.execute(records.insert(), [row | {"checks": own} for row, own in zip(rows, checks, strict=True)])
     return ids
 
 
-def revise(
-    transaction: Transaction,
-    form: Form,
-    old: RecordRow,
-    cells: Sequence[Cell],
-    deleted: bool,
-    author: str | None,
-    provenance: Mapping[int, Provenance] | None = None,
-) -> None:
-    """Store the next version of a record, and keep the old one. Its provenance stays unless another is given."""
-    content = Content(cells, old.provenance if provenance is None else provenance, deleted)
-    revise_all(transaction, form, [(old, content)], author)
-
-
 def revise_all(
-    transaction: Transaction, form: Form, revisions: Sequence[tuple[RecordRow, Content]], author: str | None
+    transaction: Transaction,
+    form_id: int,
+    form: Form,
+    revisions: Sequence[tuple[RecordRow, Content]],
+    author: str | None,
 ) -> None:
+    """Store the next version of each record, and keep the old one."""
     if not revisions:
         return
-    earlier = [{"record_id": old.id} | {name: getattr(old, name) for name in _VERSIONED} for old, _ in revisions]
+    earlier = [{"record_id": old.id} | {name: getattr(old, name) for name in VERSIONED} for old, _ in revisions]
     transaction.execute(earlier_versions.insert(), earlier)
-    indexer = Indexer(form)
     rows = []
-    for old, content in revisions:
-        is_seen_now = old.origin is Origin.CODED and not _coded(content.provenance)
+    for (old, new), columns in zip(revisions, _columns(form_id, form, [new for _, new in revisions]), strict=True):
+        is_seen_now = old.origin is Origin.CODED and not _coded(new.provenance)
         origin = Origin.ENTERED if is_seen_now else old.origin
         own = {"record_id": old.id, "origin": origin, "version": old.version + 1, "author": author, "saved_at": now()}
-        rows.append(_columns(indexer, content) | own)
+        rows.append(columns | own | {"checks": [*old.checks, *new.checks] or None})
     transaction.execute(records.update().where(records.c.id == sa.bindparam("record_id")), rows)
 
 
@@ -146,15 +131,22 @@ def with_ids(transaction: Transaction, form_id: int, ids: Collection[int]) -> li
     """In the order of `ids`."""
     query = _ROWS.add_columns(records.c.form_id).where(records.c.id.in_(ids))
     query = query.where(*imports.published(transaction, form_id, records))
-    found = {row.id: _row(row) for row in transaction.execute(query) if row.form_id == form_id}
+    found = {row.id: as_row(row) for row in transaction.execute(query) if row.form_id == form_id}
     return [found[record_id] for record_id in ids if record_id in found]
 
 
-def versions(transaction: Transaction, record: RecordRow) -> list[RecordRow]:
-    """Oldest first."""
-    query = sa.select(*(earlier_versions.c[name] for name in _VERSIONED)).filter_by(record_id=record.id)
-    earlier = transaction.execute(query.order_by(earlier_versions.c.version))
-    return [*(_row((record.id, record.origin, *row, None)) for row in earlier), record]
+def with_keys(transaction: Transaction, form_id: int, wanted: Collection[int]) -> dict[int, list[RecordRow]]:
+    """By key, newest first and deleted ones last. A record that went with an undoing has given up its key."""
+    query = _ROWS.add_columns(records.c.form_id, records.c.key).where(records.c.key.in_(wanted))
+    found = defaultdict(list)
+    for row in transaction.execute(query.where(*imports.published(transaction, form_id, records))):
+        if row.form_id == form_id and not (row.deleted and row.made_by == UNDOING):
+            found[row.key].append(as_row(row))
+    return {key: sorted(rows, key=lambda row: (row.deleted, -row.id)) for key, rows in found.items()}
+
+
+def keys_of(transaction: Transaction, ids: Collection[int]) -> set[int]:
+    return set(transaction.scalars(sa.select(records.c.key).where(records.c.id.in_(ids))))
 
 
 def count(transaction: Transaction, form_id: int, form: Form, selection: Selection) -> int:
@@ -194,6 +186,19 @@ def all_cells(
     return found, rows
 
 
+def ids_by_cell(
+    transaction: Transaction, form_id: int, form: Form, selection: Selection, field_id: int
+) -> dict[Cell, list[int]]:
+    """For each of a field's cells, the records that have it, newest first."""
+    query = sa.select(records.c.id, records.c.cells).where(condition(transaction, form_id, form, selection))
+    found = defaultdict(list)
+    newest_first = query.order_by(records.c.id.desc())
+    for record_id, cells in transaction.execute(newest_first, execution_options={"yield_per": 5_000}):
+        cell = cells[field_id] if field_id < len(cells) else None
+        found[tuple(cell) if isinstance(cell, list) else cell].append(record_id)
+    return found
+
+
 def coded_fields(transaction: Transaction, form_id: int, form: Form, selection: Selection) -> dict[int, list[int]]:
     """By record id, the fields whose answers no one has looked at."""
     among = condition(transaction, form_id, form, replace(selection, only_coded=True))
@@ -206,7 +211,7 @@ def next_example(transaction: Transaction, form_id: int) -> RecordRow | None:
     used = sa.select(drafts.c.example_id).where(drafts.c.form_id == form_id, drafts.c.example_id.is_not(None))
     query = _ROWS.filter_by(form_id=form_id, deleted=False, origin=Origin.EXAMPLE).where(records.c.id.not_in(used))
     row = transaction.execute(query.order_by(sa.func.random()).limit(1)).first()
-    return _row(row) if row else None
+    return as_row(row) if row else None
 
 
 def submitted(transaction: Transaction, form_id: int, key: str) -> tuple[str, int] | None:
@@ -219,21 +224,31 @@ def note_submission(transaction: Transaction, form_id: int, key: str, digest: st
     transaction.execute(submissions.insert().values(form_id=form_id, key=key, digest=digest, record_id=record_id))
 
 
-def _columns(indexer: Indexer, content: Content) -> dict[str, object]:
-    return {
-        "cells": content.cells,
-        "provenance": content.provenance or None,
-        "deleted": content.deleted,
-        "search": indexer.search(content.cells),
-    }
+def _columns(form_id: int, form: Form, contents: Sequence[Content]) -> Iterator[dict[str, object]]:
+    indexer = Indexer(form)
+    for content in contents:
+        yield {
+            "cells": content.cells,
+            "provenance": content.provenance or None,
+            "deleted": content.deleted,
+            "made_by": content.made_by,
+            "search": indexer.search(content.cells),
+            "key": keys.key_of(form_id, form, content.cells),
+        }
 
 
-def _row(row: Any) -> RecordRow:
-    record_id, origin, version, deleted, author, saved_at, cells, provenance, checks = row[:9]
+def _origin_of(content: Content) -> Origin:
+    if content.made_by is not None:
+        return Origin.IMPORTED
+    return Origin.CODED if _coded(content.provenance) else Origin.ENTERED
+
+
+def as_row(row: Any) -> RecordRow:
+    record_id, origin, version, deleted, author, saved_at, cells, provenance, made_by, checks = row[:10]
     as_tuples = tuple(tuple(cell) if isinstance(cell, list) else cell for cell in cells)
     sources = _provenance(provenance)
     steps = [CheckedStep(*each) for each in checks or ()]
-    return RecordRow(record_id, Origin(origin), version, deleted, author, saved_at, as_tuples, sources, steps)
+    return RecordRow(record_id, Origin(origin), version, deleted, author, saved_at, as_tuples, sources, made_by, steps)
 
 
 def _provenance(stored: Mapping[str, str] | None) -> dict[int, Provenance]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0007"
+REVISION = "0008"
 
 
 class Moment(sa.TypeDecorator[datetime]):
@@ -55,6 +55,8 @@ forms = sa.Table(
     sa.Column("model_id", sa.Integer),
     sa.Column("created_at", Moment, nullable=False, default=now),
     sa.Column("hidden", sa.Boolean, nullable=False, server_default=sa.false()),  # while it is imported or deleted
+    sa.Column("indexed", sa.Boolean, nullable=False, server_default=sa.false()),  # its rows' keys are up to date
+    sa.Column("layout", sa.JSON(none_as_null=True)),  # how its first file spread the fields over columns
     sqlite_autoincrement=True,
 )
 
@@ -88,6 +90,9 @@ sources = sa.Table(
     sa.Column("imported_at", Moment, nullable=False, default=now),
     sa.Column("first_id", sa.Integer),  # its records, or its rows in the queue, have the ids from this to the next
     sa.Column("last_id", sa.Integer),
+    sa.Column("token", sa.Text),  # the made_by of the versions that it made of other records
+    sa.Column("changed", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("matched", sa.JSON(none_as_null=True)),  # [first, last] ids of the records that it found there
 )
 
 imports = sa.Table(
@@ -125,6 +130,8 @@ records = sa.Table(
     sa.Column("provenance", sa.JSON(none_as_null=True)),  # by field id, where no person confirmed the answer
     sa.Column("checks", sa.JSON(none_as_null=True)),
     sa.Column("last_change", sa.Integer, onupdate=_NEXT_CHANGE),  # null until it is first changed: see changes.py
+    sa.Column("made_by", sa.Text),  # null for a person: see records.py
+    sa.Column("key", sa.BigInteger, index=True),  # see keys.py
     sa.Index(None, "form_id", "deleted", "id", "origin"),
     sa.Index("ix_records_changed", "form_id", "last_change", sqlite_where=_CHANGED, postgresql_where=_CHANGED),
     sqlite_autoincrement=True,
@@ -140,6 +147,18 @@ earlier_versions = sa.Table(
     sa.Column("saved_at", Moment, nullable=False),
     sa.Column("cells", sa.JSON, nullable=False),
     sa.Column("provenance", sa.JSON(none_as_null=True)),
+    sa.Column("made_by", sa.Text),
+)
+
+clashes = sa.Table(
+    "clashes",
+    metadata,
+    _owner("form_id", "forms.id", primary_key=True),
+    sa.Column("record_id", sa.Integer, primary_key=True),
+    sa.Column("field_id", sa.Integer, primary_key=True),
+    sa.Column("theirs", sa.JSON, nullable=False),  # a cell
+    sa.Column("made_by", sa.Text, nullable=False),
+    sa.Column("settled", sa.Boolean, nullable=False),
 )
 
 models = sa.Table(
@@ -235,7 +254,14 @@ queue = sa.Table(
     sa.Column("coding_id", sa.Integer),
     sa.Column("record_id", sa.Integer),  # this and the next are what was saved without a draft, for undoing that
     sa.Column("record_version", sa.Integer),
+    sa.Column("key", sa.BigInteger, index=True),  # null for a row without an id
+    sa.Column("search", sa.Text, nullable=False, server_default=""),
+    sa.Column("assignee", sa.Text),
+    sa.Column("priority", sa.Integer, nullable=False, server_default="2"),  # this and the next: the lowest goes first
+    sa.Column("rank", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("removed", sa.Boolean, nullable=False, server_default=sa.false()),  # such a row is done too
     sa.Index(None, "form_id", "done", "id"),
+    sa.Index("ix_queue_turn", "form_id", "done", "assignee", "priority", "rank", "id"),
     sqlite_autoincrement=True,
 )
 

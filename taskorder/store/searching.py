@@ -1,7 +1,7 @@
 """What a record is found by.
 
-Its `search` column has its text and its values' names in lower case, and each value's id in capitals. So one
-substring test finds a word or a value, in the same way on every database, and no word can match an id.
+Its `search` column has its text and its values' names in lower case and without accents, and each value's id in
+capitals. So one substring test finds a word or a value, in the same way on every database, and no word can match an id.
 """
 
 import re
@@ -9,17 +9,20 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from functools import partial
 
 import sqlalchemy as sa
 
-from taskorder.forms.form import Form, value_key
+from taskorder.forms.form import Form
 from taskorder.forms.records import Cell, Provenance
+from taskorder.forms.value_search import search_key
 from taskorder.store import imports
 from taskorder.store.database import Transaction
 from taskorder.store.schema import records
 
 _DIGITS_AS_CAPITALS = str.maketrans("0123456789", "ABCDEFGHIJ")
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201a\u02bc\u201c\u201d\u201e", "''''" + '"""')
 _MOST_WORDS = 20
 _LONGEST_WORD = 1000
 
@@ -56,7 +59,7 @@ class Indexer:
 
     def search(self, cells: Sequence[Cell]) -> str:
         parts = (
-            _folded(cell) if isinstance(cell, str) else self._of_values(at, cell)
+            folded(cell) if isinstance(cell, str) else self._of_values(at, cell)
             for at, cell in enumerate(cells)
             if cell
         )
@@ -65,23 +68,30 @@ class Indexer:
     def _of_values(self, field_id: int, cell: tuple[int, ...]) -> str:
         if (field_id, cell) not in self._terms:
             labels = self._form.fields[field_id].values
-            self._terms[field_id, cell] = " ".join(_folded(labels[each]) + _mark(field_id, each) for each in cell)
+            self._terms[field_id, cell] = " ".join(folded(labels[each]) + _mark(field_id, each) for each in cell)
         return self._terms[field_id, cell]
 
 
+def words_of(query: str) -> list[str]:
+    return folded(query).split()[:_MOST_WORDS]
+
+
+def contains(transaction: Transaction, search: sa.Column[str], part: str) -> sa.ColumnElement[bool]:
+    if transaction.dialect.name != "sqlite":
+        return sa.func.strpos(search, part) > 0
+    literal = re.sub(r"[*?[]", r"[\g<0>]", part[:_LONGEST_WORD])
+    return search.bool_op("GLOB")(f"*{literal}*")  # a third quicker than instr
+
+
 def condition(transaction: Transaction, form_id: int, form: Form, selection: Selection) -> sa.ColumnElement[bool]:
-    def has(part: str) -> sa.ColumnElement[bool]:
-        if transaction.dialect.name != "sqlite":
-            return sa.func.strpos(records.c.search, part) > 0
-        literal = re.sub(r"[*?[]", r"[\g<0>]", part[:_LONGEST_WORD])
-        return records.c.search.bool_op("GLOB")(f"*{literal}*")  # a third quicker than instr
+    has = partial(contains, transaction, records.c.search)
 
     def has_value(field_id: int, value_id: int) -> sa.ColumnElement[bool]:
         merged = [old for old, new in form.fields[field_id].merged.items() if new == value_id]
         return sa.or_(*(has(_mark(field_id, each)) for each in (value_id, *merged)))
 
     tests = [has_value(*pair) for pair in selection.values]
-    if words := _folded(selection.words).split()[:_MOST_WORDS]:
+    if words := words_of(selection.words):
         named = ((field.id, field.value_id(selection.words)) for field in form.choice_fields)  # it may be a new name
         others = [has_value(field_id, value_id) for field_id, value_id in named if value_id is not None]
         if number := re.fullmatch(r"#?([0-9]{1,9})", selection.words.strip()):
@@ -108,8 +118,9 @@ def _within_span_of(test: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
     return records.c.id.between(first.scalar_subquery(), last.scalar_subquery())
 
 
-def _folded(text: str) -> str:
-    return _UNSTORABLE.sub("", value_key(text))
+def folded(text: str) -> str:
+    key = search_key(text)
+    return _UNSTORABLE.sub("", key if key.isascii() else key.translate(_PLAIN_QUOTES))
 
 
 def _mark(field_id: int, value_id: int) -> str:

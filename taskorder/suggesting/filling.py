@@ -18,12 +18,11 @@ from taskorder.runtime.progress import Progress, silent
 from taskorder.suggesting import coding
 from taskorder.suggesting.suggester import Situation, Suggester
 from taskorder.tables import matching
-from taskorder.tables.cells import list_text
 from taskorder.tables.columns import lists
 from taskorder.tables.options import ReadOptions
+from taskorder.tables.source_layout import joined, separator_of
 
 _AT_ONCE = 512
-_SEPARATORS = (lists.SEPARATOR, "; ", ";", ", ", ",", ";#", " ")
 
 
 class FilledCell(NamedTuple):
@@ -62,7 +61,7 @@ def fill_table(
     for field in records.form.choice_fields:
         cells = columns.setdefault(titles[field.id], [""] * len(records))
         answers = [as_answer(field, cell) for cell in records.columns[field.id]]
-        separators[field.id] = options.separator or _separator(cells, answers)
+        separators[field.id] = options.separator or separator_of(cells, answers)
         if as_lists:
             cells[:] = map(_as_json, cells, answers)
 
@@ -71,7 +70,7 @@ def fill_table(
     for row, field, values, confidence in guess(with_new_values, records):
         cells = columns[titles[field.id]]
         if not (cells[row] or "").strip():  # a "?" that someone wrote stays
-            cells[row] = values if as_lists else _joined(separators[field.id], values)
+            cells[row] = values if as_lists else joined(separators[field.id], values)
             filled[row][titles[field.id]] = round(confidence, 3)
     columns[_free("filled", columns)] = [lists.SEPARATOR.join(confidences) for confidences in filled]
     columns[_free("confidence", columns)] = [min(confidences.values(), default=None) for confidences in filled]
@@ -140,26 +139,11 @@ def _guesses_in(suggester: Suggester, situation: Situation, first_row: int, thre
             yield FilledCell(first_row + row, field, [field.values[pick[2]] for pick in own], -own[-1][1])
 
 
-def _separator(cells: Sequence[str], answers: Sequence[Answer]) -> str | None:
-    """None where the column holds list literals."""
-    for cell, answer in zip(cells, answers, strict=True):
-        if isinstance(answer, list) and answer and cell.startswith("[") and not answer[0].startswith("["):
-            return None
-        if isinstance(answer, list) and len(answer) > 1:
-            fitting = (each for each in _SEPARATORS if value_key(each.join(answer)) == value_key(cell))
-            return next(fitting, lists.SEPARATOR)
-    return lists.SEPARATOR
-
-
 def _as_json(cell: str, answer: Answer) -> Answer:
     """A list, in the cell's own spelling where it holds just one value."""
     if answer is None:
         return cell or None
     return [cell] if answer and value_key(cell) == value_key(answer[0]) else answer
-
-
-def _joined(separator: str | None, values: list[str]) -> str:
-    return list_text(values) if separator is None else separator.join(values)
 
 
 def _free(name: str, taken: dict[str, Any]) -> str:

@@ -30,6 +30,7 @@ class Grid:
     widths: list[int] = field(default_factory=list)
     """How many cells each row had. The columns hold blanks for the rest."""
     mark: Mark = Mark.NONE
+    delimiter: str = ","
     notes: list[str] = field(default_factory=list)
     uncalculated: dict[int, set[int]] = field(default_factory=dict)
     """For a column, the rows that have a formula with no stored result."""
@@ -91,13 +92,17 @@ class RawColumn:
     """What the file itself says stands between values."""
     options: tuple[str, ...] = ()
     """The values that the file's header names, whether or not any record has them."""
+    parts: tuple["RawColumn", ...] = field(default=(), compare=False)
+    """The file's own columns, if this one was gathered from several."""
+    option: str = ""
+    """For such a part, the value that it ticks."""
     rows: Sequence[int] = field(default=(), compare=False)
     """Each cell's row in the file, from 0, where the file has rows."""
     counts_from_1904: bool = False
 
-    def holding_lists(self, cells: list[str]) -> "RawColumn":
-        """Return the column with the lists that were gathered from it and its neighbours."""
-        return replace(self, cells=cells, listed=True, unanswered=())
+    def holding_lists(self, cells: list[str], parts: Iterable["RawColumn"]) -> "RawColumn":
+        """Return the column with the lists that were gathered from these parts."""
+        return replace(self, cells=cells, listed=True, unanswered=(), parts=tuple(parts))
 
 
 def as_lists(columns: Sequence[RawColumn], values: Callable[[tuple[str, ...]], Iterable[str]]) -> list[str]:

@@ -2,22 +2,28 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from taskorder.errors import InputError, quoted
 from taskorder.forms import dates, edits, limits
 from taskorder.forms.form import Field, Form, Kind, value_key
 from taskorder.forms.records import Column, Records, as_column
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.reading import interpret
+from taskorder.tables.source_layout import SourceLayout, layout_of
 from taskorder.tables.table import Table, read_table
 from taskorder.tables.xlsform import answers
 
 
 def read_for(form: Form, content: bytes, file_name: str, options: ReadOptions, blanks_are_open: bool) -> Records:
     """Each column with the name and kind of its field. Those that the form lacks are read as ignored."""
+    return read_with_layout(form, content, file_name, options, blanks_are_open)[0]
+
+
+def read_with_layout(
+    form: Form, content: bytes, file_name: str, options: ReadOptions, blanks_are_open: bool
+) -> tuple[Records, SourceLayout]:
     options = replace(options, missing=(*options.missing, "")) if blanks_are_open else options
-    return read_with_table(form, content, file_name, options)[0]
+    records, table = read_with_table(form, content, file_name, options)
+    return records, layout_of(table, records)
 
 
 def read_with_table(form: Form, content: bytes, file_name: str, options: ReadOptions) -> tuple[Records, Table]:
@@ -79,19 +85,6 @@ def _note_on_new_values(field: Field, added: tuple[str, ...]) -> str:
         f'"{field.name}" is a closed list, and lacks {quoted(added)}. The records keep them, but they are not offered. '
         'To offer one, use "Bring back" under Values on the Forms page.'
     )
-
-
-def without_repeats(records: Records, known: Records) -> Records:
-    """Two records can be alike by chance, so only a form with an id field can tell that one is a repeat."""
-    seen, ids = set(known.rows()), [field.id for field in records.form.fields if field.kind is Kind.ID]
-    alike = np.array([row in seen for row in records.rows()], bool)
-    repeats = alike & np.array([any(row[at] for at in ids) for row in records.rows()], bool)
-    notes = list(records.notes)
-    if repeats.any():
-        notes.append(f"Left out, as the form has them with the same id and answers: {repeats.sum():,} of the records.")
-    if doubtful := int((alike & ~repeats).sum()):
-        notes.append(f"Added, though the form has records just like them: {doubtful:,} of the records.")
-    return replace(records.take(np.flatnonzero(~repeats)), notes=tuple(notes))
 
 
 def _dated(source: Field, target: Field, column: Column, notes: list[str]) -> Column:

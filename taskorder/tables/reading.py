@@ -20,6 +20,7 @@ from taskorder.tables.columns.doubts import doubts_about
 from taskorder.tables.columns.kinds import KindGuess, Profile, guess_kind
 from taskorder.tables.grid import RawColumn
 from taskorder.tables.options import DATE_ORDERS, ReadOptions
+from taskorder.tables.source_layout import SourceLayout, layout_of
 from taskorder.tables.table import Table, read_table
 
 _DATE_TITLE = re.compile(  # Due date and StartDate, but not Updates or Cost to date
@@ -38,6 +39,7 @@ class Reading:
     """Every sheet of a workbook, read or not."""
     ambiguous_dates: tuple[str, ...] = ()
     """The fields whose cells leave open what comes first, even if `date_order` decided it."""
+    layout: SourceLayout | None = None
     languages: tuple[str, ...] = ()
     """Those that an XLSForm has labels in."""
 
@@ -145,7 +147,7 @@ def interpret(table: Table, file_name: str, options: ReadOptions) -> Reading:
         if field.kind is Kind.DATE and profile.dates and profile.dates.ambiguous:
             ambiguous.append(name)
     records = Records(Form(form_name(file_name), tuple(fields)), tuple(columns), tuple(notes))
-    return Reading(_dated(records, options), reasons, table.sheets, tuple(ambiguous))
+    return Reading(_dated(records, options), reasons, table.sheets, tuple(ambiguous), layout_of(table, records))
 
 
 def _dated(records: Records, options: ReadOptions) -> Records:

@@ -38,6 +38,7 @@ class Table:
     sheets: tuple[str, ...]
     xlsform: dict[str, Rows] | None = None
     """The sheets of a file that is an XLSForm. It then has no columns."""
+    delimiter: str = ","
 
 
 def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
@@ -47,6 +48,7 @@ def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
     is_text = not content.startswith(WORKBOOK_STARTS) and not _PARQUET.match(content)
     text = decode(content, name, options.encoding, notes) if is_text else ""
     sheets: tuple[str, ...] = ()
+    delimiter = ","
     if book := _open_book(content, text, name, options.sheet):
         if options.sheet is None and is_xlsform(book):
             return Table({}, (), (), cells_of(book, content, name))
@@ -62,13 +64,13 @@ def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
         _note_unused_header(options, notes)
         columns = _gathered(read_parquet(content, name), options, notes)
     else:
-        columns = _read_text(text, content.startswith(codecs.BOM_UTF8), name, options, notes)
+        columns, delimiter = _read_text(text, content.startswith(codecs.BOM_UTF8), name, options, notes)
     if not columns:
         raise InputError(f"{name} is empty. It needs a row of column names, then one row for each record.")
     named = _named(columns, notes)
     for title, column in named.items():
         limits.check_cell_length(max(map(len, column.cells), default=0), title)
-    return Table(named, tuple(notes), sheets)
+    return Table(named, tuple(notes), sheets, delimiter=delimiter)
 
 
 def _open_book(content: bytes, text: str, name: str, sheet: str | None) -> Workbook | None:
@@ -92,22 +94,26 @@ def _note_unused_header(options: ReadOptions, notes: list[str]) -> None:
         notes.append("The option header was not used: this file names its columns itself.")
 
 
-def _read_text(text: str, has_bom: bool, name: str, options: ReadOptions, notes: list[str]) -> list[RawColumn]:
+def _read_text(
+    text: str, has_bom: bool, name: str, options: ReadOptions, notes: list[str]
+) -> tuple[list[RawColumn], str]:
+    """Return the columns, and what stood between them."""
     ending = Path(name.lower().removesuffix(".gz")).suffix
     # Where the name agrees, a slight likeness will do, so that broken JSON is refused and not read as CSV.
     if _JSON.match(text) or (ending in (".json", *_JSON_LINES) and _LINE_OF_JSON.search(text[:1000])):
         _note_unused_header(options, notes)
         columns = read_json(text, name, ending in _JSON_LINES, notes)
         # With no records, JSON has nowhere to name its columns.
-        return columns or [RawColumn(number, title, []) for number, (title, _) in enumerate(options.kinds, 1)]
+        return columns or [RawColumn(number, title, []) for number, (title, _) in enumerate(options.kinds, 1)], ","
     grid = delimited.parse(text, name, has_bom)
     columns = find_columns(grid, name, options, notes)
+    delimiter = grid.delimiter
     if grid.mark:
-        return columns
+        return columns, delimiter
     del grid  # the columns hold the same cells
     if len(columns) == 1 and len(_UNCUT.findall(columns[0].title)) > 1:
         notes.append("Only one column was found. If there are more, separate them with commas, semicolons or tabs.")
-    return _gathered(columns, options, notes)
+    return _gathered(columns, options, notes), delimiter
 
 
 def _gathered(columns: list[RawColumn], options: ReadOptions, notes: list[str]) -> list[RawColumn]:

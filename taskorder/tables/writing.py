@@ -23,6 +23,7 @@ from taskorder.tables.columns.lists import SEPARATOR
 from taskorder.tables.formats import delimited
 from taskorder.tables.formats.formulas import guard
 from taskorder.tables.grid import Mark
+from taskorder.tables.source_layout import SourceLayout, laid_out
 
 PlainCell: TypeAlias = str | int | float | bool | None
 
@@ -30,14 +31,24 @@ _SHORT_NUMBER = re.compile(r"-?[0-9.]{1,15}")
 _ISO_DAY = re.compile(r"(19[1-9]|[2-9]\d\d)\d-\d\d-\d\d")  # spreadsheets miscount the days before March 1900
 
 
-def to_csv(records: Records) -> bytes:
+def to_csv(records: Records, guarded: bool = True) -> bytes:
     """The answer "none" and a field that was not answered are both blank."""
-    columns = []
-    for field, column in zip(records.form.fields, records.columns, strict=True):
-        cells = _as_text(field, column)
-        guarded = {cell: guard(cell, number=field.kind is Kind.NUMBER) for cell in set(cells)}
-        columns.append(map(guarded.__getitem__, cells))
-    return _csv([field.name for field in records.form.fields], zip(*columns, strict=True), Mark.EXPORT)
+    fields = records.form.fields
+    columns = [_as_text(field, records.columns[field.id]) for field in fields]
+    names = [field.name for field in fields]
+    with _whole_characters():
+        rows = chain([map(guard, names) if guarded else names], _rows(fields, columns, guarded))
+        return delimited.write(rows, Mark.EXPORT)
+
+
+def to_source_layout(records: Records, layout: SourceLayout, guarded: bool = True) -> bytes:
+    """A CSV file with the source's own columns and separators."""
+    header, laid = laid_out(records, layout)
+    rows = _rows([field for field, _ in laid], [cells for _, cells in laid], guarded)
+    with _whole_characters():
+        return delimited.write_plainly(
+            chain([map(guard, row) if guarded else row for row in header], rows), layout.delimiter
+        )
 
 
 def to_xlsx(records: Records) -> bytes:
@@ -56,12 +67,12 @@ WRITERS: dict[str, Callable[[Records], bytes]] = {".csv": to_csv, ".xlsx": to_xl
 
 
 def writer_for(path: Path) -> Callable[[Records], bytes]:
-    return WRITERS[_ending(path)]
+    return WRITERS[ending_of(path)]
 
 
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[PlainCell]]) -> bytes:
     """Any table, as the content of a file with this path's ending. None and NaN are blank, or `null`."""
-    ending = _ending(path)
+    ending = ending_of(path)
     cells = ([None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row] for row in rows)
     if repeated := [name for name, count in Counter(header).items() if count > 1]:
         raise InputError(f'Two columns would be called "{repeated[0]}". Rename one.')
@@ -78,6 +89,14 @@ def rows_to_csv(rows: Iterable[Iterable[object]]) -> bytes:
         return delimited.write([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
 
 
+def _rows(fields: Sequence[Field], columns: Sequence[list[str]], guarded: bool) -> Iterator[tuple[str, ...]]:
+    def safe(field: Field, cells: list[str]) -> Iterator[str]:
+        spelled = {cell: guard(cell, number=field.kind is Kind.NUMBER) for cell in set(cells)}
+        return map(spelled.__getitem__, cells)
+
+    return zip(*(map(safe, fields, columns) if guarded else columns), strict=True)
+
+
 def _as_text(field: Field, column: Column) -> list[str]:
     """Values are joined by `|`, or written as JSON lists if one of them has a `|` or looks like such a list."""
     if not field.is_choice:
@@ -90,7 +109,7 @@ def _as_text(field: Field, column: Column) -> list[str]:
     return [texts[cell] for cell in column]
 
 
-def _ending(path: Path) -> str:
+def ending_of(path: Path) -> str:
     if (ending := path.suffix.lower() or ".csv") not in WRITERS:
         raise InputError(f"Cannot export to a {ending} file. End the name with {' or '.join(WRITERS)}.")
     return ending

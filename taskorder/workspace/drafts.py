@@ -22,7 +22,7 @@ from taskorder.store.drafts import AnswerRow, DraftRow
 from taskorder.store.queue import Item
 from taskorder.store.records import RecordRow
 from taskorder.store.schema import now
-from taskorder.workspace import Workspace, answers, changes, forms
+from taskorder.workspace import Workspace, answers, changes, forms, identity
 from taskorder.workspace.forms import StoredForm
 
 CLAIM_LASTS = timedelta(minutes=30)
@@ -183,7 +183,13 @@ def assemble(transaction: Transaction, row: DraftRow, form: StoredForm) -> Draft
         record = stored_records.get(transaction, form.id, row.record_id)
         return _merged(row, form, record, answers.from_cells(form.form, record.cells), log)
     base = {each.field_id: answers.from_chosen(form.form.fields[each.field_id], each.chosen) for each in given}
-    queued = None if row.queue_id is None else stored_queue.get(transaction, row.queue_id)
+    if row.queue_id is None or (item := stored_queue.get(transaction, row.queue_id)) is None:
+        return _merged(row, form, None, base, log)
+    [queued] = identity.with_known(transaction, form, [item])
+    # What the record with its id has counts before what was queued, but not before an earlier holder's work.
+    own = {each.field_id for each in given if each.chosen != item.settled.get(each.field_id)}
+    known = {at: each for at, each in queued.settled.items() if queued.record_id and at not in own}
+    base |= {at: answers.from_chosen(form.form.fields[at], each) for at, each in known.items()}
     return replace(_merged(row, form, None, base, log), queued=queued)
 
 

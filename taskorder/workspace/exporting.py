@@ -1,14 +1,52 @@
 """A form's records as they leave the workspace."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, count
 
+from taskorder.errors import InputError
 from taskorder.forms.form import Field, Kind
 from taskorder.forms.records import Records, as_column
+from taskorder.runtime import plain
+from taskorder.store import forms as stored_forms
 from taskorder.store import records as stored
 from taskorder.store.searching import Selection
+from taskorder.tables import writing
+from taskorder.tables.coded_fields import for_export
+from taskorder.tables.source_layout import SourceLayout
 from taskorder.workspace import Workspace, forms
 
 CODED_COLUMN = "coded automatically"
+
+
+@dataclass(frozen=True)
+class Wishes:
+    columns: Sequence[str] = ()
+    """The names of the fields to write, in this order. Without any, all are written."""
+    labels: bool = False
+    like_source: bool = False
+    guarded: bool = True
+    """Whether a CSV cell that a spreadsheet would run as a formula gets an apostrophe."""
+
+
+def source_layout(workspace: Workspace, form_id: int) -> SourceLayout | None:
+    with workspace.reading() as transaction:
+        layout = stored_forms.layout_of(transaction, form_id)
+    return None if layout is None else plain.load(SourceLayout, layout)
+
+
+def written(workspace: Workspace, form_id: int, records: Records, ending: str, wishes: Wishes) -> bytes:
+    """The content of a file with this ending, for records from `table`."""
+    chosen = for_export(records, wishes.labels)
+    if wishes.columns:
+        chosen = _with_only(chosen, wishes.columns)
+    if not wishes.like_source:
+        return writing.to_csv(chosen, wishes.guarded) if ending == ".csv" else writing.WRITERS[ending](chosen)
+    if ending != ".csv":
+        raise InputError("The source's layout is written as CSV. End the file's name with .csv.")
+    if (layout := source_layout(workspace, form_id)) is None:
+        raise InputError("This form does not know its source's layout yet. It learns that from the next file imported.")
+    return writing.to_source_layout(chosen, layout, wishes.guarded)
 
 
 def table(workspace: Workspace, form_id: int, selection: Selection) -> Records:
@@ -25,3 +63,9 @@ def table(workspace: Workspace, form_id: int, selection: Selection) -> Records:
     mark = Field(len(names), next(each for each in wishes if each not in names), Kind.MULTI, names)
     column = as_column(tuple(coded.get(record_id, ())) for record_id in ids)
     return Records(form.with_field(mark), (*records.columns, column))
+
+
+def _with_only(records: Records, names: Sequence[str]) -> Records:
+    kept = [records.form.field(name) for name in dict.fromkeys(names)]
+    fields = tuple(replace(field, id=position) for position, field in enumerate(kept))
+    return Records(replace(records.form, fields=fields), tuple(records.columns[field.id] for field in kept))

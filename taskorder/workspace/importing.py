@@ -1,35 +1,37 @@
-"""Files into the workspace: as a new form, as more records of a form, or into its queue. Each is all or nothing."""
+"""Files into the workspace: as a new form, as more records of a form, or into its queue."""
 
 import hashlib
+import uuid
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, count
+from itertools import count
 from pathlib import Path
 
+from taskorder.errors import StorageError
 from taskorder.forms.form import Form
 from taskorder.forms.records import Records
-from taskorder.runtime import files
+from taskorder.runtime import files, plain
+from taskorder.store import changes, imports
 from taskorder.store import forms as stored_forms
-from taskorder.store import imports
 from taskorder.store import queue as stored_queue
-from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
-from taskorder.store.imports import OvertakenError, Reservation
-from taskorder.store.searching import Selection
+from taskorder.store.forms import QUEUED
+from taskorder.store.imports import OvertakenError
 from taskorder.tables import matching
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.reading import Reading as Reading
 from taskorder.tables.reading import form_name, read_content
 from taskorder.tables.settings_file import SettingsFile, falling_back
+from taskorder.tables.source_layout import SourceLayout
 from taskorder.tables.xlsform import surveys
 from taskorder.tables.xlsform.answers import as_history
-from taskorder.workspace import Workspace, answers, forms, staging
+from taskorder.workspace import Workspace, forms, identity, staging
 from taskorder.workspace.forms import Source, StoredForm
+from taskorder.workspace.updates import applying, planning
+from taskorder.workspace.updates.planning import Plan
 
-QUEUED = "queue:"
-"""Begins the digest of a file that went into the queue."""
-_MOST_RENUMBERINGS = 2
+_KNOWN_FILE = "{} was imported into this form before, so nothing was added."
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,9 @@ class Imported:
     stored: StoredForm
     added: int
     notes: tuple[str, ...]
+    changed: int = 0
+    left: int = 0
+    clashes: int = 0
 
 
 def open_file(workspace: Workspace, file: File, options: ReadOptions, settings: SettingsFile | None = None) -> Imported:
@@ -81,16 +86,19 @@ def into(
     options: ReadOptions,
     settings: SettingsFile | None = None,
     queue: bool = False,
+    skips_repeats: bool = False,
 ) -> Imported:
     """Add to the form with this name, or make it. `settings` only help to read a file for a form that exists."""
     options = settings.read_options(options) if settings else options
     if queue or name in forms.names(workspace):
-        return add_file(workspace, forms.named(workspace, name).id, file, options, queue=queue)
-    records = file.read(options).records
+        return add_file(workspace, forms.named(workspace, name).id, file, options, None, queue, skips_repeats)
+    reading = file.read(options)
+    records = reading.records
     records = settings.applied_to_records(records) if settings else records
     order = settings.order_in(records.form) if settings else None
     try:
-        return create(workspace, replace(records, form=replace(records.form, name=name)), file, options, order=order)
+        named = replace(records, form=replace(records.form, name=name))
+        return create(workspace, named, file, options, order=order, layout=reading.layout)
     except forms.NameTakenError:  # another import made the form meanwhile
         return add_file(workspace, forms.named(workspace, name).id, file, options)
 
@@ -99,6 +107,23 @@ def with_answers(imported: Records, file: File) -> Records:
     """Read exported answers for a form that was just imported from an XLSForm."""
     records = surveys.answers_to(imported.form, file.content, file.name, ReadOptions())
     return replace(records, notes=(*imported.notes, *records.notes))
+
+
+def preview_into(
+    workspace: Workspace,
+    name: str,
+    file: File,
+    options: ReadOptions,
+    settings: SettingsFile | None,
+    queue: bool,
+    skips_repeats: bool,
+) -> Plan:
+    """What `into` would do now."""
+    options = settings.read_options(options) if settings else options
+    if queue or name in forms.names(workspace):
+        return preview(workspace, forms.named(workspace, name).id, file, options, queue, skips_repeats)
+    records = planning.each_id_once(file.read(options).records, is_guessed=options.id is None)
+    return Plan(records, list(range(len(records))), notes=[*records.notes, f'The form "{name}" would be made.'])
 
 
 def free_name(workspace: Workspace, wished: str) -> str:
@@ -113,9 +138,12 @@ def create(
     options: ReadOptions,
     author: str | None = None,
     order: list[int] | None = None,
+    layout: SourceLayout | None = None,
 ) -> Imported:
+    records = planning.each_id_once(records, is_guessed=options.id is None)
     source = Source(file.digest(options), file.name, len(records), list(records.notes))
     form_id = forms.add(workspace, records, source, options, author, order=order)
+    _keep_layout(workspace, form_id, layout)
     return Imported(forms.get(workspace, form_id), len(records), records.notes)
 
 
@@ -124,51 +152,104 @@ def create_empty(workspace: Workspace, form: Form, options: ReadOptions | None =
     return forms.get(workspace, form_id)
 
 
+def preview(
+    workspace: Workspace, form_id: int, file: File, options: ReadOptions, queue: bool, skips_repeats: bool
+) -> Plan:
+    """What `add_file` would do now."""
+    return _planned(workspace, form_id, file, options, queue, skips_repeats).plan
+
+
 def add_file(
-    workspace: Workspace, form_id: int, file: File, options: ReadOptions, author: str | None = None, queue: bool = False
+    workspace: Workspace,
+    form_id: int,
+    file: File,
+    options: ReadOptions,
+    author: str | None = None,
+    queue: bool = False,
+    skips_repeats: bool = False,
 ) -> Imported:
-    """Add a file's records to a form, or to its queue. An import that is overtaken by another starts again."""
+    """Add a file's records to a form or to its queue, and update those whose ids the form has.
+
+    `skips_repeats` leaves out a row without an id that is just like a record. An import that is overtaken by another
+    starts again.
+    """
     attempt = 0
     while True:
+        planned = _planned(workspace, form_id, file, options, queue, skips_repeats)
+        plan = planned.plan
         with suppress(OvertakenError):
-            return _try_adding(workspace, form_id, file, options, author, queue, attempt)
+            if planned.source:
+                _carry_out(workspace, planned, planned.source, author, attempt)
+                _keep_layout(workspace, form_id, planned.layout)
+            stored = forms.get(workspace, form_id)
+            return Imported(stored, len(plan.added), tuple(plan.notes), plan.changed, plan.left, plan.clashes)
         attempt += 1
 
 
-def _try_adding(
-    workspace: Workspace, form_id: int, file: File, options: ReadOptions, author: str | None, queue: bool, attempt: int
-) -> Imported:
-    digest = (QUEUED if queue else "") + file.digest(options)
-    with workspace.reading() as transaction:
-        seen = forms.load(workspace, transaction, form_id)
-        digests = _digests(transaction, form_id, queue)
-        if digest in digests:
-            return Imported(seen, 0, (f"{file.name} was imported into this form before, so nothing was added.",))
-        known = [] if queue else stored_records.all_cells(transaction, form_id, seen.form, Selection())[1]
-    read = matching.read_for(seen.form, file.content, file.name, falling_back(options, seen.reading), queue)
-    records = matching.fitted(read, seen.form)
-    if not queue:
-        records = matching.without_repeats(as_history(records), Records.from_rows(records.form, known))
-    source = Source(digest, file.name, len(records), list(records.notes))
+@dataclass(frozen=True)
+class _Planned:
+    seen: StoredForm
+    plan: Plan
+    source: Source | None = None
+    """None for a file that is in already."""
+    state: object = None
+    """What must still hold when the import begins."""
+    cursor: changes.Cursor = changes.Cursor()  # noqa: RUF009
+    layout: SourceLayout | None = None
 
+
+def _planned(
+    workspace: Workspace, form_id: int, file: File, options: ReadOptions, queue: bool, skips_repeats: bool
+) -> _Planned:
+    digest = (QUEUED if queue else "") + file.digest(options)
+    seen = forms.get(workspace, form_id)
+    known = _Planned(seen, Plan(Records.from_rows(seen.form, []), notes=[_KNOWN_FILE.format(file.name)]))
+    if any(source.digest == digest for source in forms.sources(workspace, form_id)):
+        return known
+    read, layout = matching.read_with_layout(
+        seen.form, file.content, file.name, falling_back(options, seen.reading), queue
+    )
+    identity.ensure_indexed(workspace, form_id)
+    with workspace.reading() as transaction:
+        if any(source.digest == digest for source in stored_forms.sources_of(transaction, form_id)):
+            return known
+        seen = forms.load(workspace, transaction, form_id)
+        records = planning.each_id_once(matching.fitted(read, seen.form))
+        if queue:
+            plan = planning.for_queue(transaction, form_id, records)
+        else:
+            plan = planning.for_records(transaction, form_id, as_history(records), skips_repeats)
+        source = Source(digest, file.name, len(plan.added), plan.notes, token=uuid.uuid4().hex, changed=plan.changed)
+        state = _state(transaction, form_id, queue)
+        return _Planned(seen, plan, source, state, changes.latest(transaction, form_id), layout)
+
+
+def _carry_out(workspace: Workspace, planned: _Planned, source: Source, author: str | None, attempt: int) -> None:
+    form_id = planned.seen.id
+    rows = len(planned.plan.added)
     with workspace.writing() as transaction:
         forms.load(workspace, transaction, form_id)  # it may have been deleted
-        if _digests(transaction, form_id, queue) != digests:
+        if _state(transaction, form_id, source.is_queued) != planned.state:
             raise OvertakenError
-        spare = 0 if queue else _spare_ids(len(records), attempt)
-        reservation = imports.begin(transaction, form_id, len(records), spare, queued=queue)
+        spare = 0 if source.is_queued else _spare_ids(rows, attempt)
+        reservation = imports.begin(transaction, form_id, rows, spare, queued=source.is_queued)
     with staging.tidying_up(workspace, reservation):
-        if queue:
-            _add_to_queue(workspace, reservation, seen.form, records, source)
+        if source.is_queued:
+            applying.to_queue(workspace, reservation, planned.seen.form, planned.plan, source)
         else:
-            _add_records(workspace, reservation, seen.form, records, source, author)
-    return Imported(forms.get(workspace, form_id), len(records), records.notes)
+            applying.to_records(workspace, reservation, planned.seen.form, planned.plan, planned.cursor, source, author)
 
 
-def _digests(transaction: Transaction, form_id: int, queue: bool) -> set[str]:
-    """The digests of the files that went into a form's queue, or else into its records."""
-    sources = stored_forms.sources_of(transaction, form_id)
-    return {source.digest for source in sources if source.digest.startswith(QUEUED) == queue}
+def _keep_layout(workspace: Workspace, form_id: int, layout: SourceLayout | None) -> None:
+    with suppress(StorageError), workspace.writing() as transaction:  # the import stands, and the next can bring it
+        if layout:
+            stored_forms.keep_first_layout(transaction, form_id, plain.dump(layout))
+
+
+def _state(transaction: Transaction, form_id: int, queue: bool) -> object:
+    """It changes when other rows go into a form's queue, or else another file into its records."""
+    digests = {source.digest for source in stored_forms.sources_of(transaction, form_id) if source.is_queued == queue}
+    return digests, queue and stored_queue.last_id(transaction, form_id)
 
 
 def _spare_ids(rows: int, attempt: int) -> int:
@@ -176,39 +257,3 @@ def _spare_ids(rows: int, attempt: int) -> int:
     if attempt == 0 and rows <= staging.PIECE_ROWS:
         return 0
     return max(rows // 10, 100) << min(attempt, 6)
-
-
-def _add_to_queue(workspace: Workspace, reservation: Reservation, seen: Form, records: Records, source: Source) -> None:
-    """New values stay labels. They join the lists only when a person saves them."""
-    planned = replace(seen, fields=(*seen.fields, *records.form.fields[len(seen.fields) :]))
-    given = ([answers.as_chosen(field, row[field.name]) for field in planned.fields] for row in records.answers())
-    staging.store(workspace, reservation, stored_queue.imported_rows(reservation, given))
-    with workspace.writing() as transaction:
-        current = forms.load(workspace, transaction, reservation.form_id).form
-        grown, _ = staging.carried_over(seen, planned, current)
-        stored_forms.save(transaction, reservation.form_id, current, grown)
-        staging.publish(transaction, reservation, source)
-
-
-def _add_records(
-    workspace: Workspace, reservation: Reservation, seen: Form, records: Records, source: Source, author: str | None
-) -> None:
-    """If people's new values took the ids that were meant for the file's, the records with those are stored again."""
-    staging.store(workspace, reservation, staging.record_rows(reservation, records, author))
-    for renumberings in count():
-        with workspace.writing() as transaction:
-            imports.go_on(transaction, reservation)
-            current = forms.load(workspace, transaction, reservation.form_id).form
-            grown, moves = staging.carried_over(seen, records.form, current)
-            if not moves:
-                stored_forms.save(transaction, reservation.form_id, current, grown)
-                staging.publish(transaction, reservation, source)
-                return
-            if renumberings >= _MOST_RENUMBERINGS:  # the lists grow too fast to catch up, so take the ids now
-                stored_forms.save(transaction, reservation.form_id, current, grown)
-                current = grown
-        renumbered = staging.moved(records, grown, moves)
-        changed = (old != new for old, new in zip(records.rows(), renumbered.rows(), strict=True))
-        staging.store(workspace, reservation, compress(staging.record_rows(reservation, renumbered, author), changed))
-        seen = replace(current, fields=current.fields[: len(renumbered.columns)])
-        records = renumbered

@@ -1,5 +1,6 @@
 """The queue of partly filled records. A person claims one as a draft, and saving that draft completes it."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import chain
 
@@ -9,6 +10,7 @@ from taskorder.store import queue as stored
 from taskorder.store.database import Transaction
 from taskorder.store.drafts import Chosen
 from taskorder.store.queue import Item as Item
+from taskorder.store.queue import Priority as Priority
 from taskorder.store.queue import Standing as Standing
 from taskorder.store.schema import now
 from taskorder.workspace import Workspace, drafts, forms
@@ -18,6 +20,10 @@ CLAIM_LOST = (
     "This record went back to the queue, and someone else has taken it. Your answers are kept in this draft; "
     "discard it when you no longer need them."
 )
+REMOVED = (
+    "This record was removed from the queue. Your answers are kept in this draft. To save them, have it put back "
+    "under Records → Queue."
+)
 
 
 def exists(workspace: Workspace, form_id: int) -> bool:
@@ -25,18 +31,26 @@ def exists(workspace: Workspace, form_id: int) -> bool:
         return stored.exists(transaction, form_id)
 
 
-def count(workspace: Workspace, form_id: int, standing: Standing = Standing.WAITING) -> int:
+def count(workspace: Workspace, form_id: int, standing: Standing = Standing.WAITING, words: str = "") -> int:
     with workspace.reading() as transaction:
-        return stored.count(transaction, form_id, standing)
+        return stored.count(transaction, form_id, standing, words)
 
 
-def oldest(workspace: Workspace, form_id: int, standing: Standing, most: int) -> list[Item]:
+def count_for(workspace: Workspace, form_id: int, person: str | None) -> int:
     with workspace.reading() as transaction:
-        return stored.oldest(transaction, form_id, standing, most)
+        return stored.count_for(transaction, form_id, person)
+
+
+def listed(
+    workspace: Workspace, form_id: int, standing: Standing, most: int, words: str = "", offset: int = 0
+) -> list[Item]:
+    """In the order in which they are handed out."""
+    with workspace.reading() as transaction:
+        return stored.listed(transaction, form_id, standing, most, words, offset)
 
 
 def claim(workspace: Workspace, key: Key) -> bool:
-    """Begin a new draft with the record that has waited longest. False if none waits."""
+    """Begin a new draft with the record whose turn it is. False if none waits."""
     with workspace.writing() as transaction:
         form = forms.load(workspace, transaction, key.form_id)
         row = drafts.find(transaction, form, key)
@@ -44,9 +58,8 @@ def claim(workspace: Workspace, key: Key) -> bool:
             return True
         if row.revision:
             raise InputError("This record has answers already. Start a new record to take one from the queue.")
-        if not (waiting := stored.oldest(transaction, key.form_id, Standing.WAITING, 1)):
+        if (item := stored.next_for(transaction, key.form_id, key.author)) is None:
             return False
-        item = waiting[0]
         row = replace(row, queue_id=item.id, unaided=row.unaided and not item.unseen)
         row = stored_drafts.begin_with(transaction, row, item.settled | _earlier_work(transaction, item))
         # One revision more puts it among its holder's unfinished records, even before their first answer.
@@ -66,18 +79,47 @@ def park(workspace: Workspace, key: Key, note: str) -> None:
         stored_drafts.change(transaction, row, saved_revision=row.revision)
 
 
-def put_back(workspace: Workspace, item: Item) -> None:
-    with workspace.writing() as transaction:
-        stored.change(transaction, item.id, item.draft_id, note=None, claimed_until=None)
+def put_back(workspace: Workspace, form_id: int, standing: Standing, item_ids: Collection[int]) -> int:
+    """Let held, parked or removed records wait again, with their answers so far.
+
+    This and the next three change only those that still have the standing, and give how many that were.
+    """
+    return _change(workspace, form_id, standing, item_ids, note=None, claimed_until=None, done=False, removed=False)
 
 
-def loss_notice(workspace: Workspace, draft: Draft) -> str | None:
-    """For a draft whose queued record has passed to someone else, the words that say so."""
-    if draft.row.queue_id is None:
+def remove(workspace: Workspace, form_id: int, standing: Standing, item_ids: Collection[int]) -> int:
+    """Their ids stay taken, so that the next import does not queue them again."""
+    return _change(workspace, form_id, standing, item_ids, done=True, removed=True)
+
+
+def prioritise(
+    workspace: Workspace, form_id: int, standing: Standing, item_ids: Collection[int], priority: Priority
+) -> int:
+    return _change(workspace, form_id, standing, item_ids, priority=priority)
+
+
+def assign(
+    workspace: Workspace, form_id: int, standing: Standing, item_ids: Collection[int], person: str | None
+) -> int:
+    """Only that person is handed them. With None, anyone is."""
+    return _change(workspace, form_id, standing, item_ids, assignee=person)
+
+
+def loss_notice(draft: Draft) -> str | None:
+    """For a draft whose queued record has passed to someone else or was removed, the words that say so."""
+    item = draft.queued
+    if draft.row.queue_id is None or draft.record:
         return None
-    with workspace.reading() as transaction:
-        item = stored.get(transaction, draft.row.queue_id)
-    return None if item and item.draft_id == draft.row.id else CLAIM_LOST
+    if item is None or item.removed:
+        return REMOVED
+    return None if item.draft_id == draft.row.id else CLAIM_LOST
+
+
+def _change(workspace: Workspace, form_id: int, standing: Standing, ids: Collection[int], **columns: object) -> int:
+    if standing is Standing.DONE:
+        raise InputError("These are saved records now. Change them under Saved.")
+    with workspace.writing() as transaction:
+        return stored.change_all(transaction, form_id, standing, ids, **columns)
 
 
 def _earlier_work(transaction: Transaction, item: Item) -> dict[int, Chosen]:

@@ -2,15 +2,23 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
 
 from taskorder.errors import ConflictError
 from taskorder.forms.form import Field, Form
 from taskorder.forms.records import Answer, Records
+from taskorder.forms.sorting import sort_key
+from taskorder.store import changes, history
 from taskorder.store import records as stored
+from taskorder.store.records import UNDOING as UNDOING
+from taskorder.store.records import UNDONE as UNDONE
+from taskorder.store.records import Content
 from taskorder.store.records import RecordRow as RecordRow
 from taskorder.store.searching import Origin as Origin
 from taskorder.store.searching import Selection as Selection
-from taskorder.workspace import Workspace, answers, forms
+from taskorder.workspace import Workspace, answers, cached, forms, identity
+from taskorder.workspace.forms import StoredForm
 
 EVERY = Selection()
 ENTERED = Selection((Origin.ENTERED,))
@@ -32,6 +40,12 @@ class Change:
     field: Field
     before: Answer
     after: Answer
+
+
+@dataclass(frozen=True)
+class Sorting:
+    field_id: int
+    descending: bool = False
 
 
 def count(workspace: Workspace, form_id: int, selection: Selection) -> int:
@@ -57,6 +71,26 @@ def ids(workspace: Workspace, form_id: int, selection: Selection, most: int, *, 
         return stored.ids(transaction, form_id, form, selection, most, newest=newest)
 
 
+def sorted_ids(workspace: Workspace, form: StoredForm, selection: Selection, sorting: Sorting, most: int) -> list[int]:
+    """The first of all the records that fit, by one field. Blanks come last either way, and equals newest first."""
+    with workspace.reading() as transaction:
+        edition = (form.row.revision, *changes.latest(transaction, form.id))
+    return _sorted_ids(workspace, form.id, selection, sorting, most, *edition)
+
+
+@cached
+def _sorted_ids(
+    workspace: Workspace, form_id: int, selection: Selection, sorting: Sorting, most: int, *edition: int
+) -> list[int]:
+    with workspace.reading() as transaction:
+        form = forms.load(workspace, transaction, form_id).form
+        ids_by_cell = stored.ids_by_cell(transaction, form_id, form, selection, sorting.field_id)
+    field = form.fields[sorting.field_id]
+    filled = sorted(filter(None, ids_by_cell), key=partial(sort_key, field), reverse=sorting.descending)
+    blank = (cell for cell in ids_by_cell if not cell)
+    return list(islice((each for cell in chain(filled, blank) for each in ids_by_cell[cell]), most))
+
+
 def with_ids(workspace: Workspace, form_id: int, record_ids: Collection[int]) -> Page:
     with workspace.reading() as transaction:
         form = forms.load(workspace, transaction, form_id).form
@@ -75,7 +109,7 @@ def newest(workspace: Workspace, form_id: int, selection: Selection, most: int) 
 def versions(workspace: Workspace, form_id: int, record_id: int) -> list[RecordRow]:
     """Oldest first."""
     with workspace.reading() as transaction:
-        return stored.versions(transaction, stored.get(transaction, form_id, record_id))
+        return history.of_records(transaction, [stored.get(transaction, form_id, record_id)])[0]
 
 
 def set_deleted(workspace: Workspace, form_id: int, seen: RecordRow, deleted: bool, author: str | None) -> None:
@@ -86,9 +120,11 @@ def set_deleted(workspace: Workspace, form_id: int, seen: RecordRow, deleted: bo
             return
         if current.version != seen.version:
             raise ConflictError(f"{current.author or 'Someone'} changed this record meanwhile. Look at it again first.")
-        stored.revise(
-            transaction, forms.load(workspace, transaction, form_id).form, current, current.cells, deleted, author
-        )
+        form = forms.load(workspace, transaction, form_id)
+        if not deleted:
+            identity.require_free(transaction, form, current.cells)
+        content = Content(current.cells, current.provenance, deleted)
+        stored.revise_all(transaction, form_id, form.form, [(current, content)], author)
 
 
 def differences(form: Form, old: RecordRow, new: RecordRow) -> list[Change]:

@@ -9,14 +9,15 @@ from itertools import zip_longest
 from taskorder.entry import Given, as_valid_answer
 from taskorder.errors import ConflictError, InputError, quoted
 from taskorder.forms.form import Form
-from taskorder.forms.records import Answer, Cell
+from taskorder.forms.records import Answer, Cell, Provenance
 from taskorder.store import drafts as stored_drafts
 from taskorder.store import forms as stored_forms
+from taskorder.store import keys
 from taskorder.store import queue as stored_queue
 from taskorder.store import records as stored
 from taskorder.store.database import Transaction
-from taskorder.store.records import CheckedStep, RecordRow
-from taskorder.workspace import Workspace, answers, drafts, forms, queue, walking
+from taskorder.store.records import CheckedStep, Content, RecordRow
+from taskorder.workspace import Workspace, answers, drafts, forms, identity, queue, walking
 from taskorder.workspace.drafts import Draft, Key
 from taskorder.workspace.forms import StoredForm
 
@@ -90,7 +91,9 @@ def submit(
         if stray := [form.form.fields[at].name for at, answer in given.items() if answer and saved[at] is None]:
             raise InputError(f"{quoted(stray)} does not apply, given the other answers. Leave it out, or change those.")
         _check(given, answers.problems(form.form, given))
-        record_id = stored.add_entered(transaction, form.id, *_as_cells(transaction, form, saved), author)
+        grown, cells = _as_cells(transaction, form, saved)
+        identity.require_free(transaction, form, cells)
+        [record_id] = stored.add_all(transaction, form.id, grown, [Content(cells, {})], author)
         if once_for is not None:
             stored.note_submission(transaction, form_id, key, digest, record_id)
     return record_id
@@ -109,15 +112,24 @@ def _store_draft(transaction: Transaction, draft: Draft, author: str | None) -> 
         record_id = draft.record.id
         version = _revise(transaction, draft, draft.record, author)
     elif row.queue_id is None or stored_queue.change(transaction, row.queue_id, row.id, done=True):
-        form, cells = _as_cells(transaction, draft.stored, draft.answers)
-        record_id = stored.add_entered(
-            transaction, draft.stored.id, form, cells, author, draft.provenance, _checks(draft)
-        )
-        version = 1
+        record_id, version = _add(transaction, draft, author)
     else:
-        raise ConflictError(queue.CLAIM_LOST)
+        raise ConflictError(queue.loss_notice(draft) or queue.CLAIM_LOST)
     stored_drafts.change(transaction, row, saved_revision=row.revision, record_id=record_id, record_version=version)
     return record_id
+
+
+def _add(transaction: Transaction, draft: Draft, author: str | None) -> tuple[int, int]:
+    """Returns the record's id and version. A queued row completes the record that has its id."""
+    form, cells = _as_cells(transaction, draft.stored, draft.answers)
+    content = Content(cells, draft.provenance, checks=_checks(draft))
+    known = identity.record_with_id(transaction, draft.stored, cells)
+    if known and draft.queued and known.id == draft.queued.record_id:
+        stored.revise_all(transaction, draft.stored.id, form, [(known, identity.completed(known, content))], author)
+        return known.id, known.version + 1
+    identity.require_free(transaction, draft.stored, cells)
+    [record_id] = stored.add_all(transaction, draft.stored.id, form, [content], author)
+    return record_id, 1
 
 
 def _as_cells(transaction: Transaction, form: StoredForm, given: Mapping[int, Answer]) -> tuple[Form, tuple[Cell, ...]]:
@@ -140,12 +152,15 @@ def _checks(draft: Draft) -> list[CheckedStep]:
 def _revise(transaction: Transaction, draft: Draft, record: RecordRow, author: str | None) -> int:
     """Returns the record's version. Other cells stay as they are stored, so a merge of values can still be undone."""
     changed = draft.changed
-    if not changed and draft.provenance == record.provenance:
+    unconfirmed = {at: each for at, each in record.provenance.items() if each is not Provenance.CONFIRMED}
+    if not changed and draft.provenance == unconfirmed:
         return record.version
     grown, new_cells = _as_cells(transaction, draft.stored, draft.answers)
     pairs = zip_longest(record.cells, new_cells)
     cells = [new if field_id in changed else old for field_id, (old, new) in enumerate(pairs)]
-    stored.revise(transaction, grown, record, cells, False, author, draft.provenance)
+    if keys.id_of(grown, cells) != keys.id_of(grown, record.cells):
+        identity.require_free(transaction, draft.stored, cells)
+    stored.revise_all(transaction, draft.stored.id, grown, [(record, Content(cells, draft.provenance))], author)
     return record.version + 1
 
 

@@ -11,12 +11,17 @@ from taskorder.workspace.people import Role
 
 PASSWORD = "correct horse"
 ROUTES = [
-    (method, prefix + re.sub("{draft_id}", "a" * 32, route.path).format(form="repairs"))
+    (method, prefix + re.sub("{draft_id}", "a" * 32, route.path_format).format(form="repairs", id="1"))
     for prefix, app in (("/ui", drafts.app), ("/api/v1", public.app))
     for route in app.routes
     for method in route.methods - {"HEAD"}
 ] + [("PUT", "/_stcore/upload_file/a/b"), ("GET", "/media/a.csv"), ("GET", "/")]
-FOR_ANALYSTS = {("GET", "/api/v1/forms/repairs/records"), ("PUT", "/_stcore/upload_file/a/b")}
+FOR_ADMINS = {("PUT", "/api/v1/forms/repairs/records/1"), ("POST", "/api/v1/forms/repairs/queue")}
+FOR_ANALYSTS = {
+    ("GET", "/api/v1/forms/repairs/changes"),
+    ("GET", "/api/v1/forms/repairs/records"),
+    ("PUT", "/_stcore/upload_file/a/b"),
+}
 
 
 @pytest.fixture
@@ -36,7 +41,12 @@ def test_every_route_against_every_role(client, team, role):
         sign_in(client, role)
     statuses = {route: client.request(*route, params={"form": 1}, json={}).status_code for route in ROUTES}
     refused = {route: status for route, status in statuses.items() if status in (401, 403) or status >= 500}
-    assert refused == {None: dict.fromkeys(ROUTES, 401), Role.CLERK: dict.fromkeys(FOR_ANALYSTS, 403)}.get(role, {})
+    expected = {
+        None: dict.fromkeys(ROUTES, 401),
+        Role.CLERK: dict.fromkeys(FOR_ANALYSTS | FOR_ADMINS, 403),
+        Role.ANALYST: dict.fromkeys(FOR_ADMINS, 403),
+    }
+    assert refused == expected.get(role, {})
     assert client.get("/healthz").status_code == 200
 
 

@@ -18,6 +18,8 @@ from starlette.applications import Starlette
 from taskorder import api
 from taskorder.api import public
 from taskorder.api.site import Site
+from taskorder.forms import edits
+from taskorder.forms.form import Kind
 from taskorder.workspace import Workspace, forms, people
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -30,6 +32,7 @@ def served(trained_home, tmp_path_factory):
     """The document as the app serves it, in this process, and the header that signs a request in."""
     with closing(Workspace(shutil.copytree(trained_home, tmp_path_factory.mktemp("openapi") / "home"))) as workspace:
         forms.edit_settings(workspace, forms.named(workspace, "repairs").id, retrain_after=0)
+        forms.edit(workspace, 1, lambda form: edits.add_field(form, "ticket", Kind.ID))
         people.add(workspace, "admin", people.Role.ADMIN, "a password")
         headers = {"Authorization": f"Bearer {people.issue_token(workspace, 'admin', 'tests')}"}
         app = Starlette(routes=api.routes(), middleware=api.middleware(Site.of(workspace, "testserver")))

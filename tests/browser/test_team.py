@@ -89,7 +89,8 @@ def test_two_browsers_share_one_queue(sign_in, team):
     assert [(row["report"], row["crew"]) for row in saved] == [("q2", ["Blue"]), ("q0", ["Blue"])]
     clerk.page.get_by_role("link", name="Records").click()
     open_tab(clerk.page, "Queue")
-    expect(clerk.page.get_by_text("clerk: Ask <b>Pat</b>")).to_be_visible()
+    clerk.page.get_by_role("radio", name="Parked").click()
+    expect(clerk.page.get_by_role("gridcell", name="Ask <b>Pat</b>", include_hidden=True)).to_be_attached()
 
 
 def test_two_edits_of_different_fields_are_both_in_the_history(sign_in, team):
@@ -148,7 +149,8 @@ def test_an_admin_adds_a_file_accepts_an_order_and_manages_people(sign_in, team)
     assert people.identify(workspace, token) == people.Person("zoe", Role.CLERK)
     does("Revoke", "no longer works")
     assert people.identify(workspace, token) is None
-    does("Remove person", "“zoe” is removed.")
+    press(page, "Remove person")
+    does("Yes, remove", "“zoe” is removed.")
 
 
 def test_a_full_disk_or_a_lost_database_gives_a_message_and_keeps_the_answer(visit, workspace, request):

@@ -108,3 +108,16 @@ def test_lop_prints_the_order_and_its_proof(run, tmp_path):
     solved = json.loads(run("lop", tmp_path / "m.csv", "--json").stdout)
     assert [solved[key] for key in ("order", "value", "bound", "proven")] == [[1, 2, 0], 10, 10, True]
     assert "Order: a, b, c" in run("lop", tmp_path / "m.csv", "--before", "0,1").stdout
+
+
+def test_an_update_is_previewed_made_and_undone(run, home, tmp_path):
+    def imports(rows, *options):
+        (tmp_path / f"{rows[0]}.csv").write_text(
+            "\n".join(["ticket,site", *(f"T-{n},{'NS'[n > 8]}{rows[0]}" for n in rows)])
+        )
+        return run("import", tmp_path / f"{rows[0]}.csv", "--form", "tickets", *options).stdout
+
+    imports(range(12))
+    assert 'Would add 3 records to "tickets", change 2, leave 0' in imports(range(10, 15), "--dry-run")
+    assert "Changed 2, and left 0." in imports(range(10, 15))
+    assert "Moved to Deleted: 3. Changed back: 2." in imports(range(10, 15), "--undo")

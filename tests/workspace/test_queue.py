@@ -59,9 +59,9 @@ def test_a_parked_record_waits_with_its_note_until_it_is_put_back(workspace):
     enqueue(workspace)
     claim(workspace, "ann")
     queue.park(workspace, Key(REPAIRS, "ann"), "Ask the night crew")
-    [item] = queue.oldest(workspace, REPAIRS, Standing.PARKED, 9)
+    [item] = queue.listed(workspace, REPAIRS, Standing.PARKED, 9)
     assert (item.note, item.holder, claim(workspace, "bob")) == ("Ask the night crew", "ann", False)
-    queue.put_back(workspace, item)
+    queue.put_back(workspace, REPAIRS, Standing.PARKED, [item.id])
     assert claim(workspace, "bob").answers[REPORT] == "pump 0"
 
 
@@ -83,6 +83,40 @@ def test_a_lost_claim_is_known_before_save(workspace, monkeypatch):
     monkeypatch.setattr(drafts, "CLAIM_LASTS", timedelta(seconds=-1))
     enqueue(workspace)
     lost = claim(workspace, "ann")
-    assert queue.loss_notice(workspace, lost) is None
+    assert queue.loss_notice(lost) is None
     claim(workspace, "bob")
-    assert "someone else has taken it" in queue.loss_notice(workspace, lost)
+    assert "someone else has taken it" in queue.loss_notice(drafts.get(workspace, Key(REPAIRS, "ann")))
+
+
+def waiting_ids(workspace):
+    return [item.id for item in queue.listed(workspace, REPAIRS, Standing.WAITING, 9)]
+
+
+def test_a_high_priority_is_handed_out_first(workspace):
+    enqueue(workspace, 3)
+    queue.prioritise(workspace, REPAIRS, Standing.WAITING, waiting_ids(workspace)[2:], queue.Priority.HIGH)
+    assert claim(workspace, "ann").answers[REPORT] == "pump 2"
+
+
+def test_an_assigned_record_goes_to_its_person_alone(workspace):
+    enqueue(workspace)
+    queue.assign(workspace, REPAIRS, Standing.WAITING, waiting_ids(workspace), "bob")
+    assert (claim(workspace, "ann"), claim(workspace, "bob").answers[REPORT]) == (False, "pump 0")
+
+
+def test_a_removed_record_cannot_be_saved_until_it_is_put_back(workspace):
+    enqueue(workspace)
+    ids = waiting_ids(workspace)
+    held = claim(workspace, "ann")
+    queue.remove(workspace, REPAIRS, Standing.CLAIMED, ids)
+    with pytest.raises(TaskorderError, match="removed from the queue"):
+        save(workspace, held)
+    queue.put_back(workspace, REPAIRS, Standing.REMOVED, ids)
+    assert save(workspace, held)
+
+
+def test_the_queue_is_searched_by_words_and_values(workspace):
+    enqueue(workspace, 3)
+    assert [item.given[REPORT] for item in queue.listed(workspace, REPAIRS, Standing.WAITING, 9, "IMPÉLLER 1")] == [
+        "pump 1"
+    ]

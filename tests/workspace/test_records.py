@@ -66,3 +66,15 @@ def test_a_record_that_changed_unseen_is_not_deleted(workspace):
     save(workspace, answer(workspace, reopen(workspace, record_id, "ann"), {REPORT: "by ann"}))
     with pytest.raises(TaskorderError, match="ann changed"):
         records.set_deleted(workspace, REPAIRS, seen, True, "cy")
+
+
+@pytest.mark.parametrize("words", ["chaudiere", "CHAUDIÈRE", "won't", "won\u2019t"])
+def test_search_ignores_accents_and_the_shape_of_quotes(workspace, words):
+    record_id = submit(workspace, report="la chaudière won\u2019t start")
+    assert records.ids(workspace, REPAIRS, records.Selection(words=words), 9) == [record_id]
+
+
+def test_sorting_takes_in_every_record_and_counts_in_numbers(workspace):
+    ids = [submit(workspace, report=text) for text in ("a 10", "Á 9")]
+    form = forms.get(workspace, REPAIRS)
+    assert records.sorted_ids(workspace, form, records.EVERY, records.Sorting(0), 2) == ids[::-1]

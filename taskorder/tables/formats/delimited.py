@@ -46,6 +46,13 @@ def write(rows: Iterable[Iterable[object]], mark: Mark = Mark.NONE) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
+def write_plainly(rows: Iterable[Iterable[object]], delimiter: str) -> bytes:
+    """For another program: UTF-8 with no BOM and no mark."""
+    text = io.StringIO(newline="")
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    return text.getvalue().encode()
+
+
 def _marked_header(header: Sequence[str], mark: Mark) -> str | None:
     """The header's line, with quotes around the last one or two titles that need none.
 
@@ -92,6 +99,7 @@ def parse(text: str, name: str, has_bom: bool) -> Grid:
     if len(set(grid.widths)) == 1 and len(set(grid.row(0)) - {""}) == len(grid.columns):
         grid.mark = mark
     grid.notes = notes
+    grid.delimiter = delimiter
     _undo_formula_guards(grid)
     return grid
 

@@ -49,7 +49,7 @@ def gather_options(columns: list[RawColumn], named: Collection[str], notes: list
             gathered += [option.column for option in run]
             continue
         if gathered and gathered[-1].title == question and _sums_up(gathered[-1], run):
-            gathered[-1] = _from_summary(gathered[-1], [option.label for option in run])
+            gathered[-1] = _from_summary(gathered[-1], run)
         elif question in named or _is_convincing(run, group_sizes[question]):
             gathered.append(_from_ticks(question, run))
         else:
@@ -100,12 +100,17 @@ def _from_ticks(question: str, run: list[_Option]) -> RawColumn:
     labels = [option.label for option in run]
     columns = [option.column for option in run]
     cells = as_lists(columns, lambda row: compress(labels, map(_Option.is_ticked, run, row)))
-    return replace(columns[0].holding_lists(cells), title=question, group="", options=tuple(labels))
+    return replace(columns[0].holding_lists(cells, _parts(run)), title=question, group="", options=tuple(labels))
 
 
-def _from_summary(summary: RawColumn, labels: list[str]) -> RawColumn:
+def _from_summary(summary: RawColumn, run: list[_Option]) -> RawColumn:
     """The summary has every tick, and also any answer whose column was left blank or has been dropped."""
+    labels = [option.label for option in run]
     longest_first = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
     label = re.compile(rf"(?<![^\s,;|])({longest_first})(?![^\s,;|])")
     cells = as_lists([summary], lambda row: filter(None, (part.strip(" ,;|") for part in label.split(row[0]))))
-    return replace(summary.holding_lists(cells), options=tuple(labels))
+    return replace(summary.holding_lists(cells, [summary, *_parts(run)]), options=tuple(labels))
+
+
+def _parts(run: list[_Option]) -> list[RawColumn]:
+    return [replace(option.column, option=option.label) for option in run]

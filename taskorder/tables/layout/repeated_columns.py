@@ -44,7 +44,7 @@ def _as_one(run: list[RawColumn], stem: str, missing: tuple[str, ...]) -> RawCol
     if missing:  # an empty list is not answered if its first place says so
         cells = [cell or first for cell, first in zip(cells, run[0].cells, strict=True)]
     title = run[0].title if run[0].title == run[1].title else stem
-    return replace(run[0].holding_lists(cells), title=title)
+    return replace(run[0].holding_lists(cells, run), title=title)
 
 
 def _stem(title: str) -> str:

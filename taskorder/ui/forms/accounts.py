@@ -60,7 +60,10 @@ def _change(name: str, role: Role) -> None:
         wished = st.selectbox("New role", _ROLES, list(_ROLES).index(role), _ROLES.__getitem__)
         password = st.text_input("New password", placeholder="Unchanged", type="password", autocomplete="new-password")
         with st.container(horizontal=True):
-            save, remove = st.form_submit_button("Save person"), st.form_submit_button("Remove person")
+            save = st.form_submit_button("Save person")
+            with st.popover("Remove person"):
+                st.write("They are signed out, and their API tokens stop working. Their records stay.")
+                remove = st.form_submit_button("Yes, remove", type="primary")
     if save:
         people.change(frame.workspace(), name, wished, password or None)
         frame.done(f"“{name}” is saved, and must sign in again.")

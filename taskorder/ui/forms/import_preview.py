@@ -87,7 +87,12 @@ def show() -> None:
         if wanted:
             named = replace(records, form=replace(records.form, name=name.strip()))
             made = importing.create(
-                frame.workspace(), named, file, replace(options, may_be_empty=False), frame.person().name
+                frame.workspace(),
+                named,
+                file,
+                replace(options, may_be_empty=False),
+                frame.person().name,
+                layout=reading.layout,
             )
             del st.session_state["preview"]
             uploads.forget(_UPLOADER)

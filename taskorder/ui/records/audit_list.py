@@ -43,7 +43,8 @@ def show(form: StoredForm) -> None:
     ]
     table = pd.DataFrame(rows, columns=["Record", "Text", "Field", "Stored", "Likelier", "Times rarer than usual"])
     columns = {"Record": st.column_config.NumberColumn(format="%d"), "Text": st.column_config.Column(width="large")}
-    picked = record_details.pick_row(table, columns, [each.record for each in found]) if found else None
+    if found:
+        record_details.show_table(table, columns, [each.record for each in found])
     st.caption(
         f"{len(found):,} answers look miscoded, by the check of {job.heard_at:%d %b %Y}. "
         "Those corrected since are left out."
@@ -53,5 +54,4 @@ def show(form: StoredForm) -> None:
             ensure(again=True)
             st.rerun()
         download_table("Download CSV", table, f"{form.form.name}-likely-mistakes.csv")
-    if picked is not None:
-        record_details.show(form, picked)
+    record_details.show_picked(form)

@@ -33,19 +33,30 @@ def show(form: StoredForm) -> None:
             _past_run(run)
 
 
+def _offer_an_order(form: StoredForm) -> None:
+    workspace = frame.workspace()
+    why = "Those are the ones in which the form expects most mistakes. Priorities still come first."
+    if st.button("Serve first what teaches most", help=why):
+        coding.start_ranking(workspace, form.id, by_doubt=True)
+        st.rerun()
+    if coding.is_ranked(workspace, form.id) and st.button("Serve the oldest first again"):
+        coding.start_ranking(workspace, form.id, by_doubt=False)
+        st.rerun()
+
+
 def _offer(form: StoredForm) -> None:
     with st.spinner("Trying a sample"):
         expected = coding.expectation(frame.workspace(), form)
     st.write(_forecast(expected, form.form.settings.precision))
-    if not expected.answers:
-        return
     saves_unseen = expected.whole > 0 and st.checkbox(
         f"Save the records that are sure throughout with no one looking (about {expected.whole:,})",
         help="They are marked as coded automatically, wherever they appear, and the form does not learn from them.",
     )
-    if frame.action("Code the queue", Role.ADMIN, primary=True):
-        coding.start(frame.workspace(), form.id, frame.person().name, saves_unseen)
-        st.rerun()
+    with st.container(horizontal=True):
+        if expected.answers and frame.action("Code the queue", Role.ADMIN, primary=True):
+            coding.start(frame.workspace(), form.id, frame.person().name, saves_unseen)
+            st.rerun()
+        _offer_an_order(form)
 
 
 def _forecast(expected: Expectation, precision: float) -> str:

@@ -1,16 +1,23 @@
-"""How a form's queue stands, and its parked records."""
+"""A form's queue: how it stands, its records, and what a lead does with them."""
+
+import math
+from collections.abc import Sequence
 
 import pandas as pd
 import streamlit as st
 
+from taskorder.errors import counted
 from taskorder.forms.form import Form
 from taskorder.ui import frame
 from taskorder.ui.records import queue_coding, record_details
-from taskorder.workspace import queue
+from taskorder.workspace import answers, identity, people, queue
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.queue import Item, Standing
+from taskorder.workspace.people import Role
+from taskorder.workspace.queue import Item, Priority, Standing
 
-_MOST_LISTED = 100
+PAGE_SIZE = 100
+_ANYONE = "Anyone"
+_BACK = {Standing.CLAIMED: "Release", Standing.PARKED: "Put back", Standing.REMOVED: "Put back"}
 
 
 def show(form: StoredForm) -> None:
@@ -19,32 +26,118 @@ def show(form: StoredForm) -> None:
         "The queue holds partly filled records. The Fill page hands each to one person, and asks only for its "
         "blanks. A lead adds them on the Forms page, under Files."
     )
-    for column, standing in zip(st.columns(len(Standing)), Standing, strict=True):
-        column.metric(standing.capitalize(), f"{queue.count(workspace, form.id, standing):,}", border=True)
+    if not queue.exists(workspace, form.id):
+        return
+    with st.spinner("Preparing the search"):
+        identity.ensure_indexed(workspace, form.id)
     queue_coding.show(form)
-    if parked := queue.oldest(workspace, form.id, Standing.PARKED, _MOST_LISTED):
-        st.subheader("Parked", anchor=False)
-    for item in parked:
-        with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
-            st.text(f"{_text(form.form, item)}\n{item.holder or 'Note'}: {item.note}", width="stretch")
-            if st.button("Put back", f"put-back-{item.id}"):
-                queue.put_back(workspace, item)
-                frame.done("The record is back in the queue, with its answers so far.")
-    if claimed := queue.oldest(workspace, form.id, Standing.CLAIMED, _MOST_LISTED):
-        st.subheader("In work", anchor=False)
-        rows = [
-            {"Record": _text(form.form, item), "Who": item.holder or "", "until": item.claimed_until}
-            for item in claimed
-        ]
-        st.dataframe(
-            pd.DataFrame(rows), hide_index=True, column_config={"until": record_details.moment_column("Held until")}
+    counts = {each: queue.count(workspace, form.id, each) for each in Standing}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        words = st.text_input(
+            "Search the queue",
+            placeholder="Search words, values or an id",
+            icon=":material/search:",
+            label_visibility="collapsed",
+            key=f"queue-words-{form.id}",
+            persist_state="session",
         )
+        standing = st.segmented_control(
+            "Standing",
+            list(Standing),
+            default=Standing.WAITING,
+            required=True,
+            format_func=lambda each: f"{each.capitalize()} {counts[each]:,}",
+            label_visibility="collapsed",
+            key=f"queue-standing-{form.id}",
+        )
+    _list(form, standing, words)
+
+
+def _list(form: StoredForm, standing: Standing, words: str) -> None:
+    workspace = frame.workspace()
+    if not (found := queue.count(workspace, form.id, standing, words)):
+        st.info(f"No record {'that fits the search ' if words else ''}is {standing}.")
+        return
+    table = st.container(key="record-table")
+    pages = math.ceil(found / PAGE_SIZE)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        actions = st.container(horizontal=True, vertical_alignment="center")
+        number = st.pagination(pages, key=f"queue-page-{form.id}-{standing}-{words}") if pages > 1 else 1
+    # Claims move the rows all the time, so a selection goes by the rows as they were when it began.
+    key = f"queue-{form.id}-{standing}-{words}-{number}-{st.session_state.get('queue-changes', 0)}"
+    is_selecting = key in st.session_state and st.session_state[key]["selection"]["rows"]
+    if not is_selecting:
+        offset = (number - 1) * PAGE_SIZE
+        st.session_state["queue-rows"] = queue.listed(workspace, form.id, standing, PAGE_SIZE, words, offset)
+    items: list[Item] = st.session_state["queue-rows"]
+    picked = table.dataframe(
+        _table(form.form, items, standing),
+        height=record_details.table_height(len(items)),
+        hide_index=True,
+        column_config={
+            "Held until": record_details.moment_column("Held until"),
+            "Record": st.column_config.Column(width=800),
+        },
+        key=key,
+        on_select="rerun",
+    ).selection.rows
+    with actions:
+        if picked and standing is not Standing.DONE:
+            _actions(form, standing, [items[at].id for at in picked if at < len(items)])
+        else:
+            st.caption(f"{counted(found, 'record')}, in their turn.{_hint(standing)}")
+
+
+def _hint(standing: Standing) -> str:
+    may_act = standing is Standing.PARKED or (frame.may(Role.ADMIN) and standing is not Standing.DONE)
+    return " Select some to act on them." if may_act else ""
+
+
+def _table(form: Form, items: Sequence[Item], standing: Standing) -> pd.DataFrame:
+    """A column that is blank throughout is left out."""
+    is_held = standing is Standing.CLAIMED
+    columns: dict[str, list[object]] = {
+        "Note": [item.note or "" for item in items],
+        "Who": [item.holder or "" if standing is not Standing.WAITING else "" for item in items],
+        "Held until": [item.claimed_until if is_held else None for item in items],
+        "Priority": [_name(Priority(item.priority)) if item.priority != Priority.NORMAL else "" for item in items],
+        "Assigned to": [item.assignee or "" for item in items],
+        "Coded answers": [str(len(item.unseen) or "") for item in items],
+        "Record": [_text(form, item) for item in items],
+    }
+    return pd.DataFrame({title: cells for title, cells in columns.items() if any(cells)})
+
+
+def _actions(form: StoredForm, standing: Standing, ids: list[int]) -> None:
+    workspace = frame.workspace()
+    which = (form.id, standing, ids)
+
+    def done(count: int, outcome: str) -> None:
+        st.session_state["queue-changes"] = st.session_state.get("queue-changes", 0) + 1
+        moved = f" The other {len(ids) - count:,} had moved on meanwhile." if count < len(ids) else ""
+        frame.done(f"{outcome}: {count:,}.{moved}")
+
+    least_role = Role.CLERK if standing is Standing.PARKED else Role.ADMIN
+    if standing in _BACK and frame.action(_BACK[standing], least_role, primary=True):
+        done(queue.put_back(workspace, *which), "Waiting again, with their answers so far")
+    if standing is Standing.REMOVED or not frame.may(Role.ADMIN):
+        return
+    if priority := st.menu_button("Priority", list(Priority), format_func=_name):
+        done(queue.prioritise(workspace, *which, priority), f"Now of {priority.name.lower()} priority")
+    if everyone := people.everyone(workspace):
+        with st.popover("Assign"):
+            person = st.selectbox("Hand them only to", [None, *everyone], format_func=lambda name: name or _ANYONE)
+            if st.button("Assign them"):
+                done(queue.assign(workspace, *which, person), f"Assigned to {person or 'anyone'}")
+    if frame.action("Remove", Role.ADMIN):
+        done(queue.remove(workspace, *which), "Moved to Removed")
+
+
+def _name(priority: Priority) -> str:
+    return priority.name.capitalize()
 
 
 def _text(form: Form, item: Item) -> str:
-    texts = (
-        given
-        for field, given in zip(form.fields, item.given, strict=False)
-        if field.is_typed and isinstance(given, str)
-    )
-    return " · ".join(texts)[:300] or f"Number {item.id} of the queue"
+    given = ((field, chosen) for field, chosen in zip(form.fields, item.given, strict=False) if chosen)
+    parts = (record_details.as_text(field, answers.from_chosen(field, chosen)) for field, chosen in given)
+    return " · ".join(parts)[:500] or f"Number {item.id} of the queue"

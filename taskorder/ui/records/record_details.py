@@ -1,6 +1,7 @@
 """One record: its history, and what can be done with it."""
 
-from collections.abc import Collection, Mapping, Sequence
+import html
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -11,11 +12,13 @@ from taskorder.forms.form import Field, Form
 from taskorder.forms.records import Answer
 from taskorder.runtime.locations import bundled
 from taskorder.ui import frame
-from taskorder.workspace import records
+from taskorder.workspace import answers, forms, records
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.records import Origin, RecordRow
 
 NOT_ANSWERED = "—"
+_PICKED = "picked-record"
+_VERBS = {None: "Changed", records.UNDOING: "Changed back", records.UNDONE: "Changed, and later undone:"}
 
 
 def as_text(field: Field, answer: Answer) -> str:
@@ -28,71 +31,113 @@ def moment_column(title: str) -> Any:
     return st.column_config.DatetimeColumn(title, format="D MMM YYYY, HH:mm", timezone=st.context.timezone)
 
 
-def pick_row(table: pd.DataFrame, columns: Mapping[str, Any], ids: Sequence[int]) -> int | None:
-    """The id of the row that was selected. It is kept by id, since colleagues' records push the rows down."""
-    key = f"rows-{hash(tuple(ids))}"
+def table_height(rows: int) -> int:
+    return min(35 * rows + 38, 388)
 
-    def remember() -> None:
+
+def show_table(
+    table: pd.DataFrame, columns: Mapping[str, Any], ids: Sequence[int], sort: Callable[[str], None] | None = None
+) -> None:
+    """A click on a row picks its record, for `show_picked`. `sort` is told of a click on a column's title."""
+    key = f"rows-{hash(tuple(ids))}"  # colleagues' records push the rows down, and a selection must not stay behind
+
+    def on_click() -> None:
         selection = st.session_state[key].selection
-        rows = [*selection.rows, *(row for row, _ in selection.cells)]
-        st.session_state["picked-row"] = ids[rows[0]] if rows else None
+        if selection.cells:
+            st.session_state[_PICKED] = ids[selection.cells[0][0]]
+        elif selection.columns and sort:
+            sort(selection.columns[0])
+            st.session_state[key] = {"selection": {"rows": [], "columns": [], "cells": []}}
 
-    height = min(35 * len(table) + 38, 388)
-    st.dataframe(
+    st.container(key="record-table").dataframe(
         table,
-        height=height,
+        height=table_height(len(table)),
         hide_index=True,
         column_config=columns,
         key=key,
-        on_select=remember,
-        selection_mode=["single-row", "single-cell"],
+        on_select=on_click,
+        selection_mode=["single-cell", "single-column"] if sort else "single-cell",
     )
-    picked: int | None = st.session_state.get("picked-row")
-    return picked if picked in ids else None
 
 
-def show(form: StoredForm, record_id: int) -> None:
-    workspace, author = frame.workspace(), frame.person().name
+def is_open() -> bool:
+    return _PICKED in st.session_state
+
+
+def show_picked(form: StoredForm) -> None:
+    """The record that was just clicked, over the page."""
+    if not is_open():
+        return
+    record_id = st.session_state.pop(_PICKED)
+
+    @st.dialog(f"Record {record_id}", width="large")
+    def dialog() -> None:
+        with frame.attempt():
+            show(form, record_id, is_titled=True)
+
+    dialog()
+
+
+def show(form: StoredForm, record_id: int, is_titled: bool = False) -> None:
+    workspace = frame.workspace()
     versions = records.versions(workspace, form.id, record_id)
     record = versions[-1]
-    with st.container(border=True):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.subheader(f"Record {record.id}{' (deleted)' * record.deleted}", anchor=False)
-            # The keys name the version, so that a click on what was seen does nothing to a later one.
-            reopen = not record.deleted and st.button(
-                "Reopen", f"reopen-{record.id}", type="primary", icon=":material/edit:"
-            )
-            toggle = st.button("Undelete" if record.deleted else "Delete", f"delete-{record.id}-{record.version}")
-        if reopen:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not is_titled:
+            st.subheader(f"Record {record.id}", anchor=False)
+        if record.deleted:
+            st.badge("Deleted", color="gray")
+        if not record.deleted and st.button("Reopen", f"reopen-{record.id}", type="primary", icon=":material/edit:"):
             link = {"form": form.form.name, "record": str(record.id)}
             st.switch_page(bundled("pages") / "fill.py", query_params=link)
-        if toggle:
-            records.set_deleted(workspace, form.id, record, not record.deleted, author)
-            frame.done(
-                f"Record {record.id} is back."
-                if record.deleted
-                else f"Record {record.id} is deleted. It can be brought back from Deleted."
-            )
-        if record.coded:
-            st.text(f"No one has looked at {_titles(form.form, record.coded)}. Reopen and save the record to confirm.")
-        history = pd.DataFrame(_history(form.form, versions), columns=["When", "Who", "What", "Before", "After"])
-        st.dataframe(history[::-1], hide_index=True, column_config={"When": moment_column("When")})
+        # The key names the version, so that a click on what was seen does nothing to a later one.
+        toggle = st.button("Undelete" if record.deleted else "Delete", f"delete-{record.id}-{record.version}")
+    if toggle:
+        records.set_deleted(workspace, form.id, record, not record.deleted, frame.person().name)
+        outcome = "is back." if record.deleted else "is deleted. It can be brought back from Deleted."
+        frame.done(f"Record {record.id} {outcome}")
+    if record.coded:
+        st.text("No one has looked at the answers that were coded automatically. Reopen and save to confirm them.")
+    st.html(_answers(forms.get(workspace, form.id).form, record))
+    history = pd.DataFrame(_history(form.form, versions), columns=["When", "Who", "What", "Before", "After"])
+    st.dataframe(history[::-1], hide_index=True, column_config={"When": moment_column("When")})
+
+
+def _answers(form: Form, record: RecordRow) -> str:
+    given = answers.from_cells(form, record.cells)
+    lines = []
+    for field in form.fields:
+        text = "(none)" if given[field.id] == [] else as_text(field, given[field.id])
+        mark = " <small>coded automatically</small>" if field.id in record.coded else ""
+        lines.append(f"<dt>{html.escape(field.title)}</dt><dd>{html.escape(text)}{mark}</dd>")
+    return f'<dl class="record-answers">{"".join(lines)}</dl>'
 
 
 def _history(form: Form, versions: Sequence[RecordRow]) -> list[list[object]]:
     first = versions[0]
     rows: list[list[object]] = [[first.saved_at, first.author or "", _beginning(form, first), "", ""]]
     for old, new in pairwise(versions):
-        changes = [["Deleted" if new.deleted else "Undeleted", "", ""]] if old.deleted != new.deleted else []
+        changes = [[_deletion(new), "", ""]] if old.deleted != new.deleted else []
         changed = records.differences(form, old, new)
         for each in changed:
-            verb = "Coded automatically:" if each.field.id in new.coded else "Changed"
             texts = (as_text(each.field, answer) for answer in (each.before, each.after))
-            changes.append([f"{verb} {each.field.title}", *texts])
+            changes.append([f"{_verb(new, each.field)} {each.field.title}", *texts])
         if confirmed := set(old.coded) - set(new.coded) - {each.field.id for each in changed}:
             changes.append([f"Confirmed {_titles(form, confirmed)}", "", ""])
         rows += [[new.saved_at, new.author or "", *change] for change in changes]
     return rows
+
+
+def _deletion(version: RecordRow) -> str:
+    if not version.deleted:
+        return "Undeleted"
+    return "Deleted by an undoing" if version.made_by == records.UNDOING else "Deleted"
+
+
+def _verb(version: RecordRow, field: Field) -> str:
+    if field.id in version.coded:
+        return "Coded automatically:"
+    return _VERBS.get(version.made_by, "Imported")
 
 
 def _beginning(form: Form, first: RecordRow) -> str:

@@ -1,106 +1,105 @@
 """Searching a form's records, and downloading what was found."""
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
-from datetime import UTC, datetime, time
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from taskorder.errors import counted
-from taskorder.forms.records import Records
 from taskorder.ui import frame
 from taskorder.ui.downloads import download
-from taskorder.ui.records import record_details
-from taskorder.workspace import exporting, people, records
+from taskorder.ui.records import record_details, record_search
+from taskorder.workspace import exporting, records
 from taskorder.workspace.backlog import coding
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role
-from taskorder.workspace.records import Page, RecordRow, Selection
+from taskorder.workspace.records import Page, RecordRow, Selection, Sorting
 
 PAGE_SIZE = 100
 MOST_LISTED = 10_000
-SCOPES = {"All": records.EVERY, "Entered here": records.SAVED_HERE, "Deleted": Selection(deleted=True)}
-CODED_SCOPE = {"Coded automatically": Selection(only_coded=True)}
 FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "JSON Lines": ".jsonl"}
+_FIELD_COLUMN = "field "
 
 
 def show(form: StoredForm) -> None:
     workspace = frame.workspace()
     with st.container(horizontal=True, vertical_alignment="center"):
-        selection = _ask_selection(form)
-        ids = records.ids(workspace, form.id, selection, MOST_LISTED + 1)
-        if ids and frame.may(Role.ANALYST):
+        search = record_search.ask(form)
+        selection = search.selection
+        if search.sorting:
+            ids = records.sorted_ids(workspace, form, selection, search.sorting, MOST_LISTED + 1)
+        else:
+            ids = records.ids(workspace, form.id, selection, MOST_LISTED + 1)
+        if ids and not selection.deleted and frame.may(Role.ANALYST):
             _downloads(form, selection)
+    record_search.show_filters(form, search)
     if not ids:
         st.info("No record fits. Records that you save on the Fill page appear here.")
         return
-    table, pages = st.container(), math.ceil(min(len(ids), MOST_LISTED) / PAGE_SIZE)
-    number = st.pagination(pages, key=f"page-{form.id}-{selection}") if pages > 1 else 1
+    table = st.container()
+    pages = math.ceil(min(len(ids), MOST_LISTED) / PAGE_SIZE)
+    number = st.pagination(pages, key=f"page-{form.id}-{search}", persist_state="session") if pages > 1 else 1
     with table:
-        picked = _table(records.with_ids(workspace, form.id, ids[(number - 1) * PAGE_SIZE :][:PAGE_SIZE]))
-        found = (
-            f"More than {MOST_LISTED:,} records"
-            if len(ids) > MOST_LISTED
-            else f"{len(ids):,} record{'s' * (len(ids) > 1)}"
-        )
+        _table(form, records.with_ids(workspace, form.id, ids[(number - 1) * PAGE_SIZE :][:PAGE_SIZE]))
+        found = f"More than {MOST_LISTED:,} records" if len(ids) > MOST_LISTED else counted(len(ids), "record")
+        st.text(f"{found}, {_order(form, search.sorting)}.")
         st.caption(
-            f"{found}, newest first. Select one to change it or see its history. "
+            "Click one to change it or see its history, and a field's title to sort. "
             "A blank is the answer “none”, and — is no answer."
         )
-    if picked is not None or len(ids) == 1:
-        record_details.show(form, picked or ids[0])
+    if len(ids) == 1 and not record_details.is_open():
+        with st.container(border=True):
+            record_details.show(form, ids[0])
+    record_details.show_picked(form)
 
 
-def _ask_selection(form: StoredForm) -> Selection:
-    hint = "Search words, values or a record's number"
-    words = st.text_input("Search", placeholder=hint, icon=":material/search:", label_visibility="collapsed")
-    scopes = SCOPES | CODED_SCOPE if coding.runs(frame.workspace(), form.id) else SCOPES
-    scope = scopes[
-        st.segmented_control("Which records", list(scopes), default="All", required=True, label_visibility="collapsed")
-    ]
-    with st.popover("Filter", icon=":material/filter_list:"):
-        fields = {field.title: field for field in form.form.choice_fields}
-        field = fields.get(st.selectbox("Field", fields, None, key=f"filter-field-{form.id}") or "")
-        value = field and st.selectbox(
-            "Value", [at for at in range(len(field.values)) if at not in field.merged], None, field.caption
-        )
-        everyone = people.everyone(frame.workspace())
-        author = st.selectbox("Last changed by", everyone, None) if everyone else None
-        day = st.date_input("Added or changed since", None, datetime(2000, 1, 1, tzinfo=UTC), format="YYYY-MM-DD")
-    values = [(field.id, value)] if field and isinstance(value, int) else []
-    since = datetime.combine(day, time(), frame.time_zone()) if day else None
-    return replace(scope, words=words, values=values, author=author, since=since)
+def _order(form: StoredForm, sorting: Sorting | None) -> str:
+    if sorting is None:
+        return "newest first"
+    return (
+        f"by {form.form.fields[sorting.field_id].title}{', from the last to the first' if sorting.descending else ''}"
+    )
 
 
 def _downloads(form: StoredForm, selection: Selection) -> None:
-    from taskorder.tables.coded_fields import for_export
-    from taskorder.tables.writing import WRITERS
-
     workspace = frame.workspace()
 
-    def content(write: Callable[[Records], bytes]) -> bytes:
-        return write(for_export(exporting.table(workspace, form.id, selection), add_labels))
+    def content(ending: str, wishes: exporting.Wishes) -> bytes:
+        return exporting.written(workspace, form.id, exporting.table(workspace, form.id, selection), ending, wishes)
 
     with st.popover("Export", icon=":material/download:"):
         st.caption("Every record that fits the search and the filters.")
         has_codes = any(field.code_list for field in form.form.choice_fields)
-        add_labels = has_codes and st.checkbox("Add each code's label")
-        for name, ending in FORMATS.items():
-            download(f"Download {name}", partial(content, WRITERS[ending]), form.form.name + ending)
+        labels = has_codes and st.checkbox("Add each code's label")
+        buttons = st.container()
+        with st.expander("For another program"):
+            names = [field.name for field in form.form.fields]
+            if coding.runs(workspace, form.id):
+                st.caption("A choice of columns leaves out the one that marks what was coded automatically.")
+            columns = st.multiselect("Columns", names, placeholder="All", key=f"export-columns-{form.id}")
+            has_layout = exporting.source_layout(workspace, form.id) is not None
+            like_source = has_layout and st.checkbox("Lay it out as the form's first file was")
+            is_raw = st.checkbox("No apostrophe before formulas", help="Do not open such a file in a spreadsheet.")
+        wishes = exporting.Wishes(columns, labels, like_source, guarded=not is_raw)
+        with buttons:
+            for name, ending in FORMATS.items():
+                if ending == ".csv" or not like_source:
+                    download(f"Download {name}", partial(content, ending, wishes), form.form.name + ending)
 
 
-def _table(page: Page) -> int | None:
-    """Returns the id of the selected record."""
+def _table(form: StoredForm, page: Page) -> None:
+    def sort(column: str) -> None:
+        is_field = column.startswith(_FIELD_COLUMN)
+        record_search.sort_by(form, int(column.removeprefix(_FIELD_COLUMN)) if is_field else None)
+
     # Columns go by position, as a field may have any name, "Record" included.
     columns = {
         "record": st.column_config.NumberColumn("Record", format="%d", pinned=True),
         "saved": record_details.moment_column("Saved"),
         "by": st.column_config.Column("By") if any(row.author for row in page.rows) else None,
         "coded": st.column_config.Column("Coded automatically") if any(row.coded for row in page.rows) else None,
-    } | {f"field {field.id}": st.column_config.Column(field.title) for field in page.records.form.fields}
+    } | {f"{_FIELD_COLUMN}{field.id}": st.column_config.Column(field.title) for field in page.records.form.fields}
     cells = [
         [
             row.id,
@@ -111,7 +110,8 @@ def _table(page: Page) -> int | None:
         ]
         for row, answers in zip(page.rows, page.records.answers(), strict=True)
     ]
-    return record_details.pick_row(pd.DataFrame(cells, columns=list(columns)), columns, [row.id for row in page.rows])
+    table = pd.DataFrame(cells, columns=list(columns))
+    record_details.show_table(table, columns, [row.id for row in page.rows], sort)
 
 
 def _coded_share(row: RecordRow) -> str:

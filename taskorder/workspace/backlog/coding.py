@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from taskorder.errors import ConflictError
 from taskorder.forms.form import Form
@@ -16,7 +16,7 @@ from taskorder.suggesting.coding import AT_ONCE, Proposals
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
 from taskorder.workspace import Workspace, cached, drafts, forms, jobs, queue, records
 from taskorder.workspace.backlog import finishing
-from taskorder.workspace.backlog.proposing import Proposer
+from taskorder.workspace.backlog.proposing import Proposer, items_with_ids
 from taskorder.workspace.forms import StoredForm
 
 _PIECE_ITEMS = 64
@@ -42,7 +42,7 @@ def expectation(workspace: Workspace, form: StoredForm) -> Expectation:
 
 
 def job_of(workspace: Workspace, form_id: int) -> jobs.Job | None:
-    """The latest run, or undoing of one. They share a key, so only one goes on at a time."""
+    """The latest run, undoing or ranking. They share a key, so only one goes on at a time."""
     return jobs.find(workspace, _key(form_id))
 
 
@@ -52,6 +52,15 @@ def start(workspace: Workspace, form_id: int, author: str | None, saves_unseen: 
 
 def start_undoing(workspace: Workspace, run: CodingRun, author: str | None) -> None:
     _start(workspace, run.form_id, undo, author=author, coding_id=run.id)
+
+
+def start_ranking(workspace: Workspace, form_id: int, by_doubt: bool) -> None:
+    _start(workspace, form_id, rank, by_doubt=by_doubt)
+
+
+def is_ranked(workspace: Workspace, form_id: int) -> bool:
+    with workspace.reading() as transaction:
+        return bool(stored_queue.ranked_ids(transaction, form_id, 1))
 
 
 def runs(workspace: Workspace, form_id: int) -> list[CodingRun]:
@@ -98,18 +107,36 @@ def undo(workspace: Workspace, progress: Progress, form_id: int, author: str | N
         stored.mark_undone(transaction, coding_id)
 
 
+def rank(workspace: Workspace, progress: Progress, form_id: int, by_doubt: bool) -> None:
+    """Serve first the records in which the form expects to get most answers wrong, or else the oldest again."""
+    proposer = Proposer(workspace, form_id)
+    with workspace.reading() as transaction:
+        item_ids = proposer.item_ids if by_doubt else stored_queue.ranked_ids(transaction, form_id)
+    for number, piece in enumerate(_in_pieces(item_ids, AT_ONCE)):
+        progress(number * AT_ONCE / len(item_ids), "Ordering the queue")
+        ranks = dict.fromkeys(piece, 0)
+        items = proposer.items(piece) if by_doubt else []
+        for item, proposals in zip(items, proposer.proposals(items), strict=True):
+            mistakes = _blanks(proposer.stored.form, item) - sum(each.confidence for each in proposals.values())
+            ranks[item.id] = -round(1000 * mistakes)
+        with workspace.database.writing_piece() as transaction:
+            stored_queue.store_ranks(transaction, ranks)
+
+
 @cached
 def _expectation(workspace: Workspace, form_id: int, *edition: int | None) -> Expectation:
     proposer = Proposer(workspace, form_id)
     form = proposer.stored.form
     sample = list(map(_coded, proposer.sample, proposer.proposals(proposer.sample)))
     scale = len(proposer.item_ids) / max(len(sample), 1)
-    blanks = sum(
-        len({field.id for field in form.choice_fields if field.is_asked} - item.settled.keys()) for item in sample
-    )
+    blanks = sum(_blanks(form, item) for item in sample)
     answers = sum(len(item.coded) for item in sample)
     whole = sum(_whole(form, item) is not None for item in sample)
     return Expectation(len(proposer.item_ids), round(scale * blanks), round(scale * answers), round(scale * whole))
+
+
+def _blanks(form: Form, item: Item) -> int:
+    return len({field.id for field in form.choice_fields if field.is_asked} - item.settled.keys())
 
 
 def _coded(item: Item, proposals: Proposals) -> Item:
@@ -132,7 +159,7 @@ def _store(
 ) -> None:
     """Each change has the item as it was read, as it is coded, and any record. One that moved on meanwhile is left."""
     with workspace.database.writing_piece() as transaction:
-        current = stored_queue.with_ids(transaction, [seen.id for seen, _, _ in changes])
+        current = {item.id: item for item in items_with_ids(transaction, form, [seen.id for seen, _, _ in changes])}
         outcomes = [(coded, content) for seen, coded, content in changes if current.get(seen.id) == seen]
         finishing.store(transaction, form, outcomes, author=None)
         stored.count_in(
@@ -144,10 +171,10 @@ def _store(
         )
 
 
-def _start(workspace: Workspace, form_id: int, task: jobs.Task, **arguments: object) -> None:
+def _start(workspace: Workspace, form_id: int, task: jobs.Task, **arguments: Any) -> None:
     if (job := job_of(workspace, form_id)) and job.state is jobs.State.RUNNING:
         raise ConflictError("Someone has just started a run, or is undoing one. Try again when that has ended.")
-    jobs.ensure(workspace, _key(form_id), task, again=True, awaited=False, form_id=form_id, **arguments)
+    jobs.ensure(workspace, _key(form_id), task, again=True, form_id=form_id, **arguments)
 
 
 def _key(form_id: int) -> str:

@@ -6,12 +6,13 @@ from dataclasses import replace
 from taskorder.forms.form import Form
 from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Provenance
+from taskorder.store import history
 from taskorder.store import queue as stored_queue
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
 from taskorder.store.queue import Item
-from taskorder.store.records import Content
-from taskorder.workspace import answers
+from taskorder.store.records import UNDOING, UNDONE, Content, RecordRow
+from taskorder.workspace import answers, identity
 from taskorder.workspace.forms import StoredForm
 
 
@@ -22,10 +23,7 @@ def content_of(form: Form, item: Item) -> Content | None:
         return None
     given = {field_id: answers.from_chosen(form.fields[field_id], each) for field_id, each in chosen.items()}
     closed = Scope.finished(form, given).closed
-    asked = (
-        field for field in form.fields if field.is_asked and (field.is_choice or not form.is_known_at_start(field))
-    )
-    if any(field.id not in chosen and field.id not in closed for field in asked) or any(map(given.get, closed)):
+    if identity.has_blanks(form, chosen.keys() | closed) or any(map(given.get, closed)):
         return None
     given = answers.to_save(form, given)
     cells = [answers.as_chosen(field, given.get(field.id)) for field in form.fields]
@@ -39,22 +37,38 @@ def content_of(form: Form, item: Item) -> Content | None:
 def store(
     transaction: Transaction, form: StoredForm, outcomes: Sequence[tuple[Item, Content | None]], author: str | None
 ) -> None:
-    """Store the items as they are given. Each that comes with a content becomes a record, and is done."""
-    contents = [content for _, content in outcomes if content]
-    record_ids = iter(stored_records.add_all(transaction, form.id, form.form, contents, author))
-    items = [
-        replace(item, done=True, record_id=next(record_ids), record_version=1) if content else item
-        for item, content in outcomes
-    ]
-    stored_queue.store_outcomes(transaction, items)
+    """Store the items as they are given. Each that comes with a content is done, and makes or completes a record."""
+    new = [(item, content) for item, content in outcomes if content and not item.record_id]
+    new_ids = stored_records.add_all(transaction, form.id, form.form, [content for _, content in new], author)
+    places = {item.id: (record_id, 1) for (item, _), record_id in zip(new, new_ids, strict=True)}
+    completing = {item.record_id: (item, content) for item, content in outcomes if content and item.record_id}
+    revisions = []
+    for record in stored_records.with_ids(transaction, form.id, completing):
+        item, content = completing[record.id]
+        revisions.append((record, identity.completed(record, content)))
+        places[item.id] = (record.id, record.version + 1)
+    stored_records.revise_all(transaction, form.id, form.form, revisions, author)
+    stored_queue.store_outcomes(transaction, [_placed(item, places.get(item.id)) for item, _ in outcomes])
 
 
 def taken_back(transaction: Transaction, form: StoredForm, items: Sequence[Item], author: str | None) -> list[Item]:
-    """The items that are open, or now open again. One whose record a person has saved since stays done."""
+    """The items that are open, or now open again. One whose record has changed since stays done."""
     versions = {item.record_id: item.record_version for item in items if item.done and item.record_id}
     records = stored_records.with_ids(transaction, form.id, versions)
     untouched = {each.id: each for each in records if each.version == versions[each.id]}
-    deletions = [(each, Content(each.cells, each.provenance, deleted=True)) for each in untouched.values()]
-    stored_records.revise_all(transaction, form.form, deletions, author)
-    reopened = (item for item in items if not item.done or item.record_id in untouched)
-    return [replace(item, done=False, record_id=None, record_version=None) for item in reopened]
+    histories = history.of_records(transaction, list(untouched.values()))
+    history.mark_undone(transaction, untouched.values())
+    revisions = [(replace(each[-1], made_by=UNDONE), _before_the_last(each)) for each in histories]
+    stored_records.revise_all(transaction, form.id, form.form, revisions, author)
+    return [_placed(item, None) for item in items if not item.done or item.record_id in untouched]
+
+
+def _placed(item: Item, place: tuple[int, int] | None) -> Item:
+    """`place` is the id and version of the record that was made of it."""
+    record_id, version = place or (None, None)
+    return replace(item, done=place is not None, record_id=record_id, record_version=version)
+
+
+def _before_the_last(versions: Sequence[RecordRow]) -> Content:
+    earlier = versions[-2:][0]
+    return Content(earlier.cells, earlier.provenance, deleted=len(versions) == 1, made_by=UNDOING)

@@ -7,12 +7,14 @@ from taskorder.assistant import suggester_of
 from taskorder.forms.form import Field, Form
 from taskorder.forms.records import Cell, Records
 from taskorder.store import queue as stored
+from taskorder.store.database import Transaction
 from taskorder.store.drafts import Chosen
 from taskorder.store.queue import Item
 from taskorder.suggesting import coding
 from taskorder.suggesting.coding import Proposals
 from taskorder.suggesting.sureness import Bar
-from taskorder.workspace import Workspace, answers, forms, models
+from taskorder.workspace import Workspace, answers, forms, identity, models
+from taskorder.workspace.forms import StoredForm
 
 
 class Proposer:
@@ -20,6 +22,7 @@ class Proposer:
 
     def __init__(self, workspace: Workspace, form_id: int) -> None:
         self._workspace = workspace
+        identity.ensure_indexed(workspace, form_id)
         self.stored = forms.get(workspace, form_id)
         self._suggester = suggester_of(models.current(workspace, self.stored))
         with workspace.reading() as transaction:
@@ -32,8 +35,7 @@ class Proposer:
 
     def items(self, item_ids: Sequence[int]) -> list[Item]:
         with self._workspace.reading() as transaction:
-            found = stored.with_ids(transaction, item_ids)
-        return [found[item_id] for item_id in item_ids if item_id in found]
+            return items_with_ids(transaction, self.stored, item_ids)
 
     def proposals(self, items: Sequence[Item]) -> list[Proposals]:
         """Where a person has turned a proposal down, there is none."""
@@ -42,6 +44,13 @@ class Proposer:
             {field_id: each for field_id, each in own.items() if field_id not in item.reviewed}
             for item, own in zip(items, found, strict=True)
         ]
+
+
+def items_with_ids(transaction: Transaction, form: StoredForm, item_ids: Sequence[int]) -> list[Item]:
+    """With what the records of the same ids have already."""
+    found = stored.with_ids(transaction, item_ids)
+    items = (found[item_id] for item_id in item_ids if item_id in found)
+    return identity.with_known(transaction, form, [item for item in items if item.form_id == form.id])
 
 
 def as_records(form: Form, items: Sequence[Item]) -> Records:

@@ -9,7 +9,7 @@ from taskorder.store.queue import Item
 from taskorder.suggesting.coding import AT_ONCE
 from taskorder.workspace import Workspace, forms
 from taskorder.workspace.backlog import finishing
-from taskorder.workspace.backlog.proposing import Proposer, as_records
+from taskorder.workspace.backlog.proposing import Proposer, as_records, items_with_ids
 
 MOST_GROUPED = 1_000
 
@@ -55,8 +55,8 @@ def store(workspace: Workspace, form_id: int, verdict: Verdict, author: str | No
     """
     with workspace.writing() as transaction:
         form = forms.load(workspace, transaction, form_id)
-        found = stored.with_ids(transaction, [*verdict.confirmed, *verdict.turned_down]).values()
-        items = [item for item in found if item.form_id == form_id and _is_open(item, verdict.field_id)]
+        found = items_with_ids(transaction, form, [*verdict.confirmed, *verdict.turned_down])
+        items = [item for item in found if _is_open(item, verdict.field_id)]
         outcomes = []
         for item in items:
             answer = list(verdict.value_ids) if item.id in verdict.confirmed else None

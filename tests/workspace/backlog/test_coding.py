@@ -116,3 +116,9 @@ def test_undoing_keeps_a_record_that_a_person_has_saved_since(workspace, unseen)
     save_as_the_page_does(workspace, reopen(workspace, unseen))
     coding.undo(workspace, silent, REPAIRS, "lead", coding.runs(workspace, REPAIRS)[0].id)
     assert (records.ids(workspace, REPAIRS, records.ENTERED, 9), queue.count(workspace, REPAIRS)) == ([unseen], 0)
+
+
+def test_what_teaches_most_can_be_served_first(workspace):
+    enqueue(workspace, WHOLLY_SURE, "something odd,,,")
+    coding.rank(workspace, silent, REPAIRS, by_doubt=True)
+    assert claim(workspace).answers[0] == "something odd"

@@ -1,0 +1,80 @@
+"""What the routes of the public API share: the form in the address, and records in requests and replies."""
+
+import operator
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import Depends
+from pydantic import BaseModel, Field, StrictFloat, StrictInt, StrictStr
+
+from taskorder.api.application import Served
+from taskorder.errors import InputError, NotFoundError
+from taskorder.forms.edits import id_of
+from taskorder.forms.form import Form
+from taskorder.forms.records import Answer
+from taskorder.workspace import forms, records
+
+Value = StrictStr | StrictInt | StrictFloat
+
+
+def _form(workspace: Served, form: str) -> forms.StoredForm:
+    return forms.named(workspace, form)
+
+
+NamedForm = Annotated[forms.StoredForm, Depends(_form)]
+
+
+class Values(BaseModel, extra="forbid", allow_inf_nan=False):
+    values: dict[str, Value | list[Value] | None] = Field(
+        description='By field name. [] is the answer "none", and null is a field that was skipped.'
+    )
+
+
+class Saved(BaseModel):
+    id: int
+
+
+class Record(Saved):
+    version: int
+    author: str | None
+    saved_at: datetime
+    values: dict[str, str | list[str] | None]
+    labels: dict[str, list[str]] = Field(
+        {}, exclude_if=operator.not_, description="For each field with a code list, the labels of its values."
+    )
+    coded: list[str] = Field(
+        [], exclude_if=operator.not_, description="The fields that were filled in with no one looking, if any were."
+    )
+
+
+def described(page: records.Page) -> list[Record]:
+    fields = page.records.form.fields
+    return [
+        Record(
+            id=row.id,
+            version=row.version,
+            author=row.author,
+            saved_at=row.saved_at,
+            values=values,
+            labels=_labels(page.records.form, values),
+            coded=[fields[field_id].name for field_id in row.coded],
+        )
+        for row, values in zip(page.rows, page.records.answers(), strict=True)
+    ]
+
+
+def check_names(stored: forms.StoredForm, names: Iterable[str]) -> None:
+    """A 404 would say that the form is missing."""
+    try:
+        list(map(stored.form.field, names))
+    except NotFoundError as error:
+        raise InputError(str(error)) from error
+
+
+def _labels(form: Form, values: Mapping[str, Answer]) -> dict[str, list[str]]:
+    return {
+        field.name: [field.label_of(id_of(field, value)) for value in answer]
+        for field in form.fields
+        if field.code_list and isinstance(answer := values[field.name], list)
+    }
