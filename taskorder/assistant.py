@@ -141,7 +141,7 @@ def train(
     records = with_encoder(with_model(records, model), encoder)
     learned = learn(records, seed, progress)
     # Five in a row overrule the model where people entered them. In a file, such a run is mostly chance.
-    return from_learned(records.form, replace(learned, experience=replace(learned.experience, past=None)))
+    return from_learned(records.form, learned)
 
 
 def load(path: files.FilePath) -> Assistant:

@@ -21,7 +21,6 @@ from taskorder.runtime.progress import Progress, silent, stage
 from taskorder.scoring.metrics import Metric, score
 from taskorder.scoring.replay import Replayer
 from taskorder.suggesting.experience import Experience
-from taskorder.suggesting.habits import PastAnswers
 from taskorder.suggesting.sureness import MOST_CHECKS
 
 
@@ -49,16 +48,15 @@ def learn(
     records = records.applicable()
     constraints = rules.constraints_of(form)
     model, trial = registry.fit_with_trial(form.settings.model, records, seed, stage(progress, 0, 0.8))
-    past = PastAnswers.of(records)
     if trial is None:
-        return Learned(model, rules.mended(form, []), experience=Experience(past=past))
+        return Learned(model, rules.mended(form, []))
     with threadpool_limits(1):  # the products are small, and more threads only wait for each other
         replayer = Replayer(trial.model, records.take(trial.held_out))
         preferences = by_replay(replayer, metrics, usual_repeats(len(replayer)), seed, stage(progress, 0.8, 0.95))
         order = methods.solve(preferences[Metric.UTILITY], constraints).order
         adaptation = walk.learn(replayer, order)
         utility = score(replayer.replay(order))
-        experience = Experience(replayer.checks(order)[-MOST_CHECKS:], past)
+        experience = Experience(replayer.checks(order)[-MOST_CHECKS:])
     return Learned(model, rules.to_ids(form, order), adaptation, experience, trial, preferences, utility)
 
 

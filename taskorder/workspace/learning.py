@@ -23,6 +23,7 @@ from taskorder.store.changes import Cursor
 from taskorder.store.database import Transaction
 from taskorder.store.models import FileRole, Version
 from taskorder.store.schema import now
+from taskorder.suggesting.habits import PastAnswers
 from taskorder.training import Learned, learn
 from taskorder.workspace import Workspace, encoders, forms, jobs, models, records
 from taskorder.workspace.analysis import preferences
@@ -87,6 +88,8 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
         wins, verdict = _judge(workspace, form, learned, history.take(np.arange(kept, len(ids))))
 
     progress(0.97, "Storing the model")
+    past = PastAnswers.of(history.take(np.flatnonzero(np.isin(ids[:kept], _saved_by_people(workspace, form_id, ids)))))
+    learned = replace(learned, experience=replace(learned.experience, past=past))
     settings = history.form.settings
     version = Version(
         kind=settings.model,
@@ -108,6 +111,14 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
         number = stored.versions(transaction, form_id)[model_id].number
         _settle(transaction, form, model_id if wins else None, learned)
     return vars(TrainingResult(number, wins, verdict, learned.utility))
+
+
+def _saved_by_people(workspace: Workspace, form_id: int, ids: list[int]) -> list[int]:
+    """Those that were entered or corrected here. Among a file's rows, five alike in a row are mostly chance."""
+    with workspace.reading() as transaction:
+        at_end = Cursor(last_id=max(ids, default=0))
+        corrected = changes.ids_since(transaction, form_id, at_end, records.LEARNED_FROM.origins, len(ids))
+    return corrected + records.ids(workspace, form_id, records.ENTERED, len(ids))
 
 
 def _files(form: Form, learned: Learned, ids: list[int]) -> dict[FileRole, bytes]:
