@@ -139,9 +139,7 @@ def train(
     if not isinstance(records, Records):
         raise InputError(f"train needs the result of taskorder.read_records, not a {type(records).__name__}.")
     records = with_encoder(with_model(records, model), encoder)
-    learned = learn(records, seed, progress)
-    # Five in a row overrule the model where people entered them. In a file, such a run is mostly chance.
-    return from_learned(records.form, learned)
+    return from_learned(records.form, learn(records, seed, progress))
 
 
 def load(path: files.FilePath) -> Assistant:

@@ -120,7 +120,7 @@ def test_training_reports_progress_and_prints_nothing(repairs_file, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_debian_reaches_its_target(reference_data):
+def test_an_outside_scorer_finds_most_of_the_effort_saved_on_debian(reference_data):
     command = [sys.executable, reference_data / "tools" / "score.py", "debian", "--at-least", "0.60"]
     scored = subprocess.run(command, capture_output=True, text=True)
     assert scored.returncode == 0, scored.stdout + scored.stderr

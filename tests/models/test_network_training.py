@@ -37,7 +37,7 @@ def test_a_gradient_is_the_slope_of_the_loss(name, monkeypatch):
     terms = csr_array(rng.random((4, 5), np.float32))
     inputs = Inputs(terms, csr_array(rng.random((4, LAYOUT.width), np.float32)))
     recipe = Hyperparameters(hidden=4, max_direct=3, term_dropout=0, hidden_dropout=0)
-    learner = network_training._Learner(LAYOUT, 5, ANSWERS, recipe, rng)
+    learner = network_training._Learner(LAYOUT, 5, ANSWERS, recipe, rng, ancestry=None)
     network = learner.network()
     learner.term_weights[:] = rng.normal(size=learner.term_weights.shape)
     weights = {each: getattr(learner, each).values for each in DENSE} | {"term_weights": learner.term_weights}

@@ -30,7 +30,7 @@ class Stated:
 
     layout: Layout
     probabilities: list
-    cutoffs = None
+    cutoffs = novelty = meaning = condensing = None
 
     @property
     def seen(self):

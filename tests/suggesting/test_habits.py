@@ -1,9 +1,12 @@
 """Five records with the very same text that agree decide the next one."""
 
+from dataclasses import replace
+
 import pytest
 
 from taskorder.assistant import from_bytes, from_learned, suggester_of, to_bytes
-from taskorder.suggesting.habits import habits_of
+from taskorder.suggesting.experience import Experience
+from taskorder.suggesting.habits import PastAnswers, habits_of
 from taskorder.training import learn, with_model
 from tests.support import samples
 
@@ -16,7 +19,8 @@ CORRECTED = USUAL | {"system": "Valve", "symptoms": ""}
 def test_five_corrections_outweigh_any_history_across_a_training(read, model, trained_on):
     rows = [USUAL] * 40 + samples.repairs(40) + [CORRECTED] * trained_on
     records = with_model(read(rows, text=["report"]), model)
-    assistant = from_bytes(to_bytes(from_learned(records.form, learn(records, seed=0))), "model")
+    learned = replace(learn(records, seed=0), experience=Experience(past=PastAnswers.of(records)))
+    assistant = from_bytes(to_bytes(from_learned(records.form, learned)), "model")
     for _ in range(5 - trained_on):
         assistant.observe(CORRECTED | {"symptoms": []})
     entry = assistant.start({"report": " Pump  LEAK"})

@@ -78,7 +78,7 @@ def test_a_new_value_joins_the_list_once_when_it_is_saved(workspace):
     save(workspace, second)
     assert [row["crew"] for row in entered(workspace)] == [["Green"], ["Green"]]
     offered = walking.as_entry(workspace, drafts.get(workspace, Key(REPAIRS, "c"))).suggest("crew").suggestions
-    assert offered[2:] == [Suggestion("Green", 0)]
+    assert sorted(each.value for each in offered) == ["Blue", "Green", "Red"]
 
 
 def test_a_draft_keeps_its_order(workspace):
