@@ -169,7 +169,14 @@ class Field:
 
     def has_nothing_under(self, parents: Collection[int]) -> bool:
         """Tell whether a dependent list has no value left once its parent has this answer."""
-        return bool(self.under) and not any(self.fits(value_id, parents) for value_id in self.on_offer)
+        return self._parents_in_use is not None and self._parents_in_use.isdisjoint(parents)
+
+    @cached_property
+    def _parents_in_use(self) -> frozenset[int] | None:
+        """The parent's values that have a value on offer under them. None where some value fits them all."""
+        if not self.under or not self.under.keys() >= set(self.on_offer):
+            return None
+        return frozenset(parent for value_id in self.on_offer for parent in self.under[value_id])
 
     def own_id(self, label: str) -> int | None:
         """Find a value by any of its spellings, even one that was merged away."""
