@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tests.support import xlsforms
 from tests.support.fill_page import FillPage
-from tests.support.streamlit_page import choose, open_tab, press, upload
+from tests.support.streamlit_page import choose, idle, open_tab, press, upload
 
 
 def test_from_an_xlsform_to_a_saved_interview_with_a_skipped_branch(visit, server, entered, tmp_path):
@@ -14,8 +14,11 @@ def test_from_an_xlsform_to_a_saved_interview_with_a_skipped_branch(visit, serve
     open_tab(page, "Fields")
     choose(page, "Field to change", "again")
     choose(page, "Ask only if", "region")
-    page.get_by_role("combobox", name="Any of").click()
-    page.get_by_role("option", name="South").click()
+    expect(page.get_by_role("button", name="Set the condition")).to_be_visible()
+    values = idle(page).get_by_role("combobox", name="Any of")
+    values.click()
+    values.fill("South")
+    page.get_by_role("option", name="South", exact=True).click()
     page.keyboard.press("Escape")
     press(page, "Set the condition")
     expect(page.get_by_text("Asked only if “region” is “s”.")).to_be_visible()
