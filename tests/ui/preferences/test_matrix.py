@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from taskorder.forms.form import Field, Form, Kind
+from taskorder.forms.settings import Place, Rule
+from taskorder.ordering.preferences import Preferences
+from taskorder.scoring.metrics import Metric
+from taskorder.ui.preferences.matrix import Matrix
+
+# A cycle: a before b and b before c are strong, and c before a is weak.
+CYCLE = Preferences(np.array([[0, 0.05, 0], [0, 0, 0.05], [0.01, 0, 0]]), np.zeros((3, 3)))
+
+
+def matrix(order, rules=()):
+    fields = tuple(Field(at, name, Kind.SINGLE) for at, name in enumerate("abc"))
+    return Matrix(Form("form", fields, rules=rules), CYCLE, Metric.UTILITY, order, net=True)
+
+
+@pytest.mark.parametrize(
+    ("order", "rules", "cell", "reason"),
+    [
+        ([0, 1, 2], (), (2, 0), "stronger preferences pull the other way"),
+        ([1, 2, 0], (Rule(1, Place.BEFORE, 0),), (0, 1), "A rule of the form overrules this"),
+        ([1, 2, 0], (Rule(0, Place.LAST),), (0, 1), "A rule of the form overrules this"),
+        ([1, 0, 2], (), (0, 1), "set by hand"),
+    ],
+)
+def test_an_overruled_cell_gives_the_true_reason(order, rules, cell, reason):
+    assert reason in matrix(order, rules).explain(*cell)
+
+
+def test_the_table_has_the_screens_order_and_units():
+    table = matrix([2, 1, 0]).table([2, 1, 0])
+    assert [list(table.columns), list(table.iloc[0])] == [["points", "c", "b", "a"], ["c", 0, -5, 1]]
