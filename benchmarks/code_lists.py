@@ -23,8 +23,9 @@ from taskorder.runtime.progress import silent
 from taskorder.tables import code_lists
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.writing import rows_to_csv
-from taskorder.workspace import Workspace, drafts, importing, learning, lists
-from taskorder.workspace.walking import Passing
+from taskorder.workspace import Workspace, importing, learning, lists
+from taskorder.workspace.filling import drafts
+from taskorder.workspace.filling.walking import Passing
 from tests.support.fill_page import FillPage
 from tests.support.server import CHROMIUM, Server
 

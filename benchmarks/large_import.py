@@ -20,7 +20,8 @@ import httpx2
 import numpy as np
 
 from benchmarks.team import CLERKS, SECONDS, clerk, trained_demo
-from taskorder.store import schema, sweeping
+from taskorder.store import schema
+from taskorder.store.upkeep import sweeping
 from taskorder.tables.writing import writer_for
 from taskorder.workspace import Workspace, forms, records
 from tests.support.server import TASKORDER, Server

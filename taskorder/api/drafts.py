@@ -10,9 +10,10 @@ from taskorder.api.application import Caller, Served, application
 from taskorder.api.replies import Reply
 from taskorder.entry import Suggestion
 from taskorder.forms.records import Answer, Provenance
-from taskorder.workspace import drafts, examples, explanations, forms, learning, listings, queue, saving
-from taskorder.workspace.drafts import Confirmation, Key
-from taskorder.workspace.walking import Passing
+from taskorder.workspace import forms, learning, queue
+from taskorder.workspace.filling import drafts, examples, explanations, listings, saving
+from taskorder.workspace.filling.drafts import Confirmation, Key
+from taskorder.workspace.filling.walking import Passing
 
 app = application(openapi_url=None)
 _ID = r"^[0-9a-f]{32}$"

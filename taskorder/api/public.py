@@ -14,7 +14,8 @@ from taskorder.entry import Suggestion
 from taskorder.forms import editions
 from taskorder.forms.code_list import Code
 from taskorder.forms.form import Kind, Need, Presence
-from taskorder.workspace import forms, learning, models, people, records, saving
+from taskorder.workspace import forms, learning, models, people, records
+from taskorder.workspace.filling import saving
 
 
 class Problem(BaseModel):

@@ -13,22 +13,10 @@ from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Answer
 from taskorder.forms.value_search import search_key
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
-from taskorder.workspace import (
-    Workspace,
-    answers,
-    drafts,
-    examples,
-    explanations,
-    listings,
-    models,
-    outlines,
-    queue,
-    saving,
-    suggestions,
-    walking,
-)
-from taskorder.workspace.drafts import Draft
-from taskorder.workspace.walking import Outlook, Passing
+from taskorder.workspace import Workspace, answers, models, queue
+from taskorder.workspace.filling import drafts, examples, explanations, listings, outlines, saving, suggestions, walking
+from taskorder.workspace.filling.drafts import Draft
+from taskorder.workspace.filling.walking import Outlook, Passing
 
 Show: TypeAlias = int | Literal["resume", "next", "review"]
 """A field by its id, where the work stopped, the next stop, or the whole record."""

@@ -14,8 +14,8 @@ from taskorder.forms.records import Records
 from taskorder.models.calibration import best_inverse_temperature
 from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
-from taskorder.models.network import Network
-from taskorder.models.network_training import DEFAULT_RECIPE, fit_network
+from taskorder.models.neural.network import Network
+from taskorder.models.neural.network_training import DEFAULT_RECIPE, fit_network
 from taskorder.runtime.arrays import Floats, Ints, Sparse
 from taskorder.runtime.progress import Progress, silent, stage
 from taskorder.runtime.threads import cores, in_parallel

@@ -118,7 +118,7 @@ class _Keyboard:
 
 @dataclass(frozen=True)
 class _Clerk:
-    """A person who never slips, and corrects a passed mistake as soon as it shows, by workspace/walking.py's rules."""
+    """A person who never slips, and corrects a passed mistake as soon as it shows, by workspace/filling/walking.py's rules."""
 
     assistant: Assistant
     form: Form

@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 
 from taskorder.models.inputs import Inputs
 from taskorder.models.layout import Layout
-from taskorder.models.network import Network
-from taskorder.models.network_training import random_known
+from taskorder.models.neural.network import Network
+from taskorder.models.neural.network_training import random_known
 from taskorder.models.precedents import VOTERS, Voters
 from taskorder.models.weights import activate
 from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry

@@ -12,7 +12,7 @@ from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
 from taskorder.models.meaning import Meaning
 from taskorder.models.model import Predictions, Reading
-from taskorder.models.network import Network
+from taskorder.models.neural.network import Network
 from taskorder.models.novelty import Novelty
 from taskorder.models.precedents import Precedents
 from taskorder.runtime.arrays import Bools, Floats, Sparse

@@ -13,7 +13,6 @@ from threadpoolctl import threadpool_limits
 
 from taskorder.forms.records import Records
 from taskorder.models import meaning_training
-from taskorder.models.ancestry import ancestry_of
 from taskorder.models.calibration import USUAL_COEFFICIENTS, Cases, best_coefficients, with_temperatures
 from taskorder.models.condensing import Condensing, condense
 from taskorder.models.default import DefaultModel
@@ -21,8 +20,9 @@ from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
 from taskorder.models.meaning import Meaning
 from taskorder.models.meaning_training import MEANING_RECIPE
-from taskorder.models.network import Network
-from taskorder.models.network_training import (
+from taskorder.models.neural.ancestry import ancestry_of
+from taskorder.models.neural.network import Network
+from taskorder.models.neural.network_training import (
     DEFAULT_RECIPE,
     TEXTLESS_RECIPE,
     Hyperparameters,

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, hstack, vstack
 from taskorder.forms.records import Opening
 from taskorder.models.archive import Parts, nested, within
 from taskorder.models.inputs import Inputs
-from taskorder.models.network import Network
+from taskorder.models.neural.network import Network
 from taskorder.models.text import encoder
 from taskorder.runtime.arrays import Floats, Sparse
 

@@ -8,8 +8,8 @@ from taskorder.models.calibration import Cases
 from taskorder.models.inputs import Inputs
 from taskorder.models.layout import Layout
 from taskorder.models.meaning import PROBE, MeaningReader
-from taskorder.models.network import Network
-from taskorder.models.network_training import Hyperparameters
+from taskorder.models.neural.network import Network
+from taskorder.models.neural.network_training import Hyperparameters
 from taskorder.models.text import encoder
 from taskorder.runtime.arrays import Floats, Sparse
 from taskorder.runtime.progress import Progress, stage

@@ -9,9 +9,9 @@ from scipy.special import softmax
 
 from taskorder.forms.form import Form
 from taskorder.forms.records import Opening
-from taskorder.models.ancestry import ancestry_of
 from taskorder.models.layout import Layout
 from taskorder.models.model import Model
+from taskorder.models.neural.ancestry import ancestry_of
 from taskorder.models.text import encoder
 from taskorder.models.text.mentions import Mentions
 from taskorder.models.text.words import Words

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from taskorder.store import backups as stored
-from taskorder.store.backups import Contents as Contents
+from taskorder.store.upkeep import backups as stored
+from taskorder.store.upkeep.backups import Contents as Contents
 from taskorder.workspace import Workspace
 
 

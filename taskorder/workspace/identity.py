@@ -8,12 +8,13 @@ from taskorder.errors import ConflictError
 from taskorder.forms.form import Form
 from taskorder.forms.records import Cell, Provenance
 from taskorder.store import forms as stored_forms
-from taskorder.store import history, indexing, keys
+from taskorder.store import history, keys
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
 from taskorder.store.drafts import Chosen
 from taskorder.store.queue import Item
 from taskorder.store.records import Content, RecordRow
+from taskorder.store.upkeep import indexing
 from taskorder.workspace import Workspace, forms
 from taskorder.workspace.forms import StoredForm
 

@@ -13,8 +13,9 @@ from taskorder.store.queue import Item as Item
 from taskorder.store.queue import Priority as Priority
 from taskorder.store.queue import Standing as Standing
 from taskorder.store.schema import now
-from taskorder.workspace import Workspace, drafts, forms
-from taskorder.workspace.drafts import Draft, Key
+from taskorder.workspace import Workspace, forms
+from taskorder.workspace.filling import drafts
+from taskorder.workspace.filling.drafts import Draft, Key
 
 CLAIM_LOST = (
     "This record went back to the queue, and someone else has taken it. Your answers are kept in this draft; "

@@ -10,12 +10,13 @@ from taskorder.forms import edits
 from taskorder.forms.form import Form
 from taskorder.forms.records import Records, renumbered
 from taskorder.store import forms as stored_forms
-from taskorder.store import imports, sweeping
+from taskorder.store import imports
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
 from taskorder.store.forms import Source
 from taskorder.store.imports import OvertakenError, Reservation
 from taskorder.store.searching import Origin
+from taskorder.store.upkeep import sweeping
 from taskorder.workspace import Workspace
 
 PIECE_ROWS = 200

@@ -16,7 +16,7 @@ from taskorder import cli
 from taskorder.api import screens
 from taskorder.suggesting import sureness
 from taskorder.workspace import observing
-from taskorder.workspace import walking
+from taskorder.workspace.filling import walking
 walking.SPOT_CHECK_SHARE = 1e-12
 sureness._LEAST_CONFIDENCE = 0.93  # or the best of the toss-ups would pass among so many certain answers
 observing.changes.ids_since = lambda *_: []  # and repeating a text would settle it

@@ -8,7 +8,7 @@ from tests.support.server import Server
 SLOWED = """
 import time
 from taskorder import cli
-from taskorder.workspace import drafts
+from taskorder.workspace.filling import drafts
 confirm = drafts.confirm
 drafts.confirm = lambda *arguments: time.sleep(0.4) or confirm(*arguments)
 cli.main()

@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from taskorder.store import forms as stored_forms
 from taskorder.store import jobs as stored_jobs
-from taskorder.workspace import Workspace, jobs, people, saving
+from taskorder.workspace import Workspace, jobs, people
+from taskorder.workspace.filling import saving
 from taskorder.workspace.people import Role
 from tests.support.server import Server
 from tests.support.streamlit_page import idle, open_tab, press

@@ -3,9 +3,10 @@ import uuid
 import pytest
 
 from taskorder.ui.effort import usage_panels
-from taskorder.workspace import drafts, forms, records
+from taskorder.workspace import forms, records
 from taskorder.workspace.analysis import usage
-from taskorder.workspace.drafts import Confirmation, Key
+from taskorder.workspace.filling import drafts
+from taskorder.workspace.filling.drafts import Confirmation, Key
 from tests.support import entering
 from tests.support.entering import CREW, REPAIRS, REPORT, SYSTEM
 

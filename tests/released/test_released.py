@@ -8,8 +8,9 @@ import pytest
 import taskorder
 from taskorder.forms.form import Form
 from taskorder.tables.settings_file import SettingsFile
-from taskorder.workspace import Workspace, drafts, forms, models, people, queue, records, walking
+from taskorder.workspace import Workspace, forms, models, people, queue, records
 from taskorder.workspace.analysis import preferences
+from taskorder.workspace.filling import drafts, walking
 from tests.support.entering import CREW, PART, REPAIRS, SYSTEM, entered, save
 
 pytestmark = pytest.mark.parametrize(

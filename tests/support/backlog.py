@@ -2,9 +2,10 @@
 
 from taskorder.runtime.progress import silent
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import drafts, importing, queue
+from taskorder.workspace import importing, queue
 from taskorder.workspace.backlog import coding
-from taskorder.workspace.drafts import Key
+from taskorder.workspace.filling import drafts
+from taskorder.workspace.filling.drafts import Key
 from tests.support.entering import REPAIRS
 
 WHOLLY_SURE = "pump leak found today,,Impeller,"

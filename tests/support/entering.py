@@ -2,8 +2,9 @@
 
 import uuid
 
-from taskorder.workspace import drafts, records, saving
-from taskorder.workspace.drafts import Confirmation, Key
+from taskorder.workspace import records
+from taskorder.workspace.filling import drafts, saving
+from taskorder.workspace.filling.drafts import Confirmation, Key
 
 REPAIRS = 1
 REPORT, SYSTEM, PART, SYMPTOMS, CREW = range(5)

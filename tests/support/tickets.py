@@ -3,8 +3,9 @@
 import uuid
 
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import drafts, forms, importing, queue, records, saving
-from taskorder.workspace.drafts import Confirmation, Key
+from taskorder.workspace import forms, importing, queue, records
+from taskorder.workspace.filling import drafts, saving
+from taskorder.workspace.filling.drafts import Confirmation, Key
 from taskorder.workspace.updates import undoing
 
 TICKET, SITE, CREW = range(3)

@@ -10,7 +10,8 @@ from taskorder.forms.form import Form
 from taskorder.tables import code_lists
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.settings_file import SettingsFile, dump
-from taskorder.workspace import forms, importing, listings, lists, models, records, saving
+from taskorder.workspace import forms, importing, lists, models, records
+from taskorder.workspace.filling import listings, saving
 from taskorder.workspace.importing import File
 from tests.support.samples import BODY_PARTS, INJURIES
 

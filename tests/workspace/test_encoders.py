@@ -4,7 +4,8 @@ from taskorder import TaskorderError
 from taskorder.forms.form import Field, Form, Kind
 from taskorder.models.text import encoder
 from taskorder.runtime.progress import silent
-from taskorder.workspace import Workspace, encoders, forms, importing, learning, models, saving
+from taskorder.workspace import Workspace, encoders, forms, importing, learning, models
+from taskorder.workspace.filling import saving
 
 
 @pytest.fixture

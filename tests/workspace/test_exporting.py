@@ -5,8 +5,9 @@ import pytest
 
 from taskorder import TaskorderError
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import Workspace, exporting, importing, records, saving
+from taskorder.workspace import Workspace, exporting, importing, records
 from taskorder.workspace.exporting import Wishes
+from taskorder.workspace.filling import saving
 
 SOURCES = {
     "repeated": "site,Labels,Labels\nN,a,b\nS,b,\nN,c,a\nS,,\n",

@@ -7,9 +7,10 @@ import pytest
 from taskorder import TaskorderError
 from taskorder.api import screens
 from taskorder.forms.form import Kind, Need, Presence
-from taskorder.workspace import drafts, forms, lists, models, records, walking
-from taskorder.workspace.drafts import Key
-from taskorder.workspace.walking import Passing
+from taskorder.workspace import forms, lists, models, records
+from taskorder.workspace.filling import drafts, walking
+from taskorder.workspace.filling.drafts import Key
+from taskorder.workspace.filling.walking import Passing
 from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, save, submit
 
 

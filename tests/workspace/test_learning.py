@@ -7,8 +7,9 @@ import pytest
 from taskorder.runtime.progress import silent
 from taskorder.store import schema
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import drafts, explanations, forms, importing, jobs, learning, models, walking
-from taskorder.workspace.drafts import Key
+from taskorder.workspace import forms, importing, jobs, learning, models
+from taskorder.workspace.filling import drafts, explanations, walking
+from taskorder.workspace.filling.drafts import Key
 from tests.support import samples
 from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYSTEM, answer, reopen, save, submit
 

@@ -10,8 +10,9 @@ from taskorder.forms import edits
 from taskorder.forms.form import Form, Kind, Need
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.settings_file import SettingsFile, dump
-from taskorder.workspace import drafts, forms, importing, lists, models, records, saving, suggestions, walking
-from taskorder.workspace.drafts import Key
+from taskorder.workspace import forms, importing, lists, models, records
+from taskorder.workspace.filling import drafts, saving, suggestions, walking
+from taskorder.workspace.filling.drafts import Key
 from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, reopen, save, submit
 
 

@@ -5,8 +5,9 @@ import pytest
 
 from taskorder import TaskorderError
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import drafts, forms, importing, queue, records, saving, walking
-from taskorder.workspace.drafts import Key
+from taskorder.workspace import forms, importing, queue, records
+from taskorder.workspace.filling import drafts, saving, walking
+from taskorder.workspace.filling.drafts import Key
 from taskorder.workspace.importing import File
 from taskorder.workspace.queue import Standing
 from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYSTEM, answer, entered, save

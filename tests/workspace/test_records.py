@@ -4,7 +4,8 @@ import pytest
 
 from taskorder import TaskorderError
 from taskorder.forms import edits
-from taskorder.workspace import forms, records, saving
+from taskorder.workspace import forms, records
+from taskorder.workspace.filling import saving
 from tests.support.entering import CREW, REPAIRS, REPORT, answer, entered, reopen, save, submit
 
 

@@ -10,7 +10,8 @@ import sqlalchemy as sa
 from taskorder import TaskorderError
 from taskorder.forms import edits
 from taskorder.forms.form import Kind
-from taskorder.store import schema, sweeping
+from taskorder.store import schema
+from taskorder.store.upkeep import sweeping
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import Workspace, backups, forms, importing, queue, records, staging
 from taskorder.workspace.records import Selection

@@ -14,9 +14,10 @@ from taskorder.store.queue import Item
 from taskorder.store.records import Content
 from taskorder.suggesting.coding import AT_ONCE, Proposals
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
-from taskorder.workspace import Workspace, cached, drafts, forms, jobs, queue, records
+from taskorder.workspace import Workspace, cached, forms, jobs, queue, records
 from taskorder.workspace.backlog import finishing
 from taskorder.workspace.backlog.proposing import Proposer, items_with_ids
+from taskorder.workspace.filling import drafts
 from taskorder.workspace.forms import StoredForm
 
 _PIECE_ITEMS = 64

@@ -5,11 +5,12 @@ import pytest
 from taskorder.assistant import suggester_of
 from taskorder.forms.records import Provenance
 from taskorder.runtime.progress import silent
-from taskorder.workspace import drafts, exporting, forms, models, queue, records, walking
+from taskorder.workspace import exporting, forms, models, queue, records
 from taskorder.workspace.backlog import coding
 from taskorder.workspace.backlog.proposing import Proposer
-from taskorder.workspace.drafts import Confirmation
-from taskorder.workspace.walking import Passing
+from taskorder.workspace.filling import drafts, walking
+from taskorder.workspace.filling.drafts import Confirmation
+from taskorder.workspace.filling.walking import Passing
 from tests.support.backlog import PARTLY_SURE, WHOLLY_SURE, claim, code, enqueue
 from tests.support.entering import CREW, PART, REPAIRS, SYMPTOMS, SYSTEM, key_of, reopen, save
 

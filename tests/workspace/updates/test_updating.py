@@ -3,8 +3,9 @@ import pytest
 from taskorder import TaskorderError
 from taskorder.forms.form import Kind
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import forms, importing, queue, records, saving, staging
+from taskorder.workspace import forms, importing, queue, records, staging
 from taskorder.workspace.backlog import finishing, proposing
+from taskorder.workspace.filling import saving
 from taskorder.workspace.updates import clashes
 from tests.support.entering import REPAIRS
 from tests.support.tickets import CREW, SITE, TICKET, export

@@ -8,8 +8,9 @@ from taskorder.entry import Entry, Step, next_field, outdated, scope_of, walk_of
 from taskorder.forms.form import Field, Need
 from taskorder.forms.records import Answer
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
-from taskorder.workspace import Workspace, answers, drafts, models
-from taskorder.workspace.drafts import Draft
+from taskorder.workspace import Workspace, answers, models
+from taskorder.workspace.filling import drafts
+from taskorder.workspace.filling.drafts import Draft
 
 _MOST_PROPOSED = 25
 """On a long form, each screen looks only so far ahead."""

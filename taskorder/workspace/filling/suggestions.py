@@ -9,7 +9,7 @@ from taskorder.forms.records import Answer
 from taskorder.store import drafts as stored_drafts
 from taskorder.store import records as stored_records
 from taskorder.workspace import Workspace, answers
-from taskorder.workspace.drafts import Draft
+from taskorder.workspace.filling.drafts import Draft
 
 _MOST_FRESH = 2
 

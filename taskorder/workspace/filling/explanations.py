@@ -13,8 +13,9 @@ from taskorder.models.text.features import TextFeatures
 from taskorder.models.text.similarity import SimilarityIndex
 from taskorder.suggesting.explaining import telling_fields, telling_words
 from taskorder.suggesting.suggester import Suggester
-from taskorder.workspace import Workspace, cached, records, walking
-from taskorder.workspace.drafts import Draft
+from taskorder.workspace import Workspace, cached, records
+from taskorder.workspace.filling import walking
+from taskorder.workspace.filling.drafts import Draft
 
 SEARCHED_RECORDS = 20_000
 _UNLIKELY, _LIKELY = 0.02, 0.6

@@ -14,7 +14,8 @@ from taskorder.scoring.metrics import score
 from taskorder.scoring.replay import Replayer
 from taskorder.store import drafts as stored_drafts
 from taskorder.store import records as stored_records
-from taskorder.workspace import Workspace, answers, drafts, forms, records, walking
+from taskorder.workspace import Workspace, answers, forms, records
+from taskorder.workspace.filling import drafts, walking
 
 
 @dataclass(frozen=True)

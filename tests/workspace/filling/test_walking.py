@@ -1,8 +1,9 @@
 import pytest
 
-from taskorder.workspace import drafts, forms, models, saving, walking
-from taskorder.workspace.drafts import Confirmation, Key
-from taskorder.workspace.walking import Passing
+from taskorder.workspace import forms, models
+from taskorder.workspace.filling import drafts, saving, walking
+from taskorder.workspace.filling.drafts import Confirmation, Key
+from taskorder.workspace.filling.walking import Passing
 from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, key_of, reopen
 
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.models import kernels
 from taskorder.models.inputs import Inputs
 from taskorder.models.layout import Layout
-from taskorder.models.network import Network
+from taskorder.models.neural import kernels
+from taskorder.models.neural.network import Network
 from taskorder.models.weights import SCORE_LIMIT, CompactWeights
 from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
 from taskorder.runtime.progress import Progress, stage

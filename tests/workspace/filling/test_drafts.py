@@ -7,8 +7,9 @@ from taskorder.entry import Suggestion
 from taskorder.forms import edits
 from taskorder.forms.records import Provenance
 from taskorder.store import schema
-from taskorder.workspace import drafts, forms, records, walking
-from taskorder.workspace.drafts import Confirmation, Key
+from taskorder.workspace import forms, records
+from taskorder.workspace.filling import drafts, walking
+from taskorder.workspace.filling.drafts import Confirmation, Key
 from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, key_of, reopen, save
 
 

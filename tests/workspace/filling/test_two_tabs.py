@@ -10,8 +10,9 @@ import pytest
 
 from taskorder import TaskorderError
 from taskorder.errors import ConflictError, InputError
-from taskorder.workspace import answers, drafts, forms, records, saving
-from taskorder.workspace.drafts import Confirmation, Key
+from taskorder.workspace import answers, forms, records
+from taskorder.workspace.filling import drafts, saving
+from taskorder.workspace.filling.drafts import Confirmation, Key
 from tests.support.entering import (
     CREW,
     REPAIRS,

@@ -17,8 +17,9 @@ from taskorder.store import queue as stored_queue
 from taskorder.store import records as stored
 from taskorder.store.database import Transaction
 from taskorder.store.records import CheckedStep, Content, RecordRow
-from taskorder.workspace import Workspace, answers, drafts, forms, identity, queue, walking
-from taskorder.workspace.drafts import Draft, Key
+from taskorder.workspace import Workspace, answers, forms, identity, queue
+from taskorder.workspace.filling import drafts, walking
+from taskorder.workspace.filling.drafts import Draft, Key
 from taskorder.workspace.forms import StoredForm
 
 _OTHER_TAB = "This record was changed in another tab. Check it, then save again."

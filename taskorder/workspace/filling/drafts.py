@@ -22,7 +22,8 @@ from taskorder.store.drafts import AnswerRow, DraftRow
 from taskorder.store.queue import Item
 from taskorder.store.records import RecordRow
 from taskorder.store.schema import now
-from taskorder.workspace import Workspace, answers, changes, forms, identity
+from taskorder.workspace import Workspace, answers, forms, identity
+from taskorder.workspace.filling import changes
 from taskorder.workspace.forms import StoredForm
 
 CLAIM_LASTS = timedelta(minutes=30)

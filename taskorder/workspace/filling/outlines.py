@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from taskorder.entry import Entry, scope_of, walk_of
 from taskorder.forms.form import Field, Form
-from taskorder.workspace.drafts import Draft
-from taskorder.workspace.walking import Outlook
+from taskorder.workspace.filling.drafts import Draft
+from taskorder.workspace.filling.walking import Outlook
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from scipy.optimize import approx_fprime
 from scipy.sparse import csr_array
 from scipy.special import log_expit, log_softmax
 
-from taskorder.models import kernels, network_training
 from taskorder.models.inputs import Inputs
 from taskorder.models.layout import Layout
-from taskorder.models.network_training import Hyperparameters
+from taskorder.models.neural import kernels, network_training
+from taskorder.models.neural.network_training import Hyperparameters
 
 LAYOUT = Layout(field_ids=np.arange(3), sizes=np.array([2, 2, 1]), single=np.array([True, False, True]))
 ANSWERS = LAYOUT.encode_rows([[(0,), (0, 1), ()], [(1,), (), (0,)], [(), (1,), None], [(0,), (0,), (0,)]])

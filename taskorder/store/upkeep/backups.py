@@ -12,8 +12,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from taskorder.errors import InputError, StorageError
-from taskorder.store import schema, sweeping
+from taskorder.store import schema
 from taskorder.store.database import Database, Transaction
+from taskorder.store.upkeep import sweeping
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
 

@@ -1,0 +1,1 @@
+"""The network inside the default model, and its training."""

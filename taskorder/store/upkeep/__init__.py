@@ -1,0 +1,1 @@
+"""Work on a whole database: backups, sweeping up, and indexing anew."""
