@@ -18,7 +18,7 @@ class PutResult(Saved):
     clashes: list[str] = Field(description="The fields that keep an answer that a person gave here.")
 
 
-class Batch(BaseModel, extra="forbid"):
+class RecordBatch(BaseModel, extra="forbid"):
     records: list[Values] = Field(max_length=1000)
     priority: Literal["high", "normal", "low"] = "normal"
 
@@ -60,7 +60,7 @@ def put_record(workspace: Served, stored: NamedForm, id: str, sent: Values, call
     return PutResult(id=put.record_id, outcome=put.outcome, clashes=[field.name for field in put.clashes])
 
 
-def queue_records(workspace: Served, stored: NamedForm, sent: Batch) -> Queued:
+def queue_records(workspace: Served, stored: NamedForm, sent: RecordBatch) -> Queued:
     """Queue partly filled records, all or none. This needs the role admin."""
     rows = [each.values for each in sent.records]
     check_names(stored, {name for row in rows for name in row})

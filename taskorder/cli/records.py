@@ -14,7 +14,7 @@ from taskorder.tables.options import ReadOptions
 
 if TYPE_CHECKING:
     from taskorder.workspace import Workspace
-    from taskorder.workspace.updates.planning import Plan
+    from taskorder.workspace.updates.planning import ImportPlan
 
 _MOST_PRINTED = 20
 
@@ -62,7 +62,7 @@ def import_(
     return terminal.say(" ".join([added, *wording.besides_adding(done.changed, done.left, done.clashes)]))
 
 
-def _print_changes(plan: "Plan") -> None:
+def _print_changes(plan: "ImportPlan") -> None:
     def as_text(answer: str | list[str] | None) -> str:
         return " | ".join(answer) if isinstance(answer, list) else (answer or "")[:40]
 

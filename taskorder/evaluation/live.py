@@ -24,7 +24,7 @@ from taskorder.suggesting.sureness import MOST_CHECKS, SPOT_CHECK_SHARE, Surenes
 _CURVE_POINTS = 50
 
 
-class Outcome(NamedTuple):
+class LiveAnswer(NamedTuple):
     """What happened to one answer."""
 
     record: int
@@ -84,7 +84,7 @@ def keys_to_reach(passed_since: int, review_row: int | None) -> int:
     return min(going_back, going_down + 1)
 
 
-def _outcomes(assistant: Assistant, records: Records, seed: int, progress: Progress) -> Iterator[Outcome]:
+def _outcomes(assistant: Assistant, records: Records, seed: int, progress: Progress) -> Iterator[LiveAnswer]:
     """Both ways of stopping get the same suggestions, so one walk serves them. Only their checks differ."""
     form = records.form
     keyboard = _Keyboard(form)
@@ -118,7 +118,7 @@ class _Keyboard:
 
 @dataclass(frozen=True)
 class _Clerk:
-    """A person who never slips, and corrects a passed mistake as soon as it shows, by workspace/filling/walking.py's rules."""
+    """A person who never slips, and corrects a passed mistake as soon as it shows, by the Fill page's rules."""
 
     assistant: Assistant
     form: Form
@@ -127,7 +127,7 @@ class _Clerk:
     spot_checks: frozenset[int]
     """The fields that this record stops at even if they are sure."""
 
-    def enter(self, number: int, truth: Mapping[str, Answer]) -> list[Outcome]:
+    def enter(self, number: int, truth: Mapping[str, Answer]) -> list[LiveAnswer]:
         given = (each for each in self.form.fields if not (each.is_choice and each.is_asked))
         entry = self._entry_with({each.name: _as_entered(each, truth[each.name]) for each in given})
         outcomes = []
@@ -139,7 +139,7 @@ class _Clerk:
         self.assistant.observe(entry.values)
         return outcomes
 
-    def _outcome(self, number: int, entry: Entry, step: Step, answer: list[str]) -> Outcome:
+    def _outcome(self, number: int, entry: Entry, step: Step, answer: list[str]) -> LiveAnswer:
         field = self.form.field(step.field)
         settings = self.form.settings
         hits = len(set(step.preselected) & set(answer))
@@ -150,7 +150,7 @@ class _Clerk:
         keys_in_doubt = keys
         if passed:
             keys_in_doubt = 0 if right else self._keys_to_correct(entry, step, answer)
-        return Outcome(
+        return LiveAnswer(
             record=number,
             check=Check(field.id, step.confidence, right, 1 / SPOT_CHECK_SHARE if self._is_sure(step) else 1),
             saved=field.effort_weight * saved,
@@ -200,11 +200,11 @@ def _ids(field: Field, values: list[str]) -> list[int]:
     return [value_id for value_id in map(field.value_id, values) if value_id is not None]
 
 
-def _share_right(outcomes: Sequence[Outcome]) -> float | None:
+def _share_right(outcomes: Sequence[LiveAnswer]) -> float | None:
     return sum(each.check.right for each in outcomes) / len(outcomes) if outcomes else None
 
 
-def _curve(outcomes: Sequence[Outcome]) -> list[Passable]:
+def _curve(outcomes: Sequence[LiveAnswer]) -> list[Passable]:
     curve = Sureness(np.array([each.check._replace(weight=1) for each in outcomes], float)).curve
     shares = np.arange(1, _CURVE_POINTS + 1) / _CURVE_POINTS
     places = np.unique(np.searchsorted(curve.passed, shares))

@@ -13,16 +13,16 @@ _SLIP_SHARE = 0.05
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ParentProposal:
     parent: int
     child: int
     purity: float
     """How often one of the child's values stands with its usual parent."""
 
 
-def proposals(records: Records) -> list[Proposal]:
+def proposals(records: Records) -> list[ParentProposal]:
     """For each field without a parent, the one that narrows its list most, if any does."""
-    found: dict[int, Proposal] = {}
+    found: dict[int, ParentProposal] = {}
     for parent, child in permutations(sorted(records.form.choice_fields, key=lambda field: len(field.on_offer)), 2):
         if parent.kind is Kind.SINGLE and child.parent is None and len(child.on_offer) > len(parent.on_offer):
             # A value that was used once cannot help standing with one parent, so it is no evidence.
@@ -34,7 +34,7 @@ def proposals(records: Records) -> list[Proposal]:
             cases = sum(parents.total() for parents in repeated)
             enough = cases >= max(_FEWEST_CASES, sum(parents.total() for parents in pairs) / 2)
             if enough and usual.total() >= _LEAST_PURITY * cases and max(usual.values()) < 0.9 * cases:
-                found[child.id] = Proposal(parent.id, child.id, usual.total() / cases)
+                found[child.id] = ParentProposal(parent.id, child.id, usual.total() / cases)
     return list(found.values())
 
 

@@ -38,7 +38,7 @@ class Database:
         """Without `create`, a database that is missing or empty is refused, and stays so."""
         self.url = url
         self._engine = _engine_for(url)
-        self._line = turns.Line()
+        self._line = turns.WritersLine()
         try:
             if self.file and not create and not _exists(self.file):
                 raise self._absent()

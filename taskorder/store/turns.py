@@ -41,7 +41,7 @@ class NoTurnError(Exception):
     """The writers in front took longer than this one would wait."""
 
 
-class Line:
+class WritersLine:
     """Only the writer at its head takes a connection and waits for other processes, so readers always get one."""
 
     def __init__(self) -> None:

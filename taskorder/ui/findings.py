@@ -7,7 +7,7 @@ import streamlit as st
 
 from taskorder.ui import frame, waiting
 from taskorder.workspace.analysis import kept
-from taskorder.workspace.analysis.kept import Analysis, Standing
+from taskorder.workspace.analysis.kept import Analysis, AnalysisState
 from taskorder.workspace.people import Role
 
 STAYS = "You can leave this page: the work goes on, and its result is kept."
@@ -20,7 +20,7 @@ def headline(finding: str) -> None:
     st.html(f'<h2 style="{style}">{html.escape(finding)}</h2>')
 
 
-def until_kept(analysis: Analysis, activity: str) -> Standing:
+def until_kept(analysis: Analysis, activity: str) -> AnalysisState:
     """The standing of an analysis that has a result. Until there is one it is run, and the page ends here."""
     workspace = frame.workspace()
     standing = kept.find(workspace, analysis)
@@ -33,7 +33,7 @@ def until_kept(analysis: Analysis, activity: str) -> Standing:
     return standing
 
 
-def _show_why_none(analysis: Analysis, standing: Standing, activity: str) -> None:
+def _show_why_none(analysis: Analysis, standing: AnalysisState, activity: str) -> None:
     if standing.refusal:
         frame.notice(standing.refusal)
     elif standing.failure:
@@ -45,7 +45,7 @@ def _show_why_none(analysis: Analysis, standing: Standing, activity: str) -> Non
         _follow(analysis, f"{activity} {STAYS}")
 
 
-def show_kept(finding: str, analysis: Analysis, standing: Standing) -> None:
+def show_kept(finding: str, analysis: Analysis, standing: AnalysisState) -> None:
     """A result's headline, with how it stands and the way to renew it."""
     with st.container():  # always one element, so that what follows keeps its place
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
@@ -61,7 +61,7 @@ def show_kept(finding: str, analysis: Analysis, standing: Standing) -> None:
             frame.notice(f"The last run gave no new result. {standing.failure}")
 
 
-def file_name(stem: str, standing: Standing | None, ending: str) -> str:
+def file_name(stem: str, standing: AnalysisState | None, ending: str) -> str:
     """A table has no room for a result's mark, so its name carries it."""
     return f"{stem} (out of date).{ending}" if standing and standing.changed else f"{stem}.{ending}"
 

@@ -29,7 +29,7 @@ from taskorder.tables.xlsform.answers import as_history
 from taskorder.workspace import Workspace, forms, identity, staging
 from taskorder.workspace.forms import Source, StoredForm
 from taskorder.workspace.updates import applying, planning
-from taskorder.workspace.updates.planning import Plan
+from taskorder.workspace.updates.planning import ImportPlan
 
 _KNOWN_FILE = "{} was imported into this form before, so nothing was added."
 
@@ -117,13 +117,13 @@ def preview_into(
     settings: SettingsFile | None,
     queue: bool,
     skips_repeats: bool,
-) -> Plan:
+) -> ImportPlan:
     """What `into` would do now."""
     options = settings.read_options(options) if settings else options
     if queue or name in forms.names(workspace):
         return preview(workspace, forms.named(workspace, name).id, file, options, queue, skips_repeats)
     records = planning.each_id_once(file.read(options).records, is_guessed=options.id is None)
-    return Plan(records, list(range(len(records))), notes=[*records.notes, f'The form "{name}" would be made.'])
+    return ImportPlan(records, list(range(len(records))), notes=[*records.notes, f'The form "{name}" would be made.'])
 
 
 def free_name(workspace: Workspace, wished: str) -> str:
@@ -154,7 +154,7 @@ def create_empty(workspace: Workspace, form: Form, options: ReadOptions | None =
 
 def preview(
     workspace: Workspace, form_id: int, file: File, options: ReadOptions, queue: bool, skips_repeats: bool
-) -> Plan:
+) -> ImportPlan:
     """What `add_file` would do now."""
     return _planned(workspace, form_id, file, options, queue, skips_repeats).plan
 
@@ -189,7 +189,7 @@ def add_file(
 @dataclass(frozen=True)
 class _Planned:
     seen: StoredForm
-    plan: Plan
+    plan: ImportPlan
     source: Source | None = None
     """None for a file that is in already."""
     state: object = None
@@ -203,7 +203,7 @@ def _planned(
 ) -> _Planned:
     digest = (QUEUED if queue else "") + file.digest(options)
     seen = forms.get(workspace, form_id)
-    known = _Planned(seen, Plan(Records.from_rows(seen.form, []), notes=[_KNOWN_FILE.format(file.name)]))
+    known = _Planned(seen, ImportPlan(Records.from_rows(seen.form, []), notes=[_KNOWN_FILE.format(file.name)]))
     if any(source.digest == digest for source in forms.sources(workspace, form_id)):
         return known
     read, layout = matching.read_with_layout(

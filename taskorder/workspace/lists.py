@@ -7,7 +7,7 @@ from itertools import chain
 
 from taskorder.forms import dependent_lists, editions, edits
 from taskorder.forms.code_list import Edition
-from taskorder.forms.dependent_lists import Proposal
+from taskorder.forms.dependent_lists import ParentProposal
 from taskorder.forms.form import Field, Form
 from taskorder.forms.logic import proposing
 from taskorder.forms.logic.history import notes_on_breaches
@@ -20,7 +20,7 @@ from taskorder.workspace.forms import StoredForm
 SAMPLE = 20_000
 
 
-def proposals(workspace: Workspace, form: StoredForm) -> list[Proposal]:
+def proposals(workspace: Workspace, form: StoredForm) -> list[ParentProposal]:
     return _proposals(workspace, form.id, *_state(workspace, form))
 
 
@@ -97,5 +97,5 @@ def _proposed_conditions(workspace: Workspace, form_id: int, *state: Hashable) -
 
 
 @cached
-def _proposals(workspace: Workspace, form_id: int, *state: Hashable) -> list[Proposal]:
+def _proposals(workspace: Workspace, form_id: int, *state: Hashable) -> list[ParentProposal]:
     return dependent_lists.proposals(_latest(workspace, form_id, *state))

@@ -77,7 +77,7 @@ def test_a_form_from_typed_fields_with_its_values_and_settings(visit, server):
         page.get_by_role("textbox", name=label, exact=True).fill(text)
         page.keyboard.press("Tab")
     press(page, "Make the form")
-    expect(page.get_by_text("It starts to learn once it has 20 records")).to_be_visible()
+    expect(page.get_by_text("This form learns from every record that is saved")).to_be_visible()
 
     open_tab(page, "Values")
     page.get_by_role("radio", name="Rename").click()

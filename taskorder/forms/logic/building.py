@@ -10,7 +10,7 @@ from taskorder.forms.logic.values import value_of
 from taskorder.forms.validation import check_typed
 
 
-class Comparison(StrEnum):
+class Relation(StrEnum):
     IS = "is"
     IS_NOT = "is not"
     AT_LEAST = "is at least"
@@ -19,27 +19,27 @@ class Comparison(StrEnum):
     BLANK = "is blank"
 
 
-_SIGNS = {Comparison.IS: "=", Comparison.IS_NOT: "!=", Comparison.AT_LEAST: ">=", Comparison.AT_MOST: "<="}
+_SIGNS = {Relation.IS: "=", Relation.IS_NOT: "!=", Relation.AT_LEAST: ">=", Relation.AT_MOST: "<="}
 _WORDS = {sign: str(comparison) for comparison, sign in _SIGNS.items()}
 _WORDS |= {"<": "is under", ">": "is over", "selected": "includes", "regex": "matches"}
 
 
-def comparisons_for(field: Field) -> list[Comparison]:
+def comparisons_for(field: Field) -> list[Relation]:
     is_ordered = field.kind in (Kind.NUMBER, Kind.DATE)
-    return [each for each in Comparison if is_ordered or each not in (Comparison.AT_LEAST, Comparison.AT_MOST)]
+    return [each for each in Relation if is_ordered or each not in (Relation.AT_LEAST, Relation.AT_MOST)]
 
 
-def clause(field: Field, comparison: Comparison, values: Sequence[str]) -> str:
+def clause(field: Field, comparison: Relation, values: Sequence[str]) -> str:
     """A list "is" any of the values. A typed field is compared with the first."""
     answer = reference_to(field.name)
     if comparison not in _SIGNS:
-        return f"{answer} {'!=' if comparison is Comparison.ANSWERED else '='} ''"
+        return f"{answer} {'!=' if comparison is Relation.ANSWERED else '='} ''"
     if not any(map(str.strip, values)):
         raise InputError(f'Say what "{field.title}" is compared with.')
     if not field.is_choice:
         return f"{answer} {_SIGNS[comparison]} {_operand(field, values[0])}"
     test = _any_of(answer, values)
-    return test if comparison is Comparison.IS else f"not({test})"
+    return test if comparison is Relation.IS else f"not({test})"
 
 
 def within(field: Field, lowest: str, highest: str) -> str:

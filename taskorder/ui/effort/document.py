@@ -13,7 +13,7 @@ from taskorder.ui import charts
 from taskorder.ui.effort import order_comparison, saving_panels, usage_panels
 from taskorder.ui.effort.panels import Number, Panel
 from taskorder.workspace.analysis import effort
-from taskorder.workspace.analysis.kept import Standing
+from taskorder.workspace.analysis.kept import AnalysisState
 from taskorder.workspace.analysis.usage import Usage
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
@@ -31,7 +31,7 @@ th, td { padding: .3rem .5rem; border-bottom: 1px solid #d8dde7; text-align: lef
 """
 
 
-def build(form: Form, saving: Standing, comparisons: Sequence[Standing], usage: Usage) -> bytes:
+def build(form: Form, saving: AnalysisState, comparisons: Sequence[AnalysisState], usage: Usage) -> bytes:
     title = escape(f"Effort report: {form.name}")
     head = (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">'
@@ -43,7 +43,7 @@ def build(form: Form, saving: Standing, comparisons: Sequence[Standing], usage: 
     return "\n".join([head, *_body(form, saving, comparisons, usage), "</body></html>"]).encode(errors="replace")
 
 
-def _body(form: Form, saving: Standing, comparisons: Sequence[Standing], usage: Usage) -> Iterator[str]:
+def _body(form: Form, saving: AnalysisState, comparisons: Sequence[AnalysisState], usage: Usage) -> Iterator[str]:
     report = effort.report_of(saving)
     yield _tag("h2", wording.headline(report)) + _mark(saving)
     how = f"{wording.setting(report)} {saving_panels.meaning(form.settings)}"
@@ -65,7 +65,7 @@ def _tag(name: str, text: str) -> str:
     return f"<{name}>{escape(text)}</{name}>"
 
 
-def _mark(standing: Standing) -> str:
+def _mark(standing: AnalysisState) -> str:
     return f"<p>{_tag('strong', standing.mark)}</p>" if standing.mark else ""
 
 

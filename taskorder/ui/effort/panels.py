@@ -11,7 +11,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from taskorder.ui import charts, downloads, findings
-from taskorder.workspace.analysis.kept import Standing
+from taskorder.workspace.analysis.kept import AnalysisState
 
 
 class Number(NamedTuple):
@@ -43,7 +43,7 @@ def show_numbers(numbers: Sequence[Number]) -> None:
             st.metric(number.label, number.value, help=number.help, border=True)
 
 
-def show(panels: Sequence[Panel], form_name: str, standing: Standing | None = None) -> None:
+def show(panels: Sequence[Panel], form_name: str, standing: AnalysisState | None = None) -> None:
     free: list[DeltaGenerator] = []
     for panel in panels:
         if panel.wide or not free:
@@ -52,7 +52,7 @@ def show(panels: Sequence[Panel], form_name: str, standing: Standing | None = No
             _show_one(panel, form_name, standing)
 
 
-def _show_one(panel: Panel, form_name: str, standing: Standing | None) -> None:
+def _show_one(panel: Panel, form_name: str, standing: AnalysisState | None) -> None:
     name = "-".join(re.findall(r"\w+", panel.title.lower()))
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.subheader(panel.title, anchor=False)

@@ -9,7 +9,7 @@ import streamlit as st
 from taskorder.errors import InputError
 from taskorder.forms.form import AnswerCheck, Field, Kind
 from taskorder.forms.logic import building
-from taskorder.forms.logic.building import Comparison
+from taskorder.forms.logic.building import Relation
 from taskorder.forms.logic.syntax import joined
 from taskorder.ui import frame
 from taskorder.workspace import forms, lists
@@ -22,7 +22,7 @@ def show_proposals(stored: StoredForm) -> None:
     fields = stored.form.fields
     for each in lists.proposed_conditions(frame.workspace(), stored)[:_MOST_PROPOSALS]:
         field = fields[each.field]
-        condition = building.clause(fields[each.gate], Comparison.IS, each.values)
+        condition = building.clause(fields[each.gate], Relation.IS, each.values)
         with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
             st.text(
                 f"“{field.name}” seems to apply only if {building.in_words(stored.form, condition)}. It is answered in "
@@ -55,7 +55,7 @@ def _condition(stored: StoredForm, field: Field, key: str) -> None:
         return
     key = f"{key}-{gate.id}"
     comparison = st.selectbox("Its answer", building.comparisons_for(gate), key=f"comparison-{key}")
-    if comparison in (Comparison.ANSWERED, Comparison.BLANK):
+    if comparison in (Relation.ANSWERED, Relation.BLANK):
         values = []
     else:
         values = _ask_values("Any of", gate, key) if gate.is_choice else [st.text_input("Value", key=f"value-{key}")]

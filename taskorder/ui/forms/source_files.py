@@ -9,7 +9,7 @@ from taskorder.ui.records.record_details import as_text
 from taskorder.workspace import forms, importing, learning
 from taskorder.workspace.forms import Source, StoredForm
 from taskorder.workspace.updates import clashes, undoing, wording
-from taskorder.workspace.updates.planning import Plan
+from taskorder.workspace.updates.planning import ImportPlan
 
 _PURPOSES = {False: "Finished records, to learn from", True: "Partly filled records, for the queue"}
 _REPEATS = {False: "Add them too", True: "Leave them out"}
@@ -57,7 +57,7 @@ def _add_a_file(stored: StoredForm, key: str) -> None:
         frame.done(" ".join([added, *wording.besides_adding(done.changed, done.left, done.clashes)]), done.notes)
 
 
-def _preview(plan: Plan, queued: bool) -> None:
+def _preview(plan: ImportPlan, queued: bool) -> None:
     counts = {"To queue" if queued else "To add": len(plan.added)}
     if plan.records.form.id_field and not queued:
         counts |= {"To change": plan.changed, "Clashes to settle": plan.clashes}

@@ -10,7 +10,7 @@ from taskorder.multilabel.experiment.ingredients import TITLES, Ingredient
 from taskorder.multilabel.experiment.report import ExperimentReport
 from taskorder.ui import findings
 from taskorder.ui.downloads import download, download_table
-from taskorder.workspace.analysis.kept import Standing
+from taskorder.workspace.analysis.kept import AnalysisState
 
 MEANINGS = {
     Ingredient.PLAIN: "One logistic regression for each label. Every label that is over 50% likely is picked.",
@@ -42,7 +42,7 @@ def show(report: ExperimentReport) -> None:
     st.dataframe(table, column_config=formats, hide_index=True, height="content")
 
 
-def downloads(report: ExperimentReport, form_name: str, standing: Standing) -> None:
+def downloads(report: ExperimentReport, form_name: str, standing: AnalysisState) -> None:
     name = partial(findings.file_name, f"{form_name}-multilabel", standing)
     download_table("Download CSV", _table(report), name("csv"))
     download("Download JSON", lambda: json.dumps(report.to_json(), indent=1).encode(), name("json"))

@@ -18,14 +18,14 @@ _FILTERS = ("field", "value", "author", "since")
 
 
 @dataclass(frozen=True)
-class Search:
+class RecordSearch:
     selection: Selection
     sorting: Sorting | None
     filters: list[str]
     """In words, those that are set behind the Filter button."""
 
 
-def ask(form: StoredForm) -> Search:
+def ask(form: StoredForm) -> RecordSearch:
     words = st.text_input(
         "Search",
         placeholder="Search words, values or a record's number",
@@ -48,10 +48,10 @@ def ask(form: StoredForm) -> Search:
         fields = form.form.fields
         field_id = st.selectbox("Sort by", range(len(fields)), None, lambda at: fields[at].title, **_kept(form, "sort"))
         descending = st.toggle("From the last to the first", **_kept(form, "descending"))
-    return Search(selection, None if field_id is None else Sorting(field_id, descending), filters)
+    return RecordSearch(selection, None if field_id is None else Sorting(field_id, descending), filters)
 
 
-def show_filters(form: StoredForm, search: Search) -> None:
+def show_filters(form: StoredForm, search: RecordSearch) -> None:
     def clear() -> None:
         for name in _FILTERS:
             st.session_state[_key(form, name)] = None

@@ -9,7 +9,7 @@ from taskorder.runtime import plain
 from taskorder.runtime.progress import Progress
 from taskorder.training import with_model
 from taskorder.workspace import Workspace, encoders, forms, records
-from taskorder.workspace.analysis.kept import Analysis, Standing
+from taskorder.workspace.analysis.kept import Analysis, AnalysisState
 
 MOST_RECORDS = 30_000
 MOST_TESTED = 2_000
@@ -25,11 +25,11 @@ def orders_compared(form_id: int, model: ModelName) -> Analysis:
     return Analysis(f"compare2:{form_id}:{model}", form_id, run_comparison, {"model": model}, rests_on)
 
 
-def report_of(standing: Standing) -> EffortReport:
+def report_of(standing: AnalysisState) -> EffortReport:
     return plain.load(EffortReport, standing.result)
 
 
-def comparison_of(standing: Standing) -> Comparison:
+def comparison_of(standing: AnalysisState) -> Comparison:
     return plain.load(Comparison, standing.result)
 
 

@@ -32,7 +32,7 @@ class Analysis:
 
 
 @dataclass(frozen=True)
-class Standing:
+class AnalysisState:
     """Where an analysis stands."""
 
     job: jobs.Job | None
@@ -69,15 +69,15 @@ class Standing:
         return f"Out of date: since this result was made, the form's {parts} changed."
 
 
-def find(workspace: Workspace, analysis: Analysis) -> Standing:
+def find(workspace: Workspace, analysis: Analysis) -> AnalysisState:
     job = find_run(workspace, analysis)
     now = _basis(workspace, analysis.form_id)
     refused = job.result if job and job.state is jobs.State.DONE else None
     refusal = refused["reason"] if refused and refused["basis"] == now else None
     if (done := jobs.find(workspace, _result_key(analysis.key))) is None:
-        return Standing(job, refusal=refusal)
+        return AnalysisState(job, refusal=refusal)
     changed = tuple(part for part in analysis.rests_on if done.result["basis"][part] != now[part])
-    return Standing(job, done.result["result"], done.heard_at, changed, refusal)
+    return AnalysisState(job, done.result["result"], done.heard_at, changed, refusal)
 
 
 def find_run(workspace: Workspace, analysis: Analysis) -> jobs.Job | None:

@@ -19,7 +19,7 @@ from taskorder.runtime import plain
 from taskorder.runtime.arrays import Floats, Ints
 from taskorder.runtime.progress import Progress
 from taskorder.workspace import Workspace, cached, records
-from taskorder.workspace.analysis.kept import Analysis, Standing
+from taskorder.workspace.analysis.kept import Analysis, AnalysisState
 from taskorder.workspace.forms import StoredForm
 
 QUICK_RECORDS = 3000
@@ -73,7 +73,7 @@ def experiment(form_id: int, label_fields: Sequence[int], quick: bool) -> Analys
     return Analysis(key, form_id, run_experiment, {"label_fields": fields, "quick": quick}, ("records", "fields"))
 
 
-def result_of(standing: Standing) -> MultilabelResult:
+def result_of(standing: AnalysisState) -> MultilabelResult:
     return plain.load(MultilabelResult, standing.result)
 
 

@@ -12,7 +12,7 @@ from taskorder.store.changes import Cursor
 from taskorder.store.schema import now
 from taskorder.workspace import Workspace, forms, jobs, learning
 from taskorder.workspace.analysis import effort, kept, multilabel
-from taskorder.workspace.analysis.kept import Analysis, Standing
+from taskorder.workspace.analysis.kept import Analysis, AnalysisState
 from taskorder.workspace.forms import StoredForm
 
 QUIET_SECONDS = 20
@@ -62,6 +62,6 @@ def keep_preparing(workspace: Workspace) -> None:
             preparer.look()
 
 
-def _is_due(standing: Standing) -> bool:
+def _is_due(standing: AnalysisState) -> bool:
     is_old = standing.made_at is not None and now() - standing.made_at > _STANDS_FOR
     return standing.is_untried or (is_old and bool(standing.changed) and not standing.failure)

@@ -24,13 +24,13 @@ from taskorder.store.imports import OvertakenError, Reservation
 from taskorder.store.searching import Origin
 from taskorder.workspace import Workspace, answers, forms, staging
 from taskorder.workspace.updates import merging
-from taskorder.workspace.updates.planning import Plan
+from taskorder.workspace.updates.planning import ImportPlan
 
 _MOST_RENUMBERINGS = 2
 _MOST_SAVED_MEANWHILE = 20_000
 
 
-def to_queue(workspace: Workspace, reservation: Reservation, seen: Form, plan: Plan, source: Source) -> None:
+def to_queue(workspace: Workspace, reservation: Reservation, seen: Form, plan: ImportPlan, source: Source) -> None:
     """New values stay labels. They join the lists only when a person saves them."""
     records = _part(plan.records, plan.added)
     planned = replace(seen, fields=(*seen.fields, *records.form.fields[len(seen.fields) :]))
@@ -47,7 +47,7 @@ def to_records(
     workspace: Workspace,
     reservation: Reservation,
     seen: Form,
-    plan: Plan,
+    plan: ImportPlan,
     cursor: Cursor,
     source: Source,
     author: str | None,
@@ -109,7 +109,7 @@ def _current(workspace: Workspace, transaction: Transaction, reservation: Reserv
     return current
 
 
-def _require_unclaimed(transaction: Transaction, form_id: int, cursor: Cursor, plan: Plan) -> None:
+def _require_unclaimed(transaction: Transaction, form_id: int, cursor: Cursor, plan: ImportPlan) -> None:
     """Start again if someone has meanwhile saved a record with one of the new ids."""
     if plan.added_keys:
         saved = changes.ids_since(transaction, form_id, cursor, tuple(Origin), _MOST_SAVED_MEANWHILE)

@@ -24,7 +24,7 @@ MOST_EXAMPLES = 200
 
 
 @dataclass
-class Plan:
+class ImportPlan:
     """Rows go by their positions in `records`."""
 
     records: Records
@@ -70,9 +70,9 @@ def each_id_once(records: Records, is_guessed: bool = False) -> Records:
     return replace(records.take(np.array(kept, int)), notes=(*records.notes, note))
 
 
-def for_records(transaction: Transaction, form_id: int, records: Records, skips_repeats: bool) -> Plan:
+def for_records(transaction: Transaction, form_id: int, records: Records, skips_repeats: bool) -> ImportPlan:
     form = records.form
-    plan = Plan(records, notes=list(records.notes))
+    plan = ImportPlan(records, notes=list(records.notes))
     with_clashes = stored_clashes.record_ids(transaction, form_id)
     uses = Counter[int]()
     doubled = []
@@ -108,10 +108,10 @@ def for_records(transaction: Transaction, form_id: int, records: Records, skips_
     return plan
 
 
-def for_queue(transaction: Transaction, form_id: int, records: Records) -> Plan:
+def for_queue(transaction: Transaction, form_id: int, records: Records) -> ImportPlan:
     """An id that has been in the queue is left, and so is a known record that has no blank."""
     form = records.form
-    plan = Plan(records, notes=list(records.notes))
+    plan = ImportPlan(records, notes=list(records.notes))
     queued = 0
     numbered = enumerate(records.rows())
     while piece := [(at, keys.id_key(form_id, form, row)) for at, row in islice(numbered, _AT_ONCE)]:
@@ -130,7 +130,7 @@ def for_queue(transaction: Transaction, form_id: int, records: Records) -> Plan:
     return plan
 
 
-def _count_in(plan: Plan, form: Form, update: merging.Update, positions: dict[int, int]) -> None:
+def _count_in(plan: ImportPlan, form: Form, update: merging.Update, positions: dict[int, int]) -> None:
     affected = {record.id for record, _ in update.revisions}
     affected |= {clash.record_id for clash in (*update.clashes, *update.ended)}
     plan.merged |= {record_id: positions[record_id] for record_id in sorted(affected)}
@@ -141,7 +141,7 @@ def _count_in(plan: Plan, form: Form, update: merging.Update, positions: dict[in
         plan.examples += [(keys.id_of(form, record.cells), change) for change in changes]
 
 
-def _notes(plan: Plan, doubled: list[str], deleted: list[str], skips_repeats: bool) -> list[str]:
+def _notes(plan: ImportPlan, doubled: list[str], deleted: list[str], skips_repeats: bool) -> list[str]:
     notes = []
     if plan.repeats:
         outcome = "Left out, as" if skips_repeats else "Added, though"

@@ -6,7 +6,7 @@ from taskorder.errors import InputError
 from taskorder.forms import edits
 from taskorder.forms.form import AnswerCheck, Field, Form, Kind
 from taskorder.forms.logic import building, proposing
-from taskorder.forms.logic.building import Comparison
+from taskorder.forms.logic.building import Relation
 from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Records
 
@@ -63,7 +63,7 @@ def test_a_condition_outlasts_the_renaming_of_its_value():
 
 
 def test_a_built_condition_keeps_any_value_as_text():
-    form = asking_if(building.clause(FORM.fields[0], Comparison.IS, [ODD]))
+    form = asking_if(building.clause(FORM.fields[0], Relation.IS, [ODD]))
     assert [Scope(form, {0: [value]}).closed for value in (ODD, "no")] == [set(), {4}]
 
 
