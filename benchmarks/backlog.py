@@ -8,11 +8,11 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 import taskorder
+from benchmarks import suggestions
 from benchmarks.large_import import IMPORTED, report, waits_during
 from benchmarks.team import CLERKS, SECONDS, trained_demo
 from taskorder.assistant import suggester_of
@@ -28,14 +28,7 @@ QUEUED = 30_000
 LEAST_A_SECOND = 1_000
 PRECISION = 0.95
 MOST_RECORDS = 8_000
-TEXT = {
-    "debian": ["name", "summary"],
-    "birdstrikes": ["remarks"],
-    "msha_accidents": ["narrative"],
-    "asrs_cabin": ["narrative"],
-    "tate_artworks": ["title", "medium"],
-    "osha_injuries": ["narrative"],
-}
+TEXT = suggestions.TEXT | {"osha_injuries": ["narrative"]}
 
 
 def without_choices(whole: Records) -> Records:
@@ -80,8 +73,7 @@ def speed() -> None:
 def precision() -> None:
     """Each training part's last fifth is coded from its text alone, by a model of the records before it."""
     for name, text in TEXT.items():
-        path = Path(os.environ["TASKORDER_REFERENCE_DATA"], "records", f"{name}-train.csv.gz")
-        whole = taskorder.read_records(path, text=text, separator="|")
+        whole = taskorder.read_records(suggestions.path_of(name, "train"), text=text, separator="|")
         used = np.arange(len(whole))[-MOST_RECORDS:]
         earlier, later = map(whole.take, np.split(used, [4 * len(used) // 5]))
         assistant = taskorder.train(earlier)
