@@ -6,11 +6,13 @@ python -m tests.released.make tests/released/format-N
 import gzip
 import sys
 import tempfile
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 
 from taskorder import train
 from taskorder.forms import edits
+from taskorder.forms.records import Provenance
 from taskorder.forms.settings import Place, Rule
 from taskorder.runtime.progress import silent
 from taskorder.tables import settings_file
@@ -27,8 +29,29 @@ from taskorder.workspace import (
     queue,
     records,
 )
+from taskorder.workspace.filling import drafts, saving
+from taskorder.workspace.filling.drafts import Confirmation, Key
 from tests.support import samples
 from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, reopen, save, submit
+
+
+def add_visits(workspace, home):
+    """A form with what format 2 added: an id, a code list, a condition, and an observed record with a passed answer."""
+    (home / "parts.csv").write_text("code,title,parent\n1,Arm,\n11,Hand,1\n12,Elbow,1\n")
+    rows = [
+        {"id": f"V-{n}", "note": f"cut hand {n}", "hurt": ["yes", "no"][n % 2], "part": ["11", ""][n % 2]}
+        for n in range(30)
+    ]
+    options = ReadOptions(text=("note",), id="id", codes=(("part", "parts.csv"),))
+    file = importing.File.at(samples.write_csv(home / "visits.csv", rows))
+    with chdir(home):  # so that no path of this machine is stored
+        form_id = importing.open_file(workspace, file, options).stored.id
+    forms.edit_field(workspace, form_id, 3, lambda field: replace(field, condition="${hurt} = 'yes'"))
+    learning.train_form(workspace, silent, form_id)
+    key = Key(form_id, "visit", "admin")
+    given = [Confirmation("text", 1, "sore elbow"), Confirmation("hurt", 2, ["yes"], provenance=Provenance.PASSED)]
+    saving.save(workspace, key, drafts.confirm(workspace, key, [*given, Confirmation("part", 3, ["12"])]).row.revision)
+    return forms.get(workspace, form_id)
 
 
 def main(target):
@@ -52,13 +75,16 @@ def main(target):
         )
         assert queue.count(workspace, REPAIRS) == 1
 
+        visits = add_visits(workspace, home)
+        models.current(workspace, visits).save(home / "visits.model")
         stored = forms.get(workspace, REPAIRS)
         models.current(workspace, stored).save(home / "default.model")
         train(with_model(records.load(workspace, REPAIRS, records.EVERY), "svm")).save(home / "svm.model")
         workspace.close()
         target.mkdir()
         (target / "repairs.toml").write_bytes(settings_file.dump(stored.form, stored.order, stored.reading))
-        for name in ("taskorder.db", "default.model", "svm.model"):
+        (target / "visits.toml").write_bytes(settings_file.dump(visits.form, visits.order, visits.reading))
+        for name in ("taskorder.db", "default.model", "svm.model", "visits.model"):
             (target / f"{name}.gz").write_bytes(gzip.compress((home / name).read_bytes(), mtime=0))
 
 

@@ -32,7 +32,7 @@ def test_the_database(released, tmp_path):
     assert (queue.count(workspace, REPAIRS), len(preferences.evidence(workspace, stored).held_out)) == (1, 30)
     assert people.identify(workspace, people.sign_in(workspace, "admin", "a password")).role is people.Role.ADMIN
     assert walking.as_entry(workspace, draft).suggest("system").preselected == ["Valve"]
-    assert save(workspace, draft) == 152
+    assert records.versions(workspace, REPAIRS, save(workspace, draft))[0].cells[0] == "valve leak"
 
 
 @pytest.mark.parametrize("kind", ["default", "svm"])

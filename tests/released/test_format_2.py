@@ -1,0 +1,35 @@
+"""What format 2 added: code lists, conditions, ids, and how each answer was given."""
+
+import gzip
+from pathlib import Path
+
+import taskorder
+from taskorder.forms.form import Form
+from taskorder.forms.records import Provenance
+from taskorder.tables.settings_file import SettingsFile
+from taskorder.workspace import Workspace, forms, records
+
+RELEASED = Path(__file__).with_name("format-2")
+HURT = 2
+
+
+def test_the_database(tmp_path):
+    (tmp_path / "taskorder.db").write_bytes(gzip.decompress((RELEASED / "taskorder.db.gz").read_bytes()))
+    workspace = Workspace(tmp_path)
+    visits = forms.named(workspace, "visits")
+    [row] = records.newest(workspace, visits.id, records.ENTERED, 9).rows
+    assert row.provenance == {HURT: Provenance.PASSED}
+    assert visits.form.field("part").condition == "${hurt} = 'yes'"
+
+
+def test_the_model_file():
+    assistant = taskorder.load(RELEASED / "visits.model.gz")
+    step = assistant.start({"note": "cut hand", "hurt": "yes"}).next()
+    assert {each.value: each.label for each in step.suggestions}["12"] == "Elbow"
+    assert assistant.start({"hurt": "no"}).next() is None
+
+
+def test_the_settings_file():
+    form = SettingsFile.parse((RELEASED / "visits.toml").read_bytes(), "visits.toml").applied_to(Form("visits", ()))
+    assert form.field("part").condition == "${hurt} = 'yes'"
+    assert form.field("part").code_list
