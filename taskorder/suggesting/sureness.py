@@ -19,6 +19,8 @@ SPOT_CHECK_SHARE = 0.05
 """So many of the sure answers are asked all the same."""
 NO_CHECKS = np.zeros((0, 4))
 _LEAST_CONFIDENCE = 0.5
+_MOST_RISK = 7
+"""Times the allowed share of mistakes. Many certain answers must not carry a toss-up along."""
 _HALF_LIFE = 1_500
 """In checks. The latest tell most about the answers to come."""
 _FEWEST_MISTAKES = 1.5
@@ -121,7 +123,8 @@ class Sureness:
         curve = self.curve
         holds = curve.precision - precision >= _MARGIN * np.sqrt(precision * (1 - precision) / curve.checks)
         holds &= curve.checks * (1 - precision) >= _FEWEST_MISTAKES
-        return float(curve.confidence[holds & (curve.confidence >= _LEAST_CONFIDENCE)].min(initial=math.inf))
+        floor = max(_LEAST_CONFIDENCE, 1 - _MOST_RISK * (1 - precision))
+        return float(curve.confidence[holds & (curve.confidence >= floor)].min(initial=math.inf))
 
     def _falls_short(self, confidence: float, precision: float) -> bool:
         sure = self._confidence >= confidence

@@ -115,3 +115,10 @@ def test_proposals_are_the_steps_of_accepting_every_tick(assistant):
         assert entry.next() == step
         entry.answer(step.field, step.preselected)
     assert entry.proposals() == []
+
+
+def test_many_certain_answers_carry_no_toss_up_along():
+    checks = [(0, 0.99, True, 1)] * 19 + [(1, 0.55, True, 1)] + [(0, 0.99, True, 1)] * 19 + [(1, 0.55, False, 1)]
+    bar = Sureness(np.array(checks * 50, float)).bar(0.95)
+    assert bar.passes(0, 0.99)
+    assert not bar.passes(1, 0.55)
