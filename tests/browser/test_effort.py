@@ -11,6 +11,7 @@ from taskorder.runtime.progress import silent
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import Workspace, forms, importing, learning, models, records
 from taskorder.workspace.analysis import effort
+from taskorder.workspace.filling import drafts
 from tests.support import samples
 from tests.support.analyses import run_here
 
@@ -18,7 +19,8 @@ HOSTILE = "</script><img src=x onerror=alert(1)>"
 
 
 @pytest.mark.parametrize("page_kind", ["aided", "plain"])
-def test_the_counted_keys_enter_the_record(server, open_form, entered, page_kind):
+def test_the_counted_keys_enter_the_record(server, open_form, page_kind):
+    """Nothing is saved, since each Save would change the suggestions that the keys were counted for."""
     workspace = Workspace(server.home)
     form = forms.named(workspace, "awkward")
     history = records.load(workspace, form.id, records.EVERY)
@@ -33,14 +35,16 @@ def test_the_counted_keys_enter_the_record(server, open_form, entered, page_kind
             fill.page.keyboard.insert_text(text)
             for key in ["Enter", *(key for field in order for key in getattr(counted[number, field], page_kind))]:
                 fill.page.keyboard.press(key)
-            fill.settle().keys("Enter")
+            fill.settle().click("Finish later")
     finally:
         forms.edit_settings(workspace, form.id, unaided_share=0)
 
     def unordered(answers):
         return [{name: set(at) if isinstance(at, list) else at for name, at in each.items()} for each in answers]
 
-    assert unordered(entered("awkward")[-3:]) == unordered(sample.answers())
+    newest_first = drafts.unfinished(workspace, form.id)[:3]
+    entered = [{form.form.fields[at].name: each for at, each in draft.answers.items()} for draft in newest_first]
+    assert unordered(entered[::-1]) == unordered(sample.answers())
 
 
 def test_the_page_and_its_downloads(server, visit, tmp_path):
