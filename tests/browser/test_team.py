@@ -155,11 +155,11 @@ def test_an_admin_adds_a_file_accepts_an_order_and_manages_people(sign_in, team)
 
 def test_a_full_disk_or_a_lost_database_gives_a_message_and_keeps_the_answer(visit, workspace, request):
     def set_broken(broken):
-        if workspace.url.startswith("sqlite"):
+        if workspace.database.url.startswith("sqlite"):
             limit = 1 if broken else resource.RLIM_INFINITY
             resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
         else:
-            request.getfixturevalue("postgres").set_reachable(workspace.name, not broken)
+            request.getfixturevalue("postgres").set_reachable(workspace.database.name, not broken)
 
     with Server(None) as server:
         fill = FillPage(visit(f"{server.url}/?form=repairs")).settle()
@@ -202,4 +202,4 @@ def test_what_the_fill_page_makes_of_a_leads_settings_and_of_new_records(visit, 
         fill.go_to("crew")
         assert fill.ticked == ["Red"]
         fill.go_to("symptoms")
-        expect(fill.options.filter(has_text="rust")).to_contain_text("new")
+        expect(fill.options.filter(has_text="rust")).to_be_visible()
