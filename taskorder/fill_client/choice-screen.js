@@ -195,7 +195,7 @@ export class ChoiceScreen {
     if (row?.kind === "up") return "Enter goes back.";
     if (row?.kind === "heading") return ["Enter opens ", chips([row.label])];
     if (picker.note && !row) return picker.rows.length > 0 ? "Use ↓ to pick one of these." : "Esc clears the search.";
-    if (picker.searching && picker.rows.length === 0) return "No value matches. Esc clears the search.";
+    if (picker.searching && picker.rows.length === 0) return `No value matches${picker.field.closed ? ", and this list is closed" : ""}. Esc clears the search.`;
     if (!row && picker.searching) return `No exact match. Use ↓ to pick one of these${picker.field.closed ? "" : ", or ↑ to add what you typed"}.`;
     const unsure = picker.unsure && picker.ticked.size === 0 && element("strong.unsure", {}, "Not sure here, so nothing is ticked. ");
     if (!row && !picker.mayConfirm) return [unsure, "This field is required: pick an answer."];

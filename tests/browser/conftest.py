@@ -1,5 +1,5 @@
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from urllib.parse import urljoin, urlsplit
 
@@ -76,7 +76,12 @@ def visit(browser, spare_pages):
 
 @pytest.fixture
 def open_form(visit, server):
-    return lambda name, at=server, **options: FillPage(visit(f"{at.url}/?form={name}", **options)).settle()
+    """Each Save teaches the form, so the records that a test entered on the shared server are deleted after it."""
+    yield lambda name, at=server, **options: FillPage(visit(f"{at.url}/?form={name}", **options)).settle()
+    with closing(Workspace(server.home)) as workspace:
+        for form in forms.every(workspace):
+            for row in records.newest(workspace, form.id, records.ENTERED, 100).rows:
+                records.set_deleted(workspace, form.id, row, True, None)
 
 
 @pytest.fixture

@@ -96,7 +96,7 @@ def test_an_absent_code_never_picks_a_longer_one(awkward):
     assert (awkward.search.input_value(), awkward.labels[-1]) == ("P-101", "Add “P-101” as a new value")
     expect(awkward.verdict).to_contain_text("No exact match")
     awkward.keys("ArrowUp", "Enter")
-    assert [label for label in awkward.ticked if label.startswith("P-101")] == ["P-101"]
+    assert awkward.ticked == ["P-101"]
     awkward.keys("Enter")
     awkward.click("Go to review")
     expect(awkward.row("codes")).to_contain_text("Saving adds “P-101” to the list.")
