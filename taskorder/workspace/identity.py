@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from taskorder.errors import ConflictError
 from taskorder.forms.form import Form
+from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Cell, Provenance
 from taskorder.store import forms as stored_forms
 from taskorder.store import history, keys
@@ -15,7 +16,7 @@ from taskorder.store.drafts import Chosen
 from taskorder.store.queue import Item
 from taskorder.store.records import Content, RecordRow
 from taskorder.store.upkeep import indexing
-from taskorder.workspace import Workspace, forms
+from taskorder.workspace import Workspace, answers, forms
 from taskorder.workspace.forms import StoredForm
 
 
@@ -73,10 +74,12 @@ def has_blanks(form: Form, settled: Collection[int]) -> bool:
     return any(field.id not in settled for field in asked)
 
 
-def completed(record: RecordRow, content: Content) -> Content:
-    """A known record with the answers of its queued row. What was skipped there stays as it is."""
+def completed(form: Form, record: RecordRow, content: Content) -> Content:
+    """A known record with the answers of its queued row. What was skipped there stays, unless it ceases to apply."""
     pairs = zip_longest(record.cells, content.cells)
     cells = [old if new is None else new for old, new in pairs]
+    for field_id in _closed(form, cells) - _closed(form, record.cells):
+        cells[field_id] = None
     kept = {at: each for at, each in record.provenance.items() if cells[at] == record.cells[at]}
     # A person's "none" where a blank was imported changes no cell. Only this tells that it is theirs.
     nones = (at for at, cell in enumerate(record.cells) if cell == () and content.cells[at] == ())
@@ -85,14 +88,22 @@ def completed(record: RecordRow, content: Content) -> Content:
     )
 
 
+def _closed(form: Form, cells: Sequence[Cell]) -> set[int]:
+    return Scope.finished(form, answers.from_cells(form, cells)).closed if form.has_logic else set()
+
+
 def _knowing(item: Item, versions: Sequence[RecordRow] | None) -> Item:
+    """A review in bulk fills only blanks, so an answer that a person gave in the record is the later one."""
     if versions is None:
         return replace(item, record_id=None, record_version=None)
+    here = history.answered_here(versions)
+    reviewed = {at: each for at, each in item.reviewed.items() if at not in here}
     given = dict(enumerate(item.given))
-    given |= {at: each for at, each in standing_answers(versions).items() if item.reviewed.get(at) is None}
+    given |= {at: each for at, each in standing_answers(versions).items() if reviewed.get(at) is None}
     return replace(
         item,
         given=[given.get(field_id) for field_id in range(max(given) + 1)],
+        reviewed=reviewed,
         record_id=versions[-1].id,
         record_version=versions[-1].version,
     )

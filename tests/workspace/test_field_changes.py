@@ -75,3 +75,13 @@ def test_several_stored_values_never_become_one(workspace):
     forms.set_kind(workspace, REPAIRS, SYMPTOMS, Kind.TEXT)
     with pytest.raises(TaskorderError, match="several values"):
         forms.set_kind(workspace, REPAIRS, SYMPTOMS, Kind.SINGLE)
+
+
+def test_a_draft_with_several_values_where_one_is_now_taken_can_be_mended(workspace):
+    forms.set_kind(workspace, REPAIRS, CREW, Kind.MULTI)
+    answer(workspace, "a", {REPORT: "odd noise", CREW: ["Red", "Blue"]})
+    forms.set_kind(workspace, REPAIRS, CREW, Kind.SINGLE)
+    shown = screens.screen(workspace, drafts.get(workspace, Key(REPAIRS, "a")), "review", Passing.NONE)
+    assert "takes one value" in shown["draft"]["problems"][CREW]
+    save(workspace, answer(workspace, "a", {CREW: ["Blue"]}))
+    assert entered(workspace)[0]["crew"] == ["Blue"]

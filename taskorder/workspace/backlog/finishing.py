@@ -45,7 +45,7 @@ def store(
     revisions = []
     for record in stored_records.with_ids(transaction, form.id, completing):
         item, content = completing[record.id]
-        revisions.append((record, identity.completed(record, content)))
+        revisions.append((record, identity.completed(form.form, record, content)))
         places[item.id] = (record.id, record.version + 1)
     stored_records.revise_all(transaction, form.id, form.form, revisions, author)
     stored_queue.store_outcomes(transaction, [_placed(item, places.get(item.id)) for item, _ in outcomes])

@@ -235,6 +235,13 @@ def _as_edit(field: Field, logged: AnswerRow) -> changes.Edit:
     return changes.Edit(field.id, answer, answers.from_chosen(field, logged.replaces))
 
 
+def _as_seen(field: Field, answer: Answer) -> Answer:
+    """What an answer replaces may have several values, though its field has since come to take one."""
+    if field.is_choice and isinstance(answer, list):
+        return [value for each in answer for value in as_valid_answer(field, each) or ()]
+    return as_valid_answer(field, answer)
+
+
 def _as_row(form: Form, confirmation: Confirmation) -> AnswerRow:
     field = field_with_id(form, confirmation.field_id)
     offered = [(field.value_id(each.value), each.probability) for each in confirmation.offered]
@@ -245,7 +252,7 @@ def _as_row(form: Form, confirmation: Confirmation) -> AnswerRow:
         [(value_id, probability) for value_id, probability in offered if value_id is not None],
         [value_id for value_id in map(field.value_id, confirmation.preselected) if value_id is not None],
         confirmation.seconds,
-        answers.as_chosen(field, as_valid_answer(field, confirmation.replaces)),
+        answers.as_chosen(field, _as_seen(field, confirmation.replaces)),
         confirmation.confidence,
         confirmation.check_weight,
         confirmation.provenance,

@@ -126,7 +126,8 @@ def _add(transaction: Transaction, draft: Draft, author: str | None) -> tuple[in
     content = Content(cells, draft.provenance, checks=_checks(draft))
     known = identity.record_with_id(transaction, draft.stored, cells)
     if known and draft.queued and known.id == draft.queued.record_id:
-        stored.revise_all(transaction, draft.stored.id, form, [(known, identity.completed(known, content))], author)
+        completed = identity.completed(form, known, content)
+        stored.revise_all(transaction, draft.stored.id, form, [(known, completed)], author)
         return known.id, known.version + 1
     identity.require_free(transaction, draft.stored, cells)
     [record_id] = stored.add_all(transaction, draft.stored.id, form, [content], author)

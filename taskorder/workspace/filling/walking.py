@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from taskorder.assistant import Assistant, reordered
 from taskorder.entry import Entry, Step, next_field, outdated, scope_of, walk_of
-from taskorder.forms.form import Field, Need
+from taskorder.forms.form import Field, Kind, Need
 from taskorder.forms.records import Answer
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
 from taskorder.workspace import Workspace, answers, models
@@ -48,7 +48,8 @@ def as_entry(workspace: Workspace, draft: Draft) -> Entry:
 def entry_of(assistant: Assistant, draft: Draft) -> Entry:
     entry = _started(assistant, draft)
     for field_id, answer in draft.answers.items():
-        entry.answer(draft.form.fields[field_id].name, answer)
+        own = draft.form.fields[field_id]
+        entry.answer(own.name, _fitted(own, answer))
     return entry
 
 
@@ -65,7 +66,7 @@ def look_ahead(assistant: Assistant, draft: Draft, passing: Passing, carried: di
             break
         asked.append(target.id)
         if target.id in draft.answers:
-            entry.answer(target.name, draft.answers[target.id])
+            entry.answer(target.name, _fitted(target, draft.answers[target.id]))
             continue
         if target.id in outlook.passed:
             entry.answer(target.name, outlook.passed[target.id].preselected)
@@ -134,21 +135,28 @@ def _started(assistant: Assistant, draft: Draft) -> Entry:
     """An entry with the text, and what the record came with. Those are known at once, so none outdates another."""
     fields = draft.form.fields
     typed = {at: answer for at, answer in draft.answers.items() if not fields[at].is_choice}
-    known = {fields[at].name: answer for at, answer in (_untouched(draft) | typed).items()}
+    known = {fields[at].name: _fitted(fields[at], answer) for at, answer in (_untouched(draft) | typed).items()}
     settings = draft.form.settings
     adaptive = settings.adaptive and not draft.row.unaided
     return assistant.start(known, adaptive=adaptive, precision=settings.precision)
 
 
 def _coded_steps(draft: Draft) -> dict[int, Step]:
-    """Coded answers are passed, however the person works, unless a dependent list no longer fits its parent."""
+    """Coded answers are passed, however the person works, unless one no longer fits its field's kind or its parent."""
     fields = draft.form.fields
     coded = draft.coded
     return {
         at: Step(fields[at].name, [], list(answer or ()))
         for at, answer in coded.items()
-        if not answers.strays(draft.form, fields[at], coded | draft.answers)
+        if fields[at].is_choice
+        and _fitted(fields[at], answer) == answer
+        and not answers.strays(draft.form, fields[at], coded | draft.answers)
     }
+
+
+def _fitted(target: Field, answer: Answer) -> Answer:
+    """For an entry, where a field has since come to take one value. The draft keeps them all for its person to pick."""
+    return answer[:1] if answer and target.kind is Kind.SINGLE else answer
 
 
 def _left_to_check(draft: Draft) -> dict[int, float]:
@@ -164,7 +172,7 @@ def _answer_the_rest(entry: Entry, draft: Draft) -> list[int]:
     given = entry.values
     later = [each for each in draft.form.choice_fields if each.id in draft.answers and each.name not in given]
     for each in later:
-        entry.answer(each.name, draft.answers[each.id])
+        entry.answer(each.name, _fitted(each, draft.answers[each.id]))
     return [each.id for each in later]
 
 

@@ -14,7 +14,7 @@ from taskorder.store import forms as stored_forms
 from taskorder.store import queue as stored_queue
 from taskorder.store import records as stored_records
 from taskorder.store.changes import Cursor
-from taskorder.store.records import PUT, Content
+from taskorder.store.records import PUT, Content, RecordRow
 from taskorder.workspace import Workspace, answers, forms, identity
 from taskorder.workspace.records import Page
 from taskorder.workspace.updates import merging, planning
@@ -48,11 +48,9 @@ def put(workspace: Workspace, form_id: int, written_id: str, values: Mapping[str
     with workspace.writing() as transaction:
         form = forms.load(workspace, transaction, form_id)
         given = _with_id(form.form, _as_answers(form.form, values), written_id)
-        problems = answers.problems(form.form, given)
-        if refusals := [problem for field_id, problem in problems.items() if given.get(field_id)]:
-            raise InputError(" ".join(refusals))
         grown, cells = answers.as_cells(form.form, given)
         record = identity.record_with_id(transaction, form, cells)
+        _check(form.form, given, record)
         if record and record.deleted:
             raise ConflictError(f"Record {record.id} has this id, and is deleted. Bring it back on the Records page.")
         stored_forms.save(transaction, form_id, form.form, grown)
@@ -96,6 +94,15 @@ def changes_since(workspace: Workspace, form_id: int, since: str | None, most: i
     given_here = [history.answered_here(versions) | set(versions[-1].coded) for versions in histories]
     page = Page(rows, Records.from_rows(form, [row.cells for row in rows]))
     return Changes(page, given_here, f"{cursor.last_id}-{cursor.last_change}", more)
+
+
+def _check(form: Form, given: Mapping[int, Answer], record: RecordRow | None) -> None:
+    """Only what was sent is judged, but its conditions and checks read the rest of the record too."""
+    sent = {field_id: answer for field_id, answer in given.items() if answer}
+    standing = answers.from_cells(form, record.cells) if record else given
+    problems = answers.problems(form, {**standing, **sent})
+    if refusals := [problem for field_id, problem in problems.items() if field_id in sent]:
+        raise InputError(" ".join(refusals))
 
 
 def _as_cursor(written: str | None) -> Cursor:

@@ -9,9 +9,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
+from taskorder.forms import edits
 from taskorder.forms.form import Form
 from taskorder.forms.records import Cell, Records
 from taskorder.store import clashes as stored_clashes
+from taskorder.store import forms as stored_forms
 from taskorder.store import history
 from taskorder.store import records as stored_records
 from taskorder.store.clashes import Clash
@@ -59,7 +61,10 @@ def merge(
 
 
 def store(transaction: Transaction, form_id: int, form: Form, update: Update, author: str | None) -> None:
-    stored_records.revise_all(transaction, form_id, form, update.revisions, author)
+    grown = _listing_texts(form, [content.cells for _, content in update.revisions])
+    if grown is not form:
+        stored_forms.save(transaction, form_id, form, grown)
+    stored_records.revise_all(transaction, form_id, grown, update.revisions, author)
     stored_clashes.replace_all(transaction, form_id, update.ended, update.clashes)
 
 
@@ -77,3 +82,13 @@ def with_answers(record: RecordRow, taken: Mapping[int, Cell], made_by: str | No
     cells = [taken.get(field_id, cell) for cell, field_id in padded]
     provenance = {field_id: each for field_id, each in record.provenance.items() if field_id not in taken}
     return Content(cells, provenance, made_by=made_by)
+
+
+def _listing_texts(form: Form, rows: Sequence[Sequence[Cell]]) -> Form:
+    """A clash or an earlier version can hold a text from before its field became a list. Unlisted, it reads as none."""
+    for old in (each for each in form.choice_fields if each.was_typed):
+        cells = (row[old.id] for row in rows if old.id < len(row))
+        listed = edits.with_values(old, (cell for cell in cells if isinstance(cell, str)))
+        if listed is not old:
+            form = form.with_field(listed)
+    return form

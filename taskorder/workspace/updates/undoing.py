@@ -17,6 +17,7 @@ from taskorder.store.searching import Origin
 from taskorder.workspace import Workspace, forms, staging
 from taskorder.workspace.backlog import finishing
 from taskorder.workspace.forms import StoredForm
+from taskorder.workspace.updates import merging
 
 
 @dataclass
@@ -97,7 +98,7 @@ def _take_back(
             # One that a person has deleted keeps its id.
             revisions.append((record, content._replace(made_by=UNDONE) if record.deleted else content))
     history.mark_undone(transaction, own)
-    stored_records.revise_all(transaction, form.id, form.form, revisions, author)
+    merging.store(transaction, form.id, form.form, merging.Update(revisions), author)
 
 
 def _standing(versions: Sequence[RecordRow], is_vouched: bool) -> Content:

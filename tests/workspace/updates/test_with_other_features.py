@@ -1,0 +1,80 @@
+"""Records with an id, where they meet conditions, review in bulk and changes of kind."""
+
+from dataclasses import replace
+
+import pytest
+
+from taskorder.api import screens
+from taskorder.errors import InputError
+from taskorder.forms.form import Kind
+from taskorder.store import queue as stored_queue
+from taskorder.workspace import forms, queue
+from taskorder.workspace.backlog import reviewing
+from taskorder.workspace.filling.walking import Passing
+from taskorder.workspace.updates import clashes, exchange
+from tests.support.tickets import CREW, SITE
+
+
+def change_crew(tickets, **settings):
+    forms.edit_field(tickets.workspace, tickets.id, CREW, lambda field: replace(field, **settings))
+
+
+def make_crew(tickets, kind):
+    forms.set_kind(tickets.workspace, tickets.id, CREW, kind)
+
+
+def queued(tickets, row):
+    tickets.add(row, queue=True)
+    return queue.listed(tickets.workspace, tickets.id, queue.Standing.WAITING, 1)[0]
+
+
+def test_a_queued_row_clears_the_answer_whose_condition_it_closes(tickets):
+    change_crew(tickets, condition="${site} != 'N'")
+    tickets.add("T-20,,Red")
+    queued(tickets, "T-20,,")
+    tickets.save(tickets.claim(), {SITE: ["N"]})
+    assert tickets.crews()["T-20"] is None
+
+
+def test_a_correction_outlasts_an_earlier_review_in_bulk(tickets):
+    tickets.add("T-20,,")
+    red = forms.get(tickets.workspace, tickets.id).form.fields[CREW].value_id("Red")
+    verdict = reviewing.Verdict(CREW, (red,), [queued(tickets, "T-20,,").id], [])
+    reviewing.store(tickets.workspace, tickets.id, verdict, None)
+    tickets.correct("T-20", ["Blue"])
+    tickets.save(tickets.claim(), {SITE: ["N"]})
+    assert tickets.crews()["T-20"] == ["Blue"]
+
+
+def test_a_put_is_checked_though_it_leaves_out_what_the_condition_reads(tickets):
+    change_crew(tickets, condition="${site} = 'S'", closed=True)
+    with pytest.raises(InputError, match="only listed values"):
+        exchange.put(tickets.workspace, tickets.id, "T-1", {"crew": "Green"}, None)
+
+
+def test_a_clash_from_before_its_field_became_a_list_can_be_taken(tickets):
+    make_crew(tickets, Kind.TEXT)
+    tickets.correct("T-1", "Red")
+    tickets.add("T-1,S,Green")
+    make_crew(tickets, Kind.SINGLE)
+    clashes.settle(tickets.workspace, tickets.id, clashes.unsettled(tickets.workspace, tickets.id), True, None)
+    assert tickets.crews()["T-1"] == ["Green"]
+
+
+def test_undoing_brings_back_a_text_from_before_its_field_became_a_list(tickets):
+    make_crew(tickets, Kind.TEXT)
+    tickets.add("T-1,S,Green")
+    tickets.add("T-1,S,Red")
+    make_crew(tickets, Kind.SINGLE)
+    tickets.undo()
+    assert tickets.crews()["T-1"] == ["Green"]
+
+
+@pytest.mark.parametrize("kind", [Kind.TEXT, Kind.SINGLE])
+def test_a_coded_answer_that_no_longer_fits_its_fields_kind_is_not_passed(tickets, kind):
+    make_crew(tickets, Kind.MULTI)
+    item = queued(tickets, "T-20,N,")
+    with tickets.workspace.writing() as transaction:
+        stored_queue.store_outcomes(transaction, [replace(item, coded={CREW: [0, 1]})])
+    make_crew(tickets, kind)
+    assert screens.screen(tickets.workspace, tickets.claim(), "resume", Passing.NONE)["draft"]["passed"] == {}
