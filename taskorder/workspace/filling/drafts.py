@@ -187,11 +187,13 @@ def assemble(transaction: Transaction, row: DraftRow, form: StoredForm) -> Draft
     if row.queue_id is None or (item := stored_queue.get(transaction, row.queue_id)) is None:
         return _merged(row, form, None, base, log)
     [queued] = identity.with_known(transaction, form, [item])
-    # What the record with its id has counts before what was queued, but not before an earlier holder's work.
-    own = {each.field_id for each in given if each.chosen != item.settled.get(each.field_id)}
-    known = {at: each for at, each in queued.settled.items() if queued.record_id and at not in own}
+    # What the record with its id has counts before what was queued. An earlier holder's other answer is its rival.
+    own = {each.field_id: each for each in given if each.chosen != item.settled.get(each.field_id)}
+    known = {at: each for at, each in queued.settled.items() if queued.record_id}
+    known = {at: each for at, each in known.items() if at not in own or each != item.settled.get(at)}
     base |= {at: answers.from_chosen(form.form.fields[at], each) for at, each in known.items()}
-    return replace(_merged(row, form, None, base, log), queued=queued)
+    disputed = [each for at, each in own.items() if at in known and each.chosen != known[at]]
+    return replace(_merged(row, form, None, base, [*disputed, *log]), queued=queued)
 
 
 def lot(*names: object) -> float:

@@ -10,6 +10,8 @@ from taskorder.forms.form import Kind
 from taskorder.store import queue as stored_queue
 from taskorder.workspace import forms, queue
 from taskorder.workspace.backlog import reviewing
+from taskorder.workspace.filling import drafts
+from taskorder.workspace.filling.drafts import Confirmation, Key
 from taskorder.workspace.filling.walking import Passing
 from taskorder.workspace.updates import clashes, exchange
 from tests.support.tickets import CREW, SITE
@@ -44,6 +46,17 @@ def test_a_correction_outlasts_an_earlier_review_in_bulk(tickets):
     tickets.correct("T-20", ["Blue"])
     tickets.save(tickets.claim(), {SITE: ["N"]})
     assert tickets.crews()["T-20"] == ["Blue"]
+
+
+def test_an_earlier_holders_answer_overwrites_no_correction_unseen(tickets):
+    item = queued(tickets, "T-2,,")
+    drafts.confirm(tickets.workspace, Key(tickets.id, tickets.claim().row.id), [Confirmation("a", CREW, ["Red"])])
+    queue.put_back(tickets.workspace, tickets.id, queue.Standing.CLAIMED, [item.id])
+    tickets.correct("T-2", ["Blue"])
+    draft = tickets.claim()
+    assert (draft.answers[CREW], draft.rivals) == (["Red"], {CREW: ["Blue"]})
+    tickets.save(replace(draft, answers=draft.rivals), {CREW: ["Red"]})
+    assert tickets.crews()["T-2"] == ["Red"]
 
 
 def test_a_put_is_checked_though_it_leaves_out_what_the_condition_reads(tickets):
