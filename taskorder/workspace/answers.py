@@ -61,6 +61,12 @@ def to_save(form: Form, answers: Mapping[int, Answer], stored: Mapping[int, Answ
     return {**answers, **dict.fromkeys(dropped), **scope.calculations}
 
 
+def require_applying(form: Form, sent: Mapping[int, Answer], saved: Mapping[int, Answer]) -> None:
+    """A program would not see an answer dropped, so one that `to_save` leaves out is refused."""
+    if stray := [form.fields[at].name for at, answer in sent.items() if answer and saved[at] is None]:
+        raise InputError(f"{quoted(stray)} does not apply, given the other answers. Leave it out, or change those.")
+
+
 def same(first: Answer, second: Answer) -> bool:
     return sorted(first) == sorted(second) if isinstance(first, list) and isinstance(second, list) else first == second
 

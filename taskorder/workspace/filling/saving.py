@@ -89,8 +89,7 @@ def submit(
         form = forms.load(workspace, transaction, form_id)
         given = {(field := form.form.field(name)).id: as_valid_answer(field, values[name]) for name in values}
         saved = answers.to_save(form.form, given)
-        if stray := [form.form.fields[at].name for at, answer in given.items() if answer and saved[at] is None]:
-            raise InputError(f"{quoted(stray)} does not apply, given the other answers. Leave it out, or change those.")
+        answers.require_applying(form.form, given, saved)
         _check(given, answers.problems(form.form, given))
         grown, cells = _as_cells(transaction, form, saved)
         identity.require_free(transaction, form, cells)

@@ -100,6 +100,7 @@ def _check(form: Form, given: Mapping[int, Answer], record: RecordRow | None) ->
     """Only what was sent is judged, but its conditions and checks read the rest of the record too."""
     sent = {field_id: answer for field_id, answer in given.items() if answer}
     standing = answers.from_cells(form, record.cells) if record else given
+    answers.require_applying(form, sent, answers.to_save(form, {**standing, **sent}, standing if record else None))
     problems = answers.problems(form, {**standing, **sent})
     if refusals := [problem for field_id, problem in problems.items() if field_id in sent]:
         raise InputError(" ".join(refusals))

@@ -91,3 +91,9 @@ def test_a_coded_answer_that_no_longer_fits_its_fields_kind_is_not_passed(ticket
         stored_queue.store_outcomes(transaction, [replace(item, coded={CREW: [0, 1]})])
     make_crew(tickets, kind)
     assert screens.screen(tickets.workspace, tickets.claim(), "resume", Passing.NONE)["draft"]["passed"] == {}
+
+
+def test_a_put_of_an_answer_that_does_not_apply_is_refused(tickets):
+    change_crew(tickets, condition="${site} = 'elsewhere'")
+    with pytest.raises(InputError, match="does not apply"):
+        exchange.put(tickets.workspace, tickets.id, "T-new", {"site": "S", "crew": "Red"}, None)
