@@ -31,7 +31,7 @@ def test_markup_is_shown_literally_everywhere(open_form):
     page = fill.page
     fill.keys(f"={text}", "Enter")
     fill.go_to("<i>*flag*</i>")
-    assert (page.locator(".context").text_content(), sorted(fill.labels[:5])) == (text, sorted(MARKUP))
+    assert (page.locator(".texts .text").text_content(), sorted(fill.labels[:5])) == (text, sorted(MARKUP))
     fill.keys(*(key for value in MARKUP for key in (f"={value}", "Enter")))
     assert sorted(fill.verdict.locator(".chip").all_text_contents()) == sorted(MARKUP)
     fill.keys("Enter")

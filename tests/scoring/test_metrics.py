@@ -71,8 +71,8 @@ def test_costs_and_weights_count():
 def test_the_details_of_the_worked_example():
     replay = replay_of()
     size, tags = details.effort_by_field(replay, [1, 0])
-    assert astuple(size) == pytest.approx(("size", 4 / 3, 2 / 3, 1 / 3))
-    assert astuple(tags) == pytest.approx(("tags", 2, 2 / 3, 2 / 3))
+    assert astuple(size) == pytest.approx((1, 4 / 3, 2 / 3, 1 / 3))
+    assert astuple(tags) == pytest.approx((0, 2, 2 / 3, 2 / 3))
     assert details.effort_by_step(replay, np.tile([1, 0], (3, 1))) == pytest.approx([1, 4 / 3])
     assert details.hit_rates(replay) == [0.75] * 9
     assert [(band.stated, band.right, band.cases) for band in details.calibration(replay)] == [
@@ -80,7 +80,8 @@ def test_the_details_of_the_worked_example():
         *((stated, 1, 1) for stated in (0.7, 0.8, 0.9)),
     ]
     assert [(each.share, each.right) for each in details.coverage(replay)] == [(0.4, 1), (0.6, 1), (1, 0.6)]
-    assert [(each.ticked, each.true) for each in details.confusions(replay)] == [("c", "b"), ("L", "unseen")]
+    confusions = [(FORM.fields[each.field_id].values, each) for each in details.confusions(replay)]
+    assert [(values[each.ticked], values[each.true]) for values, each in confusions] == [("c", "b"), ("L", "unseen")]
 
 
 @pytest.fixture(scope="module")
