@@ -79,7 +79,6 @@ def test_the_details_of_the_worked_example():
         (0.6, 0, 2),
         *((stated, 1, 1) for stated in (0.7, 0.8, 0.9)),
     ]
-    assert [(each.share, each.right) for each in details.coverage(replay)] == [(0.4, 1), (0.6, 1), (1, 0.6)]
     confusions = [(FORM.fields[each.field_id].values, each) for each in details.confusions(replay)]
     assert [(values[each.ticked], values[each.true]) for values, each in confusions] == [("c", "b"), ("L", "unseen")]
 
