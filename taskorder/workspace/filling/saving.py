@@ -79,7 +79,10 @@ def is_unconsidered(draft: Draft) -> bool:
 def submit(
     workspace: Workspace, form_id: int, values: Mapping[str, Given], author: str | None, once_for: str | None
 ) -> int:
-    """Save a record. A repeat by the same author with the same `once_for` gets the first one's id."""
+    """Save a record. A repeat by the same author with the same `once_for` gets the first one's id.
+
+    Released programs rely on it to add a record whatever its id. `exchange.put` keeps each id once.
+    """
     key, digest = (_digest(part) for part in ([author, once_for], values))
     with workspace.writing() as transaction:
         if once_for is not None and (earlier := stored.submitted(transaction, form_id, key)):
@@ -92,7 +95,6 @@ def submit(
         answers.require_applying(form.form, given, saved)
         _check(given, answers.problems(form.form, given))
         grown, cells = _as_cells(transaction, form, saved)
-        identity.require_free(transaction, form, cells)
         [record_id] = stored.add_all(transaction, form.id, grown, [Content(cells, {})], author)
         if once_for is not None:
             stored.note_submission(transaction, form_id, key, digest, record_id)

@@ -66,6 +66,12 @@ def test_a_person_cannot_save_an_id_twice(tickets):
         tickets.save(tickets.open(), {TICKET: "T-1"})
 
 
+def test_a_released_program_still_adds_a_record_whatever_its_id(tickets):
+    name = forms.get(tickets.workspace, tickets.id).form.id_field.name
+    first = tickets.number_of("T-1")
+    assert saving.submit(tickets.workspace, tickets.id, {name: "T-1"}, None, None) != first
+
+
 def test_an_id_that_a_person_saves_during_an_import_is_stored_once(tickets, monkeypatch):
     store = staging.store
     steps = [lambda: tickets.save(tickets.open(), {TICKET: "T-20", CREW: ["Blue"]})]
