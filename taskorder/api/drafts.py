@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from taskorder.api import screens
 from taskorder.api.application import Caller, Served, application
+from taskorder.api.crowding import Crowd
 from taskorder.api.replies import Reply
 from taskorder.entry import Suggestion
 from taskorder.forms.records import Answer, Provenance
@@ -16,6 +17,7 @@ from taskorder.workspace.filling.drafts import Confirmation, Key
 from taskorder.workspace.filling.walking import Passing
 
 app = application(openapi_url=None)
+crowd = Crowd()
 _ID = r"^[0-9a-f]{32}$"
 
 
@@ -111,23 +113,28 @@ def whole_list(workspace: Served, form: int, sent: FieldAnswer) -> Reply:
 @app.post("/drafts/{draft_id}")
 def exchange(workspace: Served, key: DraftKey, sent: Exchange) -> Reply:
     """Store answers and get a screen, in one round trip."""
-    draft = drafts.confirm(workspace, key, [each.as_confirmation() for each in sent.answers])
-    if sent.show is None:
-        return Reply({"draft": {"revision": draft.row.revision}})
-    return Reply(screens.screen(workspace, draft, sent.show, sent.passing))
+    with crowd.turn(key.draft_id):
+        draft = drafts.confirm(workspace, key, [each.as_confirmation() for each in sent.answers])
+        if sent.show is None:
+            return Reply({"draft": {"revision": draft.row.revision}})
+        return Reply(screens.screen(workspace, draft, sent.show, sent.passing))
 
 
 @app.post("/drafts/{draft_id}/ahead")
 def look_ahead(workspace: Served, key: DraftKey, sent: Supposition) -> Reply:
-    """The screen that would follow an answer, so that the page has it ready. Nothing is stored."""
-    draft = drafts.supposing(drafts.get(workspace, key), sent.field, sent.answer)
-    return Reply(screens.screen(workspace, draft, "next", sent.passing))
+    """The screen that would follow an answer, so that the page has it ready. A crowded server gives null."""
+    if crowd.is_crowded:
+        return Reply(None)
+    with crowd.visit(key.draft_id):
+        draft = drafts.supposing(drafts.get(workspace, key), sent.field, sent.answer)
+        return Reply(screens.screen(workspace, draft, "next", sent.passing))
 
 
 @app.post("/drafts/{draft_id}/save")
 def save(workspace: Served, key: DraftKey, sent: Save) -> dict[str, int]:
-    record_id = saving.save(workspace, key, sent.revision)
-    learning.keep_up(workspace, key.form_id)
+    with crowd.turn(key.draft_id):
+        record_id = saving.save(workspace, key, sent.revision)
+        learning.keep_up(workspace, key.form_id)
     return {"record": record_id}
 
 
@@ -167,6 +174,9 @@ def why(workspace: Served, key: DraftKey, sent: SuggestedValue) -> Any:
 
 @app.post("/drafts/{draft_id}/words")
 def telling_words(workspace: Served, key: DraftKey, sent: SuggestedValue) -> list[str]:
-    """The words of the text that a suggestion rests on."""
-    draft = drafts.get(workspace, key)
-    return explanations.words_behind(workspace, draft, drafts.field_with_id(draft.form, sent.field), sent.value)
+    """The words of the text that a suggestion rests on. A crowded server marks none."""
+    if crowd.is_crowded:
+        return []
+    with crowd.visit(key.draft_id):
+        draft = drafts.get(workspace, key)
+        return explanations.words_behind(workspace, draft, drafts.field_with_id(draft.form, sent.field), sent.value)

@@ -68,7 +68,11 @@ class Layout:
         return slice(int(self.edges[field]), int(self.edges[field + 1]))
 
     def position(self, field_id: int) -> int:
-        return int(np.flatnonzero(self.field_ids == field_id)[0])
+        return self._positions[field_id]
+
+    @cached_property
+    def _positions(self) -> dict[int, int]:
+        return {field_id: position for position, field_id in enumerate(self.field_ids.tolist())}
 
     def encode(self, records: Records) -> Sparse:
         """(records, columns) of ones."""

@@ -20,6 +20,9 @@ def preload(modules: Sequence[str]) -> None:
         try:
             for module in modules:
                 importlib.import_module(module)
+            from threadpoolctl import threadpool_limits  # slow to load
+
+            threadpool_limits(1)  # a step's products are small, and spare threads spin on the cores that clerks need
             gc.freeze()  # or each full collection would search the libraries, and stall everyone who is typing
         finally:
             _preloading.release()

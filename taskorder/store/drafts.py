@@ -53,6 +53,7 @@ class AnswerRow:
 
 # Every answer runs these, and building a query takes longer than running it.
 _DRAFT = sa.select(drafts).where(drafts.c.id == sa.bindparam("id"))
+_CHANGE = drafts.update().where(drafts.c.id == sa.bindparam("draft_id"))
 _TOKENS = sa.select(answers.c.token).where(answers.c.draft_id.in_(sa.bindparam("ids", expanding=True)))
 _LOG = (
     sa.select(answers.c.number, *(answers.c[name] for name in AnswerRow.__annotations__))
@@ -92,14 +93,15 @@ def log(transaction: Transaction, draft: DraftRow) -> tuple[list[AnswerRow], lis
     """The answers that are saved or that the draft came with, and those given since. Each has the oldest first."""
     earlier: list[AnswerRow] = []
     unsaved: list[AnswerRow] = []
-    for number, *cells, provenance in transaction.execute(_LOG, {"id": draft.id}):
-        row = replace(AnswerRow(*cells), provenance=Provenance(provenance))
+    for number, *cells in transaction.execute(_LOG, {"id": draft.id}):
+        cells[-1] = Provenance(cells[-1])
+        row = AnswerRow(*cells)
         (unsaved if number > draft.saved_revision else earlier).append(row)
     return earlier, unsaved
 
 
 def change(transaction: Transaction, draft: DraftRow, **changes: Any) -> DraftRow:
-    transaction.execute(drafts.update().filter_by(id=draft.id).values(changes))
+    transaction.execute(_CHANGE, {"draft_id": draft.id, **changes})
     return replace(draft, **changes)
 
 

@@ -68,9 +68,16 @@ def add_credential(transaction: Transaction, digest: str, name: str, label: str 
     transaction.execute(credentials.insert().values(digest=digest, person=name, label=label, expires_at=until))
 
 
+# Every request runs this, and building the query takes longer than running it.
+_HOLDER = (
+    sa.select(people.c.name, people.c.role, credentials.c.expires_at)
+    .join_from(people, credentials)
+    .where(credentials.c.digest == sa.bindparam("digest"))
+)
+
+
 def holder_of(transaction: Transaction, digest: str) -> Person | None:
-    query = sa.select(people.c.name, people.c.role, credentials.c.expires_at).join_from(people, credentials)
-    row = transaction.execute(query.where(credentials.c.digest == digest)).first()
+    row = transaction.execute(_HOLDER, {"digest": digest}).first()
     return Person(row.name, Role(row.role)) if row and (row.expires_at is None or row.expires_at > now()) else None
 
 

@@ -49,6 +49,13 @@ def current(workspace: Workspace, form: StoredForm) -> Assistant:
     return workspace.form_cache.get((_counting, form.id), lambda: _counting(workspace, form), edition)
 
 
+def for_draft(workspace: Workspace, form: StoredForm, draft_id: str) -> Assistant:
+    """Like `current`, but it may lack the records of the last few seconds."""
+    if form.row.model_id is not None and (observer := _open(workspace, form.row.model_id)):
+        return observer.steady_for(workspace, form, draft_id)
+    return current(workspace, form)
+
+
 def sureness(workspace: Workspace, form: StoredForm) -> Sureness:
     return sureness_of(current(workspace, form))
 

@@ -4,6 +4,8 @@ Nothing but the records is stored for this. So a restarted server, and a second 
 """
 
 import threading
+import time
+from typing import NamedTuple
 
 from taskorder import assistant
 from taskorder.assistant import Assistant
@@ -17,6 +19,13 @@ from taskorder.workspace import Workspace, forms, records
 from taskorder.workspace.forms import StoredForm
 
 _PATIENCE_SECONDS = 0.05
+STEADY_SECONDS = 20
+
+
+class _Loan(NamedTuple):
+    assistant: Assistant
+    form_state: tuple[int, ...]
+    until: float
 
 
 class Observer:
@@ -27,6 +36,22 @@ class Observer:
         self._cursor = cursor
         self._form_state: tuple[int, ...] = (-1,)
         self._lock = threading.Lock()
+        self._loans: dict[str, _Loan] = {}
+        self._lending = threading.Lock()
+
+    def steady_for(self, workspace: Workspace, form: StoredForm, draft_id: str) -> Assistant:
+        """Like `caught_up`, but a draft keeps what it got for a short while, unless the form changes.
+
+        A record's steps share most of their work, which each colleague's Save would otherwise throw away.
+        """
+        now = time.monotonic()
+        loan = self._loans.get(draft_id)
+        if loan is None or loan.until <= now or loan.form_state != _state_of(form):
+            loan = _Loan(self.caught_up(workspace, form), _state_of(form), now + STEADY_SECONDS)
+            with self._lending:
+                running = {holder: each for holder, each in self._loans.items() if each.until > now}
+                self._loans = running | {draft_id: loan}
+        return loan.assistant
 
     def caught_up(self, workspace: Workspace, form: StoredForm) -> Assistant:
         """Observing a large import takes a while. Others go on with the state before it, if that fits their form."""
@@ -46,7 +71,7 @@ class Observer:
             if cursor != self._cursor:
                 ids = changes.ids_since(transaction, form_id, self._cursor, records.LEARNED_FROM.origins, CAPACITY)
                 rows = stored_records.with_ids(transaction, form_id, ids)
-        form_state = (form.row.revision, *form.order)
+        form_state = _state_of(form)
         current = self._assistant
         if form_state != self._form_state:
             current = assistant.adapted(current, form.form, form.order)
@@ -55,6 +80,10 @@ class Observer:
         self._assistant = current
         self._cursor = cursor
         self._form_state = form_state
+
+
+def _state_of(form: StoredForm) -> tuple[int, ...]:
+    return (form.row.revision, *form.order)
 
 
 def _as_observation(form: Form, row: RecordRow) -> Observation:

@@ -1,10 +1,13 @@
 """Every save, correction, deletion and import teaches at once."""
 
+import time
 from contextlib import closing
+from types import SimpleNamespace
 
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import Workspace, forms, importing, models, records
-from tests.support.entering import REPAIRS, SYSTEM, answer, reopen, save, submit
+from taskorder.workspace import Workspace, forms, importing, models, observing, records
+from taskorder.workspace.filling import walking
+from tests.support.entering import REPAIRS, REPORT, SYSTEM, answer, reopen, save, submit
 
 
 def step(workspace):
@@ -25,6 +28,33 @@ def test_a_new_value_is_ticked_after_a_few_saves(workspace):
     assert "Turbine" not in step(workspace).preselected
     enter_turbines(workspace)
     assert step(workspace).preselected == ["Turbine"]
+
+
+def ticked_in(workspace, draft):
+    return walking.as_entry(workspace, draft).suggest("system").preselected
+
+
+def test_a_new_draft_has_learned_from_every_save(workspace):
+    ticked_in(workspace, answer(workspace, "a" * 32, {REPORT: "turbine blade cracked"}))
+    enter_turbines(workspace)
+    assert ticked_in(workspace, answer(workspace, "b" * 32, {REPORT: "turbine blade cracked"})) == ["Turbine"]
+
+
+def test_an_open_draft_learns_of_other_saves_after_a_short_while(workspace, monkeypatch):
+    draft = answer(workspace, "a" * 32, {REPORT: "turbine blade cracked"})
+    before = ticked_in(workspace, draft)
+    for word in ["cracked", "bent", "worn", "loose"] * 2:
+        submit(workspace, report=f"turbine blade {word}", system="Gearbox")
+    assert ticked_in(workspace, draft) == before != ["Gearbox"]
+    later = time.monotonic() + observing.STEADY_SECONDS
+    monkeypatch.setattr(observing, "time", SimpleNamespace(monotonic=lambda: later))
+    assert ticked_in(workspace, draft) == ["Gearbox"]
+
+
+def test_an_open_draft_follows_a_change_of_the_form_at_once(workspace):
+    ticked_in(workspace, answer(workspace, "a" * 32, {REPORT: "turbine blade cracked"}))
+    enter_turbines(workspace)
+    assert ticked_in(workspace, answer(workspace, "a" * 32, {})) == ["Turbine"]
 
 
 def test_an_import_teaches(workspace):

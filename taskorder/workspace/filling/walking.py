@@ -37,8 +37,10 @@ class Outlook:
 
 
 def assistant_of(workspace: Workspace, draft: Draft) -> Assistant:
-    """The form's current model, in the order that the draft began with."""
-    return reordered(models.current(workspace, draft.stored), draft.order)
+    """The form's current model, in the order that the draft began with. Its first answer meets every Save so far."""
+    form = draft.stored
+    assistant = models.for_draft(workspace, form, draft.row.id) if draft.log else models.current(workspace, form)
+    return reordered(assistant, draft.order)
 
 
 def as_entry(workspace: Workspace, draft: Draft) -> Entry:
