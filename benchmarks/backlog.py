@@ -4,6 +4,7 @@ python -m benchmarks.backlog [speed] [precision]      (precision needs TASKORDER
 """
 
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -13,8 +14,8 @@ import numpy as np
 
 import taskorder
 from benchmarks import suggestions
-from benchmarks.large_import import IMPORTED, report, waits_during
-from benchmarks.team import CLERKS, SECONDS, trained_demo
+from benchmarks.clerks import Team, idle, report
+from benchmarks.large_import import IMPORTED
 from taskorder.assistant import suggester_of
 from taskorder.forms.records import Records, as_column
 from taskorder.suggesting.filling import sure_answers
@@ -55,19 +56,18 @@ def run(form_id: int) -> None:
 
 
 def speed() -> None:
-    form_id, texts, cookie = trained_demo()
     workspace = Workspace.locate()
+    team = Team(workspace)
+    form_id = team.form.id
     history = records.load(workspace, form_id, IMPORTED)
     drawn = without_choices(history.take(np.random.default_rng(0).integers(len(history), size=QUEUED)))
     importing.add_file(workspace, form_id, importing.File("q.jsonl", to_json_lines(drawn)), ReadOptions(), queue=True)
     print(f"{QUEUED:,} queued records, with no clerks:", flush=True)
     run(form_id)
     with Server(None) as server:
-        print(f"{CLERKS} clerks, with no run:", flush=True)
-        report(waits_during(["sleep", str(SECONDS)], server.url, texts, cookie))
-        print(f"{CLERKS} clerks, during a run:", flush=True)
+        report("with no run", team.waits_during(server.url, idle))
         command = [sys.executable, "-c", f"from benchmarks.backlog import run; run({form_id})"]
-        report(waits_during(command, server.url, texts, cookie))
+        report("during a run", team.waits_during(server.url, lambda: subprocess.run(command, check=True)))
 
 
 def precision() -> None:

@@ -9,17 +9,12 @@ import os
 import subprocess
 import sys
 import tempfile
-import threading
 import time
-from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
 from pathlib import Path
 
-import httpx2
 import numpy as np
 
-from benchmarks.team import CLERKS, SECONDS, clerk, trained_demo
+from benchmarks.clerks import Team, idle, report
 from taskorder.store import schema
 from taskorder.store.upkeep import sweeping
 from taskorder.tables.writing import writer_for
@@ -43,42 +38,10 @@ def importing(file: Path) -> list[str]:
     return [*TASKORDER, "import", str(file), "--form", "birdstrikes"]
 
 
-def waits_during(command: list[str], url: str, texts: list[str], cookie: dict[str, str]) -> dict[str, list[float]]:
-    """The milliseconds of each kind of step that the clerks take while a command runs."""
-    waits = defaultdict(list)
-    ready = threading.Barrier(CLERKS + 1, timeout=120)
-    over = threading.Event()
-
-    def work(number: int) -> None:
-        pauses = np.random.default_rng(number)
-        with httpx2.Client(base_url=url, cookies=cookie, timeout=60, verify=False) as client:
-            steps = clerk(client, texts[number::CLERKS])
-            list(islice(steps, 1 + number % 14))  # so that they do not all save at once
-            ready.wait()
-            while not over.wait(pauses.uniform(0.5, 1.5)):
-                kind, milliseconds = next(steps)
-                waits[kind].append(milliseconds)
-
-    with ThreadPoolExecutor(CLERKS) as pool:
-        working = [pool.submit(work, number) for number in range(CLERKS)]
-        try:
-            ready.wait()
-            began = time.monotonic()
-            subprocess.run(command, check=True)
-            print(f"It took {time.monotonic() - began:.0f} s.")
-        finally:
-            over.set()
-        for each in working:
-            each.result()
-    return waits
-
-
-def report(waits: dict[str, list[float]]) -> None:
-    for kind, own in sorted(waits.items()):
-        median, slow = np.percentile(own, [50, 95])
-        print(
-            f"  {kind}: median {median:.0f} ms, 95th percentile {slow:.0f} ms, slowest {max(own):.0f} ms ({len(own):,})"
-        )
+def timed(command: list[str]) -> None:
+    began = time.monotonic()
+    subprocess.run(command, check=True)
+    print(f"The import took {time.monotonic() - began:.0f} s.")
 
 
 def stored_rows(workspace: Workspace) -> int:
@@ -113,15 +76,15 @@ def killed_import_leaves_nothing(workspace: Workspace, form_id: int, file: Path,
 
 
 def main(folder: Path, rows: int) -> bool:
-    form_id, texts, cookie = trained_demo()
     workspace = Workspace.locate()
+    team = Team(workspace)
+    form_id = team.form.id
     file = write_file(workspace, form_id, folder / "large.csv", rows, seed=0)
     other_file = write_file(workspace, form_id, folder / "killed.csv", rows, seed=1)
     with Server(None) as server:
-        print(f"{CLERKS} clerks, with no import:", flush=True)
-        report(waits_during(["sleep", str(SECONDS)], server.url, texts, cookie))
-        print(f"{CLERKS} clerks, while {rows:,} rows are imported:", flush=True)
-        report(waits := waits_during(importing(file), server.url, texts, cookie))
+        report("with no import", team.waits_during(server.url, idle))
+        waits = team.waits_during(server.url, lambda: timed(importing(file)))
+    report(f"while {rows:,} rows are imported", waits)
     is_quick = bool(np.percentile(waits["answer"], 95) < MOST_MILLISECONDS)
     print(f"Answers under {MOST_MILLISECONDS} ms at the 95th percentile: {'yes' if is_quick else 'NO'}", flush=True)
     return killed_import_leaves_nothing(workspace, form_id, other_file, rows) and is_quick
