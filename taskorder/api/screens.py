@@ -36,7 +36,8 @@ def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> 
     field = _field_to_show(whole, entry, show)
     described = _draft(workspace, draft, scope_of(entry)) | _walk(outlines.of(whole, entry, outlook, field), outlook)
     described["sureness"] = _sureness(assistant, draft)
-    described |= {"problems": walking.problems(whole, entry), "carried": carried}
+    described["problems"] = walking.problems(whole, entry) | saving.id_problems(workspace, draft)
+    described["carried"] = carried
     described["captions"] = _captions(draft, [whole.answers, draft.rivals, carried, described["proposed"]])
     if field is None:
         return {"draft": described, "place": "review", "review": _review(workspace, draft, whole, entry)}

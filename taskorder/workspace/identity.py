@@ -41,12 +41,19 @@ def record_with_id(transaction: Transaction, form: StoredForm, cells: Sequence[C
 
 
 def require_free(transaction: Transaction, form: StoredForm, cells: Sequence[Cell]) -> None:
+    if notice := taken_notice(transaction, form, cells):
+        raise ConflictError(notice)
+
+
+def taken_notice(
+    transaction: Transaction, form: StoredForm, cells: Sequence[Cell], own_record: int | None = None
+) -> str | None:
+    """The words that say so, if another record has the id in these cells."""
     other = record_with_id(transaction, form, cells)
-    if other and not other.deleted:
-        raise ConflictError(
-            f'Record {other.id} has the id "{keys.id_of(form.form, cells)}" already. Give another id, or change that '
-            "record."
-        )
+    if other is None or other.deleted or other.id == own_record:
+        return None
+    taken = keys.id_of(form.form, cells)
+    return f'Record {other.id} has the id "{taken}" already. Give another id, or change that record.'
 
 
 def with_known(transaction: Transaction, form: StoredForm, items: Sequence[Item]) -> list[Item]:

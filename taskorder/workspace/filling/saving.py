@@ -60,6 +60,18 @@ def deletion_notice(draft: Draft) -> str | None:
     )
 
 
+def id_problems(workspace: Workspace, draft: Draft) -> dict[int, str]:
+    """What Save would say of a typed id, so that nobody keys in a whole record that is there already."""
+    field = draft.form.id_field
+    if field is None or field.id not in draft.changed:
+        return {}
+    _, cells = answers.as_cells(draft.form, {field.id: draft.answers[field.id]})
+    own_record = draft.queued.record_id if draft.queued else draft.row.record_id
+    with workspace.reading() as transaction:
+        notice = identity.taken_notice(transaction, draft.stored, cells, own_record)
+    return {field.id: notice} if notice else {}
+
+
 def unlisted(draft: Draft) -> dict[int, list[str]]:
     """By field id, the values that saving would add to its list."""
     return {

@@ -14,7 +14,7 @@ from taskorder.workspace.filling import drafts
 from taskorder.workspace.filling.drafts import Confirmation, Key
 from taskorder.workspace.filling.walking import Passing
 from taskorder.workspace.updates import clashes, exchange
-from tests.support.tickets import CREW, SITE
+from tests.support.tickets import CREW, SITE, TICKET
 
 
 def change_crew(tickets, **settings):
@@ -91,6 +91,19 @@ def test_a_coded_answer_that_no_longer_fits_its_fields_kind_is_not_passed(ticket
         stored_queue.store_outcomes(transaction, [replace(item, coded={CREW: [0, 1]})])
     make_crew(tickets, kind)
     assert screens.screen(tickets.workspace, tickets.claim(), "resume", Passing.NONE)["draft"]["passed"] == {}
+
+
+@pytest.mark.parametrize(
+    ("corrected", "typed", "is_taken"),
+    [(None, "T-1", True), (None, "T-99", False), ("T-2", "T-1", True), ("T-1", "T-1 ", False)],
+)
+def test_an_id_in_use_is_named_as_soon_as_it_is_typed(tickets, corrected, typed, is_taken):
+    draft = tickets.open(corrected)
+    key = Key(tickets.id, draft.row.id, None, draft.row.record_id)
+    draft = drafts.confirm(tickets.workspace, key, [Confirmation("a", TICKET, typed, replaces=corrected)])
+    problems = screens.screen(tickets.workspace, draft, "next", Passing.NONE)["draft"]["problems"]
+    notice = f'Record {tickets.number_of("T-1")} has the id "T-1" already. Give another id, or change that record.'
+    assert problems == ({TICKET: notice} if is_taken else {})
 
 
 def test_a_put_of_an_answer_that_does_not_apply_is_refused(tickets):
