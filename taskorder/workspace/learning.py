@@ -211,7 +211,7 @@ def _is_due(workspace: Workspace, form: StoredForm) -> bool:
 
 def _judge(workspace: Workspace, form: StoredForm, learned: Learned, recent: Records) -> tuple[bool, str]:
     if not len(recent):
-        return True, "Accepted, as there was nothing to compare it with."
+        return True, "Accepted without a test, which takes a version of the same kind and new records."
     order = rules.to_positions(recent.form, rules.mended(recent.form, form.order))
     rival = assistant.suggester_of(models.current(workspace, form)).model
     old, new = (score(Replayer(model, recent).replay(order)) for model in (rival, learned.model))

@@ -44,7 +44,7 @@ def show_sureness(stored: StoredForm) -> None:
     st.caption("Measured on records that training did not see, and on the answers that people have checked since.")
 
 
-def show_encoder(stored: StoredForm) -> None:
+def show_encoder(stored: StoredForm, is_training: bool) -> None:
     if not encoders.could_help(stored):
         return
     workspace = frame.workspace()
@@ -70,7 +70,7 @@ def show_encoder(stored: StoredForm) -> None:
         frame.notice(f"Suggestions go by spelling alone. {problem}")
         if st.button("Download it"):
             _turn_on(stored, name)
-    elif name:
+    elif name and not is_training:
         for note in models.current(workspace, stored).notes:
             st.text(note)
     _ask_other_encoder(stored)

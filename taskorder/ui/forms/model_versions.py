@@ -33,8 +33,8 @@ def show(stored: StoredForm) -> None:
         if (current := versions.get(stored.row.model_id or 0)) and current.utility is not None:
             st.metric("Expected effort saved", f"{current.utility:.0%}")
             st.caption(
-                "Against picking every value unaided, on records that were held back from training. The Effort page "
-                "has the full report."
+                "Against picking every value unaided, on records that were held back from training. Those differ from "
+                "version to version. The Effort page has the full report, with what every Save adds."
             )
         elif not is_running:
             st.write("This form learns from every record that is saved. From 20 records on, it learns an order too.")
@@ -53,7 +53,7 @@ def show(stored: StoredForm) -> None:
                 st.rerun()
     _proposal(stored)
     learning_aids.show_sureness(stored)
-    learning_aids.show_encoder(stored)
+    learning_aids.show_encoder(stored, is_training=is_running)
     if versions:
         st.subheader("Versions", anchor=False)
         st.caption("A new version takes over only if it does no worse than the one in use.")

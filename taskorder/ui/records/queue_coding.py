@@ -48,6 +48,11 @@ def _offer(form: StoredForm) -> None:
     with st.spinner("Trying a sample"):
         expected = coding.expectation(frame.workspace(), form)
     st.write(_forecast(expected, form.form.settings.precision))
+    if expected.answers:
+        st.caption(
+            "The aim rests on past answers. If lists or habits have changed since, far fewer can be right: let people "
+            "finish some of the queue first."
+        )
     saves_unseen = expected.whole > 0 and st.checkbox(
         f"Save the records that are sure throughout with no one looking (about {expected.whole:,})",
         help="They are marked as coded automatically, wherever they appear, and the form does not learn from them.",
