@@ -21,20 +21,23 @@ PRECISION = 0.95
 def walk(name: str, assistant: Assistant, records: Records) -> None:
     lists = set(assistant.order)
     seconds = []
+    stops = 0
     passed = []
     for answers in records.answers():
         entry = assistant.start({key: each for key, each in answers.items() if key not in lists}, precision=PRECISION)
         started = time.thread_time()
         while step := entry.next():
             entry.answer(step.field, answers[step.field])
-            if step.sure:
+            stops += not step.sure
+            if step.sure and answers[step.field] is not None:  # a skipped question has no right answer
                 passed.append(set(step.preselected) == set(answers[step.field] or ()))
             seconds.append(time.thread_time() - started)
             started = time.thread_time()
+        assistant.observe(entry.values)
     median, slow = 1000 * np.percentile(seconds, [50, 95])
     print(
         f"{name}: {len(seconds) / len(records):.1f} lists an interview, and"
-        f" {(len(seconds) - len(passed)) / len(records):.1f} stops; {np.mean(passed):.1%} of passed answers are right;"
+        f" {stops / len(records):.1f} stops; {np.mean(passed):.1%} of passed answers are right;"
         f" a step takes {median:.1f} ms of CPU time (95%: {slow:.1f} ms)"
     )
 
@@ -49,11 +52,12 @@ def main() -> None:
     cpu_started = time.process_time()
     assistant = train(earlier)
     print(f"Training: {time.monotonic() - started:.0f} s, with {time.process_time() - cpu_started:.0f} s of CPU time")
-    walk("With conditions", assistant, later)
     form = records.form
     flat = replace(form, fields=tuple(replace(each, condition="", checks=()) for each in form.fields))
     order = [form.field(name).id for name in assistant.order]
-    walk("Without", adapted(assistant, flat, order), later.take(np.arange(30)))
+    without = adapted(assistant, flat, order)  # before the other has observed the same interviews
+    walk("With conditions", assistant, later)
+    walk("Without", without, later)
 
 
 if __name__ == "__main__":
