@@ -30,7 +30,7 @@ def walk(name: str, assistant: Assistant, records: Records) -> None:
             entry.answer(step.field, answers[step.field])
             stops += not step.sure
             if step.sure and answers[step.field] is not None:  # a skipped question has no right answer
-                passed.append(set(step.preselected) == set(answers[step.field] or ()))
+                passed.append(set(step.preselected) == set(answers[step.field]))
             seconds.append(time.thread_time() - started)
             started = time.thread_time()
         assistant.observe(entry.values)
