@@ -27,10 +27,11 @@ def walk(name: str, assistant: Assistant, records: Records) -> None:
         entry = assistant.start({key: each for key, each in answers.items() if key not in lists}, precision=PRECISION)
         started = time.thread_time()
         while step := entry.next():
-            entry.answer(step.field, answers[step.field])
+            answer = answers[step.field]
+            entry.answer(step.field, answer)
             stops += not step.sure
-            if step.sure and answers[step.field] is not None:  # a skipped question has no right answer
-                passed.append(set(step.preselected) == set(answers[step.field]))
+            if step.sure and answer is not None:  # a skipped question has no right answer
+                passed.append(set(step.preselected) == set(answer))
             seconds.append(time.thread_time() - started)
             started = time.thread_time()
         assistant.observe(entry.values)
