@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 
-import regex
-
+from taskorder.forms.logic import patterns
 from taskorder.forms.logic.functions import FAILURES, FUNCTIONS
 from taskorder.forms.logic.syntax import ExpressionError, Node, nodes_of, parse
-from taskorder.forms.logic.values import Unknown, Value, as_truth
+from taskorder.forms.logic.values import PATTERN_FAILURES, Unknown, Value, as_truth
 
 Lookup = Callable[[Node], Value | Unknown]
 """It gives the value of a field, of the answer being checked, or of a choice's column."""
@@ -41,9 +40,9 @@ def verify(expression: str, *, has_columns: bool = False) -> None:
 
 def _verify_pattern(pattern: str) -> None:
     try:
-        regex.compile(pattern)
-    except (regex.error, RecursionError, OverflowError) as error:
-        raise ExpressionError(f"its pattern is malformed ({error})") from error
+        patterns.compiled(pattern)
+    except patterns.PatternError as error:
+        raise ExpressionError(str(error)) from error
 
 
 def _value(node: Node, lookup: Lookup) -> Value | Unknown:
@@ -54,7 +53,7 @@ def _value(node: Node, lookup: Lookup) -> Value | Unknown:
     if node.kind != "call":
         return lookup(node)
     operands = [_value(operand, lookup) for operand in node.operands]
-    known = [each for each in operands if not isinstance(each, Unknown)]
+    known = [operand for operand in operands if not isinstance(operand, Unknown)]
     if len(known) == len(operands):
         try:
             return FUNCTIONS[node.word].apply(*known)
@@ -64,4 +63,4 @@ def _value(node: Node, lookup: Lookup) -> Value | Unknown:
         return _DECIDED_BY[node.word]
     if node.word == "if" and not isinstance(operands[0], Unknown):
         return operands[1 if as_truth(operands[0]) else 2]
-    return Unknown.OPEN if Unknown.OPEN in operands else Unknown.UNSUPPORTED
+    return next((cause for cause in (Unknown.OPEN, *PATTERN_FAILURES) if cause in operands), Unknown.UNSUPPORTED)

@@ -6,17 +6,25 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-import regex
-
 from taskorder.forms import limits
-from taskorder.forms.logic.values import Picked, Value, are_equal, as_date, as_number, as_text, as_truth, picks_of
+from taskorder.forms.logic import patterns
+from taskorder.forms.logic.values import (
+    Picked,
+    Unknown,
+    Value,
+    are_equal,
+    as_date,
+    as_number,
+    as_text,
+    as_truth,
+    picks_of,
+)
 
 _ANY_NUMBER = 10_000
-_PATTERN_SECONDS = 0.1
 
 
 class Function(NamedTuple):
-    apply: Callable[..., Value]
+    apply: Callable[..., Value | Unknown]
     fewest: int
     most: int
 
@@ -32,7 +40,7 @@ def _on_numbers(apply: Callable[..., float | bool], fewest: int, most: int = 0) 
     return Function(on_values, fewest, most or fewest)
 
 
-def _on_texts(apply: Callable[..., Value], fewest: int, most: int = 0) -> Function:
+def _on_texts(apply: Callable[..., Value | Unknown], fewest: int, most: int = 0) -> Function:
     return Function(lambda *values: apply(*map(as_text, values)), fewest, most or fewest)
 
 
@@ -68,10 +76,6 @@ def _joined(separator: str, *texts: str) -> str:
     return separator.join(texts)
 
 
-def _matches(text: str, pattern: str) -> bool:
-    return regex.fullmatch(pattern, text, timeout=_PATTERN_SECONDS) is not None
-
-
 def _choice_label(value: Value, answer: Value) -> str:
     """The second argument names the list. The importer turns it into a reference to that list."""
     value_id = answer.field.own_id(as_text(value)) if isinstance(answer, Picked) else None
@@ -82,7 +86,7 @@ def _today() -> str:
     return datetime.now(UTC).astimezone().date().isoformat()
 
 
-FAILURES = (ArithmeticError, ValueError, TimeoutError, regex.error)
+FAILURES = (ArithmeticError, ValueError)
 """What a function raises on arguments that it can do nothing with."""
 
 FUNCTIONS = {
@@ -135,7 +139,7 @@ FUNCTIONS = {
     "substr": Function(_substring, 2, 3),
     "substring-before": _on_texts(lambda text, mark: text[: max(text.find(mark), 0)], 2),
     "substring-after": _on_texts(lambda text, mark: text.partition(mark)[2] if mark else text, 2),
-    "regex": _on_texts(_matches, 2),
+    "regex": _on_texts(patterns.matches, 2),
     "today": Function(_today, 0, 0),
     "date": Function(as_date, 1, 1),
     "decimal-date-time": Function(as_number, 1, 1),

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from taskorder.forms.form import Field, Form, Kind
 from taskorder.forms.logic.evaluation import Lookup, evaluate, holds
 from taskorder.forms.logic.syntax import REFERENCE, Node
-from taskorder.forms.logic.values import Picked, Unknown, Value, as_text, picks_of, value_of
+from taskorder.forms.logic.values import PATTERN_FAILURES, Picked, Unknown, Value, as_text, picks_of, value_of
 
 Spelled: TypeAlias = str | Sequence[str] | None
 
@@ -71,17 +71,23 @@ class Scope:
         """Return the message of the first check that a field's answer fails. As in ODK, a blank passes them all."""
         if self._value(field) == "":
             return None
-        failed = next((each for each in field.checks if holds(each.test, self._lookup(field)) is False), None)
-        if failed is None:
-            return None
-        return self.worded(failed.message) or f"This answer is not allowed. It must meet: {failed.test}"
+        for check in field.checks:
+            verdict = holds(check.test, self._lookup(field))
+            if verdict is False:
+                return self.worded(check.message) or f"This answer is not allowed. It must meet: {check.test}"
+            if isinstance(verdict, Unknown) and verdict in PATTERN_FAILURES:
+                return (
+                    f"This answer cannot be checked: {verdict.value}."
+                    f" Change the answer, or ask a lead to simplify the check: {check.test}"
+                )
+        return None
 
     def filtered_out(self, field: Field) -> set[int]:
         """Find the ids of the values that a list's filter turns down."""
         return {
             value_id
             for value_id, rows in field.choice_rows.items()
-            if all(holds(field.choice_filter, self._lookup(field, row)) is False for row in rows)
+            if all(holds(field.choice_filter, self._lookup(field, row)) in (False, *PATTERN_FAILURES) for row in rows)
         }
 
     def default(self, field: Field) -> str | list[str] | None:

@@ -18,6 +18,12 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 class Unknown(Enum):
     OPEN = "it rests on a field that is still to be answered"
     UNSUPPORTED = "it rests on something that is never asked here"
+    BAD_PATTERN = "its pattern is malformed or too large"
+    SLOW_PATTERN = "its pattern takes too long to match"
+
+
+PATTERN_FAILURES = (Unknown.BAD_PATTERN, Unknown.SLOW_PATTERN)
+"""Unlike the other unknowns, these fail a check: an answer could be chosen to bring them about."""
 
 
 class Picked(str):
