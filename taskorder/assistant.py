@@ -11,11 +11,12 @@ from functools import cached_property
 from numbers import Real
 from threading import Lock
 
-from taskorder.entry import Entry, Given, as_evidence, as_valid_answer
+from taskorder.entry import Entry
 from taskorder.errors import InputError
-from taskorder.forms import edits
+from taskorder.forms import edits, flat
+from taskorder.forms.answers import Answer, Given, labels_in
 from taskorder.forms.form import Form
-from taskorder.forms.records import Cell, Records
+from taskorder.forms.records import Records
 from taskorder.forms.settings import ModelName
 from taskorder.models import archive, registry
 from taskorder.models.model import Model
@@ -111,7 +112,7 @@ class Assistant:
         with _observing:
             state = self._state
             before = state.suggester
-            form, cells = _as_cells(before.form, values)
+            form, cells = _as_row(before.form, values)
             lessons = before.experience.lessons
             key = lessons[-1].observation.key + 1 if lessons else 0
             lesson = teaching.checked_lesson(before, state.positions, Observation(key, cells))
@@ -155,7 +156,7 @@ def to_bytes(assistant: Assistant) -> bytes:
     state = assistant._state
     experience = state.suggester.experience
     own = {
-        "form": plain.dump(state.suggester.form),
+        "form": flat.dump(state.suggester.form),
         "adaptation": plain.dump(state.adaptation),
         "order": state.order,
         "checks": experience.held_out,
@@ -169,7 +170,7 @@ def from_bytes(content: bytes, name: str) -> Assistant:
     with archive.unpacked(content, name) as parts:
         past = archive.within("past", parts)  # format 1 has no experience
         experience = Experience(parts.get("checks", NO_CHECKS), PastAnswers.from_parts(past) if past else None)
-        form = plain.load(Form, parts["form"])
+        form = flat.load(Form, parts["form"])
         adaptation = plain.load(Adaptation, parts["adaptation"])
         assistant = Assistant(form, registry.from_parts(parts), parts["order"], adaptation, experience)
         return taught(assistant, [plain.load(Observation, each) for each in parts.get("observed", ())])
@@ -232,35 +233,32 @@ def _structure(form: Form) -> list[object]:
     """All that the model's expectations of a record depend on."""
     return [
         (
-            each.kind,
-            each.asked_last,
-            each.date_format,
-            each is form.date_field,
-            each.presence,
-            each.withheld,
-            each.merged,
-            each.parent,
-            each.under,
-            each.condition,
+            field.kind,
+            field.asked_last,
+            field.calendar.date_format,
+            field is form.date_field,
+            field.presence,
+            field.choices.withheld,
+            field.choices.merged,
+            field.choices.parent,
+            field.choices.under,
+            field.logic.condition,
         )
-        for each in form.fields
+        for field in form.fields
     ]
 
 
-def _as_cells(form: Form, values: Mapping[str, Given]) -> tuple[Form, tuple[Cell, ...]]:
-    """The form with any new values on its lists, and the record's cells in it."""
-    cells: list[Cell] = [None] * len(form.fields)
-    grown = form
+def _as_row(form: Form, values: Mapping[str, Given]) -> tuple[Form, tuple[Answer, ...]]:
+    """Return the form with any new values on its lists, and the record's answers in it."""
+    row: list[Answer] = [None] * len(form.fields)
     for name, given in values.items():
         field = form.field(name)
-        answer = None if isinstance(given, str) and not given.strip() else as_valid_answer(field, given)
-        if isinstance(answer, list):
-            longer = edits.with_values(field, answer)
-            grown = grown if longer is field else grown.with_field(longer)
-            cells[field.id] = as_evidence(longer, answer)
-        else:
-            cells[field.id] = answer
-    return grown, tuple(cells)
+        answer = None if isinstance(given, str) and not given.strip() else field.parse(given)
+        if new := labels_in(answer):
+            field = edits.with_values(field, new)
+            form = form.with_field(field)
+        row[field.id] = field.current(answer)
+    return form, tuple(row)
 
 
 def _encoder_problem(form: Form, model: Model) -> str | None:

@@ -2,27 +2,22 @@
 
 import copy
 import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TypeAlias
 
 import numpy as np
 
 from taskorder.errors import InputError
-from taskorder.forms import limits
-from taskorder.forms.form import Field, Form, Need, Presence
+from taskorder.forms.answers import Answer, Given, Shown
+from taskorder.forms.dependent_lists import has_nothing_to_offer, misfits
+from taskorder.forms.field import Field, Need, Presence
+from taskorder.forms.form import Form
 from taskorder.forms.logic.scope import Scope
-from taskorder.forms.records import Answer, Cell, Opening, opening_of_row
+from taskorder.forms.records import Opening, opening_of_row
 from taskorder.ordering.walk import Walk
 from taskorder.suggesting.suggester import Situation, Suggester
 from taskorder.suggesting.sureness import Bar
-
-Given: TypeAlias = str | float | Iterable[str | float] | None
-"""An answer as a caller may give it: text, a value, a list of values, or None for not answered."""
-
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -61,41 +56,42 @@ class Entry:
         self._form = suggester.form
         self._walk = walk
         self._bar = Bar(math.inf) if precision is None else suggester.experience.sureness.bar(precision)
-        self._answers: dict[str, Answer] = {}
-        self._cells: list[Cell] = [None] * len(self._form.choice_fields)
-        self._outdated: set[str] = set()
+        self._answers: dict[int, Answer] = {}
+        self._evidence: dict[int, Answer] = dict.fromkeys(field.id for field in self._form.choice_fields)
+        """The answers that apply, with a place for each choice field in the suggester's order."""
+        self._outdated: set[int] = set()
         self._opening: Opening | None = None
         decided = {}
         for name, given in known.items():
             field = self._form.field(name)
-            answer = as_valid_answer(field, given)
+            answer = field.parse(given)
             # A blank in the input is a field still to be asked. Only an empty list says "none".
             if answer is not None and not (isinstance(given, str) and not given.strip()):
-                self._answers[name] = answer
-            if name in self._answers or isinstance(answer, str):  # to a condition, a blank text is an answer
+                self._answers[field.id] = answer
+            if field.id in self._answers or isinstance(answer, str):  # to a condition, a blank text is an answer
                 decided[field.id] = answer
         self._scope = Scope(self._form, decided)
-        for name in self._answers:
-            self._take_in(self._form.field(name))
+        for field_id in self._answers:
+            self._take_in(self._form.fields[field_id])
         self._outdated.clear()
-        if any(field.name in self._answers for field in self._form.evidence_fields):
+        if any(field.id in self._answers for field in self._form.evidence_fields):
             suggester.read_one(self._read())  # now, so that the first step is as quick as the rest
 
     @property
-    def values(self) -> dict[str, Answer]:
+    def values(self) -> dict[str, Shown]:
         """The answers so far: text for a typed field, a list for a choice field, None for a skipped one."""
-        return {name: copy.copy(answer) for name, answer in self._answers.items() if self.applies(name)}
+        return self._shown(self._applying())
 
     @property
-    def set_aside(self) -> dict[str, Answer]:
+    def set_aside(self) -> dict[str, Shown]:
         """The answers to fields that no longer apply. They are not among `values` until those apply again."""
-        return {name: copy.copy(each) for name, each in self._answers.items() if each and not self.applies(name)}
+        return self._shown({at: answer for at, answer in self._answers.items() if answer and at in self._scope.closed})
 
     @property
     def problems(self) -> dict[str, str]:
         """The message of each check that an answer fails, by field name."""
-        found = {name: self._scope.complaint(self._form.field(name)) for name in self.values}
-        return {name: message for name, message in found.items() if message}
+        answered = (self._form.fields[field_id] for field_id in self._applying())
+        return {field.name: message for field in answered if (message := self._scope.complaint(field))}
 
     def applies(self, field: str) -> bool:
         """Tell whether a field is to be asked. It is, unless the answers so far rule out its condition."""
@@ -119,7 +115,7 @@ class Entry:
         if k is not None and (not isinstance(k, Integral) or k < 1):
             raise InputError(f"k is the number of suggestions: 1 or more, or None for all. It was {k!r}.")
         position = self._suggester.layout.position(target.id)
-        others = [*self._cells[:position], None, *self._cells[position + 1 :]]
+        others = list((self._evidence | {target.id: None}).values())
         offer = self._suggester.offer(self._read(), others, position)
         probabilities = offer.probabilities
         ranked = np.argsort(-probabilities[:-1], kind="stable")
@@ -133,8 +129,11 @@ class Entry:
         may_pass = is_whole and (bool(ticked) or target.need is Need.OPTIONAL)
         return Step(
             field,
-            [Suggestion(target.values[value], probability, target.label_of(value)) for value, probability in shown],
-            [target.values[value] for value in ticked],
+            [
+                Suggestion(target.choices.values[value], probability, target.choices.label_of(value))
+                for value, probability in shown
+            ],
+            [target.choices.values[value] for value in ticked],
             unsure=not ticked and bool(probabilities[-1] < 0.5),
             confidence=offer.confidence if is_whole else 0.0,
             sure=may_pass and self._bar.passes(target.id, offer.confidence),
@@ -144,7 +143,7 @@ class Entry:
         """A step for each open field, in order, as if the ticks of the earlier ones were accepted. Nothing changes."""
         trial = copy.copy(self)
         trial._answers = dict(self._answers)
-        trial._cells = list(self._cells)
+        trial._evidence = dict(self._evidence)
         trial._outdated = set(self._outdated)
         steps = []
         while (step := trial.next(k)) is not None:
@@ -155,17 +154,17 @@ class Entry:
     def answer(self, field: str, values: Given) -> None:
         """Set or change an answer. `[]` is "none" and None skips the field. New values are allowed."""
         target = self._form.field(field)
-        self._answers[field] = answer = as_valid_answer(target, values)
+        self._answers[target.id] = answer = target.parse(values)
         before = self._scope
         self._scope = before.after(target.id, answer)
-        self._outdated.discard(field)
+        self._outdated.discard(target.id)
         for field_id in (target.id, *before.closed ^ self._scope.closed):
             self._take_in(self._form.fields[field_id])
 
     def _allowed(self, target: Field, ticked: list[int]) -> list[int]:
         """Drop the least likely ticks until the rest pass the field's checks."""
-        while target.checks and ticked:
-            supposed = self._scope.after(target.id, [target.values[value] for value in ticked])
+        while target.logic.checks and ticked:
+            supposed = self._scope.after(target.id, tuple(ticked))
             if supposed.complaint(target) is None:
                 break
             ticked = ticked[:-1]
@@ -176,23 +175,28 @@ class Entry:
         if not target.is_choice or target.presence is Presence.RETIRED:
             self._opening = None
             return
-        position = self._suggester.layout.position(target.id)
-        cell = as_evidence(target, self._answers.get(target.name) if self.applies(target.name) else None)
-        if cell != self._cells[position]:
-            self._cells[position] = cell
-            listed = _listed(target, cell)
-            for child, own in zip(self._form.choice_fields, self._cells, strict=True):
-                if child.parent == target.id:
-                    fits = listed is None or all(child.fits(each, listed) for each in _listed(child, own) or ())
-                    (self._outdated.discard if fits else self._outdated.add)(child.name)
+        answer = None if target.id in self._scope.closed else self._answers.get(target.id)
+        if answer != self._evidence[target.id]:
+            self._evidence[target.id] = answer
+            for child in self._form.choice_fields:
+                if child.choices.parent == target.id:
+                    is_outdated = misfits(self._form, child, self._evidence)
+                    (self._outdated.add if is_outdated else self._outdated.discard)(child.id)
+
+    def _applying(self) -> dict[int, Answer]:
+        return {field_id: answer for field_id, answer in self._answers.items() if field_id not in self._scope.closed}
+
+    def _shown(self, answers: Mapping[int, Answer]) -> dict[str, Shown]:
+        fields = self._form.fields
+        return {fields[field_id].name: fields[field_id].show(answer) for field_id, answer in answers.items()}
 
     def _read(self) -> Opening:
         if self._opening is None:
-            self._opening = opening_of(self._form, self.values)
+            self._opening = opening_of(self._form, self._applying())
         return self._opening
 
     def _situation(self) -> Situation:
-        return self._suggester.situation_of(self._read(), self._cells)
+        return self._suggester.situation_of(self._read(), list(self._evidence.values()))
 
 
 def walk_of(entry: Entry) -> Walk:
@@ -207,63 +211,18 @@ def next_field(entry: Entry, among: Iterable[int]) -> Field | None:
     """The field to ask next, of those with these ids. None if they all have a standing answer."""
     fields = entry._form.fields
     settled = entry._answers.keys() - entry._outdated
-    open_ids = {field_id for field_id in among if fields[field_id].name not in settled} - entry._scope.closed
-    open_ids -= {field_id for field_id in open_ids if _has_nothing_to_ask(entry, fields[field_id])}
+    open_ids = set(among) - settled - entry._scope.closed
+    unanswered = (fields[field_id] for field_id in open_ids - entry._answers.keys())
+    open_ids -= {field.id for field in unanswered if has_nothing_to_offer(entry._form, field, entry._evidence)}
     situation = None if entry._outdated else entry._situation
     chosen = entry._walk.next_field(open_ids, situation)
     return None if chosen is None else fields[chosen]
 
 
-def _has_nothing_to_ask(entry: Entry, field: Field) -> bool:
-    """Tell whether it is an unanswered dependent list with no value under its parent's answer."""
-    if field.parent is None or field.name in entry._answers:
-        return False
-    parent = entry._form.fields[field.parent]
-    answer = entry._answers.get(parent.name) if entry.applies(parent.name) else None
-    listed = _listed(parent, as_evidence(parent, answer))
-    return listed is not None and field.has_nothing_under(listed)
-
-
 def outdated(entry: Entry) -> frozenset[str]:
     """The dependent lists that must be answered again."""
-    return frozenset(filter(entry.applies, entry._outdated))
+    return frozenset(entry._form.fields[field_id].name for field_id in entry._outdated - entry._scope.closed)
 
 
-def opening_of(form: Form, answers: Mapping[str, Answer]) -> Opening:
-    return opening_of_row(form, [answers.get(field.name) for field in form.fields])
-
-
-def as_evidence(field: Field, answer: Answer) -> tuple[int, ...] | None:
-    """The ids of the answer's values. One that is not on the list gets the id just beyond it."""
-    if answer is None:
-        return None
-    return tuple(len(field.values) if value_id is None else value_id for value_id in map(field.value_id, answer))
-
-
-def _listed(field: Field, cell: Cell) -> tuple[int, ...] | None:
-    """A cell without its new values. None if it has no others, as they narrow no dependent list."""
-    if not isinstance(cell, tuple):
-        return None
-    listed = tuple(value_id for value_id in cell if value_id < len(field.values))
-    return listed if listed or not cell else None
-
-
-def as_valid_answer(field: Field, given: Given) -> Answer:
-    if given is None or (isinstance(given, float) and math.isnan(given)):  # pandas marks a blank with NaN
-        return None
-    items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    if isinstance(given, bytes | Mapping) or any(map(_is_not_a_value, items)):
-        raise InputError(f'The answer to "{field.name}" must be text or a list of texts, not {given!r}.')
-    if any(_HALF_CHARACTER.search(str(item)) for item in items):
-        raise InputError(f'The answer to "{field.name}" has half of a character in it. Send it as valid Unicode.')
-    texts = list(map(str, items))
-    limits.check_answer(texts if field.is_choice else "".join(texts), field.name)
-    if field.is_choice:
-        return field.spell(texts)
-    if len(items) > 1:
-        raise InputError(f'"{field.name}" is a {field.kind} field. Give it one text, not a list of {len(items)}.')
-    return texts[0] if texts else ""
-
-
-def _is_not_a_value(item: object) -> bool:
-    return item is None or (isinstance(item, Iterable) and not isinstance(item, str))
+def opening_of(form: Form, answers: Mapping[int, Answer]) -> Opening:
+    return opening_of_row(form, [answers.get(field.id) for field in form.fields])

@@ -10,8 +10,8 @@ from taskorder.assistant import from_learned
 from taskorder.errors import InputError, check_seed
 from taskorder.evaluation import details, keystrokes, live, order_gain
 from taskorder.evaluation.results import Details, EffortReport, Sources
-from taskorder.forms.form import value_key
 from taskorder.forms.records import Records
+from taskorder.forms.spelling import value_key
 from taskorder.models import registry
 from taskorder.models.default import DefaultModel
 from taskorder.models.linear import fit_most_frequent

@@ -9,8 +9,10 @@ import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from taskorder.forms.form import Field, Kind, Need, value_key
-from taskorder.forms.value_search import rows_are_numbered, search_key
+from taskorder.forms.field import Field, Need
+from taskorder.forms.kinds import Kind
+from taskorder.forms.spelling import search_key, value_key
+from taskorder.forms.value_search import rows_are_numbered
 
 SUGGESTIONS = 5
 """As the page shows them until a person asks for more."""
@@ -25,9 +27,9 @@ class Picker:
 
     def __init__(self, field: Field, listed: Collection[int]) -> None:
         self._field = field
-        self._keys = {each: value_key(field.values[each]) for each in listed}
-        self._plain = {each: search_key(field.values[each]) for each in listed}
-        self._numbered = rows_are_numbered([field.values[each] for each in listed], field.kind)
+        self._keys = {each: value_key(field.choices.values[each]) for each in listed}
+        self._plain = {each: search_key(field.choices.values[each]) for each in listed}
+        self._numbered = rows_are_numbered([field.choices.values[each] for each in listed], field.kind)
         self._may_be_none = field.need is not Need.REQUIRED
         self._matches: dict[str, dict[int, int]] = {}
 
@@ -86,7 +88,7 @@ class Picker:
         ranks = dict(zip(ranked, range(len(ranked)), strict=True))
         is_command = name[0] in "/?" or (self._numbered and name[0] in "0123456789")
         best = [*self._keys[value]]  # the whole name always comes first
-        for length in () if self._field.code_list else range(1, len(name) + 1):
+        for length in () if self._field.choices.code_list else range(1, len(name) + 1):
             if length >= len(best):
                 break
             if (typed := name[:length]).endswith(" ") or typed in _NONE_WORDS:

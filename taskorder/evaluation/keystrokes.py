@@ -45,6 +45,7 @@ def count(model: Model, records: Records, orders: Ints, seed: int) -> Keys:
 def sequences(model: Model, records: Records, orders: Ints) -> Iterator[Sequences]:
     """For each field that is answered. Every true value counts as listed, on both pages."""
     records = records.applicable()
+    answers = list(map(records.value_ids, records.form.choice_fields))
     replayer, positions, fields = Replayer(model, records), np.argsort(orders), records.form.choice_fields
 
     @lru_cache(maxsize=256)
@@ -59,7 +60,7 @@ def sequences(model: Model, records: Records, orders: Ints) -> Iterator[Sequence
             probabilities = replayer.suggester.probabilities(situation, field)
             ticks = replayer.suggester.ticks(probabilities, field)
             listed = replayer.suggester.on_offer(situation.evidence, field)
-            for row, answer in enumerate(records.columns[target.id][batch.rows]):
+            for row, answer in enumerate(answers[field][batch.rows]):
                 if answer is None:
                     continue
                 listed[row, list(answer)] = True

@@ -13,8 +13,11 @@ from taskorder.assistant import Assistant, sureness_of
 from taskorder.entry import Entry, Step, walk_of
 from taskorder.evaluation.keys import Picker
 from taskorder.evaluation.results import InDoubt, Live, Passable
-from taskorder.forms.form import Field, Form, Kind, Need
-from taskorder.forms.records import Answer, Records
+from taskorder.forms.answers import Shown
+from taskorder.forms.field import Field, Need
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
+from taskorder.forms.records import Records
 from taskorder.runtime.arrays import Floats
 from taskorder.runtime.progress import Progress, silent
 from taskorder.scoring.intervals import ratio_of_sums
@@ -127,7 +130,7 @@ class _Clerk:
     spot_checks: frozenset[int]
     """The fields that this record stops at even if they are sure."""
 
-    def enter(self, number: int, truth: Mapping[str, Answer]) -> list[LiveAnswer]:
+    def enter(self, number: int, truth: Mapping[str, Shown]) -> list[LiveAnswer]:
         given = (each for each in self.form.fields if not (each.is_choice and each.is_asked))
         entry = self._entry_with({each.name: _as_entered(each, truth[each.name]) for each in given})
         outcomes = []
@@ -175,7 +178,7 @@ class _Clerk:
         correcting = self.keyboard.count(misled, self.form.field(mistake.field), mistake.preselected, answer)
         return keys_to_reach(len(passed), row if is_on_review else None) + correcting
 
-    def _entry_with(self, answers: Mapping[str, Answer]) -> Entry:
+    def _entry_with(self, answers: Mapping[str, Shown]) -> Entry:
         settings = self.form.settings
         entry = self.assistant.start(adaptive=settings.adaptive, precision=settings.precision)
         for name, answer in answers.items():
@@ -191,13 +194,13 @@ class _Clerk:
         return self._is_sure(step) and self.form.field(step.field).id not in self.spot_checks
 
 
-def _as_entered(field: Field, answer: Answer) -> Answer:
+def _as_entered(field: Field, answer: Shown) -> Shown:
     """A test file can have several values where the training records never had more than one."""
     return answer[:1] if isinstance(answer, list) and field.kind is Kind.SINGLE else answer
 
 
 def _ids(field: Field, values: list[str]) -> list[int]:
-    return [value_id for value_id in map(field.value_id, values) if value_id is not None]
+    return [value_id for value_id in map(field.choices.value_id, values) if value_id is not None]
 
 
 def _share_right(outcomes: Sequence[LiveAnswer]) -> float | None:

@@ -4,7 +4,9 @@ import math
 from collections.abc import Sequence
 from datetime import datetime
 
-from taskorder.forms.form import Field, Form, Kind
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.numbers import amount_of
 
 
@@ -19,7 +21,9 @@ def clues_of(fields: Sequence[Field], cells: Sequence[object], moment: datetime 
     clues = []
     for field, cell in zip(fields, cells, strict=True):
         text = cell.strip() if isinstance(cell, str) else ""
-        traits = _number_traits(text) if field.kind is Kind.NUMBER else _date_traits(field.moment(text), moment)
+        traits = (
+            _number_traits(text) if field.kind is Kind.NUMBER else _date_traits(field.calendar.moment(text), moment)
+        )
         clues += [f"{field.id} {trait}" for trait in traits]
     return tuple(clues)
 

@@ -5,6 +5,7 @@ A date format is one for `strptime`, or `ISO_DATES`. It may go on with the langu
 """
 
 import re
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from taskorder.forms import month_names
@@ -92,11 +93,6 @@ def is_partial(cell: str) -> bool:
     return _MONTH_OR_YEAR.fullmatch(cell) is not None
 
 
-def is_plain(date_format: str) -> bool:
-    """Tell whether a format names no language and allows no partial dates."""
-    return _pattern_and_language(date_format)[0] == date_format
-
-
 def _pattern_and_language(date_format: str) -> tuple[str, str | None]:
     full = date_format.removesuffix(PARTIAL)
     language = _LANGUAGE.search(full) if full.endswith("]") else None
@@ -144,3 +140,17 @@ def from_serial(cell: str, from_1904: bool = False) -> datetime | None:
     """
     zero = _SERIAL_ZERO_1904 if from_1904 else _SERIAL_ZERO
     return zero + timedelta(seconds=round(float(cell) * 86_400)) if _SERIAL.fullmatch(cell) else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Calendar:
+    """What only a date field has."""
+
+    date_format: str | None = None
+    """How a date field's cells are written, as for `strptime`. None where that is not certain."""
+    dates_records: bool = False
+    """Whether this date orders the records, though another may come before it."""
+
+    def moment(self, text: str) -> datetime | None:
+        """Return an answer as a time in UTC. None if it is no date, or the format is not certain."""
+        return moment_of(text, self.date_format) if self.date_format else None

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from taskorder.forms.form import Field, Form
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
 from taskorder.forms.records import Records
 
 _DIGIT = re.compile(r"\d")
@@ -24,11 +25,11 @@ def fullest(records: Records) -> Field | None:
 
 def dated_by(form: Form, name: str | None) -> Form:
     """Return the form with this field as the date of its records. With None, the first date is that."""
-    return replace(form, fields=tuple(replace(field, dates_records=field.name == name) for field in form.fields))
+    return replace(form, fields=tuple(field.with_calendar(dates_records=field.name == name) for field in form.fields))
 
 
 def named_date(form: Form) -> str | None:
-    return next((field.name for field in form.fields if field.dates_records), None)
+    return next((field.name for field in form.fields if field.calendar.dates_records), None)
 
 
 def _count_dates(records: Records, field: Field) -> int:

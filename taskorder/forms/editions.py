@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from taskorder.errors import InputError, quoted
 from taskorder.forms import edits, limits
 from taskorder.forms.code_list import Code, CodeList, Edition
-from taskorder.forms.form import Field, Form, value_key
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.spelling import value_key
 
 
 @dataclass(frozen=True)
@@ -23,19 +25,19 @@ class EditionChanges:
 
 
 def changes(field: Field, edition: Edition) -> EditionChanges:
-    before = set(field.code_list.listed)
+    before = set(field.choices.code_list.listed)
     added = []
     retitled = {}
     kept = set()
     for code in edition.codes:
-        value_id = field.own_id(code.code)
+        value_id = field.choices.own_id(code.code)
         kept.add(value_id)
         if value_id is None or value_id not in before:
             added.append(code)
-        elif field.code_list.labels.get(value_id, "") != code.label:
+        elif field.choices.code_list.labels.get(value_id, "") != code.label:
             retitled[value_id] = code.label
-    dropped = [each for each in field.code_list.listed if each not in kept]
-    unlisted = [each for each in field.on_offer if each not in kept and each not in before]
+    dropped = [each for each in field.choices.code_list.listed if each not in kept]
+    unlisted = [each for each in field.choices.on_offer if each not in kept and each not in before]
     return EditionChanges(added, retitled, dropped, unlisted)
 
 
@@ -45,22 +47,22 @@ def with_edition(field: Field, edition: Edition) -> Field:
         raise InputError(f'"{field.name}" is not picked from a list, so it takes no codes. Change its kind first.')
     grown = edits.with_values(field, (each.code for each in edition.codes))
     described = _described(grown, edition)
-    before = set(field.code_list.listed)
+    before = set(field.choices.code_list.listed)
     now = set(described.listed)
-    returned = (now - before) & field.code_list.labels.keys()
-    retired = field.retired.difference(returned).union(before - now - field.merged.keys())
-    return replace(grown, code_list=described, retired=retired)
+    returned = (now - before) & field.choices.code_list.labels.keys()
+    retired = field.choices.retired.difference(returned).union(before - now - field.choices.merged.keys())
+    return grown.with_choices(code_list=described, retired=retired)
 
 
 def edition_of(field: Field) -> Edition:
-    described = field.code_list
+    described = field.choices.code_list
     codes = (
         Code(
-            field.values[each],
+            field.choices.values[each],
             described.labels.get(each, ""),
             described.definitions.get(each, ""),
             described.other_names.get(each, ()),
-            field.values[described.parents[each]] if each in described.parents else "",
+            field.choices.values[described.parents[each]] if each in described.parents else "",
         )
         for each in described.listed
     )
@@ -70,19 +72,19 @@ def edition_of(field: Field) -> Edition:
 def with_successors(form: Form, field_id: int, pairs: Iterable[tuple[str, str]]) -> tuple[Form, list[str]]:
     """Merge each old code into its new one. The notes name those for which that would falsify old records."""
     field = form.fields[field_id]
-    listed = set(field.code_list.listed)
+    listed = set(field.choices.code_list.listed)
     successors: dict[int, set[int]] = defaultdict(set)
     for old, new in pairs:
-        if (old_id := field.own_id(old)) is None:
+        if (old_id := field.choices.own_id(old)) is None:
             continue
-        if (new_id := field.own_id(new)) is None or new_id not in listed:
+        if (new_id := field.choices.own_id(new)) is None or new_id not in listed:
             raise InputError(f'"{old}" is to become "{new}", which is not on the list. Correct the table.')
         successors[old_id].add(new_id)
     split = [old for old, new in successors.items() if len(new) > 1]
     moves = {old: min(new) for old, new in successors.items() if len(new) == 1 and old not in new}
     reused = [old for old in moves if old in listed]
     notes = [
-        f'In "{field.name}", these were not merged, as {cause}: {quoted(field.values[each] for each in left)}.'
+        f'In "{field.name}", these were not merged, as {cause}: {quoted(field.choices.values[each] for each in left)}.'
         for left, cause in ((split, "each has several new codes"), (reused, "the list still has them"))
         if left
     ]
@@ -90,13 +92,12 @@ def with_successors(form: Form, field_id: int, pairs: Iterable[tuple[str, str]])
 
 
 def note_on_unlisted(field: Field) -> list[str]:
-    listed = set(field.code_list.listed)
-    lacking = [
-        field.values[each] for each in field.on_offer if each not in listed and each not in field.code_list.labels
-    ]
+    choices = field.choices
+    described = choices.code_list.labels.keys() | choices.code_list.listed
+    lacking = [choices.values[value_id] for value_id in choices.on_offer if value_id not in described]
     if not lacking:
         return []
-    return [f'"{field.name}" has values that {field.code_list.name} lacks. They are kept: {quoted(lacking, 30)}.']
+    return [f'"{field.name}" has values that {choices.code_list.name} lacks. They are kept: {quoted(lacking, 30)}.']
 
 
 def check(codes: Iterable[Code], places: Iterable[str]) -> None:
@@ -126,17 +127,17 @@ def check(codes: Iterable[Code], places: Iterable[str]) -> None:
 
 
 def _described(field: Field, edition: Edition) -> CodeList:
-    ids = [field.own_id(each.code) or 0 for each in edition.codes]
+    ids = [field.choices.own_id(each.code) or 0 for each in edition.codes]
     rows = dict(zip(ids, edition.codes, strict=True))
     if len(rows) < len(ids):
         twin = next(code for each, code in zip(ids, edition.codes, strict=True) if rows[each] is not code)
         raise InputError(f'"{twin.code}" is another name of a code that is on the list too. Keep one of the two.')
-    old = field.code_list
+    old = field.choices.code_list
     labels = old.labels | {each: code.label for each, code in rows.items()}
     definitions = old.definitions | {each: code.definition for each, code in rows.items()}
     other_names = old.other_names | {each: code.other_names for each, code in rows.items()}
     parents = {each: parent for each, parent in old.parents.items() if each not in rows}
-    parents |= {each: field.own_id(code.parent) or 0 for each, code in rows.items() if code.parent}
+    parents |= {each: field.choices.own_id(code.parent) or 0 for each, code in rows.items() if code.parent}
     return CodeList(
         edition.name,
         tuple(ids),

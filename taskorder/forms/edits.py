@@ -2,18 +2,24 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, repeat
 
 from taskorder.errors import InputError, NotFoundError, not_found
 from taskorder.forms import limits
+from taskorder.forms.answers import Answer, labels_in
 from taskorder.forms.date_formats import certain_format
-from taskorder.forms.dates import ISO_DATES
-from taskorder.forms.form import Field, Form, Kind, Presence, value_key
+from taskorder.forms.dates import ISO_DATES, Calendar
+from taskorder.forms.dependent_lists import parent_values
+from taskorder.forms.field import Field, Presence
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.evaluation import verify
 from taskorder.forms.logic.sequence import sequence_of
 from taskorder.forms.logic.syntax import ExpressionError, references
 from taskorder.forms.settings import Place
+from taskorder.forms.spelling import value_key
 
 
 def add_field(form: Form, name: str, kind: Kind, values: Iterable[str] = ()) -> Form:
@@ -24,7 +30,8 @@ def add_field(form: Form, name: str, kind: Kind, values: Iterable[str] = ()) -> 
     twin = next((field.name for field in form.fields if value_key(field.name) == value_key(name)), None)
     if twin is not None and kind is not Kind.IGNORED:  # a file's extra column is kept, whatever its name
         raise InputError(f'Each field needs a name of its own, and there is "{twin}" already. Choose another.')
-    field = Field(len(form.fields), name.strip(), kind, date_format=ISO_DATES if kind is Kind.DATE else None)
+    calendar = Calendar(date_format=ISO_DATES if kind is Kind.DATE else None)
+    field = Field(len(form.fields), name.strip(), kind, calendar=calendar)
     return form.with_field(with_values(field, values) if field.is_choice else field)
 
 
@@ -33,7 +40,7 @@ def with_kind(field: Field, kind: Kind, cells: Collection[object] | None = None)
 
     Without them, a field cannot change between a list and typed.
     """
-    to_list = kind in (Kind.SINGLE, Kind.MULTI)
+    to_list = replace(field, kind=kind).is_choice
     if cells is None and (to_list != field.is_choice or (field.kind, kind) == (Kind.MULTI, Kind.SINGLE)):
         raise InputError(
             f'"{field.name}" cannot change from {field.kind} to {kind} here, as its stored answers must be checked. '
@@ -44,60 +51,83 @@ def with_kind(field: Field, kind: Kind, cells: Collection[object] | None = None)
         raise InputError(f'Some records have several values in "{field.name}". Make it a list of several.')
     if to_list and not field.is_choice:
         texts = sorted(cell for cell in stored if isinstance(cell, str))
-        field = replace(with_values(field, texts), was_typed=True, asked_last=False)
+        field = replace(with_values(field, texts), asked_last=False)
     if not to_list:
-        field = replace(field, parent=None, under={}, under_by_merge=frozenset())
+        field = field.with_choices(parent=None, under={}, under_by_merge=frozenset())
+    date_format = None
     if kind is Kind.DATE:
-        return replace(field, kind=kind, date_format=field.date_format or certain_format([*stored, *field.values]))
-    return replace(field, kind=kind, date_format=None)
+        date_format = field.calendar.date_format or certain_format([*stored, *field.choices.values])
+    return replace(field, kind=kind).with_calendar(date_format=date_format)
 
 
 def with_values(field: Field, labels: Iterable[str]) -> Field:
     """Those that the list has, in any spelling, are passed over."""
     new: dict[str, str] = {}
     for label in labels:
-        if value_key(label) and field.value_id(label) is None:
+        if value_key(label) and field.choices.value_id(label) is None:
             limits.check_answer([label], field.name)
             new.setdefault(value_key(label), label.strip())
     if not new:
         return field
-    limits.check_growth(len(field.values) + len(new), field.name)
-    return replace(field, values=(*field.values, *new.values()))
+    limits.check_growth(len(field.choices.values) + len(new), field.name)
+    return field.with_choices(values=(*field.choices.values, *new.values()))
+
+
+def with_listed(form: Form, answers: Sequence[Answer]) -> tuple[Form, tuple[Answer, ...]]:
+    """Return the form with a record's new values on its lists, and the record's current answers in that form.
+
+    A new value in a dependent list goes under the parent's answer. With nothing new, the form is the same object.
+    """
+    padded = chain(answers, repeat(None))
+    current = [field.current(answer) for field, answer in zip(form.fields, padded, strict=False)]
+    limits.check_record(map(Field.show, form.fields, current))
+    growing = [field for field in form.fields if labels_in(current[field.id])]
+    for field in growing:
+        grown = with_values(field, labels_in(current[field.id]))
+        form = form.with_field(grown)
+        current[field.id] = grown.current(current[field.id])
+    for field in growing:  # only now are the parents' own new values listed
+        grown = form.fields[field.id]
+        if parents := parent_values(form, grown, dict(enumerate(current))):
+            added = dict.fromkeys(range(len(field.choices.values), len(grown.choices.values)), frozenset(parents))
+            form = form.with_field(grown.with_choices(under=grown.choices.under | added))
+    return form, tuple(current)
 
 
 def id_of(field: Field, label: str) -> int:
-    if (value_id := field.value_id(label)) is None:
-        raise not_found(f'value of "{field.name}"', label, field.values)
+    if (value_id := field.choices.value_id(label)) is None:
+        raise not_found(f'value of "{field.name}"', label, field.choices.values)
     return value_id
 
 
 def renamed(field: Field, value_id: int, label: str) -> Field:
     if not value_key(label):
         raise InputError("A value needs a name. To take one off the list, retire it.")
-    if field.value_id(label) not in (None, value_id):
+    if field.choices.value_id(label) not in (None, value_id):
         raise InputError(f'"{field.name}" has "{label}" already. To make the two one value, merge them.')
     limits.check_answer([label], field.name)
-    values = list(field.values)
-    former = field.former_names | {values[value_id]: value_id}
-    for other in field.merged:  # a spelling that was merged into this value changes places with its name
+    values = list(field.choices.values)
+    former = field.choices.former_names | {values[value_id]: value_id}
+    for other in field.choices.merged:  # a spelling that was merged into this value changes places with its name
         if other != value_id and value_key(values[other]) == value_key(label):
             values[other] = values[value_id]
             del former[values[value_id]]
     values[value_id] = label.strip()
     former = {name: each for name, each in former.items() if value_key(name) != value_key(label)}
-    return replace(field, values=tuple(values), former_names=former)
+    return field.with_choices(values=tuple(values), former_names=former)
 
 
 def with_new_values(field: Field, labels: Collection[str]) -> Field:
     """Add values that a lead typed. Any that would not be offered afterwards is refused, with what to do instead."""
+    choices = field.choices
     for label in labels:
-        if (own := field.own_id(label)) is None:
+        if (own := choices.own_id(label)) is None:
             continue
-        if own in field.retired or own in field.merged:
-            state = "retired" if own in field.retired else f'merged into "{field.values[field.merged[own]]}"'
+        if own in choices.retired or own in choices.merged:
+            state = "retired" if own in choices.retired else f'merged into "{choices.values[choices.merged[own]]}"'
             raise InputError(f'Nothing was added: "{label.strip()}" is {state}. Use "Bring back" to offer it again.')
-        if value_key(field.values[own]) != value_key(label):
-            raise InputError(f'Nothing was added: "{label.strip()}" was renamed, and is now "{field.values[own]}".')
+        if value_key(choices.values[own]) != value_key(label):
+            raise InputError(f'Nothing was added: "{label.strip()}" was renamed, and is now "{choices.values[own]}".')
     if (grown := with_values(field, labels)) is field:
         raise InputError(f'Nothing was added, as "{field.name}" has these values already.')
     return grown
@@ -105,8 +135,8 @@ def with_new_values(field: Field, labels: Collection[str]) -> Field:
 
 def merge(form: Form, field_id: int, value_ids: Collection[int], into: int) -> Form:
     field = form.fields[field_id]
-    into = field.merged.get(into, into)
-    gone = {field.merged.get(value_id, value_id) for value_id in value_ids} - {into}
+    into = field.choices.merged.get(into, into)
+    gone = {field.choices.merged.get(value_id, value_id) for value_id in value_ids} - {into}
     if not gone:
         raise InputError("A value cannot be merged into itself. Pick another one to keep.")
     return merge_each(form, field_id, dict.fromkeys(gone, into))
@@ -115,7 +145,7 @@ def merge(form: Form, field_id: int, value_ids: Collection[int], into: int) -> F
 def merge_each(form: Form, field_id: int, targets: Mapping[int, int]) -> Form:
     """Merge each of some values into its own target."""
     field = form.fields[field_id]
-    direct = dict(field.merged)
+    direct = dict(field.choices.merged)
 
     def last(value_id: int) -> int:
         while value_id in direct:
@@ -127,47 +157,48 @@ def merge_each(form: Form, field_id: int, targets: Mapping[int, int]) -> Form:
         if last(new) != old:
             direct[old] = last(new)
     merged = {old: last(old) for old in direct}
-    return _rejoined(form.with_field(replace(field, merged=merged, retired=field.retired.difference(merged))))
+    field = field.with_choices(merged=merged, retired=field.choices.retired.difference(merged))
+    return _rejoined(form.with_field(field))
 
 
 def retired(field: Field, value_ids: Collection[int]) -> Field:
-    return replace(field, retired=field.retired | set(value_ids))
+    return field.with_choices(retired=field.choices.retired | set(value_ids))
 
 
 def restored(form: Form, field_id: int, value_ids: Collection[int]) -> Form:
     """Undo a retiring or a merge, with all that the merge joined in dependent lists."""
     field = form.fields[field_id]
-    merged = {old: new for old, new in field.merged.items() if old not in value_ids}
-    return _rejoined(form.with_field(replace(field, retired=field.retired - set(value_ids), merged=merged)))
+    merged = {old: new for old, new in field.choices.merged.items() if old not in value_ids}
+    return _rejoined(form.with_field(field.with_choices(retired=field.choices.retired - set(value_ids), merged=merged)))
 
 
 def with_parent(form: Form, field_id: int, parent: int | None, under: Mapping[int, frozenset[int]]) -> Form:
     """Say what goes with what, as it would be without merges."""
-    field = replace(form.fields[field_id], parent=parent, under=dict(under), under_by_merge=frozenset())
+    field = form.fields[field_id].with_choices(parent=parent, under=dict(under), under_by_merge=frozenset())
     return _rejoined(form.with_field(field))
 
 
 def under_without_merges(field: Field) -> dict[int, frozenset[int]]:
     return {
-        own: frozenset(parent for parent in parents if (own, parent) not in field.under_by_merge)
-        for own, parents in field.under.items()
+        own: frozenset(parent for parent in parents if (own, parent) not in field.choices.under_by_merge)
+        for own, parents in field.choices.under.items()
     }
 
 
 def _rejoined(form: Form) -> Form:
     """A value that stands for others goes with all that they went with, as a parent and as a child."""
     for field in form.fields:
-        if field.parent is None:
+        if field.choices.parent is None:
             continue
         stated = under_without_merges(field)
-        above = form.fields[field.parent].merged
+        above = form.fields[field.choices.parent].choices.merged
         joined: dict[int, set[int]] = defaultdict(set)
         for own, parents in stated.items():
-            for each in {own, field.merged.get(own, own)} & stated.keys():
+            for each in {own, field.choices.merged.get(own, own)} & stated.keys():
                 joined[each] |= parents | {above.get(parent, parent) for parent in parents}
         gained = frozenset((own, parent) for own in joined for parent in joined[own] - stated[own])
         under = {own: frozenset(parents) for own, parents in joined.items()}
-        form = form.with_field(replace(field, under=under, under_by_merge=gained))
+        form = form.with_field(field.with_choices(under=under, under_by_merge=gained))
     return form
 
 
@@ -183,9 +214,9 @@ def check(form: Form) -> None:
             raise InputError(f'Each field needs a name of its own, and "{field.name}" is not one. Choose another.')
         if not 0 < field.weight < math.inf:
             raise InputError(f'The weight of "{field.name}" must be a number above 0. The usual one is 1.')
-        if field.parent is not None and not (field.is_choice and field.parent in listed):
+        if field.choices.parent is not None and not (field.is_choice and field.choices.parent in listed):
             raise InputError(
-                f'"{field.name}" depends on "{form.fields[field.parent].name}", so both must be lists in use. '
+                f'"{field.name}" depends on "{form.fields[field.choices.parent].name}", so both must be lists in use. '
                 "First let it depend on nothing."
             )
     for rule in form.rules:
@@ -204,10 +235,15 @@ def check(form: Form) -> None:
 
 def _check_logic(form: Form) -> None:
     for field in form.fields:
-        if len(field.section) > limits.MAX_LEVELS:
+        if len(field.logic.section) > limits.MAX_LEVELS:
             raise InputError(f'"{field.name}" is more than {limits.MAX_LEVELS} sections deep. Use fewer.')
-        plain = [field.condition, field.default, field.calculation, *(each.test for each in field.checks)]
-        for expression in filter(None, [*plain, field.choice_filter]):
+        plain = [
+            field.logic.condition,
+            field.logic.default,
+            field.logic.calculation,
+            *(each.test for each in field.logic.checks),
+        ]
+        for expression in filter(None, [*plain, field.logic.choice_filter]):
             try:
                 verify(expression, has_columns=expression not in plain)
                 list(map(form.field, references(expression)))

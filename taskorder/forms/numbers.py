@@ -7,6 +7,9 @@ from collections.abc import Collection
 PLACEHOLDERS = {"", "-", "--", "?", "n/a", "#n/a", "na", "nan", "none", "null", "tbd", "unknown", "pending", "missing"}
 """What people write where they have no date or number."""
 
+DECIMAL = re.compile(r"\s*-?(?:\d+\.?\d*|\.\d+)\s*")
+"""The one spelling of a number that expressions know."""
+
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₽₩₺₪円]|kr\.?|zł|Kč|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN)"
 _WHOLE = r"\d+|\d{1,3}(?:[,. '’\u00a0\u202f]\d{3})+|\d\d?(?:,\d\d)+,\d{3}"
 _DIGITS = rf"(?:(?:{_WHOLE})(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?"
@@ -53,3 +56,7 @@ def without_placeholders(cells: Collection[str]) -> list[str]:
     """A column's distinct cells without such as "n/a", unless those are many of them."""
     known = [cell for cell in cells if len(cell) > 7 or cell.casefold() not in PLACEHOLDERS]
     return known if len(known) > 0.7 * len(cells) else list(cells)
+
+
+def as_decimal(amount: float) -> str:
+    return f"{amount + 0:.15g}"  # adding 0 turns -0 into 0

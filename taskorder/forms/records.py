@@ -10,16 +10,14 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from taskorder.forms.answers import Answer, Shown
 from taskorder.forms.clues import clue_fields, clues_of
 from taskorder.forms.date_formats import certain_format
-from taskorder.forms.form import Field, Form, Kind
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
+from taskorder.forms.logic.applicability import closed_cells
 from taskorder.runtime.arrays import Ints
-
-Cell: TypeAlias = str | tuple[int, ...] | None
-"""Typed text, or the ids of chosen values. An empty one is the answer "none"; None is not answered."""
-
-Answer: TypeAlias = str | list[str] | None
-"""A cell as people see it, with values by name."""
 
 Column: TypeAlias = NDArray[np.object_]
 
@@ -46,37 +44,28 @@ class Opening(NamedTuple):
     """Where `text` is a variation that tests a word's effect, the real text. A sentence encoder reads that instead."""
 
 
-def as_answer(field: Field, cell: Cell) -> Answer:
-    return [field.values[value_id] for value_id in cell] if isinstance(cell, tuple) else cell
-
-
-def as_current(field: Field, cell: Cell) -> Cell:
-    """Return a stored cell in the shape of its field's kind, which may have changed between a list and typed."""
-    if isinstance(cell, tuple) and not field.is_choice:
-        return "|".join(dict.fromkeys(field.values[field.merged.get(each, each)] for each in cell))
-    if isinstance(cell, str) and field.is_choice:
-        value_id = field.own_id(cell)
-        return () if value_id is None else (value_id,)
-    return cell
-
-
-def as_column(cells: Iterable[Cell]) -> Column:
+def as_column(cells: Iterable[Answer]) -> Column:
     return np.fromiter(cells, dtype=object)
 
 
-def joined_text(cells: Iterable[Cell | Answer]) -> str:
+def joined_text(cells: Iterable[Answer]) -> str:
     """What a model reads of one record, given the cells of the form's evidence fields."""
     return "\n".join(cell for cell in cells if isinstance(cell, str))
 
 
-def opening_of_row(form: Form, row: Sequence[Cell | Answer]) -> Opening:
+def opening_of_row(form: Form, row: Sequence[Answer]) -> Opening:
     """`row` has a cell for each field."""
     date = form.date_field
     written = row[date.id] if date else None
-    moment = date.moment(written) if date and isinstance(written, str) else None
+    moment = date.calendar.moment(written) if date and isinstance(written, str) else None
     further = clue_fields(form)
     clues = clues_of(further, [row[field.id] for field in further], moment)
     return Opening(joined_text(row[field.id] for field in form.evidence_fields), moment, clues)
+
+
+def used_ids(column: Column) -> set[int]:
+    """Find the listed values that a choice field's answers have."""
+    return {value for answer in set(column) for value in answer or () if not isinstance(value, str)}
 
 
 def renumbered(column: Column, new_ids: dict[int, int]) -> Column:
@@ -87,26 +76,32 @@ def renumbered(column: Column, new_ids: dict[int, int]) -> Column:
     return as_column(map(cells.__getitem__, column))
 
 
+def _shown(field: Field, column: Column) -> Iterator[Shown]:
+    if not field.is_choice:
+        return iter(column)
+    names = {answer: field.show(answer) for answer in set(column)}
+    return (None if answer is None else list(names[answer] or ()) for answer in column)
+
+
 def _brought_up_to_date(field: Field, column: Column) -> Column:
-    has_changed_kind = field.was_typed if field.is_choice else bool(field.values)
-    if has_changed_kind:
-        cells = {cell: as_current(field, cell) for cell in set(column)}
-        column = as_column(map(cells.__getitem__, column))
-    return renumbered(column, field.merged) if field.is_choice else column
+    if not (field.is_choice or field.choices.values):  # it never was a list, and long texts are slow to hash
+        return column
+    changed = {stored: now for stored in set(column) if (now := field.current(stored)) is not stored}
+    return as_column(changed.get(stored, stored) for stored in column) if changed else column
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Records:
     form: Form
     columns: tuple[Column, ...]
-    """One column of cells for each field of the form."""
+    """One column of answers for each field of the form. A value that is only a label is not learned."""
     notes: tuple[str, ...] = ()
     """What reading the file skipped, merged or assumed."""
     arrivals: Ints | None = None
     """Numbers that rise with time, where only the order in which the records came is known."""
 
     @classmethod
-    def from_rows(cls, form: Form, rows: Sequence[Sequence[Cell]]) -> "Records":
+    def from_rows(cls, form: Form, rows: Sequence[Sequence[Answer]]) -> "Records":
         """Rows as they were stored: values may have been merged since, and fields added or changed."""
         columns = [as_column(row[field.id] if field.id < len(row) else None for row in rows) for field in form.fields]
         return cls(form, tuple(_brought_up_to_date(field, columns[field.id]) for field in form.fields))
@@ -117,23 +112,35 @@ class Records:
     def __repr__(self) -> str:
         return f"<{len(self):,} records of {self.form.name!r}>"
 
-    def rows(self) -> Iterator[tuple[Cell, ...]]:
+    def rows(self) -> Iterator[tuple[Answer, ...]]:
         return zip(*self.columns, strict=True)
 
-    def answers(self) -> Iterator[dict[str, Answer]]:
+    def answers(self) -> Iterator[dict[str, Shown]]:
         """Each record by the names of its fields and values."""
-        for row in self.rows():
-            yield {field.name: as_answer(field, row[field.id]) for field in self.form.fields}
+        names = [field.name for field in self.form.fields]
+        for row in zip(*map(_shown, self.form.fields, self.columns), strict=True):
+            yield dict(zip(names, row, strict=True))
+
+    def value_ids(self, field: Field) -> Column:
+        """Return a choice field's column with only its listed values, for code that counts by id."""
+        listed = {answer: field.choices.ids_in(answer) for answer in set(self.columns[field.id])}
+        return as_column(map(listed.__getitem__, self.columns[field.id]))
 
     def applicable(self) -> "Records":
         """The records as they are learned from and scored: what does not apply is not answered."""
-        return self._without_closed if any(field.condition for field in self.form.fields) else self
+        return self._applicable if any(field.logic.condition for field in self.form.fields) else self
 
     @cached_property
-    def _without_closed(self) -> "Records":
-        from taskorder.forms.logic.history import without_closed  # it builds on this module
+    def _applicable(self) -> "Records":
+        return self.without_closed()
 
-        return without_closed(self)
+    def without_closed(self, *, only_blanks: bool = False) -> "Records":
+        """Return the records with each answer that does not apply as not answered."""
+        columns = []
+        for column, closed in zip(self.columns, closed_cells(self.form, self.columns).T, strict=True):
+            dropped = closed & ~column.astype(bool) if only_blanks else closed
+            columns.append(np.where(dropped, np.array(None), column) if dropped.any() else column)
+        return replace(self, columns=tuple(columns))
 
     def texts(self) -> list[str]:
         columns = [self.columns[field.id] for field in self.form.evidence_fields]
@@ -146,7 +153,7 @@ class Records:
             if self.arrivals is None:
                 return [None] * len(self)
             return [datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=int(each)) for each in self.arrivals]
-        parsed = {cell: field.moment(cell or "") for cell in set(self.columns[field.id])}
+        parsed = {cell: field.calendar.moment(cell or "") for cell in set(self.columns[field.id])}
         return [parsed[cell] for cell in self.columns[field.id]]
 
     def dated_by(self) -> str | None:
@@ -159,7 +166,7 @@ class Records:
         for field in self.form.fields:
             may_date = field.kind is Kind.DATE and self.form.is_known_at_start(field)
             if may_date and (date_format := certain_format(self.columns[field.id])):
-                return replace(field, date_format=date_format)
+                return field.with_calendar(date_format=date_format)
         return None
 
     def openings(self) -> list[Opening]:
@@ -184,14 +191,12 @@ class Records:
                 columns.append(as_column([None] * len(self)))
                 continue
             column, new_ids, added = self.columns[source.id], {}, list[str]()
-            for old_id in sorted(
-                {value_id for cell in set(column) for value_id in cell or ()} if field.is_choice else ()
-            ):
-                if (new_id := field.value_id(source.values[old_id])) is None:
-                    new_id = len(field.values) + len(added)
-                    added.append(source.values[old_id])
+            for old_id in sorted(used_ids(column) if field.is_choice else ()):
+                if (new_id := field.choices.value_id(source.choices.values[old_id])) is None:
+                    new_id = len(field.choices.values) + len(added)
+                    added.append(source.choices.values[old_id])
                 new_ids[old_id] = new_id
-            form = form.with_field(replace(field, values=(*field.values, *added)))
+            form = form.with_field(field.with_choices(values=(*field.choices.values, *added)))
             columns.append(renumbered(column, new_ids))
         return Records(form, tuple(columns), self.notes)
 

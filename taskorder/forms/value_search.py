@@ -1,25 +1,12 @@
-"""How a person finds a value on the Fill page: by typing its name, or by its row's number."""
+"""Whether a person finds a value on the Fill page by its row's number, or only by typing its name."""
 
 import re
-import unicodedata
 from collections.abc import Collection
 
-from taskorder.forms.form import Kind, value_key
+from taskorder.forms.kinds import Kind
 
 _DIGIT = re.compile("[0-9]")
 _NUMBER_WORD = re.compile(r"(?<![^\W_])[0-9]")  # as in B-737
-_COMBINING_ACCENTS = dict.fromkeys(map(chr, range(0x300, 0x370)))
-_PLAIN_LETTERS = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"} | _COMBINING_ACCENTS)
-
-
-def search_key(label: str) -> str:
-    """Return the text that a search compares: the label without case, accents or extra spaces.
-
-    >>> search_key(" Große  Brücke")
-    'grosse brucke'
-    """
-    key = value_key(label)
-    return key if key.isascii() else unicodedata.normalize("NFKD", key).translate(_PLAIN_LETTERS)
 
 
 def rows_are_numbered(labels: Collection[str], kind: Kind) -> bool:

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from taskorder.forms.choices import Choices
 from taskorder.forms.code_list import CodeList
-from taskorder.forms.form import Field
-from taskorder.forms.records import Column, Records, renumbered
+from taskorder.forms.field import Field
+from taskorder.forms.records import Column, Records, renumbered, used_ids
 from taskorder.models.archive import Parts
 from taskorder.models.layout import Layout
 from taskorder.runtime.arrays import Floats, Ints, Sparse
@@ -62,26 +63,26 @@ def condense(records: Records) -> tuple[Records, Condensing]:
     for field, start in zip(records.form.choice_fields, layout.edges.tolist(), strict=False):
         kept = _worth_keeping(field, cells[field.id])
         new_ids = {old: new for new, old in enumerate(kept)}
-        for value_id in range(len(field.values)):
-            nearest_first = [value_id, *reversed(field.code_list.ancestors(value_id))]
+        for value_id in range(len(field.choices.values)):
+            nearest_first = [value_id, *reversed(field.choices.code_list.ancestors(value_id))]
             stand_ins.append(next((len(columns) + new_ids[each] for each in nearest_first if each in new_ids), -1))
         stand_ins.append(len(columns) + len(kept))
-        columns += [start + each for each in (*kept, len(field.values))]
+        columns += [start + each for each in (*kept, len(field.choices.values))]
         form = form.with_field(_with_only(field, new_ids))
         cells[field.id] = renumbered(cells[field.id], new_ids)
     return replace(records, form=form, columns=tuple(cells)), Condensing(layout, np.array(columns), np.array(stand_ins))
 
 
 def _worth_keeping(field: Field, column: Column) -> list[int]:
-    if not field.code_list:
-        return list(range(len(field.values)))
-    used = {value_id for cell in set(column) for value_id in cell or ()}
-    return sorted(used.union(*map(field.code_list.ancestors, used)))
+    if not field.choices.code_list:
+        return list(range(len(field.choices.values)))
+    used = used_ids(column)
+    return sorted(used.union(*map(field.choices.code_list.ancestors, used)))
 
 
 def _with_only(field: Field, new_ids: dict[int, int]) -> Field:
     """The result has just what training reads of a field."""
-    whole = field.code_list
+    whole = field.choices.code_list
     described = CodeList(
         listed=tuple(new_ids.values()),
         labels={new: whole.labels[old] for old, new in new_ids.items() if old in whole.labels},
@@ -89,5 +90,7 @@ def _with_only(field: Field, new_ids: dict[int, int]) -> Field:
         other_names={new: whole.other_names[old] for old, new in new_ids.items() if old in whole.other_names},
         parents={new: new_ids[whole.parents[old]] for old, new in new_ids.items() if old in whole.parents},
     )
-    values = tuple(field.values[old] for old in new_ids)
-    return Field(field.id, field.name, field.kind, values, label=field.label, code_list=described)
+    values = tuple(field.choices.values[old] for old in new_ids)
+    return Field(
+        field.id, field.name, field.kind, label=field.label, choices=Choices(values=values, code_list=described)
+    )

@@ -65,7 +65,7 @@ def fit_young(records: Records, seed: int, progress: Progress) -> DefaultModel:
 
 
 def _has_codes(records: Records) -> bool:
-    return any(field.code_list for field in records.form.choice_fields)
+    return any(field.choices.code_list for field in records.form.choice_fields)
 
 
 def _with_names(condensing: Condensing, records: Records, model: DefaultModel, progress: Progress) -> Condensing:

@@ -13,8 +13,10 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from taskorder.forms.form import Form, Kind
-from taskorder.forms.records import Cell, Records
+from taskorder.forms.answers import Answer
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
+from taskorder.forms.records import Records
 from taskorder.models.archive import Parts
 from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, keep_entries, row_of_each_entry
 
@@ -31,7 +33,7 @@ class Layout:
         fields = form.choice_fields
         return cls(
             field_ids=np.array([field.id for field in fields]),
-            sizes=np.array([len(field.values) for field in fields]),
+            sizes=np.array([len(field.choices.values) for field in fields]),
             single=np.array([field.kind is Kind.SINGLE for field in fields]),
         )
 
@@ -78,7 +80,7 @@ class Layout:
         """(records, columns) of ones."""
         return self.encode_rows(list(zip(*(records.columns[field_id] for field_id in self.field_ids), strict=True)))
 
-    def encode_rows(self, rows: Sequence[Sequence[Cell]]) -> Sparse:
+    def encode_rows(self, rows: Sequence[Sequence[Answer]]) -> Sparse:
         """The same for rows that hold one cell for each choice field."""
         blocks = list(zip(self.edges.tolist(), self.sizes.tolist(), strict=False))
         entries = [_columns_of(row, blocks) for row in rows]
@@ -100,11 +102,13 @@ class Layout:
         return keep_entries(answers, known[row_of_each_entry(answers), self.owner[answers.indices]])
 
 
-def _columns_of(row: Sequence[Cell], blocks: list[tuple[int, int]]) -> list[int]:
+def _columns_of(row: Sequence[Answer], blocks: list[tuple[int, int]]) -> list[int]:
     columns = []
     for cell, (start, size) in zip(row, blocks, strict=True):
         if cell == ():
             columns.append(start + size)
         elif isinstance(cell, tuple):
-            columns += [start + value_id for value_id in cell if value_id < size]
+            for value in cell:
+                if not isinstance(value, str) and value < size:
+                    columns.append(start + value)
     return columns

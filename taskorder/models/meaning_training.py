@@ -41,7 +41,9 @@ def read_meaning(records: Records, further: Sparse, progress: Progress) -> tuple
 def read_names(form: Form, progress: Progress) -> tuple[Floats, Floats]:
     """Return what `MeaningReader` holds as `names` and as `name_centres`."""
     layout = Layout.of(form)
-    described = [encoder.description(field, at) for field in form.choice_fields for at in range(len(field.values))]
+    described = [
+        encoder.description(field, at) for field in form.choice_fields for at in range(len(field.choices.values))
+    ]
     vectors = encoder.encode(form.settings.encoder, described, progress)
     names = np.zeros((layout.width, vectors.shape[1]), np.float32)
     names[layout.is_value] = vectors

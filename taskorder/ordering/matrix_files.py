@@ -10,7 +10,7 @@ from itertools import dropwhile
 import numpy as np
 
 from taskorder.errors import InputError
-from taskorder.forms.form import value_key
+from taskorder.forms.spelling import value_key
 from taskorder.ordering.lop import MAX_ITEMS, as_weights
 from taskorder.runtime.arrays import Floats
 from taskorder.tables.formats.decoding import decode

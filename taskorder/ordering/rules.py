@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from taskorder.errors import InputError
-from taskorder.forms.form import Field, Form
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
 from taskorder.forms.settings import Place, Rule
 from taskorder.ordering.constraints import Constraints
 
@@ -67,7 +68,11 @@ def to_ids(form: Form, positions: Sequence[int]) -> list[int]:
 
 
 def _parents_first(form: Form) -> list[Rule]:
-    return [Rule(field.parent, Place.BEFORE, field.id) for field in form.choice_fields if field.parent is not None]
+    return [
+        Rule(field.choices.parent, Place.BEFORE, field.id)
+        for field in form.choice_fields
+        if field.choices.parent is not None
+    ]
 
 
 def _if_possible(form: Form, rules: list[Rule], with_logic: bool = True) -> Constraints | None:
@@ -108,6 +113,6 @@ def _sections(fields: Iterable[Field]) -> list[frozenset[int]]:
     """List the positions, among these fields, of each section's members."""
     members = defaultdict(set)
     for position, field in enumerate(fields):
-        for depth in range(len(field.section)):
-            members[field.section[: depth + 1]].add(position)
+        for depth in range(len(field.logic.section)):
+            members[field.logic.section[: depth + 1]].add(position)
     return list(map(frozenset, members.values()))

@@ -44,17 +44,17 @@ class Walk:
         typed = [each for each in form.fields if each.is_typed and each.is_asked]
         self.opening = [each.id for each in typed if form.is_known_at_start(each)]
         self.opening.sort(
-            key=lambda each: form.dependencies.order.index(each) + 1 if form.fields[each].condition else 0
+            key=lambda each: form.dependencies.order.index(each) + 1 if form.fields[each].logic.condition else 0
         )
         self.choices = [each for each in rules.to_ids(form, order) if form.fields[each].is_asked]
         later = [*self.choices, *(each.id for each in typed if not form.is_known_at_start(each))]
         if form.has_logic:
-            shown = {*later, *(each.id for each in form.fields if each.is_note)}
+            shown = {*later, *(each.id for each in form.fields if each.logic.is_note)}
             later = [each for each in sequence_of(form, rules.to_ids(form, order)) if each in shown]
             # A draft's order may be older than a condition.
             self.choices = [each for each in later if form.fields[each].is_choice]
         self.with_notes = [*self.opening, *later]
-        self.sequence = [each for each in self.with_notes if not form.fields[each].is_note]
+        self.sequence = [each for each in self.with_notes if not form.fields[each].logic.is_note]
         """Every field that may be asked, in the fixed order."""
         self.closing = [each for each in later[later.index(self.choices[-1]) :] if form.fields[each].is_typed]
 
@@ -112,7 +112,7 @@ def _precedence(form: Form, ranks: Ints) -> Bools:
     if not form.has_logic:
         return np.asarray((ranks[:, None] < ranks) & kept)
     fields = form.choice_fields
-    kept |= np.array([[each.section != other.section for other in fields] for each in fields])
+    kept |= np.array([[each.logic.section != other.logic.section for other in fields] for each in fields])
     others = form.dependencies.late.difference(each.id for each in fields)
     kept[:, [not others.isdisjoint(form.dependencies.needs[each.id]) for each in fields]] = True  # they wait for typing
     pairs = zip(*np.nonzero((ranks[:, None] < ranks) & kept), strict=True)

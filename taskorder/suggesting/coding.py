@@ -3,14 +3,17 @@
 The fields are walked in their order. A sure answer is evidence for the fields after it, and any other stays unknown.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from taskorder.forms.form import Field, Form, Need
+from taskorder.forms.answers import Answer, ValueIds
+from taskorder.forms.dependent_lists import misfits
+from taskorder.forms.field import Field, Need
+from taskorder.forms.form import Form
 from taskorder.forms.logic.history import scope_of_row
-from taskorder.forms.records import Cell, Opening, Records
+from taskorder.forms.records import Opening, Records
 from taskorder.runtime import threads
 from taskorder.runtime.arrays import Bools
 from taskorder.suggesting.suggester import Suggester
@@ -23,7 +26,7 @@ _RAISES = 2  # a higher bar leaves less evidence, which changes the mix again
 
 
 class Proposal(NamedTuple):
-    value_ids: tuple[int, ...]
+    value_ids: ValueIds
     """Empty for the answer "none"."""
     confidence: float
     sure: bool
@@ -69,17 +72,17 @@ def in_parallel(suggester: Suggester, order: Sequence[int], records: Records, ba
 
 
 def propose(suggester: Suggester, order: Sequence[int], records: Records, bar: Bar) -> list[Proposals]:
-    """`order` holds field ids. In `records`, an id just beyond its list stands for a new value."""
+    """`order` holds field ids."""
     return _walk(suggester, order, records.openings(), list(records.rows()), bar) if len(records) else []
 
 
 def _walk(
-    suggester: Suggester, order: Sequence[int], openings: Sequence[Opening], rows: Sequence[Sequence[Cell]], bar: Bar
+    suggester: Suggester, order: Sequence[int], openings: Sequence[Opening], rows: Sequence[Sequence[Answer]], bar: Bar
 ) -> list[Proposals]:
     form = suggester.form
     layout = suggester.layout
     context = suggester.read(openings)
-    known = [list(row) for row in rows]
+    known = [dict(enumerate(row)) for row in rows]
     evidence = layout.encode_rows([[row[field.id] for field in form.choice_fields] for row in rows])
     unlisted = np.array([[_is_unlisted(field, row[field.id]) for field in form.choice_fields] for row in rows])
     scopes = [scope_of_row(form, row, blanks_are_open=True) for row in rows] if form.has_logic else []
@@ -87,14 +90,14 @@ def _walk(
     found: list[Proposals] = [{} for _ in rows]
     for field in (form.fields[field_id] for field_id in order):
         blanks = [at for at, row in enumerate(known) if row[field.id] is None]
-        if not blanks or not field.values or not field.is_asked:
+        if not blanks or not field.choices.values or not field.is_asked:
             continue
         position = layout.position(field.id)
         situation = situation or suggester.situation(context, evidence, unlisted)
         probabilities = suggester.probabilities(situation, position)
         ticked = suggester.ticks(probabilities, position)
         chances = confidences(probabilities, ticked, layout.single[position]).tolist()
-        coded: list[list[Cell]] = [[None] * len(layout) for _ in rows]
+        coded: list[list[Answer]] = [[None] * len(layout) for _ in rows]
         for at in blanks:
             value_ids = _ids(ticked[at])
             if not value_ids and (field.need is not Need.OPTIONAL or probabilities[at, -1] < 0.5):
@@ -106,24 +109,24 @@ def _walk(
             if sure:
                 known[at][field.id] = coded[at][position] = value_ids
                 if scopes:
-                    scopes[at] = scopes[at].after(field.id, [field.values[each] for each in value_ids])
+                    scopes[at] = scopes[at].after(field.id, value_ids)
         if (gained := layout.encode_rows(coded)).nnz:
             evidence = evidence + gained
             situation = None
     return found
 
 
-def _ids(ticked: Bools) -> tuple[int, ...]:
+def _ids(ticked: Bools) -> ValueIds:
     return tuple(ticked.nonzero()[0].tolist())
 
 
-def _is_unlisted(field: Field, cell: Cell) -> bool:
-    return isinstance(cell, tuple) and set(cell) == {len(field.values)}
+def _is_unlisted(field: Field, cell: Answer) -> bool:
+    return isinstance(cell, tuple) and field.choices.ids_in(cell) is None
 
 
-def _suits_its_relatives(form: Form, field: Field, value_ids: tuple[int, ...], known: Sequence[Cell]) -> bool:
+def _suits_its_relatives(form: Form, field: Field, value_ids: ValueIds, known: Mapping[int, Answer]) -> bool:
     """A dependent list waits for its parent's answer, and a parent must go with what its dependent lists hold."""
-    if field.parent is not None and known[field.parent] is None:
+    if field.choices.parent is not None and known[field.choices.parent] is None:
         return False
-    children = ((child, known[child.id]) for child in form.choice_fields if child.parent == field.id)
-    return all(child.fits(each, value_ids) for child, cell in children if isinstance(cell, tuple) for each in cell)
+    children = (child for child in form.choice_fields if child.choices.parent == field.id)
+    return not any(misfits(form, child, {**known, field.id: value_ids}) for child in children)

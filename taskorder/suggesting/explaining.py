@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.special import logit
 
-from taskorder.forms.records import Cell, Opening
+from taskorder.forms.answers import Answer
+from taskorder.forms.records import Opening
 from taskorder.models.text.words import words_of
 from taskorder.runtime.arrays import Floats
 from taskorder.suggesting.suggester import Context, Suggester
@@ -14,7 +15,7 @@ _WORDS_TRIED = 120
 _LEAST_EFFECT = 0.15
 
 
-def telling_words(suggester: Suggester, opening: Opening, cells: list[Cell], field: int, value_id: int) -> list[str]:
+def telling_words(suggester: Suggester, opening: Opening, cells: list[Answer], field: int, value_id: int) -> list[str]:
     """The words that speak most for a value. `cells` has one for each choice field, and `field` counts among those."""
     words = words_of(opening.text)[: 5 * _WORDS_TRIED]
     tried = sorted(dict.fromkeys(words), key=len, reverse=True)[:_WORDS_TRIED]  # short words seldom tell much
@@ -25,7 +26,7 @@ def telling_words(suggester: Suggester, opening: Opening, cells: list[Cell], fie
     return [tried[at] for at in _weightiest(falls)[:_MOST_WORDS]]
 
 
-def telling_fields(suggester: Suggester, opening: Opening, cells: list[Cell], field: int, value_id: int) -> list[int]:
+def telling_fields(suggester: Suggester, opening: Opening, cells: list[Answer], field: int, value_id: int) -> list[int]:
     """The same for the other answers, as positions among the choice fields."""
     known = _without(cells, field)
     answered = [at for at, cell in enumerate(known) if cell is not None]
@@ -34,7 +35,7 @@ def telling_fields(suggester: Suggester, opening: Opening, cells: list[Cell], fi
     return [answered[at] for at in _weightiest(falls)[:_MOST_FIELDS]]
 
 
-def _falls(suggester: Suggester, context: Context, rows: list[list[Cell]], field: int, value_id: int) -> Floats:
+def _falls(suggester: Suggester, context: Context, rows: list[list[Answer]], field: int, value_id: int) -> Floats:
     """How far the value's log odds in each later row lie below those in the first."""
     situation = suggester.situation(context, suggester.layout.encode_rows(rows))
     probabilities = suggester.probabilities(situation, field)[:, value_id]
@@ -42,7 +43,7 @@ def _falls(suggester: Suggester, context: Context, rows: list[list[Cell]], field
     return np.asarray(log_odds[0] - log_odds[1:])
 
 
-def _without(cells: list[Cell], field: int) -> list[Cell]:
+def _without(cells: list[Answer], field: int) -> list[Answer]:
     return [*cells[:field], None, *cells[field + 1 :]]
 
 

@@ -9,10 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from taskorder.forms.answers import Shown
 from taskorder.forms.edits import id_of
-from taskorder.forms.form import Field, Kind, value_key
+from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.history import scope_of_row
-from taskorder.forms.records import Answer, Records, as_answer
+from taskorder.forms.records import Records
+from taskorder.forms.spelling import value_key
 from taskorder.runtime import threads
 from taskorder.runtime.progress import Progress, silent
 from taskorder.suggesting import coding
@@ -60,7 +63,7 @@ def fill_table(
     separators = {}
     for field in records.form.choice_fields:
         cells = columns.setdefault(titles[field.id], [""] * len(records))
-        answers = [as_answer(field, cell) for cell in records.columns[field.id]]
+        answers = [field.show(cell) for cell in records.columns[field.id]]
         separators[field.id] = options.separator or separator_of(cells, answers)
         if as_lists:
             cells[:] = map(_as_json, cells, answers)
@@ -113,33 +116,37 @@ def sure_answers(
         for field_id, (value_ids, confidence, sure) in proposals.items():
             if sure:
                 field = form.fields[field_id]
-                yield FilledCell(row, field, [field.values[each] for each in value_ids], confidence)
+                yield FilledCell(row, field, [field.choices.values[each] for each in value_ids], confidence)
 
 
 def _within_the_rules(records: Records, found: Iterator[FilledCell]) -> Iterator[FilledCell]:
     """Keep a guess only where the cells that people filled show that its field applies, and it passes the checks."""
     for row, cells in groupby(sorted(found, key=itemgetter(0)), itemgetter(0)):
         scope = scope_of_row(records.form, [column[row] for column in records.columns], blanks_are_open=True)
-        yield from (each for each in cells if scope.accepts(each.field, [id_of(each.field, v) for v in each.values]))
+        for cell in cells:
+            if scope.accepts(cell.field, tuple(id_of(cell.field, name) for name in cell.values)):
+                yield cell
 
 
 def _guesses_in(suggester: Suggester, situation: Situation, first_row: int, threshold: float) -> Iterator[FilledCell]:
     is_open = ~suggester.layout.answered(situation.evidence)
     for position, field in enumerate(suggester.form.choice_fields):
-        if not field.values or not field.is_asked or not is_open[:, position].any():
+        if not field.choices.values or not field.is_asked or not is_open[:, position].any():
             continue
         probabilities = suggester.probabilities(situation, position)
         values = probabilities[:, :-1]
-        best = (np.arange(len(field.values)) == values.argmax(axis=1)[:, None]) & (values > probabilities[:, -1:])
+        best = (np.arange(len(field.choices.values)) == values.argmax(axis=1)[:, None]) & (
+            values > probabilities[:, -1:]
+        )
         likely = best if field.kind is Kind.SINGLE else best | (values > 0.5)
         at, ids = np.nonzero(likely & (values >= threshold) & is_open[:, [position]])
         picks = sorted(zip(at.tolist(), (-values[at, ids]).tolist(), ids.tolist(), strict=True))  # likeliest first
         for row, group in groupby(picks, itemgetter(0)):
             own = list(group)
-            yield FilledCell(first_row + row, field, [field.values[pick[2]] for pick in own], -own[-1][1])
+            yield FilledCell(first_row + row, field, [field.choices.values[pick[2]] for pick in own], -own[-1][1])
 
 
-def _as_json(cell: str, answer: Answer) -> Answer:
+def _as_json(cell: str, answer: Shown) -> Shown:
     """A list, in the cell's own spelling where it holds just one value."""
     if answer is None:
         return cell or None

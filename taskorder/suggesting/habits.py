@@ -9,8 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.forms.form import Form, value_key
-from taskorder.forms.records import Cell, Records
+from taskorder.forms.answers import Answer
+from taskorder.forms.form import Form
+from taskorder.forms.records import Records
+from taskorder.forms.spelling import value_key
 from taskorder.models.archive import Parts, nested, sparse_from, sparse_parts, within
 from taskorder.models.layout import Layout
 from taskorder.runtime.arrays import Ints, Sparse
@@ -53,7 +55,7 @@ class PastAnswers:
     def rows_with(self, key: int) -> range:
         return range(*self.keys.searchsorted([key, key + 1]))
 
-    def cells(self, row: int) -> dict[int, Cell]:
+    def cells(self, row: int) -> dict[int, Answer]:
         """By field id."""
         layout = self.layout
         columns = self.answers.indices[self.answers.indptr[row] : self.answers.indptr[row + 1]]
@@ -71,7 +73,9 @@ class PastAnswers:
         return cls(Layout.from_parts(parts), parts["keys"], sparse_from(within("answers", parts)))
 
 
-def habits_of(form: Form, key: int, past: PastAnswers | None, since: Sequence[Sequence[Cell]]) -> dict[int, list[int]]:
+def habits_of(
+    form: Form, key: int, past: PastAnswers | None, since: Sequence[Sequence[Answer]]
+) -> dict[int, list[int]]:
     """By field id, the values that the last records with a text agree on. `since` has those after the training."""
     earlier = past.rows_with(key) if past else range(0)
     if key == NO_TEXT or len(earlier) + len(since) < HABIT_AFTER:
@@ -80,8 +84,8 @@ def habits_of(form: Form, key: int, past: PastAnswers | None, since: Sequence[Se
     rows += [dict(enumerate(cells)) for cells in since[-HABIT_AFTER:]]
     habits = {}
     for field in form.choice_fields:
-        cells = [row.get(field.id) for row in rows[-HABIT_AFTER:]]
-        answers = [{field.merged.get(each, each) for each in cell} for cell in cells if isinstance(cell, tuple)]
+        listed = (field.choices.ids_in(field.current(row.get(field.id))) for row in rows[-HABIT_AFTER:])
+        answers = [set(value_ids) for value_ids in listed if value_ids is not None]
         if answers and answers.count(answers[0]) == HABIT_AFTER:
             habits[field.id] = sorted(answers[0])
     return habits

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taskorder.forms.records import Cell, Opening
+from taskorder.forms.answers import Answer
+from taskorder.forms.records import Opening
 from taskorder.models.text.words import words_of
 from taskorder.runtime.arrays import Floats, Ints
 
@@ -43,7 +44,7 @@ class Observation:
 
     key: int
     """Higher for a later record. An observation replaces any other with its key."""
-    cells: tuple[Cell, ...] = ()
+    cells: tuple[Answer, ...] = ()
     """By field id, as records are stored."""
     author: str | None = None
     checks: tuple[Check, ...] = ()

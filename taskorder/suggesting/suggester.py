@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
+from taskorder.forms.answers import Answer, ValueIds
 from taskorder.forms.form import Form
-from taskorder.forms.records import Cell, Opening
+from taskorder.forms.records import Opening
 from taskorder.forms.settings import Ticking
 from taskorder.models.layout import Layout
 from taskorder.models.model import Model, Predictions, Reading
@@ -80,12 +81,12 @@ class Suggester:
         self._kept: dict[Hashable, Any] = {}
         self._trained = {int(field_id): position for position, field_id in enumerate(model.layout.field_ids)}
         is_alike = all(np.array_equal(getattr(self.layout, part), getattr(model.layout, part)) for part in _SHAPE)
-        unchanged = is_alike and not any(field.merged for field in self._fields)
+        unchanged = is_alike and not any(field.choices.merged for field in self._fields)
         self._from_model = None if unchanged else self._column_map()
         self._seen: Bools = model.seen if self._from_model is None else model.seen @ self._from_model > 0
         # Without an encoder, names are worth their noise only while there is little else to go by.
         by_name = model.meaning or (model.novelty and model.novelty.records < FEWEST_TO_HOLD_OUT_FROM)
-        has_codes = model.novelty and any(field.code_list for field in self._fields)
+        has_codes = model.novelty and any(field.choices.code_list for field in self._fields)
         self._unused = UnusedValues(form, model, self._seen) if by_name or has_codes else None
 
     def __getstate__(self) -> dict[str, object]:
@@ -124,8 +125,8 @@ class Suggester:
         likeness = self._online.answer_likeness(evidence) if self._online else None
         return Situation(context, evidence, context.reading(in_model), is_new, likeness)
 
-    def situation_of(self, opening: Opening, cells: Sequence[Cell]) -> Situation:
-        """Of one record. `cells` has one for each choice field, in which an id beyond the list is a new value."""
+    def situation_of(self, opening: Opening, cells: Sequence[Answer]) -> Situation:
+        """Of one record. `cells` has an answer for each choice field."""
         known = self._with_new_values_alike(cells)
 
         def made() -> Situation:
@@ -136,7 +137,7 @@ class Suggester:
 
         return self._keep((opening, known), made)
 
-    def offer(self, opening: Opening, cells: Sequence[Cell], field: int) -> Offer:
+    def offer(self, opening: Opening, cells: Sequence[Answer], field: int) -> Offer:
         """For one record, given its other answers. The field's own cell must be None."""
 
         def made() -> Offer:
@@ -161,7 +162,7 @@ class Suggester:
         """The same by the trained model alone."""
         target = self._fields[field]
         if (trained := self._trained.get(target.id)) is None:
-            return np.zeros((situation.evidence.shape[0], len(target.values) + 1), np.float32)
+            return np.zeros((situation.evidence.shape[0], len(target.choices.values) + 1), np.float32)
         probabilities = situation.predictions(trained)
         novelty = self.model.novelty
         if novelty:
@@ -169,7 +170,7 @@ class Suggester:
             probabilities = novelty.beside_new(probabilities, is_new, self.model.layout, trained)
         if self._from_model is not None:
             probabilities = np.minimum(probabilities @ self._carried[trained], 1)
-        if target.retired or target.lowest_only or target.parent is not None:
+        if target.choices.retired or target.choices.lowest_only or target.choices.parent is not None:
             room = (1 - probabilities.sum(axis=1, keepdims=True)).clip(0) if novelty else 0
             probabilities[:, :-1] *= self.on_offer(situation.evidence, field)
             if self.layout.single[field]:
@@ -207,24 +208,27 @@ class Suggester:
             kept = self._kept[key] = make()
         return kept
 
-    def _with_new_values_alike(self, cells: Sequence[Cell]) -> tuple[Cell, ...]:
+    def _with_new_values_alike(self, cells: Sequence[Answer]) -> tuple[ValueIds | None, ...]:
+        """Give every value that is not listed the id just beyond its list."""
         return tuple(
-            tuple(sorted({min(each, size) for each in cell})) if isinstance(cell, tuple) else None
+            tuple(sorted({size if isinstance(value, str) else min(value, size) for value in cell}))
+            if isinstance(cell, tuple)
+            else None
             for cell, size in zip(cells, self.layout.sizes.tolist(), strict=True)
         )
 
     def on_offer(self, evidence: Sparse, field: int) -> Bools:
         """(records, values): those that are not retired, and fit the answer to the field's parent."""
         target = self._fields[field]
-        offered = np.ones((evidence.shape[0], len(target.values)), bool)
-        offered[:, list(target.withheld)] = False
-        if target.parent is not None:
-            chosen = evidence[:, self.layout.block(self.layout.position(target.parent))]
-            pairs = np.array([(parent, own) for own in target.under for parent in target.under[own]], int).reshape(
-                -1, 2
-            )
+        offered = np.ones((evidence.shape[0], len(target.choices.values)), bool)
+        offered[:, list(target.choices.withheld)] = False
+        if target.choices.parent is not None:
+            chosen = evidence[:, self.layout.block(self.layout.position(target.choices.parent))]
+            pairs = np.array(
+                [(parent, own) for own in target.choices.under for parent in target.choices.under[own]], int
+            ).reshape(-1, 2)
             belongs = csr_array((np.ones(len(pairs), np.float32), pairs.T), shape=(chosen.shape[1], offered.shape[1]))
-            fitting, bound = chosen @ belongs, list(target.under)
+            fitting, bound = chosen @ belongs, list(target.choices.under)
             narrowed = offered.copy()
             narrowed[np.ix_(np.diff(chosen.indptr) > 0, bound)] = False
             narrowed[row_of_each_entry(fitting), fitting.indices] = True
@@ -302,8 +306,8 @@ class Suggester:
             if (position := self._trained.get(target.id)) is None:
                 continue
             ids = np.arange(trained.sizes[position])
-            if merge and target.merged:
-                ids = np.array([target.merged.get(value_id, value_id) for value_id in ids.tolist()], int)
+            if merge and target.choices.merged:
+                ids = np.array([target.choices.merged.get(value_id, value_id) for value_id in ids.tolist()], int)
             block = self.layout.block(field)
             columns[trained.block(position)] = np.append(block.start + ids, block.stop - 1)
         rows = np.flatnonzero(columns >= 0)

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from taskorder.forms.answers import Answer, labels_in
 from taskorder.forms.clues import clue_fields
-from taskorder.forms.form import Form, Presence
+from taskorder.forms.field import Presence
+from taskorder.forms.form import Form
 from taskorder.forms.logic.history import scope_of_row
-from taskorder.forms.records import Cell, Opening, as_current, opening_of_row
+from taskorder.forms.records import Opening, opening_of_row
 from taskorder.runtime.arrays import Floats, Ints
 from taskorder.suggesting.experience import Experience
 from taskorder.suggesting.habits import text_key
@@ -50,7 +52,7 @@ def checked_lesson(suggester: Suggester, order: Sequence[int], observation: Obse
     observation = _trimmed(form, observation)
     row = _resolved(form, observation.cells)
     opening = opening_of_row(form, row)
-    known: list[Cell] = [None] * len(order)
+    known: list[Answer] = [None] * len(order)
     expected = []
     checks = []
     for field in order:
@@ -65,9 +67,10 @@ def checked_lesson(suggester: Suggester, order: Sequence[int], observation: Obse
 
 
 def _require_listed(form: Form, observation: Observation) -> None:
-    sizes = [len(field.values) for field in form.fields]
+    sizes = [len(field.choices.values) for field in form.fields]
     for field_id, cell in enumerate(observation.cells):
-        if field_id >= len(sizes) or (isinstance(cell, tuple) and max(cell, default=-1) >= sizes[field_id]):
+        chosen = cell if isinstance(cell, tuple) else ()
+        if field_id >= len(sizes) or any(isinstance(value, int) and value >= sizes[field_id] for value in chosen):
             raise ValueError(f"Record {observation.key} is of a later state of the form. Adapt the assistant first.")
 
 
@@ -75,7 +78,7 @@ def _trimmed(form: Form, observation: Observation) -> Observation:
     """With only what suggestions rest on: no id, no text that is written afterwards, and no text without end."""
     evidence = {field.id for field in (*form.evidence_fields, *clue_fields(form), form.date_field) if field}
 
-    def kept(field_id: int, cell: Cell) -> Cell:
+    def kept(field_id: int, cell: Answer) -> Answer:
         if not isinstance(cell, str):
             return cell
         return cell[:LONGEST_TEXT] if field_id in evidence else None
@@ -83,22 +86,22 @@ def _trimmed(form: Form, observation: Observation) -> Observation:
     return replace(observation, cells=tuple(kept(*each) for each in enumerate(observation.cells)))
 
 
-def _resolved(form: Form, cells: Sequence[Cell]) -> list[Cell]:
-    """A cell for each field that the form has now, with merged values replaced. What does not apply is left out."""
+def _resolved(form: Form, cells: Sequence[Answer]) -> list[Answer]:
+    """Return a current answer for each field, without what does not apply and values that are only labels."""
     row = [*cells, *[None] * (len(form.fields) - len(cells))]
     for field in form.fields:
-        cell = None if field.presence is Presence.RETIRED else as_current(field, row[field.id])
-        if isinstance(cell, tuple):
-            cell = tuple(dict.fromkeys(field.merged.get(each, each) for each in cell))
-        row[field.id] = cell
+        row[field.id] = None if field.presence is Presence.RETIRED else field.current(row[field.id])
     for field_id in scope_of_row(form, row).closed if form.has_logic else ():
         row[field_id] = None
+    for field in form.choice_fields:
+        if labels_in(row[field.id]):  # an id beyond the list stays, as it is a value that this very record adds
+            row[field.id] = field.choices.ids_in(row[field.id])
     return row
 
 
 def _lessons(
     observations: Sequence[Observation],
-    rows: Sequence[Sequence[Cell]],
+    rows: Sequence[Sequence[Answer]],
     openings: Sequence[Opening],
     expected: Iterable[tuple[int, Floats]],
 ) -> list[Lesson]:
@@ -128,6 +131,6 @@ def _likeliest(field_id: int, probabilities: Floats) -> tuple[Ints, Floats]:
     return field_id * FIELD_STRIDE + slots, probabilities[np.arange(len(columns))[:, None], columns]
 
 
-def _codes_of(row: Sequence[Cell]) -> Ints:
+def _codes_of(row: Sequence[Answer]) -> Ints:
     choices = ((field_id, cell) for field_id, cell in enumerate(row) if isinstance(cell, tuple))
-    return np.array([at * FIELD_STRIDE + value_id + 1 for at, cell in choices for value_id in cell or [-1]], np.int32)
+    return np.array([at * FIELD_STRIDE + int(value) + 1 for at, cell in choices for value in cell or [-1]], np.int32)

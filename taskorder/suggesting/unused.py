@@ -40,7 +40,7 @@ class UnusedValues:
         self._trained = {int(field_id): field for field, field_id in enumerate(model.layout.field_ids)}
         on_offer = np.zeros(layout.width, bool)
         for field, start in zip(form.choice_fields, layout.edges, strict=False):
-            on_offer[start + np.array(field.on_offer, int)] = True
+            on_offer[start + np.array(field.choices.on_offer, int)] = True
         self._columns = np.flatnonzero(on_offer & ~seen)
         self._edges = self._columns.searchsorted(layout.edges)
 
@@ -61,7 +61,7 @@ class UnusedValues:
         values = self._columns[own] - self._layout.edges[field]
         if not len(values):
             return probabilities
-        if self._form.choice_fields[field].code_list:
+        if self._form.choice_fields[field].choices.code_list:
             odds = len(values) * self._shares_of_codes(probabilities, fits[:, own], field)
         else:
             odds = np.exp(fits[:, own])

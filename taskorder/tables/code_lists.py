@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from taskorder.errors import InputError, not_found
 from taskorder.forms import editions, limits
 from taskorder.forms.code_list import Code, Edition
-from taskorder.forms.form import value_key
+from taskorder.forms.spelling import value_key
 from taskorder.tables.cells import list_text
 from taskorder.tables.columns import lists
 from taskorder.tables.columns.code_columns import ListColumns, guess_columns, is_code, parents_by_beginning, words_of

@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from taskorder.forms import editions
+from taskorder.forms.answers import Answer
 from taskorder.forms.code_list import Code, Edition
-from taskorder.forms.form import Field, Kind, value_key
-from taskorder.forms.records import Cell, Column, Records, as_column
+from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
+from taskorder.forms.records import Column, Records, as_column
+from taskorder.forms.spelling import value_key
 from taskorder.tables.columns.code_columns import labels_beside
 from taskorder.tables.grid import RawColumn
 
@@ -35,7 +38,7 @@ def label_columns(columns: Mapping[str, RawColumn], stated: Mapping[str, Kind]) 
 
 
 def with_labels(field: Field, beside: LabelColumn) -> Field:
-    codes = tuple(Code(value, beside.labels.get(value, "")) for value in sorted(field.values))
+    codes = tuple(Code(value, beside.labels.get(value, "")) for value in sorted(field.choices.values))
     return editions.with_edition(field, Edition(beside.title, codes))
 
 
@@ -43,9 +46,9 @@ def for_export(records: Records, add_labels: bool) -> Records:
     """Fill the label columns that the form came with. `add_labels` puts one after each other field of codes."""
     form = records.form
     names = {field.name for field in form.fields}
-    coded = [field for field in form.fields if field.is_choice and field.code_list]
-    sources = {field.code_list.label_column: field for field in coded}
-    unlabelled = {field.id for field in coded if add_labels and field.code_list.label_column not in names}
+    coded = [field for field in form.fields if field.is_choice and field.choices.code_list]
+    sources = {field.choices.code_list.label_column: field for field in coded}
+    unlabelled = {field.id for field in coded if add_labels and field.choices.code_list.label_column not in names}
     fields: list[Field] = []
     columns = []
     for field, column in zip(form.fields, records.columns, strict=True):
@@ -60,15 +63,18 @@ def for_export(records: Records, add_labels: bool) -> Records:
 
 
 def _labels(field: Field, column: Column) -> Column:
-    texts = {cell: None if cell is None else "|".join(map(field.label_of, cell)) for cell in set(column)}
+    def label(value: int | str) -> str:
+        return value if isinstance(value, str) else field.choices.label_of(value)
+
+    texts = {cell: None if cell is None else "|".join(map(label, cell)) for cell in set(column)}
     return as_column(map(texts.__getitem__, column))
 
 
 def _brought_up_to_date(written: Column, field: Field, codes: Column) -> Column:
     """A label stays as it was imported, unless it is blank or belongs to a code that the record no longer has."""
-    listed = set(map(value_key, field.code_list.labels.values()))
+    listed = set(map(value_key, field.choices.code_list.labels.values()))
 
-    def current(cell: Cell, label: Cell) -> Cell:
+    def current(cell: Answer, label: Answer) -> Answer:
         key = value_key(cell) if isinstance(cell, str) else ""
         is_outdated = key in listed and key != value_key(label if isinstance(label, str) else "")
         return label if not key or is_outdated else cell

@@ -4,10 +4,13 @@ from dataclasses import replace
 
 from taskorder.errors import InputError, quoted
 from taskorder.forms import dates, edits, limits
-from taskorder.forms.form import Field, Form, Kind, value_key
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Column, Records, as_column
+from taskorder.forms.spelling import value_key
+from taskorder.tables.interpreting import interpret
 from taskorder.tables.options import ReadOptions
-from taskorder.tables.reading import interpret
 from taskorder.tables.source_layout import SourceLayout, layout_of
 from taskorder.tables.table import Table, read_table
 from taskorder.tables.xlsform import answers
@@ -30,7 +33,7 @@ def read_with_table(form: Form, content: bytes, file_name: str, options: ReadOpt
     """The table has the same columns, as they are written."""
     kinds = {field.name: field.kind for field in form.fields}
     values = {
-        field.name: frozenset(map(value_key, (*field.values, *field.former_names)))
+        field.name: frozenset(map(value_key, (*field.choices.values, *field.choices.former_names)))
         for field in form.fields
         if field.is_choice
     }
@@ -72,14 +75,14 @@ def fitted(read: Records, form: Form) -> Records:
     columns = tuple(_dated(field, form.field(field.name), read.columns[field.id], notes) for field in read.form.fields)
     records = Records(read.form, columns).under(form)
     for old, new in zip(form.fields, records.form.fields, strict=True):
-        if added := new.values[len(old.values) :]:
-            limits.check_growth(len(new.values), new.name)
+        if added := new.choices.values[len(old.choices.values) :]:
+            limits.check_growth(len(new.choices.values), new.name)
             notes.append(_note_on_new_values(old, added))
     return replace(records, notes=tuple(notes))
 
 
 def _note_on_new_values(field: Field, added: tuple[str, ...]) -> str:
-    if not field.closed:
+    if not field.choices.closed:
         return f'New values of "{field.name}": {quoted(added)}.'
     return (
         f'"{field.name}" is a closed list, and lacks {quoted(added)}. The records keep them, but they are not offered. '
@@ -89,13 +92,19 @@ def _note_on_new_values(field: Field, added: tuple[str, ...]) -> str:
 
 def _dated(source: Field, target: Field, column: Column, notes: list[str]) -> Column:
     """Dates in another format would be misread under the form's."""
-    if not source.date_format or not target.date_format or source.date_format == target.date_format:
+    if (
+        not source.calendar.date_format
+        or not target.calendar.date_format
+        or source.calendar.date_format == target.calendar.date_format
+    ):
         return column
-    moments = {cell: source.moment(cell) for cell in set(column) if cell and not dates.is_partial(cell.strip())}
+    moments = {
+        cell: source.calendar.moment(cell) for cell in set(column) if cell and not dates.is_partial(cell.strip())
+    }
     spelled = {
         cell: dates.spell(moment.replace(tzinfo=None), dates.ISO_DATES)
         for cell, moment in moments.items()
-        if moment and moment != target.moment(cell)
+        if moment and moment != target.calendar.moment(cell)
     }
     if spelled:
         old, new = next(iter(spelled.items()))

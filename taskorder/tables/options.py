@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from taskorder.errors import InputError
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 NO_HEADER = "none"

@@ -9,9 +9,11 @@ import tomli_w
 from pydantic import BaseModel, ValidationError
 
 from taskorder.errors import InputError, not_found
-from taskorder.forms import dates, dating, editions, edits
+from taskorder.forms import dating, editions, edits
 from taskorder.forms.code_list import Code, Edition
-from taskorder.forms.form import AnswerCheck, Field, Form, Kind, Need, Presence
+from taskorder.forms.field import AnswerCheck, Field, Need, Presence
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records, renumbered
 from taskorder.forms.settings import Place, Rule, Settings
 from taskorder.ordering import rules
@@ -21,23 +23,9 @@ from taskorder.tables.options import ReadOptions
 from taskorder.tables.xlsform.answers import as_history
 
 FORMAT = 2
-_AS_THEY_ARE = {
-    "label",
-    "help",
-    "need",
-    "closed",
-    "carry_over",
-    "weight",
-    "asked_last",
-    "date_format",
-    "lowest_only",
-    "presence",
-}
-_AS_THEY_ARE |= {"condition", "section", "default", "calculation", "choice_filter", "is_note"}
-# A file that uses no more than these keeps format 1, which older releases can read.
-_FIRST_SETTINGS = {"model", "ticking", "addition_cost", "deletion_cost", "adaptive", "unaided_share", "retrain_after"}
-_FIRST_FIELD_KEYS = {"name", "kind", "label", "help", "need", "closed", "carry_over", "weight", "asked_last"}
-_FIRST_FIELD_KEYS |= {"date_format", "parent", "values", "retired", "merged", "under"}
+_OF_THE_FIELD = {"label", "help", "need", "carry_over", "weight", "asked_last", "presence"}
+_OF_ITS_CHOICES = {"closed", "lowest_only"}
+_OF_ITS_LOGIC = {"condition", "section", "default", "calculation", "choice_filter", "is_note"}
 
 
 class _Code(BaseModel, extra="forbid"):
@@ -149,11 +137,7 @@ class SettingsFile(BaseModel, extra="forbid"):
             if given.name.strip() not in (field.name for field in form.fields):
                 form = edits.add_field(form, given.name, given.kind)
             field = edits.with_kind(form.field(given.name.strip()), given.kind)
-            own = given.model_dump(include=_AS_THEY_ARE, exclude_none=True)
-            listed = _with_values(field, given) if field.is_choice else field
-            checks = tuple(AnswerCheck(each.test, each.message) for each in given.checks)
-            rows = {edits.id_of(listed, value): each for value, each in given.choice_rows.items()}
-            form = form.with_field(replace(listed, checks=checks, choice_rows=rows, **own))
+            form = form.with_field(_with_settings(_with_values(field, given) if field.is_choice else field, given))
         for given in self.fields:
             form = _with_parent(form, given)
         for given in self.fields:
@@ -175,7 +159,7 @@ class SettingsFile(BaseModel, extra="forbid"):
             form = dating.dated_by(form, date)
         added = Records.from_rows(form, [()] * len(records)).columns[len(records.columns) :]
         columns = tuple(
-            renumbered(column, field.merged if field.is_choice else {})
+            renumbered(column, field.choices.merged if field.is_choice else {})
             for field, column in zip(form.fields, (*records.columns, *added), strict=True)
         )
         return as_history(Records(form, columns, records.notes))
@@ -198,18 +182,11 @@ def dump(form: Form, order: Sequence[int], reading: ReadOptions) -> bytes:
         header=reading.header,
     )
     fields = [_described(form, field).model_dump(exclude_defaults=True) for field in form.fields]
-    settings = plain.dump(form.settings)
-    settings = {
-        name: part for name, part in settings.items() if name in _FIRST_SETTINGS or part != getattr(Settings(), name)
-    }
-    is_first_format = settings.keys() <= _FIRST_SETTINGS and all(field.keys() <= _FIRST_FIELD_KEYS for field in fields)
-    has_plain_dates = all(dates.is_plain(field.date_format) for field in form.fields if field.date_format)
-    is_first_format &= has_plain_dates and read_as.date is None and read_as.header is None
     document = {
-        "format": 1 if is_first_format else FORMAT,
+        "format": FORMAT,
         "order": [form.fields[field_id].name for field_id in order],
         "rules": [{"field": form.fields[each.field].name} | rule(each) for each in form.rules],
-        "settings": settings,
+        "settings": plain.dump(form.settings),
         "reading": read_as.model_dump(exclude_defaults=True),
         "fields": fields,
     }
@@ -234,29 +211,33 @@ def choice_field(form: Form, name: str) -> Field:
 
 
 def _described(form: Form, field: Field) -> _Field:
-    own = {name: getattr(field, name) for name in _AS_THEY_ARE}
-    own["checks"] = [_Check(**vars(each)) for each in field.checks]
+    groups = ((field, _OF_THE_FIELD), (field.choices, _OF_ITS_CHOICES), (field.logic, _OF_ITS_LOGIC))
+    own = {name: getattr(group, name) for group, names in groups for name in names}
+    own["date_format"] = field.calendar.date_format
+    own["checks"] = [_Check(**vars(each)) for each in field.logic.checks]
     if not field.is_choice:
         return _Field(name=field.name, kind=field.kind, **own)
-    labels = field.values
-    parent = None if field.parent is None else form.fields[field.parent]
+    labels = field.choices.values
+    parent = None if field.choices.parent is None else form.fields[field.choices.parent]
     under = edits.under_without_merges(field)
-    elsewhere = field.retired.union(field.merged, field.code_list.listed)
+    elsewhere = field.choices.retired.union(field.choices.merged, field.choices.code_list.listed)
     codes = [_Code(**code._asdict()) for code in editions.edition_of(field).codes]
     return _Field(
         name=field.name,
         kind=field.kind,
         parent=parent.name if parent else None,
         values=[label for value_id, label in enumerate(labels) if value_id not in elsewhere],
-        retired=[labels[value_id] for value_id in sorted(field.retired)],
-        merged={labels[old]: labels[new] for old, new in field.merged.items()},
-        renamed={old: labels[value_id] for old, value_id in field.former_names.items()},
-        under={labels[each]: [parent.values[above] for above in sorted(under[each])] for each in under if parent},
-        choice_rows={labels[each]: rows for each, rows in field.choice_rows.items()},
+        retired=[labels[value_id] for value_id in sorted(field.choices.retired)],
+        merged={labels[old]: labels[new] for old, new in field.choices.merged.items()},
+        renamed={old: labels[value_id] for old, value_id in field.choices.former_names.items()},
+        under={
+            labels[each]: [parent.choices.values[above] for above in sorted(under[each])] for each in under if parent
+        },
+        choice_rows={labels[each]: rows for each, rows in field.logic.choice_rows.items()},
         code_list=_CodeList(
-            name=field.code_list.name,
-            hides_codes=field.code_list.hides_codes,
-            label_column=field.code_list.label_column,
+            name=field.choices.code_list.name,
+            hides_codes=field.choices.code_list.hides_codes,
+            label_column=field.choices.code_list.label_column,
             codes=codes,
         )
         if codes
@@ -265,34 +246,46 @@ def _described(form: Form, field: Field) -> _Field:
     )
 
 
+def _with_settings(field: Field, given: _Field) -> Field:
+    checks = tuple(AnswerCheck(check.test, check.message) for check in given.checks)
+    rows = {edits.id_of(field, value): own_rows for value, own_rows in given.choice_rows.items()}
+    field = replace(field, **given.model_dump(include=_OF_THE_FIELD))
+    field = field.with_choices(**given.model_dump(include=_OF_ITS_CHOICES))
+    field = field.with_calendar(**given.model_dump(include={"date_format"}, exclude_none=True))
+    return field.with_logic(checks=checks, choice_rows=rows, **given.model_dump(include=_OF_ITS_LOGIC))
+
+
 def _with_values(field: Field, given: _Field) -> Field:
     """Return the field with the file's values, names and codes, and with nothing merged."""
-    field = replace(field, merged={})
+    field = field.with_choices(merged={})
     for old, new in given.renamed.items():
-        if field.own_id(new) is None and (value_id := field.own_id(old)) is not None:
+        if field.choices.own_id(new) is None and (value_id := field.choices.own_id(old)) is not None:
             field = edits.renamed(field, value_id, new)
     field = edits.with_values(field, given.values)
     if given.code_list:
         codes = tuple(Code(**vars(code)) for code in given.code_list.codes)
         editions.check(codes, (f'Code {number} of "{field.name}"' for number in range(1, len(codes) + 1)))
         field = editions.with_edition(field, Edition(given.code_list.name, codes))
-        field = replace(
-            field,
-            code_list=replace(field.code_list, **given.code_list.model_dump(include={"label_column", "hides_codes"})),
+        field = field.with_choices(
+            code_list=replace(
+                field.choices.code_list, **given.code_list.model_dump(include={"label_column", "hides_codes"})
+            )
         )
     named = [*given.retired, *given.merged, *given.merged.values(), *given.under, *given.renamed.values()]
     field = edits.with_values(field, named)
-    former = {old: edits.id_of(field, new) for old, new in given.renamed.items() if field.own_id(old) is None}
-    dropped = field.retired.intersection(field.code_list.labels).difference(field.code_list.listed)
+    former = {old: edits.id_of(field, new) for old, new in given.renamed.items() if field.choices.own_id(old) is None}
+    dropped = field.choices.retired.intersection(field.choices.code_list.labels).difference(
+        field.choices.code_list.listed
+    )
     retired = dropped.union(edits.id_of(field, label) for label in given.retired)
-    return replace(field, former_names=field.former_names | former, retired=retired)
+    return field.with_choices(former_names=field.choices.former_names | former, retired=retired)
 
 
 def _with_parent(form: Form, given: _Field) -> Form:
     field = form.field(given.name.strip())
     if given.parent is None:
         return edits.with_parent(form, field.id, None, {})
-    parent = replace(choice_field(form, given.parent), merged={})
+    parent = choice_field(form, given.parent).with_choices(merged={})
     under = {
         edits.id_of(field, label): frozenset(edits.id_of(parent, each) for each in above)
         for label, above in given.under.items()

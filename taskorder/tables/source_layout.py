@@ -4,8 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, repeat
 
-from taskorder.forms.form import Field, Kind, value_key
-from taskorder.forms.records import Answer, Column, Records, as_answer
+from taskorder.forms.answers import Shown
+from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
+from taskorder.forms.records import Column, Records
+from taskorder.forms.spelling import value_key
 from taskorder.tables.cells import list_text
 from taskorder.tables.columns import lists
 from taskorder.tables.grid import RawColumn
@@ -44,13 +47,13 @@ def layout_of(table: Table, records: Records) -> SourceLayout:
     fields = {}
     for own, raw, column in zip(records.form.fields, table.columns.values(), records.columns, strict=False):
         parts = raw.parts or (raw,)
-        answers = (as_answer(own, cell) for cell in column[:_SAMPLED_ROWS])
+        answers = (own.show(cell) for cell in column[:_SAMPLED_ROWS])
         separator = separator_of(parts[0].cells, answers) if own.kind is Kind.MULTI else lists.SEPARATOR
         fields[own.name] = FieldLayout(tuple(_described(part, raw) for part in parts), separator)
     return SourceLayout(table.delimiter, fields)
 
 
-def separator_of(cells: Iterable[str], answers: Iterable[Answer]) -> str | None:
+def separator_of(cells: Iterable[str], answers: Iterable[Shown]) -> str | None:
     """What joins several values in a column, given what its cells were read as. None where it holds list literals."""
     for cell, answer in zip(cells, answers, strict=False):
         if isinstance(answer, list) and answer and cell.startswith("[") and not answer[0].startswith("["):
@@ -95,7 +98,7 @@ def _columns_of(own: Field, column: Column, layout: FieldLayout) -> Iterator[tup
         return
     named = [head for head in layout.columns if head.option is None]
     options = [head for head in layout.columns if head.option is not None]
-    answers = {cell: [own.values[value_id] for value_id in cell or ()] for cell in set(column)}
+    answers = {cell: list(own.show(cell) or ()) for cell in set(column)}
     if len(named) == 1:
         texts = {cell: "" if cell is None else joined(layout.separator, each) for cell, each in answers.items()}
         yield named[0], [texts[cell] for cell in column]
@@ -105,7 +108,7 @@ def _columns_of(own: Field, column: Column, layout: FieldLayout) -> Iterator[tup
             padded = {cell: [*each, *repeat("", places)][place] for cell, each in answers.items()}
             yield _place(named, place), [padded[cell] for cell in column]
     for head in _with_new_options(own, options, answers.values()) if options else ():
-        value_id = own.value_id(head.option or "")
+        value_id = own.choices.value_id(head.option or "")
         mark = head.ticked or _like(options, head.option or "").ticked
         yield head, ["" if cell is None else mark if value_id in cell else head.unticked for cell in column]
 
@@ -121,8 +124,8 @@ def _place(named: Sequence[SourceColumn], place: int) -> SourceColumn:
 
 
 def _with_new_options(own: Field, options: Sequence[SourceColumn], answers: Iterable[list[str]]) -> list[SourceColumn]:
-    listed = {own.value_id(head.option or "") for head in options}
-    new = sorted(label for label in set(chain.from_iterable(answers)) if own.value_id(label) not in listed)
+    listed = {own.choices.value_id(head.option or "") for head in options}
+    new = sorted(label for label in set(chain.from_iterable(answers)) if own.choices.value_id(label) not in listed)
     return [*options, *(_like(options, label) for label in new)]
 
 

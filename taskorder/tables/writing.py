@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from taskorder.errors import InputError
-from taskorder.forms.form import Field, Kind
+from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Column, Records
 from taskorder.tables.cells import cell_text, list_text
 from taskorder.tables.columns.lists import SEPARATOR
@@ -101,7 +102,7 @@ def _as_text(field: Field, column: Column) -> list[str]:
     """Values are joined by `|`, or written as JSON lists if one of them has a `|` or looks like such a list."""
     if not field.is_choice:
         return [cell or "" for cell in column]
-    answers = {cell: [field.values[value_id] for value_id in cell or ()] for cell in set(column)}
+    answers = {cell: list(field.show(cell) or ()) for cell in set(column)}
     used = set(chain.from_iterable(answers.values()))
     needs_json = any(SEPARATOR in value or value.startswith('["') for value in used)
     join = list_text if needs_json else SEPARATOR.join

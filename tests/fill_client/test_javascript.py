@@ -9,8 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from taskorder.forms.form import value_key
-from taskorder.forms.value_search import search_key
+from taskorder.forms.spelling import search_key, value_key
 
 HERE = Path(__file__).parent
 KEYS_OF_INPUT = """

@@ -7,8 +7,11 @@ from pathlib import Path
 import pytest
 
 from taskorder.evaluation.keys import Picker
-from taskorder.forms.form import Field, Kind, Need, value_key
-from taskorder.forms.value_search import rows_are_numbered, search_key
+from taskorder.forms.choices import Choices
+from taskorder.forms.field import Field, Need
+from taskorder.forms.kinds import Kind
+from taskorder.forms.spelling import search_key, value_key
+from taskorder.forms.value_search import rows_are_numbered
 
 CASES = json.loads(Path(__file__).with_name("key_rules.json").read_text(encoding="utf-8"))
 
@@ -29,7 +32,9 @@ def test_whether_rows_are_numbered(name):
 def test_the_fewest_keys(case):
     """The values are likeliest first. Where `ticked` is null, it is the page without suggestions."""
     values = tuple(CASES["lists"][case["list"]]["values"])
-    field = Field(0, "field", Kind(case["kind"]), values, need=Need(case.get("need", "optional")))
+    field = Field(
+        0, "field", Kind(case["kind"]), need=Need(case.get("need", "optional")), choices=Choices(values=values)
+    )
     ranked = range(len(values))
     picker = Picker(field, ranked)
     answer = list(map(values.index, case["answer"]))

@@ -3,8 +3,10 @@ from datetime import UTC, datetime
 import pytest
 
 from taskorder.forms import edits
-from taskorder.forms.dates import ISO_DATES
-from taskorder.forms.form import Field, Form, Kind
+from taskorder.forms.dates import ISO_DATES, Calendar
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
 
 STORED = ["14.04.2026", "n/a", " 03.04.2026", None, "", "13.04.2026", "15.04.2026"]
@@ -21,13 +23,13 @@ STORED = ["14.04.2026", "n/a", " 03.04.2026", None, "", "13.04.2026", "15.04.202
     ],
 )
 def test_whatever_a_date_field_takes_has_a_time(date_format, cell, hour):
-    field = Field(0, "when", Kind.DATE, date_format=date_format)
-    assert field.moment(cell) == datetime(2026, 4, 3, hour, tzinfo=UTC)
+    field = Field(0, "when", Kind.DATE, calendar=Calendar(date_format=date_format))
+    assert field.calendar.moment(cell) == datetime(2026, 4, 3, hour, tzinfo=UTC)
 
 
 @pytest.mark.parametrize(("cells", "date_format"), [(STORED, "%d.%m.%Y"), (["03.04.2026"], None), (["soon"], None)])
 def test_text_that_becomes_a_date_takes_a_format_that_its_cells_make_certain(cells, date_format):
-    assert edits.with_kind(Field(0, "when", Kind.TEXT), Kind.DATE, cells).date_format == date_format
+    assert edits.with_kind(Field(0, "when", Kind.TEXT), Kind.DATE, cells).calendar.date_format == date_format
 
 
 def test_a_date_field_that_was_stored_without_a_format_orders_the_records():

@@ -3,18 +3,19 @@
 import pytest
 
 from taskorder import TaskorderError
-from taskorder.entry import as_valid_answer
 from taskorder.forms import edits, limits
-from taskorder.forms.form import Field, Form, Kind
+from taskorder.forms.choices import Choices
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
 from taskorder.tables import matching
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.settings_file import SettingsFile
 from taskorder.tables.writing import WRITERS
-from taskorder.workspace import answers
 
 TEXT = Field(0, "report", Kind.TEXT)
-TAGS = Field(1, "tags", Kind.MULTI, ("a", "b"))
+TAGS = Field(1, "tags", Kind.MULTI, choices=Choices(values=("a", "b")))
 FORM = Form("log", (TEXT, TAGS))
 TOO_LONG = "x" * (limits.MAX_CELL_LENGTH + 1)
 
@@ -29,7 +30,7 @@ def with_file(values):
 
 
 WAYS_TO_ADD_VALUES = {
-    "record": lambda values: answers.as_cells(FORM, {TAGS.id: values}),
+    "record": lambda values: edits.with_listed(FORM, [None, tuple(values)]),
     "editor": lambda values: edits.with_values(TAGS, values),
     "settings": with_settings,
     "file or queue": with_file,
@@ -43,7 +44,7 @@ WAYS_TO_ADD_VALUES = {
 )
 def test_an_answer_longer_than_a_cell_is_refused(field, given):
     with pytest.raises(TaskorderError, match="more than 1,000,000 characters"):
-        as_valid_answer(field, given)
+        field.parse(given)
 
 
 @pytest.mark.parametrize("way", WAYS_TO_ADD_VALUES)
@@ -67,7 +68,7 @@ def test_a_value_is_not_renamed_to_more_than_a_cell():
 
 def test_a_list_that_is_too_long_already_still_takes_its_own_values(monkeypatch):
     monkeypatch.setattr(limits, "MAX_VALUES", 1)
-    assert answers.as_cells(FORM, {TAGS.id: ["b"]}) == (FORM, (None, (1,)))
+    assert edits.with_listed(FORM, [None, ("b",)]) == (FORM, (None, (1,)))
 
 
 def test_a_form_has_no_more_fields_than_a_file_has_columns(monkeypatch):
@@ -79,17 +80,17 @@ def test_a_form_has_no_more_fields_than_a_file_has_columns(monkeypatch):
 def test_a_record_longer_than_a_line_is_refused():
     form = Form("wide", tuple(Field(number, f"text {number}", Kind.TEXT) for number in range(6)))
     with pytest.raises(TaskorderError, match="more than 10,000,000 characters"):
-        answers.as_cells(form, dict.fromkeys(range(6), '"' * 900_000))
+        edits.with_listed(form, ['"' * 900_000] * 6)
 
 
 @pytest.mark.parametrize("ending", [".csv", ".jsonl"])
 def test_the_longest_answers_read_back(ending):
-    text = as_valid_answer(TEXT, "=" + "x" * (limits.MAX_CELL_LENGTH - 1))
-    tags = as_valid_answer(TAGS, "|" + "x" * (limits.MAX_CELL_LENGTH - 5))
-    form, cells = answers.as_cells(FORM, {TEXT.id: text, TAGS.id: tags})
+    text = TEXT.parse("=" + "x" * (limits.MAX_CELL_LENGTH - 1))
+    tags = TAGS.parse("|" + "x" * (limits.MAX_CELL_LENGTH - 5))
+    form, cells = edits.with_listed(FORM, [text, tags])
     exported = WRITERS[ending](Records.from_rows(form, [cells]))
     read = matching.read_for(form, exported, f"log{ending}", ReadOptions(), False)
-    assert list(read.answers()) == [{"report": text, "tags": tags}]
+    assert list(read.answers()) == [{"report": text, "tags": list(tags)}]
 
 
 def test_xlsx_refuses_a_text_that_a_spreadsheet_would_cut():

@@ -47,7 +47,7 @@ def test_just_the_values_that_training_saw_have_a_chance(model, parts):
     assert found.shape == (60, layout.width)
     assert ((found >= 0) & (found <= 1)).all()
     assert ((found > 0) == model.seen)[:, layout.is_value].all()
-    assert not model.seen[layout.edges[PART] + parts[0].form.field("part").value_id("Never seen")]
+    assert not model.seen[layout.edges[PART] + parts[0].form.field("part").choices.value_id("Never seen")]
 
 
 def test_a_record_gets_the_same_alone_as_among_others(model, parts):

@@ -118,7 +118,7 @@ def test_explaining_encodes_no_further_text(read):
     assistant = taskorder.train(read(sightings(30), text=["report"]), encoder=DEFAULT_ENCODER)
     assistant.start({"report": "Saw a dog, today!"})
     encoded = encoder._vector.cache_info().misses
-    animal = suggester_of(assistant).form.field("kind").value_id("Animal")
+    animal = suggester_of(assistant).form.field("kind").choices.value_id("Animal")
     assert "dog" in telling_words(suggester_of(assistant), Opening("Saw a dog, today!"), [None], 0, animal)
     assert encoder._vector.cache_info().misses == encoded
 

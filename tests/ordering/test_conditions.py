@@ -9,7 +9,10 @@ import pytest
 
 from taskorder.assistant import Assistant
 from taskorder.entry import walk_of
-from taskorder.forms.form import Field, Form, Kind
+from taskorder.forms.choices import Choices
+from taskorder.forms.field import Field, Logic
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
 from taskorder.forms.settings import ModelName
 from taskorder.models import registry
@@ -31,7 +34,13 @@ def random_field(rng, at, fields, section):
         for gate in gates
     ]
     values = () if kind is Kind.NUMBER else ("a", "b", "c")
-    return Field(at, f"f{at}", kind, values, condition=rng.choice([" and ", " or "]).join(tests), section=section)
+    return Field(
+        at,
+        f"f{at}",
+        kind,
+        choices=Choices(values=values),
+        logic=Logic(condition=rng.choice([" and ", " or "]).join(tests), section=section),
+    )
 
 
 @pytest.fixture(scope="module", params=range(8))
@@ -60,7 +69,10 @@ def adaptive(form):
 def is_valid(form, sequence):
     late = [form.fields[each] for each in sequence if each in form.dependencies.late]
     runs = [
-        path for depth in (1, 2) for path, _ in groupby(each.section[:depth] for each in late) if len(path) == depth
+        path
+        for depth in (1, 2)
+        for path, _ in groupby(each.logic.section[:depth] for each in late)
+        if len(path) == depth
     ]
     needs = form.dependencies.needs
     return len(runs) == len(set(runs)) and all(needs[each] <= set(sequence[:at]) for at, each in enumerate(sequence))
@@ -104,6 +116,6 @@ def test_replay_equals_walking_an_entry(records, replayer, varies):
 
 
 def test_a_blank_that_does_not_apply_is_not_learned_as_none():
-    gate = Field(0, "gate", Kind.SINGLE, ("yes", "no"))
-    form = Form("form", (gate, replace(gate, id=1, name="then", condition="${gate} = 'yes'")))
+    gate = Field(0, "gate", Kind.SINGLE, choices=Choices(values=("yes", "no")))
+    form = Form("form", (gate, replace(gate, id=1, name="then").with_logic(condition="${gate} = 'yes'")))
     assert list(Records.from_rows(form, [[(0,), ()], [(1,), ()]]).applicable().columns[1]) == [(), None]

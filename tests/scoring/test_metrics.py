@@ -7,7 +7,10 @@ from scipy import stats
 from sklearn.metrics import f1_score, label_ranking_average_precision_score
 
 from taskorder.evaluation import details, significance
-from taskorder.forms.form import Field, Form, Kind
+from taskorder.forms.choices import Choices
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
 from taskorder.forms.settings import Settings
 from taskorder.models.layout import Layout
@@ -17,7 +20,10 @@ from taskorder.scoring.replay import Replayer
 
 FORM = Form(
     "example",
-    (Field(0, "tags", Kind.MULTI, ("a", "b", "c", "d")), Field(1, "size", Kind.SINGLE, ("S", "L", "unseen"))),
+    (
+        Field(0, "tags", Kind.MULTI, choices=Choices(values=("a", "b", "c", "d"))),
+        Field(1, "size", Kind.SINGLE, choices=Choices(values=("S", "L", "unseen"))),
+    ),
 )
 ROWS = [((0, 1), (0,)), ((2,), (2,)), ((), None)]
 TAGS = [[0.9, 0.2, 0.5, 0.1], [0.1, 0.2, 0.8, 0.05], [0.6, 0.1, 0.1, 0.1]]  # ticks a and c; c; a
@@ -79,7 +85,7 @@ def test_the_details_of_the_worked_example():
         (0.6, 0, 2),
         *((stated, 1, 1) for stated in (0.7, 0.8, 0.9)),
     ]
-    confusions = [(FORM.fields[each.field_id].values, each) for each in details.confusions(replay)]
+    confusions = [(FORM.fields[each.field_id].choices.values, each) for each in details.confusions(replay)]
     assert [(values[each.ticked], values[each.true]) for values, each in confusions] == [("c", "b"), ("L", "unseen")]
 
 
@@ -88,7 +94,7 @@ def drawn():
     """The truth, and two models' probabilities with their replays."""
     rng = np.random.default_rng(0)
     truth = rng.random((300, 12)) < np.linspace(0.02, 0.4, 12)
-    form = Form("drawn", (Field(0, "tags", Kind.MULTI, tuple("abcdefghijkl")),))
+    form = Form("drawn", (Field(0, "tags", Kind.MULTI, choices=Choices(values=tuple("abcdefghijkl"))),))
     rows = [(tuple(np.flatnonzero(row).tolist()),) for row in truth]
     stated = [0.5 * rng.random(truth.shape) + skill * truth for skill in (0.2, 0.15)]
     return truth, stated, [replay_of(form, rows, [each]) for each in stated]

@@ -26,9 +26,9 @@ def split(read):
 
 def edited(form):
     symptoms, part = form.field("symptoms"), form.field("part")
-    form = edits.merge(form, symptoms.id, [symptoms.value_id("heat")], symptoms.value_id("smoke"))
-    under = {part.value_id("Stem"): frozenset([form.field("system").value_id("Valve")])}
-    return form.with_field(replace(part, retired=frozenset([0]), parent=form.field("system").id, under=under))
+    form = edits.merge(form, symptoms.id, [symptoms.choices.value_id("heat")], symptoms.choices.value_id("smoke"))
+    under = {part.choices.value_id("Stem"): frozenset([form.field("system").choices.value_id("Valve")])}
+    return form.with_field(part.with_choices(retired=frozenset([0]), parent=form.field("system").id, under=under))
 
 
 @pytest.mark.parametrize(

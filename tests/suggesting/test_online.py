@@ -10,7 +10,7 @@ import taskorder
 from taskorder.assistant import adapted, suggester_of, taught
 from taskorder.errors import InputError, NotFoundError
 from taskorder.forms import edits
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from taskorder.suggesting import memory
 from taskorder.suggesting.memory import Observation
 from tests.support import samples
@@ -121,7 +121,7 @@ def test_a_long_text_is_kept_in_part(learner):
     [
         lambda form: form.with_field(edits.with_values(form.fields[SYSTEM], ["Turbine"])),
         lambda form: form.with_field(edits.renamed(form.fields[SYSTEM], 0, "Other name")),
-        lambda form: form.with_field(replace(form.fields[SYSTEM], retired=frozenset({0}))),
+        lambda form: form.with_field(form.fields[SYSTEM].with_choices(retired=frozenset({0}))),
         lambda form: edits.merge(form, SYSTEM, [0], into=1),
         lambda form: edits.add_field(form, "shift", Kind.SINGLE, ["Day", "Night"]),
     ],

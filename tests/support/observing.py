@@ -1,7 +1,6 @@
 """Teaching an assistant the sample repairs."""
 
 from taskorder.assistant import adapted, suggester_of
-from taskorder.entry import as_evidence
 from taskorder.suggesting.memory import Observation
 from tests.support import samples
 
@@ -22,12 +21,8 @@ def finished(count, seed, **changes):
 
 def observations(assistant, rows, first_key=0, author=None):
     fields = suggester_of(assistant).form.fields
-
-    def cell(field, answer):
-        return as_evidence(field, field.spell(answer)) if field.is_choice and answer is not None else answer
-
     return [
-        Observation(key, tuple(cell(field, row.get(field.name)) for field in fields), author)
+        Observation(key, tuple(field.parse(row.get(field.name)) for field in fields), author)
         for key, row in enumerate(rows, first_key)
     ]
 

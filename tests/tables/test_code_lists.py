@@ -2,7 +2,7 @@ import pytest
 
 from taskorder import TaskorderError
 from taskorder.forms.code_list import Code
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from taskorder.tables import code_lists
 from taskorder.tables.code_lists import ListFile
 from tests.support.samples import BODY_PARTS, INJURIES
@@ -86,7 +86,7 @@ def test_old_and_new_codes_are_told_by_their_columns_names():
 
 def test_records_get_the_labels_of_their_list(read, parts):
     part = read(INJURIES, codes={"part": parts}).form.field("part")
-    assert part.captions(["52", "511", "44"]) == ["52 Ankle", "511 Upper thigh", "44"]
+    assert part.choices.captions(["52", "511", "44"]) == ["52 Ankle", "511 Upper thigh", "44"]
 
 
 def test_codes_that_the_list_lacks_are_named(read, parts):
@@ -95,7 +95,7 @@ def test_codes_that_the_list_lacks_are_named(read, parts):
 
 def test_a_header_and_its_lists_make_a_form(read, parts):
     records = read("date,report,part\n", codes={"part": parts})
-    assert [(each.kind, len(each.values)) for each in records.form.fields] == [
+    assert [(each.kind, len(each.choices.values)) for each in records.form.fields] == [
         (Kind.DATE, 0),
         (Kind.TEXT, 0),
         (Kind.SINGLE, 8),

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
 from taskorder.tables.coded_fields import for_export
 from tests.support.samples import BODY_PARTS, INJURIES
@@ -13,7 +13,7 @@ PAIRED = "Nature,NatureTitle\n" + "111,Fractures\n1311,Amputations\n" * 3
 @pytest.mark.parametrize("header", ["Nature,NatureTitle", "dept_code,dept", "Part no,Part description"])
 def test_a_code_column_beside_its_titles_is_one_field(read, header):
     [field] = read(PAIRED.replace("Nature,NatureTitle", header)).form.choice_fields
-    assert field.captions(["111"]) == ["111 Fractures"]
+    assert field.choices.captions(["111"]) == ["111 Fractures"]
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_other_neighbours_stay_two_fields(read, text, options):
 
 def test_an_export_keeps_the_title_column_true(read):
     form = read(PAIRED).form
-    code = (form.fields[0].value_id("111"),)
+    code = (form.fields[0].choices.value_id("111"),)
     rows = [(code, None), (code, "Amputations"), (code, "Fractures (closed)")]
     assert list(for_export(Records.from_rows(form, rows), False).columns[1]) == ["Fractures", "Fractures", rows[2][1]]
 
@@ -69,4 +69,4 @@ def test_recurring_quantities_stay_numbers(read, quantity):
 
 def test_an_option_that_nobody_ticked_is_on_its_list(read):
     [field] = read("Fault/Leak,Fault/Noise,Fault/Fire\n1,0,0\n1,1,0\n").form.fields
-    assert field.values == ("Leak", "Noise", "Fire")
+    assert field.choices.values == ("Leak", "Noise", "Fire")

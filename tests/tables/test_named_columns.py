@@ -1,15 +1,15 @@
 """The options that name the id, the date, numbers and the header."""
 
 import json
-import tomllib
 
 import pytest
 from click.testing import CliRunner
 
 from taskorder import TaskorderError, read_records
 from taskorder.cli.inspecting import inspect
-from taskorder.forms.form import Field, Form, Kind
-from taskorder.runtime import plain
+from taskorder.forms import flat
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.settings_file import SettingsFile, dump
 from tests.tables.saving import REPAIRS, answers, as_csv, as_xlsx, reading
@@ -37,10 +37,10 @@ def test_a_blank_does_not_unseat_the_first_date():
 
 
 def test_a_form_that_was_stored_without_a_named_date_keeps_its_first():
-    stored = plain.dump(reading(TICKETS).records.form)
+    stored = flat.dump(reading(TICKETS).records.form)
     for field in stored["fields"]:
         del field["dates_records"]
-    assert plain.load(Form, stored).date_field.name == "due"
+    assert flat.load(Form, stored).date_field.name == "due"
 
 
 def test_a_named_date_that_most_records_lack_orders_nothing():
@@ -111,12 +111,3 @@ def test_an_option_overrules_the_date_of_a_settings_file():
 def test_a_settings_file_of_the_first_format_keeps_its_first_date():
     written = b'format = 1\n[[fields]]\nname = "due"\nkind = "date"\n[[fields]]\nname = "opened"\nkind = "date"'
     assert through_settings(TICKETS, written).form.date_field.name == "due"
-
-
-@pytest.mark.parametrize(
-    ("own", "header", "number"),
-    [({}, None, 1), ({}, 2, 2), ({"dates_records": True}, None, 2), ({"date_format": "%d %B %Y [fr]"}, None, 2)],
-)
-def test_settings_that_the_first_release_would_misread_get_a_new_format(own, header, number):
-    form = Form("t", (Field(0, "day", Kind.DATE, **{"date_format": "%d %B %Y"} | own),))
-    assert tomllib.loads(dump(form, [], ReadOptions(header=header)).decode())["format"] == number

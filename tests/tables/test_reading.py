@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from taskorder import TaskorderError, read_records
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from taskorder.runtime.locations import bundled
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.reading import read_content
@@ -76,7 +76,7 @@ def test_values_stay_as_written(read):
 
 def test_spellings_merge_under_the_commonest_with_a_note(read):
     records = read("system\npump \nPump\nPUMP\nPump\n")
-    assert records.form.field("system").values == ("Pump",)
+    assert records.form.field("system").choices.values == ("Pump",)
     assert records.notes == ('In "system", "pump", "PUMP" and "Pump" are one value, written "Pump".',)
 
 
@@ -152,7 +152,7 @@ def test_a_missing_file_names_the_cause(tmp_path):
 )
 def test_an_unmarked_encoding_is_found_and_noted(read, encoding, values):
     records = read(("fault,site\n" + "".join(f"{value},x\n" for value in values * 5)).encode(encoding))
-    assert set(records.form.field("fault").values) == set(values)
+    assert set(records.form.field("fault").choices.values) == set(values)
     assert "set the encoding" in records.notes[0]
 
 
@@ -189,7 +189,7 @@ def test_columns_that_could_not_be_told_apart_get_a_note(read):
 
 def test_a_code_that_is_written_as_a_formula_is_its_text(read):
     records = read('code,site\n="007",a\n="7",a\n')
-    assert (records.form.fields[0].values, '="007"' in records.notes[0]) == (("007", "7"), True)
+    assert (records.form.fields[0].choices.values, '="007"' in records.notes[0]) == (("007", "7"), True)
 
 
 def told(content, **kinds):

@@ -5,7 +5,9 @@ import pytest
 import taskorder
 from taskorder import TaskorderError
 from taskorder.forms import edits
-from taskorder.forms.form import Form, Kind, Need
+from taskorder.forms.field import Need
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.settings import Place, Rule, Settings, Ticking
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.settings_file import SettingsFile, dump
@@ -17,8 +19,12 @@ def form(repairs_file):
 
 
 def test_every_setting_survives_the_file(form):
-    part = replace(form.field("part"), label='"Teil"\n\x01', need=Need.REQUIRED, closed=True, weight=2.5, parent=1)
-    edited = edits.merge(form.with_field(replace(part, under={0: frozenset([1])}, retired=frozenset([2]))), 3, [0], 1)
+    part = replace(form.field("part"), label='"Teil"\n\x01', need=Need.REQUIRED, weight=2.5).with_choices(
+        closed=True, parent=1
+    )
+    edited = edits.merge(
+        form.with_field(part.with_choices(under={0: frozenset([1])}, retired=frozenset([2]))), 3, [0], 1
+    )
     edited = edits.add_field(edited, "cost [€]", Kind.NUMBER)
     rules = Rule(4, Place.LAST), Rule(3, Place.AT, 2), Rule(1, Place.BEFORE, 3)
     edited = replace(edited, rules=rules, settings=Settings(ticking=Ticking.BEST_F1, retrain_after=7))
@@ -26,7 +32,7 @@ def test_every_setting_survives_the_file(form):
     parsed = SettingsFile.parse(content, "form.toml")
     assert (parsed.applied_to(form), parsed.applied_to(edited), parsed.order_in(form)) == (edited, edited, [1, 3, 2, 4])
     assert parsed.read_options(ReadOptions()).separator == ";"
-    assert parsed.applied_to(Form("repairs", ())).field("symptoms").merged
+    assert parsed.applied_to(Form("repairs", ())).field("symptoms").choices.merged
 
 
 @pytest.mark.parametrize(

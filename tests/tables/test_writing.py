@@ -11,8 +11,12 @@ from hypothesis import strategies as st
 from python_calamine import load_workbook
 
 from taskorder import TaskorderError
-from taskorder.forms.form import Field, Form, Kind, value_key
+from taskorder.forms.choices import Choices
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
+from taskorder.forms.spelling import value_key
 from taskorder.tables import writing
 from taskorder.tables.formats.formulas import guard, unguard
 from tests.tables.formats.test_fuzz import CELLS, SCALE
@@ -20,7 +24,11 @@ from tests.tables.saving import REPAIRS, answers, as_csv, reading
 
 FORM = Form(
     "f",
-    (Field(0, "=report", Kind.TEXT), Field(1, "tags", Kind.MULTI, ("+1", "a|b", "c")), Field(2, "cost", Kind.NUMBER)),
+    (
+        Field(0, "=report", Kind.TEXT),
+        Field(1, "tags", Kind.MULTI, choices=Choices(values=("+1", "a|b", "c"))),
+        Field(2, "cost", Kind.NUMBER),
+    ),
 )
 
 
@@ -64,7 +72,7 @@ def any_records(draw, kinds=tuple(Kind), unanswered=False):
             values = tuple(draw(st.lists(LABELS, min_size=1, max_size=5, unique_by=value_key)))
             most = 1 if kind is Kind.SINGLE else draw(st.sampled_from([1, 3]))
             cell = st.lists(st.integers(0, len(values) - 1), max_size=most, unique=True).map(tuple)
-        fields.append(Field(len(fields), name, kind, values))
+        fields.append(Field(len(fields), name, kind, choices=Choices(values=values)))
         cells.append(cell | st.none() if unanswered else cell)
     return Records.from_rows(Form("t", tuple(fields)), draw(st.lists(st.tuples(*cells), max_size=8)))
 
@@ -99,7 +107,9 @@ def test_lists_read_back_with_no_separator_or_list_of_values(records):
 def test_lists_read_back_with_no_options(values, data):
     picks = st.lists(st.integers(0, len(values) - 1), min_size=1, unique=True).map(tuple)
     cells = [(0, 1), *data.draw(st.lists(picks, max_size=3))]
-    records = Records.from_rows(Form("t", (Field(0, "x", Kind.MULTI, tuple(values)),)), [[cell] for cell in cells])
+    records = Records.from_rows(
+        Form("t", (Field(0, "x", Kind.MULTI, choices=Choices(values=tuple(values))),)), [[cell] for cell in cells]
+    )
     assert answers(*written(records, ".csv")) == list(records.answers())
 
 
@@ -116,7 +126,9 @@ def test_text_with_a_pipe_stays_text(reports):
 @pytest.mark.parametrize("kind", [Kind.SINGLE, Kind.MULTI])
 def test_one_value_a_cell_is_not_split_at_its_own_separators(kind, ending):
     values = ("a", "b", "a; b", "b; a")
-    records = Records.from_rows(Form("t", (Field(0, "x", kind, values),)), [[(n,)] for n in range(4)] * 3)
+    records = Records.from_rows(
+        Form("t", (Field(0, "x", kind, choices=Choices(values=values)),)), [[(n,)] for n in range(4)] * 3
+    )
     assert answers(*written(records, ending)) == read_back(records, ending) == list(records.answers())
     assert answers(*written(records, ending), separator="|") == list(records.answers())
 

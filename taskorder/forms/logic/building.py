@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from taskorder.errors import InputError
-from taskorder.forms.form import Field, Form, Kind
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.syntax import Node, literal, parse, reference_to
-from taskorder.forms.logic.values import value_of
-from taskorder.forms.validation import check_typed
 
 
 class Relation(StrEnum):
@@ -25,8 +25,7 @@ _WORDS |= {"<": "is under", ">": "is over", "selected": "includes", "regex": "ma
 
 
 def comparisons_for(field: Field) -> list[Relation]:
-    is_ordered = field.kind in (Kind.NUMBER, Kind.DATE)
-    return [each for each in Relation if is_ordered or each not in (Relation.AT_LEAST, Relation.AT_MOST)]
+    return [each for each in Relation if field.is_ordered or each not in (Relation.AT_LEAST, Relation.AT_MOST)]
 
 
 def clause(field: Field, comparison: Relation, values: Sequence[str]) -> str:
@@ -76,8 +75,9 @@ def _any_of(answer: str, values: Sequence[str]) -> str:
 
 
 def _operand(field: Field, text: str) -> str:
-    check_typed(field, text)
-    standard = str(value_of(field, text))
+    if problem := field.problem(text):
+        raise InputError(problem)
+    standard = field.standard(text)
     if field.kind is Kind.DATE:
         return f"date({literal(standard)})"
     return standard if field.kind is Kind.NUMBER and "e" not in standard else literal(standard)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.forms.form import Field, Kind
+from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Column, Records
 from taskorder.runtime.arrays import Bools
 
@@ -33,10 +34,10 @@ class ProposedCondition:
 def proposals(records: Records) -> list[ProposedCondition]:
     """Propose, for each field without a condition, the one that explains its blanks best."""
     form = records.form
-    small = (each for each in form.choice_fields if 1 < len(each.values) <= _MOST_VALUES)
-    gates = [(gate, _picks(gate, records.columns[gate.id])) for gate in small]
+    small = (each for each in form.choice_fields if 1 < len(each.choices.values) <= _MOST_VALUES)
+    gates = [(gate, _picks(gate, records.value_ids(gate))) for gate in small]
     best = []
-    for field in (each for each in form.fields if each.is_asked and not each.condition):
+    for field in (each for each in form.fields if each.is_asked and not each.logic.condition):
         answered = records.columns[field.id].astype(bool)
         if min(answered.sum(), (~answered).sum()) < _FEWEST_RECORDS:
             continue
@@ -47,7 +48,7 @@ def proposals(records: Records) -> list[ProposedCondition]:
 
 def _picks(gate: Field, column: Column) -> Bools:
     """(records, values)"""
-    picks = np.zeros((len(column), len(gate.values)), bool)
+    picks = np.zeros((len(column), len(gate.choices.values)), bool)
     for row, cell in enumerate(column):
         picks[row, list(cell or ())] = True
     return picks
@@ -64,7 +65,7 @@ def _proposal(field: Field, answered: Bools, gate: Field, picks: Bools) -> Propo
     return ProposedCondition(
         field.id,
         gate.id,
-        [gate.values[each] for each in np.flatnonzero(opening)],
+        [gate.choices.values[each] for each in np.flatnonzero(opening)],
         records_with=int(inside.sum()),
         answered_with=int(answered[inside].sum()),
         records_without=int((~inside).sum()),

@@ -7,7 +7,8 @@ from collections.abc import Collection, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from taskorder.errors import InputError, quoted
-from taskorder.forms.form import Field, Form
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
 
 _Unit = int | str
 """A field by its id, or a whole section by its heading."""
@@ -42,16 +43,16 @@ def _wished_place(form: Form, field: Field, ranks: Mapping[int, float], places: 
     if field.id not in late:
         return -1
     needs = form.dependencies.needs[field.id] & late
-    beside = [places[each] for each in needs if each in places and fields[each].section == field.section]
+    beside = [places[each] for each in needs if each in places and fields[each].logic.section == field.logic.section]
     if beside:
         return max(beside)
     previous = fields[field.id - 1] if field.id else None
-    own_lists = [rank for each, rank in ranks.items() if fields[each].section == field.section]
-    if field.section and own_lists and (previous is None or previous.section != field.section):
+    own_lists = [rank for each, rank in ranks.items() if fields[each].logic.section == field.logic.section]
+    if field.logic.section and own_lists and (previous is None or previous.logic.section != field.logic.section):
         return min(own_lists) - 0.5
-    if field.is_note and field.id + 1 in ranks and fields[field.id + 1].section == field.section:
+    if field.logic.is_note and field.id + 1 in ranks and fields[field.id + 1].logic.section == field.logic.section:
         return ranks[field.id + 1] - 0.5
-    if field.section and previous:
+    if field.logic.section and previous:
         return places[previous.id]
     return max((places.get(each, math.inf) for each in needs), default=math.inf)
 
@@ -59,10 +60,12 @@ def _wished_place(form: Form, field: Field, ranks: Mapping[int, float], places: 
 def _nested(form: Form, fields: Collection[Field], places: Mapping[int, float], depth: int) -> list[int]:
     units: dict[_Unit, list[Field]] = defaultdict(list)
     for field in fields:
-        units[field.section[depth] if depth < len(field.section) else field.id].append(field)
+        units[field.logic.section[depth] if depth < len(field.logic.section) else field.id].append(field)
     sequence = []
     for members in _sorted(units, form, places):
-        sequence += _nested(form, members, places, depth + 1) if depth < len(members[0].section) else [members[0].id]
+        sequence += (
+            _nested(form, members, places, depth + 1) if depth < len(members[0].logic.section) else [members[0].id]
+        )
     return sequence
 
 

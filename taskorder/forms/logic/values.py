@@ -7,11 +7,13 @@ from datetime import date, timedelta
 from enum import Enum
 from typing import TypeAlias
 
-from taskorder.forms.form import Field, Kind, value_key
-from taskorder.forms.numbers import amount_of
+from taskorder.forms.answers import Answer
+from taskorder.forms.choices import Choices
+from taskorder.forms.field import Field
+from taskorder.forms.numbers import DECIMAL, as_decimal
+from taskorder.forms.spelling import value_key
 
 EPOCH = date(1970, 1, 1)
-_DECIMAL = re.compile(r"\s*-?(?:\d+\.?\d*|\.\d+)\s*")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -29,7 +31,7 @@ PATTERN_FAILURES = (Unknown.BAD_PATTERN, Unknown.SLOW_PATTERN)
 class Picked(str):
     """A list's answer. As text, it is its values joined by spaces."""
 
-    field: Field
+    field: Choices
     picks: Sequence[str]
 
     def has(self, value: str) -> bool:
@@ -44,21 +46,16 @@ class Picked(str):
 Value: TypeAlias = str | float | bool
 
 
-def value_of(field: Field, answer: str | Sequence[str] | None) -> Value:
+def value_of(field: Field, answer: Answer) -> Value:
     """Return an answer as expressions see it, with numbers and dates in their standard spelling."""
-    if not answer:
+    if not (shown := field.show(answer)):
         return ""
-    if not isinstance(answer, str):
-        picked = Picked(" ".join(answer))
-        picked.field = field
-        picked.picks = answer
-        return picked
-    text = answer.strip()
-    if field.kind is Kind.DATE and (moment := field.moment(text)):
-        return moment.date().isoformat()
-    if field.kind is Kind.NUMBER and not _DECIMAL.fullmatch(text) and (amount := amount_of(text)) is not None:
-        return as_text(amount)
-    return text
+    if isinstance(shown, str):
+        return field.standard(shown)
+    picked = Picked(" ".join(shown))
+    picked.field = field.choices
+    picked.picks = shown
+    return picked
 
 
 def picks_of(value: Value) -> Sequence[str]:
@@ -67,7 +64,7 @@ def picks_of(value: Value) -> Sequence[str]:
 
 def as_number(value: Value) -> float:
     """A date counts its days since 1970. What is no number, a blank included, is NaN."""
-    if not isinstance(value, str) or _DECIMAL.fullmatch(value):
+    if not isinstance(value, str) or DECIMAL.fullmatch(value):
         return float(value)
     try:
         return float((date.fromisoformat(value[:10]) - EPOCH).days) if _DAY.match(value) else math.nan
@@ -80,7 +77,7 @@ def as_text(value: Value) -> str:
         return str(value).lower()
     if isinstance(value, str):
         return value
-    return "" if math.isnan(value) else f"{value + 0:.15g}"
+    return "" if math.isnan(value) else as_decimal(value)
 
 
 def as_truth(value: Value) -> bool:

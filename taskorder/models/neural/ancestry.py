@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from taskorder.forms.form import Field, Form
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
 from taskorder.models.layout import Layout
 from taskorder.runtime.arrays import Sparse
 
@@ -22,6 +23,6 @@ def ancestry_of(form: Form) -> Sparse | None:
 
 
 def _pairs(field: Field) -> list[tuple[int, int]]:
-    described = field.code_list
+    described = field.choices.code_list
     below = [(value_id, above) for value_id in described.parents for above in described.ancestors(value_id)]
     return below + [(heading, heading) for heading in described.headings]

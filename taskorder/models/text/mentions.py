@@ -35,7 +35,7 @@ class Mentions:
 
     @classmethod
     def learn(cls, form: Form, sample: Words) -> "Mentions":
-        labels = ((*map(field.label_of, range(len(field.values))), "") for field in form.choice_fields)
+        labels = ((*map(field.choices.label_of, range(len(field.choices.values))), "") for field in form.choice_fields)
         names = Words.of(chain.from_iterable(labels))
         known = list(dict.fromkeys(map(_stem_of, names.distinct)))
         used = _stems_in(sample, Terms(known, np.zeros(0)))

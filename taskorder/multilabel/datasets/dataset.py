@@ -8,8 +8,10 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from taskorder.errors import InputError
-from taskorder.forms.form import Field, Kind, value_key
+from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Column, Records
+from taskorder.forms.spelling import value_key
 from taskorder.runtime.arrays import Bools, Ints, Sparse
 
 MAX_CELLS = 100_000_000
@@ -67,7 +69,7 @@ def usual_label_fields(records: Records) -> list[Field]:
     answered = [field for field in form.choice_fields if _is_mostly_answered(records.columns[field.id])]
     fields = answered or list(form.choice_fields)
     multi = [field for field in fields if field.kind is Kind.MULTI]
-    labels = multi or [field for field in fields if len(field.values) <= _SHORT_LIST] or fields
+    labels = multi or [field for field in fields if len(field.choices.values) <= _SHORT_LIST] or fields
     return labels[len(labels) // 2 :] if labels == fields and not form.evidence_fields else labels
 
 
@@ -96,10 +98,10 @@ def _is_mostly_answered(column: Column) -> bool:
 
 def _labels(field: Field, with_others: bool) -> list[tuple[int, str]]:
     """Value ids with their labels' names. A field of yes and no is one label, or "no" would count as a hit."""
-    keys = [value_key(value) for value in field.values]
+    keys = [value_key(value) for value in field.choices.values]
     if with_others and set(keys) <= _TICKED | _UNTICKED:
         return [(value_id, field.name) for value_id, key in enumerate(keys) if key in _TICKED]
-    captions = map(field.caption, range(len(field.values)))
+    captions = map(field.choices.caption, range(len(field.choices.values)))
     return list(enumerate(f"{field.name}: {caption}" if with_others else caption for caption in captions))
 
 
@@ -116,6 +118,8 @@ def _inputs(records: Records, label_fields: Sequence[Field]) -> Sparse | Column:
 
 def _picks(records: Records, field: Field) -> Sparse:
     """(records, values)"""
-    cells = [cell or () for cell in records.columns[field.id]]
+    cells = [cell or () for cell in records.value_ids(field)]
     ids, starts = np.fromiter(chain.from_iterable(cells), np.int32), np.cumsum([0, *map(len, cells)])
-    return csr_array((np.ones(len(ids), np.float32), ids, starts), shape=(len(cells), max(len(field.values), 1)))
+    return csr_array(
+        (np.ones(len(ids), np.float32), ids, starts), shape=(len(cells), max(len(field.choices.values), 1))
+    )

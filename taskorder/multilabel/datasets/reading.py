@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from taskorder.errors import InputError, NotFoundError, quoted
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import as_column, joined_text
 from taskorder.multilabel.datasets import arff, svmlight
 from taskorder.multilabel.datasets.dataset import Dataset, from_records, with_shared_labels

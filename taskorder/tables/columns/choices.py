@@ -5,8 +5,12 @@ from collections.abc import Collection, Sequence
 
 from taskorder.errors import quoted
 from taskorder.forms import limits
-from taskorder.forms.form import Field, Kind, value_key
-from taskorder.forms.records import Cell, Column, as_column
+from taskorder.forms.answers import Answer
+from taskorder.forms.choices import Choices
+from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
+from taskorder.forms.records import Column, as_column
+from taskorder.forms.spelling import value_key
 from taskorder.tables.columns import lists
 from taskorder.tables.columns.kinds import Profile
 
@@ -30,7 +34,7 @@ def read_choices(
             notes.append(f'In "{name}", {", ".join(others)} and "{label}" are one value, written "{label}".')
 
     ids = {spelling: value_id for value_id, key in enumerate(keys) for spelling in spellings[key]}
-    picks: dict[str, Cell] = {"": ()} | dict.fromkeys(missing)
+    picks: dict[str, Answer] = {"": ()} | dict.fromkeys(missing)
     for cell in profile.cells:
         picks[cell] = tuple(dict.fromkeys(map(ids.__getitem__, parts[cell])))
     several = any(len(pick or ()) > 1 for pick in picks.values())
@@ -42,4 +46,6 @@ def read_choices(
                 "To split otherwise, use the option separator."
             )
     kind = profile.forced or (Kind.MULTI if several else Kind.SINGLE)
-    return Field(field_id, name, kind, labels), as_column(map(picks.__getitem__, map(str.strip, cells)))
+    return Field(field_id, name, kind, choices=Choices(values=labels)), as_column(
+        map(picks.__getitem__, map(str.strip, cells))
+    )

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from taskorder.forms.form import value_key
+from taskorder.forms.spelling import value_key
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 _CODE_WORDS = {"code", "codes", "id", "no", "nr", "number", "key", "cd", "codigo", "código", "value"}

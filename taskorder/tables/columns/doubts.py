@@ -5,7 +5,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
-from taskorder.forms.form import Field, Kind, value_key
+from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
+from taskorder.forms.spelling import value_key
 from taskorder.tables.columns import keywords
 from taskorder.tables.columns.kinds import Profile
 
@@ -15,7 +17,7 @@ _MOST_SHOWN = 5
 
 
 def doubts_about(field: Field, profile: Profile) -> Iterator[str]:
-    if twins := _near_twins(field.values):
+    if twins := _near_twins(field.choices.values):
         shown = "; ".join(" and ".join(f'"{label}"' for label in each) for each in twins[:_MOST_SHOWN])
         more = f"; and {len(twins) - _MOST_SHOWN:,} more" if len(twins) > _MOST_SHOWN else ""
         yield (

@@ -8,8 +8,9 @@ from functools import cached_property
 from itertools import filterfalse, pairwise
 
 from taskorder.forms.date_formats import Dates, find_dates
-from taskorder.forms.form import Kind, value_key
+from taskorder.forms.kinds import Kind
 from taskorder.forms.numbers import is_number, is_quantity, without_placeholders
+from taskorder.forms.spelling import value_key
 from taskorder.tables.columns import keywords, lists
 from taskorder.tables.columns.known_values import guided_by
 from taskorder.tables.columns.punctuation import Punctuation

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from taskorder.forms.form import value_key
+from taskorder.forms.spelling import value_key
 from taskorder.tables.columns.lists import Splitter
 
 _MARKS = ("|", ";#", ";", ",", "\n", " ")

@@ -9,7 +9,7 @@ from lxml import etree
 
 from taskorder.errors import InputError, not_found
 from taskorder.forms import limits
-from taskorder.forms.form import value_key
+from taskorder.forms.spelling import value_key
 from taskorder.tables.formats.workbooks import Workbook
 from taskorder.tables.grid import Grid
 

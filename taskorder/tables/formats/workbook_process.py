@@ -10,7 +10,7 @@ from python_calamine import CalamineError, CalamineSheet, PasswordError, SheetTy
 
 from taskorder.errors import InputError, TaskorderError, not_found
 from taskorder.forms import limits
-from taskorder.forms.form import value_key
+from taskorder.forms.spelling import value_key
 from taskorder.tables.cells import cell_text
 from taskorder.tables.formats.workbooks import AUTHOR, EXPORT_SUBJECT, Workbook, damaged, too_large
 from taskorder.tables.formats.xlsx_display import restore_display

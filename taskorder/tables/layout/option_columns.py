@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import compress, groupby
 
-from taskorder.forms.form import value_key
+from taskorder.forms.spelling import value_key
 from taskorder.tables.grid import RawColumn, as_lists
 
 _TICKED = {"1", "1.0", "true", "yes", "y", "x", "✓", "✔", "checked", "selected", "on"}

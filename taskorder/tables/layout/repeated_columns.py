@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from taskorder.tables.columns.kinds import Profile, guess_kind
 from taskorder.tables.grid import RawColumn, as_lists
 from taskorder.tables.options import ReadOptions

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
 from taskorder.errors import quoted
-from taskorder.forms.form import value_key
+from taskorder.forms.spelling import value_key
 from taskorder.tables.formats.workbooks import Workbook
 from taskorder.tables.grid import RawColumn
 from taskorder.tables.layout.body import find_columns

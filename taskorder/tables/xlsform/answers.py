@@ -7,9 +7,12 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache
 
-from taskorder.forms.form import Field, Form, Kind, Need, value_key
-from taskorder.forms.logic.history import notes_on_breaches, without_closed
+from taskorder.forms.field import Field, Need
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
+from taskorder.forms.logic.history import notes_on_breaches
 from taskorder.forms.records import Records, as_column
+from taskorder.forms.spelling import value_key
 from taskorder.tables.cells import list_text
 from taskorder.tables.grid import RawColumn
 from taskorder.tables.table import Table
@@ -67,7 +70,7 @@ def as_history(records: Records) -> Records:
         as_column(cell or None for cell in column) if form.xlsform and field.need is Need.REQUIRED else column
         for field, column in zip(form.fields, records.columns, strict=True)
     ]
-    records = without_closed(replace(records, columns=tuple(columns)), only_blanks=True)
+    records = replace(records, columns=tuple(columns)).without_closed(only_blanks=True)
     return replace(records, notes=tuple(dict.fromkeys([*records.notes, *notes_on_breaches(records)])))
 
 
@@ -86,10 +89,12 @@ def _as_lists(column: RawColumn, field: Field, missing: Collection[str]) -> RawC
 
 def _splitter(field: Field) -> Callable[[str], list[str]]:
     """Labels have spaces of their own, so a cell is cut at the longest name or label that fits."""
-    described = field.code_list
-    names = {value_key(name): field.values[at] for at, others in described.other_names.items() for name in others}
-    names |= {value_key(label): field.values[at] for at, label in described.labels.items() if label}
-    names |= {value_key(value): value for value in field.values}
+    described = field.choices.code_list
+    names = {
+        value_key(name): field.choices.values[at] for at, others in described.other_names.items() for name in others
+    }
+    names |= {value_key(label): field.choices.values[at] for at, label in described.labels.items() if label}
+    names |= {value_key(value): value for value in field.choices.values}
     longest = max((len(key.split()) for key in names), default=1)
 
     def split(cell: str) -> list[str]:

@@ -6,8 +6,11 @@ from dataclasses import replace
 
 from taskorder.forms import editions
 from taskorder.forms.code_list import Code, Edition
-from taskorder.forms.form import Field, Form, Kind, value_key
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.syntax import Node, nodes_of, parse
+from taskorder.forms.spelling import value_key
 from taskorder.tables.xlsform.sheets import Element
 
 
@@ -28,7 +31,7 @@ def with_choices(field: Field, list_name: str, choices: Sequence[Element], langu
         others = tuple(dict.fromkeys(each for each in translations if each not in (label, name)))
         codes.setdefault(value_key(name), Code(name, "" if label == name else label, other_names=others))
     field = editions.with_edition(field, Edition(list_name, tuple(codes.values())))
-    return replace(field, closed=True, code_list=replace(field.code_list, hides_codes=True))
+    return field.with_choices(closed=True, code_list=replace(field.choices.code_list, hides_codes=True))
 
 
 def with_filter(form: Form, field: Field, choices: Sequence[Element]) -> Field:
@@ -36,21 +39,23 @@ def with_filter(form: Form, field: Field, choices: Sequence[Element]) -> Field:
 
     If that is all that it says, the filter itself is not needed.
     """
-    root = parse(field.choice_filter)
+    root = parse(field.logic.choice_filter)
     read = {node.word for node in nodes_of(root) if node.kind == "column"}
     rows: dict[int, list[dict[str, str]]] = defaultdict(list)
     for choice in choices:
-        rows[field.own_id(choice["name"]) or 0].append({title: in_language(choice.get(title), "") for title in read})
+        rows[field.choices.own_id(choice["name"]) or 0].append(
+            {title: in_language(choice.get(title), "") for title in read}
+        )
     terms = root.operands if root.word == "and" else (root,)
     links = [link for term in terms if (link := _link(form, term)) and link[0].id != field.id]
     if links:
         parent, title = max(links, key=lambda link: link[0].id)
-        named = {at: {parent.own_id(row[title]) for row in own} for at, own in rows.items()}
+        named = {at: {parent.choices.own_id(row[title]) for row in own} for at, own in rows.items()}
         under = {at: frozenset(each for each in ids if each is not None) for at, ids in named.items()}
-        field = replace(field, parent=parent.id, under=under)
+        field = field.with_choices(parent=parent.id, under=under)
     if links and len(terms) == 1:
-        return replace(field, choice_filter="")
-    return replace(field, choice_rows={at: tuple(own) for at, own in rows.items()})
+        return field.with_logic(choice_filter="")
+    return field.with_logic(choice_rows={at: tuple(own) for at, own in rows.items()})
 
 
 def _link(form: Form, term: Node) -> tuple[Field, str] | None:

@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 
 from taskorder.errors import InputError, not_found
 from taskorder.forms import dates, edits
-from taskorder.forms.form import AnswerCheck, Field, Form, Kind, Need, XlsformSource
+from taskorder.forms.field import AnswerCheck, Field, Logic, Need
+from taskorder.forms.form import Form, XlsformSource
+from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.evaluation import verify
 from taskorder.forms.logic.syntax import ExpressionError, joined, literal, references
 from taskorder.tables.xlsform import sheets as cells
@@ -63,7 +65,7 @@ def import_form(sheets: dict[str, Rows], file_name: str, form_name: str, languag
     importer = _Importer(questions, _chosen(language, languages, survey["default_language"]))
     form = Form(form_name, importer.fields(), xlsform=XlsformSource(sheets, importer.language))
     for field, question in zip(form.fields, importer.asked, strict=True):
-        if field.choice_filter:
+        if field.logic.choice_filter:
             form = form.with_field(with_filter(form, field, question.element["choices"]))
     if not form.choice_fields:
         raise InputError(f"{file_name} has no select_one or select_multiple question, so there is nothing to suggest.")
@@ -110,7 +112,7 @@ class _Importer:
         fields = [self._field(field_id, question) for field_id, question in enumerate(self.asked)]
         first_list = next((field.id for field in fields if field.is_choice), 0)
         # Within a group, what is typed keeps its place. Elsewhere it is asked first, as evidence for the lists.
-        in_place = {each.id for each in fields[first_list:] if each.is_typed and each.section}
+        in_place = {each.id for each in fields[first_list:] if each.is_typed and each.logic.section}
         return tuple(replace(each, asked_last=True) if each.id in in_place else each for each in fields)
 
     def _field(self, field_id: int, question: _Question) -> Field:
@@ -125,33 +127,31 @@ class _Importer:
             kind,
             label=self._text(element.get("label")),
             help=self._text(element.get("hint")),
-            condition=joined("and", conditions),
-            section=tuple(map(self._heading, question.groups)),
+            logic=Logic(condition=joined("and", conditions), section=tuple(map(self._heading, question.groups))),
         )
         if "media" in element:
             self.notes.append(f"{question.place}: its picture, sound or video is not shown.")
         if element["type"] == "note":
-            return replace(field, is_note=True, asked_last=True)
+            return replace(field, asked_last=True).with_logic(is_note=True)
         if kind is Kind.IGNORED:
             calculation = self._usable(
                 question, question.bound("calculate"), "calculation", "What rests on it is asked"
             )
-            return replace(field, calculation=calculation or self._default(question))
-        field = replace(
-            field, need=self._need(question), checks=self._checks(question), default=self._default(question)
-        )
+            return field.with_logic(calculation=calculation or self._default(question))
+        field = replace(field, need=self._need(question))
+        field = field.with_logic(checks=self._checks(question), default=self._default(question))
         if not field.is_choice:
-            return replace(field, date_format=dates.ISO_DATES if kind is Kind.DATE else None)
+            return field.with_calendar(date_format=dates.ISO_DATES if kind is Kind.DATE else None)
         if element["type"] == "acknowledge":
-            return replace(field, values=("OK",), closed=True)
+            return field.with_choices(values=("OK",), closed=True)
         if "choices" not in element:
             self.notes.append(f"{question.place}: its list is kept elsewhere, so it starts empty and people add to it.")
             return field
         choice_filter = self._usable(question, element.get("choice_filter", ""), "filter", "Every choice is offered")
         field = with_choices(field, element["list_name"], element["choices"], self.language)
-        if len(field.values) < len({choice["name"] for choice in element["choices"]}):
+        if len(field.choices.values) < len({choice["name"] for choice in element["choices"]}):
             self.notes.append(f"{question.place}: choices whose names differ only in letter case count as one.")
-        return replace(field, choice_filter=choice_filter)
+        return field.with_logic(choice_filter=choice_filter)
 
     def _kind(self, question: _Question) -> Kind:
         question_type = question.element["type"]

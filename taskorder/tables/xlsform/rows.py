@@ -4,7 +4,9 @@ import re
 from itertools import count
 from typing import TypeAlias
 
-from taskorder.forms.form import Field, Form, Kind, Need, Presence, XlsformSource
+from taskorder.forms.field import Field, Need, Presence
+from taskorder.forms.form import Form, XlsformSource
+from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.syntax import REFERENCE, Node, joined, literal, parse, reference_to
 from taskorder.tables.xlsform import sheets
 
@@ -26,7 +28,9 @@ class RowMaker:
             each.name: each.name if each.name in original else self.free_name(each.name) for each in form.fields
         }
         self._values = {field.id: _value_names(field) for field in form.fields if field.is_choice}
-        self.has_repeated_choices = any(len(rows) > 1 for each in form.fields for rows in each.choice_rows.values())
+        self.has_repeated_choices = any(
+            len(rows) > 1 for each in form.fields for rows in each.logic.choice_rows.values()
+        )
 
     def free_name(self, wished: str) -> str:
         stem = re.sub(r"[^\w.-]+", "_", wished)
@@ -38,17 +42,17 @@ class RowMaker:
 
     def question(self, field: Field) -> Row:
         name = self._names[field.name]
-        default = parse(field.default) if field.default else Node("text")
+        default = parse(field.logic.default) if field.logic.default else Node("text")
         is_static = default.kind == "text"
         return {
             "type": self._type(field),
             "name": name,
             f"label{self._suffix}": self._worded(field.title)
-            if field.kind is not Kind.IGNORED or field.is_note
+            if field.kind is not Kind.IGNORED or field.logic.is_note
             else "",
             **self._editable(field),
-            "default": self._value(field, default.word) if is_static else self._expression(field, field.default),
-            "calculation": self._expression(field, field.calculation),
+            "default": self._value(field, default.word) if is_static else self._expression(field, field.logic.default),
+            "calculation": self._expression(field, field.logic.calculation),
             "choice_filter": self._filter(field),
         }
 
@@ -59,40 +63,40 @@ class RowMaker:
 
     def choices(self, field: Field) -> list[Row]:
         rows = []
-        for value_id in field.on_offer:
+        for value_id in field.choices.on_offer:
             row = {"list_name": self._names[field.name], "name": self._values[field.id][value_id]}
-            row[f"label{self._suffix}"] = self._worded(field.label_of(value_id))
-            if field.parent is not None and not field.choice_filter and value_id in field.under:
-                parents = (self._values[field.parent][each] for each in sorted(field.under[value_id]))
+            row[f"label{self._suffix}"] = self._worded(field.choices.label_of(value_id))
+            if field.choices.parent is not None and not field.logic.choice_filter and value_id in field.choices.under:
+                parents = (self._values[field.choices.parent][each] for each in sorted(field.choices.under[value_id]))
                 row[_PARENT_COLUMN] = " ".join(parents) or "-"
-            rows += [columns | row for columns in field.choice_rows.get(value_id, ({},))]
+            rows += [columns | row for columns in field.logic.choice_rows.get(value_id, ({},))]
         return rows
 
     def _type(self, field: Field) -> str:
-        if field.is_note or field.calculation:
-            return "note" if field.is_note else "calculate"
+        if field.logic.is_note or field.logic.calculation:
+            return "note" if field.logic.is_note else "calculate"
         if field.presence is not Presence.ASKED:
             return "hidden"
-        if not field.is_choice or not field.on_offer:  # XLSForm has no empty lists
+        if not field.is_choice or not field.choices.on_offer:  # XLSForm has no empty lists
             return _TYPES.get(field.kind, "text")
         return f"{'select_one' if field.kind is Kind.SINGLE else 'select_multiple'} {self._names[field.name]}"
 
     def _editable(self, field: Field) -> Row:
-        messages = dict.fromkeys(filter(None, (each.message for each in field.checks)))
+        messages = dict.fromkeys(filter(None, (each.message for each in field.logic.checks)))
         return {
             f"hint{self._suffix}": self._worded(field.help),
             "required": "yes" if field.need is Need.REQUIRED and field.is_asked else "",
-            "relevant": self._expression(field, field.condition),
-            "constraint": joined("and", [self._expression(field, each.test) for each in field.checks]),
+            "relevant": self._expression(field, field.logic.condition),
+            "constraint": joined("and", [self._expression(field, each.test) for each in field.logic.checks]),
             f"constraint_message{self._suffix}": self._worded(" ".join(messages)),
         }
 
     def _filter(self, field: Field) -> str:
-        if field.choice_filter or field.parent is None or not field.under:
-            return self._expression(field, field.choice_filter)
-        parent = self._form.fields[field.parent]
+        if field.logic.choice_filter or field.choices.parent is None or not field.choices.under:
+            return self._expression(field, field.logic.choice_filter)
+        parent = self._form.fields[field.choices.parent]
         answer = reference_to(self._names[parent.name])
-        if all(len(field.under.get(each, ())) == 1 for each in field.on_offer):
+        if all(len(field.choices.under.get(each, ())) == 1 for each in field.choices.on_offer):
             return f"selected({answer}, {_PARENT_COLUMN})"
         tests = (
             f"(selected({answer}, {name}) and selected({_PARENT_COLUMN}, {name}))"
@@ -132,14 +136,14 @@ class RowMaker:
         return node._replace(operands=tuple(self._respelled(own, each, compared) for each in node.operands))
 
     def _value(self, field: Field, value: str) -> str:
-        value_id = field.value_id(value) if field.is_choice else None
+        value_id = field.choices.value_id(value) if field.is_choice else None
         return value if value_id is None else self._values[field.id][value_id]
 
 
 def _value_names(field: Field) -> list[str]:
     """Several values are joined by spaces, so their names can have none."""
     taken: set[str] = set()
-    return [_free("_".join(value.replace("${", "_").split()), taken) for value in field.values]
+    return [_free("_".join(value.replace("${", "_").split()), taken) for value in field.choices.values]
 
 
 def _free(stem: str, taken: set[str]) -> str:

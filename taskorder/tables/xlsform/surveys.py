@@ -5,12 +5,13 @@ from pathlib import Path
 
 from taskorder.errors import InputError, quoted
 from taskorder.forms import editions, edits
-from taskorder.forms.form import Form, Kind
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
 from taskorder.runtime import files
 from taskorder.tables import matching
+from taskorder.tables.interpreting import Reading, form_name
 from taskorder.tables.options import ReadOptions
-from taskorder.tables.reading import Reading, form_name
 from taskorder.tables.table import Table, read_table
 from taskorder.tables.xlsform.answers import as_history
 from taskorder.tables.xlsform.questions import import_form
@@ -46,5 +47,10 @@ def answers_to(form: Form, content: bytes, file_name: str, options: ReadOptions)
     for name in extra:
         form = edits.add_field(form, name, Kind.IGNORED)
     records = matching.fitted(read, form)
-    notes += [note for each in records.form.choice_fields if each.code_list for note in editions.note_on_unlisted(each)]
+    notes += [
+        note
+        for each in records.form.choice_fields
+        if each.choices.code_list
+        for note in editions.note_on_unlisted(each)
+    ]
     return as_history(replace(records, notes=tuple(notes)))

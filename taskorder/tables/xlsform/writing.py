@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import xlsxwriter
 
-from taskorder.forms.form import Field, Form, XlsformSource
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form, XlsformSource
 from taskorder.forms.logic.sequence import sequence_of
 from taskorder.tables.xlsform import sheets as cells
 from taskorder.tables.xlsform.questions import import_form
@@ -35,11 +36,11 @@ def _made_anew(form: Form, order: Sequence[int]) -> dict[str, Rows]:
     survey: list[Row] = []
     within: tuple[str, ...] = ()
     for field in (form.fields[each] for each in sequence_of(form, order, opening_apart=False)):
-        while field.section[: len(within)] != within:
+        while field.logic.section[: len(within)] != within:
             survey.append({"type": "end_group"})
             within = within[:-1]
-        survey += map(maker.group, field.section[len(within) :])
-        within = field.section
+        survey += map(maker.group, field.logic.section[len(within) :])
+        within = field.logic.section
         survey.append(maker.question(field))
     survey += [{"type": "end_group"}] * len(within)
     choices = [row for field in form.choice_fields for row in maker.choices(field)]
@@ -83,7 +84,9 @@ def _as_imported(form: Form, imported: Form) -> Form:
     """Rows never leave their groups, whatever sections a lead has made since."""
 
     def in_its_group(field: Field) -> Field:
-        return replace(field, section=imported.fields[field.id].section if field.id < len(imported.fields) else ())
+        return field.with_logic(
+            section=imported.fields[field.id].logic.section if field.id < len(imported.fields) else ()
+        )
 
     return replace(form, fields=tuple(map(in_its_group, form.fields)))
 

@@ -1,10 +1,12 @@
-from dataclasses import replace
-
 import pytest
 
 from taskorder.errors import InputError
 from taskorder.forms import edits
-from taskorder.forms.form import AnswerCheck, Field, Form, Kind
+from taskorder.forms.choices import Choices
+from taskorder.forms.dates import Calendar
+from taskorder.forms.field import AnswerCheck, Field
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.logic import building, proposing
 from taskorder.forms.logic.building import Relation
 from taskorder.forms.logic.scope import Scope
@@ -14,18 +16,18 @@ ODD = """it's "odd" ${x}"""
 FORM = Form(
     "form",
     (
-        Field(0, "one", Kind.SINGLE, ("yes", "no", ODD)),
-        Field(1, "many", Kind.MULTI, ("a", "b", "c d")),
+        Field(0, "one", Kind.SINGLE, choices=Choices(values=("yes", "no", ODD))),
+        Field(1, "many", Kind.MULTI, choices=Choices(values=("a", "b", "c d"))),
         Field(2, "n", Kind.NUMBER),
-        Field(3, "day", Kind.DATE, date_format="%d.%m.%Y"),
-        Field(4, "last", Kind.SINGLE, ("x",)),
+        Field(3, "day", Kind.DATE, calendar=Calendar(date_format="%d.%m.%Y")),
+        Field(4, "last", Kind.SINGLE, choices=Choices(values=("x",))),
     ),
 )
-ANSWERS = {0: None, 1: ["a", "c d"], 2: "1.250", 3: "03.04.2026"}
+ANSWERS = {0: None, 1: (0, 2), 2: "1.250", 3: "03.04.2026"}
 
 
 def asking_if(condition, form=FORM):
-    return form.with_field(replace(form.fields[4], condition=condition))
+    return form.with_field(form.fields[4].with_logic(condition=condition))
 
 
 @pytest.mark.parametrize(
@@ -59,12 +61,12 @@ def test_one_false_part_decides_without_waiting():
 
 def test_a_condition_outlasts_the_renaming_of_its_value():
     form = asking_if("${one} = 'yes'", FORM.with_field(edits.renamed(FORM.fields[0], 0, "Certainly")))
-    assert Scope(form, {0: ["Certainly"]}).applies_for_certain(4)
+    assert Scope(form, {0: (0,)}).applies_for_certain(4)
 
 
 def test_a_built_condition_keeps_any_value_as_text():
     form = asking_if(building.clause(FORM.fields[0], Relation.IS, [ODD]))
-    assert [Scope(form, {0: [value]}).closed for value in (ODD, "no")] == [set(), {4}]
+    assert [Scope(form, {0: (value,)}).closed for value in (ODD, "no")] == [set(), {4}]
 
 
 @pytest.mark.parametrize(
@@ -72,12 +74,12 @@ def test_a_built_condition_keeps_any_value_as_text():
     [
         (2, building.within(FORM.fields[2], "18", "120"), "120", "460"),
         (3, building.within(FORM.fields[3], "", "01.02.2026"), "02.01.2026", "02.02.2026"),
-        (1, building.standing_alone(["a"]), ["b", "c d"], ["a", "b"]),
-        (1, building.never_together(["a", "b"]), ["a", "c d"], ["a", "b"]),
+        (1, building.standing_alone(["a"]), (1, 2), (0, 1)),
+        (1, building.never_together(["a", "b"]), (0, 2), (0, 1)),
     ],
 )
 def test_a_built_check_gives_its_message(field_id, test, good, bad):
-    field = replace(FORM.fields[field_id], checks=(AnswerCheck(test, "No."),))
+    field = FORM.fields[field_id].with_logic(checks=(AnswerCheck(test, "No."),))
     scopes = (Scope(FORM.with_field(field), {field_id: answer}) for answer in (good, bad))
     assert [scope.complaint(field) for scope in scopes] == [None, "No."]
 

@@ -4,7 +4,9 @@ import sys
 import pytest
 
 from taskorder.errors import InputError
-from taskorder.forms.form import AnswerCheck, Field, Form, Kind
+from taskorder.forms.field import AnswerCheck, Field, Logic
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.logic import patterns
 from taskorder.forms.logic.evaluation import verify
 from taskorder.forms.logic.scope import Scope
@@ -27,8 +29,8 @@ SLOW_ANSWER = "a" * 80 + "!"
 
 
 def complaint(test, answer, other="", calculation=""):
-    field = Field(0, "code", Kind.TEXT, checks=(AnswerCheck(test, "No."),))
-    form = Form("form", (field, Field(1, "other", Kind.TEXT, calculation=calculation)))
+    field = Field(0, "code", Kind.TEXT, logic=Logic(checks=(AnswerCheck(test, "No."),)))
+    form = Form("form", (field, Field(1, "other", Kind.TEXT, logic=Logic(calculation=calculation))))
     return Scope.finished(form, {0: answer, 1: other}).complaint(field)
 
 

@@ -12,7 +12,9 @@ def mentioned(read):
     mentions = Mentions.learn(form, Words.of(["pump stopped"] * 30 + ["seal worn"]))
 
     def shares(text):
-        return dict(zip(form.field("part").values, mentions.of_words(Words.of([text])).toarray()[0], strict=False))
+        return dict(
+            zip(form.field("part").choices.values, mentions.of_words(Words.of([text])).toarray()[0], strict=False)
+        )
 
     return shares
 

@@ -4,10 +4,9 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from taskorder.errors import InputError
-from taskorder.forms.dates import ISO_DATES
-from taskorder.forms.form import Field, Kind
-from taskorder.forms.validation import check_typed
+from taskorder.forms.dates import ISO_DATES, Calendar
+from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
 from tests.tables.saving import reading
 
 LATEST_FIRST = [datetime.fromisoformat("2026-06-30 15:04:05") - timedelta(days=9 * n, hours=n) for n in range(30)]
@@ -38,21 +37,21 @@ def test_dates_stay_as_written_and_order_the_records(spelling):
 @pytest.mark.parametrize(("order", "date_format"), [(None, None), ("dmy", "%d/%m/%Y"), ("mdy", "%m/%d/%Y")])
 def test_the_date_order_decides_ambiguous_dates(order, date_format):
     read = column(["03/04/2026", "04/03/2026"], date_order=order)
-    assert (read.records.form.fields[0].date_format, read.ambiguous_dates) == (date_format, ("when",))
+    assert (read.records.form.fields[0].calendar.date_format, read.ambiguous_dates) == (date_format, ("when",))
     assert ["03/04/2026" in note and "--date-order" in note for note in read.records.notes] == [True] * (not order)
 
 
 @pytest.mark.parametrize(("order", "date_format"), [(None, None), ("dmy", "%d-%m-%y"), ("ymd", "%y-%m-%d")])
 def test_short_years_that_may_come_first_are_not_silently_taken_for_days(order, date_format):
     records = column([moment.strftime("%y-%m-%d") for moment in LATEST_FIRST], date_order=order).records
-    assert records.form.fields[0].date_format == date_format
+    assert records.form.fields[0].calendar.date_format == date_format
     assert ["--date-order dmy or ymd" in note for note in records.notes] == [True] * (not order)
 
 
 def test_one_clear_date_among_thousands_settles_the_order():
     cells = [f"{day}/{month}/{year}" for year in range(2000, 2020) for month in range(1, 13) for day in range(1, 13)]
     read = column([*cells, "13/1/2001"], date_order="mdy")
-    assert (read.records.form.fields[0].date_format, read.ambiguous_dates) == ("%d/%m/%Y", ())
+    assert (read.records.form.fields[0].calendar.date_format, read.ambiguous_dates) == ("%d/%m/%Y", ())
 
 
 def test_mixed_spellings_are_dates_with_a_note():
@@ -68,7 +67,7 @@ def test_placeholders_do_not_hide_a_kind(kind, spelling):
 
 def test_numbered_clauses_are_a_list():
     clauses = [f"{chapter}.{clause}" for chapter in range(1, 4) for clause in range(1, 13)]
-    assert sorted(column(clauses * 3).records.form.fields[0].values) == sorted(clauses)
+    assert sorted(column(clauses * 3).records.form.fields[0].choices.values) == sorted(clauses)
 
 
 def test_day_numbers_become_dates_only_where_dates_are_expected():
@@ -102,12 +101,11 @@ def test_numbers_stay_as_written(spelling):
     ],
 )
 def test_typed_text_is_checked(kind, date_format, good, bad, example):
-    field = Field(0, "x", kind, date_format=date_format)
+    field = Field(0, "x", kind, calendar=Calendar(date_format=date_format))
     for text in ("", " ", *good):
-        check_typed(field, text)
+        assert field.problem(text) is None
     for text in bad:
-        with pytest.raises(InputError, match=f"such as {example}"):
-            check_typed(field, text)
+        assert f"such as {example}" in field.problem(text)
 
 
 def test_checking_and_options_load_nothing_heavy():

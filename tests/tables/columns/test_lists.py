@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from tests.tables.saving import answers, reading
 
 PLAIN = ["Leak", "Noise", "Heat", "Smoke", "Rust"]

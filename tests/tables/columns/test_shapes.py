@@ -2,7 +2,7 @@
 
 import pytest
 
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from tests.tables.saving import reading
 
 KEYWORDS = [[f"topic {n}{letter}" for letter in "abcd"[: 2 + n % 3]] for n in range(12)]
@@ -67,7 +67,7 @@ def test_other_short_phrases_stay_text_with_a_note():
 @pytest.mark.parametrize("twins", [["Seal", "seal."], ["AB1", "ＡＢ１"], ["ポンプ", "ﾎﾟﾝﾌﾟ"]])
 def test_near_twins_stay_apart_with_a_note(twins):
     records = read(twins * 3)
-    assert set(records.form.fields[0].values) == set(twins)
+    assert set(records.form.fields[0].choices.values) == set(twins)
     assert "merge them" in records.notes[0]
 
 

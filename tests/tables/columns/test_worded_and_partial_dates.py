@@ -5,11 +5,11 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from babel.dates import format_date
 
-from taskorder.errors import InputError
 from taskorder.forms import dates
-from taskorder.forms.form import Field, Kind
+from taskorder.forms.dates import Calendar
+from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
 from taskorder.forms.month_names import LANGUAGES
-from taskorder.forms.validation import check_typed
 from taskorder.tables.matching import fitted, read_for
 from taskorder.tables.options import ReadOptions
 from tests.tables.saving import as_csv, reading
@@ -68,8 +68,8 @@ def test_a_further_file_gives_no_day_to_a_partial_date():
 
 
 def test_a_year_is_refused_where_no_date_is_partial():
-    with pytest.raises(InputError, match="such as 31 décembre 2026 or 2026-12-31"):
-        check_typed(Field(0, "when", Kind.DATE, date_format="%d %B %Y [fr]"), "2026")
+    field = Field(0, "when", Kind.DATE, calendar=Calendar(date_format="%d %B %Y [fr]"))
+    assert "such as 31 décembre 2026 or 2026-12-31" in field.problem("2026")
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

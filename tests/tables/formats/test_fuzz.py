@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from taskorder import TaskorderError
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from tests.tables import saving
 from tests.tables.saving import REPAIRS
 

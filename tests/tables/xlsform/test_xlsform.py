@@ -1,11 +1,12 @@
-from dataclasses import replace
-
 import pytest
 from pyxform.xls2xform import convert
 
 import taskorder
 from taskorder.forms import edits
-from taskorder.forms.form import AnswerCheck, Field, Form, Kind
+from taskorder.forms.choices import Choices
+from taskorder.forms.field import AnswerCheck, Field, Logic
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.scope import Scope
 from taskorder.ordering import rules
 from taskorder.tables import settings_file
@@ -41,7 +42,7 @@ def test_what_is_not_supported_is_listed_by_row(imported):
 
 
 def test_a_person_picks_the_language(path):
-    assert taskorder.read_records(path, language="ar").form.field("tank").caption(0) == "نعم"
+    assert taskorder.read_records(path, language="ar").form.field("tank").choices.caption(0) == "نعم"
 
 
 @pytest.mark.parametrize(("age", "tank", "extra"), [(30, "no", set()), (70, "yes", {"pension", "sources"})])
@@ -124,22 +125,30 @@ def test_an_imported_form_goes_out_with_only_its_rows_moved(imported, tmp_path):
 
 
 def test_a_leads_changes_to_an_imported_form_go_out_too(imported, tmp_path):
-    form = imported.form.with_field(replace(imported.form.field("town"), condition="${region} = 'n'"))
+    form = imported.form.with_field(imported.form.field("town").with_logic(condition="${region} = 'n'"))
     back = written_and_read(edits.add_field(form, "roof", Kind.SINGLE, ["tin"]), [], tmp_path)
-    assert (back.field("town").condition, back.field("roof").values) == ("${region} = 'n'", ("tin",))
+    assert (back.field("town").logic.condition, back.field("roof").choices.values) == ("${region} = 'n'", ("tin",))
 
 
 def test_a_plain_form_goes_out_with_its_conditions_under_names_that_xlsform_allows(tmp_path):
     fields = (
-        Field(0, "1st part", Kind.MULTI, ("Pump seal", "=A1"), section=("Machine",)),
-        Field(1, "cause}", Kind.SINGLE, ("Wear",), condition="selected(${1st part}, 'Pump seal')", parent=0),
-        Field(2, "cost", Kind.NUMBER, checks=(AnswerCheck(". > 0", "Above 0."),)),
+        Field(
+            0, "1st part", Kind.MULTI, choices=Choices(values=("Pump seal", "=A1")), logic=Logic(section=("Machine",))
+        ),
+        Field(
+            1,
+            "cause}",
+            Kind.SINGLE,
+            choices=Choices(values=("Wear",), parent=0),
+            logic=Logic(condition="selected(${1st part}, 'Pump seal')"),
+        ),
+        Field(2, "cost", Kind.NUMBER, logic=Logic(checks=(AnswerCheck(". > 0", "Above 0."),))),
     )
     form = Form("repairs", fields)
-    back = written_and_read(form.with_field(replace(fields[1], under={0: frozenset([0])})), [], tmp_path)
+    back = written_and_read(form.with_field(fields[1].with_choices(under={0: frozenset([0])})), [], tmp_path)
     part = back.field("_1st_part")
-    closed = [Scope(back, {part.id: [value]}).closed for value in part.values]
-    assert (closed, back.field("cause_").parent) == ([set(), {back.field("cause_").id}], part.id)
+    closed = [Scope(back, {part.id: (value,)}).closed for value in part.choices.values]
+    assert (closed, back.field("cause_").choices.parent) == ([set(), {back.field("cause_").id}], part.id)
 
 
 def test_a_settings_file_keeps_the_logic_under_format_2(imported):
