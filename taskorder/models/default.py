@@ -11,10 +11,10 @@ from taskorder.models.condensing import Condensing
 from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
 from taskorder.models.meaning import Meaning
-from taskorder.models.model import Predictions, Reading
 from taskorder.models.neural.network import Network
 from taskorder.models.novelty import Novelty
 from taskorder.models.precedents import Precedents
+from taskorder.models.stages import Predictions, Reading
 from taskorder.runtime.arrays import Bools, Floats, Sparse
 
 _OPTIONAL_PARTS = ("precedents", "novelty", "meaning", "condensing")

@@ -8,7 +8,7 @@ import numpy as np
 from taskorder.forms.records import Opening, Records
 from taskorder.models.archive import Parts, nested, within
 from taskorder.models.layout import Layout
-from taskorder.models.model import Predictions, Reading
+from taskorder.models.stages import Predictions, Reading
 from taskorder.models.text.features import TextFeatures
 from taskorder.models.weights import CompactWeights, activate
 from taskorder.runtime.arrays import Bools, Floats, Sparse

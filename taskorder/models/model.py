@@ -4,28 +4,19 @@ A prediction has three stages, `model.read(openings)(evidence)(field)`, so that 
 work on its text, and its open fields can share the work on its answers.
 """
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
 
 from taskorder.forms.records import Opening
 from taskorder.models.archive import Parts
 from taskorder.models.layout import Layout
-from taskorder.runtime.arrays import Bools, Floats, Sparse
+from taskorder.models.stages import Reading
+from taskorder.runtime.arrays import Bools, Floats
 
 if TYPE_CHECKING:
     from taskorder.models.condensing import Condensing
     from taskorder.models.meaning import Meaning
     from taskorder.models.novelty import Novelty
-
-Predictions: TypeAlias = Callable[[int], Floats]
-"""From a field that is still open to probabilities (records, values + 1). The last is that of "none".
-
-A value that training never saw has the probability 0, and every other value has more. What a single-valued
-field's probabilities leave of 1 is the chance of such a value.
-"""
-
-Reading: TypeAlias = Callable[[Sparse], Predictions]
-"""From the answers that are known so far, (records, columns)."""
 
 
 class Model(Protocol):

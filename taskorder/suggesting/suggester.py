@@ -14,8 +14,9 @@ from taskorder.forms.form import Form
 from taskorder.forms.records import Opening
 from taskorder.forms.settings import Ticking
 from taskorder.models.layout import Layout
-from taskorder.models.model import Model, Predictions, Reading
+from taskorder.models.model import Model
 from taskorder.models.registry import FEWEST_TO_HOLD_OUT_FROM
+from taskorder.models.stages import Predictions, Reading
 from taskorder.runtime.arrays import Bools, Floats, Sparse, keep_entries, row_of_each_entry
 from taskorder.suggesting.experience import Experience
 from taskorder.suggesting.f_optimal import f_optimal

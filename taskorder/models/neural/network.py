@@ -11,7 +11,7 @@ import numpy as np
 from taskorder.models.archive import Parts, nested, within
 from taskorder.models.inputs import Inputs
 from taskorder.models.layout import Layout
-from taskorder.models.model import Predictions, Reading
+from taskorder.models.stages import Predictions, Reading
 from taskorder.models.weights import CompactWeights, activate
 from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
 
