@@ -18,7 +18,7 @@ class Ticking(StrEnum):
     BEST_F1 = "best F1"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     model: ModelName = ModelName.DEFAULT
     ticking: Ticking = Ticking.LEAST_EFFORT

@@ -1,10 +1,12 @@
 """What holds for a form as a whole, its settings as a file, and deleting it."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
 from taskorder.errors import InputError
+from taskorder.forms.form import Form
 from taskorder.forms.settings import ModelName, Settings, Ticking
 from taskorder.tables import settings_file
 from taskorder.tables.settings_file import SettingsFile
@@ -40,38 +42,52 @@ def _edit(stored: StoredForm) -> None:
         name = st.text_input(
             "Name", stored.form.name, disabled=stored.is_demo, help="Links and API calls use it."
         ).strip()
-        model, ticking = st.columns(2)
-        addition, deletion = st.columns(2)
-        retraining, unaided = st.columns(2)
-        settings = Settings(
-            model.selectbox("Model", _MODELS, list(_MODELS).index(old.model), _MODELS.__getitem__),
-            ticking.selectbox("Tick values for", _TICKINGS, list(_TICKINGS).index(old.ticking), _TICKINGS.__getitem__),
-            addition.number_input("Effort of adding a value", 0.0, None, float(old.addition_cost), 0.5),
-            deletion.number_input("Effort of unticking one", 0.0, None, float(old.deletion_cost), 0.5),
-            st.checkbox(
-                "Let the order vary with the record",
-                old.adaptive,
-                help="It saves a little more, but breaks people's habits. With few records, it may stay fixed.",
-            ),
-            unaided.number_input(
-                "Records without suggestions, in %",
-                0.0,
-                100.0,
-                100.0 * old.unaided_share,
-                1.0,
-                "%g",
-                help="To measure the time that suggestions save.",
-            )
-            / 100,
-            retraining.number_input(
-                "Retrain after this many new records", 0, None, old.retrain_after, 50, help="0 means only when asked."
-            ),
-        )
+        changes = _ask_changes(old)
         if st.form_submit_button("Save settings", type="primary"):
-            forms.edit(frame.workspace(), stored.id, lambda form: replace(form, name=name, settings=settings))
+
+            def edited(now: Form) -> Form:
+                renamed = now if name == stored.form.name else replace(now, name=name)
+                return replace(renamed, settings=replace(now.settings, **changes))
+
+            forms.edit(frame.workspace(), stored.id, edited)
             learning.keep_up(frame.workspace(), stored.id)
             st.query_params["form"] = name
             frame.done("The settings are saved.")
+
+
+def _ask_changes(old: Settings) -> dict[str, Any]:
+    """Show the settings, and return by name those that the person has changed."""
+    model, ticking = st.columns(2)
+    addition, deletion = st.columns(2)
+    retraining, unaided = st.columns(2)
+    old_percent = 100.0 * old.unaided_share
+    percent = unaided.number_input(
+        "Records without suggestions, in %",
+        0.0,
+        100.0,
+        old_percent,
+        1.0,
+        "%g",
+        help="To measure the time that suggestions save.",
+    )
+    shown = {
+        "model": model.selectbox("Model", _MODELS, list(_MODELS).index(old.model), _MODELS.__getitem__),
+        "ticking": ticking.selectbox(
+            "Tick values for", _TICKINGS, list(_TICKINGS).index(old.ticking), _TICKINGS.__getitem__
+        ),
+        "addition_cost": addition.number_input("Effort of adding a value", 0.0, None, float(old.addition_cost), 0.5),
+        "deletion_cost": deletion.number_input("Effort of unticking one", 0.0, None, float(old.deletion_cost), 0.5),
+        "adaptive": st.checkbox(
+            "Let the order vary with the record",
+            old.adaptive,
+            help="It saves a little more, but breaks people's habits. With few records, it may stay fixed.",
+        ),
+        "unaided_share": old.unaided_share if percent == old_percent else percent / 100,
+        "retrain_after": retraining.number_input(
+            "Retrain after this many new records", 0, None, old.retrain_after, 50, help="0 means only when asked."
+        ),
+    }
+    return {name: value for name, value in shown.items() if value != getattr(old, name)}
 
 
 def _as_file(stored: StoredForm) -> None:
