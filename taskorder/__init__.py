@@ -3,6 +3,7 @@
 The names below are the whole public interface. They load on first use, so that the command starts quickly.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from taskorder.ordering.lop import solve_lop as solve_lop
     from taskorder.suggesting.f_optimal import f_optimal as f_optimal
     from taskorder.tables.reading import read_records as read_records
+
+# onnxruntime reports to its makers unless this is set when it loads. Every process of ours passes here first.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 _MODULES = {
     "Assistant": "assistant",

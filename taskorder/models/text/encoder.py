@@ -20,6 +20,7 @@ from taskorder.runtime.progress import Progress, silent
 from taskorder.runtime.threads import in_parallel
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+_PINNED_REVISIONS = {DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _TOKENIZER = "tokenizer.json"
 _NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _MOST_TOKENS = 128
@@ -145,9 +146,12 @@ def _local_file(name: str, candidates: Sequence[str]) -> str:
         raise EncoderError(f'The folder "{name}" is no encoder, as it has no {" or ".join(candidates)}.')
     from huggingface_hub import try_to_load_from_cache
 
+    revisions = (_PINNED_REVISIONS.get(name), "main")  # stored models may rest on a copy that was fetched unpinned
     try:
-        cached = (try_to_load_from_cache(name, each) for each in candidates)
-        return next(each for each in cached if isinstance(each, str))
+        cached = (
+            try_to_load_from_cache(name, file, revision=revision) for revision in revisions for file in candidates
+        )
+        return next(path for path in cached if isinstance(path, str))
     except (StopIteration, ValueError):  # the latter where it is no hub name
         raise EncoderError(
             f'The encoder "{name}" is not on this machine. Check its name, and ask for it again while online.'
@@ -160,9 +164,9 @@ def _ask_hub(name: str, dry_run: bool) -> int:
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     def size_of(candidates: Sequence[str]) -> int:
-        for each in candidates:
+        for file in candidates:
             try:
-                found = hf_hub_download(name, each, dry_run=dry_run)
+                found = hf_hub_download(name, file, revision=_PINNED_REVISIONS.get(name), dry_run=dry_run)
             except RemoteEntryNotFoundError:
                 continue
             return Path(found).stat().st_size if isinstance(found, str) else found.file_size or 0
