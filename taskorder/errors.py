@@ -45,7 +45,8 @@ def quoted(names: Iterable[str], most: int = 12) -> str:
 def not_found(what: str, name: object, known: Iterable[str]) -> NotFoundError:
     """An error that offers the nearest known name, or else all of them."""
     known = list(known)
-    near = get_close_matches(str(name), known, n=1)
+    name = f"{name!s:.500}"  # a request may name megabytes, and comparing takes forty bytes a character
+    near = get_close_matches(name, known, n=1)
     hint = f'Did you mean "{near[0]}"?' if near else f"Choose from {quoted(known)}." if known else "There are none yet."
     return NotFoundError(f'There is no {what} named "{name}". {hint}')
 

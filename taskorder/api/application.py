@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 
+from taskorder.api.bodies import BoundedRoute
 from taskorder.api.replies import Reply, explained
 from taskorder.errors import TaskorderError
 from taskorder.workspace import Workspace
@@ -28,6 +29,7 @@ Served = Annotated[Workspace, Depends(_workspace)]
 def application(**options: Any) -> FastAPI:
     # FastAPI's pages of documentation would load their scripts from another site.
     made = FastAPI(docs_url=None, redoc_url=None, **options)
+    made.router.route_class = BoundedRoute
     made.add_exception_handler(TaskorderError, _explain)
     made.add_exception_handler(RequestValidationError, _explain)
     return made
@@ -36,5 +38,5 @@ def application(**options: Any) -> FastAPI:
 async def _explain(request: Request, error: Exception) -> Reply:
     if not isinstance(error, RequestValidationError):
         return explained(error)
-    faults = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
+    faults = "; ".join(f"{'.'.join(map(str, fault['loc'])):.200}: {fault['msg']}" for fault in error.errors()[:5])
     return Reply({"detail": f"{faults}. A body is JSON, sent as application/json; see /api/v1/openapi.json."}, 422)

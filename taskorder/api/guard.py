@@ -13,6 +13,7 @@ from taskorder.api.replies import refuse
 from taskorder.runtime.locations import is_loopback
 
 MAX_BODY_BYTES = 8_000_000
+MAX_SIGN_IN_BYTES = 10_000
 MAX_UPLOAD_BYTES = 510 * 2**20
 UPLOADS = "/_stcore/upload_file/"
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([^\s:/@\[\]]+))(:\d+)?")
@@ -50,6 +51,9 @@ def _refusal(headers: Headers, path: str, hosts: frozenset[str]) -> tuple[int, s
     if "transfer-encoding" in headers:
         return 411, "Send the request with a Content-Length header."
     most = MAX_UPLOAD_BYTES if path.startswith(UPLOADS) else MAX_BODY_BYTES
-    if int(headers.get("content-length", 0)) > most:
+    length = int(headers.get("content-length", 0))
+    if length > most:
         return 413, f"That is more than {most // 10**6} MB. Shorten it and try again."
+    if path == "/sign-in" and length > MAX_SIGN_IN_BYTES:  # strangers reach it, and may be many
+        return 413, "That name and password are too long. Check them and try again."
     return None

@@ -16,6 +16,8 @@ from taskorder.forms.records import Answer
 from taskorder.workspace import forms, records
 
 Value = StrictStr | StrictInt | StrictFloat
+# Each fault holds a copy of its field's name, which may be megabytes long.
+_Several = Annotated[list[Value], Field(fail_fast=True)]
 
 
 def _form(workspace: Served, form: str) -> forms.StoredForm:
@@ -26,8 +28,8 @@ NamedForm = Annotated[forms.StoredForm, Depends(_form)]
 
 
 class Values(BaseModel, extra="forbid", allow_inf_nan=False):
-    values: dict[str, Value | list[Value] | None] = Field(
-        description='By field name. [] is the answer "none", and null is a field that was skipped.'
+    values: dict[str, Value | _Several | None] = Field(
+        description='By field name. [] is the answer "none", and null is a field that was skipped.', fail_fast=True
     )
 
 

@@ -24,7 +24,7 @@ _hashing = anyio.CapacityLimiter(2)  # each hash takes 64 MB, and a thread that 
 async def page(request: Request) -> Response:
     if request.method != "POST":
         return _form("", "", 200)
-    sent = dict(parse_qsl((await request.body())[:10_000].decode(errors="replace")))
+    sent = dict(parse_qsl((await request.body()).decode(errors="replace")))
     name, password = sent.get("name", ""), sent.get("password", "")
     try:
         secret = await anyio.to_thread.run_sync(
