@@ -62,12 +62,12 @@ def may(role: Role) -> bool:
     return person().may_act_as(role)
 
 
-def action(label: str, role: Role, *, primary: bool = False) -> bool:
+def action(label: str, role: Role, *, primary: bool = False, key: str | None = None) -> bool:
     """Whether the button was pressed, by someone who has the role now. Others are not shown it.
 
     It is for whatever needs a higher role than its page.
     """
-    return may(role) and st.button(label, type="primary" if primary else "secondary")
+    return may(role) and st.button(label, key, type="primary" if primary else "secondary")
 
 
 @contextmanager

@@ -64,6 +64,6 @@ def follow(find: Callable[[], jobs.Job | None], cancelled_by: Role) -> None:
         if job is None or job.state is not jobs.State.RUNNING:
             st.rerun()
         st.progress(min(job.progress, 1.0), job.message)
-        if frame.action("Cancel", cancelled_by):
+        if frame.action("Cancel", cancelled_by, key=f"cancel-{job.run}"):
             jobs.cancel(frame.workspace(), job)
             st.rerun()

@@ -24,6 +24,7 @@ def test_from_an_upload_to_a_saved_record_to_its_export(visit, server, tmp_path)
 
     open_tab(page, "Fields")
     press(page, "Make it depend")
+    press(page, "Yes, it depends")
     expect(page.get_by_text("“part” now depends on “system”")).to_be_visible()
     choose(page, "Field to change", "crew")
     page.get_by_role("textbox", name="Label").fill("Crew on *duty*")

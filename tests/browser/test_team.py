@@ -114,8 +114,10 @@ def test_two_edits_of_different_fields_are_both_in_the_history(sign_in, team):
     for change in ("Changed system", "Changed crew"):
         expect(find(clerk.page).get_by_role("gridcell", name=change, include_hidden=True)).to_be_attached()
     press(clerk.page, "Delete")
+    press(clerk.page, "Yes, delete")
     clerk.page.get_by_role("radio", name="Deleted").click()
     press(clerk.page, "Undelete")
+    press(clerk.page, "Yes, undelete")
     expect(clerk.page.get_by_text("is back.")).to_be_visible()
 
 
@@ -147,7 +149,8 @@ def test_an_admin_adds_a_file_accepts_an_order_and_manages_people(sign_in, team)
     does("Make token", "Copy the token now")
     token = page.get_by_text("Copy the token now").text_content().split()[-1]
     assert people.identify(workspace, token) == people.Person("zoe", Role.CLERK)
-    does("Revoke", "no longer works")
+    press(page, "Revoke")
+    does("Yes, revoke", "no longer works")
     assert people.identify(workspace, token) is None
     press(page, "Remove person")
     does("Yes, remove", "“zoe” is removed.")

@@ -5,6 +5,7 @@ import streamlit as st
 
 from taskorder.errors import InputError
 from taskorder.ui import frame
+from taskorder.ui.confirming import confirmed
 from taskorder.workspace import people
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role
@@ -59,15 +60,12 @@ def _change(name: str, role: Role) -> None:
     with st.form(f"person-{name}-{role}", clear_on_submit=True):
         wished = st.selectbox("New role", _ROLES, list(_ROLES).index(role), _ROLES.__getitem__)
         password = st.text_input("New password", placeholder="Unchanged", type="password", autocomplete="new-password")
-        with st.container(horizontal=True):
-            save = st.form_submit_button("Save person")
-            with st.popover("Remove person"):
-                st.write("They are signed out, and their API tokens stop working. Their records stay.")
-                remove = st.form_submit_button("Yes, remove", type="primary")
+        save = st.form_submit_button("Save person")
     if save:
         people.change(frame.workspace(), name, wished, password or None)
         frame.done(f"“{name}” is saved, and must sign in again.")
-    if remove:
+    question = f"Remove “{name}”? They are signed out, and their API tokens stop working. Their records stay."
+    if confirmed("Remove person", question, name, yes="Yes, remove"):
         people.remove(frame.workspace(), name)
         frame.done(f"“{name}” is removed. Their records stay.")
 
@@ -76,7 +74,8 @@ def _tokens(name: str, labels: list[str]) -> None:
     for label in labels:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.text(f"API token “{label}”", width="stretch")
-            if st.button("Revoke", f"revoke-{name}-{label}"):
+            question = f"Revoke the token “{label}” of “{name}”? Whatever uses it is shut out."
+            if confirmed("Revoke", question, (name, label), yes="Yes, revoke"):
                 people.revoke_token(frame.workspace(), name, label)
                 frame.done(f"The token “{label}” no longer works.")
     with st.form(f"token-{name}-{len(labels)}"):

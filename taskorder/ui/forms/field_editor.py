@@ -8,6 +8,7 @@ import streamlit as st
 from taskorder.forms import edits
 from taskorder.forms.form import Field, Form, Kind, Need, Presence
 from taskorder.ui import frame
+from taskorder.ui.confirming import confirmed
 from taskorder.ui.forms import form_words, logic_editor
 from taskorder.workspace import forms, lists
 from taskorder.workspace.forms import StoredForm
@@ -63,7 +64,9 @@ def _proposals(stored: StoredForm) -> None:
                 f"its usual one. The form can ask “{parent}” first, and then offer only the values that go with it.",
                 width="stretch",
             )
-            wanted = st.button("Make it depend", f"depend-{proposal.child}")
+            question = f"Make “{child}” depend on “{parent}”?"
+            subject = (stored.id, proposal.child, proposal.parent)
+            wanted = confirmed("Make it depend", question, subject, yes="Yes, it depends")
         with frame.attempt():
             if wanted:
                 lists.set_parent(frame.workspace(), stored.id, proposal.child, proposal.parent)

@@ -12,6 +12,7 @@ from taskorder.forms.logic import building
 from taskorder.forms.logic.building import Relation
 from taskorder.forms.logic.syntax import joined
 from taskorder.ui import frame
+from taskorder.ui.confirming import confirmed
 from taskorder.workspace import forms, lists
 from taskorder.workspace.forms import StoredForm
 
@@ -30,7 +31,8 @@ def show_proposals(stored: StoredForm) -> None:
                 f"the other {each.records_without:,}.",
                 width="stretch",
             )
-            wanted = st.button("Ask it only then", f"condition-{field.id}")
+            question = f"Ask “{field.name}” only if {building.in_words(stored.form, condition)}?"
+            wanted = confirmed("Ask it only then", question, (stored.id, field.id, condition), yes="Yes, only then")
         with frame.attempt():
             if wanted:
                 _save(stored, field, partial(replace, condition=condition))
@@ -47,7 +49,8 @@ def show(stored: StoredForm, field: Field) -> None:
 def _condition(stored: StoredForm, field: Field, key: str) -> None:
     form = stored.form
     st.text(f"Asked only if {building.in_words(form, field.condition)}." if field.condition else "It is always asked.")
-    if field.condition and st.button("Always ask it", f"always-{key}"):
+    question = f"Remove the condition of “{field.name}”?"
+    if field.condition and confirmed("Always ask it", question, (key, field.condition), yes="Yes, always ask it"):
         _save(stored, field, partial(replace, condition=""))
     others = {each.name: each for each in form.fields if each.id != field.id and each.kind is not Kind.IGNORED}
     gate = others.get(st.selectbox("Ask only if", others, None, key=f"gate-{key}", placeholder="Pick a field") or "")
@@ -72,8 +75,10 @@ def _condition(stored: StoredForm, field: Field, key: str) -> None:
 def _checks(stored: StoredForm, field: Field, key: str) -> None:
     for number, check in enumerate(field.checks):
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            st.text(f"Check: {check.message or building.in_words(stored.form, check.test)}", width="stretch")
-            if st.button("Remove", f"check-{key}-{check}-{number}"):
+            wording = check.message or building.in_words(stored.form, check.test)
+            st.text(f"Check: {wording}", width="stretch")
+            question = f"Remove this check of “{field.name}”?\n{wording}"
+            if confirmed("Remove", question, (key, check, number), yes="Yes, remove"):
                 _save(stored, field, partial(_without, check))
     if field.kind in (Kind.SINGLE, Kind.IGNORED) or not st.toggle("Add a check", key=f"adding-{key}-{field.checks}"):
         return

@@ -85,6 +85,6 @@ def _proposal(stored: StoredForm) -> None:
     st.dataframe(table.set_axis(range(1, len(table) + 1)), width=600, height="content")
     with st.container(horizontal=True):
         for label, name in (("Accept the new order", "Proposed"), ("Keep the order", "Now")):
-            if st.button(label):
+            if st.button(label, f"order-{name}-{stored.id}-{offered[name]}"):  # a click is for the order that was seen
                 forms.set_order(frame.workspace(), stored.id, offered[name])
                 frame.done("New records are asked in the new order." if name == "Proposed" else "The order stays.")

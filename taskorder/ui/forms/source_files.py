@@ -5,6 +5,7 @@ import streamlit as st
 
 from taskorder.errors import counted
 from taskorder.ui import frame, uploads
+from taskorder.ui.confirming import confirmed
 from taskorder.ui.records.record_details import as_text
 from taskorder.workspace import forms, importing, learning
 from taskorder.workspace.forms import Source, StoredForm
@@ -14,6 +15,7 @@ from taskorder.workspace.updates.planning import ImportPlan
 _PURPOSES = {False: "Finished records, to learn from", True: "Partly filled records, for the queue"}
 _REPEATS = {False: "Add them too", True: "Leave them out"}
 _LISTED_FILES = 30
+_NAMED_CLASHES = 3
 
 
 def show(stored: StoredForm) -> None:
@@ -91,8 +93,15 @@ def _settle_clashes(stored: StoredForm) -> None:
     chosen = [disputes[at] for at in picked] or disputes
     which = f"{len(chosen):,} selected" if picked else f"all {len(chosen):,}"
     with st.container(horizontal=True):
-        keep = st.button(f"Keep what was given here ({which})", f"keep-{key}")
-        take = st.button(f"Take the imported answer ({which})", f"take-{key}")
+        named = ", ".join(f"“{clash.field.title}” of {clash.name}" for clash in chosen[:_NAMED_CLASHES])
+        named += f" and {len(chosen) - _NAMED_CLASHES:,} more" if len(chosen) > _NAMED_CLASHES else ""
+        subject = (stored.id, key, picked)
+        keep = confirmed(
+            f"Keep what was given here ({which})", f"Keep what was given here for {named}?", subject, yes="Yes, keep"
+        )
+        take = confirmed(
+            f"Take the imported answer ({which})", f"Take the imported answer for {named}?", subject, yes="Yes, take"
+        )
     if keep or take:
         settled = clashes.settle(workspace, stored.id, chosen, take, frame.person().name)
         frame.done(f"Settled: {settled:,}." + (" Each record's history has its earlier answer." if take else ""))
@@ -101,11 +110,13 @@ def _settle_clashes(stored: StoredForm) -> None:
 def _imported(stored: StoredForm, source: Source) -> None:
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.text(wording.of_source(source), width="stretch")
-        with st.popover("Undo", key=f"undo-{source.digest}"):
-            st.write("This takes back what the file added and changed. What people have done since stays.")
-            confirmed = st.button("Undo this import", f"undo-now-{source.digest}", type="primary")
+        question = (
+            f"Undo the import of “{source.file_name}”? This takes back what the file added and changed. "
+            "What people have done since stays."
+        )
+        wanted = confirmed("Undo", question, (stored.id, source.digest), yes="Undo this import")
     frame.show_notes(source.notes, expanded=False)
-    if confirmed:
+    if wanted:
         with st.spinner("Undoing the import"):
             undone = undoing.undo(frame.workspace(), stored.id, source, frame.person().name)
         learning.keep_up(frame.workspace(), stored.id)

@@ -16,6 +16,7 @@ from taskorder.ordering import rules
 from taskorder.ordering.preferences import Preferences
 from taskorder.scoring.metrics import Metric
 from taskorder.ui import charts, findings, frame
+from taskorder.ui.confirming import confirmed
 from taskorder.ui.downloads import download_table
 from taskorder.ui.order import arc_diagram
 from taskorder.workspace.analysis import effort, kept, orders, preferences
@@ -136,7 +137,8 @@ def _rules(form: Form, evidence: Evidence, wishes: Preferences, plan: Plan, by_h
                 f"{rules.describe(form, rule)}: costs {wording.points(cost) if cost >= 0.0005 else 'nothing'}",
                 width="stretch",
             )
-            if st.button("Remove", f"remove-{rule}", type="tertiary"):
+            question = f"Remove this rule?\n{rules.describe(form, rule)}"
+            if confirmed("Remove", question, (form.name, rule), yes="Yes, remove"):
                 plan.rules = others
                 plan.order = by_hand
                 st.rerun()

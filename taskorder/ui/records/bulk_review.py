@@ -9,6 +9,7 @@ from taskorder.errors import counted
 from taskorder.forms.form import Field
 from taskorder.ui import frame
 from taskorder.ui.assets import STATIC
+from taskorder.ui.confirming import confirmed
 from taskorder.workspace.backlog import reviewing
 from taskorder.workspace.backlog.reviewing import Candidate, Verdict
 from taskorder.workspace.forms import StoredForm
@@ -47,7 +48,9 @@ def show(form: StoredForm) -> None:
     if sitting.groups:
         with choices:
             _pick_proposal(sitting, target)
-    if choices.button("Undo", disabled=not sitting.stored, icon=":material/undo:"):
+    with choices:
+        wants_undoing = _ask_to_undo(sitting, target)
+    if wants_undoing:
         count = reviewing.undo(frame.workspace(), form.id, verdict := sitting.stored.pop(), frame.person().name)
         sitting.groups = {}
         sitting.proposal = verdict.value_ids
@@ -57,6 +60,15 @@ def show(form: StoredForm) -> None:
         _list(sitting, target)
     else:
         frame.notice(f"{sitting.outcome} No waiting record has a proposal for this field to review.".strip())
+
+
+def _ask_to_undo(sitting: _Sitting, target: Field) -> bool:
+    if not sitting.stored:
+        return False
+    last = sitting.stored[-1]
+    reviewed = counted(len(last.confirmed) + len(last.turned_down), "record")
+    question = f"Undo your review of “{_name(target, last.value_ids)}” in {reviewed}?"
+    return confirmed("Undo", question, (sitting.subject, last), yes="Yes, undo")
 
 
 def _sitting(form: StoredForm, target: Field) -> _Sitting:

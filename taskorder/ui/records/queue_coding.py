@@ -5,6 +5,7 @@ import streamlit as st
 from taskorder.errors import counted
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
 from taskorder.ui import frame, waiting
+from taskorder.ui.confirming import confirmed
 from taskorder.workspace import jobs, queue
 from taskorder.workspace.backlog import coding
 from taskorder.workspace.backlog.coding import CodingRun, Expectation
@@ -87,8 +88,9 @@ def _past_run(run: CodingRun) -> None:
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", key=f"run-{run.id}"):
         began = run.started_at.astimezone(frame.time_zone())
         st.text(f"{began:%d %b %Y, %H:%M}{who}: {coded} at {100 * run.precision:g}%.{saved}", width="stretch")
+        question = f"Undo the run of {began:%d %b %Y, %H:%M}? What people have saved or confirmed since stays."
         if run.undone:
             st.caption("Undone", width="content")
-        elif st.button("Undo", f"undo-run-{run.id}", help="What people have saved or confirmed since stays."):
+        elif confirmed("Undo", question, ("run", run.id), yes="Yes, undo"):
             coding.start_undoing(frame.workspace(), run, frame.person().name)
             st.rerun()

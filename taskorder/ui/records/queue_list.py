@@ -9,6 +9,7 @@ import streamlit as st
 from taskorder.errors import counted
 from taskorder.forms.form import Form
 from taskorder.ui import frame
+from taskorder.ui.confirming import confirmed
 from taskorder.ui.records import queue_coding, record_details
 from taskorder.workspace import answers, identity, people, queue
 from taskorder.workspace.forms import StoredForm
@@ -129,7 +130,8 @@ def _actions(form: StoredForm, standing: Standing, ids: list[int]) -> None:
             person = st.selectbox("Hand them only to", [None, *everyone], format_func=lambda name: name or _ANYONE)
             if st.button("Assign them"):
                 done(queue.assign(workspace, *which, person), f"Assigned to {person or 'anyone'}")
-    if frame.action("Remove", Role.ADMIN):
+    question = f"Remove the {counted(len(ids), 'selected record')} from the queue of “{form.form.name}”?"
+    if confirmed("Remove", question, which, yes="Yes, remove"):
         done(queue.remove(workspace, *which), "Moved to Removed")
 
 

@@ -12,6 +12,7 @@ from taskorder.forms.form import Field, Form
 from taskorder.forms.records import Answer
 from taskorder.runtime.locations import bundled
 from taskorder.ui import frame
+from taskorder.ui.confirming import confirmed
 from taskorder.workspace import answers, forms, records
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.records import Origin, RecordRow
@@ -90,8 +91,9 @@ def show(form: StoredForm, record_id: int, is_titled: bool = False) -> None:
         if not record.deleted and st.button("Reopen", f"reopen-{record.id}", type="primary", icon=":material/edit:"):
             link = {"form": form.form.name, "record": str(record.id)}
             st.switch_page(bundled("pages") / "fill.py", query_params=link)
-        # The key names the version, so that a click on what was seen does nothing to a later one.
-        toggle = st.button("Undelete" if record.deleted else "Delete", f"delete-{record.id}-{record.version}")
+        verb = "Undelete" if record.deleted else "Delete"
+        subject = (record.id, record.version)  # a click on what was seen does nothing to a later version
+        toggle = confirmed(verb, f"{verb} record {record.id}?", subject, yes=f"Yes, {verb.lower()}")
     if toggle:
         records.set_deleted(workspace, form.id, record, not record.deleted, frame.person().name)
         outcome = "is back." if record.deleted else "is deleted. It can be brought back from Deleted."
@@ -122,8 +124,8 @@ def _history(form: Form, versions: Sequence[RecordRow]) -> list[list[object]]:
         for each in changed:
             texts = (as_text(each.field, answer) for answer in (each.before, each.after))
             changes.append([f"{_verb(new, each.field)} {each.field.title}", *texts])
-        if confirmed := set(old.coded) - set(new.coded) - {each.field.id for each in changed}:
-            changes.append([f"Confirmed {_titles(form, confirmed)}", "", ""])
+        if looked_at := set(old.coded) - set(new.coded) - {each.field.id for each in changed}:
+            changes.append([f"Confirmed {_titles(form, looked_at)}", "", ""])
         rows += [[new.saved_at, new.author or "", *change] for change in changes]
     return rows
 
