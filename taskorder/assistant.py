@@ -120,7 +120,7 @@ class Assistant:
             self._state = replace(state, suggester=after)
 
     def save(self, path: files.FilePath) -> None:
-        files.write_bytes(path, to_bytes(self))
+        files.write_bytes(path, to_bytes(self), private=True)
 
 
 def train(

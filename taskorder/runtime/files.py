@@ -3,16 +3,19 @@
 import gzip
 import io
 import os
+import shutil
+import tempfile
 import uuid
 import zlib
 from pathlib import Path
-from typing import TypeAlias
+from typing import IO, TypeAlias
 
 from taskorder.errors import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
 MAX_BYTES = 1_000_000_000
+PRIVATE = 0o600
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -47,8 +50,11 @@ def check_size(size: int, name: str) -> None:
         raise InputError(f"{name} holds more than {MAX_BYTES // 10**6:,} MB. Use a part of it.")
 
 
-def write_bytes(path: FilePath, content: bytes) -> None:
-    """Write all of the content or none of it: a failure leaves an earlier file as it was."""
+def write_bytes(path: FilePath, content: bytes, *, private: bool = False) -> None:
+    """Write all of the content or none of it: a failure leaves an earlier file as it was.
+
+    private: only its owner may read the file, whoever could read an earlier one.
+    """
     path = Path(path)
     try:
         if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
@@ -57,11 +63,35 @@ def write_bytes(path: FilePath, content: bytes) -> None:
         target = path.resolve()
         partial = target.with_name(f".{uuid.uuid4().hex}.partial")
         try:
+            partial.touch(PRIVATE if private else 0o666)
             partial.write_bytes(content)
-            if target.exists():
+            if target.exists() and not private:
                 partial.chmod(target.stat().st_mode)
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place or name.") from error
+
+
+def copy_privately(source: IO[bytes], path: Path) -> None:
+    """Make a file that only its owner can read. It gets its name once it is whole, so a kill leaves nothing behind."""
+    try:
+        unnamed = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, PRIVATE)
+    except (AttributeError, OSError):  # only Linux has such files, and not on every file system
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
+            partial = Path(folder, path.name)
+            partial.touch(PRIVATE)
+            with partial.open("wb") as target:
+                _copy_durably(source, target)
+            partial.replace(path)
+        return
+    with os.fdopen(unnamed, "wb") as target:
+        _copy_durably(source, target)
+        os.link(f"/proc/self/fd/{unnamed}", path, src_dir_fd=unnamed)  # only with a dir_fd is the link followed
+
+
+def _copy_durably(source: IO[bytes], target: IO[bytes]) -> None:
+    shutil.copyfileobj(source, target)
+    target.flush()
+    os.fsync(target.fileno())

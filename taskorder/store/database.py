@@ -3,16 +3,18 @@
 Writers take turns under one lock on either, so what a writing transaction reads still holds when it commits.
 """
 
+import glob
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import sqlalchemy as sa
 
 from taskorder.errors import InputError, StorageError
+from taskorder.runtime.files import PRIVATE
 from taskorder.store import turns
 from taskorder.store.schema import REVISION
 
@@ -114,7 +116,7 @@ class Database:
             if _is_lock_timeout(error.orig):
                 raise self._locked() from error
             cause = str(error.orig).partition("\n")[0]
-            rest = "the file is taskorder's and can be written" if self.file else "its server runs"
+            rest = "the file is taskorder's and can be written" if self._engine.name == "sqlite" else "its server runs"
             raise StorageError(
                 f"Cannot use the database {self.name}: {cause}. Check that the disk has room, and that {rest}."
             ) from error
@@ -151,19 +153,50 @@ class Database:
         self._upgrade(found)
 
     def _upgrade(self, found: str | None) -> None:
-        from alembic import command, config  # slow to load, and seldom needed
-
-        settings = config.Config()
-        settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         if self.file:
+            _make_private(self.file)
             _prepare_file(self.file, Path(f"{self.file}.format-{found}") if found else None)
             # Altering a table drops and rebuilds it, and foreign keys would delete all that refers to its rows.
             self._engine.dispose()
             sa.event.listen(self._engine, "connect", _ignore_foreign_keys, once=True)
+        self._run_migrations()
+        self._engine.dispose()
+
+    def _run_migrations(self) -> None:
+        from alembic import command, config  # slow to load, and seldom needed
+
+        settings = config.Config()
+        settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         with turns.waiting_with(turns.Patience(_UPGRADE_WAIT_SECONDS)), self.writing() as transaction:
             settings.attributes["connection"] = transaction
             command.upgrade(settings, "head")
-        self._engine.dispose()
+
+
+class UnnamedDatabase(Database):
+    """A SQLite database in a file that has no name, and so ends with its one connection or with the process."""
+
+    def __init__(self, connection: sqlite3.Connection, name: str) -> None:
+        """name: what messages call it."""
+        self.url = "sqlite://"
+        self._name = name
+        self._connection = connection
+        self._engine = sa.create_engine(self.url, creator=lambda: connection, poolclass=sa.StaticPool)
+        self._line = turns.WritersLine()
+        _configure(connection, None)
+        self._migrate(create=True)
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def file(self) -> None:
+        return None
+
+    def _upgrade(self, found: str | None) -> None:
+        _ignore_foreign_keys(self._connection, None)
+        self._run_migrations()
+        _configure(self._connection, None)
 
 
 def _engine_for(url: str) -> sa.Engine:
@@ -215,9 +248,22 @@ def _create_private(path: Path) -> None:
     """Make a missing file that only its owner can read. SQLite gives the files beside it the same mode."""
     try:
         if not _exists(path):
-            path.touch(mode=0o600)
+            path.touch(mode=PRIVATE)
     except OSError as error:
         raise StorageError(f"Cannot create {path}: {error.strerror}. Choose a folder with --home.") from error
+
+
+def _make_private(path: Path) -> None:
+    """Leave a database, its logs and its copies from earlier upgrades to their owner alone."""
+    copies = path.parent.glob(f"{glob.escape(path.name)}.format-*")
+    for file in (path, Path(f"{path}-wal"), Path(f"{path}-shm"), *copies):
+        try:
+            with suppress(FileNotFoundError):
+                file.chmod(PRIVATE)
+        except OSError as error:
+            raise StorageError(
+                f"Cannot make {file} private: {error.strerror}. Run this as the user who owns it."
+            ) from error
 
 
 def _prepare_file(path: Path, copy: Path | None) -> None:

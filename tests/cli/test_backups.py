@@ -1,5 +1,9 @@
 import os
+import shutil
+import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -83,3 +87,52 @@ def test_a_newer_backup_is_named(run, backup, tmp_path):
 
 def test_only_its_owner_can_read_a_backup(backup):
     assert backup.stat().st_mode & 0o777 == 0o600
+
+
+def killed_in(function, *arguments, temporary):
+    """Run a command in a process that gets SIGKILL as soon as a function returns."""
+    program = f"""
+import os, signal, sys
+from taskorder.cli import main
+from taskorder.runtime import files
+from taskorder.store.upkeep import backups
+original = {function}
+{function} = lambda *arguments: (original(*arguments), os.kill(os.getpid(), signal.SIGKILL))
+main(sys.argv[1:])
+"""
+    command = [sys.executable, "-c", program, *map(str, arguments)]
+    assert subprocess.run(command, env=os.environ | {"TMPDIR": str(temporary)}).returncode == -signal.SIGKILL
+
+
+@pytest.mark.parametrize("function", ["backups._copy", "files._copy_durably"])
+def test_a_killed_backup_leaves_nothing(home, tmp_path, function):
+    (folder := tmp_path / "backups").mkdir()
+    killed_in(function, "backup", folder / "b.db", temporary=folder)
+    assert files_in(folder) == []
+
+
+def test_a_killed_restore_leaves_no_copy(backup, tmp_path):
+    before = files_in(tmp_path)
+    killed_in("backups._check", "restore", backup, "--home", tmp_path / "new", temporary=tmp_path)
+    assert files_in(tmp_path) == before
+
+
+def test_a_backup_is_made_where_files_cannot_be_unnamed(run, home, tmp_path, monkeypatch):
+    monkeypatch.delattr(os, "O_TMPFILE")
+    (folder := tmp_path / "backups").mkdir()
+    run("backup", folder / "b.db")
+    assert [(file.name, file.stat().st_mode & 0o777) for file in files_in(folder)] == [("b.db", 0o600)]
+
+
+def test_a_backup_is_in_wal_mode_like_a_workspaces_file(backup):
+    with closing(sqlite3.connect(backup)) as connection:
+        assert connection.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+
+
+def test_a_restore_takes_the_changes_in_a_files_log(run, backup, tmp_path):
+    with closing(sqlite3.connect(backup)) as connection:
+        connection.execute("UPDATE records SET deleted = 1 WHERE id = 7")
+        connection.commit()
+        for ending in ("", "-wal"):
+            shutil.copy(f"{backup}{ending}", tmp_path / f"stopped.db{ending}")
+    assert "1,899 records" in run("restore", tmp_path / "stopped.db", "--home", tmp_path / "new").stdout

@@ -1,22 +1,25 @@
 """Copying a whole database. A backup is a SQLite file, whichever kind of database it was taken from."""
 
-import shutil
+import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import sqlalchemy as sa
 
 from taskorder.errors import InputError, StorageError
+from taskorder.runtime import files
 from taskorder.store import schema
-from taskorder.store.database import Database, Transaction
+from taskorder.store.database import Database, Transaction, UnnamedDatabase
 from taskorder.store.upkeep import sweeping
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
+_JOURNAL_MODE_OFFSET = 18
+_WAL_MODE = b"\2\2"
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,13 @@ def back_up(database: Database, path: Path) -> Contents:
     try:
         if path.exists():
             raise InputError(f"{path} exists already, and a backup never overwrites. Choose another name.")
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
-            partial = Path(folder) / path.name
-            with closing(Database.in_file(partial)) as copy, copy.writing() as target:
+        with _unnamed_file(path.parent) as (file, connection):
+            with UnnamedDatabase(connection, str(path)).writing() as target:
                 contents = _copy(database, target)
-            partial.replace(path)
+            file.seek(_JOURNAL_MODE_OFFSET)
+            file.write(_WAL_MODE)  # as in a workspace's file, whose place a backup may take. The pragma needs a name.
+            file.seek(0)
+            files.copy_privately(file, path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place or name.") from error
     return contents
@@ -44,20 +49,19 @@ def back_up(database: Database, path: Path) -> Contents:
 @contextmanager
 def opened(path: Path) -> Iterator[Database]:
     """A backup that has been read through and found whole. It is a copy, since opening an older one migrates it."""
-    with tempfile.TemporaryDirectory() as folder:
-        copied = _copy_file(path, Path(folder).resolve())
-        _check_file(copied, path)
+    with closing(sqlite3.connect("")) as connection:  # SQLite keeps this one in a file with no name
+        _load(path, connection)
+        _check(connection, path)
         try:
-            backup = Database.in_file(copied)
+            backup = UnnamedDatabase(connection, str(path))
         except StorageError as error:
-            raise InputError(str(error).replace(str(copied), str(path))) from error
-        with closing(backup):
-            try:
-                for _ in _batches(backup):
-                    pass
-            except StorageError as error:
-                raise _damaged(path) from error
-            yield backup
+            raise InputError(str(error)) from error
+        try:
+            for _ in _batches(backup):
+                pass
+        except StorageError as error:
+            raise _damaged(path) from error
+        yield backup
 
 
 def restore(database: Database, backup: Database) -> Contents:
@@ -70,25 +74,45 @@ def restore(database: Database, backup: Database) -> Contents:
         return _copy(backup, target)
 
 
-def _copy_file(path: Path, folder: Path) -> Path:
+@contextmanager
+def _unnamed_file(folder: Path) -> Iterator[tuple[IO[bytes], sqlite3.Connection]]:
+    """Open an empty file both as bytes and as a database. It loses its name before anything is written to it."""
+    descriptor, name = tempfile.mkstemp(dir=folder, prefix=".backup-")
+    try:
+        with os.fdopen(descriptor, "r+b") as file, closing(sqlite3.connect(name)) as connection:
+            with suppress(PermissionError):  # Windows cannot remove an open file
+                Path(name).unlink()
+            connection.execute("PRAGMA journal_mode = MEMORY")
+            yield file, connection
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+def _load(path: Path, copy: sqlite3.Connection) -> None:
     try:
         with path.open("rb") as file:
             if file.read(len(_SQLITE_MAGIC)) != _SQLITE_MAGIC:
                 raise _no_backup(path)
-        copied = Path(shutil.copyfile(path, folder / path.name))
-        if (log := Path(f"{path}-wal")).exists():  # the file of a stopped app may have its last changes here
-            shutil.copyfile(log, f"{copied}-wal")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the file's name and permissions.") from error
-    return copied
-
-
-def _check_file(copied: Path, path: Path) -> None:
+    # The file of a stopped app may have its last changes in a log. Any other is read with no files made beside it.
+    access = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
     try:
-        with closing(sqlite3.connect(copied)) as connection:
-            [verdict] = connection.execute("PRAGMA integrity_check(1)").fetchone()
-            orphan = connection.execute("PRAGMA foreign_key_check").fetchone()
-            tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{access}", uri=True)) as source:
+            source.backup(copy)
+    except sqlite3.OperationalError as error:
+        raise InputError(
+            f"Cannot copy {path}: {error}. Check its folder's permissions, and that the temporary folder has room."
+        ) from error
+    except sqlite3.Error as error:
+        raise _damaged(path) from error
+
+
+def _check(copy: sqlite3.Connection, path: Path) -> None:
+    try:
+        [verdict] = copy.execute("PRAGMA integrity_check(1)").fetchone()
+        orphan = copy.execute("PRAGMA foreign_key_check").fetchone()
+        tables = {name for (name,) in copy.execute("SELECT name FROM sqlite_master")}
     except (sqlite3.Error, UnicodeDecodeError) as error:
         raise _damaged(path) from error
     if verdict != "ok" or orphan:
