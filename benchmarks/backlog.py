@@ -78,7 +78,7 @@ def precision() -> None:
         earlier, later = map(whole.take, np.split(used, [4 * len(used) // 5]))
         assistant = taskorder.train(earlier)
         right = [
-            set(cell.values) == {cell.field.values[each] for each in later.columns[cell.field.id][cell.row] or ()}
+            set(cell.values) == {cell.field.choices.values[each] for each in later.columns[cell.field.id][cell.row] or ()}
             for cell in sure_answers(suggester_of(assistant), without_choices(later), assistant.order, PRECISION)
         ]
         share = len(right) / len(later) / len(assistant.order)

@@ -80,7 +80,7 @@ def peer(records: Records) -> None:
             features = words.transform([text])
             for field, classifier in zip(fields, classifiers, strict=True):
                 first = next(iter(row[field.id] or ()), -1)
-                classifier.partial_fit(features, [first], classes=np.arange(-1, len(field.values)))
+                classifier.partial_fit(features, [first], classes=np.arange(-1, len(field.choices.values)))
 
 
 def observe() -> bool:

@@ -1,16 +1,16 @@
-"""Saved records, the queue, and records that look miscoded."""
+"""Saved records, the queue, records that look miscoded, and what has changed them."""
 
 import streamlit as st
 
 from taskorder.ui import frame
-from taskorder.ui.records import audit_list, bulk_review, queue_list, record_list
+from taskorder.ui.records import audit_list, bulk_review, changeset_list, queue_list, record_list
 from taskorder.workspace import queue
 
 form = frame.pick_form("Records")
 views = {"Saved": record_list.show, "Queue": queue_list.show}
 if queue.exists(frame.workspace(), form.id):
     views["Review in bulk"] = bulk_review.show
-views["Likely mistakes"] = audit_list.show
+views |= {"Likely mistakes": audit_list.show, "Changes": changeset_list.show}
 # Tabs forget their state on another page, so the last one is kept for the way back from a correction.
 if "records-view" not in st.session_state and st.session_state.get("last-records-view") in views:
     st.session_state["records-view"] = st.session_state["last-records-view"]

@@ -22,6 +22,14 @@ class ConflictError(TaskorderError):
     """Something changed since the caller last saw it."""
 
 
+class OutdatedError(ConflictError):
+    """The caller named a version of a record, and that is not its latest."""
+
+
+class GoneError(TaskorderError):
+    """What the caller has kept no longer means anything here."""
+
+
 class AccessError(TaskorderError):
     """The person's role does not allow this."""
 

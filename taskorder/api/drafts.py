@@ -10,7 +10,7 @@ from taskorder.api.application import Caller, Served, application
 from taskorder.api.crowding import Crowd
 from taskorder.api.replies import Reply
 from taskorder.entry import Suggestion
-from taskorder.forms.records import Answer, Provenance
+from taskorder.forms.answers import Shown
 from taskorder.workspace import forms, learning, queue
 from taskorder.workspace.filling import drafts, examples, explanations, listings, saving
 from taskorder.workspace.filling.drafts import Confirmation, Key
@@ -33,7 +33,7 @@ DraftKey = Annotated[Key, Depends(_key)]
 
 class FieldAnswer(BaseModel):
     field: int
-    answer: Answer
+    answer: Shown
 
 
 class SentAnswer(FieldAnswer, allow_inf_nan=False):
@@ -41,15 +41,24 @@ class SentAnswer(FieldAnswer, allow_inf_nan=False):
     offered: list[Suggestion] = []
     preselected: list[str] = []
     seconds: float | None = None
-    replaces: Answer = None
+    replaces: Shown = None
     passed: bool = False
     confidence: float | None = Field(None, ge=0, le=1)
     check_weight: float | None = Field(None, ge=1, le=100, alias="checkWeight")
 
     def as_confirmation(self) -> Confirmation:
-        provenance = Provenance.PASSED if self.passed else Provenance.CONFIRMED
-        shown = (self.offered, self.preselected, self.seconds, self.replaces)
-        return Confirmation(self.token, self.field, self.answer, *shown, provenance, self.confidence, self.check_weight)
+        return Confirmation(
+            self.token,
+            self.field,
+            self.answer,
+            offered=self.offered,
+            preselected=self.preselected,
+            seconds=self.seconds,
+            replaces=self.replaces,
+            passed=self.passed,
+            confidence=self.confidence,
+            check_weight=self.check_weight,
+        )
 
 
 class Exchange(BaseModel):
@@ -105,7 +114,8 @@ def waiting_work(workspace: Served, form: int, caller: Caller) -> Reply:
 def whole_list(workspace: Served, form: int, sent: FieldAnswer) -> Reply:
     """A field's whole listing. The answer that is sent is the one to the field's parent."""
     stored = forms.get(workspace, form)
-    listing = listings.of_field(workspace, stored, drafts.field_with_id(stored.form, sent.field), sent.answer)
+    parent_answer = tuple(sent.answer) if isinstance(sent.answer, list) else sent.answer
+    listing = listings.of_field(workspace, stored, drafts.field_with_id(stored.form, sent.field), parent_answer)
     values = [] if listing.codes else list(listing.search_keys.items())
     return Reply({"values": values, "codes": listing.codes, "elsewhere": listing.elsewhere})
 
@@ -116,7 +126,7 @@ def exchange(workspace: Served, key: DraftKey, sent: Exchange) -> Reply:
     with crowd.turn(key.draft_id):
         draft = drafts.confirm(workspace, key, [each.as_confirmation() for each in sent.answers])
         if sent.show is None:
-            return Reply({"draft": {"revision": draft.row.revision}})
+            return Reply({"draft": {"revision": draft.row.revision, "obstacle": saving.obstacle(draft)}})
         return Reply(screens.screen(workspace, draft, sent.show, sent.passing))
 
 

@@ -1,21 +1,25 @@
 """The public routes for a program that keeps another system in step. What is here must keep working too."""
 
+import re
 from typing import Annotated, Any, Literal
 
-from fastapi import Depends, FastAPI, Query
+from fastapi import Depends, FastAPI, Header, Query, Response
 from pydantic import BaseModel, Field
 
 from taskorder.api.application import Caller, Served
-from taskorder.api.shapes import NamedForm, Record, Saved, Values, check_names, described
-from taskorder.workspace import learning, people
+from taskorder.api.shapes import IdempotencyKey, NamedForm, Record, Saved, Values, check_names, described
+from taskorder.changes.task import Priority
+from taskorder.errors import InputError, OutdatedError
+from taskorder.workspace import identity, learning, people
 from taskorder.workspace.people import Role
-from taskorder.workspace.queue import Priority
-from taskorder.workspace.updates import exchange
+from taskorder.workspace.updates import exchange, feed
 
 
 class PutResult(Saved):
-    outcome: exchange.Outcome
-    clashes: list[str] = Field(description="The fields that keep an answer that a person gave here.")
+    version: int
+    outcome: exchange.Effect
+    clashes: list[str] = Field(description="The fields in conflict, which keep an answer that a person gave here.")
+    cleared: list[str] = Field(description="The fields whose answers no longer apply or fit, and were taken out.")
 
 
 class RecordBatch(BaseModel, extra="forbid"):
@@ -25,12 +29,14 @@ class RecordBatch(BaseModel, extra="forbid"):
 
 class Queued(BaseModel):
     queued: int
-    left: int = Field(description="Those whose id has been in the queue, or whose record has no blank.")
+    left: int = Field(description="Those whose id has been in the queue, or whose record lacks nothing.")
 
 
 class ChangedRecord(Record):
     deleted: bool
-    given_here: list[str] = Field(description="The fields that were answered or coded here, and not imported.")
+    given_here: list[str] = Field(
+        description="The fields answered or coded here since the cursor, unless a PUT repeated or contradicted them."
+    )
 
 
 class ChangePage(BaseModel):
@@ -52,19 +58,46 @@ def _needs(role: Role) -> Any:
     return Depends(check)
 
 
-def put_record(workspace: Served, stored: NamedForm, id: str, sent: Values, caller: Caller) -> PutResult:
+def put_record(
+    workspace: Served,
+    stored: NamedForm,
+    id: str,
+    sent: Values,
+    caller: Caller,
+    reply: Response,
+    if_match: Annotated[str | None, Header(description="The version that the sender has seen.")] = None,
+) -> PutResult:
     """Add or update the record whose id field has this value, as an import would. This needs the role admin."""
     check_names(stored, sent.values)
-    put = exchange.put(workspace, stored.id, id, sent.values, caller.name)
+    if if_match == "*" and not identity.holder_of(workspace, stored.id, id):
+        raise OutdatedError("No record has this id. To add one, leave If-Match out.")
+    put = exchange.put(workspace, stored.id, id, sent.values, caller.name, _version_in(if_match))
     learning.keep_up(workspace, stored.id)
-    return PutResult(id=put.record_id, outcome=put.outcome, clashes=[field.name for field in put.clashes])
+    reply.headers["ETag"] = f'"{put.place.version}"'
+    return PutResult(
+        id=put.place.record_id,
+        version=put.place.version,
+        outcome=put.effect,
+        clashes=[field.name for field in put.conflicts],
+        cleared=[field.name for field in put.cleared],
+    )
 
 
-def queue_records(workspace: Served, stored: NamedForm, sent: RecordBatch) -> Queued:
+def _version_in(if_match: str | None) -> int | None:
+    if if_match in (None, "*"):
+        return None
+    if not (tag := re.fullmatch(r'(?:W/)?"?([0-9]{1,9})"?', if_match or "")):  # a proxy that compresses adds the W/
+        raise InputError('If-Match takes the record\'s version, as in If-Match: "3".')
+    return int(tag[1])
+
+
+def queue_records(
+    workspace: Served, stored: NamedForm, sent: RecordBatch, caller: Caller, idempotency_key: IdempotencyKey = None
+) -> Queued:
     """Queue partly filled records, all or none. This needs the role admin."""
-    rows = [each.values for each in sent.records]
+    rows = [record.values for record in sent.records]
     check_names(stored, {name for row in rows for name in row})
-    queued = exchange.enqueue(workspace, stored.id, rows, Priority[sent.priority.upper()])
+    queued = exchange.enqueue(workspace, stored.id, rows, Priority[sent.priority.upper()], caller.name, idempotency_key)
     return Queued(queued=queued, left=len(rows) - queued)
 
 
@@ -75,10 +108,16 @@ def list_changes(
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> ChangePage:
     """The records that were added, changed or deleted since a cursor, as they are now. This needs the role analyst."""
-    found = exchange.changes_since(workspace, stored.id, since, limit)
-    fields = found.page.records.form.fields
-    changes = [
-        ChangedRecord(**dict(record), deleted=row.deleted, given_here=[fields[at].name for at in sorted(here)])
-        for record, row, here in zip(described(found.page), found.page.rows, found.given_here, strict=True)
-    ]
-    return ChangePage(changes=changes, cursor=found.cursor, more=found.more)
+    found = feed.changes_since(workspace, stored.id, since, limit)
+    form = found.page.records.form
+    changes = []
+    for record, row, here in zip(described(found.page), found.page.rows, found.given_here, strict=True):
+        is_gone = not row.content.is_in_use
+        shown = _ids_alone(record, form.id_field.name if form.id_field else None) if is_gone else record
+        changes.append(ChangedRecord(**dict(shown), deleted=is_gone, given_here=[form.fields[at].name for at in here]))
+    return ChangePage(changes=changes, cursor=str(found.bookmark), more=found.has_more)
+
+
+def _ids_alone(record: Record, id_name: str | None) -> Record:
+    values = {name: value for name, value in record.values.items() if name == id_name and value}
+    return record.model_copy(update={"values": values, "labels": {}, "coded": []})

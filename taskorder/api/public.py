@@ -3,19 +3,20 @@
 from dataclasses import replace
 from typing import Annotated
 
-from fastapi import Depends, Header, Query
+from fastapi import Depends, Query
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field
 
 from taskorder.api import exchange
 from taskorder.api.application import Caller, Served, application
-from taskorder.api.shapes import NamedForm, Record, Saved, Values, check_names, described
+from taskorder.api.shapes import IdempotencyKey, NamedForm, Record, Saved, Values, check_names, described
 from taskorder.entry import Suggestion
 from taskorder.forms import editions
 from taskorder.forms.code_list import Code
-from taskorder.forms.form import Kind, Need, Presence
-from taskorder.workspace import forms, learning, models, people, records
-from taskorder.workspace.filling import saving
+from taskorder.forms.field import Need, Presence
+from taskorder.forms.kinds import Kind
+from taskorder.workspace import forms, learning, models, people, queue, records
+from taskorder.workspace.updates.exchange import post
 
 
 class Problem(BaseModel):
@@ -28,6 +29,8 @@ _REFUSALS = {
     403: "A role that is too low, or a foreign Host or Origin",
     404: "No such form",
     409: "The Idempotency-Key was used for other values, or the id belongs to another or a deleted record",
+    410: "A cursor from before a restore",
+    412: "The record is not at the version that If-Match names",
     411: "No Content-Length",
     413: "A body over 8 MB",
     422: "A malformed request, an unknown field, or an answer that the form does not take",
@@ -89,6 +92,7 @@ class FieldDetails(BaseModel):
 class FormDetails(FormName):
     order: list[str]
     fields: list[FieldDetails]
+    queued: int = Field(description="How many records wait in the queue, are in work there, or are parked.")
 
 
 class RecordPage(BaseModel):
@@ -102,7 +106,7 @@ def list_forms(workspace: Served) -> FormList:
 
 
 @app.get("/forms/{form}")
-def describe_form(stored: NamedForm) -> FormDetails:
+def describe_form(workspace: Served, stored: NamedForm) -> FormDetails:
     fields = stored.form.fields
     details = [
         FieldDetails(
@@ -111,17 +115,18 @@ def describe_form(stored: NamedForm) -> FormDetails:
             label=field.title,
             help=field.help,
             required=field.need is not Need.OPTIONAL,
-            closed=field.closed,
-            condition=field.condition,
-            section=list(field.section),
-            values=[field.values[value_id] for value_id in field.on_offer] if field.is_choice else [],
+            closed=field.choices.closed,
+            condition=field.logic.condition,
+            section=list(field.logic.section),
+            values=[field.choices.values[value_id] for value_id in field.choices.on_offer] if field.is_choice else [],
             presence=field.presence,
             codes=[_code_details(code) for code in editions.edition_of(field).codes if field.is_choice],
         )
         for field in fields
     ]
+    order = [fields[field_id].name for field_id in stored.order]
     return FormDetails(
-        name=stored.form.name, order=[fields[field_id].name for field_id in stored.order], fields=details
+        name=stored.form.name, order=order, fields=details, queued=queue.count_open(workspace, stored.id)
     )
 
 
@@ -150,11 +155,11 @@ def save_record(
     stored: NamedForm,
     sent: Values,
     caller: Caller,
-    idempotency_key: Annotated[str | None, Header(min_length=1)] = None,
+    idempotency_key: IdempotencyKey = None,
 ) -> Saved:
-    """A repeat with the same Idempotency-Key saves nothing, and gets the first reply."""
+    """An id in use is refused. A repeat with the same Idempotency-Key saves nothing, and gets the first reply."""
     check_names(stored, sent.values)
-    record_id = saving.submit(workspace, stored.id, sent.values, caller.name, idempotency_key)
+    record_id = post(workspace, stored.id, sent.values, caller.name, idempotency_key)
     learning.keep_up(workspace, stored.id)
     return Saved(id=record_id)
 

@@ -6,9 +6,16 @@ from typing import Any
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
-from taskorder.errors import AccessError, ConflictError, NotFoundError, StorageError
+from taskorder.errors import AccessError, ConflictError, GoneError, NotFoundError, OutdatedError, StorageError
 
-_STATUS: dict[type[Exception], int] = {AccessError: 403, NotFoundError: 404, ConflictError: 409, StorageError: 503}
+_STATUS: dict[type[Exception], int] = {
+    AccessError: 403,
+    NotFoundError: 404,
+    OutdatedError: 412,
+    ConflictError: 409,
+    GoneError: 410,
+    StorageError: 503,
+}
 
 
 class Reply(JSONResponse):

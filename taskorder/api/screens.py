@@ -6,14 +6,14 @@ from itertools import chain, islice
 from typing import Any, Literal, TypeAlias
 
 from taskorder.entry import Entry, scope_of
-from taskorder.forms import dates
-from taskorder.forms.edits import id_of
-from taskorder.forms.form import Field, Need, Presence
+from taskorder.forms import conformity, dates
+from taskorder.forms.answers import Answer, Shown
+from taskorder.forms.dependent_lists import misfits
+from taskorder.forms.field import Field, Need, Presence
 from taskorder.forms.logic.scope import Scope
-from taskorder.forms.records import Answer
-from taskorder.forms.value_search import search_key
+from taskorder.forms.spelling import search_key
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
-from taskorder.workspace import Workspace, answers, models, queue
+from taskorder.workspace import Workspace, models
 from taskorder.workspace.filling import drafts, examples, explanations, listings, outlines, saving, suggestions, walking
 from taskorder.workspace.filling.drafts import Draft
 from taskorder.workspace.filling.walking import Outlook, Passing
@@ -37,8 +37,9 @@ def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> 
     described = _draft(workspace, draft, scope_of(entry)) | _walk(outlines.of(whole, entry, outlook, field), outlook)
     described["sureness"] = _sureness(assistant, draft)
     described["problems"] = walking.problems(whole, entry) | saving.id_problems(workspace, draft)
-    described["carried"] = carried
-    described["captions"] = _captions(draft, [whole.answers, draft.rivals, carried, described["proposed"]])
+    described["carried"] = _shown(draft, carried)
+    listed = (described[part] for part in ("conflicts", "carried", "proposed"))
+    described["captions"] = _captions(draft, [_shown(draft, whole.answers), *listed])
     if field is None:
         return {"draft": described, "place": "review", "review": _review(workspace, draft, whole, entry)}
     if not field.is_choice:
@@ -49,22 +50,26 @@ def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> 
     return {"draft": described, "place": field.id, "step": step}
 
 
-def summary(draft: Draft) -> dict[int, Answer]:
+def summary(draft: Draft) -> dict[int, Shown]:
     """The answers by which a person knows an unfinished record again."""
     fields = draft.form.fields
     return {
-        at: fields[at].captions(answer) if isinstance(answer, list) else answer
-        for at, answer in sorted(draft.answers.items())
+        at: fields[at].choices.captions(answer) if isinstance(answer, list) else answer
+        for at, answer in sorted(_shown(draft, draft.answers).items())
         if fields[at].presence in (Presence.ASKED, Presence.CONTEXT)
     }
 
 
-def _captions(draft: Draft, shown: Iterable[Mapping[int, Answer]]) -> dict[int, dict[str, str]]:
+def _shown(draft: Draft, answers: Mapping[int, Answer]) -> dict[int, Shown]:
+    return {field_id: draft.form.fields[field_id].show(answer) for field_id, answer in answers.items()}
+
+
+def _captions(draft: Draft, shown: Iterable[Mapping[int, Shown]]) -> dict[int, dict[str, str]]:
     """By field id, each code among these answers with its label."""
     captions: dict[int, dict[str, str]] = defaultdict(dict)
     for at, answer in chain.from_iterable(each.items() for each in shown):
-        if draft.form.fields[at].code_list and isinstance(answer, list):
-            captions[at].update(zip(answer, draft.form.fields[at].captions(answer), strict=True))
+        if draft.form.fields[at].choices.code_list and isinstance(answer, list):
+            captions[at].update(zip(answer, draft.form.fields[at].choices.captions(answer), strict=True))
     return captions
 
 
@@ -84,17 +89,17 @@ def _draft(workspace: Workspace, draft: Draft, scope: Scope) -> dict[str, Any]:
         "id": row.id,
         "formName": draft.form.name,
         "fields": [
-            _field(field, answers.need_of(draft.form, field, draft.answers), scope) for field in draft.form.fields
+            _field(field, conformity.need_of(draft.form, field, draft.answers), scope) for field in draft.form.fields
         ],
         "context": [field.id for field in draft.form.fields if field.presence is Presence.CONTEXT],
-        "answers": draft.answers,
-        "rivals": draft.rivals,
+        "answers": _shown(draft, draft.answers),
+        "conflicts": _shown(draft, {field_id: conflict.standing for field_id, conflict in draft.conflicts.items()}),
         "revision": row.revision,
         "unsaved": bool(draft.changed or draft.coded),
         "record": row.record_id,
         "recordAuthor": draft.record and draft.record.author,
-        "obstacle": saving.deletion_notice(draft) or queue.loss_notice(draft),
-        "queued": row.queue_id is not None,
+        "obstacle": saving.obstacle(draft),
+        "queued": row.task_id is not None,
         "unaided": row.unaided,
     }
 
@@ -126,23 +131,24 @@ def _field(field: Field, need: Need, scope: Scope) -> dict[str, Any]:
     return {
         "id": field.id,
         "name": scope.worded(field.title),
-        "section": " › ".join(map(scope.worded, field.section)),
-        "hidesCodes": field.code_list.hides_codes,
+        "section": " › ".join(map(scope.worded, field.logic.section)),
+        "hidesCodes": field.choices.code_list.hides_codes,
         "carriesOver": field.carry_over,
         "kind": field.kind,
         "help": scope.worded(field.help),
         "required": need is not Need.OPTIONAL,
         "mayBeNone": need is not Need.REQUIRED,
-        "closed": field.closed,
-        "example": field.date_format and dates.spell(dates.EXAMPLE, field.date_format),
+        "closed": field.choices.closed,
+        "example": field.calendar.date_format and dates.spell(dates.EXAMPLE, field.calendar.date_format),
     }
 
 
 def _step(
     workspace: Workspace, assistant: models.Assistant, draft: Draft, entry: Entry, field: Field
 ) -> dict[str, Any]:
-    step = entry.suggest(field.name, RANKED_CODES if field.code_list else RANKED_VALUES)
-    parent_answer = None if field.parent is None else draft.answers.get(field.parent)
+    step = entry.suggest(field.name, RANKED_CODES if field.choices.code_list else RANKED_VALUES)
+    parent = None if field.choices.parent is None else draft.form.fields[field.choices.parent]
+    parent_answer = draft.answers.get(parent.id) if parent else None
     listing = listings.of_field(workspace, draft.stored, field, parent_answer)
     if draft.row.unaided:
         values = list(islice(listing.search_keys, RANKED_VALUES))
@@ -164,7 +170,9 @@ def _step(
         "confidence": step.confidence,
         "numbered": listing.numbered,
         "elsewhere": listing.elsewhere if is_whole else [],
-        "wholeList": None if is_whole else {"digest": listing.digest, "parentAnswer": parent_answer},
+        "wholeList": None
+        if is_whole
+        else {"digest": listing.digest, "parentAnswer": parent and parent.show(parent_answer)},
     }
 
 
@@ -185,16 +193,16 @@ def _review(workspace: Workspace, draft: Draft, whole: Draft, entry: Entry) -> d
 def _strays(draft: Draft) -> dict[int, str]:
     """By field id, a remark on a value that belongs under another answer to the field's parent."""
     return {
-        field.id: answers.note_on_stray(draft.form, field, id_of(field, value))
+        field.id: conformity.note_on_misfit(draft.form, field, value_id)
         for field in draft.form.choice_fields
-        for value in answers.strays(draft.form, field, draft.answers)
+        for value_id in misfits(draft.form, field, draft.answers)
     }
 
 
 def _example(workspace: Workspace, draft: Draft, verdict: examples.ExampleVerdict) -> dict[str, Any]:
     settings = draft.form.settings
     return {
-        "truth": verdict.truth,
+        "truth": _shown(draft, verdict.truth),
         "plainKeys": examples.plain_keys(workspace, draft),
         "values": verdict.values,
         "additions": verdict.additions,

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import Depends
+from fastapi import Depends, Header
 from pydantic import BaseModel, Field, StrictFloat, StrictInt, StrictStr
 
 from taskorder.api.application import Served
 from taskorder.errors import InputError, NotFoundError
-from taskorder.forms.edits import id_of
+from taskorder.forms.answers import Shown
 from taskorder.forms.form import Form
-from taskorder.forms.records import Answer
 from taskorder.workspace import forms, records
 
 Value = StrictStr | StrictInt | StrictFloat
@@ -25,6 +24,7 @@ def _form(workspace: Served, form: str) -> forms.StoredForm:
 
 
 NamedForm = Annotated[forms.StoredForm, Depends(_form)]
+IdempotencyKey = Annotated[str | None, Header(min_length=1, description="A repeat gets the first reply.")]
 
 
 class Values(BaseModel, extra="forbid", allow_inf_nan=False):
@@ -51,16 +51,16 @@ class Record(Saved):
 
 
 def described(page: records.Page) -> list[Record]:
-    fields = page.records.form.fields
+    form = page.records.form
     return [
         Record(
             id=row.id,
-            version=row.version,
+            version=row.number,
             author=row.author,
             saved_at=row.saved_at,
             values=values,
-            labels=_labels(page.records.form, values),
-            coded=[fields[field_id].name for field_id in row.coded],
+            labels=_labels(form, values),
+            coded=[form.fields[field_id].name for field_id in row.content.coded],
         )
         for row, values in zip(page.rows, page.records.answers(), strict=True)
     ]
@@ -74,9 +74,11 @@ def check_names(stored: forms.StoredForm, names: Iterable[str]) -> None:
         raise InputError(str(error)) from error
 
 
-def _labels(form: Form, values: Mapping[str, Answer]) -> dict[str, list[str]]:
+def _labels(form: Form, values: Mapping[str, Shown]) -> dict[str, list[str]]:
     return {
-        field.name: [field.label_of(id_of(field, value)) for value in answer]
+        field.name: [
+            value if (at := field.choices.own_id(value)) is None else field.choices.label_of(at) for value in answer
+        ]
         for field in form.fields
-        if field.code_list and isinstance(answer := values[field.name], list)
+        if field.choices.code_list and isinstance(answer := values[field.name], list)
     }

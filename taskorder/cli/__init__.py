@@ -12,7 +12,7 @@ from taskorder.cli.lop import lop
 from taskorder.cli.models import fill, train
 from taskorder.cli.multilabel import multilabel
 from taskorder.cli.people import user
-from taskorder.cli.records import audit, export, import_
+from taskorder.cli.records import audit, erase, export, import_
 from taskorder.cli.serving import app
 from taskorder.cli.terminal import printable
 from taskorder.errors import TaskorderError
@@ -31,7 +31,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         *(app, inspect, train, fill, evaluate, compare, lop, multilabel),
-        *(import_, export, audit, retrain, backup, restore, user),
+        *(import_, export, erase, audit, retrain, backup, restore, user),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

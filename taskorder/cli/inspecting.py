@@ -42,8 +42,12 @@ def inspect(file: Path, with_records: bool, settings: Path | None, read_options:
     terminal.say(f'{count}, ordered by "{dated_by}"' if dated_by else count)
     rows = []
     for field, column in zip(fields, records.columns, strict=True):
-        example = " | ".join(field.captions(field.values[:4])) if field.is_choice else next(filter(None, column), "")
-        size = f"{len(field.values):,}" if field.is_choice else ""
+        example = (
+            " | ".join(field.choices.captions(field.choices.values[:4]))
+            if field.is_choice
+            else next(filter(None, column), "")
+        )
+        size = f"{len(field.choices.values):,}" if field.is_choice else ""
         rows.append(
             [field.name, field.kind, size, textwrap.shorten(example, 50, placeholder="…"), reading.reasons[field.name]]
         )

@@ -14,9 +14,10 @@ from taskorder.tables.options import ReadOptions
 
 if TYPE_CHECKING:
     from taskorder.workspace import Workspace
-    from taskorder.workspace.updates.planning import ImportPlan
+    from taskorder.workspace.changesets.reports import ImportReport
 
 _MOST_PRINTED = 20
+_MOST_SEARCHED = 100_000
 
 
 @click.command("import")
@@ -41,9 +42,8 @@ def import_(
     read_options: ReadOptions,
 ) -> None:
     """Add the records in FILE to a form, and update those whose ids it has. A file that is in already does nothing."""
-    from taskorder.tables.reading import form_name
+    from taskorder.tables.interpreting import form_name
     from taskorder.workspace import importing
-    from taskorder.workspace.updates import wording
 
     name = form_name(file.name) if form is None else form
     if undo:
@@ -51,37 +51,59 @@ def import_(
     asked = (workspace, name, importing.File.at(file), read_options, sources.read_settings(settings))
     place = f'the queue of "{name}"' if queue else f'"{name}"'
     if dry_run:
-        plan = importing.preview_into(*asked, queue, skip_repeats)
-        terminal.note(plan.notes)
-        _print_changes(plan)
-        rest = f"change {plan.changed:,}, leave {plan.left:,} and list {plan.clashes:,} clashes"
-        return terminal.say(f"Would add {counted(len(plan.added), 'record')} to {place}, {rest}. Nothing was changed.")
-    done = importing.into(*asked, queue, skip_repeats)
-    terminal.note(done.notes)
-    added = f"Added {counted(done.added, 'record')} to {place}."
-    return terminal.say(" ".join([added, *wording.besides_adding(done.changed, done.left, done.clashes)]))
+        report = importing.preview_into(*asked, queue=queue, skips_repeats=skip_repeats)
+        terminal.note(report.notes)
+        _print_changes(report)
+        rest = f"change {report.changed:,}, leave {report.left:,} and list {counted(report.conflicts, 'conflict')}"
+        return terminal.say(f"Would add {counted(report.added, 'record')} to {place}, {rest}. Nothing was changed.")
+    report = importing.into(*asked, queue=queue, skips_repeats=skip_repeats).report
+    terminal.note(report.notes)
+    return terminal.say(report.summary(place))
 
 
-def _print_changes(plan: "ImportPlan") -> None:
-    def as_text(answer: str | list[str] | None) -> str:
-        return " | ".join(answer) if isinstance(answer, list) else (answer or "")[:40]
-
-    shown = plan.examples[:_MOST_PRINTED]
-    if rows := [[name, each.field.name, as_text(each.before), as_text(each.after)] for name, each in shown]:
-        terminal.print_table(["Id", "Field", "Now", "In the file"], rows)
+def _print_changes(report: "ImportReport") -> None:
+    rows = []
+    for name, (field, *answers) in report.examples[:_MOST_PRINTED]:
+        shown = map(field.show, answers)
+        rows.append(
+            [name, field.name, *(" | ".join(own) if isinstance(own, list) else (own or "")[:40] for own in shown)]
+        )
+    if rows:
+        terminal.print_table(["Id", "Field", "Now", "Afterwards"], rows)
 
 
 def _undo_import(workspace: "Workspace", name: str, file_name: str, queue: bool, dry_run: bool) -> None:
+    from taskorder.changes.change import Act
     from taskorder.workspace import forms
-    from taskorder.workspace.updates import undoing, wording
+    from taskorder.workspace.changesets import listing, reverting
 
     form_id = forms.named(workspace, name).id
-    files = {each.file_name: each for each in forms.sources(workspace, form_id) if each.is_queued == queue}
-    if (source := files.get(file_name)) is None:
+    imports = listing.newest(workspace, form_id, [Act.QUEUE_FILE if queue else Act.FILE], most=_MOST_SEARCHED)
+    files = {listed.changeset.details.file_name: listed for listed in reversed(imports) if listed.can_be_undone}
+    if (listed := files.get(file_name)) is None:
         raise not_found("queued file" if queue else "imported file", file_name, files)
     if dry_run:
-        return terminal.say(f"Would undo {wording.of_source(source)}. Nothing was changed.")
-    return terminal.say(wording.of_undoing(source, undoing.undo(workspace, form_id, source, None)))
+        return terminal.say(f"Would undo this: {listed.summary}. Nothing was changed.")
+    undone = reverting.revert(workspace, form_id, listed.changeset.id, None)
+    return terminal.say(f"The import of {file_name} is undone. {undone}")
+
+
+@click.command()
+@click.argument("form")
+@click.argument("numbers", metavar="RECORD...", nargs=-1, required=True, type=click.IntRange(1))
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@options.workspace
+def erase(workspace: "Workspace", form: str, numbers: tuple[int, ...], yes: bool) -> None:
+    """Erase the records with these numbers from FORM for good, and retrain it without them."""
+    from taskorder.workspace import forms
+    from taskorder.workspace.changesets import erasing
+
+    form_id = forms.named(workspace, form).id
+    named = f"record{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+    if not yes:
+        click.confirm(f'Erase {named} of "{form}"? This cannot be undone.', abort=True, err=True)
+    erasing.erase(workspace, form_id, numbers, None)
+    terminal.say(f"Erased {named}. {erasing.WHAT_IS_LEFT}")
 
 
 @click.command()
@@ -139,7 +161,6 @@ def audit(
 ) -> None:
     """List the answers that are probably miscoded, the most doubtful first."""
     from taskorder.evaluation.audit import flags
-    from taskorder.forms.records import as_answer
     from taskorder.workspace import forms, records
 
     if Path(source).is_file():
@@ -153,8 +174,8 @@ def audit(
         {
             "record": ids[flag.position],
             "field": (field := fields[flag.field_id]).name,
-            "stored": as_answer(field, history.columns[field.id][flag.position]),
-            "likelier": as_answer(field, () if flag.likelier is None else (flag.likelier,)),
+            "stored": field.show(history.columns[field.id][flag.position]),
+            "likelier": field.show(() if flag.likelier is None else (flag.likelier,)),
             "odds": round(flag.odds),
             "text": " ".join(texts[flag.position].split())[:80],
         }

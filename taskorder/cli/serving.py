@@ -79,7 +79,7 @@ def app(
         from taskorder.workspace import importing
 
         opened = importing.open_file(workspace, importing.File.at(file), read_options, sources.read_settings(settings))
-        terminal.note(opened.notes)
+        terminal.note(opened.report.notes)
         opening_form = opened.stored.form.name
     elif settings or read_options != ReadOptions():
         raise InputError("Options such as --text say how to read a file. Name the FILE too.")

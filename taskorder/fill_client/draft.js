@@ -26,7 +26,7 @@ export class Draft {
   passed = {};
   proposed = {};
   /** By field id: answers given elsewhere meanwhile, what keeps the draft unsaved, and the previous record's answers. */
-  rivals = {};
+  conflicts = {};
   problems = {};
   carried = {};
   revision = 0;

@@ -15,16 +15,16 @@ export class ReviewScreen {
     const { draft, review } = session;
     const { example } = review;
     const fieldIds = draft.places.slice(0, -1);
-    const rivalries = fieldIds.filter((fieldId) => fieldId in draft.rivals).map((fieldId) => rivalry(session, fieldId));
+    const conflicts = fieldIds.filter((fieldId) => fieldId in draft.conflicts).map((fieldId) => conflictView(session, fieldId));
     const answers = fieldIds.map((fieldId) => row(session, fieldId));
     this.#session = session;
-    this.#rows = [...rivalries.flatMap((each) => [...each.querySelectorAll("button")]), ...answers];
+    this.#rows = [...conflicts.flatMap((each) => [...each.querySelectorAll("button")]), ...answers];
     this.#save = button(".primary", "Save", () => session.save(), "Enter");
     this.root = element(
       `section.card.review${example ? ".compared" : ""}`,
       {},
       element("div.title", {}, element("h2", {}, "Review"), element("p", {}, "Click an answer to change it, or reach it with ↑ ↓")),
-      rivalries,
+      conflicts,
       example && verdict(draft, example),
       example && element("div.heads", {}, ["", "Your answer", "True values"].map((head) => element("span", {}, head))),
       element(`div.answers${isWordy(draft) ? ".wordy" : ""}`, {}, underHeadings(draft, fieldIds, (fieldId) => answers[fieldIds.indexOf(fieldId)])),
@@ -93,22 +93,22 @@ function remark({ draft, review }, fieldId) {
 }
 
 /** Both answers to a field that was changed here and elsewhere. */
-function rivalry(session, fieldId) {
+function conflictView(session, fieldId) {
   const { draft } = session;
   const option = (caption, answer) =>
     element(
-      "button.rival",
-      { type: "button", onclick: () => session.settleRival(fieldId, answer) },
+      "button.conflict-side",
+      { type: "button", onclick: () => session.settleConflict(fieldId, answer) },
       element("span.eyebrow", {}, caption),
       answerView(draft.shown(fieldId, answer)),
     );
   const other = draft.recordAuthor ? `Keep the other, last saved by ${draft.recordAuthor}` : "Keep the other";
   return element(
-    "div.rivalry",
+    "div.conflict",
     {},
     element("p", {}, element("strong", { dir: "auto" }, draft.fields[fieldId].name), " was changed elsewhere meanwhile. Choose which answer to keep."),
     option("Keep mine", draft.answers[fieldId]),
-    option(other, draft.rivals[fieldId]),
+    option(other, draft.conflicts[fieldId]),
   );
 }
 

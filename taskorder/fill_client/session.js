@@ -122,8 +122,8 @@ export class Session extends EventTarget {
   }
 
   /** Keep the person's own answer, or the one that was given elsewhere meanwhile. */
-  settleRival(fieldId, answer) {
-    this.#post(fieldId, answer, { replaces: this.draft.rivals[fieldId] });
+  settleConflict(fieldId, answer) {
+    this.#post(fieldId, answer, { replaces: this.draft.conflicts[fieldId] });
     this.goTo(REVIEW);
   }
 
@@ -294,7 +294,18 @@ export class Session extends EventTarget {
   // The server
 
   #deliverMeanwhile() {
-    this.#server.deliver(this.draft).catch((refusal) => this.#refused(refusal));
+    const { draft } = this;
+    this.#server.deliver(draft).then(
+      (reply) => this.#noteObstacle(draft, reply),
+      (refusal) => this.#refused(refusal),
+    );
+  }
+
+  /** The screen may have been prepared before the record was taken from its person. */
+  #noteObstacle(draft, reply) {
+    if (!reply || reply.draft.obstacle === draft.obstacle) return;
+    draft.obstacle = reply.draft.obstacle;
+    this.#fire("change");
   }
 
   /** Go on to another record. What was typed in this one stays, among the unfinished ones. */

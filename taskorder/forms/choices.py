@@ -15,6 +15,8 @@ class Choices:
     closed: bool = False
     """Whether people are kept from adding values."""
     retired: frozenset[int] = frozenset()
+    lapsed: frozenset[int] = frozenset()
+    """The values that only keep their ids, as what brought them was undone. They count as not listed."""
     merged: dict[int, int] = field(default_factory=dict)
     """For a value that was merged away, the one that stands for it. Its label lives on as another spelling."""
     parent: int | None = None
@@ -38,7 +40,7 @@ class Choices:
     def withheld(self) -> frozenset[int]:
         """The ids of the values that a new record may not use."""
         headings = self.code_list.headings if self.lowest_only else ()
-        return self.retired.union(self.merged, headings)
+        return self.retired.union(self.lapsed, self.merged, headings)
 
     @cached_property
     def on_offer(self) -> tuple[int, ...]:
@@ -66,7 +68,7 @@ class Choices:
     def value_id(self, label: str) -> int | None:
         """Find the value that stands for a spelling now."""
         own = self.own_id(label)
-        return None if own is None else self.merged.get(own, own)
+        return None if own is None or own in self.lapsed else self.merged.get(own, own)
 
     def label_of(self, value_id: int) -> str:
         """Return a code's label. A value without one is its own label."""
@@ -91,7 +93,8 @@ class Choices:
     def resolved(self, chosen: Iterable[int | str]) -> tuple[int | str, ...]:
         """Return chosen values without blanks or repeats, and each listed one by the id that stands for it now."""
         found: dict[int | str, int | str] = {}
-        for value in chosen:
+        for given in chosen:
+            value = self.name_of(given) if given in self.lapsed else given
             if not isinstance(value, str):
                 value_id = self.merged.get(value, value)
                 found[value_id] = value_id

@@ -61,16 +61,73 @@ def with_kind(field: Field, kind: Kind, cells: Collection[object] | None = None)
 
 
 def with_values(field: Field, labels: Iterable[str]) -> Field:
-    """Those that the list has, in any spelling, are passed over."""
+    """Put values on a list. Those that it has, in any spelling, are passed over, and a lapsed one gets its id back."""
+    choices = field.choices
     new: dict[str, str] = {}
     for label in labels:
-        if value_key(label) and field.choices.value_id(label) is None:
+        if value_key(label) and choices.value_id(label) is None:
             limits.check_answer([label], field.name)
             new.setdefault(value_key(label), label.strip())
     if not new:
         return field
-    limits.check_growth(len(field.choices.values) + len(new), field.name)
-    return field.with_choices(values=(*field.choices.values, *new.values()))
+    values = list(choices.values)
+    revived = set()
+    for label in new.values():
+        if (value_id := choices.own_id(label)) is None:
+            values.append(label)
+        else:
+            values[value_id] = label
+            revived.add(value_id)
+    limits.check_growth(len(values), field.name)
+    return field.with_choices(values=tuple(values), lapsed=choices.lapsed - revived)
+
+
+def with_reserved(field: Field, labels: Iterable[str]) -> Field:
+    """Give new values their ids, but keep them off the list until `with_values` puts them on it."""
+    grown = with_values(field, (label for label in labels if field.choices.own_id(label) is None))
+    reserved = range(len(field.choices.values), len(grown.choices.values))
+    return grown.with_choices(lapsed=grown.choices.lapsed.union(reserved)) if reserved else field
+
+
+def with_lapsed(form: Form, unused: Mapping[int, Collection[int]]) -> Form:
+    """Take values off their lists, by field id. One that a lead has merged, renamed or given a code stays."""
+    for field_id, value_ids in unused.items():
+        choices = form.fields[field_id].choices
+        tended = {*choices.merged, *choices.merged.values(), *choices.former_names.values(), *choices.code_list.listed}
+        gone = frozenset(value_ids) - tended
+        under = {value_id: parents for value_id, parents in choices.under.items() if value_id not in gone}
+        changes = {"lapsed": choices.lapsed | gone, "retired": choices.retired - gone, "under": under}
+        form = form.with_field(form.fields[field_id].with_choices(**changes))
+    return form
+
+
+def with_erased(form: Form, unused: Mapping[int, Collection[int]]) -> Form:
+    """Let values lapse, by field id, and blot out their names."""
+    form = with_lapsed(form, unused)
+    for field_id, value_ids in unused.items():
+        choices = form.fields[field_id].choices
+        gone = choices.lapsed.intersection(value_ids)
+        names = tuple("" if value_id in gone else name for value_id, name in enumerate(choices.values))
+        form = form.with_field(form.fields[field_id].with_choices(values=names))
+    return form
+
+
+def values_gained(old: Form, new: Form) -> dict[int, frozenset[int]]:
+    """Find, by field id, the values that are listed in the new form and were not in the old one."""
+    pairs = (
+        (before.choices, after) for before, after in zip(old.fields, new.fields, strict=False) if before is not after
+    )
+    gained = {
+        field.id: before.lapsed.union(range(len(before.values), len(field.choices.values))) - field.choices.lapsed
+        for before, field in pairs
+    }
+    return {field_id: value_ids for field_id, value_ids in gained.items() if value_ids}
+
+
+def has_same_kinds(old: Form, new: Form) -> bool:
+    """Tell whether answers that were worked out for the old form mean the same in the new one."""
+    pairs = zip(old.fields, new.fields, strict=False)
+    return all(before.kind is after.kind for before, after in pairs) and bool(old.id_field) == bool(new.id_field)
 
 
 def with_listed(form: Form, answers: Sequence[Answer]) -> tuple[Form, tuple[Answer, ...]]:
@@ -82,6 +139,7 @@ def with_listed(form: Form, answers: Sequence[Answer]) -> tuple[Form, tuple[Answ
     current = [field.current(answer) for field, answer in zip(form.fields, padded, strict=False)]
     limits.check_record(map(Field.show, form.fields, current))
     growing = [field for field in form.fields if labels_in(current[field.id])]
+    before = form
     for field in growing:
         grown = with_values(field, labels_in(current[field.id]))
         form = form.with_field(grown)
@@ -89,7 +147,7 @@ def with_listed(form: Form, answers: Sequence[Answer]) -> tuple[Form, tuple[Answ
     for field in growing:  # only now are the parents' own new values listed
         grown = form.fields[field.id]
         if parents := parent_values(form, grown, dict(enumerate(current))):
-            added = dict.fromkeys(range(len(field.choices.values), len(grown.choices.values)), frozenset(parents))
+            added = dict.fromkeys(values_gained(before, form).get(field.id, ()), frozenset(parents))
             form = form.with_field(grown.with_choices(under=grown.choices.under | added))
     return form, tuple(current)
 
@@ -121,7 +179,7 @@ def with_new_values(field: Field, labels: Collection[str]) -> Field:
     """Add values that a lead typed. Any that would not be offered afterwards is refused, with what to do instead."""
     choices = field.choices
     for label in labels:
-        if (own := choices.own_id(label)) is None:
+        if (own := choices.own_id(label)) is None or own in choices.lapsed:
             continue
         if own in choices.retired or own in choices.merged:
             state = "retired" if own in choices.retired else f'merged into "{choices.values[choices.merged[own]]}"'

@@ -38,6 +38,11 @@ class Form:
         return any(field.logic != Logic() or "${" in field.label for field in self.fields)
 
     @cached_property
+    def has_consequences(self) -> bool:
+        """Tell whether one answer can bear on another, through logic or a dependent list."""
+        return self.has_logic or any(field.choices.parent is not None for field in self.fields)
+
+    @cached_property
     def dependencies(self) -> Dependencies:
         return Dependencies(self.fields)
 

@@ -47,6 +47,20 @@ def amount_of(cell: str) -> float | None:
     return (-size if is_negative else size) if math.isfinite(size) else None
 
 
+def is_rounded_from(cell: str, exact: str) -> bool:
+    """Tell whether a cell is a number as a spreadsheet might show it, with fewer decimals or with its currency.
+
+    >>> [is_rounded_from(cell, "33.3333") for cell in ("33.33", "$33.33", "33", "33.4", "34")]
+    [True, True, True, False, False]
+    """
+    shown = amount_of(cell)
+    if shown is None or not DECIMAL.fullmatch(exact):
+        return False
+    decimals = len(as_decimal(shown).partition(".")[2])
+    written = re.search(r"[.,](\d{1,2})\D*$", cell)
+    return abs(shown - float(exact)) <= 0.500001 / 10.0 ** max(decimals, len(written[1]) if written else 0)
+
+
 def is_quantity(cell: str) -> bool:
     """A number that is not padded with zeros, as a code such as 007 is."""
     return is_number(cell) and not _PADDED.match(cell)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -20,17 +19,6 @@ from taskorder.forms.logic.applicability import closed_cells
 from taskorder.runtime.arrays import Ints
 
 Column: TypeAlias = NDArray[np.object_]
-
-
-class Provenance(StrEnum):
-    """How an answer was given."""
-
-    CONFIRMED = "confirmed"
-    """By a person at its own step."""
-    PASSED = "passed"
-    """Proposed with no stop, and then saved by a person who had it before them."""
-    CODED = "coded"
-    """Filled in with no one looking. It is never learned from, and checks nothing."""
 
 
 class Opening(NamedTuple):

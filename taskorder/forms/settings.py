@@ -34,6 +34,8 @@ class Settings:
     """The share of records that are entered with no suggestions, for comparison."""
     retrain_after: int = 200
     """So many new records start a retraining. 0 means never."""
+    queue_for: tuple[str, ...] = ()
+    """The names of the fields whose blanks put a stored record into the queue. Without any, the usual ones do."""
     encoder: str = ""
     """The sentence encoder that the default model trains with: a name on the hub, a folder, or nothing."""
 

@@ -23,6 +23,7 @@ Transaction: TypeAlias = sa.Connection
 FILE_NAME = "taskorder.db"
 MIGRATIONS = Path(__file__).with_name("migrations")
 _UPGRADE_WAIT_SECONDS = 600  # another process may be upgrading the same database
+_SCRUB_WAIT_SECONDS = 60
 _READ = {
     "sqlite": ["PRAGMA busy_timeout = {milliseconds}", "BEGIN"],
     "postgresql": ["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"],
@@ -97,6 +98,23 @@ class Database:
     def writing_out_of_turn(self) -> AbstractContextManager[Transaction]:
         """Write without the lock, which only Postgres can. It is for what no other transaction relies on."""
         return self._transaction(_WRITE_OUT_OF_TURN, turns.WAIT_SECONDS)
+
+    def scrub(self) -> None:
+        """Write SQLite's file anew and empty its log, so that no byte of a deleted row stays. Writers must wait."""
+        if self.file is None:
+            return
+        try:
+            with closing(sqlite3.connect(self.file, timeout=_SCRUB_WAIT_SECONDS, isolation_level=None)) as connection:
+                connection.execute("VACUUM")
+                [is_busy, *_] = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        except sqlite3.Error as error:
+            raise StorageError(
+                f"Cannot rewrite the database {self.name}: {error}. Check that the disk has room."
+            ) from error
+        if is_busy:
+            raise StorageError(
+                f"Cannot empty the log of {self.name} while a long read goes on. Finish this again later."
+            )
 
     def close(self) -> None:
         self._engine.dispose()

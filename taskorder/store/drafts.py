@@ -1,21 +1,19 @@
 """Drafts. A draft's content is its log of answers."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
-from typing import Any, TypeAlias
+from typing import Any
 
 import sqlalchemy as sa
 
-from taskorder.forms.records import Provenance
+from taskorder.forms.answers import Answer
 from taskorder.store.database import Transaction
+from taskorder.store.encoding import as_answer
 from taskorder.store.schema import answers, drafts, now
 
-Chosen: TypeAlias = str | list[int | str] | None
-"""Text, or values: listed ones by id, and new ones by label until the record is saved."""
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class DraftRow:
     id: str
     form_id: int
@@ -24,7 +22,7 @@ class DraftRow:
     author: str | None = None
     unaided: bool = False
     example_id: int | None = None
-    queue_id: int | None = None
+    task_id: int | None = None
     revision: int = 0
     saved_revision: int = 0
     record_id: int | None = None
@@ -37,18 +35,18 @@ class DraftRow:
         return self.record_id is not None and 0 < self.revision == self.saved_revision
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AnswerRow:
     token: str
     field_id: int
-    chosen: Chosen
+    chosen: Answer
     offered: list[tuple[int, float]] = field(default_factory=list)
     preselected: list[int] = field(default_factory=list)
     seconds: float | None = None
-    replaces: Chosen = None
+    replaces: Answer = None
     confidence: float | None = None
     check_weight: float | None = None
-    provenance: Provenance = Provenance.CONFIRMED
+    passed: bool = False
 
 
 # Every answer runs these, and building a query takes longer than running it.
@@ -78,11 +76,10 @@ def append(transaction: Transaction, draft: DraftRow, new: Sequence[AnswerRow]) 
     return change(transaction, draft, revision=draft.revision + len(new))
 
 
-def begin_with(transaction: Transaction, draft: DraftRow, given: Mapping[int, Chosen]) -> DraftRow:
-    """Store a new draft with the answers that it comes with. They are not its person's."""
-    rows = [AnswerRow(f"given-{field_id}", field_id, chosen) for field_id, chosen in given.items()]
+def begin_with(transaction: Transaction, draft: DraftRow, given: Sequence[AnswerRow]) -> DraftRow:
+    """Store a new draft with the answers that it comes with. Discarding it leaves those."""
     _add(transaction, draft)
-    return change(transaction, append(transaction, draft, rows), saved_revision=len(rows))
+    return change(transaction, append(transaction, draft, given), saved_revision=len(given))
 
 
 def tokens(transaction: Transaction, draft_ids: Collection[str]) -> set[str]:
@@ -93,9 +90,10 @@ def log(transaction: Transaction, draft: DraftRow) -> tuple[list[AnswerRow], lis
     """The answers that are saved or that the draft came with, and those given since. Each has the oldest first."""
     earlier: list[AnswerRow] = []
     unsaved: list[AnswerRow] = []
-    for number, *cells in transaction.execute(_LOG, {"id": draft.id}):
-        cells[-1] = Provenance(cells[-1])
-        row = AnswerRow(*cells)
+    for number, *columns in transaction.execute(_LOG, {"id": draft.id}):
+        stored = dict(zip(AnswerRow.__annotations__, columns, strict=True))
+        stored.update(chosen=as_answer(stored["chosen"]), replaces=as_answer(stored["replaces"]))
+        row = AnswerRow(**stored)
         (unsaved if number > draft.saved_revision else earlier).append(row)
     return earlier, unsaved
 

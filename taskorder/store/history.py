@@ -1,69 +1,122 @@
-"""Records' earlier versions, and which version each answer stems from."""
+"""Records' earlier versions, and the log of their changes.
+
+A logged change names the fields that it answered. It holds only the answers that its record's version lacks, so a
+file that repeats a record costs a few bytes.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise, zip_longest
+from collections.abc import Collection, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
+from taskorder.changes.change import Act, Change
+from taskorder.changes.content import Content
+from taskorder.changes.record import Record, Version
+from taskorder.changes.replaying import Log, Logged
+from taskorder.store import encoding
 from taskorder.store.database import Transaction
-from taskorder.store.records import UNDOING, UNDONE, VERSIONED, RecordRow, as_row
-from taskorder.store.schema import earlier_versions, records
-from taskorder.store.searching import Origin
+from taskorder.store.records import CONTENT_COLUMNS, VERSION_COLUMNS
+from taskorder.store.schema import changes, changesets, earlier_versions, records
+
+_WANTED: sa.BindParameter[list[int]] = sa.bindparam("wanted", expanding=True)
+_EARLIER = (
+    sa.select(*earlier_versions.c[("record_id", *VERSION_COLUMNS, *CONTENT_COLUMNS)])
+    .where(earlier_versions.c.record_id.in_(_WANTED))
+    .order_by(*earlier_versions.primary_key)
+)
+_LOGGED = (
+    sa.select(changes.c.record_id, changes.c.changeset_id, changesets.c.act, changes.c.version, changes.c.content)
+    .join(changesets, changesets.c.id == changes.c.changeset_id)
+    .where(changes.c.record_id.in_(_WANTED))
+)
 
 
-def of_records(transaction: Transaction, current: Sequence[RecordRow]) -> list[list[RecordRow]]:
-    """Each record's versions, oldest first."""
+def versions(transaction: Transaction, current: Sequence[Record]) -> list[list[Version]]:
+    """Return each record's versions, oldest first."""
     earlier = defaultdict(list)
-    if origins := {record.id: record.origin for record in current if record.version > 1}:
-        query = sa.select(earlier_versions.c.record_id, *(earlier_versions.c[name] for name in VERSIONED))
-        query = query.where(earlier_versions.c.record_id.in_(origins)).order_by(earlier_versions.c.version)
-        for record_id, *columns in transaction.execute(query):
-            earlier[record_id].append(as_row((record_id, origins[record_id], *columns, None)))
+    for row in transaction.execute(_EARLIER, {"wanted": [record.id for record in current]}).all():
+        record_id, number, author, saved_at, changeset_id, last_change, *content = row
+        earlier[record_id].append(
+            Version(
+                number=number,
+                author=author,
+                saved_at=saved_at,
+                changeset_id=changeset_id,
+                last_change=last_change,
+                content=encoding.as_content(*content),
+            )
+        )
     return [[*earlier[record.id], record] for record in current]
 
 
-def authors_of_answers(versions: Sequence[RecordRow]) -> dict[int, RecordRow]:
-    """By field id, the last version that gave or confirmed its answer. Those that were undone do not count."""
-    authors = dict.fromkeys(range(len(versions[0].cells)), versions[0])
-    for old, new in pairwise(versions):
-        if stands(new):
-            authors |= dict.fromkeys(_touched(old, new), new)
-    return authors
+def logs(transaction: Transaction, current: Sequence[Record]) -> list[Log]:
+    histories = dict(zip((record.id for record in current), versions(transaction, current), strict=True))
+    later = defaultdict(list)
+    for row in transaction.execute(_LOGGED.order_by(changes.c.id), {"wanted": list(histories)}).all():
+        record_id, changeset_id, act, number, stored = row
+        own = histories[record_id]
+        later[record_id].append(Logged(changeset_id, Act(act), _as_change(stored, own[number - own[0].number].content)))
+    return [
+        Log(record.begun_by, own[0].content, later[record.id], {version.changeset_id for version in own})
+        for record, own in zip(current, histories.values(), strict=True)
+    ]
 
 
-def answered_here(versions: Sequence[RecordRow]) -> set[int]:
-    """The ids of the fields whose answers a person gave or confirmed in taskorder."""
-    return {
-        field_id
-        for field_id, version in authors_of_answers(versions).items()
-        if _is_from_here(version) and field_id not in version.coded and version.cells[field_id] not in (None, "")
+def as_logged(change: Change, afterwards: Content) -> dict[str, Any]:
+    """Whatever is empty or false is left out."""
+    parts = {
+        "fields": list(change.answers),
+        "other": {at: answer for at, answer in change.answers.items() if answer != afterwards.answer(at)},
+        "passed": sorted(change.passed),
+        "held_back": sorted(change.held_back),
+        "finishes": change.finishes,
+        "overrides": change.overrides,
+        "tested_steps": change.tested_steps,
     }
+    return {name: part for name, part in parts.items() if part}
 
 
-def stands(version: RecordRow) -> bool:
-    return version.made_by not in (UNDONE, UNDOING)
+def repeats_an_idle_put(transaction: Transaction, record: Record, change: Change) -> bool:
+    """Tell whether the record's latest change is just this one, by a PUT that changed nothing and is never undone."""
+    query = _LOGGED.add_columns(changesets.c.listed).order_by(changes.c.id.desc()).limit(1)
+    row = transaction.execute(query, {"wanted": [record.id]}).first()
+    if row is None or row.act != Act.PUT or row.listed or row.version != record.number:
+        return False
+    logged = _as_change(row.content, record.content)
+    return (logged.answers, logged.overrides) == (change.answers, change.overrides)
 
 
-def mark_undone(transaction: Transaction, versions: Collection[RecordRow]) -> None:
-    if not versions:
-        return
-    places = [{"row_id": each.id, "number": each.version} for each in versions]
-    updates = {
-        earlier_versions.c.record_id: earlier_versions.update(),
-        records.c.id: records.update().values(last_change=records.c.last_change),
-    }
-    for id_column, update in updates.items():
-        which = (id_column == sa.bindparam("row_id"), id_column.table.c.version == sa.bindparam("number"))
-        transaction.execute(update.where(*which).values(made_by=UNDONE), places)
+def touched_by(transaction: Transaction, changeset_id: int, after_id: int, most: int) -> list[int]:
+    """Return the next ids of the records that a changeset began or has a change for."""
+    begun = sa.select(records.c.id).filter_by(begun_by=changeset_id).where(records.c.id > after_id)
+    changed = sa.select(changes.c.record_id).filter_by(changeset_id=changeset_id).where(changes.c.record_id > after_id)
+    queries = (begun.order_by(records.c.id), changed.order_by(changes.c.record_id))
+    return sorted({record_id for query in queries for record_id in transaction.scalars(query.limit(most))})[:most]
 
 
-def _is_from_here(version: RecordRow) -> bool:
-    is_imported = version.version == 1 and version.origin in (Origin.IMPORTED, Origin.EXAMPLE)
-    return version.made_by is None and not is_imported
+def changeset_ids(transaction: Transaction, current: Sequence[Record]) -> set[int]:
+    """Return the ids of the changesets that began these records, or have a change for one."""
+    logged = sa.select(changes.c.changeset_id).where(changes.c.record_id.in_([record.id for record in current]))
+    return {record.begun_by for record in current}.union(transaction.scalars(logged))
 
 
-def _touched(old: RecordRow, new: RecordRow) -> Iterator[int]:
-    for field_id, (before, after) in enumerate(zip_longest(old.cells, new.cells)):
-        if before != after or old.provenance.get(field_id) != new.provenance.get(field_id):
-            yield field_id
+def last_entry(transaction: Transaction) -> int:
+    return transaction.scalar(sa.select(sa.func.max(changes.c.id))) or 0
+
+
+def logged_since(transaction: Transaction, entry: int) -> Collection[int]:
+    """Return the ids of the records that have had a change since this entry of the log."""
+    return set(transaction.scalars(sa.select(changes.c.record_id).where(changes.c.id > entry)))
+
+
+def _as_change(stored: dict[str, Any], afterwards: Content) -> Change:
+    answers = {field_id: afterwards.answer(field_id) for field_id in stored.get("fields", ())}
+    return Change(
+        answers=answers | encoding.as_answers(stored.get("other", {})),
+        passed=frozenset(stored.get("passed", ())),
+        held_back=frozenset(stored.get("held_back", ())),
+        finishes=stored.get("finishes", False),
+        overrides=stored.get("overrides", False),
+        tested_steps=encoding.as_tested_steps(stored.get("tested_steps")),
+    )

@@ -1,39 +1,45 @@
-"""What tells that two rows are the same record: a digest of the id or, for a row without one, of all its cells."""
+"""What tells that two rows are the same record: a digest of the id or, for a row without one, of all its answers."""
 
 import hashlib
 from collections.abc import Sequence
 
+from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
-from taskorder.forms.records import Cell
-from taskorder.store.drafts import Chosen
 
 
-def id_of(form: Form, cells: Sequence[Cell | Chosen]) -> str:
-    """Blank for none. Letter case counts, as it does in some trackers."""
+def id_of(form: Form, answers: Sequence[Answer]) -> str:
+    """Return a record's id as its source writes it, or a blank. Letter case counts, as it does in some trackers."""
     field = form.id_field
-    cell = cells[field.id] if field and field.id < len(cells) else None
-    return cell.strip() if isinstance(cell, str) else ""
+    answer = answers[field.id] if field and field.id < len(answers) else None
+    return answer.strip() if isinstance(answer, str) else ""
 
 
-def id_key(form_id: int, form: Form, cells: Sequence[Cell | Chosen]) -> int | None:
-    written = id_of(form, cells)
-    return _digest(form_id, written) if written else None
+def id_key(form_id: int, written: str) -> int:
+    return _digest(form_id, written)
 
 
-def key_of(form_id: int, form: Form, cells: Sequence[Cell]) -> int:
-    if (key := id_key(form_id, form, cells)) is not None:
-        return key
+def key_of(form_id: int, form: Form, answers: Sequence[Answer], *, is_finished: bool = True) -> int | None:
+    """An unfinished record without an id is like no other."""
+    if written := id_of(form, answers):
+        return id_key(form_id, written)
+    if not is_finished:
+        return None
     content = [
-        (field.id, cell if isinstance(cell, str) else sorted({field.merged.get(each, each) for each in cell}))
-        for field, cell in zip(form.fields, cells, strict=False)
-        if cell
+        (
+            field.id,
+            answer if isinstance(answer, str) else sorted(field.choices.ids_in(field.choices.resolved(answer)) or ()),
+        )
+        for field, answer in zip(form.fields, answers, strict=False)
+        if answer
     ]
     return _digest(form_id, content)
 
 
 def grounds(form: Form) -> object:
-    """All that keys depend on besides the cells. When it changes, the stored keys are out of date."""
-    return form.id_field.id if form.id_field else [(field.id, field.merged) for field in form.fields if field.merged]
+    """Return all that keys depend on besides the answers. When it changes, the stored keys are out of date."""
+    if form.id_field:
+        return form.id_field.id
+    return [(field.id, field.choices.merged) for field in form.fields if field.choices.merged]
 
 
 def _digest(*content: object) -> int:

@@ -7,7 +7,7 @@ from enum import StrEnum
 import sqlalchemy as sa
 
 from taskorder.store.database import Transaction
-from taskorder.store.schema import credentials, now, people, queue, sign_in_failures
+from taskorder.store.schema import credentials, now, people, sign_in_failures, tasks
 
 
 class Role(StrEnum):
@@ -55,7 +55,7 @@ def change(transaction: Transaction, name: str, **columns: object) -> None:
 
 def remove(transaction: Transaction, name: str) -> None:
     transaction.execute(people.delete().filter_by(name=name))
-    transaction.execute(queue.update().filter_by(assignee=name).values(assignee=None))
+    transaction.execute(tasks.update().filter_by(assignee=name).values(assignee=None))
 
 
 def password_hash(transaction: Transaction, name: str) -> str | None:

@@ -1,263 +1,169 @@
-"""Records, and their earlier versions."""
+"""Reading records as they are now. Only `writing.py` changes them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
 
 import sqlalchemy as sa
 
+from taskorder.changes.content import Arrival, Origin
+from taskorder.changes.record import Record, Selection
 from taskorder.errors import NotFoundError
+from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
-from taskorder.forms.records import Cell, Provenance
-from taskorder.store import imports, keys
+from taskorder.store import encoding, reservations
 from taskorder.store.database import Transaction
-from taskorder.store.schema import drafts, earlier_versions, now, records, submissions
-from taskorder.store.searching import Indexer, Origin, Selection, condition
+from taskorder.store.schema import drafts, records
+from taskorder.store.searching import condition
 
-_LARGEST_ID = 2**31 - 1
-VERSIONED = ("version", "deleted", "author", "saved_at", "cells", "provenance", "made_by")
-
-# What made a version, unless that was a person or the first import of its record. A later import leaves its token.
-PUT = "put"
-SETTLED = "settled"
-"""A lead took the imported side of a clash."""
-UNDONE = "undone"
-UNDOING = "undoing"
+LARGEST_ID = 2**31 - 1
+_AT_ONCE = 5_000
 
 
-class CheckedStep(NamedTuple):
-    """A step that a person stopped at. Whether its ticks were right follows from the record as it stands."""
-
-    field_id: int
-    confidence: float
-    preselected: list[int]
-    weight: float
-    """How many steps it stands for: 1, or for a spot check 1 divided by the chance that it was picked."""
-
-
-class Content(NamedTuple):
-    """What a version of a record holds."""
-
-    cells: Sequence[Cell]
-    provenance: Mapping[int, Provenance]
-    deleted: bool = False
-    made_by: str | None = None
-    checks: Sequence[CheckedStep] = ()
+VERSION_COLUMNS = ("version", "author", "saved_at", "changeset_id", "last_change")
+CONTENT_COLUMNS = ("answers", "arrival", "stamps", "deleted", "tested_steps")
+_ROWS = sa.select(
+    *records.c[("form_id", "id", "revision", "begun_by", "key", *VERSION_COLUMNS, *CONTENT_COLUMNS, "pending")]
+)
+# Every Save runs these, and building a query takes longer than running it.
+_WITH_IDS = _ROWS.where(records.c.id.in_(sa.bindparam("wanted", expanding=True)))
+_WITH_KEYS = _ROWS.where(records.c.key.in_(sa.bindparam("wanted", expanding=True)))
+_REVISIONS = sa.select(records.c.id, records.c.revision).where(records.c.id.in_(sa.bindparam("wanted", expanding=True)))
 
 
-@dataclass(frozen=True)
-class RecordRow:
-    id: int
-    origin: Origin
-    version: int
-    deleted: bool
-    author: str | None
-    saved_at: datetime
-    cells: tuple[Cell, ...]
-    provenance: dict[int, Provenance]
-    """By field id, for the answers that were neither imported nor confirmed at their own step."""
-    made_by: str | None
-    checks: list[CheckedStep]
-
-    @property
-    def coded(self) -> list[int]:
-        """The ids of the fields whose answers no one has looked at."""
-        return _coded(self.provenance)
-
-    @property
-    def learnable_cells(self) -> tuple[Cell, ...]:
-        return tuple(_without_coded(self.cells, self.provenance))
-
-
-_ROWS = sa.select(*(records.c[name] for name in RecordRow.__annotations__))
-
-
-def imported_rows(
-    reservation: imports.Reservation, form: Form, rows: Iterable[tuple[Origin, Sequence[Cell]]], author: str | None
-) -> Iterator[dict[str, Any]]:
-    """An import's records as rows of the table."""
-    shared = {"form_id": reservation.form_id, "saved_at": now(), "author": author}
-    indexer = Indexer(form)
-    for record_id, (origin, cells) in enumerate(rows, reservation.first_id):
-        found_by = {"search": indexer.search(cells), "key": keys.key_of(reservation.form_id, form, cells)}
-        yield shared | found_by | {"id": record_id, "origin": origin, "cells": cells}
-
-
-def add_all(
-    transaction: Transaction, form_id: int, form: Form, contents: Sequence[Content], author: str | None
-) -> list[int]:
-    """Save new records, and give their ids."""
-    ids = imports.take_record_ids(transaction, form_id, len(contents))
-    rows = [
-        columns | {"id": record_id, "form_id": form_id, "origin": _origin_of(content), "author": author}
-        for record_id, content, columns in zip(ids, contents, _columns(form_id, form, contents), strict=True)
-    ]
-    if rows:
-        checks = (content.checks or None for content in contents)
-        transaction.execute(records.insert(), [row | {"checks": own} for row, own in zip(rows, checks, strict=True)])
-    return ids
-
-
-def revise_all(
-    transaction: Transaction,
-    form_id: int,
-    form: Form,
-    revisions: Sequence[tuple[RecordRow, Content]],
-    author: str | None,
-) -> None:
-    """Store the next version of each record, and keep the old one."""
-    if not revisions:
-        return
-    earlier = [{"record_id": old.id} | {name: getattr(old, name) for name in VERSIONED} for old, _ in revisions]
-    transaction.execute(earlier_versions.insert(), earlier)
-    rows = []
-    for (old, new), columns in zip(revisions, _columns(form_id, form, [new for _, new in revisions]), strict=True):
-        is_seen_now = old.origin is Origin.CODED and not _coded(new.provenance)
-        origin = Origin.ENTERED if is_seen_now else old.origin
-        own = {"record_id": old.id, "origin": origin, "version": old.version + 1, "author": author, "saved_at": now()}
-        rows.append(columns | own | {"checks": [*old.checks, *new.checks] or None})
-    transaction.execute(records.update().where(records.c.id == sa.bindparam("record_id")), rows)
-
-
-def get(transaction: Transaction, form_id: int, record_id: int) -> RecordRow:
-    if not (found := with_ids(transaction, form_id, [record_id] if 0 < record_id <= _LARGEST_ID else [])):
+def get(transaction: Transaction, form_id: int, record_id: int) -> Record:
+    found = with_ids(transaction, form_id, [record_id] if 0 < record_id <= LARGEST_ID else [])
+    if not found or found[0].content.arrival is Arrival.ERASED:
         raise NotFoundError(f"This form has no record {record_id}. Look it up on the Records page.")
     return found[0]
 
 
-def with_ids(transaction: Transaction, form_id: int, ids: Collection[int]) -> list[RecordRow]:
-    """In the order of `ids`."""
-    query = _ROWS.add_columns(records.c.form_id).where(records.c.id.in_(ids))
-    query = query.where(*imports.published(transaction, form_id, records))
-    found = {row.id: as_row(row) for row in transaction.execute(query) if row.form_id == form_id}
+def with_ids(transaction: Transaction, form_id: int, ids: Collection[int]) -> list[Record]:
+    """Return the records in the order of `ids`."""
+    found = {record.id: record for record in _visible(transaction, form_id, _WITH_IDS, ids)}
     return [found[record_id] for record_id in ids if record_id in found]
 
 
-def with_keys(transaction: Transaction, form_id: int, wanted: Collection[int]) -> dict[int, list[RecordRow]]:
-    """By key, newest first and deleted ones last. A record that went with an undoing has given up its key."""
-    query = _ROWS.add_columns(records.c.form_id, records.c.key).where(records.c.key.in_(wanted))
-    found = defaultdict(list)
-    for row in transaction.execute(query.where(*imports.published(transaction, form_id, records))):
-        if row.form_id == form_id and not (row.deleted and row.made_by == UNDOING):
-            found[row.key].append(as_row(row))
-    return {key: sorted(rows, key=lambda row: (row.deleted, -row.id)) for key, rows in found.items()}
+def with_keys(transaction: Transaction, form_id: int, wanted: Collection[int]) -> dict[int, list[Record]]:
+    """Return the records by key, the newest first and deleted ones last. A withdrawn one has given up its key."""
+    found: dict[int, list[Record]] = defaultdict(list)
+    for record in _visible(transaction, form_id, _WITH_KEYS, wanted):
+        if record.key is not None and not record.content.pending.is_withdrawn:
+            found[record.key].append(record)
+    for namesakes in found.values():
+        if len(namesakes) > 1:
+            namesakes.sort(key=lambda record: (record.content.deleted, -record.id))
+    return dict(found)
 
 
-def keys_of(transaction: Transaction, ids: Collection[int]) -> set[int]:
-    return set(transaction.scalars(sa.select(records.c.key).where(records.c.id.in_(ids))))
+def revisions(transaction: Transaction, ids: Collection[int]) -> dict[int, int]:
+    return dict(transaction.execute(_REVISIONS, {"wanted": list(ids)}).all()) if ids else {}
+
+
+def keys_of(transaction: Transaction, ids: Sequence[int]) -> set[int]:
+    pieces = (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))
+    return {
+        key for piece in pieces for key in transaction.scalars(sa.select(records.c.key).where(records.c.id.in_(piece)))
+    }
+
+
+def in_conflict(transaction: Transaction, form_id: int, most: int) -> list[Record]:
+    """Return the first records that have a conflict, but no deleted ones."""
+    query = _ROWS.filter_by(form_id=form_id).where(sa.text("has_conflicts"))
+    found = (_as_record(row) for row in transaction.execute(query.order_by(records.c.id + 0)))
+    return list(islice((record for record in found if not record.content.deleted), most))
 
 
 def count(transaction: Transaction, form_id: int, form: Form, selection: Selection) -> int:
     return transaction.scalar(sa.select(sa.func.count()).where(condition(transaction, form_id, form, selection))) or 0
 
 
-def last_change(transaction: Transaction, form_id: int) -> datetime | None:
-    """When a record of the form was last added, corrected, deleted or brought back."""
-    latest: datetime | None = transaction.scalar(sa.select(sa.func.max(records.c.saved_at)).filter_by(form_id=form_id))
-    return latest
-
-
 def ids(
     transaction: Transaction, form_id: int, form: Form, selection: Selection, most: int, *, newest: bool
 ) -> list[int]:
-    """The newest first, or else the oldest."""
+    """Return the newest first, or else the oldest."""
     query = sa.select(records.c.id).where(condition(transaction, form_id, form, selection))
     return list(transaction.scalars(query.order_by(records.c.id.desc() if newest else records.c.id).limit(most)))
 
 
-def all_cells(
+def all_answers(
     transaction: Transaction, form_id: int, form: Form, selection: Selection
-) -> tuple[list[int], list[tuple[Cell, ...]]]:
-    """Ids and cells, oldest first."""
-    query = sa.select(records.c.id, records.c.cells, records.c.provenance).order_by(records.c.id)
-    query = query.where(condition(transaction, form_id, form, selection))
+) -> tuple[list[int], list[tuple[Answer, ...]]]:
+    """Return the records' ids and answers, oldest first."""
+    coded = coded_fields(transaction, form_id, form, selection) if selection.blank_coded else {}
+    query = sa.select(records.c.id, records.c.answers).where(condition(transaction, form_id, form, selection))
     found = []
     rows = []
-    shared: dict[Cell, Cell] = {}  # equal answers share one tuple, which saves most of the memory
-    for record_id, cells, provenance in transaction.execute(query, execution_options={"yield_per": 5_000}):
-        if provenance and selection.blank_coded:
-            cells = _without_coded(cells, _provenance(provenance))
+    shared: dict[Answer, Answer] = {}  # equal answers share one tuple, which saves most of the memory
+    for record_id, answers in transaction.execute(query.order_by(records.c.id), execution_options={"yield_per": 5_000}):
+        for field_id in coded.get(record_id, ()):
+            answers[field_id] = None
         found.append(record_id)
         rows.append(
-            tuple(shared.setdefault(key := tuple(cell), key) if isinstance(cell, list) else cell for cell in cells)
+            tuple(shared.setdefault(key := tuple(own), key) if isinstance(own, list) else own for own in answers)
         )
     return found, rows
 
 
-def ids_by_cell(
+def answers_of(transaction: Transaction, form_id: int, ids: Sequence[int]) -> list[tuple[Answer, ...]]:
+    """Return the answers of those of the records that are not deleted. There may be any number of ids."""
+    pieces = (with_ids(transaction, form_id, ids[start : start + _AT_ONCE]) for start in range(0, len(ids), _AT_ONCE))
+    return [record.content.answers for piece in pieces for record in piece if not record.content.deleted]
+
+
+def ids_by_answer(
     transaction: Transaction, form_id: int, form: Form, selection: Selection, field_id: int
-) -> dict[Cell, list[int]]:
-    """For each of a field's cells, the records that have it, newest first."""
-    query = sa.select(records.c.id, records.c.cells).where(condition(transaction, form_id, form, selection))
+) -> dict[Answer, list[int]]:
+    """Return, for each of a field's answers, the records that have it, newest first."""
+    query = sa.select(records.c.id, records.c.answers).where(condition(transaction, form_id, form, selection))
     found = defaultdict(list)
     newest_first = query.order_by(records.c.id.desc())
-    for record_id, cells in transaction.execute(newest_first, execution_options={"yield_per": 5_000}):
-        cell = cells[field_id] if field_id < len(cells) else None
-        found[tuple(cell) if isinstance(cell, list) else cell].append(record_id)
+    for record_id, answers in transaction.execute(newest_first, execution_options={"yield_per": 5_000}):
+        found[encoding.as_answer(answers[field_id]) if field_id < len(answers) else None].append(record_id)
     return found
 
 
 def coded_fields(transaction: Transaction, form_id: int, form: Form, selection: Selection) -> dict[int, list[int]]:
-    """By record id, the fields whose answers no one has looked at."""
+    """Return, by record id, the fields whose answers no one has looked at."""
     among = condition(transaction, form_id, form, replace(selection, only_coded=True))
-    found = transaction.execute(sa.select(records.c.id, records.c.provenance).where(among))
-    return {record_id: _coded(_provenance(provenance)) for record_id, provenance in found}
+    return {
+        record_id: sorted(int(field_id) for field_id, (origin, _) in stamps.items() if origin == Origin.CODED)
+        for record_id, stamps in transaction.execute(sa.select(records.c.id, records.c.stamps).where(among))
+    }
 
 
-def next_example(transaction: Transaction, form_id: int) -> RecordRow | None:
-    """A random example that no draft has used. A used one may have been saved, and then learned from."""
+def next_example(transaction: Transaction, form_id: int) -> Record | None:
+    """Return a random example that no draft has used. A used one may have been saved, and then learned from."""
     used = sa.select(drafts.c.example_id).where(drafts.c.form_id == form_id, drafts.c.example_id.is_not(None))
-    query = _ROWS.filter_by(form_id=form_id, deleted=False, origin=Origin.EXAMPLE).where(records.c.id.not_in(used))
+    query = _ROWS.filter_by(form_id=form_id, deleted=False, arrival=Arrival.EXAMPLE).where(records.c.id.not_in(used))
     row = transaction.execute(query.order_by(sa.func.random()).limit(1)).first()
-    return as_row(row) if row else None
+    return _as_record(row) if row else None
 
 
-def submitted(transaction: Transaction, form_id: int, key: str) -> tuple[str, int] | None:
-    """The digest of what was first sent under this key, and the record that it made."""
-    row = transaction.execute(sa.select(submissions).filter_by(form_id=form_id, key=key)).first()
-    return (row.digest, row.record_id) if row else None
+def _visible(
+    transaction: Transaction, form_id: int, query: sa.Select[*tuple[Any, ...]], wanted: Collection[int]
+) -> Iterator[Record]:
+    """The form is tested here, as SQLite would otherwise walk through its index."""
+    if not wanted:
+        return iter(())
+    if published := reservations.published(transaction, form_id):
+        query = query.where(*published)
+    return (_as_record(row) for row in transaction.execute(query, {"wanted": list(wanted)}).all() if row[0] == form_id)
 
 
-def note_submission(transaction: Transaction, form_id: int, key: str, digest: str, record_id: int) -> None:
-    transaction.execute(submissions.insert().values(form_id=form_id, key=key, digest=digest, record_id=record_id))
-
-
-def _columns(form_id: int, form: Form, contents: Sequence[Content]) -> Iterator[dict[str, object]]:
-    indexer = Indexer(form)
-    for content in contents:
-        yield {
-            "cells": content.cells,
-            "provenance": content.provenance or None,
-            "deleted": content.deleted,
-            "made_by": content.made_by,
-            "search": indexer.search(content.cells),
-            "key": keys.key_of(form_id, form, content.cells),
-        }
-
-
-def _origin_of(content: Content) -> Origin:
-    if content.made_by is not None:
-        return Origin.IMPORTED
-    return Origin.CODED if _coded(content.provenance) else Origin.ENTERED
-
-
-def as_row(row: Any) -> RecordRow:
-    record_id, origin, version, deleted, author, saved_at, cells, provenance, made_by, checks = row[:10]
-    as_tuples = tuple(tuple(cell) if isinstance(cell, list) else cell for cell in cells)
-    sources = _provenance(provenance)
-    steps = [CheckedStep(*each) for each in checks or ()]
-    return RecordRow(record_id, Origin(origin), version, deleted, author, saved_at, as_tuples, sources, made_by, steps)
-
-
-def _provenance(stored: Mapping[str, str] | None) -> dict[int, Provenance]:
-    return {int(field_id): Provenance(each) for field_id, each in (stored or {}).items()}
-
-
-def _without_coded(cells: Sequence[Cell], provenance: Mapping[int, Provenance]) -> list[Cell]:
-    return [None if provenance.get(field_id) is Provenance.CODED else cell for field_id, cell in enumerate(cells)]
-
-
-def _coded(provenance: Mapping[int, Provenance]) -> list[int]:
-    return sorted(field_id for field_id, each in provenance.items() if each is Provenance.CODED)
+def _as_record(row: Any) -> Record:
+    _, record_id, revision, begun_by, key, number, author, saved_at, changeset_id, last_change, *content = row
+    return Record(
+        id=record_id,
+        revision=revision,
+        begun_by=begun_by,
+        key=key,
+        number=number,
+        author=author,
+        saved_at=saved_at,
+        changeset_id=changeset_id,
+        last_change=last_change,
+        content=encoding.as_content(*content),
+    )

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0008"
+REVISION = "0009"
 
 
 class Moment(sa.TypeDecorator[datetime]):
@@ -40,6 +40,26 @@ def _owner(name: str, key: str, **options: Any) -> sa.Column[Any]:
     return sa.Column(name, sa.ForeignKey(key, ondelete="CASCADE"), nullable=False, **options)
 
 
+def _of_record(**options: Any) -> sa.Column[Any]:
+    """A queued record gets a new id when it is first finished, and its rows follow."""
+    owner = sa.ForeignKey("records.id", ondelete="CASCADE", onupdate="CASCADE")
+    return sa.Column("record_id", owner, nullable=False, **options)
+
+
+def _version_columns() -> list[sa.Column[Any]]:
+    return [
+        sa.Column("deleted", sa.Boolean, nullable=False),
+        sa.Column("arrival", sa.Text, nullable=False),
+        sa.Column("author", sa.Text),
+        sa.Column("saved_at", Moment, nullable=False),
+        sa.Column("changeset_id", sa.Integer, nullable=False),
+        sa.Column("last_change", sa.Integer),  # null until the finished record is first changed: see cursors.py
+        sa.Column("answers", sa.JSON, nullable=False),  # by field id: text, a list of values, or null
+        sa.Column("stamps", sa.JSON(none_as_null=True)),  # by field id: [origin, changeset id]
+        sa.Column("tested_steps", sa.JSON(none_as_null=True)),
+    ]
+
+
 # Users' text is stored as JSON, so that any character fits in any database. Ids are never used twice.
 
 forms = sa.Table(
@@ -57,6 +77,7 @@ forms = sa.Table(
     sa.Column("hidden", sa.Boolean, nullable=False, server_default=sa.false()),  # while it is imported or deleted
     sa.Column("indexed", sa.Boolean, nullable=False, server_default=sa.false()),  # its rows' keys are up to date
     sa.Column("layout", sa.JSON(none_as_null=True)),  # how its first file spread the fields over columns
+    sa.Column("epoch", sa.Text),  # new after a restore, and null in a form of an earlier format: see cursors.py
     sqlite_autoincrement=True,
 )
 
@@ -79,86 +100,76 @@ field_values = sa.Table(
     sa.ForeignKeyConstraint(["form_id", "field_id"], ["fields.form_id", "fields.id"], ondelete="CASCADE"),
 )
 
-sources = sa.Table(
-    "sources",
-    metadata,
-    _owner("form_id", "forms.id", primary_key=True),
-    sa.Column("digest", sa.Text, primary_key=True),
-    sa.Column("file_name", sa.JSON, nullable=False),
-    sa.Column("records", sa.Integer, nullable=False),
-    sa.Column("notes", sa.JSON, nullable=False),
-    sa.Column("imported_at", Moment, nullable=False, default=now),
-    sa.Column("first_id", sa.Integer),  # its records, or its rows in the queue, have the ids from this to the next
-    sa.Column("last_id", sa.Integer),
-    sa.Column("token", sa.Text),  # the made_by of the versions that it made of other records
-    sa.Column("changed", sa.Integer, nullable=False, server_default="0"),
-    sa.Column("matched", sa.JSON(none_as_null=True)),  # [first, last] ids of the records that it found there
-)
-
-imports = sa.Table(
-    "imports",
+changesets = sa.Table(
+    "changesets",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
     _owner("form_id", "forms.id"),
-    sa.Column("queued", sa.Boolean, nullable=False),
-    sa.Column("spare_id", sa.Integer, nullable=False),  # for the next record that is saved meanwhile: see imports.py
+    sa.Column("act", sa.Text, nullable=False),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("author", sa.Text),
+    sa.Column("made_at", Moment, nullable=False, default=now),
+    sa.Column("digest", sa.Text, index=True),  # of a file
+    sa.Column("listed", sa.Boolean, nullable=False),  # false while it has changed nothing that people could undo
+    sa.Column("counts", sa.JSON, nullable=False),
+    sa.Column("details", sa.JSON, nullable=False),
+    sa.Index(None, "form_id", "state"),
+    sa.Index(None, "form_id", "act", "id"),
+    sqlite_autoincrement=True,
+)
+
+reservations = sa.Table(
+    "reservations",
+    metadata,
+    sa.Column("changeset_id", sa.Integer, primary_key=True, autoincrement=False),
+    _owner("form_id", "forms.id"),
+    sa.Column("spare_id", sa.Integer, nullable=False),  # for the next record that is saved meanwhile
     sa.Column("first_id", sa.Integer, nullable=False),
     sa.Column("last_id", sa.Integer, nullable=False),
     sa.Column("abandoned", sa.Boolean, nullable=False, default=False),
     sa.Column("heard_at", Moment, nullable=False, default=now),
-    sqlite_autoincrement=True,
 )
 
 _CHANGED = sa.text("last_change IS NOT NULL")
-_NEXT_CHANGE = sa.text(
-    "(SELECT coalesce(max(other.last_change), 0) + 1 FROM records AS other"
-    " WHERE other.form_id = records.form_id AND other.last_change IS NOT NULL)"
-)
+_IN_CONFLICT = sa.text("has_conflicts")
 
 records = sa.Table(
     "records",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
     _owner("form_id", "forms.id"),
-    sa.Column("origin", sa.Text, nullable=False),
-    sa.Column("version", sa.Integer, nullable=False, default=1),
-    sa.Column("deleted", sa.Boolean, nullable=False, default=False),
-    sa.Column("author", sa.Text),
-    sa.Column("saved_at", Moment, nullable=False, default=now),
-    sa.Column("search", sa.Text, nullable=False),  # derived from the cells: see searching.py
-    sa.Column("cells", sa.JSON, nullable=False),  # by field id: text, a list of value ids, or null
-    sa.Column("provenance", sa.JSON(none_as_null=True)),  # by field id, where no person confirmed the answer
-    sa.Column("checks", sa.JSON(none_as_null=True)),
-    sa.Column("last_change", sa.Integer, onupdate=_NEXT_CHANGE),  # null until it is first changed: see changes.py
-    sa.Column("made_by", sa.Text),  # null for a person: see records.py
+    sa.Column("version", sa.Integer, nullable=False),
+    *_version_columns(),
+    sa.Column("revision", sa.Integer, nullable=False),  # rises with every write, also of `pending` alone
+    sa.Column("begun_by", sa.Integer, nullable=False, index=True),  # a changeset
+    sa.Column("pending", sa.JSON(none_as_null=True)),
+    sa.Column("has_conflicts", sa.Boolean, nullable=False),
+    sa.Column("search", sa.Text, nullable=False),  # derived from the answers: see searching.py
     sa.Column("key", sa.BigInteger, index=True),  # see keys.py
-    sa.Index(None, "form_id", "deleted", "id", "origin"),
+    sa.Index(None, "form_id", "deleted", "id", "arrival"),
     sa.Index("ix_records_changed", "form_id", "last_change", sqlite_where=_CHANGED, postgresql_where=_CHANGED),
+    sa.Index("ix_records_in_conflict", "form_id", sqlite_where=_IN_CONFLICT, postgresql_where=_IN_CONFLICT),
     sqlite_autoincrement=True,
 )
 
 earlier_versions = sa.Table(
     "earlier_versions",
     metadata,
-    _owner("record_id", "records.id", primary_key=True),
+    _of_record(primary_key=True),
     sa.Column("version", sa.Integer, primary_key=True),
-    sa.Column("deleted", sa.Boolean, nullable=False),
-    sa.Column("author", sa.Text),
-    sa.Column("saved_at", Moment, nullable=False),
-    sa.Column("cells", sa.JSON, nullable=False),
-    sa.Column("provenance", sa.JSON(none_as_null=True)),
-    sa.Column("made_by", sa.Text),
+    *_version_columns(),
 )
 
-clashes = sa.Table(
-    "clashes",
+changes = sa.Table(
+    "changes",
     metadata,
-    _owner("form_id", "forms.id", primary_key=True),
-    sa.Column("record_id", sa.Integer, primary_key=True),
-    sa.Column("field_id", sa.Integer, primary_key=True),
-    sa.Column("theirs", sa.JSON, nullable=False),  # a cell
-    sa.Column("made_by", sa.Text, nullable=False),
-    sa.Column("settled", sa.Boolean, nullable=False),
+    sa.Column("id", sa.Integer, primary_key=True),  # rises in the order of the commits
+    _of_record(index=True),
+    sa.Column("changeset_id", sa.Integer, nullable=False),
+    sa.Column("version", sa.Integer, nullable=False),  # of the record afterwards
+    sa.Column("content", sa.JSON, nullable=False),  # see history.py
+    sa.Index(None, "changeset_id", "record_id"),
+    sqlite_autoincrement=True,
 )
 
 models = sa.Table(
@@ -208,7 +219,7 @@ drafts = sa.Table(
     sa.Column("author", sa.Text),
     sa.Column("unaided", sa.Boolean, nullable=False),
     sa.Column("example_id", sa.Integer),
-    sa.Column("queue_id", sa.Integer),
+    sa.Column("task_id", sa.Integer),
     sa.Column("revision", sa.Integer, nullable=False),  # the number of its last answer
     sa.Column("saved_revision", sa.Integer, nullable=False),  # answers up to this one are saved, or came with it
     sa.Column("record_id", sa.Integer),
@@ -231,52 +242,28 @@ answers = sa.Table(
     sa.Column("seconds", sa.Float),  # null unless a person had the field before them
     sa.Column("answered_at", Moment, nullable=False, default=now),
     sa.Column("replaces", sa.JSON(none_as_null=True)),  # like chosen: what the person saw there before
-    sa.Column("provenance", sa.Text, nullable=False, server_default="confirmed"),
+    sa.Column("passed", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("confidence", sa.Float),  # in what was preselected
     sa.Column("check_weight", sa.Float),  # null unless the step tested that confidence
     sa.UniqueConstraint("draft_id", "token"),
 )
 
-queue = sa.Table(
-    "queue",
+tasks = sa.Table(
+    "tasks",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
     _owner("form_id", "forms.id"),
-    sa.Column("done", sa.Boolean, nullable=False, default=False),
+    _of_record(unique=True),
+    sa.Column("done", sa.Boolean, nullable=False, default=False),  # its record no longer waits
+    sa.Column("removed", sa.Boolean, nullable=False, default=False),
+    sa.Column("priority", sa.Integer, nullable=False),  # this and the next: the lowest goes first
+    sa.Column("rank", sa.Integer, nullable=False, default=0),
+    sa.Column("assignee", sa.Text),
     sa.Column("draft_id", sa.Text),  # of the latest claim
     sa.Column("holder", sa.Text),
-    sa.Column("claimed_until", Moment),
+    sa.Column("claimed_until", Moment),  # null once that claim was given up or taken away
     sa.Column("note", sa.JSON(none_as_null=True)),  # a parked record has one
-    sa.Column("given", sa.JSON, nullable=False),  # by field id, like answers.chosen
-    sa.Column("coded", sa.JSON(none_as_null=True)),  # this and the next two are by field id: see queue.py
-    sa.Column("spot_checks", sa.JSON(none_as_null=True)),
-    sa.Column("reviewed", sa.JSON(none_as_null=True)),
-    sa.Column("coding_id", sa.Integer),
-    sa.Column("record_id", sa.Integer),  # this and the next are what was saved without a draft, for undoing that
-    sa.Column("record_version", sa.Integer),
-    sa.Column("key", sa.BigInteger, index=True),  # null for a row without an id
-    sa.Column("search", sa.Text, nullable=False, server_default=""),
-    sa.Column("assignee", sa.Text),
-    sa.Column("priority", sa.Integer, nullable=False, server_default="2"),  # this and the next: the lowest goes first
-    sa.Column("rank", sa.Integer, nullable=False, server_default="0"),
-    sa.Column("removed", sa.Boolean, nullable=False, server_default=sa.false()),  # such a row is done too
-    sa.Index(None, "form_id", "done", "id"),
-    sa.Index("ix_queue_turn", "form_id", "done", "assignee", "priority", "rank", "id"),
-    sqlite_autoincrement=True,
-)
-
-codings = sa.Table(
-    "codings",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
-    _owner("form_id", "forms.id"),
-    sa.Column("author", sa.Text),
-    sa.Column("precision", sa.Float, nullable=False),
-    sa.Column("started_at", Moment, nullable=False, default=now),
-    sa.Column("records", sa.Integer, nullable=False, default=0),
-    sa.Column("answers", sa.Integer, nullable=False, default=0),
-    sa.Column("saved", sa.Integer, nullable=False, default=0),
-    sa.Column("undone", sa.Boolean, nullable=False, default=False),
+    sa.Index("ix_tasks_turn", "form_id", "done", "removed", "assignee", "priority", "rank", "id"),
     sqlite_autoincrement=True,
 )
 
@@ -286,7 +273,7 @@ submissions = sa.Table(
     _owner("form_id", "forms.id", primary_key=True),
     sa.Column("key", sa.Text, primary_key=True),  # a digest of the sender and their Idempotency-Key
     sa.Column("digest", sa.Text, nullable=False),
-    sa.Column("record_id", sa.Integer, nullable=False),
+    sa.Column("reply", sa.Integer, nullable=False),  # the id of the record that it made, or how many it queued
 )
 
 people = sa.Table(

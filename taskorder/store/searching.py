@@ -5,18 +5,17 @@ capitals. So one substring test finds a word or a value, in the same way on ever
 """
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from enum import StrEnum
+from collections.abc import Sequence
 from functools import partial
 
 import sqlalchemy as sa
 
+from taskorder.changes.content import Origin
+from taskorder.changes.record import Selection
+from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
-from taskorder.forms.records import Cell, Provenance
-from taskorder.forms.value_search import search_key
-from taskorder.store import imports
+from taskorder.forms.spelling import search_key
+from taskorder.store import reservations
 from taskorder.store.database import Transaction
 from taskorder.store.schema import records
 
@@ -27,49 +26,27 @@ _MOST_WORDS = 20
 _LONGEST_WORD = 1000
 
 
-class Origin(StrEnum):
-    IMPORTED = "imported"
-    ENTERED = "entered"
-    CODED = "coded"
-    """Saved from the queue with no one looking. It becomes an entered record when a person saves it."""
-    EXAMPLE = "example"
-    """Imported with a demo form, and kept from training for "Try an example"."""
-
-
-@dataclass(frozen=True)
-class Selection:
-    origins: Collection[Origin] = tuple(Origin)
-    deleted: bool = False
-    words: str = ""
-    values: Collection[tuple[int, int]] = ()
-    """Pairs of a field's id and a value's. A record must have them all."""
-    author: str | None = None
-    since: datetime | None = None
-    after_id: int = 0
-    only_coded: bool = False
-    """Only records with an answer that no one has looked at."""
-    blank_coded: bool = False
-    """Such answers are loaded as not answered."""
-
-
 class Indexer:
     def __init__(self, form: Form) -> None:
         self._form = form
-        self._terms: dict[tuple[int, Cell], str] = {}
+        self._terms: dict[tuple[int, Answer], str] = {}
 
-    def search(self, cells: Sequence[Cell]) -> str:
+    def search(self, answers: Sequence[Answer]) -> str:
         parts = (
-            folded(cell) if isinstance(cell, str) else self._of_values(at, cell)
-            for at, cell in enumerate(cells)
-            if cell
+            folded(answer) if isinstance(answer, str) else self._of_values(field_id, answer)
+            for field_id, answer in enumerate(answers)
+            if answer
         )
         return " ".join(parts)
 
-    def _of_values(self, field_id: int, cell: tuple[int, ...]) -> str:
-        if (field_id, cell) not in self._terms:
-            labels = self._form.fields[field_id].values
-            self._terms[field_id, cell] = " ".join(folded(labels[each]) + _mark(field_id, each) for each in cell)
-        return self._terms[field_id, cell]
+    def _of_values(self, field_id: int, answer: tuple[int | str, ...]) -> str:
+        if (field_id, answer) not in self._terms:
+            names = self._form.fields[field_id].choices.values
+            self._terms[field_id, answer] = " ".join(
+                folded(value) if isinstance(value, str) else folded(names[value]) + _mark(field_id, value)
+                for value in answer
+            )
+        return self._terms[field_id, answer]
 
 
 def words_of(query: str) -> list[str]:
@@ -87,12 +64,12 @@ def condition(transaction: Transaction, form_id: int, form: Form, selection: Sel
     has = partial(contains, transaction, records.c.search)
 
     def has_value(field_id: int, value_id: int) -> sa.ColumnElement[bool]:
-        merged = [old for old, new in form.fields[field_id].merged.items() if new == value_id]
+        merged = [old for old, new in form.fields[field_id].choices.merged.items() if new == value_id]
         return sa.or_(*(has(_mark(field_id, each)) for each in (value_id, *merged)))
 
     tests = [has_value(*pair) for pair in selection.values]
     if words := words_of(selection.words):
-        named = ((field.id, field.value_id(selection.words)) for field in form.choice_fields)  # it may be a new name
+        named = ((field.id, field.choices.value_id(selection.words)) for field in form.choice_fields)  # or a new name
         others = [has_value(field_id, value_id) for field_id, value_id in named if value_id is not None]
         if number := re.fullmatch(r"#?([0-9]{1,9})", selection.words.strip()):
             others.append(records.c.id == int(number[1]))
@@ -100,11 +77,11 @@ def condition(transaction: Transaction, form_id: int, form: Form, selection: Sel
     if selection.author is not None:
         tests.append(records.c.author == selection.author)
     if selection.only_coded:
-        tests.append(sa.cast(records.c.provenance, sa.Text).contains(Provenance.CODED.value))
+        tests.append(sa.cast(records.c.stamps, sa.Text).contains(Origin.CODED.value))
     if selection.since is not None:
         tests.append(records.c.saved_at >= selection.since)
-    state = [records.c.deleted == selection.deleted, records.c.origin.in_(selection.origins)]
-    state += imports.published(transaction, form_id, records)
+    state = [records.c.deleted == selection.deleted, records.c.arrival.in_(selection.arrivals)]
+    state += reservations.published(transaction, form_id)
     indexed = sa.and_(records.c.form_id == form_id, records.c.id > selection.after_id, *state)
     if tests and transaction.dialect.name == "sqlite":
         # These tests read each row, which is quicker along the table than through the index. "+ 0" hides the index.

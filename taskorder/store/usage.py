@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from taskorder.forms.answers import Answer
 from taskorder.store.database import Transaction
-from taskorder.store.drafts import Chosen
+from taskorder.store.encoding import as_answer
 from taskorder.store.schema import answers, drafts, earlier_versions, records
 
 
 class TimedAnswer(NamedTuple):
     field_id: int
-    chosen: Chosen
+    chosen: Answer
     preselected: list[int]
     seconds: float
 
@@ -29,14 +30,15 @@ class Sitting(NamedTuple):
 
 def sittings(transaction: Transaction, form_id: int, most: int) -> Iterator[Sitting]:
     """Of the latest records that were entered on the page. Examples, deleted records and corrections are left out."""
+    finishing_version = sa.case((drafts.c.task_id.is_(None), 1), else_=drafts.c.record_version)
     latest = (
-        sa.select(drafts.c.id, drafts.c.unaided, drafts.c.record_id)
+        sa.select(drafts.c.id, drafts.c.unaided, drafts.c.record_id, finishing_version.label("version"))
         .where(drafts.c.form_id == form_id, drafts.c.record_id.is_not(None), drafts.c.example_id.is_(None))
         .order_by(drafts.c.record_id.desc())
         .limit(most)
         .subquery()
     )
-    first_version = (earlier_versions.c.record_id == records.c.id) & (earlier_versions.c.version == 1)
+    first_version = (earlier_versions.c.record_id == records.c.id) & (earlier_versions.c.version == latest.c.version)
     saved_at = sa.func.coalesce(earlier_versions.c.saved_at, records.c.saved_at)
     query = (
         sa.select(records.c.id, saved_at, latest.c.unaided, *(answers.c[name] for name in TimedAnswer._fields))
@@ -48,4 +50,4 @@ def sittings(transaction: Transaction, form_id: int, most: int) -> Iterator[Sitt
         .order_by(records.c.id, answers.c.number)
     )
     for (_, moment, unaided), rows in groupby(transaction.execute(query), lambda row: tuple(row[:3])):
-        yield Sitting(moment, unaided, [TimedAnswer(*row[3:]) for row in rows])
+        yield Sitting(moment, unaided, [TimedAnswer(row[3], as_answer(row[4]), *row[5:]) for row in rows])

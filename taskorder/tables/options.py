@@ -7,6 +7,7 @@ from taskorder.forms.kinds import Kind
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 NO_HEADER = "none"
+NO_ID = "none"
 
 
 @dataclass(frozen=True)

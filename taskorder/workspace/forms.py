@@ -1,29 +1,29 @@
 """Finding forms, and changing them."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
 
+from taskorder.changes.change import Act, Change
+from taskorder.changes.changeset import Changeset, Count, Details, State
+from taskorder.changes.content import Arrival
 from taskorder.errors import InputError, not_found
 from taskorder.forms import edits
-from taskorder.forms.form import Field, Form, Kind
-from taskorder.forms.records import Cell, Records
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.records import Records, used_ids
 from taskorder.ordering import rules
 from taskorder.runtime import plain
+from taskorder.store import changesets, reservations
 from taskorder.store import forms as stored
-from taskorder.store import imports
 from taskorder.store import jobs as stored_jobs
-from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
 from taskorder.store.forms import FormRow
-from taskorder.store.forms import Source as Source
-from taskorder.store.schema import now
-from taskorder.store.searching import Selection
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import Workspace, demos, staging
-
-_LONGEST_WRITE = timedelta(minutes=1)
+from taskorder.workspace import Workspace, demos
+from taskorder.workspace.changesets import staging
+from taskorder.workspace.changesets.reports import ImportReport
 
 
 class NameTakenError(InputError):
@@ -53,6 +53,17 @@ class StoredForm:
         return plain.load(ReadOptions, self.row.reading)
 
 
+@dataclass(frozen=True, kw_only=True)
+class FirstFile:
+    name: str
+    digest: str
+    author: str | None = None
+    declared: Form | None = None
+    """The form of its settings. Their values stay on the lists if the import is undone."""
+    examples: Collection[int] = ()
+    """The positions of a demo's records that are kept from training."""
+
+
 def names(workspace: Workspace) -> list[str]:
     """The user's own forms, then the demo forms."""
     return [*(each.form.name for each in every(workspace) if not each.is_demo), *demos.DEMOS]
@@ -72,9 +83,9 @@ def named(workspace: Workspace, name: str) -> StoredForm:
     if name not in demos.DEMOS:
         raise not_found("form", name, names(workspace))
     records, examples = demos.read(name)
-    source = Source(f"demo:{name}", f"{name}.csv.gz", len(records), list(records.notes))
+    first = FirstFile(name=f"{name}.csv.gz", digest=f"demo:{name}", examples=examples)
     with suppress(NameTakenError):  # another tab may have been quicker
-        add(workspace, records, source, ReadOptions(separator="|"), None, examples)
+        add(workspace, records, first, ReadOptions(separator="|"))
     return named(workspace, name)
 
 
@@ -94,63 +105,70 @@ def load(workspace: Workspace, transaction: Transaction, form_id: int) -> Stored
 def add(
     workspace: Workspace,
     records: Records,
-    source: Source | None,
+    file: FirstFile | None,
     reading: ReadOptions,
-    author: str | None,
-    examples: Collection[int] = (),
     order: Sequence[int] | None = None,
-) -> int:
-    """Make a form with its records. It appears once all of them are stored."""
+) -> tuple[int, ImportReport]:
+    """Make a form with its records, and return its id. It appears once all of them are stored."""
     form = records.form
     _check(form)
+    examples = file.examples if file else ()
     while True:
         with workspace.writing() as transaction:
             _check_name_is_free(transaction, form.name, may_be_demo=bool(examples))
             form_id = stored.add_hidden(transaction, form, plain.dump(reading))
             stored.change(transaction, form_id, field_order=order and rules.mended(form, order))
-            reservation = imports.begin(transaction, form_id, len(records), spare=0, queued=False)
-        with suppress(imports.OvertakenError), staging.tidying_up(workspace, reservation):
-            staging.store(workspace, reservation, staging.record_rows(reservation, records, author, examples))
+            changeset = changesets.add(transaction, _first_changeset(form_id, records, file))
+            reservation = reservations.begin(transaction, form_id, changeset.id, len(records), spare=0)
+        with suppress(reservations.OvertakenError), staging.tidying_up(workspace, reservation):
+            report = ImportReport(form, Act.FILE, len(records), reading_notes=list(records.notes))
+            contents = report.new_records(changeset, (Change(answers=dict(enumerate(row))) for row in records.rows()))
+            marked = (
+                replace(own, arrival=Arrival.EXAMPLE) if at in examples else own for at, own in enumerate(contents)
+            )
+            staging.store(workspace, form, changeset, reservation, marked)
             with workspace.writing() as transaction:
                 _check_name_is_free(transaction, form.name, may_be_demo=bool(examples))
-                staging.publish(transaction, reservation, source)
+                reservations.publish(transaction, reservation)
+                details = replace(changeset.details, notes=tuple(report.notes))
+                changesets.update(transaction, replace(changeset, state=State.DONE, listed=bool(file), details=details))
                 stored.reveal(transaction, form_id, form.name)
-            return form_id
+            return form_id, report
 
 
 def edit(
-    workspace: Workspace, form_id: int, change: Callable[[Form], Form], order: Sequence[int] | None = None
+    workspace: Workspace,
+    form_id: int,
+    change: Callable[[Form], Form],
+    order: Sequence[int] | None = None,
+    *,
+    reading: ReadOptions | None = None,
+    is_outdated: Callable[[Transaction], bool] | None = None,
 ) -> None:
-    """Apply a change to the form as it is now, so that it undoes nobody else's. The order bends to new rules."""
+    """Apply a change to the form as it is now, so that it undoes nobody else's. The order bends to new rules.
+
+    That can be slow, so it is done before the lock is taken, and again under it only if the form has moved on, or if
+    `is_outdated` says that something else has.
+    """
+    seen = get(workspace, form_id).form
+    _check(form := change(seen))
     with workspace.writing() as transaction:
         old = load(workspace, transaction, form_id)
-        _replace(transaction, old, change(old.form), order)
+        if (is_outdated and is_outdated(transaction)) or old.form is not seen:
+            _check(form := change(old.form))
+        if form.name != old.form.name:
+            _check_name_is_free(transaction, form.name, may_be_demo=False)
+        stored.save(transaction, form_id, old.form, form)
+        if order is not None:
+            stored.change(transaction, form_id, field_order=rules.mended(form, order), proposed_order=None)
+        elif old.row.field_order:
+            stored.change(transaction, form_id, field_order=rules.mended(form, old.order))
+        if reading:
+            stored.change(transaction, form_id, reading=plain.dump(reading))
 
 
 def edit_field(workspace: Workspace, form_id: int, field_id: int, change: Callable[[Field], Field]) -> None:
     edit(workspace, form_id, lambda form: form.with_field(change(form.fields[field_id])))
-
-
-def set_kind(workspace: Workspace, form_id: int, field_id: int, kind: Kind) -> None:
-    """Change a field's kind, if its stored cells allow it. Only the latest of them are read under the lock."""
-
-    def cells_in(transaction: Transaction, form: Form, since: datetime | None) -> set[Cell]:
-        selections = (Selection(deleted=deleted, since=since) for deleted in (False, True))
-        rows = (row for each in selections for row in stored_records.all_cells(transaction, form_id, form, each)[1])
-        return {row[field_id] for row in rows if field_id < len(row)}
-
-    began = now() - _LONGEST_WRITE
-    with workspace.reading() as transaction:
-        seen = load(workspace, transaction, form_id).form
-        if seen.fields[field_id].kind is kind:
-            return
-        files = stored.sources_of(transaction, form_id)
-        cells = cells_in(transaction, seen, None)
-    with workspace.writing() as transaction:
-        old = load(workspace, transaction, form_id)
-        has_new_file = len(stored.sources_of(transaction, form_id)) != len(files)
-        cells |= cells_in(transaction, old.form, None if has_new_file else began)
-        _replace(transaction, old, old.form.with_field(edits.with_kind(old.form.fields[field_id], kind, cells)), None)
 
 
 def edit_settings(workspace: Workspace, form_id: int, **changes: object) -> None:
@@ -166,11 +184,6 @@ def set_order(workspace: Workspace, form_id: int, order: Sequence[int]) -> None:
     edit(workspace, form_id, lambda form: form, order)
 
 
-def sources(workspace: Workspace, form_id: int) -> list[Source]:
-    with workspace.reading() as transaction:
-        return stored.sources_of(transaction, form_id)
-
-
 def as_xlsform(form: StoredForm) -> bytes:
     from taskorder.tables.xlsform import writing  # slow to load
 
@@ -181,20 +194,29 @@ def delete(workspace: Workspace, form_id: int) -> None:
     """Delete a form with its records, drafts and models. It vanishes at once, and its rows go piece by piece."""
     with workspace.writing() as transaction:
         stored_jobs.forget_form(transaction, form_id)
-        imports.abandon(transaction, form_id=form_id)
+        reservations.abandon(transaction, form_id=form_id)
         stored.hide(transaction, form_id)
     staging.sweep(workspace)
 
 
-def _replace(transaction: Transaction, old: StoredForm, form: Form, order: Sequence[int] | None) -> None:
-    _check(form)
-    if form.name != old.form.name:
-        _check_name_is_free(transaction, form.name, may_be_demo=False)
-    stored.save(transaction, old.id, old.form, form)
-    if order is not None:
-        stored.change(transaction, old.id, field_order=rules.mended(form, order), proposed_order=None)
-    elif old.row.field_order:
-        stored.change(transaction, old.id, field_order=rules.mended(form, old.order))
+def _first_changeset(form_id: int, records: Records, file: FirstFile | None) -> Changeset:
+    changeset = Changeset(form_id=form_id, act=Act.FILE, author=None, state=State.STAGING)
+    if file is None:
+        return changeset
+    brought = {}
+    for field in (field for field in records.form.choice_fields if not field.choices.closed):
+        stated = (
+            file.declared.field(field.name).choices.values
+            if file.declared and file.declared.has_field(field.name)
+            else ()
+        )
+        brought[field.id] = frozenset(
+            used_ids(records.columns[field.id]).difference(map(field.choices.value_id, stated))
+        )
+    details = Details(file_name=file.name, new_values=brought)
+    return replace(
+        changeset, author=file.author, digest=file.digest, counts=Counter({Count.ADDED: len(records)}), details=details
+    )
 
 
 def _with_form(workspace: Workspace, transaction: Transaction, row: FormRow) -> StoredForm:

@@ -1,37 +1,36 @@
 """Files into the workspace: as a new form, as more records of a form, or into its queue."""
 
 import hashlib
-import uuid
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
 
+from taskorder.changes.change import Act
+from taskorder.changes.changeset import Changeset, Details, State
 from taskorder.errors import StorageError
+from taskorder.forms import edits
 from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
 from taskorder.runtime import files, plain
-from taskorder.store import changes, imports
+from taskorder.store import changesets, cursors
 from taskorder.store import forms as stored_forms
-from taskorder.store import queue as stored_queue
-from taskorder.store.database import Transaction
-from taskorder.store.forms import QUEUED
-from taskorder.store.imports import OvertakenError
+from taskorder.store.reservations import OvertakenError
 from taskorder.tables import matching
-from taskorder.tables.options import ReadOptions
-from taskorder.tables.reading import Reading as Reading
-from taskorder.tables.reading import form_name, read_content
+from taskorder.tables.interpreting import Reading, form_name
+from taskorder.tables.options import NO_ID, ReadOptions
+from taskorder.tables.reading import read_content
 from taskorder.tables.settings_file import SettingsFile, falling_back
 from taskorder.tables.source_layout import SourceLayout
 from taskorder.tables.xlsform import surveys
 from taskorder.tables.xlsform.answers import as_history
-from taskorder.workspace import Workspace, forms, identity, staging
-from taskorder.workspace.forms import Source, StoredForm
-from taskorder.workspace.updates import applying, planning
-from taskorder.workspace.updates.planning import ImportPlan
-
-_KNOWN_FILE = "{} was imported into this form before, so nothing was added."
+from taskorder.workspace import Workspace, forms, identity
+from taskorder.workspace.changesets.reports import ImportReport
+from taskorder.workspace.forms import FirstFile, StoredForm
+from taskorder.workspace.updates import ids, loading, planning
+from taskorder.workspace.updates.loading import Load
 
 
 @dataclass(frozen=True)
@@ -58,25 +57,23 @@ class File:
 @dataclass(frozen=True)
 class Imported:
     stored: StoredForm
-    added: int
-    notes: tuple[str, ...]
-    changed: int = 0
-    left: int = 0
-    clashes: int = 0
+    report: ImportReport
 
 
 def open_file(workspace: Workspace, file: File, options: ReadOptions, settings: SettingsFile | None = None) -> Imported:
-    """The form that was made of this file, or else a new one."""
+    """Return the form that was made of this file, or else a new one."""
     wished = settings.read_options(options) if settings else options
     with workspace.reading() as transaction:
-        holders = stored_forms.imported_into(transaction, file.digest(options))
+        holders = changesets.of_file(transaction, file.digest(options), Act.FILE)
     for stored in (forms.get(workspace, form_id) for form_id in holders):
         if wished in (stored.reading, ReadOptions()):
-            return Imported(stored, 0, ())
+            return Imported(stored, ImportReport(stored.form, Act.FILE))
     name = free_name(workspace, stem := form_name(file.name))
     made = into(workspace, name, file, options, settings)
-    renamed = f'A form named "{stem}" was made from other records or options, so this one is "{name}".'
-    return made if name == stem else replace(made, notes=(*made.notes, renamed))
+    if name != stem:
+        renamed = f'A form named "{stem}" was made from other records or options, so this one is "{name}".'
+        made.report.reading_notes.append(renamed)
+    return made
 
 
 def into(
@@ -85,20 +82,22 @@ def into(
     file: File,
     options: ReadOptions,
     settings: SettingsFile | None = None,
+    *,
     queue: bool = False,
     skips_repeats: bool = False,
 ) -> Imported:
     """Add to the form with this name, or make it. `settings` only help to read a file for a form that exists."""
     options = settings.read_options(options) if settings else options
     if queue or name in forms.names(workspace):
-        return add_file(workspace, forms.named(workspace, name).id, file, options, None, queue, skips_repeats)
+        form_id = forms.named(workspace, name).id
+        return add_file(workspace, form_id, file, options, queue=queue, skips_repeats=skips_repeats)
     reading = file.read(options)
-    records = reading.records
-    records = settings.applied_to_records(records) if settings else records
+    records = settings.applied_to_records(reading.records) if settings else reading.records
     order = settings.order_in(records.form) if settings else None
+    declared = settings.applied_to(Form(name, ())) if settings else None
     try:
         named = replace(records, form=replace(records.form, name=name))
-        return create(workspace, named, file, options, order=order, layout=reading.layout)
+        return create(workspace, named, file, options, order=order, layout=reading.layout, declared=declared)
     except forms.NameTakenError:  # another import made the form meanwhile
         return add_file(workspace, forms.named(workspace, name).id, file, options)
 
@@ -115,15 +114,18 @@ def preview_into(
     file: File,
     options: ReadOptions,
     settings: SettingsFile | None,
+    *,
     queue: bool,
     skips_repeats: bool,
-) -> ImportPlan:
-    """What `into` would do now."""
+) -> ImportReport:
+    """Say what `into` would do now."""
     options = settings.read_options(options) if settings else options
     if queue or name in forms.names(workspace):
-        return preview(workspace, forms.named(workspace, name).id, file, options, queue, skips_repeats)
-    records = planning.each_id_once(file.read(options).records, is_guessed=options.id is None)
-    return ImportPlan(records, list(range(len(records))), notes=[*records.notes, f'The form "{name}" would be made.'])
+        form_id = forms.named(workspace, name).id
+        return preview(workspace, form_id, file, options, queue=queue, skips_repeats=skips_repeats)
+    records = _with_each_id_once(file.read(options).records, file, options)
+    notes = [*records.notes, f'The form "{name}" would be made.']
+    return ImportReport(records.form, Act.FILE, len(records), added=len(records), reading_notes=notes)
 
 
 def free_name(workspace: Workspace, wished: str) -> str:
@@ -137,26 +139,36 @@ def create(
     file: File,
     options: ReadOptions,
     author: str | None = None,
+    *,
     order: list[int] | None = None,
     layout: SourceLayout | None = None,
+    declared: Form | None = None,
 ) -> Imported:
-    records = planning.each_id_once(records, is_guessed=options.id is None)
-    source = Source(file.digest(options), file.name, len(records), list(records.notes))
-    form_id = forms.add(workspace, records, source, options, author, order=order)
+    """Make a form of a file's records. `declared` has the values that its settings list, and not the file."""
+    first = FirstFile(name=file.name, digest=file.digest(options), author=author, declared=declared)
+    form_id, report = forms.add(workspace, _with_each_id_once(records, file, options), first, options, order)
     _keep_layout(workspace, form_id, layout)
-    return Imported(forms.get(workspace, form_id), len(records), records.notes)
+    return Imported(forms.get(workspace, form_id), report)
 
 
 def create_empty(workspace: Workspace, form: Form, options: ReadOptions | None = None) -> StoredForm:
-    form_id = forms.add(workspace, Records.from_rows(form, []), None, options or ReadOptions(), None)
+    form_id, _ = forms.add(workspace, Records.from_rows(form, []), None, options or ReadOptions())
     return forms.get(workspace, form_id)
 
 
 def preview(
-    workspace: Workspace, form_id: int, file: File, options: ReadOptions, queue: bool, skips_repeats: bool
-) -> ImportPlan:
-    """What `add_file` would do now."""
-    return _planned(workspace, form_id, file, options, queue, skips_repeats).plan
+    workspace: Workspace,
+    form_id: int,
+    file: File,
+    options: ReadOptions,
+    *,
+    queue: bool = False,
+    skips_repeats: bool = False,
+) -> ImportReport:
+    """Say what `add_file` would do now."""
+    further = _FurtherFile(workspace, form_id, file, options, None, queue, skips_repeats)
+    load = further.compare()
+    return loading.preview(workspace, load) if load else further.known_report()
 
 
 def add_file(
@@ -165,6 +177,7 @@ def add_file(
     file: File,
     options: ReadOptions,
     author: str | None = None,
+    *,
     queue: bool = False,
     skips_repeats: bool = False,
 ) -> Imported:
@@ -173,87 +186,98 @@ def add_file(
     `skips_repeats` leaves out a row without an id that is just like a record. An import that is overtaken by another
     starts again.
     """
+    further = _FurtherFile(workspace, form_id, file, options, author, queue, skips_repeats)
     attempt = 0
-    while True:
-        planned = _planned(workspace, form_id, file, options, queue, skips_repeats)
-        plan = planned.plan
+    while load := further.compare():
         with suppress(OvertakenError):
-            if planned.source:
-                _carry_out(workspace, planned, planned.source, author, attempt)
-                _keep_layout(workspace, form_id, planned.layout)
-            stored = forms.get(workspace, form_id)
-            return Imported(stored, len(plan.added), tuple(plan.notes), plan.changed, plan.left, plan.clashes)
+            further.settle_the_id()
+            report = (
+                loading.resume(workspace, load) if load.changeset.id else loading.carry_out(workspace, load, attempt)
+            )
+            _keep_layout(workspace, form_id, further.layout)
+            return Imported(forms.get(workspace, form_id), report)
         attempt += 1
+    return Imported(forms.get(workspace, form_id), further.known_report())
 
 
-@dataclass(frozen=True)
-class _Planned:
-    seen: StoredForm
-    plan: ImportPlan
-    source: Source | None = None
-    """None for a file that is in already."""
-    state: object = None
-    """What must still hold when the import begins."""
-    cursor: changes.Cursor = changes.Cursor()  # noqa: RUF009
+@dataclass
+class _FurtherFile:
+    """A file for a form that exists."""
+
+    workspace: Workspace
+    form_id: int
+    file: File
+    options: ReadOptions
+    author: str | None
+    is_for_queue: bool
+    skips_repeats: bool
     layout: SourceLayout | None = None
 
+    @property
+    def act(self) -> Act:
+        return Act.QUEUE_FILE if self.is_for_queue else Act.FILE
 
-def _planned(
-    workspace: Workspace, form_id: int, file: File, options: ReadOptions, queue: bool, skips_repeats: bool
-) -> _Planned:
-    digest = (QUEUED if queue else "") + file.digest(options)
-    seen = forms.get(workspace, form_id)
-    known = _Planned(seen, ImportPlan(Records.from_rows(seen.form, []), notes=[_KNOWN_FILE.format(file.name)]))
-    if any(source.digest == digest for source in forms.sources(workspace, form_id)):
-        return known
-    read, layout = matching.read_with_layout(
-        seen.form, file.content, file.name, falling_back(options, seen.reading), queue
-    )
-    identity.ensure_indexed(workspace, form_id)
-    with workspace.reading() as transaction:
-        if any(source.digest == digest for source in stored_forms.sources_of(transaction, form_id)):
-            return known
-        seen = forms.load(workspace, transaction, form_id)
-        records = planning.each_id_once(matching.fitted(read, seen.form))
-        if queue:
-            plan = planning.for_queue(transaction, form_id, records)
-        else:
-            plan = planning.for_records(transaction, form_id, as_history(records), skips_repeats)
-        source = Source(digest, file.name, len(plan.added), plan.notes, token=uuid.uuid4().hex, changed=plan.changed)
-        state = _state(transaction, form_id, queue)
-        return _Planned(seen, plan, source, state, changes.latest(transaction, form_id), layout)
+    def compare(self) -> Load | None:
+        """Read the file, and find its rows' records. None if it is in already."""
+        workspace = self.workspace
+        digest = self.file.digest(self.options)
+        with workspace.reading() as transaction:
+            stored = forms.load(workspace, transaction, self.form_id)
+            earlier = changesets.of_file(transaction, digest, self.act).get(self.form_id)
+        if earlier and earlier.state is State.DONE:
+            return None
+        options = falling_back(self.options, stored.reading)
+        read, self.layout = matching.read_with_layout(
+            self._as_asked(stored.form), self.file.content, self.file.name, options, self.is_for_queue
+        )
+        identity.ensure_indexed(workspace, self.form_id)
+        with workspace.reading() as transaction:
+            seen = self._as_asked(forms.load(workspace, transaction, self.form_id).form)
+            records = matching.fitted(read, seen)
+            witness = self._witness(stored)
+            ids.require_unrounded(records, self.file.name, is_confirmed=witness is None)
+            records = ids.each_once(records, witness)
+            records = records if self.is_for_queue else as_history(records)
+            skips_repeats = self.skips_repeats or earlier is not None
+            plan = planning.plan(transaction, self.form_id, records, self.act, witness, skips_repeats)
+            cursor = cursors.latest(transaction, self.form_id)
+        if witness and not earlier:
+            witness.require_no_doubt(self.file.name)
+        details = Details(file_name=self.file.name)
+        new = Changeset(form_id=self.form_id, act=self.act, author=self.author, digest=digest, details=details)
+        return Load(changeset=earlier or new, seen=seen, cursor=cursor, records=records, plan=plan)
+
+    def settle_the_id(self) -> None:
+        """Keep what the person has said of the form's id, so that the next file is read alike."""
+        stored = forms.get(self.workspace, self.form_id)
+        field = stored.form.id_field
+        if field is None or self.options.id not in (NO_ID, field.name) or self.options.id == stored.reading.id:
+            return
+        forms.edit(self.workspace, self.form_id, self._as_asked, reading=replace(stored.reading, id=self.options.id))
+
+    def known_report(self) -> ImportReport:
+        note = f"{self.file.name} was imported into this form before, so nothing was added."
+        return ImportReport(forms.get(self.workspace, self.form_id).form, Act.FILE, reading_notes=[note])
+
+    def _as_asked(self, form: Form) -> Form:
+        while self.options.id == NO_ID and (field := form.id_field) and field.name != NO_ID:
+            form = form.with_field(edits.with_kind(field, Kind.TEXT))
+        return form
+
+    def _witness(self, stored: StoredForm) -> ids.IdWitness | None:
+        """There is none where the person vouches for the id in this very import."""
+        field = stored.form.id_field
+        if field is None or self.options.id in (NO_ID, field.name):
+            return None
+        return ids.IdWitness(stored.form, is_named=stored.reading.id == field.name)
 
 
-def _carry_out(workspace: Workspace, planned: _Planned, source: Source, author: str | None, attempt: int) -> None:
-    form_id = planned.seen.id
-    rows = len(planned.plan.added)
-    with workspace.writing() as transaction:
-        forms.load(workspace, transaction, form_id)  # it may have been deleted
-        if _state(transaction, form_id, source.is_queued) != planned.state:
-            raise OvertakenError
-        spare = 0 if source.is_queued else _spare_ids(rows, attempt)
-        reservation = imports.begin(transaction, form_id, rows, spare, queued=source.is_queued)
-    with staging.tidying_up(workspace, reservation):
-        if source.is_queued:
-            applying.to_queue(workspace, reservation, planned.seen.form, planned.plan, source)
-        else:
-            applying.to_records(workspace, reservation, planned.seen.form, planned.plan, planned.cursor, source, author)
+def _with_each_id_once(records: Records, file: File, options: ReadOptions) -> Records:
+    ids.require_unrounded(records, file.name, is_confirmed=True)
+    return ids.each_once(records, keeps_different=options.id is None)
 
 
 def _keep_layout(workspace: Workspace, form_id: int, layout: SourceLayout | None) -> None:
     with suppress(StorageError), workspace.writing() as transaction:  # the import stands, and the next can bring it
         if layout:
             stored_forms.keep_first_layout(transaction, form_id, plain.dump(layout))
-
-
-def _state(transaction: Transaction, form_id: int, queue: bool) -> object:
-    """It changes when other rows go into a form's queue, or else another file into its records."""
-    digests = {source.digest for source in stored_forms.sources_of(transaction, form_id) if source.is_queued == queue}
-    return digests, queue and stored_queue.last_id(transaction, form_id)
-
-
-def _spare_ids(rows: int, attempt: int) -> int:
-    """How many records people can save during an import before it must start again. Unused ids leave a gap."""
-    if attempt == 0 and rows <= staging.PIECE_ROWS:
-        return 0
-    return max(rows // 10, 100) << min(attempt, 6)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from taskorder import assistant
-from taskorder.errors import TaskorderError
+from taskorder.changes.change import Act
+from taskorder.errors import ConflictError, TaskorderError
 from taskorder.forms.form import Form
 from taskorder.forms.records import Records
 from taskorder.models.registry import FEWEST_TO_HOLD_OUT_FROM
@@ -16,10 +17,10 @@ from taskorder.ordering import rules
 from taskorder.runtime.progress import Progress, stage
 from taskorder.scoring.metrics import Metric, score
 from taskorder.scoring.replay import Replayer
-from taskorder.store import changes
+from taskorder.store import changesets, cursors
 from taskorder.store import forms as stored_forms
 from taskorder.store import models as stored
-from taskorder.store.changes import Cursor
+from taskorder.store.cursors import Cursor
 from taskorder.store.database import Transaction
 from taskorder.store.models import FileRole, Version
 from taskorder.store.schema import now
@@ -75,7 +76,8 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
     progress(0, "Reading the records")
     with workspace.reading() as transaction:
         form = forms.load(workspace, transaction, form_id)
-        last_change = changes.latest(transaction, form_id).last_change
+        last_change = cursors.latest(transaction, form_id).last_change
+        last_erasure = changesets.latest_id(transaction, form_id, Act.ERASURE)
     if latest := _latest_if_nothing_is_new(workspace, form):
         in_use = models.versions(workspace, form_id).get(form.row.model_id or 0) == latest
         return vars(TrainingResult(latest.number, in_use, NOTHING_NEW, latest.utility))
@@ -105,6 +107,8 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
     files = _files(history.form, learned, ids)
     with workspace.writing() as transaction:
         form = forms.load(workspace, transaction, form_id)
+        if changesets.latest_id(transaction, form_id, Act.ERASURE) != last_erasure:
+            raise ConflictError("A record was erased during the training, so its result was thrown away. Train again.")
         model_id = stored.add(transaction, form_id, version, files)
         if learned.trial:
             preferences.keep(transaction, history.form, form_id, model_id, learned.preferences)
@@ -117,7 +121,7 @@ def _saved_by_people(workspace: Workspace, form_id: int, ids: list[int]) -> list
     """Those that were entered or corrected here. Among a file's rows, five alike in a row are mostly chance."""
     with workspace.reading() as transaction:
         at_end = Cursor(last_id=max(ids, default=0))
-        corrected = changes.ids_since(transaction, form_id, at_end, records.LEARNED_FROM.origins, len(ids))
+        corrected = cursors.ids_since(transaction, form_id, at_end, records.LEARNED_FROM.arrivals, len(ids))
     return corrected + records.ids(workspace, form_id, records.ENTERED, len(ids))
 
 
@@ -175,7 +179,7 @@ def _count_since(workspace: Workspace, form_id: int, version: Version | None, mo
     """The records that were added, corrected or deleted since a version's training."""
     cursor = Cursor(version.considered_to, version.last_change) if version else Cursor()
     with workspace.reading() as transaction:
-        return len(changes.ids_since(transaction, form_id, cursor, records.LEARNED_FROM.origins, most))
+        return len(cursors.ids_since(transaction, form_id, cursor, records.LEARNED_FROM.arrivals, most))
 
 
 def _latest_if_nothing_is_new(workspace: Workspace, form: StoredForm) -> Version | None:

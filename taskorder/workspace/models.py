@@ -15,10 +15,10 @@ from taskorder.models import archive, registry
 from taskorder.models.linear import fit_most_frequent
 from taskorder.models.model import Model
 from taskorder.ordering import rules
-from taskorder.store import changes
+from taskorder.store import cursors
 from taskorder.store import forms as stored_forms
 from taskorder.store import models as stored
-from taskorder.store.changes import Cursor
+from taskorder.store.cursors import Cursor
 from taskorder.store.models import FileRole
 from taskorder.store.models import Version as Version
 from taskorder.suggesting.experience import Experience
@@ -45,7 +45,7 @@ def current(workspace: Workspace, form: StoredForm) -> Assistant:
     if form.row.model_id is not None and (observer := _open(workspace, form.row.model_id)):
         return observer.caught_up(workspace, form)
     with workspace.reading() as transaction:
-        edition = (form.row.revision, *form.order, *changes.latest(transaction, form.id))
+        edition = (form.row.revision, *form.order, *cursors.latest(transaction, form.id))
     return workspace.form_cache.get((_counting, form.id), lambda: _counting(workspace, form), edition)
 
 
@@ -145,7 +145,7 @@ def _works(tried: Assistant) -> bool:
     """
     try:
         form = assistant.suggester_of(tried).form
-        labels = (label for field in form.choice_fields for label in field.values[:_TRIED_VALUES])
+        labels = (label for field in form.choice_fields for label in field.choices.values[:_TRIED_VALUES])
         text = " ".join(labels)[:_TRIED_CHARACTERS]
         entry = tried.start({field.name: text for field in form.evidence_fields})
         for field in form.choice_fields:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from taskorder import assistant
 from taskorder.assistant import Assistant
+from taskorder.changes.record import Record
 from taskorder.forms.form import Form
-from taskorder.store import changes
+from taskorder.store import cursors
 from taskorder.store import records as stored_records
-from taskorder.store.changes import Cursor
-from taskorder.store.records import RecordRow
+from taskorder.store.cursors import Cursor
 from taskorder.suggesting.memory import CAPACITY, Check, Observation
 from taskorder.workspace import Workspace, forms, records
 from taskorder.workspace.forms import StoredForm
@@ -66,10 +66,10 @@ class Observer:
     def _catch_up(self, workspace: Workspace, form_id: int) -> None:
         with workspace.reading() as transaction:
             form = forms.load(workspace, transaction, form_id)  # as the records below know it
-            cursor = changes.latest(transaction, form_id)
+            cursor = cursors.latest(transaction, form_id)
             rows = []
             if cursor != self._cursor:
-                ids = changes.ids_since(transaction, form_id, self._cursor, records.LEARNED_FROM.origins, CAPACITY)
+                ids = cursors.ids_since(transaction, form_id, self._cursor, records.LEARNED_FROM.arrivals, CAPACITY)
                 rows = stored_records.with_ids(transaction, form_id, ids)
         form_state = _state_of(form)
         current = self._assistant
@@ -86,13 +86,19 @@ def _state_of(form: StoredForm) -> tuple[int, ...]:
     return (form.row.revision, *form.order)
 
 
-def _as_observation(form: Form, row: RecordRow) -> Observation:
-    if row.deleted:
-        return Observation(row.id)
-    checks = []
-    for step in row.checks:
-        merged = form.fields[step.field_id].merged
-        if isinstance(cell := row.cells[step.field_id], tuple):
-            right = {merged.get(each, each) for each in cell} == {merged.get(each, each) for each in step.preselected}
-            checks.append(Check(step.field_id, step.confidence, right, step.weight))
-    return Observation(row.id, row.learnable_cells, row.author, tuple(checks))
+def _as_observation(form: Form, record: Record) -> Observation:
+    """A record that is no longer learned from is observed as empty, which takes back what it taught."""
+    content = record.content
+    if content.deleted or content.arrival not in records.LEARNED_FROM.arrivals:
+        return Observation(record.id)
+    checks = [
+        Check(
+            step.field_id,
+            step.confidence,
+            form.fields[step.field_id].same(answer, tuple(step.preselected)),
+            step.weight,
+        )
+        for step in content.tested_steps
+        if isinstance(answer := content.answer(step.field_id), tuple)
+    ]
+    return Observation(record.id, content.learnable, record.author, tuple(checks))

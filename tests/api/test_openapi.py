@@ -19,7 +19,7 @@ from taskorder import api
 from taskorder.api import public
 from taskorder.api.site import Site
 from taskorder.forms import edits
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from taskorder.workspace import Workspace, forms, people
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]

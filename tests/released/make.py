@@ -46,7 +46,7 @@ def add_visits(workspace, home):
     file = importing.File.at(samples.write_csv(home / "visits.csv", rows))
     with chdir(home):  # so that no path of this machine is stored
         form_id = importing.open_file(workspace, file, options).stored.id
-    forms.edit_field(workspace, form_id, 3, lambda field: replace(field, condition="${hurt} = 'yes'"))
+    forms.edit_field(workspace, form_id, 3, lambda field: field.with_logic(condition="${hurt} = 'yes'"))
     learning.train_form(workspace, silent, form_id)
     key = Key(form_id, "visit", "admin")
     given = [Confirmation("text", 1, "sore elbow"), Confirmation("hurt", 2, ["yes"], provenance=Provenance.PASSED)]
@@ -65,7 +65,7 @@ def main(target):
         lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
         forms.edit(workspace, REPAIRS, lambda form: replace(form, rules=(Rule(CREW, Place.LAST),)))
         learning.train_form(workspace, silent, REPAIRS)
-        forms.edit_field(workspace, REPAIRS, SYMPTOMS, lambda field: edits.retired(field, [field.value_id("smoke")]))
+        forms.edit_field(workspace, REPAIRS, SYMPTOMS, lambda field: edits.retired(field, [field.choices.value_id("smoke")]))
         people.add(workspace, "admin", people.Role.ADMIN, "a password")
         record_id = submit(workspace, "admin", report="pmup", crew="Green", symptoms=[])
         save(workspace, answer(workspace, reopen(workspace, record_id, "admin"), {REPORT: "pump"}))

@@ -19,7 +19,7 @@ def test_the_database(tmp_path):
     visits = forms.named(workspace, "visits")
     [row] = records.newest(workspace, visits.id, records.ENTERED, 9).rows
     assert row.provenance == {HURT: Provenance.PASSED}
-    assert visits.form.field("part").condition == "${hurt} = 'yes'"
+    assert visits.form.field("part").logic.condition == "${hurt} = 'yes'"
 
 
 def test_the_model_file():
@@ -31,5 +31,5 @@ def test_the_model_file():
 
 def test_the_settings_file():
     form = SettingsFile.parse((RELEASED / "visits.toml").read_bytes(), "visits.toml").applied_to(Form("visits", ()))
-    assert form.field("part").condition == "${hurt} = 'yes'"
-    assert form.field("part").code_list
+    assert form.field("part").logic.condition == "${hurt} = 'yes'"
+    assert form.field("part").choices.code_list

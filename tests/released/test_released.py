@@ -22,7 +22,7 @@ def test_the_database(released, tmp_path):
     (tmp_path / "taskorder.db").write_bytes(gzip.decompress((released / "taskorder.db.gz").read_bytes()))
     workspace = Workspace(tmp_path)
     stored, [draft] = forms.get(workspace, REPAIRS), drafts.unfinished(workspace, REPAIRS, "admin")
-    assert (stored.form.fields[PART].parent, stored.order[-1], models.opens(workspace, stored.row.model_id)) == (
+    assert (stored.form.fields[PART].choices.parent, stored.order[-1], models.opens(workspace, stored.row.model_id)) == (
         SYSTEM,
         CREW,
         True,
@@ -44,4 +44,4 @@ def test_the_model_files(released, kind):
 
 def test_the_settings_file(released):
     form = SettingsFile.parse((released / "repairs.toml").read_bytes(), "repairs.toml").applied_to(Form("repairs", ()))
-    assert (form.fields[PART].parent, len(form.field("symptoms").retired), len(form.rules)) == (SYSTEM, 1, 1)
+    assert (form.fields[PART].choices.parent, len(form.field("symptoms").choices.retired), len(form.rules)) == (SYSTEM, 1, 1)

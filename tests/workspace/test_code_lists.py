@@ -46,23 +46,23 @@ def test_a_new_edition_tells_what_it_would_change(workspace, form_id):
     changes = editions.changes(field, SECOND)
     assert ([each.code for each in changes.added], changes.retitled, changes.dropped, changes.unlisted) == (
         ["53"],
-        {field.value_id("11"): "Brain case"},
-        [field.value_id("52")],
-        [field.value_id("44")],
+        {field.choices.value_id("11"): "Brain case"},
+        [field.choices.value_id("52")],
+        [field.choices.value_id("44")],
     )
 
 
 def test_a_dropped_code_is_retired_and_keeps_its_label(workspace, form_id):
     lists.load_edition(workspace, form_id, [PART], SECOND)
     field = part(workspace, form_id)
-    assert list(map(field.caption, field.retired)) == ["52 Ankle"]
+    assert list(map(field.choices.caption, field.choices.retired)) == ["52 Ankle"]
 
 
 def test_a_code_that_an_edition_takes_up_again_comes_back(workspace, form_id):
     for edition in (SECOND, FIRST):
         lists.load_edition(workspace, form_id, [PART], edition)
     field = part(workspace, form_id)
-    assert list(map(field.caption, field.retired)) == ["53 Foot and ankle"]
+    assert list(map(field.choices.caption, field.choices.retired)) == ["53 Foot and ankle"]
 
 
 def test_a_table_of_old_and_new_codes_merges_them(workspace, form_id):
@@ -91,7 +91,7 @@ def test_a_list_travels_in_a_settings_file_of_format_2(workspace, form_id):
 
 
 def allow_only_the_lowest(workspace, form_id):
-    forms.edit_field(workspace, form_id, PART, lambda field: replace(field, lowest_only=True))
+    forms.edit_field(workspace, form_id, PART, lambda field: field.with_choices(lowest_only=True))
     return forms.get(workspace, form_id)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from taskorder.assistant import suggester_of
 from taskorder.errors import InputError
-from taskorder.forms.form import AnswerCheck, Need
+from taskorder.forms.field import AnswerCheck, Need
 from taskorder.forms.records import Records
 from taskorder.suggesting import coding, filling
 from taskorder.suggesting.sureness import Bar
@@ -15,7 +15,7 @@ from tests.support.entering import CREW, REPAIRS, REPORT, SYSTEM, answer, entere
 @pytest.fixture(autouse=True)
 def crew_only_for_motors(workspace):
     condition = "${system} = 'Motor'"
-    forms.edit_field(workspace, REPAIRS, CREW, lambda field: replace(field, condition=condition, need=Need.REQUIRED))
+    forms.edit_field(workspace, REPAIRS, CREW, lambda field: replace(field, need=Need.REQUIRED).with_logic(condition=condition))
 
 
 def test_an_answer_that_no_longer_applies_is_not_saved(workspace):
@@ -36,7 +36,7 @@ def test_a_program_is_told_of_an_answer_that_does_not_apply(workspace):
 
 def test_a_failed_check_gives_the_leads_message(workspace):
     checks = (AnswerCheck("string-length(.) > 3", "Say more."),)
-    forms.edit_field(workspace, REPAIRS, REPORT, lambda field: replace(field, checks=checks))
+    forms.edit_field(workspace, REPAIRS, REPORT, lambda field: field.with_logic(checks=checks))
     with pytest.raises(InputError, match="Say more"):
         submit(workspace, report="no")
 

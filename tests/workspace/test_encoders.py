@@ -1,7 +1,10 @@
 import pytest
 
+from taskorder.forms.choices import Choices
 from taskorder import TaskorderError
-from taskorder.forms.form import Field, Form, Kind
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.models.text import encoder
 from taskorder.runtime.progress import silent
 from taskorder.workspace import Workspace, encoders, forms, importing, learning, models
@@ -15,7 +18,7 @@ def workspace(tmp_path):
 
 @pytest.fixture
 def form_id(workspace):
-    fields = (Field(0, "text", Kind.TEXT), Field(1, "animal", Kind.SINGLE, ("bird", "fish", "dog")))
+    fields = (Field(0, "text", Kind.TEXT), Field(1, "animal", Kind.SINGLE, choices=Choices(values=("bird", "fish", "dog"))))
     return importing.create_empty(workspace, Form("pets", fields)).id
 
 

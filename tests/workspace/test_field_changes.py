@@ -6,7 +6,8 @@ import pytest
 
 from taskorder import TaskorderError
 from taskorder.api import screens
-from taskorder.forms.form import Kind, Need, Presence
+from taskorder.forms.kinds import Kind
+from taskorder.forms.field import Need, Presence
 from taskorder.workspace import forms, lists, models, records
 from taskorder.workspace.filling import drafts, walking
 from taskorder.workspace.filling.drafts import Key

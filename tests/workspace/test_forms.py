@@ -1,7 +1,7 @@
 import pytest
 
 import taskorder
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import demos, forms, importing, records
 from taskorder.workspace.importing import File
@@ -40,4 +40,4 @@ def test_text_that_becomes_a_date_dates_the_records(workspace, tmp_path):
     file = File.at(samples.write_csv(tmp_path / "dated.csv", rows))
     form_id = importing.open_file(workspace, file, ReadOptions(text=("day", "report"))).stored.id
     forms.set_kind(workspace, form_id, 0, Kind.DATE)
-    assert forms.get(workspace, form_id).form.date_field.date_format == "%d.%m.%Y"
+    assert forms.get(workspace, form_id).form.date_field.calendar.date_format == "%d.%m.%Y"

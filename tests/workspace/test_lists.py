@@ -7,7 +7,9 @@ import pytest
 from taskorder import TaskorderError
 from taskorder.api import screens
 from taskorder.forms import edits
-from taskorder.forms.form import Form, Kind, Need
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
+from taskorder.forms.field import Need
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.settings_file import SettingsFile, dump
 from taskorder.workspace import forms, importing, lists, models, records
@@ -27,7 +29,7 @@ def offered(workspace, field, **known):
 
 def test_a_retired_value_leaves_the_suggestions_and_stays_on_records(workspace):
     record_id = submit(workspace, system="Pump")
-    forms.edit_field(workspace, REPAIRS, SYSTEM, lambda field: edits.retired(field, [field.value_id("Pump")]))
+    forms.edit_field(workspace, REPAIRS, SYSTEM, lambda field: edits.retired(field, [field.choices.value_id("Pump")]))
     assert set(offered(workspace, "system", report="pump")) == {"Valve", "Motor"}
     with pytest.raises(TaskorderError, match="retired"):
         submit(workspace, system="pump")
@@ -37,7 +39,7 @@ def test_a_retired_value_leaves_the_suggestions_and_stays_on_records(workspace):
 
 def test_a_merge_joins_records_and_probabilities_and_can_be_undone(workspace):
     submit(workspace, symptoms=["heat", "smoke"])
-    heat, smoke = map(forms.get(workspace, REPAIRS).form.fields[SYMPTOMS].value_id, ["heat", "smoke"])
+    heat, smoke = map(forms.get(workspace, REPAIRS).form.fields[SYMPTOMS].choices.value_id, ["heat", "smoke"])
     forms.edit(workspace, REPAIRS, lambda form: edits.merge(form, SYMPTOMS, [heat], smoke))
     assert entered(workspace)[0]["symptoms"] == ["smoke"]
     assert (chances := offered(workspace, "symptoms", report="heat"))["smoke"] > 0.5
@@ -48,7 +50,7 @@ def test_a_merge_joins_records_and_probabilities_and_can_be_undone(workspace):
 
 def test_a_rename_never_makes_two_values_alike(workspace):
     with pytest.raises(TaskorderError, match="merge them"):
-        forms.edit_field(workspace, REPAIRS, CREW, lambda field: edits.renamed(field, field.value_id("Red"), "BLUE"))
+        forms.edit_field(workspace, REPAIRS, CREW, lambda field: edits.renamed(field, field.choices.value_id("Red"), "BLUE"))
 
 
 @pytest.mark.parametrize(
@@ -134,7 +136,7 @@ def crew(workspace):
 
 
 def rename_red(workspace):
-    forms.edit_field(workspace, REPAIRS, CREW, lambda field: edits.renamed(field, field.value_id("Red"), "Crimson"))
+    forms.edit_field(workspace, REPAIRS, CREW, lambda field: edits.renamed(field, field.choices.value_id("Red"), "Crimson"))
 
 
 def settings_of(workspace):
@@ -190,7 +192,7 @@ def test_correcting_only_the_text_leaves_a_merge_undoable(workspace):
 
 @pytest.mark.parametrize("merged_first", [False, True])
 def test_bringing_back_a_parent_parts_what_its_merge_joined(workspace, merged_first):
-    pump, valve = map(forms.get(workspace, REPAIRS).form.fields[SYSTEM].value_id, ["Pump", "Valve"])
+    pump, valve = map(forms.get(workspace, REPAIRS).form.fields[SYSTEM].choices.value_id, ["Pump", "Valve"])
     steps = [
         lambda: lists.set_parent(workspace, REPAIRS, PART, SYSTEM),
         lambda: forms.edit(workspace, REPAIRS, lambda form: edits.merge(form, SYSTEM, [pump], valve)),

@@ -9,7 +9,7 @@ from taskorder.workspace import forms, importing, queue, records
 from taskorder.workspace.filling import drafts, saving, walking
 from taskorder.workspace.filling.drafts import Key
 from taskorder.workspace.importing import File
-from taskorder.workspace.queue import Standing
+from taskorder.changes.task import Standing
 from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYSTEM, answer, entered, save
 
 
@@ -26,7 +26,7 @@ def test_only_blanks_are_asked_and_filled_cells_are_evidence(workspace):
     enqueue(workspace)
     assert (
         records.count(workspace, REPAIRS, records.EVERY),
-        forms.get(workspace, REPAIRS).form.fields[SYSTEM].value_id("Turbine"),
+        forms.get(workspace, REPAIRS).form.fields[SYSTEM].choices.value_id("Turbine"),
     ) == (400, None)
     draft = claim(workspace, "ann")
     assert draft.answers == {REPORT: "pump 0", SYSTEM: ["Turbine"], PART: ["Impeller"]}

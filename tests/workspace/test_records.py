@@ -16,7 +16,7 @@ def found(workspace, **wishes):
 def test_search_and_filters(workspace):
     first = submit(workspace, "ann", report="100% of Pumpe_7 \0 ÖL a[1]*?", crew="Red")
     second = submit(workspace, "bob", report="1000 of pumpeX7", crew="Blue")
-    red = forms.get(workspace, REPAIRS).form.fields[CREW].value_id("Red")
+    red = forms.get(workspace, REPAIRS).form.fields[CREW].choices.value_id("Red")
     forms.edit_field(workspace, REPAIRS, CREW, lambda field: edits.renamed(field, red, "Crimson"))
     for wishes in (
         {"words": "100%"},

@@ -9,12 +9,12 @@ import sqlalchemy as sa
 
 from taskorder import TaskorderError
 from taskorder.forms import edits
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from taskorder.store import schema
 from taskorder.store.upkeep import sweeping
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import Workspace, backups, forms, importing, queue, records, staging
-from taskorder.workspace.records import Selection
+from taskorder.changes.record import Selection
 from tests.support.entering import CREW, REPAIRS, submit
 
 STORED = 400
@@ -128,7 +128,7 @@ def test_a_value_that_both_add_is_listed_once(workspace, meanwhile):
 
 def test_a_value_that_is_renamed_meanwhile_stays_renamed(workspace, meanwhile):
     def rename(field):
-        return edits.renamed(field, field.value_id("Red"), "Scarlet")
+        return edits.renamed(field, field.choices.value_id("Red"), "Scarlet")
 
     meanwhile(lambda: forms.edit_field(workspace, REPAIRS, CREW, rename))
     add(workspace, table())

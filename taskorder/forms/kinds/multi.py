@@ -17,10 +17,10 @@ class MultiKind(FieldKind):
     def current(self, field: Described, answer: Answer) -> Answer:
         if not isinstance(answer, tuple):
             return None if answer is None else field.choices.resolved([answer] if isinstance(answer, str) else answer)
-        merged = field.choices.merged
+        choices = field.choices
         for value in answer:
-            if isinstance(value, str) or value in merged:
-                return field.choices.resolved(answer)
+            if isinstance(value, str) or value in choices.merged or value in choices.lapsed:
+                return choices.resolved(answer)
         return answer
 
     def show(self, field: Described, answer: Answer) -> list[str] | None:

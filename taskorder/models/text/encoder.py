@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from taskorder.errors import InputError
-from taskorder.forms.form import Field
+from taskorder.forms.field import Field
 from taskorder.runtime.arrays import Floats
 from taskorder.runtime.progress import Progress, silent
 from taskorder.runtime.threads import in_parallel
@@ -37,8 +37,8 @@ class EncoderError(InputError):
 
 def description(field: Field, value_id: int) -> str:
     """What the encoder reads of a value: its label, its other names and its definition."""
-    described = field.code_list
-    names = ", ".join([field.label_of(value_id), *described.other_names.get(value_id, ())])
+    described = field.choices.code_list
+    names = ", ".join([field.choices.label_of(value_id), *described.other_names.get(value_id, ())])
     parts = filter(None, [names, described.definitions.get(value_id)])
     return f"{field.title.replace('_', ' ')}: {'. '.join(parts)}"
 

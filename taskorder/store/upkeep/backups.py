@@ -11,9 +11,10 @@ from typing import IO, Any
 
 import sqlalchemy as sa
 
+from taskorder.changes.content import Arrival
 from taskorder.errors import InputError, StorageError
 from taskorder.runtime import files
-from taskorder.store import schema
+from taskorder.store import forms, schema
 from taskorder.store.database import Database, Transaction, UnnamedDatabase
 from taskorder.store.upkeep import sweeping
 
@@ -150,13 +151,15 @@ def _copy(source: Database, target: Transaction) -> Contents:
     for table, rows in _batches(source):
         target.execute(table.insert(), rows)
     sweeping.sweep_copy(target)
+    target.execute(schema.forms.update().values(epoch=forms.new_epoch()))  # which voids the API's cursors
     for table in schema.metadata.sorted_tables:
         if target.dialect.name == "postgresql" and (serial := table.autoincrement_column) is not None:
             counter = sa.func.pg_get_serial_sequence(table.name, serial.name)
             target.execute(sa.select(sa.func.setval(counter, sa.func.coalesce(sa.func.max(serial), 0) + 1, False)))
     count = sa.select(sa.func.count())
+    is_finished = schema.records.c.arrival != Arrival.UNFINISHED
     return Contents(
         forms=target.execute(count.select_from(schema.forms)).scalar_one(),
-        records=target.execute(count.where(~schema.records.c.deleted)).scalar_one(),
+        records=target.execute(count.where(~schema.records.c.deleted, is_finished)).scalar_one(),
         accounts=target.execute(count.select_from(schema.people)).scalar_one(),
     )

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from taskorder.store import imports, schema
+from taskorder.store import reservations, schema
 from taskorder.store.database import Database, Transaction
 
 GIVE_UP_AFTER = timedelta(minutes=1)
@@ -12,20 +12,20 @@ GIVE_UP_AFTER = timedelta(minutes=1)
 PIECE_ROWS = 500
 
 _HIDDEN_FORMS = sa.select(schema.forms.c.id).filter_by(hidden=True)
-_UNWANTED_FORMS = _HIDDEN_FORMS.where(schema.forms.c.id.not_in(sa.select(schema.imports.c.form_id)))
+_UNWANTED_FORMS = _HIDDEN_FORMS.where(schema.forms.c.id.not_in(sa.select(schema.reservations.c.form_id)))
 
 
 def sweep(database: Database) -> None:
     with database.reading() as transaction:
-        if not imports.exist(transaction) and not transaction.execute(_HIDDEN_FORMS).first():
+        if not reservations.exist(transaction) and not transaction.execute(_HIDDEN_FORMS).first():
             return
     with database.writing() as transaction:
-        imports.abandon_silent(transaction, schema.now() - GIVE_UP_AFTER)
-        abandoned = imports.abandoned(transaction)
+        reservations.abandon_silent(transaction, schema.now() - GIVE_UP_AFTER)
+        abandoned = reservations.abandoned(transaction)
     for reservation in abandoned:
-        _delete_in_pieces(database, reservation.table, _rows_of(reservation))
+        _delete_in_pieces(database, schema.records, _rows_of(reservation))
         with database.writing() as transaction:
-            imports.forget(transaction, reservation)
+            reservations.cancel(transaction, reservation)
     with database.reading() as transaction:
         form_ids = transaction.scalars(_UNWANTED_FORMS).all()
     for form_id in form_ids:
@@ -37,15 +37,15 @@ def sweep(database: Database) -> None:
 
 def sweep_copy(transaction: Transaction) -> None:
     """Sweep a copy of a database at one go. No import can go on there, and nobody is waiting for its lock."""
-    imports.abandon(transaction)
-    for reservation in imports.abandoned(transaction):
-        transaction.execute(reservation.table.delete().where(_rows_of(reservation)))
-        imports.forget(transaction, reservation)
+    reservations.abandon(transaction)
+    for reservation in reservations.abandoned(transaction):
+        transaction.execute(schema.records.delete().where(_rows_of(reservation)))
+        reservations.cancel(transaction, reservation)
     transaction.execute(schema.forms.delete().filter_by(hidden=True))
 
 
-def _rows_of(reservation: imports.Reservation) -> sa.ColumnElement[bool]:
-    return reservation.table.c.id.between(reservation.first_id, reservation.last_id)
+def _rows_of(reservation: reservations.Reservation) -> sa.ColumnElement[bool]:
+    return schema.records.c.id.between(reservation.first_id, reservation.last_id)
 
 
 def _delete_in_pieces(database: Database, table: sa.Table, which: sa.ColumnElement[bool]) -> None:

@@ -126,11 +126,15 @@ def guess_kind(profile: Profile, may_be_text: bool, may_be_id: bool = True) -> K
     return guess or KindGuess(Kind.SINGLE, "its values repeat" if profile.novelty < 1 else "its cells are short")
 
 
+def is_titled_as_id(title: str) -> bool:
+    return _ID_TITLE.search(title) is not None
+
+
 def _identifier(profile: Profile) -> KindGuess | None:
     cells = profile.cells
     if len(cells) < max(5, 0.98 * cells.total()):
         return None
-    if _ID_TITLE.search(profile.title) and all(len(cell) <= 64 and cell.count(" ") < 4 for cell in cells):
+    if is_titled_as_id(profile.title) and all(len(cell) <= 64 and cell.count(" ") < 4 for cell in cells):
         coded = True
     elif any(" " in cell for cell in cells):
         coded = _are_running_numbers(cells)

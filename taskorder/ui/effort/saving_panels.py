@@ -176,7 +176,7 @@ def _confusions(form: Form, found: Details) -> Panel:
     rows = []
     for each in found.confusions:
         field = form.fields[each.field_id]
-        rows.append((field.title, field.caption(each.ticked), field.caption(each.true), each.records))
+        rows.append((field.title, field.choices.caption(each.ticked), field.choices.caption(each.true), each.records))
     table = pd.DataFrame(rows, columns=["Field", "Ticked", "True", "Records"])
     caption = "A wrong value was ticked, and the true one was not."
     caption = caption if len(table) else "No value was ticked in place of another."

@@ -7,7 +7,7 @@ import streamlit as st
 
 from taskorder.forms import editions
 from taskorder.forms.code_list import Edition
-from taskorder.forms.form import Field
+from taskorder.forms.field import Field
 from taskorder.tables import code_lists
 from taskorder.tables.code_lists import ListFile
 from taskorder.tables.columns.code_columns import ListColumns
@@ -21,11 +21,11 @@ _ROLES = {"label": "Label", "definition": "Definition", "other_names": "Other na
 
 
 def show(stored: StoredForm, field: Field) -> None:
-    if field.code_list:
-        st.text(f"{len(field.code_list.listed):,} codes, from {field.code_list.name}.")
+    if field.choices.code_list:
+        st.text(f"{len(field.choices.code_list.listed):,} codes, from {field.choices.code_list.name}.")
         download("Download the list", lambda: code_lists.to_csv(editions.edition_of(field)), f"{field.name}-codes.csv")
     key = f"{stored.id}-{field.id}-{stored.row.revision}"
-    what = "A new edition of the list" if field.code_list else "A table with a code and its label in each row"
+    what = "A new edition of the list" if field.choices.code_list else "A table with a code and its label in each row"
     if (uploaded := uploads.ask_table(what, f"code-list-{key}")) is None:
         return
     upload_id, upload = uploaded
@@ -36,9 +36,11 @@ def show(stored: StoredForm, field: Field) -> None:
     targets = _ask_fields(stored, field, upload_id)
     for target in targets:
         _show_changes(target, edition)
-    successors = _ask_successors(key) if any(target.values for target in targets) else []
-    is_first = not field.code_list
-    closed = st.checkbox("Closed list: people cannot add values", is_first or field.closed, key=f"closed-{upload_id}")
+    successors = _ask_successors(key) if any(target.choices.values for target in targets) else []
+    is_first = not field.choices.code_list
+    closed = st.checkbox(
+        "Closed list: people cannot add values", is_first or field.choices.closed, key=f"closed-{upload_id}"
+    )
     if st.button("Load the list", type="primary", disabled=not targets):
         ids = [target.id for target in targets]
         notes = lists.load_edition(frame.workspace(), stored.id, ids, edition, successors, closed)
@@ -79,8 +81,8 @@ def _preview(edition: Edition) -> None:
 def _ask_fields(stored: StoredForm, field: Field, key: str) -> list[Field]:
     """Fields that share a list get its new edition together."""
     fields = {each.id: each for each in stored.form.choice_fields}
-    name = field.code_list.name
-    sharing = [at for at, each in fields.items() if at == field.id or (name and each.code_list.name == name)]
+    name = field.choices.code_list.name
+    sharing = [at for at, each in fields.items() if at == field.id or (name and each.choices.code_list.name == name)]
     chosen = st.multiselect("For the fields", fields, sharing, lambda at: fields[at].name, key=f"served-{key}")
     return [fields[at] for at in chosen]
 
@@ -91,10 +93,10 @@ def _show_changes(field: Field, edition: Edition) -> None:
         f"“{field.name}”: {len(changes.added):,} added, {len(changes.retitled):,} retitled, "
         f"{len(changes.dropped):,} dropped, {len(changes.unlisted):,} kept though the list lacks them."
     )
-    rows = [("Dropped, and retired", field.caption(each), "") for each in changes.dropped]
-    rows += [("Kept, though not on the list", field.caption(each), "") for each in changes.unlisted]
-    rows += [("Retitled", field.caption(each), label) for each, label in changes.retitled.items()]
-    if field.code_list:
+    rows = [("Dropped, and retired", field.choices.caption(each), "") for each in changes.dropped]
+    rows += [("Kept, though not on the list", field.choices.caption(each), "") for each in changes.unlisted]
+    rows += [("Retitled", field.choices.caption(each), label) for each, label in changes.retitled.items()]
+    if field.choices.code_list:
         rows += [("Added", code.code, code.label) for code in changes.added]
     if rows:
         table = pd.DataFrame(rows, columns=["Change", "Code", "New label"])

@@ -1,16 +1,21 @@
 """How each field is asked, and which lists depend on others."""
 
+import dataclasses
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from taskorder.forms import edits
-from taskorder.forms.form import Field, Form, Kind, Need, Presence
+from taskorder.forms.choices import Choices
+from taskorder.forms.field import Field, Need, Presence
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed
 from taskorder.ui.forms import form_words, logic_editor
-from taskorder.workspace import forms, lists
+from taskorder.workspace import field_edits, forms, lists
 from taskorder.workspace.forms import StoredForm
 
 _NEEDS = {
@@ -45,11 +50,15 @@ def show(stored: StoredForm) -> None:
 
 
 def _summary(form: Form, field: Field) -> dict[str, str]:
-    parent = "" if field.parent is None else form.fields[field.parent].name
-    marks = {_NEEDS[field.need].lower(): field.need is not Need.OPTIONAL, "closed list": field.closed}
+    parent = "" if field.choices.parent is None else form.fields[field.choices.parent].name
+    marks = {_NEEDS[field.need].lower(): field.need is not Need.OPTIONAL, "closed list": field.choices.closed}
     marks |= {"carried over": field.carry_over, "asked last": field.asked_last, f"depends on {parent}": bool(parent)}
     marks |= {_PRESENCES[field.presence].lower(): field.presence is not Presence.ASKED}
-    marks |= {"conditional": bool(field.condition), "checked": bool(field.checks), "note": field.is_note}
+    marks |= {
+        "conditional": bool(field.logic.condition),
+        "checked": bool(field.logic.checks),
+        "note": field.logic.is_note,
+    }
     return {"Field": field.name, "Kind": form_words.KINDS[field.kind], "Settings": ", ".join(filter(marks.get, marks))}
 
 
@@ -69,7 +78,7 @@ def _proposals(stored: StoredForm) -> None:
             wanted = confirmed("Make it depend", question, subject, yes="Yes, it depends")
         with frame.attempt():
             if wanted:
-                lists.set_parent(frame.workspace(), stored.id, proposal.child, proposal.parent)
+                field_edits.set_parent(frame.workspace(), stored.id, proposal.child, proposal.parent)
                 frame.done(f"“{child}” now depends on “{parent}”. Under Values you can correct what goes with what.")
 
 
@@ -91,7 +100,7 @@ def _edit(stored: StoredForm, field: Field) -> None:
         )
         changed = replace(field, label=label.strip(), help=help_text.strip(), need=need, presence=presence)
         if field.is_choice:
-            position = list(others).index(field.parent) if field.parent in others else None
+            position = list(others).index(field.choices.parent) if field.choices.parent in others else None
             parent = left.selectbox(
                 "Depends on",
                 [None, *others],
@@ -106,14 +115,13 @@ def _edit(stored: StoredForm, field: Field) -> None:
                 0.5,
                 help="How much its effort counts when orders are compared.",
             )
-            changed = replace(
-                changed,
-                parent=parent,
-                weight=weight,
-                closed=st.checkbox("Closed list: people cannot add values", field.closed),
+            changed = replace(changed, weight=weight).with_choices(
+                parent=parent, closed=st.checkbox("Closed list: people cannot add values", field.choices.closed)
             )
-            if field.code_list.parents:
-                changed = replace(changed, lowest_only=st.checkbox("Only codes of the lowest level", field.lowest_only))
+            if field.choices.code_list.parents:
+                changed = changed.with_choices(
+                    lowest_only=st.checkbox("Only codes of the lowest level", field.choices.lowest_only)
+                )
         else:
             changed = replace(
                 changed,
@@ -123,15 +131,21 @@ def _edit(stored: StoredForm, field: Field) -> None:
         wanted = st.form_submit_button("Save field", type="primary")
     with frame.attempt():
         if wanted:
-            lists.set_parent(frame.workspace(), stored.id, field.id, changed.parent)
-            own = {
-                name: value
-                for name, value in vars(changed).items()
-                if value != getattr(field, name) and name != "parent"
-            }
-            forms.set_kind(frame.workspace(), stored.id, field.id, kind)
-            forms.edit_field(frame.workspace(), stored.id, field.id, lambda now: replace(now, **own))
+            wished = replace(changed, kind=kind)
+            field_edits.save(frame.workspace(), stored.id, field.id, lambda now: _with_changes(now, field, wished))
             frame.done(f"“{field.name}” is saved.")
+
+
+def _with_changes(now: Field, seen: Field, wished: Field) -> Field:
+    """Apply only what the person changed, so that a colleague's edit of the same field stays."""
+
+    def changes(old: Field | Choices, new: Field | Choices) -> dict[str, Any]:
+        names = (attribute.name for attribute in dataclasses.fields(old))
+        return {name: getattr(new, name) for name in names if getattr(new, name) != getattr(old, name)}
+
+    own = changes(seen, wished)
+    own.pop("choices", None)
+    return replace(now, **own).with_choices(**changes(seen.choices, wished.choices))
 
 
 def _add(stored: StoredForm) -> None:

@@ -6,7 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from taskorder.forms import edits
-from taskorder.forms.form import Form, Kind
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.ui import frame
 from taskorder.ui.forms import form_words, import_preview, model_versions
 from taskorder.workspace import forms, importing, jobs, learning, models, queue, records

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from taskorder.forms.form import Field, Kind
+from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
 
 KINDS = {
     Kind.TEXT: "Text",

@@ -7,13 +7,15 @@ from itertools import islice
 import streamlit as st
 
 from taskorder.forms import dating
-from taskorder.forms.form import Field, Kind
+from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
+from taskorder.tables.interpreting import Reading
 from taskorder.tables.options import ReadOptions
 from taskorder.ui import frame, uploads
 from taskorder.ui.forms import form_words, model_versions, xlsform_preview
 from taskorder.workspace import importing
-from taskorder.workspace.importing import File, Reading
+from taskorder.workspace.importing import File
 
 _COLUMNS_A_PAGE = 25
 _UPLOADER = "new-form"
@@ -127,7 +129,9 @@ def _ask_kinds(reading: Reading, preview: Preview) -> None:
 
 def _examples(records: Records, column: Field) -> str:
     if column.is_choice:
-        shown = f"{len(column.values):,} values: " + " · ".join(column.captions(column.values[:5]))
+        shown = f"{len(column.choices.values):,} values: " + " · ".join(
+            column.choices.captions(column.choices.values[:5])
+        )
     else:
         shown = " · ".join(dict.fromkeys(islice(filter(None, records.columns[column.id]), 3)))
     shown = " ".join(shown[:400].split())

@@ -1,13 +1,13 @@
 """When a field is asked, what its answer must meet, and the section that it stands in."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from taskorder.errors import InputError
-from taskorder.forms.form import AnswerCheck, Field, Kind
+from taskorder.forms.field import AnswerCheck, Field
+from taskorder.forms.kinds import Kind
 from taskorder.forms.logic import building
 from taskorder.forms.logic.building import Relation
 from taskorder.forms.logic.syntax import joined
@@ -35,7 +35,7 @@ def show_proposals(stored: StoredForm) -> None:
             wanted = confirmed("Ask it only then", question, (stored.id, field.id, condition), yes="Yes, only then")
         with frame.attempt():
             if wanted:
-                _save(stored, field, partial(replace, condition=condition))
+                _save(stored, field, partial(Field.with_logic, condition=condition))
 
 
 def show(stored: StoredForm, field: Field) -> None:
@@ -48,10 +48,16 @@ def show(stored: StoredForm, field: Field) -> None:
 
 def _condition(stored: StoredForm, field: Field, key: str) -> None:
     form = stored.form
-    st.text(f"Asked only if {building.in_words(form, field.condition)}." if field.condition else "It is always asked.")
+    st.text(
+        f"Asked only if {building.in_words(form, field.logic.condition)}."
+        if field.logic.condition
+        else "It is always asked."
+    )
     question = f"Remove the condition of “{field.name}”?"
-    if field.condition and confirmed("Always ask it", question, (key, field.condition), yes="Yes, always ask it"):
-        _save(stored, field, partial(replace, condition=""))
+    if field.logic.condition and confirmed(
+        "Always ask it", question, (key, field.logic.condition), yes="Yes, always ask it"
+    ):
+        _save(stored, field, partial(Field.with_logic, condition=""))
     others = {each.name: each for each in form.fields if each.id != field.id and each.kind is not Kind.IGNORED}
     gate = others.get(st.selectbox("Ask only if", others, None, key=f"gate-{key}", placeholder="Pick a field") or "")
     if gate is None:
@@ -62,32 +68,36 @@ def _condition(stored: StoredForm, field: Field, key: str) -> None:
         values = []
     else:
         values = _ask_values("Any of", gate, key) if gate.is_choice else [st.text_input("Value", key=f"value-{key}")]
-    buttons = {"Require this too": "and", "Or else this": "or"} if field.condition else {"Set the condition": "and"}
+    buttons = (
+        {"Require this too": "and", "Or else this": "or"} if field.logic.condition else {"Set the condition": "and"}
+    )
     with st.container(horizontal=True):
         pressed = [operator for label, operator in buttons.items() if st.button(label, f"{operator}-{key}")]
     if pressed:
         clause = building.clause(gate, comparison, values)
-        if clause in field.condition:
+        if clause in field.logic.condition:
             raise InputError("The condition has this already. Pick another field or value.")
-        _save(stored, field, lambda now: replace(now, condition=joined(pressed[0], [now.condition, clause])))
+        _save(stored, field, lambda now: now.with_logic(condition=joined(pressed[0], [now.logic.condition, clause])))
 
 
 def _checks(stored: StoredForm, field: Field, key: str) -> None:
-    for number, check in enumerate(field.checks):
+    for number, check in enumerate(field.logic.checks):
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             wording = check.message or building.in_words(stored.form, check.test)
             st.text(f"Check: {wording}", width="stretch")
             question = f"Remove this check of “{field.name}”?\n{wording}"
             if confirmed("Remove", question, (key, check, number), yes="Yes, remove"):
                 _save(stored, field, partial(_without, check))
-    if field.kind in (Kind.SINGLE, Kind.IGNORED) or not st.toggle("Add a check", key=f"adding-{key}-{field.checks}"):
+    if field.kind in (Kind.SINGLE, Kind.IGNORED) or not st.toggle(
+        "Add a check", key=f"adding-{key}-{field.logic.checks}"
+    ):
         return
     make_test = _ask_test(field, key)
     message = st.text_input("Message for an answer that fails", key=f"message-{key}").strip()
     if st.button("Add the check", f"add-check-{key}"):
         test = make_test()
         added = AnswerCheck(test, message or f"It must hold that {building.in_words(stored.form, test)}.")
-        _save(stored, field, lambda now: replace(now, checks=(*now.checks, added)))
+        _save(stored, field, lambda now: now.with_logic(checks=(*now.logic.checks, added)))
 
 
 def _ask_test(field: Field, key: str) -> Callable[[], str]:
@@ -104,30 +114,30 @@ def _ask_test(field: Field, key: str) -> Callable[[], str]:
 
 
 def _section(stored: StoredForm, field: Field, key: str) -> None:
-    known = {" › ".join(each.section): each.section for each in stored.form.fields if each.section}
+    known = {" › ".join(each.logic.section): each.logic.section for each in stored.form.fields if each.logic.section}
     heading = st.selectbox(
         "Section",
         known,
-        list(known.values()).index(field.section) if field.section else None,
-        key=f"section-{key}-{field.section}",
+        list(known.values()).index(field.logic.section) if field.logic.section else None,
+        key=f"section-{key}-{field.logic.section}",
         placeholder="None. Pick one, or type a new heading",
         accept_new_options=True,
         help="The fields of a section are asked together, under its heading.",
     )
     section = known.get(heading, (heading.strip(),)) if heading and heading.strip() else ()
-    if section != field.section and st.button("Move it there", f"move-{key}"):
-        _save(stored, field, partial(replace, section=section))
-    if field.section and st.button("Take it out of its section", f"unsection-{key}"):
-        _save(stored, field, partial(replace, section=()))
+    if section != field.logic.section and st.button("Move it there", f"move-{key}"):
+        _save(stored, field, partial(Field.with_logic, section=section))
+    if field.logic.section and st.button("Take it out of its section", f"unsection-{key}"):
+        _save(stored, field, partial(Field.with_logic, section=()))
 
 
 def _ask_values(label: str, field: Field, key: str) -> list[str]:
-    ids = st.multiselect(label, field.on_offer, format_func=field.caption, key=f"{label}-{key}")
-    return [field.values[each] for each in ids]
+    ids = st.multiselect(label, field.choices.on_offer, format_func=field.choices.caption, key=f"{label}-{key}")
+    return [field.choices.values[each] for each in ids]
 
 
 def _without(check: AnswerCheck, field: Field) -> Field:
-    return replace(field, checks=tuple(each for each in field.checks if each != check))
+    return field.with_logic(checks=tuple(each for each in field.logic.checks if each != check))
 
 
 def _save(stored: StoredForm, field: Field, change: Callable[[Field], Field]) -> None:

@@ -1,123 +1,129 @@
-"""The files that a form was made from: adding another, settling its clashes, and undoing one."""
+"""The files that a form's records come from: adding another, settling its conflicts, and undoing one."""
+
+from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
 
-from taskorder.errors import counted
+from taskorder.changes.change import FILES, Act
+from taskorder.errors import InputError, counted
+from taskorder.tables.options import NO_ID, ReadOptions
 from taskorder.ui import frame, uploads
 from taskorder.ui.confirming import confirmed
+from taskorder.ui.records import changeset_list
 from taskorder.ui.records.record_details import as_text
-from taskorder.workspace import forms, importing, learning
-from taskorder.workspace.forms import Source, StoredForm
-from taskorder.workspace.updates import clashes, undoing, wording
-from taskorder.workspace.updates.planning import ImportPlan
+from taskorder.workspace import importing, learning
+from taskorder.workspace.changesets import conflicts
+from taskorder.workspace.changesets.reports import ImportReport
+from taskorder.workspace.forms import StoredForm
+from taskorder.workspace.updates.ids import DoubtfulIdError
 
 _PURPOSES = {False: "Finished records, to learn from", True: "Partly filled records, for the queue"}
 _REPEATS = {False: "Add them too", True: "Leave them out"}
-_LISTED_FILES = 30
-_NAMED_CLASHES = 3
+_NAMED_CONFLICTS = 3
+_PREVIEW = "import-preview"
 
 
 def show(stored: StoredForm) -> None:
-    sources = forms.sources(frame.workspace(), stored.id)
     with frame.attempt():
-        _add_a_file(stored, f"more-{stored.id}-{hash(tuple(source.digest for source in sources))}")
-    _settle_clashes(stored)
-    if sources:
-        st.subheader("Imported so far", anchor=False)
-    is_cut = len(sources) > _LISTED_FILES and not st.toggle(f"Show all {len(sources):,} files")
-    for source in reversed(sources[-_LISTED_FILES:] if is_cut else sources):
-        _imported(stored, source)
+        _add_a_file(stored, f"more-{stored.id}")
+    with frame.attempt():
+        _settle_conflicts(stored)
+    changeset_list.show_some(stored, FILES, "Imported so far")
 
 
 def _add_a_file(stored: StoredForm, key: str) -> None:
     workspace = frame.workspace()
-    uploaded = uploads.ask_table("Add a file with this form's columns", key)
+    uploader = f"{key}-{st.session_state.get('files-added', 0)}"
+    uploaded = uploads.ask_table("Add a file with this form's columns", uploader)
     queued = st.radio("It holds", _PURPOSES, format_func=_PURPOSES.__getitem__, horizontal=True)
-    options = uploads.ask_options(f"more-{stored.id}")
+    options = uploads.ask_options(key)
     if uploaded is None:
         return
     upload_id, file = uploaded
-    skips_repeats = st.session_state.get(f"repeats-{upload_id}", False)
-    asked = (upload_id, options, queued, skips_repeats)
-    if st.session_state.get("import-plan", (None,))[0] != asked:
-        with st.spinner("Comparing the file with the form's records"):
-            plan = importing.preview(workspace, stored.id, file, options, queued, skips_repeats)
-        st.session_state["import-plan"] = asked, plan
-    plan = st.session_state["import-plan"][1]
-    _preview(plan, queued)
-    if plan.repeats:
-        question = f"{counted(plan.repeats, 'row')} without an id, just like records that are here already"
+    options = _ask_about_the_id(upload_id, options)
+    choices = {"queue": queued, "skips_repeats": st.session_state.get(f"repeats-{upload_id}", False)}
+    asked = (upload_id, options, choices, changeset_list.latest_state(stored, FILES))
+    if st.session_state.get(_PREVIEW, (None,))[0] != asked:
+        try:
+            with st.spinner("Comparing the file with the form's records"):
+                st.session_state[_PREVIEW] = asked, importing.preview(workspace, stored.id, file, options, **choices)
+        except DoubtfulIdError as doubt:
+            st.session_state[f"doubt-{upload_id}"] = doubt
+            st.rerun()
+    report: ImportReport = st.session_state[_PREVIEW][1]
+    _preview(report)
+    if report.repeats:
+        question = f"{counted(report.repeats, 'row')} without an id, just like records that are here already"
         st.radio(question, _REPEATS, format_func=_REPEATS.__getitem__, key=f"repeats-{upload_id}", horizontal=True)
-    label = "Add and update the records" if plan.merged else "Add the records"
-    if st.button(label, type="primary", disabled=not (plan.added or plan.merged)):
+    label = "Add and update the records" if report.added < report.rows and not queued else "Add the records"
+    if st.button(label, type="primary", disabled=not report.rows):
         with st.spinner("Storing the records"):
-            done = importing.add_file(workspace, stored.id, file, options, frame.person().name, queued, skips_repeats)
-        del st.session_state["import-plan"]
+            done = importing.add_file(workspace, stored.id, file, options, frame.person().name, **choices).report
+        del st.session_state[_PREVIEW]
+        uploads.forget(uploader)
+        st.session_state["files-added"] = st.session_state.get("files-added", 0) + 1
         learning.keep_up(workspace, stored.id)
-        added = f"Records added{' to the queue' if queued else ''}: {done.added:,}."
-        frame.done(" ".join([added, *wording.besides_adding(done.changed, done.left, done.clashes)]), done.notes)
+        frame.done(done.summary("the queue" if queued else f"“{stored.form.name}”"), done.notes)
 
 
-def _preview(plan: ImportPlan, queued: bool) -> None:
-    counts = {"To queue" if queued else "To add": len(plan.added)}
-    if plan.records.form.id_field and not queued:
-        counts |= {"To change": plan.changed, "Clashes to settle": plan.clashes}
-    counts["To leave"] = plan.left
+def _ask_about_the_id(upload_id: str, options: ReadOptions) -> ReadOptions:
+    """Where rows look like other records than those with their ids, nothing goes on until the person says which."""
+    doubt: DoubtfulIdError | None = st.session_state.get(f"doubt-{upload_id}")
+    if doubt is None:
+        return options
+    frame.notice(doubt.finding, ":orange[:material/warning:]")
+    ways = {
+        NO_ID: "They are different records. Add them, and stop telling records apart by that column.",
+        doubt.column: "They are the same records. Update them.",
+    }
+    way = st.radio("What are these rows?", ways, None, ways.__getitem__, key=f"id-{upload_id}")
+    if way is None:
+        raise InputError("Nothing is imported until you have chosen.")
+    return replace(options, id=way)
+
+
+def _preview(report: ImportReport) -> None:
+    is_queued = report.act is Act.QUEUE_FILE
+    counts = {"To queue" if is_queued else "To add": report.added}
+    if report.form.id_field and not is_queued:
+        counts |= {"To change": report.changed, "Conflicts to settle": report.conflicts}
+    counts["To leave"] = report.left
     for column, (label, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
         column.metric(label, f"{count:,}", border=True)
-    if plan.examples:
+    if report.examples:
         rows = [
-            [name, each.field.title, as_text(each.field, each.before), as_text(each.field, each.after)]
-            for name, each in plan.examples
+            [name, field.title, as_text(field, old), as_text(field, new)] for name, (field, old, new) in report.examples
         ]
-        with st.expander("What changes" if len(dict(plan.examples)) == plan.changed else "The first changes"):
-            st.dataframe(pd.DataFrame(rows, columns=["Id", "Field", "Now", "In the file"]), hide_index=True)
-    frame.show_notes(plan.notes)
+        with st.expander("What changes" if len(dict(report.examples)) == report.changed else "The first changes"):
+            st.dataframe(pd.DataFrame(rows, columns=["Id", "Field", "Now", "Afterwards"]), hide_index=True)
+    frame.show_notes(report.notes)
 
 
-def _settle_clashes(stored: StoredForm) -> None:
+def _settle_conflicts(stored: StoredForm) -> None:
     workspace = frame.workspace()
-    if not (disputes := clashes.unsettled(workspace, stored.id)):
+    if not (listed := conflicts.unsettled(workspace, stored.id)):
         return
-    st.subheader("Clashes", anchor=False)
-    st.write("An import had another answer than a person gave here. The person's answer stands until you decide.")
+    st.subheader("Conflicts", anchor=False)
+    st.write("These answers were changed both here and in the source. The one given here stands until you choose.")
     rows = [
-        [each.name, each.field.title, as_text(each.field, each.ours) or "(none)", as_text(each.field, each.theirs)]
-        for each in disputes
+        [own.name, own.field.title, *(as_text(own.field, side) or "(none)" for side in own.conflict)] for own in listed
     ]
     # The keys name what is listed, so that a click does nothing to a list that has changed since it was seen.
-    key = f"clashes-{hash(repr(rows))}"
+    key = f"conflicts-{hash(repr(rows))}"
     table = pd.DataFrame(rows, columns=["Id", "Field", "Given here", "Imported"])
     picked = st.dataframe(table, hide_index=True, key=key, on_select="rerun").selection.rows
-    chosen = [disputes[at] for at in picked] or disputes
+    chosen = [listed[at] for at in picked] or listed
     which = f"{len(chosen):,} selected" if picked else f"all {len(chosen):,}"
+    named = ", ".join(f"“{own.field.title}” of {own.name}" for own in chosen[:_NAMED_CONFLICTS])
+    named += f" and {len(chosen) - _NAMED_CONFLICTS:,} more" if len(chosen) > _NAMED_CONFLICTS else ""
+    subject = (stored.id, key, picked)
     with st.container(horizontal=True):
-        named = ", ".join(f"“{clash.field.title}” of {clash.name}" for clash in chosen[:_NAMED_CLASHES])
-        named += f" and {len(chosen) - _NAMED_CLASHES:,} more" if len(chosen) > _NAMED_CLASHES else ""
-        subject = (stored.id, key, picked)
-        keep = confirmed(
-            f"Keep what was given here ({which})", f"Keep what was given here for {named}?", subject, yes="Yes, keep"
-        )
-        take = confirmed(
-            f"Take the imported answer ({which})", f"Take the imported answer for {named}?", subject, yes="Yes, take"
+        keep, take = (
+            confirmed(f"{verb} {side} ({which})", f"{verb} {side} for {named}?", subject, yes=f"Yes, {verb.lower()}")
+            for verb, side in (("Keep", "what was given here"), ("Take", "the imported answer"))
         )
     if keep or take:
-        settled = clashes.settle(workspace, stored.id, chosen, take, frame.person().name)
-        frame.done(f"Settled: {settled:,}." + (" Each record's history has its earlier answer." if take else ""))
-
-
-def _imported(stored: StoredForm, source: Source) -> None:
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        st.text(wording.of_source(source), width="stretch")
-        question = (
-            f"Undo the import of “{source.file_name}”? This takes back what the file added and changed. "
-            "What people have done since stays."
-        )
-        wanted = confirmed("Undo", question, (stored.id, source.digest), yes="Undo this import")
-    frame.show_notes(source.notes, expanded=False)
-    if wanted:
-        with st.spinner("Undoing the import"):
-            undone = undoing.undo(frame.workspace(), stored.id, source, frame.person().name)
-        learning.keep_up(frame.workspace(), stored.id)
-        frame.done(wording.of_undoing(source, undone))
+        settled = conflicts.settle(workspace, stored.id, chosen, frame.person().name, takes_imported=take)
+        left = " ".join(f"Not settled, {refusal}" for refusal in settled.refusals[:_NAMED_CONFLICTS])
+        frame.done(f"Settled: {settled.count:,}. {left}".strip())

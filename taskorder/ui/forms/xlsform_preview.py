@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
+from taskorder.tables.interpreting import Reading
 from taskorder.tables.options import ReadOptions
 from taskorder.ui import frame, uploads
 from taskorder.ui.forms import model_versions
 from taskorder.workspace import importing
-from taskorder.workspace.importing import File, Reading
+from taskorder.workspace.importing import File
 
 
 def show(file: File, reading: Reading, upload_id: str) -> None:
@@ -16,7 +17,7 @@ def show(file: File, reading: Reading, upload_id: str) -> None:
     asked = [each for each in form.fields if each.is_asked]
     st.markdown(
         f"**An XLSForm with {len(asked):,} questions.** {len(form.choice_fields):,} are lists, and "
-        f"{sum(bool(each.condition) for each in asked):,} are asked only after certain answers."
+        f"{sum(bool(each.logic.condition) for each in asked):,} are asked only after certain answers."
     )
     frame.show_notes(reading.records.notes)
     language = form.xlsform.language if form.xlsform else ""

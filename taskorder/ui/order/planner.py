@@ -43,7 +43,7 @@ class Plan:
 def _plan_for(stored: StoredForm) -> Plan:
     """It starts from the form's own order, and again whenever that, the form's fields or its rules change."""
     key = f"plan-{stored.id}"
-    now = ([(field.id, field.parent) for field in stored.form.choice_fields], stored.form.rules, stored.order)
+    now = ([(field.id, field.choices.parent) for field in stored.form.choice_fields], stored.form.rules, stored.order)
     based_on, plan = st.session_state.get(key, (None, None))
     if based_on != now:
         plan = Plan(stored.form.rules, stored.order)

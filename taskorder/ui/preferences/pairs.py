@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from taskorder.forms.form import Field
+from taskorder.forms.field import Field
 from taskorder.forms.records import Records
 from taskorder.ui import charts, findings
 from taskorder.ui.preferences import heatmap

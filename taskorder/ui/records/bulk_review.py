@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from taskorder.errors import counted
-from taskorder.forms.form import Field
+from taskorder.forms.field import Field
 from taskorder.ui import frame
 from taskorder.ui.assets import STATIC
-from taskorder.ui.confirming import confirmed
+from taskorder.ui.records import changeset_list
 from taskorder.workspace.backlog import reviewing
-from taskorder.workspace.backlog.reviewing import Candidate, Verdict
+from taskorder.workspace.backlog.reviewing import ProposedRecord, Verdict
 from taskorder.workspace.forms import StoredForm
 
 ROWS = 9
@@ -26,9 +25,8 @@ class _Sitting:
 
     subject: tuple[int, int]
     """The ids of the form and the field."""
-    groups: dict[tuple[int, ...], list[Candidate]] = field(default_factory=dict)
+    groups: dict[tuple[int, ...], list[ProposedRecord]] = field(default_factory=dict)
     proposal: tuple[int, ...] | None = None
-    stored: list[Verdict] = field(default_factory=list)
     outcome: str = ""
     token: str = ""
     """Names the list on the screen. A reply counts only for the list that it was given to."""
@@ -48,27 +46,17 @@ def show(form: StoredForm) -> None:
     if sitting.groups:
         with choices:
             _pick_proposal(sitting, target)
+    last = reviewing.last_of(frame.workspace(), form.id, target.id, frame.person().name)
     with choices:
-        wants_undoing = _ask_to_undo(sitting, target)
-    if wants_undoing:
-        count = reviewing.undo(frame.workspace(), form.id, verdict := sitting.stored.pop(), frame.person().name)
+        wants_undoing = last is not None and changeset_list.asks_to_undo(last)
+    if last and wants_undoing:
+        sitting.move_on(f"Undone. {changeset_list.undo(form, last)}")
         sitting.groups = {}
-        sitting.proposal = verdict.value_ids
-        sitting.move_on(f"{counted(count, 'record')} open again.")
         st.rerun()
     if sitting.proposal in sitting.groups:
         _list(sitting, target)
     else:
         frame.notice(f"{sitting.outcome} No waiting record has a proposal for this field to review.".strip())
-
-
-def _ask_to_undo(sitting: _Sitting, target: Field) -> bool:
-    if not sitting.stored:
-        return False
-    last = sitting.stored[-1]
-    reviewed = counted(len(last.confirmed) + len(last.turned_down), "record")
-    question = f"Undo your review of “{_name(target, last.value_ids)}” in {reviewed}?"
-    return confirmed("Undo", question, (sitting.subject, last), yes="Yes, undo")
 
 
 def _sitting(form: StoredForm, target: Field) -> _Sitting:
@@ -77,7 +65,7 @@ def _sitting(form: StoredForm, target: Field) -> _Sitting:
         sitting = st.session_state["bulk-sitting"] = _Sitting((form.id, target.id))
     if not sitting.groups:
         with st.spinner("Grouping the queue"):
-            sitting.groups = reviewing.groups(frame.workspace(), form.id, target.id)
+            sitting.groups = reviewing.groups(frame.workspace(), form.id, target.id, frame.person().name)
         sitting.move_on(sitting.outcome)
     if sitting.proposal not in sitting.groups:
         sitting.proposal = next(iter(sitting.groups), None)
@@ -104,7 +92,7 @@ def _list(sitting: _Sitting, target: Field) -> None:
         "proposal": _name(target, proposal),
         "outcome": sitting.outcome,
         "rows": [
-            {"id": each.item_id, "text": each.text.replace("\n", " · "), "confidence": each.confidence}
+            {"id": each.task_id, "text": each.text.replace("\n", " · "), "confidence": each.confidence}
             for each in shown
         ],
     }
@@ -112,11 +100,10 @@ def _list(sitting: _Sitting, target: Field) -> None:
     reply = component(key="bulk-review", data=data, on_verdict_change=lambda: None).get("verdict")
     if not reply or reply["token"] != sitting.token:
         return
-    ids = {each.item_id for each in shown}
+    ids = {each.task_id for each in shown}
     verdict = Verdict(target.id, proposal, ids & set(reply["ticked"]), ids - set(reply["ticked"]))
     sitting.move_on("That was not stored. Try again.")
     stored = reviewing.store(frame.workspace(), sitting.subject[0], verdict, frame.person().name)
-    sitting.stored.append(stored)
     sitting.groups[proposal] = sitting.groups[proposal][ROWS:]
     if not sitting.groups[proposal]:
         del sitting.groups[proposal]
@@ -129,9 +116,9 @@ def _outcome(stored: Verdict, shown: int) -> str:
     if stored.turned_down:
         parts.append(f"Left {len(stored.turned_down)} for the Fill page.")
     if gone := shown - len(stored.confirmed) - len(stored.turned_down):
-        parts.append(f"Someone else has taken {gone} meanwhile.")
+        parts.append(f"Taken, answered or assigned by someone else meanwhile: {gone}.")
     return " ".join(parts)
 
 
 def _name(target: Field, value_ids: tuple[int, ...]) -> str:
-    return " | ".join(map(target.caption, value_ids)) or "(none)"
+    return " | ".join(map(target.choices.caption, value_ids)) or "(none)"

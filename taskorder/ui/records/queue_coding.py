@@ -2,22 +2,24 @@
 
 import streamlit as st
 
+from taskorder.changes.change import Act
 from taskorder.errors import counted
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
 from taskorder.ui import frame, waiting
-from taskorder.ui.confirming import confirmed
+from taskorder.ui.records import changeset_list
 from taskorder.workspace import jobs, queue
 from taskorder.workspace.backlog import coding
-from taskorder.workspace.backlog.coding import CodingRun, Expectation
+from taskorder.workspace.backlog.coding import Expectation
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role
+
+_LISTED_RUNS = 3
 
 
 def show(form: StoredForm) -> None:
     workspace = frame.workspace()
-    runs = coding.runs(workspace, form.id)
     is_waiting = queue.count(workspace, form.id) > 0
-    if not frame.may(Role.ADMIN) or not (runs or is_waiting):
+    if not frame.may(Role.ADMIN) or not (is_waiting or coding.has_run(workspace, form.id)):
         return
     with st.container(border=True):
         st.subheader("Code the queue", anchor=False)
@@ -30,8 +32,7 @@ def show(form: StoredForm) -> None:
             frame.notice(f"The work stopped before its end. What it had done stays. {job.message}")
         if is_waiting:
             _offer(form)
-        for run in runs:
-            _past_run(run)
+        changeset_list.show_some(form, [Act.CODING], page_size=_LISTED_RUNS)
 
 
 def _offer_an_order(form: StoredForm) -> None:
@@ -79,18 +80,3 @@ def _forecast(expected: Expectation, precision: float) -> str:
         f"{100 * precision:g}% of them exactly right. People are asked the rest, and confirm the coded answers when "
         f"they save. One record in {1 / SPOT_CHECK_SHARE:.0f} is left uncoded, as a spot check."
     )
-
-
-def _past_run(run: CodingRun) -> None:
-    who = f" by {run.author}" if run.author else ""
-    saved = f" {counted(run.saved, 'record')} saved with no one looking." if run.saved else ""
-    coded = f"{counted(run.answers, 'answer')} coded in {counted(run.records, 'record')}"
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center", key=f"run-{run.id}"):
-        began = run.started_at.astimezone(frame.time_zone())
-        st.text(f"{began:%d %b %Y, %H:%M}{who}: {coded} at {100 * run.precision:g}%.{saved}", width="stretch")
-        question = f"Undo the run of {began:%d %b %Y, %H:%M}? What people have saved or confirmed since stays."
-        if run.undone:
-            st.caption("Undone", width="content")
-        elif confirmed("Undo", question, ("run", run.id), yes="Yes, undo"):
-            coding.start_undoing(frame.workspace(), run, frame.person().name)
-            st.rerun()

@@ -6,15 +6,17 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from taskorder.errors import counted
+from taskorder.changes import blanks
+from taskorder.changes.task import Priority, Standing
+from taskorder.errors import InputError, counted
 from taskorder.forms.form import Form
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed
 from taskorder.ui.records import queue_coding, record_details
-from taskorder.workspace import answers, identity, people, queue
+from taskorder.workspace import forms, people, queue
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role
-from taskorder.workspace.queue import Item, Priority, Standing
+from taskorder.workspace.queue import Queued
 
 PAGE_SIZE = 100
 _ANYONE = "Anyone"
@@ -27,10 +29,10 @@ def show(form: StoredForm) -> None:
         "The queue holds partly filled records. The Fill page hands each to one person, and asks only for its "
         "blanks. A lead adds them on the Forms page, under Files."
     )
+    if frame.may(Role.ADMIN) and form.form.id_field:
+        _choose_blanks(form)
     if not queue.exists(workspace, form.id):
         return
-    with st.spinner("Preparing the search"):
-        identity.ensure_indexed(workspace, form.id)
     queue_coding.show(form)
     counts = {each: queue.count(workspace, form.id, each) for each in Standing}
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -54,6 +56,22 @@ def show(form: StoredForm) -> None:
     _list(form, standing, words)
 
 
+def _choose_blanks(form: StoredForm) -> None:
+    titles = {field.name: field.title for field in blanks.askable(form.form)}
+    current = [field.name for field in blanks.queueing(form.form)]
+    with st.expander("Which blanks put a stored record into the queue"), frame.attempt():
+        st.write(
+            "When a file or a program queues a record that is here already, it waits only if it lacks one of these."
+        )
+        chosen = st.multiselect("Fields", titles, current, titles.__getitem__, key=f"queue-for-{form.id}-{current}")
+        if st.button("Save the choice"):
+            if not chosen:
+                raise InputError("Choose at least one field, or no stored record could ever be queued.")
+            if set(chosen) != set(current):
+                forms.edit_settings(frame.workspace(), form.id, queue_for=chosen)
+            frame.done("The choice is saved. It holds for records that are queued or changed from now on.")
+
+
 def _list(form: StoredForm, standing: Standing, words: str) -> None:
     workspace = frame.workspace()
     if not (found := queue.count(workspace, form.id, standing, words)):
@@ -70,7 +88,7 @@ def _list(form: StoredForm, standing: Standing, words: str) -> None:
     if not is_selecting:
         offset = (number - 1) * PAGE_SIZE
         st.session_state["queue-rows"] = queue.listed(workspace, form.id, standing, PAGE_SIZE, words, offset)
-    items: list[Item] = st.session_state["queue-rows"]
+    items: list[Queued] = st.session_state["queue-rows"]
     picked = table.dataframe(
         _table(form.form, items, standing),
         height=record_details.table_height(len(items)),
@@ -84,7 +102,7 @@ def _list(form: StoredForm, standing: Standing, words: str) -> None:
     ).selection.rows
     with actions:
         if picked and standing is not Standing.DONE:
-            _actions(form, standing, [items[at].id for at in picked if at < len(items)])
+            _actions(form, standing, [items[at] for at in picked if at < len(items)])
         else:
             st.caption(f"{counted(found, 'record')}, in their turn.{_hint(standing)}")
 
@@ -94,23 +112,25 @@ def _hint(standing: Standing) -> str:
     return " Select some to act on them." if may_act else ""
 
 
-def _table(form: Form, items: Sequence[Item], standing: Standing) -> pd.DataFrame:
+def _table(form: Form, items: Sequence[Queued], standing: Standing) -> pd.DataFrame:
     """A column that is blank throughout is left out."""
     is_held = standing is Standing.CLAIMED
+    tasks = [task for task, _ in items]
     columns: dict[str, list[object]] = {
-        "Note": [item.note or "" for item in items],
-        "Who": [item.holder or "" if standing is not Standing.WAITING else "" for item in items],
-        "Held until": [item.claimed_until if is_held else None for item in items],
-        "Priority": [_name(Priority(item.priority)) if item.priority != Priority.NORMAL else "" for item in items],
-        "Assigned to": [item.assignee or "" for item in items],
-        "Coded answers": [str(len(item.unseen) or "") for item in items],
-        "Record": [_text(form, item) for item in items],
+        "Note": [task.note or "" for task in tasks],
+        "Who": [task.holder or "" if standing is not Standing.WAITING else "" for task in tasks],
+        "Held until": [task.claimed_until if is_held else None for task in tasks],
+        "Priority": [_name(Priority(task.priority)) if task.priority != Priority.NORMAL else "" for task in tasks],
+        "Assigned to": [task.assignee or "" for task in tasks],
+        "Coded answers": [str(len(record.content.pending.coded) or "") for _, record in items],
+        "Record": [_text(form, queued) for queued in items],
     }
     return pd.DataFrame({title: cells for title, cells in columns.items() if any(cells)})
 
 
-def _actions(form: StoredForm, standing: Standing, ids: list[int]) -> None:
+def _actions(form: StoredForm, standing: Standing, picked: Sequence[Queued]) -> None:
     workspace = frame.workspace()
+    ids = [task.id for task, _ in picked]
     which = (form.id, standing, ids)
 
     def done(count: int, outcome: str) -> None:
@@ -121,6 +141,11 @@ def _actions(form: StoredForm, standing: Standing, ids: list[int]) -> None:
     least_role = Role.CLERK if standing is Standing.PARKED else Role.ADMIN
     if standing in _BACK and frame.action(_BACK[standing], least_role, primary=True):
         done(queue.put_back(workspace, *which), "Waiting again, with their answers so far")
+    if standing is Standing.REMOVED and frame.may(Role.ADMIN):
+        named = f"the {counted(len(ids), 'selected record')}"
+        if outcome := record_details.offer_to_erase(form, [record for _, record in picked], named):
+            st.session_state["queue-changes"] = st.session_state.get("queue-changes", 0) + 1
+            frame.done(outcome)
     if standing is Standing.REMOVED or not frame.may(Role.ADMIN):
         return
     if priority := st.menu_button("Priority", list(Priority), format_func=_name):
@@ -139,7 +164,7 @@ def _name(priority: Priority) -> str:
     return priority.name.capitalize()
 
 
-def _text(form: Form, item: Item) -> str:
-    given = ((field, chosen) for field, chosen in zip(form.fields, item.given, strict=False) if chosen)
-    parts = (record_details.as_text(field, answers.from_chosen(field, chosen)) for field, chosen in given)
-    return " · ".join(parts)[:500] or f"Number {item.id} of the queue"
+def _text(form: Form, queued: Queued) -> str:
+    given = zip(form.fields, queued.record.content.answers, strict=False)
+    parts = (record_details.as_text(field, answer) for field, answer in given if answer)
+    return " · ".join(parts)[:500] or f"Number {queued.task.id} of the queue"

@@ -8,24 +8,37 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from taskorder.forms.form import Field, Form
-from taskorder.forms.records import Answer
+from taskorder.changes.change import Act
+from taskorder.changes.changeset import Changeset
+from taskorder.changes.content import Arrival, Content, Origin
+from taskorder.changes.record import Record, Version
+from taskorder.forms.answers import Answer
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
 from taskorder.runtime.locations import bundled
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed
-from taskorder.workspace import answers, forms, records
+from taskorder.workspace import forms, records
+from taskorder.workspace.changesets import erasing, listing
+from taskorder.workspace.changesets.reports import differences
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.records import Origin, RecordRow
+from taskorder.workspace.people import Role
 
 NOT_ANSWERED = "—"
 _PICKED = "picked-record"
-_VERBS = {None: "Changed", records.UNDOING: "Changed back", records.UNDONE: "Changed, and later undone:"}
+_VERBS = {
+    Origin.IMPORTED: "Imported",
+    Origin.GIVEN: "Changed",
+    Origin.PASSED: "Accepted the proposal for",
+    Origin.CODED: "Coded automatically:",
+    Origin.DERIVED: "The form worked out",
+}
 
 
 def as_text(field: Field, answer: Answer) -> str:
-    if answer is None:
+    if (shown := field.show(answer)) is None:
         return NOT_ANSWERED
-    return answer if isinstance(answer, str) else " | ".join(field.captions(answer))
+    return shown if isinstance(shown, str) else " | ".join(field.choices.captions(shown))
 
 
 def moment_column(title: str) -> Any:
@@ -81,71 +94,90 @@ def show_picked(form: StoredForm) -> None:
 
 def show(form: StoredForm, record_id: int, is_titled: bool = False) -> None:
     workspace = frame.workspace()
-    versions = records.versions(workspace, form.id, record_id)
-    record = versions[-1]
+    record, versions = records.with_versions(workspace, form.id, record_id)
+    is_deleted = record.content.deleted
     with st.container(horizontal=True, vertical_alignment="center"):
         if not is_titled:
             st.subheader(f"Record {record.id}", anchor=False)
-        if record.deleted:
+        if is_deleted:
             st.badge("Deleted", color="gray")
-        if not record.deleted and st.button("Reopen", f"reopen-{record.id}", type="primary", icon=":material/edit:"):
+        if not is_deleted and st.button("Reopen", f"reopen-{record.id}", type="primary", icon=":material/edit:"):
             link = {"form": form.form.name, "record": str(record.id)}
             st.switch_page(bundled("pages") / "fill.py", query_params=link)
-        verb = "Undelete" if record.deleted else "Delete"
-        subject = (record.id, record.version)  # a click on what was seen does nothing to a later version
+        verb = "Undelete" if is_deleted else "Delete"
+        subject = (record.id, record.number)  # a click on what was seen does nothing to a later version
         toggle = confirmed(verb, f"{verb} record {record.id}?", subject, yes=f"Yes, {verb.lower()}")
+        erased = frame.may(Role.ADMIN) and offer_to_erase(form, [record], f"record {record.id}")
+    if erased:
+        frame.done(erased)
     if toggle:
-        records.set_deleted(workspace, form.id, record, not record.deleted, frame.person().name)
-        outcome = "is back." if record.deleted else "is deleted. It can be brought back from Deleted."
+        records.set_deleted(workspace, form.id, record, not is_deleted, frame.person().name)
+        outcome = "is back." if is_deleted else "is deleted. It can be brought back from Deleted."
         frame.done(f"Record {record.id} {outcome}")
-    if record.coded:
+    if record.content.coded:
         st.text("No one has looked at the answers that were coded automatically. Reopen and save to confirm them.")
-    st.html(_answers(forms.get(workspace, form.id).form, record))
-    history = pd.DataFrame(_history(form.form, versions), columns=["When", "Who", "What", "Before", "After"])
-    st.dataframe(history[::-1], hide_index=True, column_config={"When": moment_column("When")})
+    current = forms.get(workspace, form.id).form
+    st.html(_answers(current, record.content))
+    changesets = listing.with_ids(workspace, {version.changeset_id for version in versions})
+    history = pd.DataFrame(
+        _history(current, versions, changesets), columns=["When", "Who", "What", "Before", "After", "By"]
+    )
+    st.dataframe(history[::-1], hide_index=True, column_config={"When": moment_column("When"), "By": "Source"})
 
 
-def _answers(form: Form, record: RecordRow) -> str:
-    given = answers.from_cells(form, record.cells)
+def offer_to_erase(form: StoredForm, seen: Sequence[Record], named: str) -> str | None:
+    """Show the button that erases records for good. If it was used, say what is done and what is left."""
+    question = (
+        f"Erase {named} for good, with all earlier versions and drafts? This cannot be undone. The form is then "
+        "trained anew, and suggests only the commonest values until that is done."
+    )
+    ids = [record.id for record in seen]
+    if not confirmed("Erase", question, (form.id, ids), yes="Yes, erase for good"):
+        return None
+    with st.spinner("Erasing"):
+        erasing.erase(frame.workspace(), form.id, ids, frame.person().name)
+    return f"Erased {named}. {erasing.WHAT_IS_LEFT}"
+
+
+def _answers(form: Form, content: Content) -> str:
     lines = []
     for field in form.fields:
-        text = "(none)" if given[field.id] == [] else as_text(field, given[field.id])
-        mark = " <small>coded automatically</small>" if field.id in record.coded else ""
+        text = "(none)" if content.answer(field.id) == () else as_text(field, content.answer(field.id))
+        mark = " <small>coded automatically</small>" if content.origin(field.id) is Origin.CODED else ""
         lines.append(f"<dt>{html.escape(field.title)}</dt><dd>{html.escape(text)}{mark}</dd>")
     return f'<dl class="record-answers">{"".join(lines)}</dl>'
 
 
-def _history(form: Form, versions: Sequence[RecordRow]) -> list[list[object]]:
-    first = versions[0]
-    rows: list[list[object]] = [[first.saved_at, first.author or "", _beginning(form, first), "", ""]]
-    for old, new in pairwise(versions):
-        changes = [[_deletion(new), "", ""]] if old.deleted != new.deleted else []
-        changed = records.differences(form, old, new)
-        for each in changed:
-            texts = (as_text(each.field, answer) for answer in (each.before, each.after))
-            changes.append([f"{_verb(new, each.field)} {each.field.title}", *texts])
-        if looked_at := set(old.coded) - set(new.coded) - {each.field.id for each in changed}:
-            changes.append([f"Confirmed {_titles(form, looked_at)}", "", ""])
-        rows += [[new.saved_at, new.author or "", *change] for change in changes]
+def _history(form: Form, versions: Sequence[Version], changesets: Mapping[int, Changeset]) -> list[list[object]]:
+    rows: list[list[object]] = []
+    for old, new in pairwise([None, *versions]):
+        assert new
+        changeset = changesets[new.changeset_id]
+        events = (
+            _events(form, old.content, new.content, changeset.act) if old else [[_beginning(form, new.content), "", ""]]
+        )
+        rows += [[new.saved_at, new.author or "", *event, listing.source_of(changeset)] for event in events]
     return rows
 
 
-def _deletion(version: RecordRow) -> str:
-    if not version.deleted:
-        return "Undeleted"
-    return "Deleted by an undoing" if version.made_by == records.UNDOING else "Deleted"
+def _events(form: Form, old: Content, new: Content, act: Act) -> list[list[str]]:
+    events = [["Deleted" if new.deleted else "Undeleted", "", ""]] if old.deleted != new.deleted else []
+    changed = differences(form, old, new)
+    for field, before, after in changed:
+        verb = "Changed back" if act is Act.UNDO else _VERBS[new.origin(field.id)]
+        mark = " (coded automatically)" if old.origin(field.id) is Origin.CODED else ""
+        events.append([f"{verb} {field.title}", as_text(field, before) + mark, as_text(field, after)])
+    if looked_at := set(old.coded) - set(new.coded) - {field.id for field, _, _ in changed}:
+        events.append([f"Confirmed {_titles(form, looked_at)}", "", ""])
+    if old.is_finished != new.is_finished:
+        events.append(["Finished" if new.is_finished else "Back in the queue", "", ""])
+    return events or [["Kept its answers" if act is Act.KEEP else "No answer changed", "", ""]]
 
 
-def _verb(version: RecordRow, field: Field) -> str:
-    if field.id in version.coded:
-        return "Coded automatically:"
-    return _VERBS.get(version.made_by, "Imported")
-
-
-def _beginning(form: Form, first: RecordRow) -> str:
+def _beginning(form: Form, first: Content) -> str:
     if first.coded:
         return f"Coded automatically: {_titles(form, first.coded)}"
-    return "Entered" if first.origin is Origin.ENTERED else "Imported"
+    return {Arrival.ENTERED: "Entered", Arrival.UNFINISHED: "Queued"}.get(first.arrival, "Imported")
 
 
 def _titles(form: Form, field_ids: Collection[int]) -> str:

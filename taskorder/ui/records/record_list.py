@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from taskorder.changes.record import Record, Selection
 from taskorder.errors import counted
 from taskorder.ui import frame
 from taskorder.ui.downloads import download
@@ -14,7 +15,7 @@ from taskorder.workspace import exporting, records
 from taskorder.workspace.backlog import coding
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.people import Role
-from taskorder.workspace.records import Page, RecordRow, Selection, Sorting
+from taskorder.workspace.records import Page, Sorting
 
 PAGE_SIZE = 100
 MOST_LISTED = 10_000
@@ -70,12 +71,12 @@ def _downloads(form: StoredForm, selection: Selection) -> None:
 
     with st.popover("Export", icon=":material/download:"):
         st.caption("Every record that fits the search and the filters.")
-        has_codes = any(field.code_list for field in form.form.choice_fields)
+        has_codes = any(field.choices.code_list for field in form.form.choice_fields)
         labels = has_codes and st.checkbox("Add each code's label")
         buttons = st.container()
         with st.expander("For another program"):
             names = [field.name for field in form.form.fields]
-            if coding.runs(workspace, form.id):
+            if coding.has_run(workspace, form.id):
                 st.caption("A choice of columns leaves out the one that marks what was coded automatically.")
             columns = st.multiselect("Columns", names, placeholder="All", key=f"export-columns-{form.id}")
             has_layout = exporting.source_layout(workspace, form.id) is not None
@@ -98,7 +99,9 @@ def _table(form: StoredForm, page: Page) -> None:
         "record": st.column_config.NumberColumn("Record", format="%d", pinned=True),
         "saved": record_details.moment_column("Saved"),
         "by": st.column_config.Column("By") if any(row.author for row in page.rows) else None,
-        "coded": st.column_config.Column("Coded automatically") if any(row.coded for row in page.rows) else None,
+        "coded": st.column_config.Column("Coded automatically")
+        if any(row.content.coded for row in page.rows)
+        else None,
     } | {f"{_FIELD_COLUMN}{field.id}": st.column_config.Column(field.title) for field in page.records.form.fields}
     cells = [
         [
@@ -106,13 +109,13 @@ def _table(form: StoredForm, page: Page) -> None:
             row.saved_at,
             row.author or "",
             _coded_share(row),
-            *map(record_details.as_text, page.records.form.fields, answers.values()),
+            *map(record_details.as_text, page.records.form.fields, answers),
         ]
-        for row, answers in zip(page.rows, page.records.answers(), strict=True)
+        for row, answers in zip(page.rows, page.records.rows(), strict=True)
     ]
     table = pd.DataFrame(cells, columns=list(columns))
     record_details.show_table(table, columns, [row.id for row in page.rows], sort)
 
 
-def _coded_share(row: RecordRow) -> str:
-    return counted(len(row.coded), "answer") if row.coded else ""
+def _coded_share(row: Record) -> str:
+    return counted(len(row.content.coded), "answer") if row.content.coded else ""

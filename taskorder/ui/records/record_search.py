@@ -6,13 +6,14 @@ from typing import Any
 
 import streamlit as st
 
+from taskorder.changes.record import Selection
 from taskorder.ui import frame
 from taskorder.workspace import people, records
 from taskorder.workspace.backlog import coding
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.records import Selection, Sorting
+from taskorder.workspace.records import Sorting
 
-SCOPES = {"All": records.EVERY, "Entered here": records.SAVED_HERE, "Deleted": Selection(deleted=True)}
+SCOPES = {"All": records.EVERY, "Entered here": records.SAVED_HERE, "Deleted": records.DELETED}
 CODED_SCOPE = {"Coded automatically": Selection(only_coded=True)}
 _FILTERS = ("field", "value", "author", "since")
 
@@ -33,7 +34,7 @@ def ask(form: StoredForm) -> RecordSearch:
         label_visibility="collapsed",
         **_kept(form, "words"),
     )
-    scopes = SCOPES | CODED_SCOPE if coding.runs(frame.workspace(), form.id) else SCOPES
+    scopes = SCOPES | CODED_SCOPE if coding.has_run(frame.workspace(), form.id) else SCOPES
     scope = st.segmented_control(
         "Which records",
         list(scopes),
@@ -78,10 +79,14 @@ def _ask_filters(form: StoredForm, selection: Selection) -> tuple[Selection, lis
     if field := fields.get(
         st.selectbox("Field", fields, None, on_change=forget_the_value, **_kept(form, "field")) or ""
     ):
-        listed = [at for at in range(len(field.values)) if at not in field.merged]
-        if (value_id := st.selectbox("Value", listed, None, field.caption, **_kept(form, "value"))) is not None:
+        listed = [
+            at
+            for at in range(len(field.choices.values))
+            if at not in field.choices.merged.keys() | field.choices.lapsed
+        ]
+        if (value_id := st.selectbox("Value", listed, None, field.choices.caption, **_kept(form, "value"))) is not None:
             selection = replace(selection, values=((field.id, value_id),))
-            filters.append(f"whose {field.title} is {field.caption(value_id)}")
+            filters.append(f"whose {field.title} is {field.choices.caption(value_id)}")
     everyone = people.everyone(frame.workspace())
     if everyone and (author := st.selectbox("Last changed by", everyone, None, **_kept(form, "author"))):
         selection = replace(selection, author=author)

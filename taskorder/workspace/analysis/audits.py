@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from taskorder.forms.form import Field
-from taskorder.forms.records import Answer
+from taskorder.forms.answers import Answer
+from taskorder.forms.field import Field
 from taskorder.runtime.progress import Progress
-from taskorder.workspace import Workspace, answers, jobs, records
+from taskorder.workspace import Workspace, jobs, records
 
 MOST_FLAGS = 1000
 
@@ -17,7 +17,7 @@ class Suspect:
     text: str
     field: Field
     stored: Answer
-    likelier: list[str]
+    likelier: Answer
     odds: float
 
 
@@ -42,15 +42,13 @@ def audit_form(workspace: Workspace, progress: Progress, form_id: int) -> list[d
 def suspects(workspace: Workspace, form_id: int, result: list[dict[str, Any]]) -> list[Suspect]:
     """An audit's flags, without those that have been corrected or deleted since."""
     page = records.with_ids(workspace, form_id, {flag["record"] for flag in result})
-    form, standing = (
-        page.records.form,
-        {row.id: (row, text) for row, text in zip(page.rows, page.records.texts(), strict=True)},
-    )
+    standing = {row.id: (row.content, text) for row, text in zip(page.rows, page.records.texts(), strict=True)}
     found = []
     for flag in result:
-        (row, text), field = standing[flag["record"]], form.fields[flag["field_id"]]
-        stored = answers.from_cells(form, row.cells)[field.id]
-        if not row.deleted and answers.same(stored, answers.from_chosen(field, list(flag["cell"]))):
-            likelier = field.spell([] if flag["likelier"] is None else [field.values[flag["likelier"]]])
-            found.append(Suspect(row.id, text, field, stored, likelier, flag["odds"]))
+        content, text = standing[flag["record"]]
+        field = page.records.form.fields[flag["field_id"]]
+        stored = content.answer(field.id)
+        if content.is_in_use and field.same(stored, tuple(flag["cell"])):
+            likelier = () if flag["likelier"] is None else (flag["likelier"],)
+            found.append(Suspect(flag["record"], text, field, stored, likelier, flag["odds"]))
     return found

@@ -11,13 +11,13 @@ from pkgutil import resolve_name
 from typing import Any
 
 from taskorder.errors import InputError
-from taskorder.runtime import plain
+from taskorder.forms import flat
 from taskorder.runtime.progress import Progress
-from taskorder.store import changes
+from taskorder.store import cursors
 from taskorder.workspace import Workspace, cached, forms, jobs
 
 EVERY_PART = ("records", "fields", "settings", "rules", "order")
-_UNSCORED_SETTINGS = ("unaided_share", "retrain_after")
+_UNSCORED_SETTINGS = ("unaided_share", "retrain_after", "queue_for")
 
 
 @dataclass(frozen=True)
@@ -114,13 +114,13 @@ def _result_key(key: str) -> str:
 def _basis(workspace: Workspace, form_id: int) -> dict[str, object]:
     with workspace.reading() as transaction:
         stored = forms.load(workspace, transaction, form_id)
-        cursor = changes.latest(transaction, form_id)
+        cursor = cursors.latest(transaction, form_id)
     return {"records": list(cursor), "order": stored.order, **_digests(workspace, form_id, stored.row.revision)}
 
 
 @cached
 def _digests(workspace: Workspace, form_id: int, revision: int) -> dict[str, str]:
-    form = plain.dump(forms.get(workspace, form_id).form)
+    form = flat.dump(forms.get(workspace, form_id).form)
     settings = {name: value for name, value in form["settings"].items() if name not in _UNSCORED_SETTINGS}
     parts = {"fields": form["fields"], "settings": settings, "rules": form["rules"]}
     return {name: hashlib.sha256(json.dumps(part).encode()).hexdigest()[:16] for name, part in parts.items()}

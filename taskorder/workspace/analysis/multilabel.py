@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from taskorder.forms.form import Field, Form
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
 from taskorder.multilabel.datasets.dataset import from_records, labels_of, usual_label_fields
 from taskorder.multilabel.experiment.report import ExperimentReport
 from taskorder.multilabel.method.recipe import Decision
@@ -61,7 +62,11 @@ class MultilabelResult:
         has_several_fields = len({field_id for field_id, _ in self.labels}) > 1
 
         def name(field: Field, value_id: int) -> str:
-            return f"{field.title}: {field.caption(value_id)}" if has_several_fields else field.caption(value_id)
+            return (
+                f"{field.title}: {field.choices.caption(value_id)}"
+                if has_several_fields
+                else field.choices.caption(value_id)
+            )
 
         return [name(form.fields[field_id], value_id) for field_id, value_id in self.labels]
 
@@ -85,7 +90,7 @@ def usual_labels(workspace: Workspace, form: StoredForm) -> list[int]:
 def standing_examples(workspace: Workspace, form_id: int, result: MultilabelResult) -> list[tuple[str, Example]]:
     """Each with its record's text, unless that record has been deleted."""
     page = records.with_ids(workspace, form_id, [each.record for each in result.examples])
-    texts = {row.id: text for row, text in zip(page.rows, page.records.texts(), strict=True) if not row.deleted}
+    texts = {row.id: text for row, text in zip(page.rows, page.records.texts(), strict=True) if row.content.is_in_use}
     return [(texts[each.record], each) for each in result.examples if each.record in texts]
 
 

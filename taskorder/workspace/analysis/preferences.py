@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from taskorder.errors import InputError
-from taskorder.forms.form import Field, Form
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
 from taskorder.forms.records import Records
 from taskorder.models.registry import FEWEST_TO_HOLD_OUT_FROM
 from taskorder.ordering.entropy import Entropies
@@ -20,8 +21,8 @@ from taskorder.runtime.arrays import Floats
 from taskorder.runtime.progress import Progress
 from taskorder.scoring.metrics import Metric
 from taskorder.scoring.replay import Replayer
-from taskorder.store import changes
-from taskorder.store.changes import Cursor
+from taskorder.store import cursors
+from taskorder.store.cursors import Cursor
 from taskorder.store.database import Transaction
 from taskorder.workspace import Workspace, cached, forms, jobs, models, records
 from taskorder.workspace.forms import StoredForm
@@ -50,7 +51,7 @@ def evidence(workspace: Workspace, form: StoredForm) -> Evidence:
     if form.row.model_id is None or version is None or version.is_young:
         raise InputError(f"Comparing orders needs {FEWEST_TO_HOLD_OUT_FROM} records. Enter or import some more.")
     with workspace.reading() as transaction:
-        last_change = changes.latest(transaction, form.id).last_change
+        last_change = cursors.latest(transaction, form.id).last_change
     return _evidence(workspace, form.id, form.row.revision, form.row.model_id, last_change)
 
 
@@ -59,7 +60,7 @@ def setting(workspace: Workspace, form: StoredForm, judged_by: Evidence) -> str:
     version = models.versions(workspace, form.id)[form.row.model_id or 0]
     trained_at = Cursor(version.considered_to, version.last_change)
     with workspace.reading() as transaction:
-        is_behind = changes.ids_since(transaction, form.id, trained_at, records.LEARNED_FROM.origins, 1)
+        is_behind = cursors.ids_since(transaction, form.id, trained_at, records.LEARNED_FROM.arrivals, 1)
     said = f"From a quick trial on {len(judged_by.held_out):,} records that were held out when the form was trained."
     return f"{said} Its model is older than the latest records, until the next training." if is_behind else said
 
@@ -82,8 +83,8 @@ def pairing(sample: Records, first: Field, second: Field, most: int = 10) -> Pai
     rows, columns = (Counter(chain.from_iterable(pair[side] for pair in both)).most_common(most) for side in (0, 1))
     together = Counter(chain.from_iterable(product(*pair) for pair in both))
     return Pairing(
-        [None if value is None else first.caption(value) for value, _ in rows],
-        [None if value is None else second.caption(value) for value, _ in columns],
+        [None if value is None else first.choices.caption(value) for value, _ in rows],
+        [None if value is None else second.choices.caption(value) for value, _ in columns],
         [[together[row, column] / count for column, _ in columns] for row, count in rows],
         [count for _, count in rows],
     )
@@ -115,7 +116,13 @@ def job_key(what: str, form: Form, form_id: int, model_id: int | None, *more: ob
     """It changes with every setting that changes a replay's score."""
     settings = form.settings
     fields = [
-        (each.id, float(each.effort_weight), each.parent, sorted(each.withheld - each.merged.keys()), len(each.merged))
+        (
+            each.id,
+            float(each.effort_weight),
+            each.choices.parent,
+            sorted(each.choices.withheld - each.choices.merged.keys()),
+            len(each.choices.merged),
+        )
         for each in form.choice_fields
     ]
     scored_by = [fields, float(settings.addition_cost), float(settings.deletion_cost), settings.ticking, *more]
@@ -133,12 +140,14 @@ def _evidence(workspace: Workspace, form_id: int, revision: int, model_id: int, 
             "The model that orders are tried with is damaged. A new one is trained by itself, so come back later."
         )
     page = records.with_ids(workspace, form_id, trial.held_out)
-    held_out = Records.from_rows(page.records.form, [row.learnable_cells for row in page.rows if not row.deleted])
+    held_out = Records.from_rows(
+        page.records.form, [row.content.learnable for row in page.rows if row.content.is_in_use]
+    )
     if not len(held_out):
         raise InputError("The records that orders are tried on have been deleted. Train the form again, under Forms.")
     trained_at = Cursor(_EVERY_ID, models.versions(workspace, form_id)[model_id].last_change)
     with workspace.reading() as transaction:
-        changed = set(changes.ids_since(transaction, form_id, trained_at, records.LEARNED_FROM.origins, _EVERY_ID))
-    revised = [(row.id, row.version) for row in page.rows if row.id in changed]
+        changed = set(cursors.ids_since(transaction, form_id, trained_at, records.LEARNED_FROM.arrivals, _EVERY_ID))
+    revised = [(row.id, row.number) for row in page.rows if row.id in changed]
     sample = records.newest(workspace, form_id, records.LEARNED_FROM, _SAMPLE).records
     return Evidence(held_out, Replayer(trial.model, held_out), sample, Entropies.of(sample), revised)

@@ -74,7 +74,7 @@ def _summed(sitting: Sitting) -> _Entered:
     """A person may come back to a field. Then their last answer is held against what was ticked at first."""
     ticked = {each.field_id: set(each.preselected) for each in reversed(sitting.answers)}
     chosen = {each.field_id: each.chosen for each in sitting.answers}
-    accepted = [set(answer) == ticked[field] for field, answer in chosen.items() if isinstance(answer, list)]
+    accepted = [set(answer) == ticked[field] for field, answer in chosen.items() if isinstance(answer, tuple)]
     seconds = sum(each.seconds for each in sitting.answers)
     return _Entered(sitting.saved_at.date(), sitting.unaided, seconds, sum(accepted), len(accepted))
 

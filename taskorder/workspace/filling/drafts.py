@@ -6,24 +6,25 @@ repeated safely, because a sender that got no reply cannot know whether it arriv
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from datetime import timedelta
 
-from taskorder.entry import Suggestion, as_valid_answer
+from taskorder.changes.merging import Conflict, Merged, merge
+from taskorder.changes.record import Record
+from taskorder.changes.task import Task
+from taskorder.entry import Suggestion
 from taskorder.errors import AccessError, InputError, not_found
-from taskorder.forms.form import Field, Form
-from taskorder.forms.records import Answer, Provenance
+from taskorder.forms.answers import Answer, Given
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
 from taskorder.ordering import rules
 from taskorder.store import drafts as stored
-from taskorder.store import queue as stored_queue
 from taskorder.store import records as stored_records
+from taskorder.store import tasks
 from taskorder.store.database import Transaction
 from taskorder.store.drafts import AnswerRow, DraftRow
-from taskorder.store.queue import Item
-from taskorder.store.records import RecordRow
 from taskorder.store.schema import now
-from taskorder.workspace import Workspace, answers, forms, identity
-from taskorder.workspace.filling import changes
+from taskorder.workspace import Workspace, forms
 from taskorder.workspace.forms import StoredForm
 
 CLAIM_LASTS = timedelta(minutes=30)
@@ -47,32 +48,36 @@ class Confirmation:
 
     token: str
     field_id: int
-    answer: Answer
+    answer: Given
+    _: KW_ONLY
     offered: Sequence[Suggestion] = ()
     preselected: Sequence[str] = ()
     seconds: float | None = None
-    replaces: Answer = None
-    provenance: Provenance = Provenance.CONFIRMED
+    replaces: Given = None
+    passed: bool = False
     confidence: float | None = None
     check_weight: float | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Draft:
     row: DraftRow
     stored: StoredForm
-    record: RecordRow | None
-    """The one that it corrects, as that is now."""
+    record: Record | None
+    """The one that it corrects or takes from the queue, as that is now."""
+    task: Task | None
     base: dict[int, Answer]
-    """What it starts from, by field id: that record's answers, or those of a queued record or an example."""
+    """What it starts from, by field id: that record's answers, or an example's text."""
     log: list[AnswerRow]
-    """The person's own answers, oldest first."""
+    """The person's answers, oldest first, after those of anyone who held the record before."""
     answers: dict[int, Answer]
     """The base with those applied. A skipped field is here with None; one that was never reached is absent."""
-    rivals: dict[int, Answer]
-    """Answers that were given elsewhere meanwhile. The person must choose before the draft can be saved."""
-    queued: Item | None = None
-    """The queued record that it completes."""
+    conflicts: dict[int, Conflict]
+    """With answers that were given elsewhere meanwhile. The person must choose before the draft can be saved."""
+
+    @property
+    def is_correction(self) -> bool:
+        return self.record is not None and self.task is None
 
     @property
     def form(self) -> Form:
@@ -89,25 +94,38 @@ class Draft:
     @property
     def changed(self) -> dict[int, Answer]:
         """The answers that differ from its base."""
-        return {at: each for at, each in self.answers.items() if not answers.same(each, self.base.get(at))}
+        fields = self.form.fields
+        return {at: answer for at, answer in self.answers.items() if not fields[at].same(answer, self.base.get(at))}
 
     @property
     def coded(self) -> dict[int, Answer]:
         """The answers that were filled in with no one looking, and that its person has not yet given or confirmed."""
-        if self.record:
-            return {at: self.base[at] for at, each in self.provenance.items() if each is Provenance.CODED}
-        unseen = self.queued.unseen if self.queued else {}
-        fields = self.form.fields
-        return {at: answers.from_chosen(fields[at], each) for at, each in unseen.items() if at not in self.answers}
+        if self.record is None:
+            return {}
+        content = self.record.content
+        coded = {at: content.answer(at) for at in content.coded} | (content.pending.coded if self.task else {})
+        answered = {logged.field_id for logged in self.log}
+        return {at: self.form.fields[at].current(answer) for at, answer in coded.items() if at not in answered}
 
     @property
-    def provenance(self) -> dict[int, Provenance]:
-        """By field id, for the answers that no person has confirmed at their own step."""
-        latest = dict(self.record.provenance) if self.record else {}
-        if self.queued:
-            latest |= {at: Provenance.PASSED for at, ids in self.queued.reviewed.items() if ids is not None}
-        latest |= {each.field_id: each.provenance for each in self.log}
-        return {field_id: each for field_id, each in latest.items() if each is not Provenance.CONFIRMED}
+    def loss(self) -> str | None:
+        """For a draft whose record was taken from its person, the words that say so."""
+        task = self.task
+        if task is None or task.done:
+            return None
+        if task.removed:
+            return (
+                "This record was removed from the queue. Your answers are kept in this draft. To save them, have it "
+                "put back under Records → Queue."
+            )
+        if task.is_held_by(self.row.id):
+            return None
+        if task.draft_id == self.row.id:
+            return "This record went back to the queue, so you cannot save it. Whoever takes it gets your answers."
+        return (
+            "This record went back to the queue, and someone else has taken it. Your answers are kept in this draft. "
+            "Once the record is saved, you can save them as a correction."
+        )
 
 
 def get(workspace: Workspace, key: Key) -> Draft:
@@ -130,17 +148,20 @@ def confirm(workspace: Workspace, key: Key, confirmations: Sequence[Confirmation
         delivered = stored.tokens(transaction, [each.id for each in rows])
         new = {each.token: each for each in logged if each.token not in delivered}
         row = stored.append(transaction, rows[-1], list(new.values()))
-        if row.queue_id is not None:
-            stored_queue.change(transaction, row.queue_id, row.id, claimed_until=now() + CLAIM_LASTS)
+        if row.task_id is not None:
+            tasks.change_held(transaction, row.task_id, row.id, claimed_until=now() + CLAIM_LASTS)
         return assemble(transaction, row, form)
 
 
-def supposing(draft: Draft, field_id: int, answer: Answer) -> Draft:
-    """The draft as it would be after one more answer. Nothing is stored."""
-    confirmation = Confirmation("", field_id, answer, preselected=answer or (), replaces=draft.answers.get(field_id))
-    log = [*draft.log, _as_row(draft.form, confirmation)]
-    row = replace(draft.row, revision=draft.row.revision + 1)
-    return replace(_merged(row, draft.stored, draft.record, draft.base, log), queued=draft.queued)
+def supposing(draft: Draft, field_id: int, given: Given) -> Draft:
+    """Return the draft as it would be after one more answer. Nothing is stored."""
+    field = field_with_id(draft.form, field_id)
+    answer = field.parse(given)
+    ticked = list(field.choices.ids_in(answer) or ())
+    logged = AnswerRow(
+        token="", field_id=field.id, chosen=answer, preselected=ticked, replaces=draft.answers.get(field.id)
+    )
+    return _merged(replace(draft, row=replace(draft.row, revision=draft.row.revision + 1), log=[*draft.log, logged]))
 
 
 def discard(workspace: Workspace, key: Key) -> None:
@@ -150,8 +171,8 @@ def discard(workspace: Workspace, key: Key) -> None:
         if row.is_closed:
             return
         stored.discard_unsaved(transaction, row)
-        if row.queue_id is not None:
-            stored_queue.change(transaction, row.queue_id, row.id, claimed_until=None)
+        if row.task_id is not None:
+            tasks.change_held(transaction, row.task_id, row.id, claimed_until=None)
 
 
 def unfinished(workspace: Workspace, form_id: int, author: str | None = None) -> list[Draft]:
@@ -169,7 +190,13 @@ def find(transaction: Transaction, form: StoredForm, key: Key) -> DraftRow:
     if row is None:
         unaided = key.record_id is None and lot(key.draft_id) < form.form.settings.unaided_share
         return DraftRow(
-            key.draft_id, form.id, form.row.model_id, form.order, key.author, unaided, record_id=key.record_id
+            id=key.draft_id,
+            form_id=form.id,
+            model_id=form.row.model_id,
+            field_order=form.order,
+            author=key.author,
+            unaided=unaided,
+            record_id=key.record_id,
         )
     if row.form_id != form.id:
         raise InputError("This link is to a draft of another form. Start a new record, or pick that form.")
@@ -179,21 +206,20 @@ def find(transaction: Transaction, form: StoredForm, key: Key) -> DraftRow:
 
 
 def assemble(transaction: Transaction, row: DraftRow, form: StoredForm) -> Draft:
-    given, log = stored.log(transaction, row)
-    if row.record_id is not None:
-        record = stored_records.get(transaction, form.id, row.record_id)
-        return _merged(row, form, record, answers.from_cells(form.form, record.cells), log)
-    base = {each.field_id: answers.from_chosen(form.form.fields[each.field_id], each.chosen) for each in given}
-    if row.queue_id is None or (item := stored_queue.get(transaction, row.queue_id)) is None:
-        return _merged(row, form, None, base, log)
-    [queued] = identity.with_known(transaction, form, [item])
-    # What the record with its id has counts before what was queued. An earlier holder's other answer is its rival.
-    own = {each.field_id: each for each in given if each.chosen != item.settled.get(each.field_id)}
-    known = {at: each for at, each in queued.settled.items() if queued.record_id}
-    known = {at: each for at, each in known.items() if at not in own or each != item.settled.get(at)}
-    base |= {at: answers.from_chosen(form.form.fields[at], each) for at, each in known.items()}
-    disputed = [each for at, each in own.items() if at in known and each.chosen != known[at]]
-    return replace(_merged(row, form, None, base, [*disputed, *log]), queued=queued)
+    earlier, log = stored.log(transaction, row)
+    task = tasks.get(transaction, row.task_id) if row.task_id is not None and row.record_id is None else None
+    record_id = task.record_id if task else row.record_id
+    record = None if record_id is None else stored_records.get(transaction, form.id, record_id)
+    if record is None:
+        base = {logged.field_id: form.form.fields[logged.field_id].current(logged.chosen) for logged in earlier}
+    elif task is None:
+        base = record.content.current(form.form)
+    else:
+        base = {
+            field_id: answer for field_id, answer in record.content.current(form.form).items() if answer is not None
+        }
+        log = [*earlier, *log]
+    return _merged(Draft(row=row, stored=form, record=record, task=task, base=base, log=log, answers={}, conflicts={}))
 
 
 def lot(*names: object) -> float:
@@ -220,42 +246,50 @@ def _may_use(author: str | None, row: DraftRow) -> bool:
 
 
 def _is_worth_resuming(draft: Draft) -> bool:
-    if draft.record:
+    if draft.is_correction or (draft.task and draft.task.done):
         return bool(draft.changed)
     return any(answer not in (None, "") for answer in draft.answers.values())
 
 
-def _merged(
-    row: DraftRow, form: StoredForm, record: RecordRow | None, base: dict[int, Answer], log: list[AnswerRow]
-) -> Draft:
-    merge = changes.merge(base, (_as_edit(form.form.fields[each.field_id], each) for each in log))
-    return Draft(row, form, record, base, log, merge.answers, merge.rivals)
+def _merged(draft: Draft) -> Draft:
+    """Apply the log to the base. A conflict stands until an answer names the other side as what it replaces."""
+    answers = dict(draft.base)
+    conflicts: dict[int, Conflict] = {}
+    for logged in draft.log:
+        field = draft.form.fields[logged.field_id]
+        incoming = field.current(logged.chosen)
+        standing = conflicts[field.id].standing if field.id in conflicts else answers.get(field.id, logged.replaces)
+        merged = merge(field, seen=logged.replaces, standing=standing, incoming=incoming)
+        if merged is Merged.KEPT:
+            continue
+        conflicts.pop(field.id, None)
+        if merged is Merged.CONFLICT:
+            conflicts[field.id] = Conflict(standing, incoming)
+        answers.pop(field.id, None)  # so that they stand in the order in which they were last given
+        answers[field.id] = incoming
+    return replace(draft, answers=answers, conflicts=conflicts)
 
 
-def _as_edit(field: Field, logged: AnswerRow) -> changes.Edit:
-    answer = answers.from_chosen(field, logged.chosen)
-    return changes.Edit(field.id, answer, answers.from_chosen(field, logged.replaces))
-
-
-def _as_seen(field: Field, answer: Answer) -> Answer:
+def _as_seen(field: Field, given: Given) -> Answer:
     """What an answer replaces may have several values, though its field has since come to take one."""
-    if field.is_choice and isinstance(answer, list):
-        return [value for each in answer for value in as_valid_answer(field, each) or ()]
-    return as_valid_answer(field, answer)
+    if field.is_choice and isinstance(given, list):
+        return tuple(value for label in given for value in field.parse(label) or ())
+    return field.parse(given)
 
 
 def _as_row(form: Form, confirmation: Confirmation) -> AnswerRow:
     field = field_with_id(form, confirmation.field_id)
-    offered = [(field.value_id(each.value), each.probability) for each in confirmation.offered]
+    id_of = field.choices.value_id
+    offered = [(id_of(suggestion.value), suggestion.probability) for suggestion in confirmation.offered]
     return AnswerRow(
-        confirmation.token,
-        field.id,
-        answers.as_chosen(field, as_valid_answer(field, confirmation.answer)),
-        [(value_id, probability) for value_id, probability in offered if value_id is not None],
-        [value_id for value_id in map(field.value_id, confirmation.preselected) if value_id is not None],
-        confirmation.seconds,
-        answers.as_chosen(field, _as_seen(field, confirmation.replaces)),
-        confirmation.confidence,
-        confirmation.check_weight,
-        confirmation.provenance,
+        token=confirmation.token,
+        field_id=field.id,
+        chosen=field.parse(confirmation.answer),
+        offered=[(value_id, probability) for value_id, probability in offered if value_id is not None],
+        preselected=[value_id for value_id in map(id_of, confirmation.preselected) if value_id is not None],
+        seconds=confirmation.seconds,
+        replaces=_as_seen(field, confirmation.replaces),
+        confidence=confirmation.confidence,
+        check_weight=confirmation.check_weight,
+        passed=confirmation.passed,
     )

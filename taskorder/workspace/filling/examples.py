@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from taskorder.assistant import suggester_of
 from taskorder.errors import InputError
 from taskorder.evaluation.keys import Picker
+from taskorder.forms.answers import Answer
 from taskorder.forms.edits import id_of
-from taskorder.forms.form import Field
-from taskorder.forms.records import Answer, Cell
+from taskorder.forms.field import Field
 from taskorder.ordering import rules
 from taskorder.scoring.metrics import score
 from taskorder.scoring.replay import Replayer
 from taskorder.store import drafts as stored_drafts
 from taskorder.store import records as stored_records
-from taskorder.workspace import Workspace, answers, forms, records
+from taskorder.store.drafts import AnswerRow
+from taskorder.workspace import Workspace, forms, records
 from taskorder.workspace.filling import drafts, walking
 
 
@@ -41,13 +42,12 @@ def load_example(workspace: Workspace, key: drafts.Key) -> None:
         example = stored_records.next_example(transaction, form.id)
         if example is None:
             raise InputError("This form has no example left to try. Type a record of your own.")
-        texts = {
-            field.id: cell
-            for field, cell in zip(form.form.fields, example.cells, strict=False)
-            if field.is_typed and isinstance(cell, str)
-        }
-        given = {field_id: cell for field_id, cell in texts.items() if isinstance(cell, str)}
-        stored_drafts.begin_with(transaction, replace(row, example_id=example.id, unaided=False), given)
+        texts = [
+            AnswerRow(token=f"given-{field.id}", field_id=field.id, chosen=answer)
+            for field in form.form.fields
+            if field.is_typed and isinstance(answer := example.content.answer(field.id), str)
+        ]
+        stored_drafts.begin_with(transaction, replace(row, example_id=example.id, unaided=False), texts)
 
 
 def verdict(workspace: Workspace, draft: drafts.Draft) -> ExampleVerdict | None:
@@ -56,7 +56,7 @@ def verdict(workspace: Workspace, draft: drafts.Draft) -> ExampleVerdict | None:
         return None
     example = records.with_ids(workspace, draft.stored.id, [draft.row.example_id])
     model = suggester_of(walking.assistant_of(workspace, draft)).model
-    truth = answers.from_cells(draft.form, example.rows[0].cells)
+    truth = example.rows[0].content.current(draft.form)
     replay = Replayer(model, example.records).replay(rules.to_positions(draft.form, draft.order))
     values, hits, ticks = (int(counts.sum()) for counts in (replay.true, replay.hits, replay.preselected))
     chosen = {field.id: truth[field.id] for field in draft.form.choice_fields}
@@ -67,8 +67,7 @@ def keys_for(
     workspace: Workspace, draft: drafts.Draft, field: Field, ranked: Sequence[str], ticked: Sequence[str]
 ) -> list[str]:
     """The fewest keys that enter the example's true answer, on a page that lists and ticks these values."""
-    truth = _true_cells(workspace, draft)[field.id]
-    if not isinstance(truth, tuple):
+    if (truth := field.choices.ids_in(_true_answers(workspace, draft)[field.id])) is None:
         return ["ArrowRight"]
     listed = list(dict.fromkeys([*(id_of(field, label) for label in ranked), *truth]))
     return Picker(field, listed).aided(listed, [id_of(field, label) for label in ticked], truth)
@@ -76,15 +75,15 @@ def keys_for(
 
 def plain_keys(workspace: Workspace, draft: drafts.Draft) -> dict[int, int]:
     """By field id, how many keys the true answer takes on the same page without suggestions."""
-    cells = _true_cells(workspace, draft)
+    answers = _true_answers(workspace, draft)
     return {
-        field.id: len(Picker(field, {*field.on_offer, *truth}).unaided(truth))
+        field.id: len(Picker(field, {*field.choices.on_offer, *truth}).unaided(truth))
         for field in draft.form.choice_fields
-        if isinstance(truth := cells[field.id], tuple)
+        if (truth := field.choices.ids_in(answers[field.id])) is not None
     }
 
 
-def _true_cells(workspace: Workspace, draft: drafts.Draft) -> tuple[Cell, ...]:
+def _true_answers(workspace: Workspace, draft: drafts.Draft) -> tuple[Answer, ...]:
     if draft.row.example_id is None:
         raise InputError("This record is no example. Start one with Try an example.")
     return next(records.with_ids(workspace, draft.stored.id, [draft.row.example_id]).records.rows())

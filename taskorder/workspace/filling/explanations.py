@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from taskorder.assistant import suggester_of
-from taskorder.entry import Entry, as_evidence, opening_of
+from taskorder.entry import Entry, opening_of
+from taskorder.forms.answers import Answer, Shown
 from taskorder.forms.edits import id_of
-from taskorder.forms.form import Field
-from taskorder.forms.records import Answer, Cell, Opening
+from taskorder.forms.field import Field
+from taskorder.forms.records import Opening
 from taskorder.models.text.features import TextFeatures
 from taskorder.models.text.similarity import SimilarityIndex
 from taskorder.suggesting.explaining import telling_fields, telling_words
@@ -25,7 +26,7 @@ _UNLIKELY, _LIKELY = 0.02, 0.6
 class Precedent:
     record: int
     text: str
-    answer: Answer
+    answer: Shown
 
 
 @dataclass(frozen=True)
@@ -52,34 +53,35 @@ def doubts(draft: Draft, entry: Entry) -> dict[int, str]:
     if draft.stored.row.model_id is None:  # counts alone say too little
         return found
     for field in draft.form.choice_fields:
-        if (answer := draft.answers.get(field.id)) is None or not entry.applies(field.name):
+        if (answer := field.show(draft.answers.get(field.id))) is None or not entry.applies(field.name):
             continue
         first = entry.suggest(field.name, k=len(answer) + 1).suggestions
         if not any(each.probability > _LIKELY and each.value not in answer for each in first):
             continue  # which spares ranking the whole of a long list
         chances = {each.value: each.probability for each in entry.suggest(field.name, k=None).suggestions}
-        rival = next((label for label in chances if label not in answer), None)
+        likeliest = next((label for label in chances if label not in answer), None)
         # A value that the model never saw has the probability 0, which says nothing against it.
         given = min((chances.get(label) or 1 for label in answer), default=1 - max(chances.values(), default=0))
-        if rival is not None and given < _UNLIKELY and chances[rival] > _LIKELY:
-            [found[field.id]] = field.captions([rival])
+        if likeliest is not None and given < _UNLIKELY and chances[likeliest] > _LIKELY:
+            [found[field.id]] = field.choices.captions([likeliest])
     return found
 
 
 def _question(
     workspace: Workspace, draft: Draft, field: Field, label: str
-) -> tuple[Suggester, Opening, list[Cell], int, int]:
+) -> tuple[Suggester, Opening, list[Answer], int, int]:
     suggester = suggester_of(walking.assistant_of(workspace, draft))
-    cells: list[Cell] = [as_evidence(each, draft.answers.get(each.id)) for each in draft.form.choice_fields]
+    cells = [draft.answers.get(own.id) for own in draft.form.choice_fields]
     return suggester, _opening(draft), cells, suggester.layout.position(field.id), id_of(field, label)
 
 
-def _captions(field: Field, cell: Cell) -> Answer:
-    return list(map(field.caption, cell)) if isinstance(cell, tuple) else cell
+def _captions(field: Field, answer: Answer) -> Shown:
+    shown = field.show(answer)
+    return field.choices.captions(shown) if isinstance(shown, list) else shown
 
 
 def _opening(draft: Draft) -> Opening:
-    return opening_of(draft.form, {draft.form.fields[at].name: answer for at, answer in draft.answers.items()})
+    return opening_of(draft.form, draft.answers)
 
 
 def _similar(workspace: Workspace, draft: Draft, field: Field, text: str) -> list[Precedent]:
@@ -93,7 +95,7 @@ def _similar(workspace: Workspace, draft: Draft, field: Field, text: str) -> lis
     return [
         Precedent(row.id, own[:400], _captions(page.records.form.fields[field.id], cell))
         for row, own, cell in zip(page.rows, page.records.texts(), page.records.columns[field.id], strict=True)
-        if not row.deleted and row.id != draft.row.record_id
+        if row.content.is_in_use and row.id != draft.row.record_id
     ][:3]
 
 

@@ -5,10 +5,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from taskorder.forms.form import Field, Form, value_key
-from taskorder.forms.records import Answer
-from taskorder.forms.value_search import rows_are_numbered, search_key
-from taskorder.workspace import Workspace, answers
+from taskorder.forms.answers import Answer
+from taskorder.forms.conformity import note_on_misfit
+from taskorder.forms.dependent_lists import parent_values
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.spelling import search_key, value_key
+from taskorder.forms.value_search import rows_are_numbered
+from taskorder.workspace import Workspace
 from taskorder.workspace.forms import StoredForm
 
 
@@ -46,12 +50,14 @@ class Listing:
 
 
 def of_field(workspace: Workspace, form: StoredForm, field: Field, parent_answer: Answer) -> Listing:
-    parents = answers.parent_ids(form.form, field, {} if field.parent is None else {field.parent: parent_answer})
+    parents = parent_values(
+        form.form, field, {} if field.choices.parent is None else {field.choices.parent: parent_answer}
+    )
 
     def make() -> Listing:
-        offered = {each for each in field.on_offer if parents is None or field.fits(each, parents)}
-        values = sorted((field.values[each] for each in offered), key=value_key)
-        codes = _codes(field, offered) if field.code_list else []
+        offered = {each for each in field.choices.on_offer if parents is None or field.choices.fits(each, parents)}
+        values = sorted((field.choices.values[each] for each in offered), key=value_key)
+        codes = _codes(field, offered) if field.choices.code_list else []
         elsewhere = _elsewhere(form.form, field, offered)
         digest = hashlib.sha256(ascii([values, codes, elsewhere]).encode()).hexdigest()[:16]
         search_keys = {value: search_key(value) for value in values}
@@ -61,15 +67,15 @@ def of_field(workspace: Workspace, form: StoredForm, field: Field, parent_answer
 
 
 def _codes(field: Field, offered: set[int]) -> list[ListedCode]:
-    described = field.code_list
+    described = field.choices.code_list
     shown = offered.union(*map(described.ancestors, offered))
     ordered = [each for each in dict.fromkeys([*described.listed, *sorted(shown)]) if each in shown]
     positions = {value_id: position for position, value_id in enumerate(ordered)}
     return [
         ListedCode(
-            field.values[each],
+            field.choices.values[each],
             label := described.labels.get(each, ""),
-            search_key(" ".join([label or field.values[each], *described.other_names.get(each, ())])),
+            search_key(" ".join([label or field.choices.values[each], *described.other_names.get(each, ())])),
             described.definitions.get(each, ""),
             positions.get(described.parents.get(each, -1), -1),
             each in offered,
@@ -79,16 +85,22 @@ def _codes(field: Field, offered: set[int]) -> list[ListedCode]:
 
 
 def _elsewhere(form: Form, field: Field, offered: Collection[int]) -> list[Elsewhere]:
-    names = {name: value_id for value_id, name in enumerate(field.values) if value_id not in offered}
+    names = {name: value_id for value_id, name in enumerate(field.choices.values) if value_id not in offered}
     found = []
-    for name, own in (field.former_names | names).items():
-        value_id = field.merged.get(own, own)
+    for name, own in (field.choices.former_names | names).items():
+        if own in field.choices.lapsed:
+            continue
+        value_id = field.choices.merged.get(own, own)
         key = value_key(name)
         if value_id in offered:
-            found.append(Elsewhere(key, f"“{name}” is now “{field.caption(value_id)}”.", field.values[value_id], True))
-        elif value_id in field.retired:
-            found.append(Elsewhere(key, f"“{field.caption(value_id)}” is retired.", None, False))
-        elif value_id not in field.withheld:
-            pickable = None if field.closed else field.values[value_id]
-            found.append(Elsewhere(key, answers.note_on_stray(form, field, value_id), pickable, False))
+            found.append(
+                Elsewhere(
+                    key, f"“{name}” is now “{field.choices.caption(value_id)}”.", field.choices.values[value_id], True
+                )
+            )
+        elif value_id in field.choices.retired:
+            found.append(Elsewhere(key, f"“{field.choices.caption(value_id)}” is retired.", None, False))
+        elif value_id not in field.choices.withheld:
+            pickable = None if field.choices.closed else field.choices.values[value_id]
+            found.append(Elsewhere(key, note_on_misfit(form, field, value_id), pickable, False))
     return found

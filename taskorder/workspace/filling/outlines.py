@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from taskorder.entry import Entry, scope_of, walk_of
-from taskorder.forms.form import Field, Form
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
 from taskorder.workspace.filling.drafts import Draft
 from taskorder.workspace.filling.walking import Outlook
 
@@ -33,7 +34,7 @@ def of(draft: Draft, entry: Entry, outlook: Outlook, shown: Field | None) -> Out
     notes: dict[int | str, list[str]] = {}
     pending: list[str] = []
     for field in (form.fields[each] for each in in_order if each not in hidden):
-        if field.is_note:
+        if field.logic.is_note:
             pending.append(scope.worded(field.label))
             continue
         asked.append(field.id)
@@ -66,7 +67,7 @@ def _share_a_screen(form: Form, first: Field, second: Field) -> bool:
     """A field whose condition reads something typed gets a new screen, as that may have just changed."""
     if first.is_choice or form.is_known_at_start(first) != form.is_known_at_start(second):
         return False
-    if second.condition not in ("", first.condition):
+    if second.logic.condition not in ("", first.logic.condition):
         reads_only_lists = all(form.fields[each].is_choice for each in form.dependencies.reads[second.id])
-        return reads_only_lists and first.section == second.section
-    return form.is_known_at_start(first) or first.section == second.section
+        return reads_only_lists and first.logic.section == second.logic.section
+    return form.is_known_at_start(first) or first.logic.section == second.logic.section

@@ -1,183 +1,160 @@
-"""Making records: from a draft, or from another program's values. No save overwrites one that it has not seen."""
+"""Saving a draft. No Save overwrites an answer that its person has not seen."""
 
-import hashlib
-import json
-from collections.abc import Mapping
-from dataclasses import replace
-from itertools import zip_longest
+from collections.abc import Sequence
 
-from taskorder.entry import Given, as_valid_answer
-from taskorder.errors import ConflictError, InputError, quoted
-from taskorder.forms.form import Form
-from taskorder.forms.records import Answer, Cell, Provenance
+from taskorder.changes.change import Act, Change
+from taskorder.changes.changeset import Changeset
+from taskorder.changes.content import Origin, TestedStep
+from taskorder.errors import ConflictError, InputError, TaskorderError
+from taskorder.forms import limits
+from taskorder.forms.answers import Answer, labels_in
 from taskorder.store import drafts as stored_drafts
-from taskorder.store import forms as stored_forms
-from taskorder.store import keys
-from taskorder.store import queue as stored_queue
-from taskorder.store import records as stored
+from taskorder.store import tasks
 from taskorder.store.database import Transaction
-from taskorder.store.records import CheckedStep, Content, RecordRow
-from taskorder.workspace import Workspace, answers, forms, identity, queue
+from taskorder.workspace import Workspace, forms, identity
+from taskorder.workspace.changesets import deciding
+from taskorder.workspace.changesets.committing import Hooks, commit
+from taskorder.workspace.changesets.deciding import Outcome
 from taskorder.workspace.filling import drafts, walking
 from taskorder.workspace.filling.drafts import Draft, Key
-from taskorder.workspace.forms import StoredForm
+from taskorder.workspace.updates.exchange import NOTHING_TO_SAVE
 
 _OTHER_TAB = "This record was changed in another tab. Check it, then save again."
 
 
 def save(workspace: Workspace, key: Key, revision: int) -> int:
-    """Apply a draft's change, and close the draft. `revision` is the one that the person reviewed."""
-    reviewed = drafts.get(workspace, key)
-    problems = walking.problems(reviewed, walking.as_entry(workspace, reviewed))  # slow, so not under the lock
-    with workspace.writing() as transaction:
-        form = forms.load(workspace, transaction, key.form_id)
-        draft = drafts.assemble(transaction, drafts.find(transaction, form, key), form)
-        if revision != draft.row.revision:
-            raise ConflictError(_OTHER_TAB)
-        if notice := deletion_notice(draft):
-            raise ConflictError(notice)
-        if draft.record and draft.row.is_closed:  # the same Save, sent again
-            went_on = reviewed.row.id != draft.row.id and reviewed.log
-            if went_on or draft.record.version != draft.row.record_version:
-                raise ConflictError(_OTHER_TAB)
-            return draft.record.id
-        if draft.rivals:
-            names = quoted(draft.form.fields[field_id].title for field_id in draft.rivals)
-            raise ConflictError(f"{names} got another answer elsewhere meanwhile. Choose which to keep, then save.")
-        if draft.answers != reviewed.answers:
-            raise ConflictError("Someone saved this record at the same moment. Check it, then save again.")
-        _check(draft.answers, problems)
-        saved = answers.to_save(draft.form, draft.answers, draft.base if draft.record else None)
-        return _store_draft(transaction, replace(draft, answers=saved), key.author)
+    """Commit a draft's change, close the draft, and return the record's id. `revision` is the one that was reviewed."""
+    draft = _reviewed(workspace, key, revision)
+    try:
+        return _saved_id(workspace, key, draft) if draft.row.is_closed else _commit(workspace, draft, key.author)
+    except TaskorderError:
+        if draft.row.is_closed or not (draft := _reviewed(workspace, key, revision)).row.is_closed:
+            raise
+        return _saved_id(workspace, key, draft)  # the same Save was sent twice at once
 
 
-def deletion_notice(draft: Draft) -> str | None:
-    if draft.record is None or not draft.record.deleted:
-        return None
-    return (
-        f"{draft.record.author or 'Someone'} deleted record {draft.record.id}. Your answers are kept. To save them, "
-        "first bring the record back from Deleted on the Records page."
-    )
+def obstacle(draft: Draft) -> str | None:
+    """Say what keeps a draft from being saved, whatever its answers are."""
+    if draft.record and draft.record.content.deleted:
+        return f"{deciding.deletion_notice(draft.record)} Your answers are kept, and can be saved after that."
+    if draft.is_correction and draft.record and not draft.record.content.is_finished:
+        return "An undo has put this record back into the queue. Your answers are kept until it is saved from there."
+    return draft.loss
 
 
 def id_problems(workspace: Workspace, draft: Draft) -> dict[int, str]:
-    """What Save would say of a typed id, so that nobody keys in a whole record that is there already."""
+    """Say what Save would say of a typed id, so that nobody keys in a whole record that is there already."""
     field = draft.form.id_field
-    if field is None or field.id not in draft.changed:
+    if field is None or not isinstance(written := draft.changed.get(field.id), str) or not written.strip():
         return {}
-    _, cells = answers.as_cells(draft.form, {field.id: draft.answers[field.id]})
-    own_record = draft.queued.record_id if draft.queued else draft.row.record_id
-    with workspace.reading() as transaction:
-        notice = identity.taken_notice(transaction, draft.stored, cells, own_record)
-    return {field.id: notice} if notice else {}
+    holder = identity.holder_of(workspace, draft.stored.id, written)
+    is_another = holder is not None and not (draft.record and draft.record.id == holder.id)
+    return {field.id: deciding.id_notice(holder, written.strip())} if holder and is_another else {}
 
 
 def unlisted(draft: Draft) -> dict[int, list[str]]:
-    """By field id, the values that saving would add to its list."""
-    return {
-        field.id: new
-        for field in draft.form.choice_fields
-        if (new := [label for label in draft.answers.get(field.id) or () if field.value_id(label) is None])
-    }
+    """Return, by field id, the values that saving would add to its list."""
+    return {field_id: new for field_id, answer in draft.answers.items() if (new := labels_in(answer))}
 
 
 def is_unconsidered(draft: Draft) -> bool:
-    """Whether a new record has no text and only what was ticked anyway, as a few stray presses of Enter leave it."""
+    """Tell whether a new record has no text and only what was ticked anyway, as stray presses of Enter leave it."""
     if draft.base or any(isinstance(answer, str) and answer.strip() for answer in draft.answers.values()):
         return False
-    return all(set(each.chosen) == set(each.preselected) for each in draft.log if isinstance(each.chosen, list))
+    return all(
+        set(logged.chosen) == set(logged.preselected) for logged in draft.log if isinstance(logged.chosen, tuple)
+    )
 
 
-def submit(
-    workspace: Workspace, form_id: int, values: Mapping[str, Given], author: str | None, once_for: str | None
-) -> int:
-    """Save a record. A repeat by the same author with the same `once_for` gets the first one's id.
-
-    Released programs rely on it to add a record whatever its id. `exchange.put` keeps each id once.
-    """
-    key, digest = (_digest(part) for part in ([author, once_for], values))
-    with workspace.writing() as transaction:
-        if once_for is not None and (earlier := stored.submitted(transaction, form_id, key)):
-            if earlier[0] != digest:
-                raise ConflictError("This Idempotency-Key was used for other values. Give each record its own key.")
-            return earlier[1]
-        form = forms.load(workspace, transaction, form_id)
-        given = {(field := form.form.field(name)).id: as_valid_answer(field, values[name]) for name in values}
-        saved = answers.to_save(form.form, given)
-        answers.require_applying(form.form, given, saved)
-        _check(given, answers.problems(form.form, given))
-        grown, cells = _as_cells(transaction, form, saved)
-        [record_id] = stored.add_all(transaction, form.id, grown, [Content(cells, {})], author)
-        if once_for is not None:
-            stored.note_submission(transaction, form_id, key, digest, record_id)
-    return record_id
+def _reviewed(workspace: Workspace, key: Key, revision: int) -> Draft:
+    with workspace.reading() as transaction:
+        form = forms.load(workspace, transaction, key.form_id)
+        draft = drafts.assemble(transaction, drafts.find(transaction, form, key), form)
+    if revision != draft.row.revision:
+        raise ConflictError(_OTHER_TAB)
+    return draft
 
 
-def _check(given: Mapping[int, Answer], problems: Mapping[int, str]) -> None:
-    if all(answer in (None, "") for answer in given.values()):
-        raise InputError("There is nothing to save yet. Answer at least one field.")
-    if problems:
+def _saved_id(workspace: Workspace, key: Key, closed: Draft) -> int:
+    """Answer a Save that is sent again, unless its tab would take later answers for saved."""
+    if notice := obstacle(closed):
+        raise ConflictError(notice)
+    if closed.record is None or closed.record.number != closed.row.record_version or drafts.get(workspace, key).log:
+        raise ConflictError(_OTHER_TAB)
+    return closed.record.id
+
+
+def _commit(workspace: Workspace, draft: Draft, author: str | None) -> int:
+    _check(workspace, draft)
+    row = draft.row
+    if not draft.stored.row.indexed and draft.form.id_field:
+        identity.ensure_indexed(workspace, row.form_id)
+
+    def require_as_reviewed(transaction: Transaction, _: Sequence[Outcome]) -> None:
+        current = stored_drafts.get(transaction, row.id)
+        if current and (current.revision != row.revision or current.is_closed):
+            raise ConflictError(_OTHER_TAB)
+        if draft.task and tasks.get(transaction, draft.task.id) != draft.task:
+            raise ConflictError("This record changed hands in the queue at this moment. Check it, then save again.")
+
+    def close(transaction: Transaction, outcomes: Sequence[Outcome]) -> None:
+        record_id, version = outcomes[0].stored_place
+        stored_drafts.change(transaction, row, saved_revision=row.revision, record_id=record_id, record_version=version)
+
+    changeset = Changeset(form_id=row.form_id, act=Act.SAVE, author=author)
+    [outcome] = commit(workspace, changeset, [_as_change(draft)], Hooks(require_as_reviewed, close))
+    return outcome.stored_place.record_id
+
+
+def _check(workspace: Workspace, draft: Draft) -> None:
+    fields = draft.form.fields
+    if notice := obstacle(draft):
+        raise ConflictError(notice)
+    if draft.conflicts:
+        raise ConflictError(deciding.conflict_notice([fields[field_id].title for field_id in draft.conflicts]))
+    if all(answer in (None, "") for answer in draft.answers.values()):
+        raise InputError(NOTHING_TO_SAVE)
+    limits.check_record(fields[field_id].show(answer) for field_id, answer in draft.answers.items())
+    has_dependents = any(field.choices.parent is not None for field in fields)
+    if has_dependents and (problems := walking.problems(draft, walking.as_entry(workspace, draft))):
         raise InputError(" ".join(problems.values()))
 
 
-def _store_draft(transaction: Transaction, draft: Draft, author: str | None) -> int:
-    row = draft.row
-    if draft.record:
-        record_id = draft.record.id
-        version = _revise(transaction, draft, draft.record, author)
-    elif row.queue_id is None or stored_queue.change(transaction, row.queue_id, row.id, done=True):
-        record_id, version = _add(transaction, draft, author)
-    else:
-        raise ConflictError(queue.loss_notice(draft) or queue.CLAIM_LOST)
-    stored_drafts.change(transaction, row, saved_revision=row.revision, record_id=record_id, record_version=version)
-    return record_id
+def _as_change(draft: Draft) -> Change:
+    is_passed = {logged.field_id: logged.passed for logged in draft.log}
+    answers = draft.changed | _confirmed(draft, is_passed) if draft.record else dict(draft.answers)
+    return Change(
+        record_id=draft.record.id if draft.record else None,
+        answers=answers,
+        seen={field_id: draft.base.get(field_id) for field_id in answers} if draft.record else {},
+        passed=frozenset(field_id for field_id in answers if is_passed.get(field_id)),
+        finishes=not draft.is_correction,
+        tested_steps=() if draft.is_correction else _tested_steps(draft),
+    )
 
 
-def _add(transaction: Transaction, draft: Draft, author: str | None) -> tuple[int, int]:
-    """Returns the record's id and version. A queued row completes the record that has its id."""
-    form, cells = _as_cells(transaction, draft.stored, draft.answers)
-    content = Content(cells, draft.provenance, checks=_checks(draft))
-    known = identity.record_with_id(transaction, draft.stored, cells)
-    if known and draft.queued and known.id == draft.queued.record_id:
-        completed = identity.completed(form, known, content)
-        stored.revise_all(transaction, draft.stored.id, form, [(known, completed)], author)
-        return known.id, known.version + 1
-    identity.require_free(transaction, draft.stored, cells)
-    [record_id] = stored.add_all(transaction, draft.stored.id, form, [content], author)
-    return record_id, 1
-
-
-def _as_cells(transaction: Transaction, form: StoredForm, given: Mapping[int, Answer]) -> tuple[Form, tuple[Cell, ...]]:
-    """New values join their lists only now, so an abandoned slip leaves no trace."""
-    grown, cells = answers.as_cells(form.form, given)
-    stored_forms.save(transaction, form.id, form.form, grown)
-    return grown, cells
-
-
-def _checks(draft: Draft) -> list[CheckedStep]:
-    """The first stop at each field, where that tested what was offered."""
-    steps = {
-        each.field_id: CheckedStep(each.field_id, each.confidence, each.preselected, each.check_weight)
-        for each in reversed(draft.log)
-        if each.confidence is not None and each.check_weight is not None
-    }
-    return [step for step in reversed(steps.values()) if draft.answers[step.field_id] is not None]
-
-
-def _revise(transaction: Transaction, draft: Draft, record: RecordRow, author: str | None) -> int:
-    """Returns the record's version. Other cells stay as they are stored, so a merge of values can still be undone."""
+def _confirmed(draft: Draft, is_passed: dict[int, bool]) -> dict[int, Answer]:
+    """Return the unchanged answers that are now the person's: they were unchecked, or go with a new parent."""
+    assert draft.record
     changed = draft.changed
-    unconfirmed = {at: each for at, each in record.provenance.items() if each is not Provenance.CONFIRMED}
-    if not changed and draft.provenance == unconfirmed:
-        return record.version
-    grown, new_cells = _as_cells(transaction, draft.stored, draft.answers)
-    pairs = zip_longest(record.cells, new_cells)
-    cells = [new if field_id in changed else old for field_id, (old, new) in enumerate(pairs)]
-    if keys.id_of(grown, cells) != keys.id_of(grown, record.cells):
-        identity.require_free(transaction, draft.stored, cells)
-    stored.revise_all(transaction, draft.stored.id, grown, [(record, Content(cells, draft.provenance))], author)
-    return record.version + 1
+    origin = draft.record.content.origin
+    return {
+        field_id: draft.answers[field_id]
+        for field_id, passed in is_passed.items()
+        if field_id in draft.answers
+        and (
+            origin(field_id) is Origin.CODED
+            or (origin(field_id) is Origin.PASSED and not passed)
+            or draft.form.fields[field_id].choices.parent in changed
+        )
+    }
 
 
-def _digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+def _tested_steps(draft: Draft) -> tuple[TestedStep, ...]:
+    """Return the first stop at each field, where that tested what was offered."""
+    steps = {
+        logged.field_id: TestedStep(logged.field_id, logged.confidence, logged.preselected, logged.check_weight)
+        for logged in reversed(draft.log)
+        if logged.confidence is not None and logged.check_weight is not None
+    }
+    return tuple(step for step in reversed(steps.values()) if draft.answers.get(step.field_id) is not None)

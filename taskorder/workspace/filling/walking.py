@@ -5,10 +5,13 @@ from enum import StrEnum
 
 from taskorder.assistant import Assistant, reordered
 from taskorder.entry import Entry, Step, next_field, outdated, scope_of, walk_of
-from taskorder.forms.form import Field, Kind, Need
-from taskorder.forms.records import Answer
+from taskorder.forms import conformity
+from taskorder.forms.answers import Answer, Shown
+from taskorder.forms.dependent_lists import misfits
+from taskorder.forms.field import Field, Need
+from taskorder.forms.kinds import Kind
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
-from taskorder.workspace import Workspace, answers, models
+from taskorder.workspace import Workspace, models
 from taskorder.workspace.filling import drafts
 from taskorder.workspace.filling.drafts import Draft
 
@@ -91,10 +94,10 @@ def look_ahead(assistant: Assistant, draft: Draft, passing: Passing, carried: di
 
 def check_weight(draft: Draft, outlook: Outlook, passing: Passing, field_id: int) -> float | None:
     """How many steps a stop here stands for, as a test of sureness. A visit that the person chose tests nothing."""
-    if draft.record or field_id in draft.answers:
+    if draft.is_correction or field_id in draft.answers:
         return None
     if passing is not Passing.ALL and field_id in _left_to_check(draft):
-        return _left_to_check(draft)[field_id]
+        return 1 / SPOT_CHECK_SHARE
     if field_id in outlook.passed:
         return None
     if passing is Passing.NONE or draft.row.unaided:
@@ -106,7 +109,9 @@ def check_weight(draft: Draft, outlook: Outlook, passing: Passing, field_id: int
 
 def with_passed(draft: Draft, outlook: Outlook) -> Draft:
     """The draft as saving would store it."""
-    passed: dict[int, Answer] = {field_id: step.preselected for field_id, step in outlook.passed.items()}
+    passed = {
+        field_id: draft.form.fields[field_id].parse(step.preselected) for field_id, step in outlook.passed.items()
+    }
     return replace(draft, answers=passed | draft.answers)
 
 
@@ -118,7 +123,7 @@ def next_stop(draft: Draft, entry: Entry, resuming: bool) -> Field | None:
         return latest
     has_chosen = any(each.field_id in walk.choices for each in draft.log)
     is_starting = resuming and not has_chosen
-    opening = [each for each in walk.opening if is_starting or draft.form.fields[each].condition]
+    opening = [each for each in walk.opening if is_starting or draft.form.fields[each].logic.condition]
     return next_field(entry, [*opening, *walk.sequence[len(walk.opening) :]])
 
 
@@ -126,11 +131,11 @@ def problems(draft: Draft, entry: Entry) -> dict[int, str]:
     """What keeps the draft from being saved, by field id."""
     fields = draft.form.fields
     stale = {
-        child.id: f'"{child.title}" does not fit the new "{fields[child.parent].title}". Answer it again.'
+        child.id: f'"{child.title}" does not fit the new "{fields[child.choices.parent].title}". Answer it again.'
         for child in map(draft.form.field, outdated(entry))
-        if child.parent is not None
+        if child.choices.parent is not None
     }
-    return answers.problems(draft.form, draft.answers, draft.base if draft.record else None) | stale
+    return conformity.problems(draft.form, draft.answers, draft.base if draft.is_correction else None) | stale
 
 
 def _started(assistant: Assistant, draft: Draft) -> Entry:
@@ -144,30 +149,30 @@ def _started(assistant: Assistant, draft: Draft) -> Entry:
 
 
 def _coded_steps(draft: Draft) -> dict[int, Step]:
-    """Coded answers are passed, however the person works, unless one no longer fits its field's kind or its parent."""
+    """Coded answers are passed, however the person works, unless one no longer fits its field or its parent."""
     fields = draft.form.fields
     coded = draft.coded
     return {
-        at: Step(fields[at].name, [], list(answer or ()))
+        at: Step(fields[at].name, [], list(fields[at].show(answer) or ()))
         for at, answer in coded.items()
         if fields[at].is_choice
-        and _fitted(fields[at], answer) == answer
-        and not answers.strays(draft.form, fields[at], coded | draft.answers)
+        and not fields[at].problem(answer)
+        and not misfits(draft.form, fields[at], coded | draft.answers)
     }
 
 
-def _fitted(target: Field, answer: Answer) -> Answer:
+def _fitted(target: Field, answer: Answer) -> Shown:
     """For an entry, where a field has since come to take one value. The draft keeps them all for its person to pick."""
-    return answer[:1] if answer and target.kind is Kind.SINGLE else answer
+    return target.show(answer[:1] if answer and target.kind is Kind.SINGLE else answer)
 
 
-def _left_to_check(draft: Draft) -> dict[int, float]:
-    """The spot checks that coding the queue drew, with their weights."""
-    return draft.queued.spot_checks if draft.queued else {}
+def _left_to_check(draft: Draft) -> frozenset[int]:
+    """Return the spot checks that coding the queue drew."""
+    return draft.record.content.pending.spot_checks if draft.task and draft.record else frozenset()
 
 
 def _untouched(draft: Draft) -> dict[int, Answer]:
-    return {at: answer for at, answer in draft.base.items() if answers.same(answer, draft.answers[at])}
+    return {at: answer for at, answer in draft.base.items() if draft.form.fields[at].same(answer, draft.answers[at])}
 
 
 def _answer_the_rest(entry: Entry, draft: Draft) -> list[int]:
@@ -180,9 +185,9 @@ def _answer_the_rest(entry: Entry, draft: Draft) -> list[int]:
 
 def _proposal(entry: Entry, target: Field, carried: Answer) -> Step:
     step = entry.suggest(target.name, k=1)
-    if not carried or answers.same(carried, step.preselected):
+    if not carried or target.same(carried, target.parse(step.preselected)):
         return step
-    return replace(step, preselected=list(carried), unsure=False, sure=False)
+    return replace(step, preselected=list(target.show(carried) or ()), unsure=False, sure=False)
 
 
 def _is_an_answer(target: Field, step: Step) -> bool:

@@ -1,1 +1,1 @@
-"""Keeping up with the system that the records come from: updates by id, their clashes, and undoing an import."""
+"""Keeping up with the system that the records come from: its files, and its calls to the API."""

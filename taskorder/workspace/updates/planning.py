@@ -1,151 +1,105 @@
-"""What an import would do with each row of its file."""
+"""Which of a file's rows are new records, and which stand for records that the form has."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
 
+from taskorder.changes.change import Act, Change
+from taskorder.changes.record import Record
 from taskorder.errors import counted, quoted
+from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
 from taskorder.forms.records import Records
-from taskorder.store import clashes as stored_clashes
-from taskorder.store import history, keys
-from taskorder.store import queue as stored_queue
+from taskorder.store import keys
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
-from taskorder.workspace import identity
-from taskorder.workspace.records import Change
-from taskorder.workspace.records import differences as changes_between
-from taskorder.workspace.updates import merging
+from taskorder.workspace.updates.ids import IdWitness
 
 _AT_ONCE = 5_000
-MOST_EXAMPLES = 200
 
 
-@dataclass
-class ImportPlan:
-    """Rows go by their positions in `records`."""
+@dataclass(kw_only=True)
+class Plan:
+    """Rows go by their positions in the file's records."""
 
-    records: Records
-    added: list[int] = field(default_factory=list)
-    added_keys: set[int] = field(default_factory=set)
-    """Of the added rows that have an id."""
-    merged: dict[int, int] = field(default_factory=dict)
-    """By record id, the rows that change their records or bear on a clash."""
-    matched: list[int] = field(default_factory=list)
-    """The ids of all the records that the file has too."""
-    changed: int = 0
-    clashes: int = 0
+    new: list[int] = field(default_factory=list)
+    new_keys: dict[int, int] = field(default_factory=dict)
+    """The new rows that have an id, by its key."""
+    known: dict[int, int] = field(default_factory=dict)
+    """The other rows, each with the id of its record."""
     repeats: int = 0
     """How many rows have no id, and are just like a record."""
-    examples: list[tuple[str, Change]] = field(default_factory=list)
-    """The first changes, each with its record's id as the file has it."""
     notes: list[str] = field(default_factory=list)
 
-    @property
-    def left(self) -> int:
-        return len(self.records) - len(self.added) - self.changed
 
-
-def each_id_once(records: Records, is_guessed: bool = False) -> Records:
-    """Of several rows with one id, the last counts.
-
-    An id that was only guessed, in a form's first file, may be shared by different records. Those all stay.
-    """
-    if (id_field := records.form.id_field) is None:
-        return records
-    ids = [str(cell or "").strip() for cell in records.columns[id_field.id]]
-    repeated = [written for written, count in Counter(ids).items() if written and count > 1]
-    if not repeated:
-        return records
-    marks = list(records.rows()) if is_guessed else ids
-    last = {mark: position for position, mark in enumerate(marks)}
-    kept = [position for position, mark in enumerate(marks) if not ids[position] or last[mark] == position]
-    outcome = "Rows that differ all stay, but later files keep one row an id" if is_guessed else "The last row counts"
-    note = (
-        f"Several rows have the id {quoted(repeated)}. {outcome}. Left out: {counted(len(ids) - len(kept), 'row')}. "
-        f'If these are different records, give "{id_field.name}" another kind than id.'
-    )
-    return replace(records.take(np.array(kept, int)), notes=(*records.notes, note))
-
-
-def for_records(transaction: Transaction, form_id: int, records: Records, skips_repeats: bool) -> ImportPlan:
+def plan(
+    transaction: Transaction, form_id: int, records: Records, act: Act, witness: IdWitness | None, skips_repeats: bool
+) -> Plan:
     form = records.form
-    plan = ImportPlan(records, notes=list(records.notes))
-    with_clashes = stored_clashes.record_ids(transaction, form_id)
-    uses = Counter[int]()
-    doubled = []
-    deleted = []
-    numbered = enumerate(records.rows())
-    while piece := [(at, row, keys.key_of(form_id, form, row)) for at, row in islice(numbered, _AT_ONCE)]:
-        found = stored_records.with_keys(transaction, form_id, [key for _, _, key in piece])
-        differing = {}
-        for position, row, key in piece:
-            same = found.get(key, [])
-            if not (written := keys.id_of(form, row)):
-                uses[key] += 1
-                is_repeat = uses[key] <= sum(not each.deleted for each in same)
-                plan.repeats += is_repeat
-                if is_repeat and skips_repeats:
-                    plan.matched.append(same[uses[key] - 1].id)
-                else:
-                    plan.added.append(position)
-            elif not same:
-                plan.added.append(position)
-                plan.added_keys.add(key)
-            elif (record := same[0]).deleted:
-                deleted.append(written)
+    found = Plan()
+    uses = Counter[int | None]()
+    doubled, deleted = [], []
+    for position, row, key, namesakes in _with_namesakes(transaction, form_id, records, act):
+        if not (written := keys.id_of(form, row)):
+            uses[key] += 1
+            is_repeat = uses[key] <= sum(not record.content.deleted for record in namesakes)
+            found.repeats += is_repeat
+            if is_repeat and skips_repeats:
+                found.known[position] = namesakes[uses[key] - 1].id
             else:
-                plan.matched.append(record.id)
-                if any(not other.deleted for other in same[1:]):
-                    doubled.append(written)
-                if record.cells != row or record.id in with_clashes:
-                    differing[record.id] = (position, row)
-        update = merging.merge(transaction, form_id, form, {each: row for each, (_, row) in differing.items()}, "")
-        _count_in(plan, form, update, {each: position for each, (position, _) in differing.items()})
-    plan.notes += _notes(plan, doubled, deleted, skips_repeats)
-    return plan
+                found.new.append(position)
+        elif not namesakes:
+            found.new.append(position)
+            found.new_keys[key or 0] = position
+        else:
+            record, *others = namesakes
+            found.known[position] = record.id
+            if witness:
+                witness.compare(written, record.content.answers, row)
+            if record.content.deleted:
+                deleted.append(written)
+            elif others and not others[0].content.deleted:
+                doubled.append(written)
+    found.notes = _notes(found.repeats, skips_repeats, doubled, deleted)
+    return found
 
 
-def for_queue(transaction: Transaction, form_id: int, records: Records) -> ImportPlan:
-    """An id that has been in the queue is left, and so is a known record that has no blank."""
-    form = records.form
-    plan = ImportPlan(records, notes=list(records.notes))
-    queued = 0
+def changes_of(records: Records, positions: Iterable[int], listed: Form | None = None) -> Iterator[Change]:
+    """Make a change of each of these rows. With `listed`, a value that this form lacks goes by its label."""
+    for row in records.take(np.fromiter(positions, int)).rows():
+        answers: dict[int, Answer] = {field_id: answer for field_id, answer in enumerate(row) if answer is not None}
+        yield Change(answers=_with_labels(records.form, listed, answers) if listed else answers)
+
+
+def _with_labels(form: Form, listed: Form, answers: dict[int, Answer]) -> dict[int, Answer]:
+    for field_id, answer in answers.items():
+        if isinstance(answer, tuple):
+            answers[field_id] = listed.fields[field_id].choices.resolved(
+                map(form.fields[field_id].choices.name_of, answer)
+            )
+    return answers
+
+
+def _with_namesakes(
+    transaction: Transaction, form_id: int, records: Records, act: Act
+) -> Iterator[tuple[int, tuple[Answer, ...], int | None, list[Record]]]:
+    """Yield each row with its position, its key and the records that have that key."""
     numbered = enumerate(records.rows())
-    while piece := [(at, keys.id_key(form_id, form, row)) for at, row in islice(numbered, _AT_ONCE)]:
-        wanted = [key for _, key in piece if key is not None]
-        taken = stored_queue.keys_among(transaction, form_id, wanted)
-        known = {key: rows[0] for key, rows in stored_records.with_keys(transaction, form_id, wanted).items()}
-        queued += len(taken)
-        for key, versions in zip(known, history.of_records(transaction, list(known.values())), strict=True):
-            if versions[-1].deleted or not identity.has_blanks(form, identity.standing_answers(versions)):
-                taken.add(key)
-        plan.added += [position for position, key in piece if key not in taken]
-    if queued:
-        plan.notes.append(f"Left, as the queue has or has had the same id: {counted(queued, 'row')}.")
-    if complete := plan.left - queued:
-        plan.notes.append(f"Left, as the record with that id has no blank or is deleted: {counted(complete, 'row')}.")
-    return plan
+    while piece := list(islice(numbered, _AT_ONCE)):
+        row_keys = [keys.key_of(form_id, records.form, row, is_finished=act is Act.FILE) for _, row in piece]
+        found = stored_records.with_keys(transaction, form_id, [key for key in row_keys if key is not None])
+        for (position, row), key in zip(piece, row_keys, strict=True):
+            yield position, row, key, found.get(key or 0, [])
 
 
-def _count_in(plan: ImportPlan, form: Form, update: merging.Update, positions: dict[int, int]) -> None:
-    affected = {record.id for record, _ in update.revisions}
-    affected |= {clash.record_id for clash in (*update.clashes, *update.ended)}
-    plan.merged |= {record_id: positions[record_id] for record_id in sorted(affected)}
-    plan.changed += len(update.revisions)
-    plan.clashes += len(update.clashes)
-    for record, content in update.revisions[: max(MOST_EXAMPLES - len(plan.examples), 0)]:
-        changes = changes_between(form, record, replace(record, cells=tuple(content.cells)))
-        plan.examples += [(keys.id_of(form, record.cells), change) for change in changes]
-
-
-def _notes(plan: ImportPlan, doubled: list[str], deleted: list[str], skips_repeats: bool) -> list[str]:
+def _notes(repeats: int, skips_repeats: bool, doubled: list[str], deleted: list[str]) -> list[str]:
     notes = []
-    if plan.repeats:
+    if repeats:
         outcome = "Left out, as" if skips_repeats else "Added, though"
-        notes.append(f"{outcome} the form has records just like them: {plan.repeats:,} of the records.")
+        notes.append(f"{outcome} the form has records just like them: {counted(repeats, 'row')}.")
     if doubled:
         notes.append(
             f"The form has more than one record with the id {quoted(doubled)}. Only the newest is updated. "

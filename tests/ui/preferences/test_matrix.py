@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from taskorder.forms.form import Field, Form, Kind
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.settings import Place, Rule
 from taskorder.ordering.preferences import Preferences
 from taskorder.scoring.metrics import Metric

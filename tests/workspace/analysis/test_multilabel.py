@@ -3,7 +3,7 @@ import json
 import pytest
 
 from taskorder.forms import edits
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from taskorder.multilabel.datasets.dataset import usual_label_fields
 from taskorder.runtime import plain
 from taskorder.runtime.progress import silent

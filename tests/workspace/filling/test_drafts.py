@@ -74,7 +74,7 @@ def test_discarding_a_correction_keeps_the_saved_answers(workspace):
 
 def test_a_new_value_joins_the_list_once_when_it_is_saved(workspace):
     first, second = answer(workspace, "a", {CREW: ["Green"]}), answer(workspace, "b", {CREW: ["GREEN"]})
-    assert len(forms.get(workspace, REPAIRS).form.field("crew").values) == 2
+    assert len(forms.get(workspace, REPAIRS).form.field("crew").choices.values) == 2
     save(workspace, first)
     save(workspace, second)
     assert [row["crew"] for row in entered(workspace)] == [["Green"], ["Green"]]
@@ -91,7 +91,7 @@ def test_a_draft_keeps_its_order(workspace):
 
 def test_renaming_a_value_rewrites_no_record_and_no_model(workspace):
     save(workspace, answer(workspace, "a", {SYSTEM: ["Pump"]}))
-    pump = forms.get(workspace, REPAIRS).form.field("system").value_id("Pump")
+    pump = forms.get(workspace, REPAIRS).form.field("system").choices.value_id("Pump")
     forms.edit_field(workspace, REPAIRS, SYSTEM, lambda field: edits.renamed(field, pump, "Pompe"))
     assert entered(workspace)[0]["system"] == ["Pompe"]
     assert walking.as_entry(workspace, answer(workspace, "b", {REPORT: "pump"})).suggest("system").preselected == [
@@ -121,4 +121,4 @@ def test_a_record_keeps_the_first_check_of_each_field(workspace):
     again = Confirmation("again", CREW, ["Blue"], replaces=["Red"], confidence=0.5, check_weight=1)
     draft = drafts.confirm(workspace, Key(REPAIRS, "a"), [first, again])
     [row] = records.versions(workspace, REPAIRS, save(workspace, draft))
-    assert row.checks == [(CREW, 0.9, [draft.form.fields[CREW].value_id("Red")], 20)]
+    assert row.checks == [(CREW, 0.9, [draft.form.fields[CREW].choices.value_id("Red")], 20)]

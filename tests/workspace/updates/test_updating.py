@@ -1,7 +1,7 @@
 import pytest
 
 from taskorder import TaskorderError
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import forms, importing, queue, records, staging
 from taskorder.workspace.backlog import finishing, proposing
@@ -157,7 +157,7 @@ def test_a_coded_answer_in_a_known_record_is_not_learned_from(tickets):
         item.coded[CREW] = [0]
         finishing.store(transaction, form, [(item, finishing.content_of(form.form, item))], None)
     learned = records.load(tickets.workspace, tickets.id, records.LEARNED_FROM)
-    assert (tickets.crews()["T-2"], learned.columns[CREW][1]) == ([form.form.fields[CREW].values[0]], None)
+    assert (tickets.crews()["T-2"], learned.columns[CREW][1]) == ([form.form.fields[CREW].choices.values[0]], None)
 
 
 def test_undoing_a_queued_file_leaves_what_someone_has_begun(tickets):

@@ -6,7 +6,7 @@ import pytest
 
 from taskorder.api import screens
 from taskorder.errors import InputError
-from taskorder.forms.form import Kind
+from taskorder.forms.kinds import Kind
 from taskorder.store import queue as stored_queue
 from taskorder.workspace import forms, queue
 from taskorder.workspace.backlog import reviewing
@@ -40,7 +40,7 @@ def test_a_queued_row_clears_the_answer_whose_condition_it_closes(tickets):
 
 def test_a_correction_outlasts_an_earlier_review_in_bulk(tickets):
     tickets.add("T-20,,")
-    red = forms.get(tickets.workspace, tickets.id).form.fields[CREW].value_id("Red")
+    red = forms.get(tickets.workspace, tickets.id).form.fields[CREW].choices.value_id("Red")
     verdict = reviewing.Verdict(CREW, (red,), [queued(tickets, "T-20,,").id], [])
     reviewing.store(tickets.workspace, tickets.id, verdict, None)
     tickets.correct("T-20", ["Blue"])

@@ -1,0 +1,274 @@
+"""What one change makes of a record: its answers are merged in, and then the form has its say."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from taskorder.changes import blanks
+from taskorder.changes.change import FILES, FROM_OUTSIDE, QUEUEING, Act, Change
+from taskorder.changes.content import Arrival, Content, Origin, Pending, Stamp, Turn
+from taskorder.changes.merging import Merged, merge
+from taskorder.forms import conformity
+from taskorder.forms.answers import Answer
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+
+
+class Applied(NamedTuple):
+    content: Content
+    overruled: dict[int, Answer]
+    """By field id, the answers that the form cleared, or replaced by its calculation."""
+
+
+def applied(form: Form, before: Content | None, change: Change, act: Act, changeset_id: int) -> Applied:
+    """Return the record after a change. It never refuses one, so that a record's log can always be played again."""
+    if before is None and act in FROM_OUTSIDE:
+        content = _imported(form, change, act)
+    else:
+        content = before.copy() if before else Content(answers=(None,) * len(form.fields), arrival=Arrival.ENTERED)
+    edit = _Edit(form, content, change, act, changeset_id)
+    if before is not None or act not in FROM_OUTSIDE:
+        _STEPS[act](edit)
+    overruled = edit.conform(before) if content.is_finished and form.has_consequences else {}
+    edit.tidy_up()
+    return Applied(content, overruled)
+
+
+def _imported(form: Form, change: Change, act: Act) -> Content:
+    answers = tuple(map(change.answers.get, range(len(form.fields))))
+    if act in QUEUEING:
+        return Content(answers=answers, arrival=Arrival.UNFINISHED, pending=Pending(turn=Turn.WAITING))
+    return Content(answers=answers, arrival=Arrival.IMPORTED)
+
+
+@dataclass(slots=True)
+class _Edit:
+    """One change at work on a copy of its record's content."""
+
+    form: Form
+    content: Content
+    change: Change
+    act: Act
+    changeset_id: int
+
+    def update(self) -> None:
+        """Merge in a file's row or a PUT. In a file a blank changes nothing."""
+        if self.content.deleted:
+            return
+        for field_id, incoming in self.change.answers.items():
+            field = self.form.fields[field_id]
+            is_blank = not incoming or (isinstance(incoming, str) and incoming.isspace())
+            if not (incoming is None or field.logic.calculation or (is_blank and self.act is Act.FILE)):
+                self._merge_in(field, incoming)
+        if not self.content.is_finished:
+            self.content.arrival = Arrival.IMPORTED
+
+    def enqueue(self) -> None:
+        """Let a known record wait for a person, if it needs one. Its row fills blanks, and replaces nothing."""
+        content = self.content
+        if content.deleted or (content.is_finished and content.pending.turn is not Turn.NEVER_QUEUED):
+            return
+        opened = _Edit(self.form, content.copy(), self.change, self.act, self.changeset_id)
+        opened._open_blanks()
+        if not content.is_finished or blanks.needs_a_person(self.form, opened.content):
+            self._open_blanks()
+            content.pending.turn = Turn.WAITING
+
+    def save(self) -> None:
+        content = self.content
+        self._give_all()
+        content.tested_steps += self.change.tested_steps
+        if self.change.finishes or not content.is_finished:
+            self._leave_the_queue(Arrival.ENTERED)
+
+    def review(self) -> None:
+        pending = self.content.pending
+        self._give_all()
+        pending.turned_down |= self.change.held_back
+        self._keep_coded_for_blanks()
+        if self.content.is_waiting and not pending.coded and blanks.is_whole(self.form, self.content):
+            self._leave_the_queue(Arrival.ENTERED)
+
+    def code(self) -> None:
+        """Put a run's answers in the place of any earlier run's."""
+        content = self.content
+        if not content.is_waiting:
+            return
+        content.pending.coded = dict(self.change.answers)
+        content.pending.spot_checks = self.change.held_back
+        self._keep_coded_for_blanks()
+        coded = content.pending.coded
+        supposed = content.copy()
+        for field_id, answer in coded.items():
+            supposed.set(field_id, answer)
+        if self.change.finishes and coded and blanks.is_whole(self.form, supposed):
+            for field_id, answer in coded.items():
+                self._give(self.form.fields[field_id], answer, Origin.CODED)
+            self._leave_the_queue(Arrival.CODED)
+
+    def settle(self) -> None:
+        """Its answers are the imported ones that the lead saw. Where that conflict never came, it does nothing."""
+        pending = self.content.pending
+        for field_id, incoming in self.change.answers.items():
+            if field_id in pending.conflicts and self.form.fields[field_id].same(pending.outside[field_id], incoming):
+                pending.conflicts -= {field_id}
+                if self.act is Act.TAKE:
+                    self._take(field_id, incoming, Origin.IMPORTED)
+                else:  # the new stamp has the answer handed back again
+                    self.content.stamps[field_id] = Stamp(self.content.origin(field_id), self.changeset_id)
+
+    def delete(self) -> None:
+        self.content.deleted = True
+
+    def undelete(self) -> None:
+        content = self.content
+        content.deleted = content.pending.is_withdrawn = False
+        if not content.is_finished:
+            content.pending.turn = Turn.WAITING
+
+    def conform(self, before: Content | None) -> dict[int, Answer]:
+        """Clear and calculate what follows from the change. Return the answers that this overruled."""
+        content = self.content
+        earlier = before if before and before.is_finished else None
+        if earlier and earlier.answers == content.answers:
+            return {}
+        fields = self.form.fields
+        answers = content.current(self.form)
+        given = {at for at, answer in self.change.answers.items() if answer and fields[at].same(answer, answers[at])}
+        is_history = self.act in FILES
+        followed = conformity.consequences(
+            self.form, answers, earlier.current(self.form) if earlier else None, given, is_history
+        )
+        for field_id, answer in followed.items():
+            if earlier and earlier.answer(field_id) == answer:
+                self._put_back(field_id, earlier)
+            elif self.act in FROM_OUTSIDE or self.act is Act.TAKE:
+                self._take(field_id, answer, Origin.DERIVED)
+            else:
+                self._put_back(field_id, before)
+                self._give(fields[field_id], answer, Origin.DERIVED)
+        return {at: answers[at] for at in followed if answers[at] and (not earlier or not fields[at].logic.calculation)}
+
+    def tidy_up(self) -> None:
+        content = self.content
+        if content.pending.turn is Turn.WAITING:
+            self._keep_coded_for_blanks()
+            if content.is_finished and not blanks.needs_a_person(self.form, content):
+                self._leave_the_queue(content.arrival)
+        if content.arrival is Arrival.CODED and not content.coded:
+            content.arrival = Arrival.ENTERED
+
+    def _merge_in(self, field: Field, incoming: Answer) -> None:
+        content = self.content
+        outside = content.pending.outside
+        standing = content.answer(field.id)
+        if standing == incoming and field.id not in outside:
+            return
+        seen = standing if self.change.overrides else outside.get(field.id, standing)
+        if not incoming and not standing and (content.is_waiting or field.id in outside):
+            incoming = standing  # the blank that a person is to fill, or has left
+        elif not incoming and not seen and standing:
+            incoming = seen  # the outside has one kind of blank
+        merged = merge(field, seen=seen, standing=standing, incoming=incoming)
+        if merged is Merged.AGREED:
+            self._note_agreement(field.id)
+        elif merged is Merged.TAKEN or (merged is Merged.CONFLICT and content.origin(field.id) is Origin.CODED):
+            self._take(field.id, incoming, Origin.IMPORTED)
+        elif merged is Merged.CONFLICT:
+            outside[field.id] = incoming
+            content.pending.conflicts |= {field.id}
+
+    def _take(self, field_id: int, answer: Answer, origin: Origin) -> None:
+        """Store an answer that the outside has too."""
+        self.content.set(field_id, answer)
+        self.content.stamps[field_id] = Stamp(origin, self.changeset_id)
+        self._note_agreement(field_id)
+
+    def _give_all(self) -> None:
+        for field_id, answer in self.change.answers.items():
+            origin = Origin.PASSED if field_id in self.change.passed else Origin.GIVEN
+            self._give(self.form.fields[field_id], answer, origin)
+
+    def _give(self, field: Field, answer: Answer, origin: Origin) -> None:
+        """Store an answer from here, and remember what the outside has."""
+        content = self.content
+        pending = content.pending
+        standing = content.answer(field.id)
+        is_new = not field.same(standing, answer)
+        if is_new:
+            content.set(field.id, answer)
+        if not standing and answer in (None, ""):
+            return  # a skipped field or an empty box is no claim against a later import
+        content.stamps[field.id] = Stamp(origin, self.changeset_id)
+        if not is_new:
+            return
+        if not field.same(pending.outside.setdefault(field.id, standing), answer):
+            return
+        if field.id in pending.conflicts:
+            self._note_agreement(field.id)
+        else:  # the answer between may have been handed back, and must not return unopposed
+            pending.outside[field.id] = None
+
+    def _put_back(self, field_id: int, before: Content | None) -> None:
+        """Undo what this change did to one field."""
+        content = self.content
+        content.set(field_id, before.answer(field_id) if before else None)
+        content.stamps.pop(field_id, None)
+        content.pending.outside.pop(field_id, None)
+        if before and field_id in before.stamps:
+            content.stamps[field_id] = before.stamps[field_id]
+        if before and field_id in before.pending.outside:
+            content.pending.outside[field_id] = before.pending.outside[field_id]
+        else:
+            content.pending.conflicts -= {field_id}
+
+    def _note_agreement(self, field_id: int) -> None:
+        pending = self.content.pending
+        if field_id in pending.outside:
+            del pending.outside[field_id]
+            pending.conflicts -= {field_id}
+
+    def _open_blanks(self) -> None:
+        """In the queue, an imported blank is not answered, where in history it is "none"."""
+        content = self.content
+        askable = {field.id for field in blanks.askable(self.form)} if content.is_finished else set()
+        for field in self.form.fields:
+            standing = content.answer(field.id)
+            if standing or content.origin(field.id) is not Origin.IMPORTED or field.logic.calculation:
+                continue
+            if incoming := self.change.answers.get(field.id):
+                self._take(field.id, incoming, Origin.IMPORTED)
+            elif standing is not None and field.id in askable:
+                self._take(field.id, None, Origin.IMPORTED)
+
+    def _keep_coded_for_blanks(self) -> None:
+        content = self.content
+        pending = content.pending
+        still_open = (at for at in pending.coded if content.answer(at) is None and at not in pending.turned_down)
+        pending.coded = {field_id: pending.coded[field_id] for field_id in still_open}
+
+    def _leave_the_queue(self, arrival: Arrival) -> None:
+        content = self.content
+        pending = content.pending
+        if not content.is_finished:
+            content.arrival = arrival
+        if pending.turn is Turn.WAITING:
+            pending.turn = Turn.OVER
+        pending.coded = {}
+        pending.spot_checks = pending.turned_down = frozenset()
+
+
+_STEPS: dict[Act, Callable[[_Edit], None]] = {
+    Act.FILE: _Edit.update,
+    Act.PUT: _Edit.update,
+    Act.QUEUE_FILE: _Edit.enqueue,
+    Act.QUEUE_POST: _Edit.enqueue,
+    Act.SAVE: _Edit.save,
+    Act.POST: _Edit.save,
+    Act.CODING: _Edit.code,
+    Act.REVIEW: _Edit.review,
+    Act.KEEP: _Edit.settle,
+    Act.TAKE: _Edit.settle,
+    Act.DELETION: _Edit.delete,
+    Act.UNDELETION: _Edit.undelete,
+}

@@ -1,0 +1,57 @@
+"""A change to one record, and the acts that changes belong to."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from taskorder.changes.content import TestedStep
+from taskorder.forms.answers import Answer
+
+
+class Act(StrEnum):
+    """What made a changeset."""
+
+    FILE = "file"
+    PUT = "put"
+    QUEUE_FILE = "queue file"
+    QUEUE_POST = "queue post"
+    SAVE = "save"
+    POST = "post"
+    CODING = "coding"
+    REVIEW = "review"
+    KEEP = "keep"
+    """A lead settles conflicts for the answers that were given here."""
+    TAKE = "take"
+    """A lead settles conflicts for the imported answers."""
+    DELETION = "deletion"
+    UNDELETION = "undeletion"
+    UNDO = "undo"
+    ERASURE = "erasure"
+
+
+FILES = frozenset({Act.FILE, Act.QUEUE_FILE})
+QUEUEING = frozenset({Act.QUEUE_FILE, Act.QUEUE_POST})
+FROM_OUTSIDE = FILES | QUEUEING | {Act.PUT}
+"""These find their records by id. They count as one source, the system that the records come from."""
+BY_PEOPLE = frozenset({Act.SAVE, Act.POST, Act.REVIEW, Act.DELETION, Act.UNDELETION})
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Change:
+    """Numbers are field ids. A record's log keeps all but the last three, which only decide whether it is taken."""
+
+    answers: dict[int, Answer] = field(default_factory=dict)
+    passed: frozenset[int] = frozenset()
+    """The answers that their person did not stop at."""
+    held_back: frozenset[int] = frozenset()
+    """The fields that are left for a stop of their own: a coding run's spot checks, or what a review turned down."""
+    finishes: bool = False
+    """Whether it takes the record out of the queue. A coding run does so only if nothing is left to ask."""
+    overrides: bool = False
+    """Whether the outside has seen the record as it is, so that none of its answers is a conflict."""
+    tested_steps: tuple[TestedStep, ...] = ()
+    record_id: int | None = None
+    """None for a new record, or one that is found by its id."""
+    seen: dict[int, Answer] = field(default_factory=dict)
+    """The answers that its person last saw there."""
+    version: int | None = None
+    """The only version of the record that it may change."""

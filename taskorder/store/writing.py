@@ -1,0 +1,154 @@
+"""Storing what changes made of records: their versions, their log, and their tasks in the queue."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from taskorder.changes.change import Change
+from taskorder.changes.changeset import UNNUMBERED, Changeset
+from taskorder.changes.content import Content, Stamp, Turn
+from taskorder.changes.record import Record
+from taskorder.forms.form import Form
+from taskorder.store import cursors, encoding, history, keys, reservations, tasks
+from taskorder.store.database import Transaction
+from taskorder.store.records import CONTENT_COLUMNS, VERSION_COLUMNS
+from taskorder.store.schema import changes, earlier_versions, now, records
+from taskorder.store.searching import Indexer
+
+_KEPT = (*VERSION_COLUMNS, *CONTENT_COLUMNS)
+_KEEP_VERSIONS = earlier_versions.insert().from_select(
+    ["record_id", *_KEPT],
+    sa.select(*records.c[("id", *_KEPT)]).where(records.c.id.in_(sa.bindparam("wanted", expanding=True))),
+)
+_UPDATE = records.update().where(records.c.id == sa.bindparam("record_id"))
+
+
+class FoundBy(NamedTuple):
+    search: str
+    key: int | None
+
+
+@dataclass(kw_only=True, slots=True)
+class Write:
+    before: Record | None
+    content: Content
+    change: Change | None
+    """None for an undo, which is not logged."""
+    found_by: FoundBy | None
+    """None if the answers are as they were."""
+
+
+class Place(NamedTuple):
+    record_id: int
+    version: int
+
+
+def finder(form_id: int, form: Form) -> Callable[[Content], FoundBy]:
+    """Return a function that works out what a record of this form is found by."""
+    indexer = Indexer(form)
+
+    def found_by(content: Content) -> FoundBy:
+        key = keys.key_of(form_id, form, content.answers, is_finished=content.is_finished)
+        return FoundBy(indexer.search(content.answers), key)
+
+    return found_by
+
+
+def write(transaction: Transaction, changeset: Changeset, writes: Sequence[Write]) -> list[Place]:
+    """Store each record once, and return where it stands afterwards.
+
+    A form's ids rise in the order in which its records appear, so a queued one moves when it is first finished.
+    """
+    arriving = [own for own in writes if not own.before or (own.content.is_finished and not own.before.has_appeared)]
+    fresh_ids = reservations.take_record_ids(transaction, changeset.form_id, len(arriving))
+    new_ids = dict(zip(map(id, arriving), fresh_ids, strict=True))
+    if moves := [{"record_id": own.before.id, "id": new_ids[id(own)]} for own in arriving if own.before]:
+        transaction.execute(_UPDATE, moves)
+    placed = [(new_ids.get(id(own)) or (own.before.id if own.before else 0), own) for own in writes]
+    add(transaction, changeset, [(record_id, own) for record_id, own in placed if not own.before])
+    versions = _revise(
+        transaction, changeset, [(record_id, own, own.before) for record_id, own in placed if own.before]
+    )
+    return [Place(record_id, versions.get(record_id, 1)) for record_id, _ in placed]
+
+
+def add(transaction: Transaction, changeset: Changeset, placed: Sequence[tuple[int, Write]]) -> None:
+    """Store new records under these ids. The first version stands for the change, which is therefore not logged."""
+    if not placed:
+        return
+    shared = _by(changeset) | {"form_id": changeset.form_id, "begun_by": changeset.id, "version": 1, "revision": 0}
+    rows = [shared | _columns(own, changeset) | {"id": record_id} for record_id, own in placed]
+    transaction.execute(records.insert(), rows)
+    waiting = [record_id for record_id, own in placed if own.content.is_waiting]
+    tasks.add(transaction, changeset.form_id, waiting, changeset.details.priority)
+
+
+def discard_unpublished(transaction: Transaction, ids: Iterable[int]) -> None:
+    transaction.execute(records.delete().where(records.c.id.in_(list(ids))))
+
+
+def _revise(
+    transaction: Transaction, changeset: Changeset, placed: Sequence[tuple[int, Write, Record]]
+) -> dict[int, int]:
+    """Return each record's version afterwards."""
+    if not placed:
+        return {}
+    by = _by(changeset)
+    numbers = count(cursors.last_change(transaction, changeset.form_id) + 1)
+    versions = {}
+    updates: dict[int, list[dict[str, Any]]] = {}  # rows of one length have the same columns
+    logged = []
+    for record_id, own, before in placed:
+        row = {"record_id": record_id, "revision": before.revision + 1}
+        versions[record_id] = before.number
+        if not own.content.is_same_version(before.content):
+            versions[record_id] += 1
+            last_change = next(numbers) if before.has_appeared else None
+            full = row | by | _columns(own, changeset) | {"version": before.number + 1, "last_change": last_change}
+            updates.setdefault(len(full), []).append(full)
+        elif own.content.pending != before.content.pending:
+            updates.setdefault(0, []).append(row | encoding.pending_columns(own.content.pending))
+        if own.change:
+            place = {"record_id": record_id, "changeset_id": changeset.id, "version": versions[record_id]}
+            logged.append(place | {"content": history.as_logged(own.change, own.content)})
+    if outdated := [record_id for record_id, _, before in placed if versions[record_id] > before.number]:
+        transaction.execute(_KEEP_VERSIONS, {"wanted": outdated})
+    for rows in updates.values():
+        transaction.execute(_UPDATE, rows)
+    if logged:
+        transaction.execute(changes.insert(), logged)
+    _follow_with_tasks(transaction, changeset, placed)
+    return versions
+
+
+def _follow_with_tasks(
+    transaction: Transaction, changeset: Changeset, placed: Sequence[tuple[int, Write, Record]]
+) -> None:
+    opened: list[int] = []
+    closed: list[int] = []
+    unqueued = []
+    for record_id, own, before in placed:
+        turn = own.content.pending.turn
+        if own.content.is_waiting != before.content.is_waiting:
+            (opened if own.content.is_waiting else closed).append(record_id)
+        if turn is Turn.NEVER_QUEUED and before.content.pending.turn is not turn:
+            unqueued.append(record_id)
+    tasks.reopen(transaction, changeset.form_id, opened, changeset.details.priority)
+    tasks.close(transaction, closed)
+    tasks.forget_unclaimed(transaction, unqueued)
+
+
+def _by(changeset: Changeset) -> dict[str, Any]:
+    return {"changeset_id": changeset.id, "author": changeset.author, "saved_at": now()}
+
+
+def _columns(own: Write, changeset: Changeset) -> dict[str, Any]:
+    content = own.content
+    for field_id, stamp in content.stamps.items():
+        if stamp.changeset_id == UNNUMBERED:
+            content.stamps[field_id] = Stamp(stamp.origin, changeset.id)
+    columns = encoding.version_columns(content) | encoding.pending_columns(content.pending)
+    return columns | {"search": own.found_by.search, "key": own.found_by.key} if own.found_by else columns

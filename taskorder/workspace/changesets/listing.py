@@ -1,0 +1,118 @@
+"""A form's changesets, and what the page and the command line say about each."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from taskorder.changes.change import FILES, Act
+from taskorder.changes.changeset import Changeset, Count, State
+from taskorder.errors import counted
+from taskorder.forms.form import Form
+from taskorder.store import changesets, history
+from taskorder.workspace import Workspace, forms
+
+LISTED_ACTS = frozenset(Act) - {Act.UNDO}
+
+_ON_ONE_RECORD = {
+    Act.SAVE: "Saved",
+    Act.POST: "Added over the API:",
+    Act.PUT: "Put over the API:",
+    Act.DELETION: "Deleted",
+    Act.UNDELETION: "Brought back",
+}
+_SOURCES = {
+    **dict.fromkeys((Act.POST, Act.PUT, Act.QUEUE_POST), "API"),
+    **dict.fromkeys((Act.KEEP, Act.TAKE), "A settled conflict"),
+    **dict.fromkeys((Act.DELETION, Act.UNDELETION), "Records page"),
+    Act.SAVE: "Fill page",
+    Act.CODING: "Coding the queue",
+    Act.REVIEW: "Review in bulk",
+    Act.UNDO: "Undo",
+}
+_WAYS_ON = {
+    **dict.fromkeys(FILES, "import the file again, or undo it"),
+    Act.CODING: "code the queue again, or undo it",
+    Act.ERASURE: "finish it",
+}
+
+
+@dataclass(frozen=True)
+class Listed:
+    changeset: Changeset
+    summary: str
+
+    @property
+    def can_be_undone(self) -> bool:
+        return self.changeset.state is not State.UNDONE and self.changeset.act is not Act.ERASURE
+
+    @property
+    def is_a_cut_off_erasure(self) -> bool:
+        return self.changeset.act is Act.ERASURE and self.changeset.state is State.APPLYING
+
+    @property
+    def remark(self) -> str:
+        """What there is to say about its state. Mostly nothing."""
+        changeset = self.changeset
+        if changeset.state is State.UNDONE:
+            return f"Undone. {changeset.details.undo_report}".strip()
+        if changeset.state is State.UNDOING:
+            return "Half undone. If nobody is undoing it now, that was cut off: undo it again to finish."
+        if changeset.state is State.APPLYING:
+            return f"Not complete. If it is no longer running, it was cut off: {_WAYS_ON[changeset.act]}."
+        return ""
+
+
+def newest(
+    workspace: Workspace,
+    form_id: int,
+    acts: Collection[Act] = LISTED_ACTS,
+    *,
+    most: int,
+    offset: int = 0,
+    author: str | None = None,
+) -> list[Listed]:
+    """List the changesets that did something, newest first. With an `author`, only theirs."""
+    with workspace.reading() as transaction:
+        form = forms.load(workspace, transaction, form_id).form
+        found = changesets.listed(transaction, form_id, acts, author=author, most=most, offset=offset)
+        single = {own.id: history.touched_by(transaction, own.id, 0, 1) for own in found if own.act in _ON_ONE_RECORD}
+    return [Listed(changeset, _summary(form, changeset, single.get(changeset.id, []))) for changeset in found]
+
+
+def with_ids(workspace: Workspace, ids: Collection[int]) -> dict[int, Changeset]:
+    with workspace.reading() as transaction:
+        return changesets.with_ids(transaction, ids)
+
+
+def source_of(changeset: Changeset) -> str:
+    """Name in a word or two where a version came from."""
+    source = changeset.details.file_name or _SOURCES.get(changeset.act, "")
+    return f"{source} (undone)".strip() if changeset.is_undone else source
+
+
+def _summary(form: Form, changeset: Changeset, record_ids: list[int]) -> str:
+    act = changeset.act
+    details = changeset.details
+    counts = changeset.counts
+    conflicts = f", {counted(counts[Count.CONFLICTS], 'conflict')}" if counts[Count.CONFLICTS] else ""
+    if act in _ON_ONE_RECORD:
+        return f"{_ON_ONE_RECORD[act]} {f'record {record_ids[0]}' if record_ids else 'an erased record'}{conflicts}"
+    if act is Act.FILE:
+        changed = f", {counts[Count.CHANGED]:,} changed" if counts[Count.CHANGED] else ""
+        return f"Imported {details.file_name}: {counted(counts[Count.ADDED], 'record')} added{changed}{conflicts}"
+    if act in (Act.QUEUE_FILE, Act.QUEUE_POST):
+        source = f"from {details.file_name}" if details.file_name else "over the API"
+        return f"Queued {counted(counts[Count.QUEUED], 'record')} {source}"
+    answers = counted(counts[Count.ANSWERS], "answer")
+    finished = counts[Count.FINISHED]
+    if act is Act.CODING:
+        unseen = f", and saved {counted(finished, 'record')} with no one looking" if finished else ""
+        return f"Coded {answers} in the queue at {100 * (details.precision or 0):g}%{unseen}"
+    if act is Act.REVIEW:
+        subject = "" if details.field_id is None else f" to “{form.fields[details.field_id].title}”"
+        return f"Reviewed {answers}{subject} in bulk" + (
+            f", which finished {counted(finished, 'record')}" * bool(finished)
+        )
+    records = counted(counts[Count.CHANGED], "record")
+    if act is Act.ERASURE:
+        return f"Erased {records} for good"
+    return f"Settled conflicts in {records} for the {'imported answers' if act is Act.TAKE else 'answers given here'}"
