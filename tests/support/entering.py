@@ -5,16 +5,27 @@ import uuid
 from taskorder.workspace import records
 from taskorder.workspace.filling import drafts, saving
 from taskorder.workspace.filling.drafts import Confirmation, Key
+from taskorder.workspace.updates import exchange
 
 REPAIRS = 1
 REPORT, SYSTEM, PART, SYMPTOMS, CREW = range(5)
+
+
+def shown(draft, answers=None):
+    """A draft's answers, or others, as its page has them."""
+    given = draft.answers if answers is None else answers
+    return {field_id: draft.form.fields[field_id].show(answer) for field_id, answer in given.items()}
+
+
+def latest(workspace, record_id):
+    return records.with_versions(workspace, REPAIRS, record_id)[0]
 
 
 def answer(workspace, draft, answers, author=None):
     """`draft` is an id, or a `Draft` as its tab last saw it."""
     seen = drafts.get(workspace, Key(REPAIRS, draft, author)) if isinstance(draft, str) else draft
     confirmations = [
-        Confirmation(uuid.uuid4().hex, field, value, replaces=seen.answers.get(field))
+        Confirmation(uuid.uuid4().hex, field, value, replaces=shown(seen).get(field))
         for field, value in answers.items()
     ]
     return drafts.confirm(workspace, key_of(seen), confirmations)
@@ -33,7 +44,7 @@ def save(workspace, draft):
 
 
 def submit(workspace, author=None, **values):
-    return saving.submit(workspace, REPAIRS, values, author, None)
+    return exchange.post(workspace, REPAIRS, values, author)
 
 
 def entered(workspace):
