@@ -14,6 +14,7 @@ from taskorder.workspace.analysis import effort
 from taskorder.workspace.filling import drafts
 from tests.support import samples
 from tests.support.analyses import run_here
+from tests.support.entering import shown
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
@@ -43,7 +44,7 @@ def test_the_counted_keys_enter_the_record(server, open_form, page_kind):
         return [{name: set(at) if isinstance(at, list) else at for name, at in each.items()} for each in answers]
 
     newest_first = drafts.unfinished(workspace, form.id)[:3]
-    entered = [{form.form.fields[at].name: each for at, each in draft.answers.items()} for draft in newest_first]
+    entered = [{form.form.fields[at].name: each for at, each in shown(draft).items()} for draft in newest_first]
     assert unordered(entered[::-1]) == unordered(sample.answers())
 
 

@@ -19,7 +19,7 @@ from taskorder.workspace import observing
 from taskorder.workspace.filling import walking
 walking.SPOT_CHECK_SHARE = 1e-12
 sureness._LEAST_CONFIDENCE = 0.93  # or the best of the toss-ups would pass among so many certain answers
-observing.changes.ids_since = lambda *_: []  # and repeating a text would settle it
+observing.cursors.ids_since = lambda *_: []  # and repeating a text would settle it
 screen = screens.screen
 screens.screen = lambda *arguments: time.sleep(0.15) or screen(*arguments)
 cli.main()

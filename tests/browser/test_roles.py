@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 from taskorder.store import forms as stored_forms
 from taskorder.store import jobs as stored_jobs
 from taskorder.workspace import Workspace, jobs, people
-from taskorder.workspace.filling import saving
 from taskorder.workspace.people import Role
+from taskorder.workspace.updates import exchange
 from tests.support.server import Server
 from tests.support.streamlit_page import idle, open_tab, press
 
@@ -78,7 +78,7 @@ def test_a_clerks_visit_does_not_restart_an_audit(open_as, team):
 
 def test_an_exports_error_is_shown_and_another_format_still_works(open_as, team):
     text = "😀" * 20_000
-    saving.submit(team, REPAIRS, {"report": text}, None, None)
+    exchange.post(team, REPAIRS, {"report": text}, None, None)
     page = open_as(Role.ANALYST, "/records?form=repairs")
     press(page, "Export")
     page.get_by_role("button", name="Download Excel").click()

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from taskorder.store import forms as stored_forms
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import Workspace, forms, importing, lists, people, records
+from taskorder.workspace import Workspace, field_edits, forms, importing, people, records
 from taskorder.workspace.people import Role
 from tests.support.entering import CREW, PART, REPAIRS, SYSTEM, entered, submit
 from tests.support.fill_page import FillPage
@@ -178,7 +178,7 @@ def test_a_full_disk_or_a_lost_database_gives_a_message_and_keeps_the_answer(vis
 
 def test_what_the_fill_page_makes_of_a_leads_settings_and_of_new_records(visit, home):
     workspace = Workspace(home)
-    lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
+    field_edits.set_parent(workspace, REPAIRS, PART, SYSTEM)
     forms.edit_field(workspace, REPAIRS, CREW, lambda field: replace(field, carry_over=True))
     forms.edit_settings(workspace, REPAIRS, adaptive=True)
     with Server(home) as server:

@@ -2,7 +2,7 @@
 
 import uuid
 
-from taskorder.workspace import records
+from taskorder.workspace import forms, records
 from taskorder.workspace.filling import drafts, saving
 from taskorder.workspace.filling.drafts import Confirmation, Key
 from taskorder.workspace.updates import exchange
@@ -49,3 +49,12 @@ def submit(workspace, author=None, **values):
 
 def entered(workspace):
     return list(records.load(workspace, REPAIRS, records.ENTERED).answers())
+
+
+def on_offer(workspace):
+    """What people see of every form: its fields, each with the values that it offers."""
+    return {
+        (stored.form.name, field.name): [field.choices.values[value_id] for value_id in field.choices.on_offer]
+        for stored in forms.every(workspace)
+        for field in stored.form.fields
+    }

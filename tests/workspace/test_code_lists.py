@@ -1,7 +1,5 @@
 """A code list in a stored form, through its editions."""
 
-from dataclasses import replace
-
 import pytest
 
 from taskorder import TaskorderError
@@ -11,8 +9,9 @@ from taskorder.tables import code_lists
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.settings_file import SettingsFile, dump
 from taskorder.workspace import forms, importing, lists, models, records
-from taskorder.workspace.filling import listings, saving
+from taskorder.workspace.filling import listings
 from taskorder.workspace.importing import File
+from taskorder.workspace.updates import exchange
 from tests.support.samples import BODY_PARTS, INJURIES
 
 PART = 1
@@ -105,7 +104,7 @@ def test_a_heading_stays_in_the_tree_but_cannot_be_saved(workspace, form_id):
     listed = listings.of_field(workspace, stored, stored.form.fields[PART], None).codes
     assert [each.code for each in listed if not each.is_offered] == ["1", "5", "51"]
     with pytest.raises(TaskorderError, match='"51 Leg" is a heading'):
-        saving.submit(workspace, form_id, {"part": "51"}, None, None)
+        exchange.post(workspace, form_id, {"part": "51"}, None, None)
 
 
 def test_a_listing_tells_what_became_of_codes_that_it_no_longer_offers(workspace, form_id):

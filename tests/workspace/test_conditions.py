@@ -15,7 +15,9 @@ from tests.support.entering import CREW, REPAIRS, REPORT, SYSTEM, answer, entere
 @pytest.fixture(autouse=True)
 def crew_only_for_motors(workspace):
     condition = "${system} = 'Motor'"
-    forms.edit_field(workspace, REPAIRS, CREW, lambda field: replace(field, need=Need.REQUIRED).with_logic(condition=condition))
+    forms.edit_field(
+        workspace, REPAIRS, CREW, lambda field: replace(field, need=Need.REQUIRED).with_logic(condition=condition)
+    )
 
 
 def test_an_answer_that_no_longer_applies_is_not_saved(workspace):
@@ -45,7 +47,9 @@ def test_filling_and_coding_leave_out_what_does_not_apply(workspace):
     stored = forms.get(workspace, REPAIRS)
     suggester = suggester_of(models.current(workspace, stored))
     system = stored.form.fields[SYSTEM]
-    records = Records.from_rows(stored.form, [["leak", (system.value_id(each),)] for each in ("Motor", "Valve")])
+    records = Records.from_rows(
+        stored.form, [["leak", (system.choices.value_id(each),)] for each in ("Motor", "Valve")]
+    )
     guessed = [each.row for each in filling.guesses(suggester, records, 0) if each.field.id == CREW]
     coded = [CREW in each for each in coding.propose(suggester, stored.order, records, Bar(0))]
     assert (guessed, coded) == ([0], [True, False])

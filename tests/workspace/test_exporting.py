@@ -7,7 +7,7 @@ from taskorder import TaskorderError
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import Workspace, exporting, importing, records
 from taskorder.workspace.exporting import Wishes
-from taskorder.workspace.filling import saving
+from taskorder.workspace.updates import exchange
 
 SOURCES = {
     "repeated": "site,Labels,Labels\nN,a,b\nS,b,\nN,c,a\nS,,\n",
@@ -25,7 +25,7 @@ def export(tmp_path):
     def export(source, wishes, ending=".csv", **saved):
         form_id = importing.into(workspace, "f", importing.File("f.csv", source.encode()), ReadOptions()).stored.id
         if saved:
-            saving.submit(workspace, form_id, saved, None, None)
+            exchange.post(workspace, form_id, saved, None, None)
         table = exporting.table(workspace, form_id, records.EVERY)
         return exporting.written(workspace, form_id, table, ending, wishes).decode("utf-8-sig").replace("\r", "")
 

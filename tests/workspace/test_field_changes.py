@@ -6,9 +6,9 @@ import pytest
 
 from taskorder import TaskorderError
 from taskorder.api import screens
-from taskorder.forms.kinds import Kind
 from taskorder.forms.field import Need, Presence
-from taskorder.workspace import forms, lists, models, records
+from taskorder.forms.kinds import Kind
+from taskorder.workspace import field_edits, forms, models, records
 from taskorder.workspace.filling import drafts, walking
 from taskorder.workspace.filling.drafts import Key
 from taskorder.workspace.filling.walking import Passing
@@ -47,7 +47,7 @@ def test_only_a_retired_field_stops_guiding_suggestions(workspace, presence, gui
 
 
 def test_a_parent_cannot_be_retired(workspace):
-    lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
+    field_edits.set_parent(workspace, REPAIRS, PART, SYSTEM)
     with pytest.raises(TaskorderError, match='"part" depends on "system"'):
         change(workspace, SYSTEM, presence=Presence.RETIRED)
 
@@ -55,34 +55,45 @@ def test_a_parent_cannot_be_retired(workspace):
 def test_a_list_becomes_typed_and_a_list_again(workspace):
     submit(workspace, crew="Red")
     before = history(workspace)
-    forms.set_kind(workspace, REPAIRS, CREW, Kind.TEXT)
+    field_edits.set_kind(workspace, REPAIRS, CREW, Kind.TEXT)
     submit(workspace, report="pump", crew="Night shift")
     assert [each["crew"] for each in entered(workspace)] == ["Red", "Night shift"]
     assert "crew" not in [step.field for step in entry_with(workspace, report="pump").proposals()]
-    forms.set_kind(workspace, REPAIRS, CREW, Kind.SINGLE)
+    field_edits.set_kind(workspace, REPAIRS, CREW, Kind.SINGLE)
     assert (history(workspace)[:-1], history(workspace)[-1]["crew"]) == (before, ["Night shift"])
     assert len(entry_with(workspace, report="pump").suggest("crew").suggestions) == 3
 
 
 def test_an_open_draft_follows_a_change_of_kind(workspace):
     answer(workspace, "a", {REPORT: "odd noise", CREW: ["Red"]})
-    forms.set_kind(workspace, REPAIRS, REPORT, Kind.SINGLE)
-    forms.set_kind(workspace, REPAIRS, CREW, Kind.TEXT)
+    field_edits.set_kind(workspace, REPAIRS, REPORT, Kind.SINGLE)
+    field_edits.set_kind(workspace, REPAIRS, CREW, Kind.TEXT)
     save(workspace, drafts.get(workspace, Key(REPAIRS, "a")))
     assert [(each["report"], each["crew"]) for each in entered(workspace)] == [(["odd noise"], "Red")]
 
 
 def test_several_stored_values_never_become_one(workspace):
-    forms.set_kind(workspace, REPAIRS, SYMPTOMS, Kind.TEXT)
+    field_edits.set_kind(workspace, REPAIRS, SYMPTOMS, Kind.TEXT)
     with pytest.raises(TaskorderError, match="several values"):
-        forms.set_kind(workspace, REPAIRS, SYMPTOMS, Kind.SINGLE)
+        field_edits.set_kind(workspace, REPAIRS, SYMPTOMS, Kind.SINGLE)
 
 
 def test_a_draft_with_several_values_where_one_is_now_taken_can_be_mended(workspace):
-    forms.set_kind(workspace, REPAIRS, CREW, Kind.MULTI)
+    field_edits.set_kind(workspace, REPAIRS, CREW, Kind.MULTI)
     answer(workspace, "a", {REPORT: "odd noise", CREW: ["Red", "Blue"]})
-    forms.set_kind(workspace, REPAIRS, CREW, Kind.SINGLE)
+    field_edits.set_kind(workspace, REPAIRS, CREW, Kind.SINGLE)
     shown = screens.screen(workspace, drafts.get(workspace, Key(REPAIRS, "a")), "review", Passing.NONE)
     assert "takes one value" in shown["draft"]["problems"][CREW]
     save(workspace, answer(workspace, "a", {CREW: ["Blue"]}))
     assert entered(workspace)[0]["crew"] == ["Blue"]
+
+
+def test_a_refused_edit_stores_nothing_of_it(workspace):
+    before = forms.get(workspace, REPAIRS)
+
+    def with_a_parent_and_one_value(field):
+        return replace(field, kind=Kind.SINGLE, label="Signs").with_choices(parent=CREW)
+
+    with pytest.raises(TaskorderError, match="several values"):
+        field_edits.save(workspace, REPAIRS, SYMPTOMS, with_a_parent_and_one_value)
+    assert forms.get(workspace, REPAIRS) == before

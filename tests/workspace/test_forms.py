@@ -1,9 +1,11 @@
 import pytest
 
 import taskorder
+from taskorder.changes.content import Arrival
+from taskorder.changes.record import Selection
 from taskorder.forms.kinds import Kind
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import demos, forms, importing, records
+from taskorder.workspace import demos, field_edits, forms, importing, records
 from taskorder.workspace.importing import File
 from tests.support import samples
 
@@ -24,13 +26,13 @@ def test_another_file_of_the_same_name_becomes_another_form(workspace, tmp_path,
         workspace, File.at(samples.write_csv(tmp_path / f"{name}.csv", samples.repairs(30))), ReadOptions()
     )
     assert made.stored.form.name == f"{name} (2)"
-    assert f"{name} (2)" in made.notes[-1]
+    assert f"{name} (2)" in made.report.notes[-1]
 
 
 @pytest.mark.parametrize("name", demos.DEMOS)
 def test_training_sees_no_examples_text(workspace, name):
     form_id = forms.named(workspace, name).id
-    examples = records.load(workspace, form_id, records.Selection([records.Origin.EXAMPLE])).texts()
+    examples = records.load(workspace, form_id, Selection(arrivals=[Arrival.EXAMPLE])).texts()
     assert len(examples) == demos.EXAMPLES
     assert set(examples).isdisjoint(records.load(workspace, form_id, records.LEARNED_FROM).texts())
 
@@ -39,5 +41,5 @@ def test_text_that_becomes_a_date_dates_the_records(workspace, tmp_path):
     rows = [{"day": f"{28 - n}.03.2026"} | row for n, row in enumerate(samples.repairs(20))]
     file = File.at(samples.write_csv(tmp_path / "dated.csv", rows))
     form_id = importing.open_file(workspace, file, ReadOptions(text=("day", "report"))).stored.id
-    forms.set_kind(workspace, form_id, 0, Kind.DATE)
+    field_edits.set_kind(workspace, form_id, 0, Kind.DATE)
     assert forms.get(workspace, form_id).form.date_field.calendar.date_format == "%d.%m.%Y"

@@ -11,7 +11,7 @@ from taskorder.workspace import forms, importing, jobs, learning, models
 from taskorder.workspace.filling import drafts, explanations, walking
 from taskorder.workspace.filling.drafts import Key
 from tests.support import samples
-from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYSTEM, answer, reopen, save, submit
+from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYSTEM, answer, reopen, save, shown, submit
 
 
 def enter(workspace, count, **changes):
@@ -111,7 +111,7 @@ def test_why_names_the_word_the_answer_and_similar_records(workspace):
 def test_the_review_doubts_only_an_unlikely_answer_and_changes_nothing(workspace):
     def doubts(crew):
         draft = answer(workspace, "a", {REPORT: "pump", SYSTEM: ["Pump"], PART: ["Impeller"], CREW: [crew]})
-        assert draft.answers[CREW] == [crew]
+        assert shown(draft)[CREW] == [crew]
         return explanations.doubts(draft, walking.as_entry(workspace, draft)).get(CREW)
 
     assert [doubts(crew) for crew in ("Red", "Blue", "Never seen")] == ["Blue", None, None]

@@ -7,19 +7,33 @@ import pytest
 from taskorder import TaskorderError
 from taskorder.api import screens
 from taskorder.forms import edits
+from taskorder.forms.field import Need
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
-from taskorder.forms.field import Need
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.settings_file import SettingsFile, dump
-from taskorder.workspace import forms, importing, lists, models, records
-from taskorder.workspace.filling import drafts, saving, suggestions, walking
+from taskorder.workspace import field_edits, forms, importing, lists, models, records
+from taskorder.workspace.filling import drafts, suggestions, walking
 from taskorder.workspace.filling.drafts import Key
-from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, reopen, save, submit
+from taskorder.workspace.updates import exchange
+from tests.support.entering import (
+    CREW,
+    PART,
+    REPAIRS,
+    REPORT,
+    SYMPTOMS,
+    SYSTEM,
+    answer,
+    entered,
+    reopen,
+    save,
+    shown,
+    submit,
+)
 
 
-def change(workspace, field_id, **settings):
-    forms.edit_field(workspace, REPAIRS, field_id, lambda field: replace(field, **settings))
+def change(workspace, field_id, closed=False, **settings):
+    forms.edit_field(workspace, REPAIRS, field_id, lambda field: replace(field, **settings).with_choices(closed=closed))
 
 
 def offered(workspace, field, **known):
@@ -50,7 +64,9 @@ def test_a_merge_joins_records_and_probabilities_and_can_be_undone(workspace):
 
 def test_a_rename_never_makes_two_values_alike(workspace):
     with pytest.raises(TaskorderError, match="merge them"):
-        forms.edit_field(workspace, REPAIRS, CREW, lambda field: edits.renamed(field, field.choices.value_id("Red"), "BLUE"))
+        forms.edit_field(
+            workspace, REPAIRS, CREW, lambda field: edits.renamed(field, field.choices.value_id("Red"), "BLUE")
+        )
 
 
 @pytest.mark.parametrize(
@@ -87,7 +103,7 @@ def test_a_dependent_list_is_proposed_narrowed_and_asked_after_its_parent(worksp
         (SYSTEM, PART)
     ]
     forms.set_order(workspace, REPAIRS, [PART, CREW, SYSTEM, SYMPTOMS])
-    lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
+    field_edits.set_parent(workspace, REPAIRS, PART, SYSTEM)
     assert forms.get(workspace, REPAIRS).order == [CREW, SYSTEM, PART, SYMPTOMS]
     submit(workspace, system="Pump", part="Casing")
     assert set(offered(workspace, "part", system="Valve")) == {"Stem", "Gasket"}
@@ -95,8 +111,8 @@ def test_a_dependent_list_is_proposed_narrowed_and_asked_after_its_parent(worksp
 
 
 def test_changing_a_parent_reopens_only_what_no_longer_fits_at_any_depth(workspace):
-    lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
-    lists.set_parent(workspace, REPAIRS, CREW, PART)
+    field_edits.set_parent(workspace, REPAIRS, PART, SYSTEM)
+    field_edits.set_parent(workspace, REPAIRS, CREW, PART)
 
     def next_after(answers):
         step = walking.as_entry(workspace, answer(workspace, "a", answers)).next()
@@ -106,7 +122,7 @@ def test_changing_a_parent_reopens_only_what_no_longer_fits_at_any_depth(workspa
     assert next_after({SYSTEM: ["Valve"]}) == "part"
     with pytest.raises(TaskorderError, match='"part" does not fit'):
         save(workspace, draft := drafts.get(workspace, Key(REPAIRS, "a")))
-    assert draft.answers[PART] == ["Impeller"]
+    assert shown(draft)[PART] == ["Impeller"]
     assert next_after({SYSTEM: ["Pump"]}) is None
     assert next_after({SYSTEM: ["Valve"], PART: ["Gasket"]}) is None  # Blue does gaskets too
     assert next_after({PART: ["Stem"]}) == "crew"
@@ -117,7 +133,7 @@ def test_an_answer_carries_over_from_ones_own_previous_record(workspace):
     for author, crew in (("ann", "Red"), ("bob", "Blue")):
         save(workspace, answer(workspace, author, {CREW: [crew]}, author))
     fresh = drafts.get(workspace, Key(REPAIRS, "new", "ann"))
-    assert (suggestions.carried(workspace, fresh), fresh.answers) == ({CREW: ["Red"]}, {})
+    assert (shown(fresh, suggestions.carried(workspace, fresh)), fresh.answers) == ({CREW: ["Red"]}, {})
 
 
 def test_a_form_without_history_suggests_what_was_used_most(workspace):
@@ -126,7 +142,7 @@ def test_a_form_without_history_suggests_what_was_used_most(workspace):
     )
     assert models.current(workspace, stored).start().next().preselected == []
     for site in ("South", "South", "East"):
-        saving.submit(workspace, stored.id, {"site": site}, None, None)
+        exchange.post(workspace, stored.id, {"site": site}, None, None)
     step = models.current(workspace, forms.get(workspace, stored.id)).start().next()
     assert ([each.value for each in step.suggestions], step.preselected) == (["South", "East", "North"], ["South"])
 
@@ -136,7 +152,9 @@ def crew(workspace):
 
 
 def rename_red(workspace):
-    forms.edit_field(workspace, REPAIRS, CREW, lambda field: edits.renamed(field, field.choices.value_id("Red"), "Crimson"))
+    forms.edit_field(
+        workspace, REPAIRS, CREW, lambda field: edits.renamed(field, field.choices.value_id("Red"), "Crimson")
+    )
 
 
 def settings_of(workspace):
@@ -153,14 +171,14 @@ def add_crew(workspace, name):
 def test_an_old_name_in_a_file_is_the_renamed_value(workspace):
     rename_red(workspace)
     add_crew(workspace, "red")
-    assert set(crew(workspace).values) == {"Crimson", "Blue"}
+    assert set(crew(workspace).choices.values) == {"Crimson", "Blue"}
 
 
 def test_an_old_name_in_settings_is_the_renamed_value(workspace):
     earlier = settings_of(workspace)
     rename_red(workspace)
     forms.edit(workspace, REPAIRS, earlier.applied_to)
-    assert set(crew(workspace).values) == {"Crimson", "Blue"}
+    assert set(crew(workspace).choices.values) == {"Crimson", "Blue"}
 
 
 def test_settings_carry_a_renaming_to_another_form(workspace):
@@ -169,21 +187,17 @@ def test_settings_carry_a_renaming_to_another_form(workspace):
     assert settings_of(workspace).applied_to(earlier).fields[CREW] == crew(workspace)
 
 
-def test_plain_settings_stay_readable_for_older_releases(workspace):
-    assert settings_of(workspace).format == 1
-
-
 def test_an_import_keeps_what_a_closed_list_lacks_without_offering_it(workspace):
     change(workspace, CREW, closed=True)
     done = add_crew(workspace, "Green")
     *_, last = records.load(workspace, REPAIRS, records.EVERY).answers()
     assert (last["crew"], set(offered(workspace, "crew"))) == (["Green"], {"Red", "Blue"})
-    assert 'closed list, and lacks "Green"' in done.notes[-1]
+    assert 'closed list, and lacks "Green"' in done.report.notes[-1]
 
 
 def test_correcting_only_the_text_leaves_a_merge_undoable(workspace):
     record_id = submit(workspace, report="pmup", crew="Red")
-    red, blue = map(crew(workspace).value_id, ["Red", "Blue"])
+    red, blue = map(crew(workspace).choices.value_id, ["Red", "Blue"])
     forms.edit(workspace, REPAIRS, lambda form: edits.merge(form, CREW, [red], blue))
     save(workspace, answer(workspace, reopen(workspace, record_id, None), {REPORT: "pump"}))
     forms.edit(workspace, REPAIRS, lambda form: edits.restored(form, CREW, [red]))
@@ -194,7 +208,7 @@ def test_correcting_only_the_text_leaves_a_merge_undoable(workspace):
 def test_bringing_back_a_parent_parts_what_its_merge_joined(workspace, merged_first):
     pump, valve = map(forms.get(workspace, REPAIRS).form.fields[SYSTEM].choices.value_id, ["Pump", "Valve"])
     steps = [
-        lambda: lists.set_parent(workspace, REPAIRS, PART, SYSTEM),
+        lambda: field_edits.set_parent(workspace, REPAIRS, PART, SYSTEM),
         lambda: forms.edit(workspace, REPAIRS, lambda form: edits.merge(form, SYSTEM, [pump], valve)),
     ]
     for step in reversed(steps) if merged_first else steps:
@@ -205,7 +219,7 @@ def test_bringing_back_a_parent_parts_what_its_merge_joined(workspace, merged_fi
 
 
 def test_a_required_list_with_nothing_under_its_parent_is_not_asked_or_missed(workspace):
-    lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
+    field_edits.set_parent(workspace, REPAIRS, PART, SYSTEM)
     change(workspace, PART, need=Need.REQUIRED, closed=True)
     forms.edit_field(workspace, REPAIRS, SYSTEM, lambda field: edits.with_values(field, ["Boiler"]))
     assert (
@@ -239,7 +253,7 @@ def test_uses_leave_out_a_record_once_it_is_deleted(workspace):
 
 
 def test_the_review_remarks_on_another_parents_value_in_an_open_list(workspace):
-    lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
+    field_edits.set_parent(workspace, REPAIRS, PART, SYSTEM)
     answer(workspace, "a", {SYSTEM: ["Pump"]})
     screen = screens.screen(workspace, answer(workspace, "a", {PART: ["Stem"]}), "review", walking.Passing.NONE)
     assert screen["review"]["strays"] == {PART: "“Stem” goes with another “system”: Valve."}

@@ -5,8 +5,9 @@ import pytest
 from taskorder import TaskorderError
 from taskorder.forms import edits
 from taskorder.workspace import forms, records
-from taskorder.workspace.filling import saving
-from tests.support.entering import CREW, REPAIRS, REPORT, answer, entered, reopen, save, submit
+from taskorder.workspace.changesets.reports import differences
+from taskorder.workspace.updates import exchange
+from tests.support.entering import CREW, REPAIRS, REPORT, answer, entered, latest, reopen, save, submit
 
 
 def found(workspace, **wishes):
@@ -35,9 +36,9 @@ def test_search_and_filters(workspace):
 
 def test_a_search_passes_over_other_forms_deleted_records_and_earlier_pages(workspace):
     first, other = submit(workspace, report="zebra"), forms.named(workspace, "awkward")
-    saving.submit(workspace, other.id, {other.form.evidence_fields[0].name: "zebra"}, None, None)
+    exchange.post(workspace, other.id, {other.form.evidence_fields[0].name: "zebra"}, None, None)
     deleted, last = submit(workspace, report="zebra"), submit(workspace, report="zebra")
-    records.set_deleted(workspace, REPAIRS, records.versions(workspace, REPAIRS, deleted)[-1], True, None)
+    records.set_deleted(workspace, REPAIRS, latest(workspace, deleted), True, None)
     assert found(workspace, words="zebra") == [last, first]
     assert found(workspace, words="zebra", deleted=True) == [deleted]
     assert found(workspace, words="zebra", after_id=first) == [last]
@@ -48,22 +49,22 @@ def test_every_change_has_its_who_before_and_after(workspace):
     record_id = submit(workspace, "ann", report="pump", crew="Red")
     save(workspace, answer(workspace, reopen(workspace, record_id, "bob"), {CREW: ["Blue"]}))
     for deleted in (True, False):
-        records.set_deleted(workspace, REPAIRS, records.versions(workspace, REPAIRS, record_id)[-1], deleted, "cy")
+        records.set_deleted(workspace, REPAIRS, latest(workspace, record_id), deleted, "cy")
         assert (len(entered(workspace)), len(found(workspace, deleted=True))) == (not deleted, deleted)
-    versions = records.versions(workspace, REPAIRS, record_id)
-    assert [(each.author, each.deleted) for each in versions] == [
+    versions = records.with_versions(workspace, REPAIRS, record_id)[1]
+    assert [(version.author, version.content.deleted) for version in versions] == [
         ("ann", False),
         ("bob", False),
         ("cy", True),
         ("cy", False),
     ]
-    [change] = records.differences(forms.get(workspace, REPAIRS).form, *versions[:2])
-    assert (change.field.name, change.before, change.after) == ("crew", ["Red"], ["Blue"])
+    [(field, *answers)] = differences(forms.get(workspace, REPAIRS).form, versions[0].content, versions[1].content)
+    assert (field.name, *map(field.show, answers)) == ("crew", ["Red"], ["Blue"])
 
 
 def test_a_record_that_changed_unseen_is_not_deleted(workspace):
     record_id = submit(workspace, report="pump")
-    seen = records.versions(workspace, REPAIRS, record_id)[-1]
+    seen = latest(workspace, record_id)
     save(workspace, answer(workspace, reopen(workspace, record_id, "ann"), {REPORT: "by ann"}))
     with pytest.raises(TaskorderError, match="ann changed"):
         records.set_deleted(workspace, REPAIRS, seen, True, "cy")

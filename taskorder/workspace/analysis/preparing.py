@@ -7,8 +7,8 @@ from datetime import timedelta
 
 from taskorder.errors import TaskorderError
 from taskorder.runtime.locations import PREPARE_VARIABLE
-from taskorder.store import changes
-from taskorder.store.changes import Cursor
+from taskorder.store import cursors
+from taskorder.store.cursors import Cursor
 from taskorder.store.schema import now
 from taskorder.workspace import Workspace, forms, jobs, learning
 from taskorder.workspace.analysis import effort, kept, multilabel
@@ -32,7 +32,7 @@ class Preparer:
         every = forms.every(workspace)
         before = self._seen
         with workspace.reading() as transaction:
-            self._seen = {form.id: changes.latest(transaction, form.id) for form in every}
+            self._seen = {form.id: cursors.latest(transaction, form.id) for form in every}
         if self._seen != before or any(self._is_training(form) for form in every):
             return None
         analyses = [each for form in every if form.row.model_id for each in self._analyses(form)]

@@ -1,14 +1,14 @@
 """Erasing records for good, as when the person in them asks for it."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from taskorder.changes.change import Act
 from taskorder.changes.changeset import Changeset, Count, State
-from taskorder.changes.content import Content
 from taskorder.changes.record import Record
 from taskorder.forms import edits
+from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
 from taskorder.store import changesets, history, tasks
 from taskorder.store import forms as stored_forms
@@ -31,18 +31,16 @@ def erase(workspace: Workspace, form_id: int, record_ids: Collection[int], autho
     with workspace.writing() as transaction:
         form = forms.load(workspace, transaction, form_id).form
         records = [stored_records.get(transaction, form_id, record_id) for record_id in dict.fromkeys(record_ids)]
-        contents = [version.content for versions in history.versions(transaction, records) for version in versions]
+        answers = list(_all_ever_given(transaction, records))
         touching = changesets.with_ids(transaction, history.changeset_ids(transaction, records)).values()
         counts = Counter({Count.CHANGED: len(records)})
         begun = Changeset(
             form_id=form_id, act=Act.ERASURE, author=author, state=State.APPLYING, listed=True, counts=counts
         )
-        brought = _brought(
-            form, [*contents, *_held_back(form, records)], changesets.with_new_values(transaction, form_id)
-        )
+        brought = _brought(form, answers, changesets.with_new_values(transaction, form_id))
         details = replace(begun.details, new_values=brought)
         begun = changesets.add(transaction, replace(begun, details=details))
-        _drop_notes_that_quote(transaction, form, contents, touching)
+        _drop_notes_that_quote(transaction, form, answers, touching)
         erasure.wipe(transaction, begun, records, tasks.of_records(transaction, record_ids).values())
     finish(workspace, form_id)
 
@@ -69,29 +67,31 @@ def _without_names(_: Transaction, form: Form, unused: values.ByField) -> Form:
     return edits.with_erased(form, unused)
 
 
-def _held_back(form: Form, records: Sequence[Record]) -> list[Content]:
-    """A conflict's imported side may have brought a value too."""
-    field_ids = range(len(form.fields))
-    return [
-        Content(answers=tuple(map(record.content.pending.outside.get, field_ids)), arrival=record.content.arrival)
-        for record in records
-    ]
+def _all_ever_given(transaction: Transaction, records: Sequence[Record]) -> Iterator[tuple[int, Answer]]:
+    """Yield each answer with its field's id, also those that a conflict held back."""
+    for versions, log in zip(history.versions(transaction, records), history.logs(transaction, records), strict=True):
+        for version in versions:
+            yield from enumerate(version.content.answers)
+        for logged in log.later:
+            yield from logged.change.answers.items()
 
 
-def _brought(form: Form, contents: Sequence[Content], bringing: Collection[Changeset]) -> dict[int, frozenset[int]]:
+def _brought(
+    form: Form, answers: Sequence[tuple[int, Answer]], bringing: Collection[Changeset]
+) -> dict[int, frozenset[int]]:
     """Find the records' values that a file or a Save put on the lists. A lead's own values say nothing of them."""
     found = {}
     for field in form.fields:
         brought = field.choices.lapsed.union(*(own.details.new_values.get(field.id, ()) for own in bringing))
-        used = (field.choices.ids_in(content.answer(field.id)) or () for content in contents)
+        used = (field.choices.ids_in(answer) or () for field_id, answer in answers if field_id == field.id)
         found[field.id] = brought & frozenset().union(*used)
     return {field_id: value_ids for field_id, value_ids in found.items() if value_ids}
 
 
 def _drop_notes_that_quote(
-    transaction: Transaction, form: Form, contents: Sequence[Content], touching: Collection[Changeset]
+    transaction: Transaction, form: Form, answers: Sequence[tuple[int, Answer]], touching: Collection[Changeset]
 ) -> None:
-    shown = (field.show(content.answer(field.id)) or () for content in contents for field in form.fields)
+    shown = (form.fields[field_id].show(answer) or () for field_id, answer in answers)
     texts = {text.strip() for answer in shown for text in ([answer] if isinstance(answer, str) else answer)}
     quotes = {text[:_QUOTED_CHARACTERS] for text in texts if len(text) >= _SHORTEST_QUOTE}
     for changeset in touching:

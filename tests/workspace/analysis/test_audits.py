@@ -3,7 +3,7 @@ import pytest
 from taskorder.runtime.progress import silent
 from taskorder.workspace import Workspace, records
 from taskorder.workspace.analysis import audits
-from tests.support.entering import REPAIRS, SYSTEM, submit
+from tests.support.entering import REPAIRS, SYSTEM, latest, submit
 
 
 @pytest.fixture
@@ -23,5 +23,5 @@ def flagged(workspace, result):
 def test_a_miscoded_answer_is_listed_until_its_record_is_deleted(audited):
     workspace, miscoded, result = audited
     assert (miscoded, SYSTEM) in flagged(workspace, result)
-    records.set_deleted(workspace, REPAIRS, records.versions(workspace, REPAIRS, miscoded)[-1], True, None)
+    records.set_deleted(workspace, REPAIRS, latest(workspace, miscoded), True, None)
     assert (miscoded, SYSTEM) not in flagged(workspace, result)

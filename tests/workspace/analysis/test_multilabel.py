@@ -56,7 +56,7 @@ def test_a_deleted_record_is_no_example(workspace, result):
 def test_a_renamed_value_shows_its_new_name(workspace, result):
     form = forms.get(workspace, 1).form
     system = form.field("system")
-    renamed = edits.renamed(system, system.value_id("Valve"), "Tap")
+    renamed = edits.renamed(system, system.choices.value_id("Valve"), "Tap")
     assert "system: Tap" in result.label_names(form.with_field(renamed))
 
 

@@ -3,16 +3,20 @@ import uuid
 import pytest
 
 from taskorder.assistant import suggester_of
-from taskorder.forms.records import Provenance
+from taskorder.changes.change import Act
+from taskorder.changes.changeset import Count
+from taskorder.changes.content import Arrival, Origin
+from taskorder.changes.task import Standing
 from taskorder.runtime.progress import silent
 from taskorder.workspace import exporting, forms, models, queue, records
 from taskorder.workspace.backlog import coding
 from taskorder.workspace.backlog.proposing import Proposer
+from taskorder.workspace.changesets import listing, reverting
 from taskorder.workspace.filling import drafts, walking
 from taskorder.workspace.filling.drafts import Confirmation
 from taskorder.workspace.filling.walking import Passing
-from tests.support.backlog import PARTLY_SURE, WHOLLY_SURE, claim, code, enqueue
-from tests.support.entering import CREW, PART, REPAIRS, SYMPTOMS, SYSTEM, key_of, reopen, save
+from tests.support.backlog import PARTLY_SURE, WHOLLY_SURE, claim, code, code_by_hand, enqueue
+from tests.support.entering import CREW, PART, REPAIRS, SYMPTOMS, SYSTEM, key_of, latest, reopen, save, shown
 
 
 def passed(workspace, draft, passing=Passing.NONE):
@@ -21,12 +25,17 @@ def passed(workspace, draft, passing=Passing.NONE):
 
 
 def save_as_the_page_does(workspace, draft):
-    shown = [
-        Confirmation(uuid.uuid4().hex, at, each, replaces=draft.answers.get(at), provenance=Provenance.PASSED)
+    posted = [
+        Confirmation(uuid.uuid4().hex, at, each, replaces=None if draft.task else each, passed=True)
         for at, each in passed(workspace, draft).items()
     ]
-    record_id = save(workspace, drafts.confirm(workspace, key_of(draft), shown))
-    return records.versions(workspace, REPAIRS, record_id)[-1]
+    record_id = save(workspace, drafts.confirm(workspace, key_of(draft), posted))
+    return latest(workspace, record_id).content
+
+
+def the_run(workspace):
+    [listed] = listing.newest(workspace, REPAIRS, [Act.CODING], most=9)
+    return listed.changeset
 
 
 @pytest.fixture
@@ -48,14 +57,14 @@ def test_a_filled_cell_is_never_touched(workspace):
     enqueue(workspace, "pump leak found today,Valve,,")
     code(workspace)
     draft = claim(workspace)
-    assert (draft.answers[SYSTEM], SYSTEM in passed(workspace, draft)) == (["Valve"], False)
+    assert (shown(draft)[SYSTEM], SYSTEM in passed(workspace, draft)) == (["Valve"], False)
 
 
 def test_save_confirms_coded_answers_which_check_nothing(workspace):
     enqueue(workspace, WHOLLY_SURE)
     code(workspace)
     record = save_as_the_page_does(workspace, claim(workspace))
-    assert (record.provenance, record.checks) == (dict.fromkeys([SYSTEM, SYMPTOMS, CREW], Provenance.PASSED), [])
+    assert ({record.origin(at) for at in (SYSTEM, SYMPTOMS, CREW)}, record.tested_steps) == ({Origin.PASSED}, ())
 
 
 def test_a_record_with_a_new_value_is_not_saved_unseen(workspace):
@@ -77,7 +86,7 @@ def test_an_export_names_the_coded_fields_only_if_there_are_any(workspace, unsee
 
 def test_reopening_and_saving_makes_an_unseen_record_an_entered_one(workspace, unseen):
     record = save_as_the_page_does(workspace, reopen(workspace, unseen))
-    assert (record.origin, record.coded) == (records.Origin.ENTERED, [])
+    assert (record.arrival, record.coded) == (Arrival.ENTERED, [])
 
 
 def test_a_spot_check_is_a_stop_with_its_weight_in_either_mode(workspace, monkeypatch):
@@ -102,24 +111,45 @@ def test_the_expectation_of_a_small_queue_is_what_the_run_does(workspace):
     enqueue(workspace, *[WHOLLY_SURE, PARTLY_SURE] * 20)
     expected = coding.expectation(workspace, forms.get(workspace, REPAIRS))
     code(workspace, saves_unseen=True)
-    [run] = coding.runs(workspace, REPAIRS)
-    assert (expected.blanks, expected.answers, expected.whole) == (140, run.answers, run.saved)
+    counts = the_run(workspace).counts
+    assert (expected.blanks, expected.answers, expected.whole) == (140, counts[Count.ANSWERS], counts[Count.FINISHED])
 
 
 def test_undoing_puts_an_unseen_record_back_as_it_came(workspace, unseen):
-    coding.undo(workspace, silent, REPAIRS, "lead", coding.runs(workspace, REPAIRS)[0].id)
+    reverting.revert(workspace, REPAIRS, the_run(workspace).id, "lead")
     draft = claim(workspace)
-    assert (passed(workspace, draft), draft.answers[PART]) == ({}, ["Impeller"])
+    assert (passed(workspace, draft), shown(draft)[PART]) == ({}, ["Impeller"])
     assert records.count(workspace, REPAIRS, records.SAVED_HERE) == 0
 
 
 def test_undoing_keeps_a_record_that_a_person_has_saved_since(workspace, unseen):
     save_as_the_page_does(workspace, reopen(workspace, unseen))
-    coding.undo(workspace, silent, REPAIRS, "lead", coding.runs(workspace, REPAIRS)[0].id)
+    reverting.revert(workspace, REPAIRS, the_run(workspace).id, "lead")
     assert (records.ids(workspace, REPAIRS, records.ENTERED, 9), queue.count(workspace, REPAIRS)) == ([unseen], 0)
 
 
 def test_what_teaches_most_can_be_served_first(workspace):
     enqueue(workspace, WHOLLY_SURE, "something odd,,,")
     coding.rank(workspace, silent, REPAIRS, by_doubt=True)
-    assert claim(workspace).answers[0] == "something odd"
+    assert shown(claim(workspace))[0] == "something odd"
+
+
+def test_an_assigned_record_is_not_saved_unseen(workspace):
+    enqueue(workspace, WHOLLY_SURE)
+    [(task, _)] = queue.listed(workspace, REPAIRS, Standing.WAITING, 1)
+    queue.assign(workspace, REPAIRS, Standing.WAITING, [task.id], "bob")
+    code(workspace, saves_unseen=True)
+    assert set(claim(workspace, "bob").coded) == {SYSTEM, SYMPTOMS, CREW}
+
+
+def test_coded_answers_stay_out_of_a_stored_record_until_it_leaves_the_queue(tickets):
+    tickets.add("T-2,,", queue=True)
+    code_by_hand(tickets, tickets.number_of("T-2"), {2: (0,)})
+    assert tickets.crews()["T-2"] is None
+
+
+def test_a_coded_answer_in_a_stored_record_is_not_learned_from(tickets):
+    tickets.add("T-2,,", queue=True)
+    code_by_hand(tickets, tickets.number_of("T-2"), {2: (0,)}, saves_unseen=True)
+    learned = records.load(tickets.workspace, tickets.id, records.LEARNED_FROM)
+    assert (tickets.crews()["T-2"], learned.columns[2][1]) == ([tickets.form.fields[2].choices.values[0]], None)

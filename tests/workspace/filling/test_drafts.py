@@ -3,14 +3,28 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from taskorder import TaskorderError
+from taskorder.changes.content import Origin
 from taskorder.entry import Suggestion
 from taskorder.forms import edits
-from taskorder.forms.records import Provenance
 from taskorder.store import schema
 from taskorder.workspace import forms, records
 from taskorder.workspace.filling import drafts, walking
 from taskorder.workspace.filling.drafts import Confirmation, Key
-from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, entered, key_of, reopen, save
+from tests.support.entering import (
+    CREW,
+    PART,
+    REPAIRS,
+    REPORT,
+    SYMPTOMS,
+    SYSTEM,
+    answer,
+    entered,
+    key_of,
+    latest,
+    reopen,
+    save,
+    shown,
+)
 
 
 def table(workspace, which):
@@ -25,9 +39,11 @@ def test_a_saved_record_keeps_the_three_states(workspace):
 
 
 def test_what_was_offered_is_stored_with_what_was_chosen(workspace):
-    offer = Confirmation("t", CREW, ["Blue"], [Suggestion("Red", 0.7), Suggestion("Blue", 0.3)], ["Red"], seconds=1.5)
+    offer = Confirmation(
+        "t", CREW, ["Blue"], offered=[Suggestion("Red", 0.7), Suggestion("Blue", 0.3)], preselected=["Red"], seconds=1.5
+    )
     crew = drafts.confirm(workspace, Key(REPAIRS, "a"), [offer]).form.field("crew")
-    red, blue = crew.value_id("Red"), crew.value_id("Blue")
+    red, blue = crew.choices.value_id("Red"), crew.choices.value_id("Blue")
     [row] = table(workspace, schema.answers)
     assert (row.offered, row.preselected, row.chosen, row.seconds) == ([[red, 0.7], [blue, 0.3]], [red], [blue], 1.5)
     assert abs((schema.now() - row.answered_at).total_seconds()) < 60
@@ -36,7 +52,7 @@ def test_what_was_offered_is_stored_with_what_was_chosen(workspace):
 def test_a_resent_answer_does_not_undo_a_later_one(workspace):
     first = Confirmation("first", CREW, ["Red"])
     drafts.confirm(workspace, Key(REPAIRS, "a"), [first, Confirmation("second", CREW, ["Blue"], replaces=["Red"])])
-    assert drafts.confirm(workspace, Key(REPAIRS, "a"), [first]).answers == {CREW: ["Blue"]}
+    assert shown(drafts.confirm(workspace, Key(REPAIRS, "a"), [first])) == {CREW: ["Blue"]}
 
 
 def test_saving_many_times_at_once_makes_one_record(workspace):
@@ -60,8 +76,8 @@ def test_a_correction_is_a_new_version_and_the_old_one_is_kept(workspace):
     assert entered(workspace)[0]["report"] == "pmup"
     save(workspace, correction)
     [row] = records.newest(workspace, REPAIRS, records.ENTERED, 9).rows
-    assert (row.version, row.cells[REPORT]) == (2, "pump")
-    assert [(row.version, row.cells[REPORT]) for row in table(workspace, schema.earlier_versions)] == [(1, "pmup")]
+    assert (row.number, row.content.answers[REPORT]) == (2, "pump")
+    assert [(row.version, row.answers[REPORT]) for row in table(workspace, schema.earlier_versions)] == [(1, "pmup")]
 
 
 def test_discarding_a_correction_keeps_the_saved_answers(workspace):
@@ -108,17 +124,17 @@ def test_a_bad_answer_stores_nothing(workspace):
 
 
 def test_a_passed_answer_is_marked_until_a_person_confirms_it(workspace):
-    passed = Confirmation("t", CREW, ["Red"], provenance=Provenance.PASSED)
+    passed = Confirmation("t", CREW, ["Red"], passed=True)
     record_id = save(workspace, drafts.confirm(workspace, Key(REPAIRS, "a"), [passed]))
     save(workspace, answer(workspace, reopen(workspace, record_id), {REPORT: "pump"}))
     save(workspace, answer(workspace, reopen(workspace, record_id), {CREW: ["Red"]}))
-    marks = [each.provenance for each in records.versions(workspace, REPAIRS, record_id)]
-    assert marks == [{CREW: Provenance.PASSED}, {CREW: Provenance.PASSED}, {}]
+    marks = [version.content.origin(CREW) for version in records.with_versions(workspace, REPAIRS, record_id)[1]]
+    assert marks == [Origin.PASSED, Origin.PASSED, Origin.GIVEN]
 
 
 def test_a_record_keeps_the_first_check_of_each_field(workspace):
     first = Confirmation("first", CREW, ["Red"], preselected=["Red"], confidence=0.9, check_weight=20)
     again = Confirmation("again", CREW, ["Blue"], replaces=["Red"], confidence=0.5, check_weight=1)
     draft = drafts.confirm(workspace, Key(REPAIRS, "a"), [first, again])
-    [row] = records.versions(workspace, REPAIRS, save(workspace, draft))
-    assert row.checks == [(CREW, 0.9, [draft.form.fields[CREW].choices.value_id("Red")], 20)]
+    [step] = latest(workspace, save(workspace, draft)).content.tested_steps
+    assert step == (CREW, 0.9, [draft.form.fields[CREW].choices.value_id("Red")], 20)

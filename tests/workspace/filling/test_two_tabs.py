@@ -10,7 +10,8 @@ import pytest
 
 from taskorder import TaskorderError
 from taskorder.errors import ConflictError, InputError
-from taskorder.workspace import answers, forms, records
+from taskorder.workspace import forms, records
+from taskorder.workspace.changesets.reports import differences
 from taskorder.workspace.filling import drafts, saving
 from taskorder.workspace.filling.drafts import Confirmation, Key
 from tests.support.entering import (
@@ -22,8 +23,10 @@ from tests.support.entering import (
     answer,
     entered,
     key_of,
+    latest,
     reopen,
     save,
+    shown,
     submit,
 )
 
@@ -37,13 +40,18 @@ def stored(workspace, name):
     return entered(workspace)[0][name]
 
 
+def others(draft):
+    """By field id, the answers from elsewhere that the draft's are in conflict with."""
+    return shown(draft, {field_id: conflict.standing for field_id, conflict in draft.conflicts.items()})
+
+
 def settle(workspace, draft, field_id, kept):
-    choice = Confirmation(uuid.uuid4().hex, field_id, kept, replaces=draft.rivals[field_id])
+    choice = Confirmation(uuid.uuid4().hex, field_id, kept, replaces=others(draft)[field_id])
     return drafts.confirm(workspace, key_of(draft), [choice])
 
 
 def delete(workspace, record_id, deleted=True):
-    records.set_deleted(workspace, REPAIRS, records.versions(workspace, REPAIRS, record_id)[-1], deleted, "cy")
+    records.set_deleted(workspace, REPAIRS, latest(workspace, record_id), deleted, "cy")
 
 
 @pytest.fixture(params=["two drafts", "one draft"])
@@ -59,7 +67,7 @@ def late(request, workspace, record_id):
 
 
 def test_the_second_change_to_a_field_is_stopped_with_both_answers(workspace, late):
-    assert (late.answers[REPORT], late.rivals) == ("by B", {REPORT: "by A"})
+    assert (shown(late)[REPORT], others(late)) == ("by B", {REPORT: "by A"})
     for _ in range(2):  # a Save that is sent again is no choice
         with pytest.raises(ConflictError, match="Choose which to keep"):
             save(workspace, late)
@@ -96,7 +104,7 @@ def test_changes_to_different_fields_both_hold(workspace, record_id):
 def test_another_tick_in_the_same_list_is_not_dropped(workspace, record_id):
     second = reopen(workspace, record_id)
     save(workspace, answer(workspace, reopen(workspace, record_id), {SYMPTOMS: ["leak", "heat"]}))
-    assert answer(workspace, second, {SYMPTOMS: ["leak", "noise"]}).rivals == {SYMPTOMS: ["leak", "heat"]}
+    assert others(answer(workspace, second, {SYMPTOMS: ["leak", "noise"]})) == {SYMPTOMS: ["leak", "heat"]}
 
 
 def test_a_saved_draft_does_not_say_saved_for_stale_values(workspace):
@@ -139,14 +147,14 @@ class Tab:
 
     def answer(self):
         field = self.rng.choice([REPORT, CREW])
-        self.overwritten.append((field, self.draft.answers.get(field)))
+        self.overwritten.append((field, shown(self.draft).get(field)))
         unique = f"{self.rng.getrandbits(48):x}"
         self.draft = answer(self.workspace, self.draft, {field: unique if field == REPORT else [unique]})
 
     def choose(self):
-        for field, rival in list(self.draft.rivals.items())[:1]:
-            kept = self.rng.choice([rival, self.draft.answers[field]])
-            self.overwritten.append((field, rival))
+        for field, other in list(others(self.draft).items())[:1]:
+            kept = self.rng.choice([other, shown(self.draft)[field]])
+            self.overwritten.append((field, other))
             self.draft = settle(self.workspace, self.draft, field, kept)
 
     def save(self):
@@ -154,7 +162,7 @@ class Tab:
             record = reopen(self.workspace, save(self.workspace, self.draft))
         except (ConflictError, InputError):
             return self.reload()
-        assert all(answers.same(record.answers[field], own) for field, own in self.draft.changed.items())
+        assert shown(self.draft, self.draft.changed).items() <= shown(record).items()
         return self.start()
 
     def discard(self):
@@ -171,7 +179,9 @@ class Tab:
     def delete(self):
         if self.draft.record:
             with suppress(ConflictError):
-                records.set_deleted(self.workspace, REPAIRS, self.draft.record, not self.draft.record.deleted, None)
+                records.set_deleted(
+                    self.workspace, REPAIRS, self.draft.record, not self.draft.record.content.deleted, None
+                )
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -188,11 +198,11 @@ def test_three_tabs_at_random_overwrite_nothing_unseen(workspace, seed):
             getattr(tab, action)()
 
     changes = [
-        (change.field.id, change.before)
+        (change.field.id, change.field.show(change.before))
         for deleted in (False, True)
         for record_id in records.ids(workspace, REPAIRS, replace(records.ENTERED, deleted=deleted), 999)
-        for pair in pairwise(records.versions(workspace, REPAIRS, record_id))
-        for change in records.differences(forms.get(workspace, REPAIRS).form, *pair)
+        for pair in pairwise(records.with_versions(workspace, REPAIRS, record_id)[1])
+        for change in differences(forms.get(workspace, REPAIRS).form, *(version.content for version in pair))
     ]
     assert len(changes) > 5
     assert [change for change in changes if change not in overwritten] == []

@@ -5,29 +5,36 @@ from dataclasses import replace
 import pytest
 
 from taskorder.api import screens
+from taskorder.changes.task import Standing
 from taskorder.errors import InputError
 from taskorder.forms.kinds import Kind
-from taskorder.store import queue as stored_queue
-from taskorder.workspace import forms, queue
+from taskorder.workspace import field_edits, forms, queue
 from taskorder.workspace.backlog import reviewing
 from taskorder.workspace.filling import drafts
 from taskorder.workspace.filling.drafts import Confirmation, Key
 from taskorder.workspace.filling.walking import Passing
-from taskorder.workspace.updates import clashes, exchange
+from taskorder.workspace.updates import exchange
+from tests.support.backlog import code_by_hand
+from tests.support.entering import shown
 from tests.support.tickets import CREW, SITE, TICKET
 
 
-def change_crew(tickets, **settings):
-    forms.edit_field(tickets.workspace, tickets.id, CREW, lambda field: replace(field, **settings))
+def change_crew(tickets, condition, closed=False):
+    forms.edit_field(
+        tickets.workspace,
+        tickets.id,
+        CREW,
+        lambda field: field.with_logic(condition=condition).with_choices(closed=closed),
+    )
 
 
 def make_crew(tickets, kind):
-    forms.set_kind(tickets.workspace, tickets.id, CREW, kind)
+    field_edits.set_kind(tickets.workspace, tickets.id, CREW, kind)
 
 
 def queued(tickets, row):
     tickets.add(row, queue=True)
-    return queue.listed(tickets.workspace, tickets.id, queue.Standing.WAITING, 1)[0]
+    return queue.listed(tickets.workspace, tickets.id, Standing.WAITING, 1)[0].task
 
 
 def test_a_queued_row_clears_the_answer_whose_condition_it_closes(tickets):
@@ -49,14 +56,15 @@ def test_a_correction_outlasts_an_earlier_review_in_bulk(tickets):
 
 
 def test_an_earlier_holders_answer_overwrites_no_correction_unseen(tickets):
-    item = queued(tickets, "T-2,,")
+    tickets.add("T-20,,")
+    item = queued(tickets, "T-20,,")
     drafts.confirm(tickets.workspace, Key(tickets.id, tickets.claim().row.id), [Confirmation("a", CREW, ["Red"])])
-    queue.put_back(tickets.workspace, tickets.id, queue.Standing.CLAIMED, [item.id])
-    tickets.correct("T-2", ["Blue"])
+    queue.put_back(tickets.workspace, tickets.id, Standing.CLAIMED, [item.id])
+    tickets.correct("T-20", ["Blue"])
     draft = tickets.claim()
-    assert (draft.answers[CREW], draft.rivals) == (["Red"], {CREW: ["Blue"]})
-    tickets.save(replace(draft, answers=draft.rivals), {CREW: ["Red"]})
-    assert tickets.crews()["T-2"] == ["Red"]
+    assert [shown(draft, {CREW: side})[CREW] for side in draft.conflicts[CREW]] == [["Blue"], ["Red"]]
+    tickets.save(replace(draft, answers={CREW: draft.conflicts[CREW].standing}), {CREW: ["Red"]})
+    assert tickets.crews()["T-20"] == ["Red"]
 
 
 def test_a_put_is_checked_though_it_leaves_out_what_the_condition_reads(tickets):
@@ -65,12 +73,12 @@ def test_a_put_is_checked_though_it_leaves_out_what_the_condition_reads(tickets)
         exchange.put(tickets.workspace, tickets.id, "T-1", {"crew": "Green"}, None)
 
 
-def test_a_clash_from_before_its_field_became_a_list_can_be_taken(tickets):
+def test_a_conflict_from_before_its_field_became_a_list_can_be_taken(tickets):
     make_crew(tickets, Kind.TEXT)
     tickets.correct("T-1", "Red")
     tickets.add("T-1,S,Green")
     make_crew(tickets, Kind.SINGLE)
-    clashes.settle(tickets.workspace, tickets.id, clashes.unsettled(tickets.workspace, tickets.id), True, None)
+    tickets.settle(takes_imported=True)
     assert tickets.crews()["T-1"] == ["Green"]
 
 
@@ -87,8 +95,7 @@ def test_undoing_brings_back_a_text_from_before_its_field_became_a_list(tickets)
 def test_a_coded_answer_that_no_longer_fits_its_fields_kind_is_not_passed(tickets, kind):
     make_crew(tickets, Kind.MULTI)
     item = queued(tickets, "T-20,N,")
-    with tickets.workspace.writing() as transaction:
-        stored_queue.store_outcomes(transaction, [replace(item, coded={CREW: [0, 1]})])
+    code_by_hand(tickets, item.record_id, {CREW: (0, 1)})
     make_crew(tickets, kind)
     assert screens.screen(tickets.workspace, tickets.claim(), "resume", Passing.NONE)["draft"]["passed"] == {}
 

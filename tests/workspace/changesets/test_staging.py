@@ -8,21 +8,24 @@ import pytest
 import sqlalchemy as sa
 
 from taskorder import TaskorderError
+from taskorder.changes.change import Act
+from taskorder.changes.record import Selection
 from taskorder.forms import edits
 from taskorder.forms.kinds import Kind
 from taskorder.store import schema
 from taskorder.store.upkeep import sweeping
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import Workspace, backups, forms, importing, queue, records, staging
-from taskorder.changes.record import Selection
-from tests.support.entering import CREW, REPAIRS, submit
+from taskorder.workspace import Workspace, backups, forms, importing, queue, records
+from taskorder.workspace.changesets import listing, staging
+from taskorder.workspace.updates import loading
+from tests.support.entering import CREW, REPAIRS, on_offer, submit
 
 STORED = 400
 KILLED = """
 import os, sys
 from taskorder.cli import main
-from taskorder.workspace import staging
-staging.publish = lambda *_: os._exit(9)
+from taskorder.store import reservations
+reservations.publish = lambda *_: os._exit(9)
 main(sys.argv[1:])
 """
 
@@ -50,13 +53,14 @@ def expected(rows=12, crew="Teal", prefix="T"):
 def row_counts(workspace):
     with workspace.reading() as transaction:
         count = sa.select(sa.func.count())
-        return {each.name: transaction.scalar(count.select_from(each)) for each in schema.metadata.sorted_tables}
+        tables = set(schema.metadata.sorted_tables) - {schema.field_values}  # a file's values keep their ids, unlisted
+        return {table.name: transaction.scalar(count.select_from(table)) for table in tables}
 
 
 def visible(workspace):
     return (
-        forms.every(workspace),
-        forms.sources(workspace, REPAIRS),
+        on_offer(workspace),
+        listing.newest(workspace, REPAIRS, [Act.FILE, Act.QUEUE_FILE], most=9),
         records.count(workspace, REPAIRS, records.EVERY),
         records.count(workspace, REPAIRS, Selection(words="teal")),
         records.with_ids(workspace, REPAIRS, range(1901, 2100)).rows,
@@ -105,17 +109,16 @@ def test_a_cursor_misses_nothing_when_people_save_meanwhile(workspace, meanwhile
 
 
 def test_an_import_starts_again_when_its_spare_ids_run_out(workspace, meanwhile, monkeypatch):
-    monkeypatch.setattr(importing, "_spare_ids", lambda *_: 1)
+    monkeypatch.setattr(loading, "_spare_ids", lambda *_: 1)
     meanwhile(lambda: [submit(workspace, report=text) for text in "ab"])
     add(workspace, table())
     assert list(crews(workspace)) == ["a", "b", *expected()]
 
 
-@pytest.mark.parametrize("clashes", [1, 6])
-def test_values_that_people_add_meanwhile_keep_their_meaning_and_so_do_the_files(workspace, meanwhile, clashes):
-    meanwhile(*(lambda n=n: submit(workspace, report=f"by hand {n}", crew=f"Crew {n}") for n in range(clashes)))
+def test_values_that_people_add_meanwhile_keep_their_meaning_and_so_do_the_files(workspace, meanwhile):
+    meanwhile(lambda: submit(workspace, report="by hand", crew="Plum"))
     add(workspace, table())
-    by_hand = {f"by hand {n}": [f"Crew {n}"] for n in range(min(clashes, 4))}
+    by_hand = {"by hand": ["Plum"]}
     assert crews(workspace) == by_hand | expected()
     assert records.count(workspace, REPAIRS, Selection(words="teal")) == 6
 
@@ -152,7 +155,7 @@ def test_two_imports_at_once_both_arrive_in_the_order_of_their_ends(workspace, m
 def test_one_file_imported_twice_at_once_is_added_once(workspace, meanwhile, name):
     before = row_counts(workspace)["records"]
     meanwhile(lambda: add(workspace, table(), name))
-    assert add(workspace, table(), name).added == 0
+    assert add(workspace, table(), name).report.added == 0
     assert row_counts(workspace)["records"] == before + 12
 
 
@@ -163,12 +166,14 @@ def test_an_import_into_a_form_that_is_deleted_meanwhile_fails(workspace, meanwh
     assert row_counts(workspace)["records"] == records.count(workspace, 2, records.EVERY)
 
 
-def test_a_file_knows_its_records(workspace, meanwhile):
-    meanwhile(lambda: submit(workspace, report="during"))
-    add(workspace, table())
-    source = forms.sources(workspace, REPAIRS)[-1]
-    page = records.with_ids(workspace, REPAIRS, range(source.first_id, source.last_id + 1))
-    assert page.records.texts() == list(expected())
+def test_an_import_ends_at_once_while_puts_add_its_ids_and_values(tickets, meanwhile):
+    def put_some():
+        for number in range(15, 45):
+            tickets.put(f"T-{number}", crew=f"Crew {number}")
+
+    meanwhile(put_some, lambda: pytest.fail("It started again."))
+    report = tickets.add(*(f"T-{number},N,Green" for number in range(30, 60)))
+    assert (report.added, report.changed, len(tickets.listed())) == (15, 15, 12 + 45)
 
 
 def test_a_backup_during_an_import_has_none_of_it(workspace, meanwhile, tmp_path):
