@@ -17,12 +17,15 @@ from benchmarks import suggestions
 from benchmarks.clerks import Team, idle, report
 from benchmarks.large_import import IMPORTED
 from taskorder.assistant import suggester_of
+from taskorder.changes.change import Act
+from taskorder.changes.changeset import Count
 from taskorder.forms.records import Records, as_column
 from taskorder.suggesting.filling import sure_answers
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.writing import to_json_lines
 from taskorder.workspace import Workspace, importing, jobs, records
 from taskorder.workspace.backlog import coding
+from taskorder.workspace.changesets import listing
 from tests.support.server import Server
 
 QUEUED = 30_000
@@ -50,7 +53,7 @@ def run(form_id: int) -> None:
     rate = QUEUED / (time.monotonic() - began)
     time.sleep(1)  # until the worker has ended, and is counted among the children
     cpu_rate = QUEUED / (sum(os.times()[2:4]) - used)
-    answers = coding.runs(workspace, form_id)[0].answers
+    answers = listing.newest(workspace, form_id, [Act.CODING], most=1)[0].changeset.counts[Count.ANSWERS]
     print(f"{answers:,} answers, {rate:,.0f} records a second (at least {LEAST_A_SECOND:,} wanted),", end=" ")
     print(f"and {cpu_rate:,.0f} a second of CPU.", flush=True)
 
@@ -78,7 +81,8 @@ def precision() -> None:
         earlier, later = map(whole.take, np.split(used, [4 * len(used) // 5]))
         assistant = taskorder.train(earlier)
         right = [
-            set(cell.values) == {cell.field.choices.values[each] for each in later.columns[cell.field.id][cell.row] or ()}
+            set(cell.values)
+            == {cell.field.choices.values[each] for each in later.columns[cell.field.id][cell.row] or ()}
             for cell in sure_answers(suggester_of(assistant), without_choices(later), assistant.order, PRECISION)
         ]
         share = len(right) / len(later) / len(assistant.order)

@@ -15,15 +15,19 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.clerks import Team, idle, report
+from taskorder.changes.change import Act
+from taskorder.changes.content import Arrival
+from taskorder.changes.record import Selection
 from taskorder.store import schema
 from taskorder.store.upkeep import sweeping
 from taskorder.tables.writing import writer_for
 from taskorder.workspace import Workspace, forms, records
+from taskorder.workspace.changesets import listing
 from tests.support.server import TASKORDER, Server
 
 ROWS = 500_000
 MOST_MILLISECONDS = 150
-IMPORTED = records.Selection((records.Origin.IMPORTED,))
+IMPORTED = Selection(arrivals=(Arrival.IMPORTED,))
 
 
 def write_file(workspace: Workspace, form_id: int, path: Path, rows: int, seed: int) -> Path:
@@ -54,7 +58,7 @@ def killed_import_leaves_nothing(workspace: Workspace, form_id: int, file: Path,
     def visible() -> object:
         return (
             forms.every(workspace),
-            forms.sources(workspace, form_id),
+            listing.newest(workspace, form_id, [Act.FILE], most=100),
             records.count(workspace, form_id, records.EVERY),
         )
 

@@ -54,7 +54,7 @@ def main() -> None:
     assistant = train(earlier)
     print(f"Training: {time.monotonic() - started:.0f} s, with {time.process_time() - cpu_started:.0f} s of CPU time")
     form = records.form
-    flat = replace(form, fields=tuple(replace(each, condition="", checks=()) for each in form.fields))
+    flat = replace(form, fields=tuple(field.with_logic(condition="", checks=()) for field in form.fields))
     order = [form.field(name).id for name in assistant.order]
     without = adapted(assistant, flat, order)  # before the other has observed the same interviews
     walk("With conditions", assistant, later)

@@ -1,51 +1,47 @@
-"""Updating by id: 100,000 records of which 1% changed, and 10 rows into 500,000 records.
+"""Importing, updating and undoing 100,000 records, and a Save, beside an earlier commit.
 
-python -m benchmarks.updates      (TASKORDER_DATABASE selects Postgres)
+python -m benchmarks.updates [COMMIT] [ROUNDS]      (3054470, the release of format 2, and 3)
 
-The comparison is reading the same file, which any import must do.
+The two take turns, each in a process and a workspace of its own. Times are medians over the rounds.
 """
 
+import json
 import os
+import statistics
+import subprocess
+import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterable
+from pathlib import Path
 
-from taskorder.tables.options import ReadOptions
-from taskorder.workspace import Workspace, importing
-from taskorder.workspace.importing import File
-
-WORDS = ("pump", "valve", "leak", "noise", "seal", "shaft", "night", "crew", "found", "again", "near", "unit", "heat")
+ROOT = Path(__file__).parents[1]
+WORK = Path(__file__).with_name("updates_work.py")
+MOST_TIMES_THE_IMPORT = 1.5
 
 
-def export(numbers: Iterable[int], changed_every: int = 0) -> File:
-    def row(number: int) -> str:
-        text = " ".join(WORDS[number * step // 7 % len(WORDS)] for step in range(3, 15))
-        crew = "moved" if changed_every and number % changed_every == 0 else f"crew {number % 9}"
-        return f"T-{number},{text} {number},system {number % 20},part {number % 200},{crew}"
-
-    return File("tickets.csv", "\n".join(["ticket,report,system,part,crew", *map(row, numbers)]).encode())
-
-
-def timed(work: Callable[[], object]) -> str:
-    began = time.perf_counter()
-    used = time.process_time()
-    work()
-    return f"{time.perf_counter() - began:.2f} s ({time.process_time() - used:.2f} s of CPU)"
+def measured(source: Path) -> dict[str, tuple[float, float]]:
+    """Return, for each piece of work, the seconds on the clock and of CPU."""
+    environment = os.environ | {"PYTHONPATH": str(source)}
+    done = subprocess.run([sys.executable, "-P", WORK], env=environment, capture_output=True, text=True, check=True)
+    found: dict[str, tuple[float, float]] = json.loads(done.stdout.splitlines()[-1])
+    return found
 
 
-def update(stored: int, file: File, most_seconds: int) -> None:
-    workspace = Workspace.locate()
-    name = f"tickets {stored}"
-    importing.into(workspace, name, export(range(stored)), ReadOptions())
-    done = []
-    took = timed(lambda: done.append(importing.into(workspace, name, file, ReadOptions())))
-    counts = f"{done[0].added:,} added, {done[0].changed:,} changed and {done[0].left:,} left"
-    print(f"Into {stored:,} records, {counts}: {took}; under {most_seconds} s wanted.")
-    print(f"  Reading the file alone: {timed(lambda: file.read(ReadOptions()))}", flush=True)
+def main(commit: str = "3054470", rounds: str = "3") -> None:
+    with tempfile.TemporaryDirectory() as earlier:
+        archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True).stdout
+        subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)
+        runs = [(measured(ROOT), measured(Path(earlier))) for _ in range(int(rounds))]
+    print(f"{'Seconds (of CPU)':34}{'now':>18}{commit:>18}{'ratio':>8}{'× the import':>14}")
+    medians = {
+        work: [statistics.median(run[side][work][clock] for run in runs) for side in (0, 1) for clock in (0, 1)]
+        for work in runs[0][0]
+    }
+    whole_import = next(iter(medians.values()))[0]
+    for work, (now, now_cpu, then, then_cpu) in medians.items():
+        times = f"{f'{now:.3g} ({now_cpu:.3g})':>18}{f'{then:.3g} ({then_cpu:.3g})':>18}"
+        print(f"{work:34}{times}{now / then:8.2f}{now / whole_import:14.2f}")
+    print(f"Wanted: a ratio of at most 1, and at most {MOST_TIMES_THE_IMPORT} times the import.")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["TASKORDER_HOME"] = home
-        update(100_000, export(range(100_000), changed_every=100), most_seconds=15)
-        update(500_000, export(range(499_995, 500_005), changed_every=1), most_seconds=1)
+    main(*sys.argv[1:])

@@ -1,7 +1,8 @@
 """Finding forms, and changing them."""
 
+import dataclasses
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -58,8 +59,8 @@ class FirstFile:
     name: str
     digest: str
     author: str | None = None
-    declared: Form | None = None
-    """The form of its settings. Their values stay on the lists if the import is undone."""
+    declared: Mapping[str, Collection[str]] = dataclasses.field(default_factory=dict)
+    """By field name, the values that its settings list. They stay on the lists if the import is undone."""
     examples: Collection[int] = ()
     """The positions of a demo's records that are kept from training."""
 
@@ -205,11 +206,7 @@ def _first_changeset(form_id: int, records: Records, file: FirstFile | None) -> 
         return changeset
     brought = {}
     for field in (field for field in records.form.choice_fields if not field.choices.closed):
-        stated = (
-            file.declared.field(field.name).choices.values
-            if file.declared and file.declared.has_field(field.name)
-            else ()
-        )
+        stated = file.declared.get(field.name, ())
         brought[field.id] = frozenset(
             used_ids(records.columns[field.id]).difference(map(field.choices.value_id, stated))
         )

@@ -1,6 +1,7 @@
 """Files into the workspace: as a new form, as more records of a form, or into its queue."""
 
 import hashlib
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -94,7 +95,7 @@ def into(
     reading = file.read(options)
     records = settings.applied_to_records(reading.records) if settings else reading.records
     order = settings.order_in(records.form) if settings else None
-    declared = settings.applied_to(Form(name, ())) if settings else None
+    declared = {field.name: field.values for field in settings.fields} if settings else {}
     try:
         named = replace(records, form=replace(records.form, name=name))
         return create(workspace, named, file, options, order=order, layout=reading.layout, declared=declared)
@@ -142,10 +143,10 @@ def create(
     *,
     order: list[int] | None = None,
     layout: SourceLayout | None = None,
-    declared: Form | None = None,
+    declared: Mapping[str, Collection[str]] | None = None,
 ) -> Imported:
     """Make a form of a file's records. `declared` has the values that its settings list, and not the file."""
-    first = FirstFile(name=file.name, digest=file.digest(options), author=author, declared=declared)
+    first = FirstFile(name=file.name, digest=file.digest(options), author=author, declared=declared or {})
     form_id, report = forms.add(workspace, _with_each_id_once(records, file, options), first, options, order)
     _keep_layout(workspace, form_id, layout)
     return Imported(forms.get(workspace, form_id), report)

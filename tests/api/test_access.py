@@ -72,7 +72,7 @@ def test_a_token_acts_as_its_person_until_it_is_revoked(client, workspace, team)
             headers={"authorization": f"Bearer {token}"},
         )
 
-    assert records.versions(workspace, 1, post().json()["id"])[0].author == "clerk"
+    assert records.with_versions(workspace, 1, post().json()["id"])[0].author == "clerk"
     with workspace.reading() as transaction:
         stored = repr([transaction.execute(table.select()).all() for table in (schema.people, schema.credentials)])
     assert (token in stored, PASSWORD in stored, "$argon2id$" in stored) == (False, False, True)

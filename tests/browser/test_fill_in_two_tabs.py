@@ -67,7 +67,7 @@ def test_back_after_save_shows_the_record_as_it_is_now(open_form, workspace):
     records.set_deleted(workspace, form_id, row, True, "cy")
     fill.keys("ArrowLeft", "Enter")
     expect(fill.page.get_by_role("alert").filter(has_text=f"cy deleted record {row.id}")).to_be_visible()
-    assert records.with_versions(workspace, form_id, row.id)[1][-1].deleted
+    assert records.with_versions(workspace, form_id, row.id)[0].content.deleted
 
 
 @pytest.mark.parametrize("leave", ["Next", "Go to review"])

@@ -54,7 +54,7 @@ def zeroed(path):
 
 def with_a_broken_row(path):
     with closing(sqlite3.connect(path)) as connection, connection:
-        connection.execute("UPDATE records SET cells = '[\"pump' WHERE id = 7")
+        connection.execute("UPDATE records SET answers = '[\"pump' WHERE id = 7")
 
 
 @pytest.mark.parametrize("damage", [cut_short, zeroed, with_a_broken_row])

@@ -120,4 +120,4 @@ def test_an_update_is_previewed_made_and_undone(run, home, tmp_path):
     imports(range(12))
     assert 'Would add 3 records to "tickets", change 2, leave 0' in imports(range(10, 15), "--dry-run")
     assert "Changed 2, and left 0." in imports(range(10, 15))
-    assert "Moved to Deleted: 3. Changed back: 2." in imports(range(10, 15), "--undo")
+    assert "Moved to Deleted: 3 records. Changed back: 2 records." in imports(range(10, 15), "--undo")

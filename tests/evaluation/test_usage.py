@@ -15,9 +15,9 @@ def enter(workspace, *answers, record_id=None, save=True):
     """Each answer is (field, chosen, preselected, seconds)."""
     key = Key(REPAIRS, uuid.uuid4().hex, record_id=record_id)
     for at, chosen, ticks, seconds in answers:
-        replaces = drafts.get(workspace, key).answers.get(at)
+        replaces = entering.shown(drafts.get(workspace, key)).get(at)
         draft = drafts.confirm(
-            workspace, key, [Confirmation(uuid.uuid4().hex, at, chosen, (), ticks, seconds, replaces)]
+            workspace, key, [Confirmation(uuid.uuid4().hex, at, chosen, preselected=ticks, seconds=seconds, replaces=replaces)]
         )
     return entering.save(workspace, draft) if save else None
 
