@@ -9,7 +9,7 @@ from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
 from taskorder.forms.spelling import value_key
 from taskorder.tables.columns import keywords
-from taskorder.tables.columns.kinds import Profile
+from taskorder.tables.columns.kinds import Profile, is_titled_as_id
 
 _OTHER_WIDTH = re.compile("[\uff01-\uffee]+")
 _TWO_CODES = re.compile(r"(\d{1,3}),(?!\1$)(\d{1,2})")
@@ -23,6 +23,11 @@ def doubts_about(field: Field, profile: Profile) -> Iterator[str]:
         yield (
             f'In "{field.name}", some values differ only by a final stop or the width of their letters: {shown}{more}. '
             "They were kept apart. If they mean the same, merge them under Values on the Forms page."
+        )
+    if field.kind is Kind.IGNORED and not profile.forced and is_titled_as_id(field.name) and profile.counts_rows:
+        yield (
+            f'"{field.name}" only counts the rows, so it is not the id: the next file may start again. '
+            "If each number stays with its record, name the column in the option id."
         )
     if profile.separator is not None or profile.forced:
         return

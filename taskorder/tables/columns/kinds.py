@@ -5,13 +5,13 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import filterfalse, pairwise
+from itertools import filterfalse
 
 from taskorder.forms.date_formats import Dates, find_dates
 from taskorder.forms.kinds import Kind
 from taskorder.forms.numbers import is_number, is_quantity, without_placeholders
 from taskorder.forms.spelling import value_key
-from taskorder.tables.columns import keywords, lists
+from taskorder.tables.columns import identifiers, keywords, lists
 from taskorder.tables.columns.known_values import guided_by
 from taskorder.tables.columns.punctuation import Punctuation
 
@@ -103,6 +103,14 @@ class Profile:
         numbers = set(filter(is_quantity, self.cells))
         return numbers if len(numbers) >= 0.95 * len(self._known) else set()
 
+    @cached_property
+    def all_differ(self) -> bool:
+        return len(self.cells) >= max(5, 0.98 * self.cells.total())
+
+    @cached_property
+    def counts_rows(self) -> bool:
+        return self.all_differ and identifiers.count_rows(self._known, self.title)
+
     def misfits(self, kind: Kind) -> list[str]:
         """The few cells of a date or number column that are something else."""
         if kind is Kind.DATE:
@@ -119,9 +127,12 @@ def guess_kind(profile: Profile, may_be_text: bool, may_be_id: bool = True) -> K
         return KindGuess(Kind.DATE, "its cells are dates")
     if profile.keyword_mark:
         return KindGuess(Kind.SINGLE, "its cells are lists")
-    if identifier := _identifier(profile):
-        other = KindGuess(Kind.TEXT if may_be_text else Kind.IGNORED, "its cells all differ, but another is the id")
-        return identifier if may_be_id else other
+    if profile.counts_rows:
+        return KindGuess(Kind.IGNORED, "it only counts the rows")
+    if profile.all_differ and _is_id(profile):
+        if may_be_id:
+            return KindGuess(Kind.ID, "each record has a code of its own")
+        return KindGuess(Kind.TEXT if may_be_text else Kind.IGNORED, "its cells all differ, but it is not the id")
     guess = _number(profile) or (_text(profile) if may_be_text else None)
     return guess or KindGuess(Kind.SINGLE, "its values repeat" if profile.novelty < 1 else "its cells are short")
 
@@ -130,31 +141,12 @@ def is_titled_as_id(title: str) -> bool:
     return _ID_TITLE.search(title) is not None
 
 
-def _identifier(profile: Profile) -> KindGuess | None:
+def _is_id(profile: Profile) -> bool:
     cells = profile.cells
-    if len(cells) < max(5, 0.98 * cells.total()):
-        return None
     if is_titled_as_id(profile.title) and all(len(cell) <= 64 and cell.count(" ") < 4 for cell in cells):
-        coded = True
-    elif any(" " in cell for cell in cells):
-        coded = _are_running_numbers(cells)
-    elif all(cell.isascii() and cell.isdigit() and len(cell) < 20 for cell in cells):
-        numbers = list(map(int, cells))
-        coded = numbers in (sorted(numbers), sorted(numbers, reverse=True)) or len(set(map(len, cells))) == 1
-    else:
-        coded = all(re.search(r"\d", cell) for cell in cells) and not profile.numbers
-    return KindGuess(Kind.ID, "each record has a code of its own") if coded else None
-
-
-def _are_running_numbers(cells: Counter[str]) -> bool:
-    """Tell whether cells such as `WO 1001` or `7 101` differ only in their digits, which mostly count on by one."""
-    shape = re.sub(r"\d+", "0", next(iter(cells)))
-    if "0" not in shape or shape != shape.upper() or not shape.isascii():
-        return False
-    if not all(len(cell) < 30 and re.sub(r"\d+", "0", cell) == shape for cell in cells):
-        return False
-    numbers = sorted(int(re.sub(r"\D", "", cell)) for cell in cells)
-    return sum(later - earlier == 1 for earlier, later in pairwise(numbers)) > len(numbers) / 2
+        return True
+    has_signs_or_decimals = profile.numbers and not all(cell.replace(" ", "").isdecimal() for cell in cells)
+    return not has_signs_or_decimals and identifiers.are_codes(cells, profile.title)
 
 
 def _number(profile: Profile) -> KindGuess | None:
