@@ -58,7 +58,7 @@ def _blank_too(context: click.Context, option: click.Parameter, written: str | N
 def _code_files(
     context: click.Context, option: click.Parameter, written: tuple[str, ...]
 ) -> tuple[tuple[str, str], ...]:
-    pairs = [each.partition("=")[::2] for each in written]
+    pairs = [pair.partition("=")[::2] for pair in written]
     if not all(name and path for name, path in pairs):
         raise click.BadParameter("Give a column and a file, as in nature=nature.csv.")
     return tuple(pairs)
@@ -72,7 +72,7 @@ _READING = [
     click.option("--text", callback=comma_list, metavar="A,B", help="Exactly these columns are text."),
     click.option("--choices", callback=comma_list, metavar="A,B", help="These columns are picked from a list."),
     click.option("--ignore", callback=comma_list, metavar="A,B", help="Never ask or learn from these columns."),
-    click.option("--id", metavar="COLUMN", help="This column tells one record from another."),
+    click.option("--id", metavar="COLUMN|none", help="This column tells one record from another."),
     click.option("--date", metavar="COLUMN", help="This date orders the records."),
     click.option("--numbers", callback=comma_list, metavar="A,B", help="These columns are numbers."),
     click.option("--header", callback=_row_or_none, metavar="ROW|none", help="The row with the columns' names."),

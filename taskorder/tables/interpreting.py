@@ -21,7 +21,7 @@ from taskorder.tables.columns.choices import read_choices
 from taskorder.tables.columns.doubts import doubts_about
 from taskorder.tables.columns.kinds import KindGuess, Profile, guess_kind
 from taskorder.tables.grid import RawColumn
-from taskorder.tables.options import DATE_ORDERS, ReadOptions
+from taskorder.tables.options import DATE_ORDERS, NO_ID, ReadOptions
 from taskorder.tables.source_layout import SourceLayout, layout_of
 from taskorder.tables.table import Table
 
@@ -151,7 +151,12 @@ def _stated_kinds(options: ReadOptions, columns: list[str]) -> dict[str, KindGue
                 f'"{name}" is named in two of text, choices, codes, ignore, id, date and numbers. Keep it in one.'
             )
         stated[name] = KindGuess(kind, _STATED)
-    return stated | {name: KindGuess(kind, _STATED) for name, kind in options.kinds}
+    stated |= {name: KindGuess(kind, _STATED) for name, kind in options.kinds}
+    if options.id == NO_ID:
+        ids = [name for name, guess in stated.items() if guess.kind is Kind.ID and name != NO_ID]
+        stated |= dict.fromkeys(ids, KindGuess(Kind.TEXT, _STATED))
+        stated.setdefault(NO_ID, KindGuess(Kind.ID, _STATED))
+    return stated
 
 
 def _profile(name: str, raw: RawColumn, options: ReadOptions) -> Profile:

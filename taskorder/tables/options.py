@@ -23,6 +23,7 @@ class ReadOptions:
     codes: tuple[tuple[str, str], ...] = ()
     """Pairs of a field's name and the path of its code list."""
     id: str | None = None
+    """A column's name. `NO_ID` says that no column is the id, unless one has that very name."""
     date: str | None = None
     numbers: tuple[str, ...] = ()
     header: int | str | None = None
@@ -58,7 +59,7 @@ class ReadOptions:
             Kind.TEXT: self.text or (),
             Kind.SINGLE: (*self.choices, *dict(self.codes)),
             Kind.IGNORED: self.ignore,
-            Kind.ID: () if self.id is None else (self.id,),
+            Kind.ID: () if self.id is None or self.id == NO_ID else (self.id,),
             Kind.DATE: () if self.date is None else (self.date,),
             Kind.NUMBER: self.numbers,
         }

@@ -43,7 +43,7 @@ def read_records(
     sheet: the name of the one sheet to read from a workbook.
     date_order: "dmy", "mdy" or "ymd", for dates such as 03/04/26 that could be read in several ways.
     codes: for a column, the file of its official code list. With this, `path` may hold a header alone.
-    id: the one column that tells one record from another.
+    id: the one column that tells one record from another, or "none".
     date: the column whose dates order the records. Otherwise that is the fullest date.
     numbers: these columns are numbers, whatever they look like.
     header: the number of the row with the columns' names, from 1, or "none". Otherwise it is looked for.

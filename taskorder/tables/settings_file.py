@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Literal
 
 import tomli_w
@@ -19,7 +20,7 @@ from taskorder.forms.settings import Place, Rule, Settings
 from taskorder.ordering import rules
 from taskorder.runtime import plain
 from taskorder.tables.formats.decoding import decode
-from taskorder.tables.options import ReadOptions
+from taskorder.tables.options import NO_ID, ReadOptions
 from taskorder.tables.xlsform.answers import as_history
 
 FORMAT = 2
@@ -125,7 +126,7 @@ class SettingsFile(BaseModel, extra="forbid"):
         kinds = {name: kind for name, kind in stated.items() if name not in given.names}
         return replace(
             falling_back(given, own),
-            id=given.id or (own.id if kinds.get(own.id or "") is Kind.ID else None),
+            id=given.id or (own.id if own.id == NO_ID or kinds.get(own.id or "") is Kind.ID else None),
             date=given.date or (own.date if kinds.get(own.date or "") is Kind.DATE else None),
             header=given.header or own.header,
             kinds=(*given.kinds, *kinds.items()),
@@ -147,6 +148,8 @@ class SettingsFile(BaseModel, extra="forbid"):
             }
             form = edits.merge_each(form, field.id, targets) if targets else form
         form = replace(form, settings=self.settings, rules=tuple(_rule(form, given) for given in self.rules))
+        if self.reading.id == NO_ID:
+            form = _with_no_id_but(form, NO_ID)
         if self.reading.date is not None:
             form = dating.dated_by(form, form.field(self.reading.date).name)
         edits.check(form)
@@ -154,7 +157,12 @@ class SettingsFile(BaseModel, extra="forbid"):
         return form
 
     def applied_to_records(self, records: Records) -> Records:
+        read_id = records.form.id_field
         form = self.applied_to(records.form)
+        if read_id is None:  # the option id overruled the file, or the records lack that column
+            form = _with_no_id_but(form, *(field.name for field in form.fields[len(records.columns) :]))
+        elif self.reading.id == NO_ID:
+            form = form.with_field(replace(form.fields[read_id.id], kind=Kind.ID))
         if date := dating.named_date(records.form):  # an option may have overruled the file
             form = dating.dated_by(form, date)
         added = Records.from_rows(form, [()] * len(records)).columns[len(records.columns) :]
@@ -178,6 +186,7 @@ def dump(form: Form, order: Sequence[int], reading: ReadOptions) -> bytes:
         separator=reading.separator,
         missing=reading.missing,
         date_order=reading.date_order,
+        id=NO_ID if reading.id == NO_ID and not form.id_field else None,
         date=dating.named_date(form),
         header=reading.header,
     )
@@ -208,6 +217,11 @@ def choice_field(form: Form, name: str) -> Field:
     if name not in (names := [field.name for field in form.choice_fields]):
         raise not_found("list field", name, names)
     return form.field(name)
+
+
+def _with_no_id_but(form: Form, *names: str) -> Form:
+    ids = (field for field in form.fields if field.kind is Kind.ID and field.name not in names)
+    return reduce(Form.with_field, (edits.with_kind(field, Kind.TEXT) for field in ids), form)
 
 
 def _described(form: Form, field: Field) -> _Field:

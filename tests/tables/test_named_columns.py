@@ -11,6 +11,7 @@ from taskorder.forms import flat
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.tables.options import ReadOptions
+from taskorder.tables.reading import read_content
 from taskorder.tables.settings_file import SettingsFile, dump
 from tests.tables.saving import REPAIRS, answers, as_csv, as_xlsx, reading
 
@@ -111,3 +112,38 @@ def test_an_option_overrules_the_date_of_a_settings_file():
 def test_a_settings_file_of_the_first_format_keeps_its_first_date():
     written = b'format = 1\n[[fields]]\nname = "due"\nkind = "date"\n[[fields]]\nname = "opened"\nkind = "date"'
     assert through_settings(TICKETS, written).form.date_field.name == "due"
+
+
+CODED = [["ticket", "site"], *([f"WO-{number}", "north"] for number in range(9))]
+WITH_ID = b'[[fields]]\nname = "ticket"\nkind = "id"\n'
+
+
+def id_field_with(settings, **options):
+    parsed = SettingsFile.parse(settings, "form.toml")
+    read = read_content(as_csv(CODED), "t.csv", parsed.read_options(ReadOptions(**options)))
+    return parsed.applied_to_records(read.records).form.id_field
+
+
+def test_id_none_leaves_no_id():
+    assert reading(CODED, id="none").records.form.id_field is None
+
+
+def test_a_column_named_none_can_be_the_id():
+    assert reading([["none", "site"], *CODED[1:]], id="none").records.form.id_field.name == "none"
+
+
+def test_id_none_overrules_a_settings_file():
+    assert id_field_with(WITH_ID, id="none") is None
+
+
+def test_a_settings_file_can_say_id_none():
+    assert id_field_with(b'[reading]\nid = "none"') is None
+
+
+def test_a_named_id_overrules_id_none_in_a_settings_file():
+    assert id_field_with(b'[reading]\nid = "none"', id="ticket").name == "ticket"
+
+
+def test_id_none_is_written_to_a_settings_file():
+    content = dump(reading(CODED, id="none").records.form, [1], ReadOptions(id="none"))
+    assert SettingsFile.parse(content, "form.toml").read_options(ReadOptions()).id == "none"
