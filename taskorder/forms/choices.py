@@ -30,6 +30,15 @@ class Choices:
     code_list: CodeList = NO_CODE_LIST
     lowest_only: bool = False
     """Whether a code that has others below it is kept from new records."""
+    extras: frozenset[int] = frozenset()
+    """The values that a lead offers on purpose, though the code list lacks them."""
+
+    def __post_init__(self) -> None:
+        """A closed list retires what its code list lacks, however that came: from history, a file or an old format."""
+        listed = self.code_list.listed
+        if self.closed and self.code_list.is_official and len(self.values) > len(listed):
+            lacking = set(range(len(self.values))).difference(listed, self.extras, self.merged)
+            object.__setattr__(self, "retired", self.retired.union(lacking) - self.lapsed)
 
     @cached_property
     def _own_ids(self) -> dict[str, int]:

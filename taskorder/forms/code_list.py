@@ -42,6 +42,11 @@ class CodeList:
     def __bool__(self) -> bool:
         return bool(self.listed)
 
+    @property
+    def is_official(self) -> bool:
+        """Tell whether the list was given, and not gathered from the labels beside the records' own codes."""
+        return bool(self.listed) and self.name != self.label_column
+
     @cached_property
     def headings(self) -> frozenset[int]:
         """The codes that have others below them."""

@@ -21,7 +21,7 @@ class EditionChanges:
     dropped: list[int]
     """They were on the edition before, and are retired."""
     unlisted: list[int]
-    """They are on neither edition, and stay as they are."""
+    """They are on offer, but on neither edition."""
 
 
 def changes(field: Field, edition: Edition) -> EditionChanges:
@@ -41,7 +41,7 @@ def changes(field: Field, edition: Edition) -> EditionChanges:
     return EditionChanges(added, retitled, dropped, unlisted)
 
 
-def with_edition(field: Field, edition: Edition) -> Field:
+def with_edition(field: Field, edition: Edition, *, closed: bool = False) -> Field:
     """Describe a field's values by an edition. What it drops is retired, and what it takes up again comes back."""
     if not field.is_choice:
         raise InputError(f'"{field.name}" is not picked from a list, so it takes no codes. Change its kind first.')
@@ -49,9 +49,9 @@ def with_edition(field: Field, edition: Edition) -> Field:
     described = _described(grown, edition)
     before = set(field.choices.code_list.listed)
     now = set(described.listed)
-    returned = (now - before) & field.choices.code_list.labels.keys()
+    returned = now - before if before else set()
     retired = field.choices.retired.difference(returned).union(before - now - field.choices.merged.keys())
-    return grown.with_choices(code_list=described, retired=retired)
+    return grown.with_choices(code_list=described, retired=retired, closed=closed)
 
 
 def edition_of(field: Field) -> Edition:
@@ -92,12 +92,22 @@ def with_successors(form: Form, field_id: int, pairs: Iterable[tuple[str, str]])
 
 
 def note_on_unlisted(field: Field) -> list[str]:
+    """Return a note on the values that no edition of a field's code list has had, if there are any."""
     choices = field.choices
-    described = choices.code_list.labels.keys() | choices.code_list.listed
-    lacking = [choices.values[value_id] for value_id in choices.on_offer if value_id not in described]
+    explained = choices.lapsed.union(choices.code_list.labels, choices.code_list.listed, choices.merged, choices.extras)
+    lacking = [name for value_id, name in enumerate(choices.values) if value_id not in explained]
     if not lacking:
         return []
+    if choices.closed:
+        return [note_on_history_alone(field, lacking)]
     return [f'"{field.name}" has values that {choices.code_list.name} lacks. They are kept: {quoted(lacking, 30)}.']
+
+
+def note_on_history_alone(field: Field, names: Iterable[str]) -> str:
+    return (
+        f'"{field.name}" is a closed list, and lacks {quoted(names, 30)}. The records keep them, but they are not '
+        'offered. To offer one, use "Bring back" under Values on the Forms page.'
+    )
 
 
 def check(codes: Iterable[Code], places: Iterable[str]) -> None:

@@ -178,15 +178,18 @@ def renamed(field: Field, value_id: int, label: str) -> Field:
 def with_new_values(field: Field, labels: Collection[str]) -> Field:
     """Add values that a lead typed. Any that would not be offered afterwards is refused, with what to do instead."""
     choices = field.choices
+    of_history = choices.retired.difference(choices.code_list.labels) if choices.closed else frozenset()
     for label in labels:
-        if (own := choices.own_id(label)) is None or own in choices.lapsed:
+        if (own := choices.own_id(label)) is None or own in choices.lapsed or own in of_history:
             continue
         if own in choices.retired or own in choices.merged:
             state = "retired" if own in choices.retired else f'merged into "{choices.values[choices.merged[own]]}"'
             raise InputError(f'Nothing was added: "{label.strip()}" is {state}. Use "Bring back" to offer it again.')
         if value_key(choices.values[own]) != value_key(label):
             raise InputError(f'Nothing was added: "{label.strip()}" was renamed, and is now "{choices.values[own]}".')
-    if (grown := with_values(field, labels)) is field:
+    grown = with_values(field, labels)
+    grown = offered(grown, {id_of(grown, label) for label in labels if value_key(label)}.difference(choices.on_offer))
+    if grown.choices.on_offer == choices.on_offer:
         raise InputError(f'Nothing was added, as "{field.name}" has these values already.')
     return grown
 
@@ -223,11 +226,18 @@ def retired(field: Field, value_ids: Collection[int]) -> Field:
     return field.with_choices(retired=field.choices.retired | set(value_ids))
 
 
+def offered(field: Field, value_ids: Collection[int]) -> Field:
+    """Offer values on purpose, though they were retired or the code list lacks them."""
+    choices = field.choices
+    extras = set(value_ids).difference(choices.code_list.listed) if choices.code_list.is_official else ()
+    return field.with_choices(retired=choices.retired.difference(value_ids), extras=choices.extras.union(extras))
+
+
 def restored(form: Form, field_id: int, value_ids: Collection[int]) -> Form:
     """Undo a retiring or a merge, with all that the merge joined in dependent lists."""
     field = form.fields[field_id]
     merged = {old: new for old, new in field.choices.merged.items() if old not in value_ids}
-    return _rejoined(form.with_field(field.with_choices(retired=field.choices.retired - set(value_ids), merged=merged)))
+    return _rejoined(form.with_field(offered(field.with_choices(merged=merged), value_ids)))
 
 
 def with_parent(form: Form, field_id: int, parent: int | None, under: Mapping[int, frozenset[int]]) -> Form:

@@ -113,7 +113,7 @@ def _with_codes(
     field: Field, beside: coded_fields.LabelColumn | None, edition: Edition | None, notes: list[str]
 ) -> Field:
     if edition:
-        field = editions.with_edition(field, edition).with_choices(closed=True)
+        field = editions.with_edition(field, edition, closed=True)
         notes += editions.note_on_unlisted(field)
     elif beside:
         field = coded_fields.with_labels(field, beside)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from taskorder.errors import InputError, quoted
-from taskorder.forms import dates, edits, limits
+from taskorder.forms import dates, editions, edits, limits
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
@@ -84,10 +84,7 @@ def fitted(read: Records, form: Form) -> Records:
 def _note_on_new_values(field: Field, added: tuple[str, ...]) -> str:
     if not field.choices.closed:
         return f'New values of "{field.name}": {quoted(added)}.'
-    return (
-        f'"{field.name}" is a closed list, and lacks {quoted(added)}. The records keep them, but they are not offered. '
-        'To offer one, use "Bring back" under Values on the Forms page.'
-    )
+    return editions.note_on_history_alone(field, added)
 
 
 def _dated(source: Field, target: Field, column: Column, notes: list[str]) -> Column:

@@ -17,13 +17,14 @@ from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records, renumbered
 from taskorder.forms.settings import Place, Rule, Settings
+from taskorder.forms.spelling import value_key
 from taskorder.ordering import rules
 from taskorder.runtime import plain
 from taskorder.tables.formats.decoding import decode
 from taskorder.tables.options import NO_ID, ReadOptions
 from taskorder.tables.xlsform.answers import as_history
 
-FORMAT = 2
+FORMAT = 3
 _OF_THE_FIELD = {"label", "help", "need", "carry_over", "weight", "asked_last", "presence"}
 _OF_ITS_CHOICES = {"closed", "lowest_only"}
 _OF_ITS_LOGIC = {"condition", "section", "default", "calculation", "choice_filter", "is_note"}
@@ -138,7 +139,13 @@ class SettingsFile(BaseModel, extra="forbid"):
             if given.name.strip() not in (field.name for field in form.fields):
                 form = edits.add_field(form, given.name, given.kind)
             field = edits.with_kind(form.field(given.name.strip()), given.kind)
-            form = form.with_field(_with_settings(_with_values(field, given) if field.is_choice else field, given))
+            field = _with_values(field, given) if field.is_choice else field
+            if given.closed and field.is_choice and self.format >= 3:  # earlier ones listed history's codes as values
+                field = edits.offered(
+                    field,
+                    {edits.id_of(field, name) for name in filter(value_key, given.values)} - field.choices.retired,
+                )
+            form = form.with_field(_with_settings(field, given))
         for given in self.fields:
             form = _with_parent(form, given)
         for given in self.fields:
@@ -159,9 +166,9 @@ class SettingsFile(BaseModel, extra="forbid"):
     def applied_to_records(self, records: Records) -> Records:
         read_id = records.form.id_field
         form = self.applied_to(records.form)
-        if read_id is None:  # the option id overruled the file, or the records lack that column
+        if read_id is None and not form.xlsform:  # an option has overruled the file, or it names an absent column
             form = _with_no_id_but(form, *(field.name for field in form.fields[len(records.columns) :]))
-        elif self.reading.id == NO_ID:
+        elif read_id and self.reading.id == NO_ID:
             form = form.with_field(replace(form.fields[read_id.id], kind=Kind.ID))
         if date := dating.named_date(records.form):  # an option may have overruled the file
             form = dating.dated_by(form, date)
@@ -170,7 +177,22 @@ class SettingsFile(BaseModel, extra="forbid"):
             renumbered(column, field.choices.merged if field.is_choice else {})
             for field, column in zip(form.fields, (*records.columns, *added), strict=True)
         )
-        return as_history(Records(form, columns, records.notes))
+        form, notes = self._closed_to_history(form)
+        return as_history(Records(form, columns, tuple(dict.fromkeys([*records.notes, *notes]))))
+
+    def _closed_to_history(self, form: Form) -> tuple[Form, list[str]]:
+        """Return a new form without the records' own values on the lists that the file closes, and notes on those."""
+        notes = []
+        for given in self.fields:
+            field = form.field(given.name.strip())
+            if given.closed and field.choices.code_list.is_official:
+                notes += editions.note_on_unlisted(field)
+            elif given.closed and given.values and not given.code_list:
+                named = map(field.choices.value_id, [*given.values, *given.merged, *given.renamed])
+                if lacking := sorted(set(field.choices.on_offer).difference(named)):
+                    form = form.with_field(edits.retired(field, lacking))
+                    notes.append(editions.note_on_history_alone(field, [field.choices.values[at] for at in lacking]))
+        return form, notes
 
     def order_in(self, form: Form) -> list[int] | None:
         return [choice_field(form, name).id for name in self.order] or None
@@ -271,7 +293,8 @@ def _with_settings(field: Field, given: _Field) -> Field:
 
 def _with_values(field: Field, given: _Field) -> Field:
     """Return the field with the file's values, names and codes, and with nothing merged."""
-    field = field.with_choices(merged={})
+    kept_out = field.choices.retired if given.closed else frozenset()
+    field = field.with_choices(merged={}, closed=False)
     for old, new in given.renamed.items():
         if field.choices.own_id(new) is None and (value_id := field.choices.own_id(old)) is not None:
             field = edits.renamed(field, value_id, new)
@@ -291,7 +314,8 @@ def _with_values(field: Field, given: _Field) -> Field:
     dropped = field.choices.retired.intersection(field.choices.code_list.labels).difference(
         field.choices.code_list.listed
     )
-    retired = dropped.union(edits.id_of(field, label) for label in given.retired)
+    unnamed = kept_out.difference(field.choices.code_list.listed, map(field.choices.value_id, given.values))
+    retired = dropped.union(unnamed, (edits.id_of(field, label) for label in given.retired))
     return field.with_choices(former_names=field.choices.former_names | former, retired=retired)
 
 

@@ -40,7 +40,7 @@ def test_every_setting_survives_the_file(form):
     [
         ("", "is empty"),
         ("order = [", "not valid TOML"),
-        ("format = 3", "newer taskorder"),
+        ("format = 4", "newer taskorder"),
         ("[settings]\nmodle = 1", "settings, modle"),
         ("[settings]\naddition_cost = nan", "above 0"),
         ('[[fields]]\nname = "crew"\nkind = "lst"', "fields, number 1, kind"),

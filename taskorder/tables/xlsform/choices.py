@@ -30,8 +30,8 @@ def with_choices(field: Field, list_name: str, choices: Sequence[Element], langu
         translations = choice["label"].values() if isinstance(choice.get("label"), dict) else ()
         others = tuple(dict.fromkeys(each for each in translations if each not in (label, name)))
         codes.setdefault(value_key(name), Code(name, "" if label == name else label, other_names=others))
-    field = editions.with_edition(field, Edition(list_name, tuple(codes.values())))
-    return field.with_choices(closed=True, code_list=replace(field.choices.code_list, hides_codes=True))
+    field = editions.with_edition(field, Edition(list_name, tuple(codes.values())), closed=True)
+    return field.with_choices(code_list=replace(field.choices.code_list, hides_codes=True))
 
 
 def with_filter(form: Form, field: Field, choices: Sequence[Element]) -> Field:
