@@ -42,8 +42,15 @@ class Choices:
 
     @cached_property
     def _own_ids(self) -> dict[str, int]:
-        former = {value_key(name): value_id for name, value_id in self.former_names.items()}
-        return former | {value_key(label): value_id for value_id, label in enumerate(self.values)}
+        """A name that a lapsed value shares with another means the other. An erased value has none."""
+        lapsed = ((name, value_id) for value_id, name in enumerate(self.values) if name and value_id in self.lapsed)
+        current = ((name, value_id) for value_id, name in self.names.items())
+        return {value_key(name): value_id for name, value_id in (*lapsed, *self.former_names.items(), *current)}
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """The listed values by id: all but the lapsed ones."""
+        return {value_id: name for value_id, name in enumerate(self.values) if value_id not in self.lapsed}
 
     @cached_property
     def withheld(self) -> frozenset[int]:

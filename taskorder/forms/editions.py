@@ -75,7 +75,7 @@ def with_successors(form: Form, field_id: int, pairs: Iterable[tuple[str, str]])
     listed = set(field.choices.code_list.listed)
     successors: dict[int, set[int]] = defaultdict(set)
     for old, new in pairs:
-        if (old_id := field.choices.own_id(old)) is None:
+        if (old_id := field.choices.own_id(old)) is None or old_id in field.choices.lapsed:
             continue
         if (new_id := field.choices.own_id(new)) is None or new_id not in listed:
             raise InputError(f'"{old}" is to become "{new}", which is not on the list. Correct the table.')
@@ -94,8 +94,8 @@ def with_successors(form: Form, field_id: int, pairs: Iterable[tuple[str, str]])
 def note_on_unlisted(field: Field) -> list[str]:
     """Return a note on the values that no edition of a field's code list has had, if there are any."""
     choices = field.choices
-    explained = choices.lapsed.union(choices.code_list.labels, choices.code_list.listed, choices.merged, choices.extras)
-    lacking = [name for value_id, name in enumerate(choices.values) if value_id not in explained]
+    explained = choices.extras.union(choices.code_list.labels, choices.code_list.listed, choices.merged)
+    lacking = [name for value_id, name in choices.names.items() if value_id not in explained]
     if not lacking:
         return []
     if choices.closed:

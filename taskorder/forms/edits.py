@@ -56,7 +56,7 @@ def with_kind(field: Field, kind: Kind, cells: Collection[object] | None = None)
         field = field.with_choices(parent=None, under={}, under_by_merge=frozenset())
     date_format = None
     if kind is Kind.DATE:
-        date_format = field.calendar.date_format or certain_format([*stored, *field.choices.values])
+        date_format = field.calendar.date_format or certain_format([*stored, *field.choices.names.values()])
     return replace(field, kind=kind).with_calendar(date_format=date_format)
 
 
@@ -98,6 +98,9 @@ def with_lapsed(form: Form, unused: Mapping[int, Collection[int]]) -> Form:
         under = {value_id: parents for value_id, parents in choices.under.items() if value_id not in gone}
         changes = {"lapsed": choices.lapsed | gone, "retired": choices.retired - gone, "under": under}
         form = form.with_field(form.fields[field_id].with_choices(**changes))
+        for child in (field for field in form.fields if field.choices.parent == field_id):
+            left = {own: above - gone for own, above in child.choices.under.items() if not above or above - gone}
+            form = form.with_field(child.with_choices(under=left))
     return form
 
 
@@ -154,7 +157,7 @@ def with_listed(form: Form, answers: Sequence[Answer]) -> tuple[Form, tuple[Answ
 
 def id_of(field: Field, label: str) -> int:
     if (value_id := field.choices.value_id(label)) is None:
-        raise not_found(f'value of "{field.name}"', label, field.choices.values)
+        raise not_found(f'value of "{field.name}"', label, field.choices.names.values())
     return value_id
 
 

@@ -171,7 +171,10 @@ class Records:
         return Records(self.form, tuple(column[positions] for column in self.columns), (), arrivals)
 
     def under(self, form: Form) -> "Records":
-        """These records in another form's fields, matched by name. Values that it lacks are added to its lists."""
+        """These records in another form's fields, matched by name. Values that it lacks are added to its lists.
+
+        They go at the end, where callers look for them. So does one that has lapsed, which gets a second id.
+        """
         own, columns = {field.name: field for field in self.form.fields}, []
         for field in form.fields:
             source = own.get(field.name)

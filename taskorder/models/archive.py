@@ -15,7 +15,7 @@ from taskorder.errors import InputError, TaskorderError
 from taskorder.runtime.arrays import Sparse
 
 FORMAT = "taskorder-model"
-VERSION = 2
+VERSION = 3
 _MANIFEST = "manifest.json"
 
 Parts: TypeAlias = dict[str, Any]

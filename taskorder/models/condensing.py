@@ -90,7 +90,7 @@ def _with_only(field: Field, new_ids: dict[int, int]) -> Field:
         other_names={new: whole.other_names[old] for old, new in new_ids.items() if old in whole.other_names},
         parents={new: new_ids[whole.parents[old]] for old, new in new_ids.items() if old in whole.parents},
     )
-    values = tuple(field.choices.values[old] for old in new_ids)
+    values = tuple(field.choices.names.get(old, "") for old in new_ids)
     return Field(
         field.id, field.name, field.kind, label=field.label, choices=Choices(values=values, code_list=described)
     )

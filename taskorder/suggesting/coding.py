@@ -90,7 +90,7 @@ def _walk(
     found: list[Proposals] = [{} for _ in rows]
     for field in (form.fields[field_id] for field_id in order):
         blanks = [at for at, row in enumerate(known) if row[field.id] is None]
-        if not blanks or not field.choices.values or not field.is_asked:
+        if not blanks or not field.choices.names or not field.is_asked:
             continue
         position = layout.position(field.id)
         situation = situation or suggester.situation(context, evidence, unlisted)

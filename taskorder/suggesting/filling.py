@@ -131,7 +131,7 @@ def _within_the_rules(records: Records, found: Iterator[FilledCell]) -> Iterator
 def _guesses_in(suggester: Suggester, situation: Situation, first_row: int, threshold: float) -> Iterator[FilledCell]:
     is_open = ~suggester.layout.answered(situation.evidence)
     for position, field in enumerate(suggester.form.choice_fields):
-        if not field.choices.values or not field.is_asked or not is_open[:, position].any():
+        if not field.choices.names or not field.is_asked or not is_open[:, position].any():
             continue
         probabilities = suggester.probabilities(situation, position)
         values = probabilities[:, :-1]

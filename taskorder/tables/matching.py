@@ -33,7 +33,7 @@ def read_with_table(form: Form, content: bytes, file_name: str, options: ReadOpt
     """The table has the same columns, as they are written."""
     kinds = {field.name: field.kind for field in form.fields}
     values = {
-        field.name: frozenset(map(value_key, (*field.choices.values, *field.choices.former_names)))
+        field.name: frozenset(map(value_key, (*field.choices.names.values(), *field.choices.former_names)))
         for field in form.fields
         if field.is_choice
     }

@@ -141,10 +141,8 @@ class SettingsFile(BaseModel, extra="forbid"):
             field = edits.with_kind(form.field(given.name.strip()), given.kind)
             field = _with_values(field, given) if field.is_choice else field
             if given.closed and field.is_choice and self.format >= 3:  # earlier ones listed history's codes as values
-                field = edits.offered(
-                    field,
-                    {edits.id_of(field, name) for name in filter(value_key, given.values)} - field.choices.retired,
-                )
+                named = {edits.id_of(field, name) for name in given.values if value_key(name)}
+                field = edits.offered(field, named - field.choices.retired)
             form = form.with_field(_with_settings(field, given))
         for given in self.fields:
             form = _with_parent(form, given)
@@ -155,6 +153,9 @@ class SettingsFile(BaseModel, extra="forbid"):
             }
             form = edits.merge_each(form, field.id, targets) if targets else form
         form = replace(form, settings=self.settings, rules=tuple(_rule(form, given) for given in self.rules))
+        for name in self.settings.queue_for:
+            if not form.has_field(name):
+                raise not_found("field for queue_for", name, [field.name for field in form.fields])
         if self.reading.id == NO_ID:
             form = _with_no_id_but(form, NO_ID)
         if self.reading.date is not None:
@@ -166,7 +167,7 @@ class SettingsFile(BaseModel, extra="forbid"):
     def applied_to_records(self, records: Records) -> Records:
         read_id = records.form.id_field
         form = self.applied_to(records.form)
-        if read_id is None and not form.xlsform:  # an option has overruled the file, or it names an absent column
+        if read_id is None and not form.xlsform:  # an option has overruled the file
             form = _with_no_id_but(form, *(field.name for field in form.fields[len(records.columns) :]))
         elif read_id and self.reading.id == NO_ID:
             form = form.with_field(replace(form.fields[read_id.id], kind=Kind.ID))
@@ -253,7 +254,7 @@ def _described(form: Form, field: Field) -> _Field:
     own["checks"] = [_Check(**vars(each)) for each in field.logic.checks]
     if not field.is_choice:
         return _Field(name=field.name, kind=field.kind, **own)
-    labels = field.choices.values
+    labels = field.choices.names
     parent = None if field.choices.parent is None else form.fields[field.choices.parent]
     under = edits.under_without_merges(field)
     elsewhere = field.choices.retired.union(field.choices.merged, field.choices.code_list.listed)
@@ -262,14 +263,14 @@ def _described(form: Form, field: Field) -> _Field:
         name=field.name,
         kind=field.kind,
         parent=parent.name if parent else None,
-        values=[label for value_id, label in enumerate(labels) if value_id not in elsewhere],
+        values=[label for value_id, label in labels.items() if value_id not in elsewhere],
         retired=[labels[value_id] for value_id in sorted(field.choices.retired)],
         merged={labels[old]: labels[new] for old, new in field.choices.merged.items()},
         renamed={old: labels[value_id] for old, value_id in field.choices.former_names.items()},
         under={
             labels[each]: [parent.choices.values[above] for above in sorted(under[each])] for each in under if parent
         },
-        choice_rows={labels[each]: rows for each, rows in field.logic.choice_rows.items()},
+        choice_rows={labels[at]: rows for at, rows in field.logic.choice_rows.items() if at in labels},
         code_list=_CodeList(
             name=field.choices.code_list.name,
             hides_codes=field.choices.code_list.hides_codes,
@@ -296,7 +297,7 @@ def _with_values(field: Field, given: _Field) -> Field:
     kept_out = field.choices.retired if given.closed else frozenset()
     field = field.with_choices(merged={}, closed=False)
     for old, new in given.renamed.items():
-        if field.choices.own_id(new) is None and (value_id := field.choices.own_id(old)) is not None:
+        if field.choices.value_id(new) is None and (value_id := field.choices.value_id(old)) is not None:
             field = edits.renamed(field, value_id, new)
     field = edits.with_values(field, given.values)
     if given.code_list:
@@ -310,7 +311,7 @@ def _with_values(field: Field, given: _Field) -> Field:
         )
     named = [*given.retired, *given.merged, *given.merged.values(), *given.under, *given.renamed.values()]
     field = edits.with_values(field, named)
-    former = {old: edits.id_of(field, new) for old, new in given.renamed.items() if field.choices.own_id(old) is None}
+    former = {old: edits.id_of(field, new) for old, new in given.renamed.items() if field.choices.value_id(old) is None}
     dropped = field.choices.retired.intersection(field.choices.code_list.labels).difference(
         field.choices.code_list.listed
     )

@@ -124,9 +124,11 @@ def _place(named: Sequence[SourceColumn], place: int) -> SourceColumn:
 
 
 def _with_new_options(own: Field, options: Sequence[SourceColumn], answers: Iterable[list[str]]) -> list[SourceColumn]:
+    """Leave out the options that have lapsed, and add those that the answers have gained."""
+    kept = [head for head in options if own.choices.own_id(head.option or "") not in own.choices.lapsed]
     listed = {own.choices.value_id(head.option or "") for head in options}
     new = sorted(label for label in set(chain.from_iterable(answers)) if own.choices.value_id(label) not in listed)
-    return [*options, *(_like(options, label) for label in new)]
+    return [*kept, *(_like(options, label) for label in new)]
 
 
 def _like(options: Sequence[SourceColumn], label: str) -> SourceColumn:

@@ -90,7 +90,11 @@ def test_records_get_the_labels_of_their_list(read, parts):
 
 
 def test_codes_that_the_list_lacks_are_named(read, parts):
-    assert read(INJURIES, codes={"part": parts}).notes[-1].endswith('parts.csv lacks. They are kept: "44".')
+    assert (
+        read(INJURIES, codes={"part": parts})
+        .notes[-1]
+        .startswith('"part" is a closed list, and lacks "44". The records keep them')
+    )
 
 
 def test_a_header_and_its_lists_make_a_form(read, parts):

@@ -55,7 +55,7 @@ def test_kinds_are_inferred(read):
         }
         for n in range(60)
     ]
-    expected = ["id", "id", "date", "text", "number", "single", "single", "multi", "ignored"]
+    expected = ["id", "ignored", "date", "text", "number", "single", "single", "multi", "ignored"]
     assert list(kinds(read(rows)).values()) == expected
 
 

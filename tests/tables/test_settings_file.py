@@ -58,3 +58,13 @@ def test_a_mistake_is_named(form, text, message):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_the_file_may_be_saved_in_any_usual_encoding(encoding):
     assert SettingsFile.parse('order = ["Größe"]'.encode(encoding), "form.toml").order == ["Größe"]
+
+
+def test_queue_for_survives_the_file(form):
+    content = dump(replace(form, settings=Settings(queue_for=("crew",))), [1, 2, 3, 4], ReadOptions())
+    assert SettingsFile.parse(content, "form.toml").applied_to(form).settings.queue_for == ("crew",)
+
+
+def test_queue_for_must_name_fields(form):
+    with pytest.raises(TaskorderError, match=r'queue_for.*"crow"'):
+        SettingsFile.parse(b'[settings]\nqueue_for = ["crow"]', "form.toml").applied_to(form)

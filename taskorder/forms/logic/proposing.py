@@ -34,7 +34,7 @@ class ProposedCondition:
 def proposals(records: Records) -> list[ProposedCondition]:
     """Propose, for each field without a condition, the one that explains its blanks best."""
     form = records.form
-    small = (each for each in form.choice_fields if 1 < len(each.choices.values) <= _MOST_VALUES)
+    small = (field for field in form.choice_fields if 1 < len(field.choices.names) <= _MOST_VALUES)
     gates = [(gate, _picks(gate, records.value_ids(gate))) for gate in small]
     best = []
     for field in (each for each in form.fields if each.is_asked and not each.logic.condition):

@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from taskorder.forms.choices import Choices
 from taskorder.forms.form import Form
 from taskorder.models.archive import Parts, nested, sparse_from, sparse_parts, within
 from taskorder.models.text.features import Terms, texts_with
@@ -19,6 +20,11 @@ _LEAST_SHARE = 0.15
 def _stem_of(word: str) -> str:
     """Codes stay whole: 4012 is no form of 40125."""
     return word[:_STEM_LENGTH] if word.isalpha() else word
+
+
+def _names_of_columns(choices: Choices) -> list[str]:
+    """The last column, for "none", has no name, and neither has a lapsed value."""
+    return [choices.label_of(at) if at in choices.names else "" for at in range(len(choices.values) + 1)]
 
 
 def _stems_in(words: Words, stems: Terms) -> Sparse:
@@ -35,8 +41,7 @@ class Mentions:
 
     @classmethod
     def learn(cls, form: Form, sample: Words) -> "Mentions":
-        labels = ((*map(field.choices.label_of, range(len(field.choices.values))), "") for field in form.choice_fields)
-        names = Words.of(chain.from_iterable(labels))
+        names = Words.of(chain.from_iterable(_names_of_columns(field.choices) for field in form.choice_fields))
         known = list(dict.fromkeys(map(_stem_of, names.distinct)))
         used = _stems_in(sample, Terms(known, np.zeros(0)))
         stems = Terms(known, np.log((used.shape[0] + 4) / (texts_with(used) + 3), dtype=np.float32))

@@ -69,7 +69,7 @@ def usual_label_fields(records: Records) -> list[Field]:
     answered = [field for field in form.choice_fields if _is_mostly_answered(records.columns[field.id])]
     fields = answered or list(form.choice_fields)
     multi = [field for field in fields if field.kind is Kind.MULTI]
-    labels = multi or [field for field in fields if len(field.choices.values) <= _SHORT_LIST] or fields
+    labels = multi or [field for field in fields if len(field.choices.names) <= _SHORT_LIST] or fields
     return labels[len(labels) // 2 :] if labels == fields and not form.evidence_fields else labels
 
 
@@ -98,11 +98,11 @@ def _is_mostly_answered(column: Column) -> bool:
 
 def _labels(field: Field, with_others: bool) -> list[tuple[int, str]]:
     """Value ids with their labels' names. A field of yes and no is one label, or "no" would count as a hit."""
-    keys = [value_key(value) for value in field.choices.values]
-    if with_others and set(keys) <= _TICKED | _UNTICKED:
-        return [(value_id, field.name) for value_id, key in enumerate(keys) if key in _TICKED]
-    captions = map(field.choices.caption, range(len(field.choices.values)))
-    return list(enumerate(f"{field.name}: {caption}" if with_others else caption for caption in captions))
+    keys = {value_id: value_key(name) for value_id, name in field.choices.names.items()}
+    if with_others and set(keys.values()) <= _TICKED | _UNTICKED:
+        return [(value_id, field.name) for value_id, key in keys.items() if key in _TICKED]
+    prefix = f"{field.name}: " if with_others else ""
+    return [(value_id, prefix + field.choices.caption(value_id)) for value_id in keys]
 
 
 def _inputs(records: Records, label_fields: Sequence[Field]) -> Sparse | Column:

@@ -94,7 +94,7 @@ def _splitter(field: Field) -> Callable[[str], list[str]]:
         value_key(name): field.choices.values[at] for at, others in described.other_names.items() for name in others
     }
     names |= {value_key(label): field.choices.values[at] for at, label in described.labels.items() if label}
-    names |= {value_key(value): value for value in field.choices.values}
+    names |= {value_key(value): value for value in field.choices.names.values()}
     longest = max((len(key.split()) for key in names), default=1)
 
     def split(cell: str) -> list[str]:

@@ -67,7 +67,8 @@ class RowMaker:
             row = {"list_name": self._names[field.name], "name": self._values[field.id][value_id]}
             row[f"label{self._suffix}"] = self._worded(field.choices.label_of(value_id))
             if field.choices.parent is not None and not field.logic.choice_filter and value_id in field.choices.under:
-                parents = (self._values[field.choices.parent][each] for each in sorted(field.choices.under[value_id]))
+                names = self._values[field.choices.parent]
+                parents = (names[above] for above in sorted(field.choices.under[value_id]) if above in names)
                 row[_PARENT_COLUMN] = " ".join(parents) or "-"
             rows += [columns | row for columns in field.logic.choice_rows.get(value_id, ({},))]
         return rows
@@ -100,7 +101,7 @@ class RowMaker:
             return f"selected({answer}, {_PARENT_COLUMN})"
         tests = (
             f"(selected({answer}, {name}) and selected({_PARENT_COLUMN}, {name}))"
-            for name in map(literal, self._values[parent.id])
+            for name in map(literal, self._values[parent.id].values())
         )
         fits = f"selected({_PARENT_COLUMN}, {answer})" if parent.kind is Kind.SINGLE else " or ".join(tests)
         return f"{_PARENT_COLUMN} = '' or {fits}"
@@ -140,10 +141,10 @@ class RowMaker:
         return value if value_id is None else self._values[field.id][value_id]
 
 
-def _value_names(field: Field) -> list[str]:
+def _value_names(field: Field) -> dict[int, str]:
     """Several values are joined by spaces, so their names can have none."""
     taken: set[str] = set()
-    return [_free("_".join(value.replace("${", "_").split()), taken) for value in field.choices.values]
+    return {at: _free("_".join(name.replace("${", "_").split()), taken) for at, name in field.choices.names.items()}
 
 
 def _free(stem: str, taken: set[str]) -> str:

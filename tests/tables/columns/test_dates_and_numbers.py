@@ -109,6 +109,6 @@ def test_typed_text_is_checked(kind, date_format, good, bad, example):
 
 
 def test_checking_and_options_load_nothing_heavy():
-    modules = "taskorder.forms.validation, taskorder.tables.options"
+    modules = "taskorder.forms.field, taskorder.tables.options"
     script = f"import sys, {modules}; print({{'numpy', 'pandas'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

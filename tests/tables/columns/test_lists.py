@@ -163,7 +163,7 @@ def test_columns_that_only_look_alike_stay_apart(text, options):
 @pytest.mark.parametrize("mark", [" / ", " + ", "、", "；", "\t", "\x1d", " • ", "<br>", "::"])
 def test_an_unusual_separator_is_found_and_noted(mark):
     picked = picks(PLAIN)
-    read = reading([["id", "faults"], *([n, mark.join(values)] for n, values in enumerate(picked))])
+    read = reading([["row", "faults"], *([n, mark.join(values)] for n, values in enumerate(picked))])
     assert [row["faults"] for row in read.records.answers()] == picked
     assert "option separator" in read.records.notes[0]
     assert read.reasons["faults"] == "its cells hold several values"

@@ -151,7 +151,7 @@ def test_a_plain_form_goes_out_with_its_conditions_under_names_that_xlsform_allo
     assert (closed, back.field("cause_").choices.parent) == ([set(), {back.field("cause_").id}], part.id)
 
 
-def test_a_settings_file_keeps_the_logic_under_format_2(imported):
+def test_a_settings_file_keeps_the_logic_under_format_3(imported):
     form = imported.form
     parsed = settings_file.SettingsFile.parse(settings_file.dump(form, [], ReadOptions()), "form.toml")
-    assert (parsed.format, parsed.applied_to(Form("household", ())).fields) == (2, form.fields)
+    assert (parsed.format, parsed.applied_to(Form("household", ())).fields) == (3, form.fields)
