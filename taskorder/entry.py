@@ -11,13 +11,13 @@ import numpy as np
 from taskorder.errors import InputError
 from taskorder.forms.answers import Answer, Given, Shown
 from taskorder.forms.dependent_lists import has_nothing_to_offer, misfits
-from taskorder.forms.field import Field, Need, Presence
+from taskorder.forms.field import Field, Presence
 from taskorder.forms.form import Form
 from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Opening, opening_of_row
 from taskorder.ordering.walk import Walk
 from taskorder.suggesting.suggester import Situation, Suggester
-from taskorder.suggesting.sureness import Bar
+from taskorder.suggesting.sureness import Bar, is_unsure, may_be_passed
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,8 @@ class Entry:
         ticked = sorted(offer.ticked, key=lambda value: -probabilities[value])
         ticked = self._allowed(target, [value for value in ticked if value not in refused])
         is_whole = len(ticked) == len(offer.ticked)
-        may_pass = is_whole and (bool(ticked) or target.need is Need.OPTIONAL)
+        unsure = is_unsure(bool(ticked), probabilities)
+        may_pass = is_whole and may_be_passed(target, bool(ticked), unsure)
         return Step(
             field,
             [
@@ -134,7 +135,7 @@ class Entry:
                 for value, probability in shown
             ],
             [target.choices.values[value] for value in ticked],
-            unsure=not ticked and bool(probabilities[-1] < 0.5),
+            unsure=unsure,
             confidence=offer.confidence if is_whole else 0.0,
             sure=may_pass and self._bar.passes(target.id, offer.confidence),
         )

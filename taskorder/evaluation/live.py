@@ -14,7 +14,7 @@ from taskorder.entry import Entry, Step, walk_of
 from taskorder.evaluation.keys import Picker
 from taskorder.evaluation.results import InDoubt, Live, Passable
 from taskorder.forms.answers import Shown
-from taskorder.forms.field import Field, Need
+from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
@@ -22,7 +22,7 @@ from taskorder.runtime.arrays import Floats
 from taskorder.runtime.progress import Progress, silent
 from taskorder.scoring.intervals import ratio_of_sums
 from taskorder.suggesting.memory import CAPACITY, Check
-from taskorder.suggesting.sureness import MOST_CHECKS, SPOT_CHECK_SHARE, Sureness
+from taskorder.suggesting.sureness import MOST_CHECKS, SPOT_CHECK_SHARE, Sureness, may_be_passed
 
 _CURVE_POINTS = 50
 
@@ -187,7 +187,7 @@ class _Clerk:
 
     def _is_sure(self, step: Step) -> bool:
         field = self.form.field(step.field)
-        may_pass = bool(step.preselected) or field.need is Need.OPTIONAL
+        may_pass = may_be_passed(field, bool(step.preselected), step.unsure)
         return may_pass and self.sureness.bar(self.form.settings.precision).passes(field.id, step.confidence)
 
     def _passes(self, step: Step) -> bool:

@@ -10,14 +10,14 @@ import numpy as np
 
 from taskorder.forms.answers import Answer, ValueIds
 from taskorder.forms.dependent_lists import misfits
-from taskorder.forms.field import Field, Need
+from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.forms.logic.history import scope_of_row
 from taskorder.forms.records import Opening, Records
 from taskorder.runtime import threads
 from taskorder.runtime.arrays import Bools
 from taskorder.suggesting.suggester import Suggester
-from taskorder.suggesting.sureness import Bar, confidences
+from taskorder.suggesting.sureness import Bar, confidences, is_unsure, may_be_passed
 
 AT_ONCE = 256
 SAMPLE = 500
@@ -100,7 +100,7 @@ def _walk(
         coded: list[list[Answer]] = [[None] * len(layout) for _ in rows]
         for at in blanks:
             value_ids = _ids(ticked[at])
-            if not value_ids and (field.need is not Need.OPTIONAL or probabilities[at, -1] < 0.5):
+            if not may_be_passed(field, bool(value_ids), is_unsure(bool(value_ids), probabilities[at])):
                 continue
             if scopes and not scopes[at].accepts(field, value_ids):
                 continue

@@ -219,7 +219,7 @@ class Suggester:
         )
 
     def on_offer(self, evidence: Sparse, field: int) -> Bools:
-        """(records, values): those that are not retired, and fit the answer to the field's parent."""
+        """(records, values): those that are not withheld, and for which `Choices.fits` holds, for all at once."""
         target = self._fields[field]
         offered = np.ones((evidence.shape[0], len(target.choices.values)), bool)
         offered[:, list(target.choices.withheld)] = False

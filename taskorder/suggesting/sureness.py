@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import bdtrc
 
+from taskorder.forms.field import Field, Need
 from taskorder.runtime.arrays import Bools, Floats, Ints
 
 MOST_CHECKS = 6_000
@@ -42,6 +43,16 @@ def confidences(probabilities: Floats, ticked: Bools, single: bool) -> Floats:
     each_right = np.where(ticked, values, 1 - values).prod(axis=1)
     none = np.sqrt(each_right * none)  # it is estimated both ways
     return np.asarray(np.where(ticked.any(axis=1), each_right, none))
+
+
+def may_be_passed(field: Field, is_ticked: bool, unsure: bool) -> bool:
+    """Tell whether what is preselected can stand as the answer. "None" must be likely, and the field optional."""
+    return is_ticked or (not unsure and field.need is Need.OPTIONAL)
+
+
+def is_unsure(is_ticked: bool, probabilities: Floats) -> bool:
+    """Tell whether nothing is ticked, though the answer is probably not "none", whose probability comes last."""
+    return not is_ticked and bool(probabilities[-1] < 0.5)
 
 
 class Bar(NamedTuple):

@@ -8,9 +8,9 @@ from taskorder.entry import Entry, Step, next_field, outdated, scope_of, walk_of
 from taskorder.forms import conformity
 from taskorder.forms.answers import Answer, Shown
 from taskorder.forms.dependent_lists import misfits
-from taskorder.forms.field import Field, Need
+from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
-from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
+from taskorder.suggesting.sureness import SPOT_CHECK_SHARE, may_be_passed
 from taskorder.workspace import Workspace, models
 from taskorder.workspace.filling import drafts
 from taskorder.workspace.filling.drafts import Draft
@@ -81,14 +81,15 @@ def look_ahead(assistant: Assistant, draft: Draft, passing: Passing, carried: di
         if is_sure and (target.id in _left_to_check(draft) or drafts.lot(draft.row.id, target.id) < SPOT_CHECK_SHARE):
             outlook.spot_checks.add(target.id)
             is_sure = False
-        if is_sure or (passing is Passing.ALL and _is_an_answer(target, step)):
+        if is_sure or (passing is Passing.ALL and may_be_passed(target, bool(step.preselected), step.unsure)):
             outlook.passed[target.id] = step
         else:
             if not outlook.proposed and (later := _answer_the_rest(entry, draft)):
                 asked += later
                 step = _proposal(entry, target, carried.get(target.id))
             outlook.proposed[target.id] = step
-        entry.answer(target.name, step.preselected if _is_an_answer(target, step) else None)
+        is_an_answer = may_be_passed(target, bool(step.preselected), step.unsure)
+        entry.answer(target.name, step.preselected if is_an_answer else None)
     return replace(outlook, order=list(dict.fromkeys([*asked, *walk.choices]))) if walk.varies else outlook
 
 
@@ -188,8 +189,3 @@ def _proposal(entry: Entry, target: Field, carried: Answer) -> Step:
     if not carried or target.same(carried, target.parse(step.preselected)):
         return step
     return replace(step, preselected=list(target.show(carried) or ()), unsure=False, sure=False)
-
-
-def _is_an_answer(target: Field, step: Step) -> bool:
-    """With nothing ticked, "none" is proposed only where it is likely, and where Enter would record it."""
-    return bool(step.preselected) or (not step.unsure and target.need is Need.OPTIONAL)
