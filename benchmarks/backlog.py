@@ -16,7 +16,6 @@ import taskorder
 from benchmarks import suggestions
 from benchmarks.clerks import Team, idle, report
 from benchmarks.large_import import IMPORTED
-from taskorder.assistant import suggester_of
 from taskorder.forms.records import Records, as_column
 from taskorder.suggesting.filling import sure_answers
 from taskorder.tables.options import ReadOptions
@@ -78,8 +77,9 @@ def precision() -> None:
         earlier, later = map(whole.take, np.split(used, [4 * len(used) // 5]))
         assistant = taskorder.train(earlier)
         right = [
-            set(cell.values) == {cell.field.choices.values[each] for each in later.columns[cell.field.id][cell.row] or ()}
-            for cell in sure_answers(suggester_of(assistant), without_choices(later), assistant.order, PRECISION)
+            set(cell.values)
+            == {cell.field.choices.values[each] for each in later.columns[cell.field.id][cell.row] or ()}
+            for cell in sure_answers(assistant.state.suggester, without_choices(later), assistant.order, PRECISION)
         ]
         share = len(right) / len(later) / len(assistant.order)
         print(f"{name}: {share:.0%} of the blanks coded, and {sum(right):,} of those {len(right):,} right", flush=True)

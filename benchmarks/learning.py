@@ -21,7 +21,6 @@ from sklearn.linear_model import SGDClassifier
 from threadpoolctl import threadpool_limits
 
 import taskorder
-from taskorder.assistant import suggester_of, taught
 from taskorder.forms.records import Records
 from taskorder.models.text.encoder import DEFAULT_ENCODER
 from taskorder.runtime.locations import bundled
@@ -89,7 +88,7 @@ def observe() -> bool:
         training, recent, filled, unfilled = parts_of(name)
         assistant = taskorder.train(training)
         with timed(f"teaching {CAPACITY:,} records at once"):
-            assistant = taught(assistant, [Observation(key, row) for key, row in enumerate(recent.rows())])
+            assistant.state = assistant.state.taught([Observation(key, row) for key, row in enumerate(recent.rows())])
         fill(assistant, filled, "first start after observing")
         for truth in unfilled.answers():
             with timed("observing a record that was not filled here"):
@@ -116,7 +115,7 @@ def encoder() -> bool:
 
 def use(path: str) -> bool:
     assistant = taskorder.load(path)
-    has_encoder = suggester_of(assistant).model.meaning is not None
+    has_encoder = assistant.state.model.meaning is not None
     fill(assistant, parts_of("birdstrikes")[2], "start with the encoder" if has_encoder else "start")
     del milliseconds["step"], milliseconds["observe"]
     is_quick = report("birdstrikes")

@@ -23,7 +23,6 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_union
 
 import taskorder
-from taskorder.assistant import suggester_of
 from taskorder.evaluation import audit
 from taskorder.forms.records import Records
 from taskorder.models.layout import Layout
@@ -89,7 +88,7 @@ def records_a_second(assistant: taskorder.Assistant, name: str) -> float:
     blank = pd.read_csv(path_of(name, "train"), dtype=str, keep_default_na=False).drop(columns=assistant.order)
     content = blank.to_csv(index=False).encode()
     guess = partial(guesses, threshold=0.5)
-    fill = partial(fill_table, suggester_of(assistant), content, "blank.csv", ReadOptions(), guess, as_lists=False)
+    fill = partial(fill_table, assistant.state.suggester, content, "blank.csv", ReadOptions(), guess, as_lists=False)
     return len(blank) / median(timeit.repeat(fill, "gc.enable()", repeat=3, number=1))
 
 
@@ -119,7 +118,7 @@ def few() -> None:
         scores = []
         for seed in range(5):
             assistant = taskorder.train(records.take(np.random.default_rng(seed).permutation(len(records))[:count]))
-            replayer = Replayer(suggester_of(assistant).model, test.under(records.form))
+            replayer = Replayer(assistant.state.model, test.under(records.form))
             order = rules.to_positions(records.form, [records.form.field(name).id for name in assistant.order])
             scores.append(score(replayer.replay(order)))
         print(

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from taskorder.assistant import Assistant, adapted, train
+from taskorder.assistant import Assistant, train
 from taskorder.forms.records import Records
 from taskorder.tables.reading import read_records
 
@@ -54,9 +54,8 @@ def main() -> None:
     assistant = train(earlier)
     print(f"Training: {time.monotonic() - started:.0f} s, with {time.process_time() - cpu_started:.0f} s of CPU time")
     form = records.form
-    flat = replace(form, fields=tuple(replace(each, condition="", checks=()) for each in form.fields))
-    order = [form.field(name).id for name in assistant.order]
-    without = adapted(assistant, flat, order)  # before the other has observed the same interviews
+    flat = replace(form, fields=tuple(field.with_logic(condition="", checks=()) for field in form.fields))
+    without = Assistant(assistant.state.adapted(flat, assistant.state.field_ids))  # before it observes any
     walk("With conditions", assistant, later)
     walk("Without", without, later)
 

@@ -46,15 +46,15 @@ class Step:
     """At the precision that the entry was started with, this step needs no stop."""
 
 
-class Entry:
-    """A record in progress, from `Assistant.start`. It holds only the answers that it is given."""
+class EntryState:
+    """The answers of a record in progress, and what follows from them. `Entry` is its public face."""
 
     def __init__(
         self, suggester: Suggester, walk: Walk, known: Mapping[str, Given], precision: float | None = None
     ) -> None:
         self._suggester = suggester
         self._form = suggester.form
-        self._walk = walk
+        self.walk = walk
         self._bar = Bar(math.inf) if precision is None else suggester.experience.sureness.bar(precision)
         self._answers: dict[int, Answer] = {}
         self._evidence: dict[int, Answer] = dict.fromkeys(field.id for field in self._form.choice_fields)
@@ -70,7 +70,7 @@ class Entry:
                 self._answers[field.id] = answer
             if field.id in self._answers or isinstance(answer, str):  # to a condition, a blank text is an answer
                 decided[field.id] = answer
-        self._scope = Scope(self._form, decided)
+        self.scope = Scope(self._form, decided)
         for field_id in self._answers:
             self._take_in(self._form.fields[field_id])
         self._outdated.clear()
@@ -79,34 +79,25 @@ class Entry:
 
     @property
     def values(self) -> dict[str, Shown]:
-        """The answers so far: text for a typed field, a list for a choice field, None for a skipped one."""
         return self._shown(self._applying())
 
     @property
     def set_aside(self) -> dict[str, Shown]:
-        """The answers to fields that no longer apply. They are not among `values` until those apply again."""
-        return self._shown({at: answer for at, answer in self._answers.items() if answer and at in self._scope.closed})
+        return self._shown({at: answer for at, answer in self._answers.items() if answer and at in self.scope.closed})
 
     @property
     def problems(self) -> dict[str, str]:
-        """The message of each check that an answer fails, by field name."""
         answered = (self._form.fields[field_id] for field_id in self._applying())
-        return {field.name: message for field in answered if (message := self._scope.complaint(field))}
+        return {field.name: message for field in answered if (message := self.scope.complaint(field))}
 
     def applies(self, field: str) -> bool:
-        """Tell whether a field is to be asked. It is, unless the answers so far rule out its condition."""
-        return self._form.field(field).id not in self._scope.closed
+        return self._form.field(field).id not in self.scope.closed
 
     def next(self, k: int | None = 5) -> Step | None:
-        """The next choice field that is open and applies, or None when the record is complete.
-
-        A dependent list opens again if its answer does not fit a later change of its parent.
-        """
-        field = next_field(self, self._walk.choices)
+        field = self.next_field(self.walk.choices)
         return None if field is None else self.suggest(field.name, k)
 
     def suggest(self, field: str, k: int | None = 5) -> Step:
-        """The `k` likeliest values of a field, given the text and all other answers. `k=None` ranks every value."""
         target = self._form.field(field)
         if not target.is_choice:
             raise InputError(f'"{field}" is a {target.kind} field. Only fields picked from a list have suggestions.')
@@ -120,7 +111,7 @@ class Entry:
         probabilities = offer.probabilities
         ranked = np.argsort(-probabilities[:-1], kind="stable")
         ranked = ranked[offer.on_offer[ranked]]
-        refused = self._scope.filtered_out(target)
+        refused = self.scope.filtered_out(target)
         ranked = (ranked[~np.isin(ranked, list(refused))] if refused else ranked)[:k]
         shown = zip(ranked.tolist(), probabilities[ranked].tolist(), strict=True)
         ticked = sorted(offer.ticked, key=lambda value: -probabilities[value])
@@ -141,7 +132,6 @@ class Entry:
         )
 
     def proposals(self, k: int | None = 5) -> list[Step]:
-        """A step for each open field, in order, as if the ticks of the earlier ones were accepted. Nothing changes."""
         trial = copy.copy(self)
         trial._answers = dict(self._answers)
         trial._evidence = dict(self._evidence)
@@ -153,19 +143,33 @@ class Entry:
         return steps
 
     def answer(self, field: str, values: Given) -> None:
-        """Set or change an answer. `[]` is "none" and None skips the field. New values are allowed."""
         target = self._form.field(field)
         self._answers[target.id] = answer = target.parse(values)
-        before = self._scope
-        self._scope = before.after(target.id, answer)
+        before = self.scope
+        self.scope = before.after(target.id, answer)
         self._outdated.discard(target.id)
-        for field_id in (target.id, *before.closed ^ self._scope.closed):
+        for field_id in (target.id, *before.closed ^ self.scope.closed):
             self._take_in(self._form.fields[field_id])
+
+    def next_field(self, among: Iterable[int]) -> Field | None:
+        """Return the field to ask next, of those with these ids. None if they all have a standing answer."""
+        fields = self._form.fields
+        settled = self._answers.keys() - self._outdated
+        open_ids = set(among) - settled - self.scope.closed
+        unanswered = (fields[field_id] for field_id in open_ids - self._answers.keys())
+        open_ids -= {field.id for field in unanswered if has_nothing_to_offer(self._form, field, self._evidence)}
+        chosen = self.walk.next_field(open_ids, None if self._outdated else self._situation)
+        return None if chosen is None else fields[chosen]
+
+    @property
+    def outdated(self) -> list[Field]:
+        """The dependent lists that must be answered again."""
+        return [self._form.fields[field_id] for field_id in sorted(self._outdated - self.scope.closed)]
 
     def _allowed(self, target: Field, ticked: list[int]) -> list[int]:
         """Drop the least likely ticks until the rest pass the field's checks."""
         while target.logic.checks and ticked:
-            supposed = self._scope.after(target.id, tuple(ticked))
+            supposed = self.scope.after(target.id, tuple(ticked))
             if supposed.complaint(target) is None:
                 break
             ticked = ticked[:-1]
@@ -176,7 +180,7 @@ class Entry:
         if not target.is_choice or target.presence is Presence.RETIRED:
             self._opening = None
             return
-        answer = None if target.id in self._scope.closed else self._answers.get(target.id)
+        answer = None if target.id in self.scope.closed else self._answers.get(target.id)
         if answer != self._evidence[target.id]:
             self._evidence[target.id] = answer
             for child in self._form.choice_fields:
@@ -185,7 +189,7 @@ class Entry:
                     (self._outdated.add if is_outdated else self._outdated.discard)(child.id)
 
     def _applying(self) -> dict[int, Answer]:
-        return {field_id: answer for field_id, answer in self._answers.items() if field_id not in self._scope.closed}
+        return {field_id: answer for field_id, answer in self._answers.items() if field_id not in self.scope.closed}
 
     def _shown(self, answers: Mapping[int, Answer]) -> dict[str, Shown]:
         fields = self._form.fields
@@ -200,29 +204,49 @@ class Entry:
         return self._suggester.situation_of(self._read(), list(self._evidence.values()))
 
 
-def walk_of(entry: Entry) -> Walk:
-    return entry._walk
+class Entry:
+    """A record in progress, from `Assistant.start`. It holds only the answers that it is given."""
 
+    def __init__(self, state: EntryState) -> None:
+        self.state = state
 
-def scope_of(entry: Entry) -> Scope:
-    return entry._scope
+    @property
+    def values(self) -> dict[str, Shown]:
+        """The answers so far: text for a typed field, a list for a choice field, None for a skipped one."""
+        return self.state.values
 
+    @property
+    def set_aside(self) -> dict[str, Shown]:
+        """The answers to fields that no longer apply. They are not among `values` until those apply again."""
+        return self.state.set_aside
 
-def next_field(entry: Entry, among: Iterable[int]) -> Field | None:
-    """The field to ask next, of those with these ids. None if they all have a standing answer."""
-    fields = entry._form.fields
-    settled = entry._answers.keys() - entry._outdated
-    open_ids = set(among) - settled - entry._scope.closed
-    unanswered = (fields[field_id] for field_id in open_ids - entry._answers.keys())
-    open_ids -= {field.id for field in unanswered if has_nothing_to_offer(entry._form, field, entry._evidence)}
-    situation = None if entry._outdated else entry._situation
-    chosen = entry._walk.next_field(open_ids, situation)
-    return None if chosen is None else fields[chosen]
+    @property
+    def problems(self) -> dict[str, str]:
+        """The message of each check that an answer fails, by field name."""
+        return self.state.problems
 
+    def applies(self, field: str) -> bool:
+        """Tell whether a field is to be asked. It is, unless the answers so far rule out its condition."""
+        return self.state.applies(field)
 
-def outdated(entry: Entry) -> frozenset[str]:
-    """The dependent lists that must be answered again."""
-    return frozenset(entry._form.fields[field_id].name for field_id in entry._outdated - entry._scope.closed)
+    def next(self, k: int | None = 5) -> Step | None:
+        """The next choice field that is open and applies, or None when the record is complete.
+
+        A dependent list opens again if its answer does not fit a later change of its parent.
+        """
+        return self.state.next(k)
+
+    def suggest(self, field: str, k: int | None = 5) -> Step:
+        """The `k` likeliest values of a field, given the text and all other answers. `k=None` ranks every value."""
+        return self.state.suggest(field, k)
+
+    def proposals(self, k: int | None = 5) -> list[Step]:
+        """A step for each open field, in order, as if the ticks of the earlier ones were accepted. Nothing changes."""
+        return self.state.proposals(k)
+
+    def answer(self, field: str, values: Given) -> None:
+        """Set or change an answer. `[]` is "none" and None skips the field. New values are allowed."""
+        self.state.answer(field, values)
 
 
 def opening_of(form: Form, answers: Mapping[int, Answer]) -> Opening:

@@ -3,7 +3,6 @@ from dataclasses import replace
 import pytest
 
 from taskorder import TaskorderError, f_optimal
-from taskorder.assistant import adapted, suggester_of
 from taskorder.forms.settings import Settings, Ticking
 
 
@@ -57,8 +56,8 @@ def test_listed_values_take_the_lists_spelling(assistant):
 
 def test_what_is_ticked_follows_the_forms_settings(assistant):
     def step(**settings):
-        form = replace(suggester_of(assistant).form, settings=Settings(**settings))
-        entry = adapted(assistant, form, [form.field(name).id for name in assistant.order]).start()
+        form = replace(assistant.state.form, settings=Settings(**settings))
+        entry = assistant.state.adapted(form, [form.field(name).id for name in assistant.order]).start()
         return entry.suggest("symptoms", k=None)
 
     chances = {each.value: each.probability for each in step().suggestions}

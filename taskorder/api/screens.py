@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain, islice
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from taskorder.entry import Entry, scope_of
+from taskorder.entry import EntryState
 from taskorder.forms import conformity, dates
 from taskorder.forms.answers import Answer, Shown
 from taskorder.forms.dependent_lists import misfits
@@ -13,10 +13,13 @@ from taskorder.forms.field import Field, Need, Presence
 from taskorder.forms.logic.scope import Scope
 from taskorder.forms.spelling import search_key
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
-from taskorder.workspace import Workspace, models
+from taskorder.workspace import Workspace
 from taskorder.workspace.filling import drafts, examples, explanations, listings, outlines, saving, suggestions, walking
 from taskorder.workspace.filling.drafts import Draft
 from taskorder.workspace.filling.walking import Outlook, Passing
+
+if TYPE_CHECKING:
+    from taskorder.assistant_state import AssistantState
 
 Show: TypeAlias = int | Literal["resume", "next", "review"]
 """A field by its id, where the work stopped, the next stop, or the whole record."""
@@ -34,7 +37,7 @@ def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> 
     whole = walking.with_passed(draft, outlook)
     entry = walking.entry_of(assistant, whole)
     field = _field_to_show(whole, entry, show)
-    described = _draft(workspace, draft, scope_of(entry)) | _walk(outlines.of(whole, entry, outlook, field), outlook)
+    described = _draft(workspace, draft, entry.scope) | _walk(outlines.of(whole, entry, outlook, field), outlook)
     described["sureness"] = _sureness(assistant, draft)
     described["problems"] = walking.problems(whole, entry) | saving.id_problems(workspace, draft)
     described["carried"] = _shown(draft, carried)
@@ -73,7 +76,7 @@ def _captions(draft: Draft, shown: Iterable[Mapping[int, Shown]]) -> dict[int, d
     return captions
 
 
-def _field_to_show(draft: Draft, entry: Entry, show: Show) -> Field | None:
+def _field_to_show(draft: Draft, entry: EntryState, show: Show) -> Field | None:
     if (
         isinstance(show, int)
         and (field := drafts.field_with_id(draft.form, show)).is_asked
@@ -104,10 +107,10 @@ def _draft(workspace: Workspace, draft: Draft, scope: Scope) -> dict[str, Any]:
     }
 
 
-def _sureness(assistant: models.Assistant, draft: Draft) -> dict[str, Any] | None:
+def _sureness(assistant: "AssistantState", draft: Draft) -> dict[str, Any] | None:
     """What stopping only in doubt would save on this form. None while nothing is sure."""
     precision = draft.form.settings.precision
-    measured = models.sureness_of(assistant).measured(precision)
+    measured = assistant.sureness.measured(precision)
     if measured.precision is None:
         return None
     return {"passed": measured.passed * (1 - SPOT_CHECK_SHARE), "right": measured.precision}
@@ -144,7 +147,7 @@ def _field(field: Field, need: Need, scope: Scope) -> dict[str, Any]:
 
 
 def _step(
-    workspace: Workspace, assistant: models.Assistant, draft: Draft, entry: Entry, field: Field
+    workspace: Workspace, assistant: "AssistantState", draft: Draft, entry: EntryState, field: Field
 ) -> dict[str, Any]:
     step = entry.suggest(field.name, RANKED_CODES if field.choices.code_list else RANKED_VALUES)
     parent = None if field.choices.parent is None else draft.form.fields[field.choices.parent]
@@ -176,10 +179,10 @@ def _step(
     }
 
 
-def _review(workspace: Workspace, draft: Draft, whole: Draft, entry: Entry) -> dict[str, Any]:
+def _review(workspace: Workspace, draft: Draft, whole: Draft, entry: EntryState) -> dict[str, Any]:
     # The true values stay on the server until the person has been through every field.
     verdict = (
-        examples.verdict(workspace, draft) if set(draft.order) <= scope_of(entry).closed.union(whole.answers) else None
+        examples.verdict(workspace, draft) if set(draft.order) <= entry.scope.closed.union(whole.answers) else None
     )
     return {
         "doubts": {} if draft.row.unaided else explanations.doubts(whole, entry),

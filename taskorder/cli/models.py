@@ -75,7 +75,6 @@ def fill(
     read_options: ReadOptions,
 ) -> None:
     """Complete the blank cells of FILE with the suggestions of MODEL."""
-    from taskorder.assistant import suggester_of, sureness_of
     from taskorder.suggesting.filling import fill_table, guesses, sure_answers
     from taskorder.tables.writing import write_rows, writer_for
 
@@ -84,7 +83,7 @@ def fill(
     sources.refuse_to_overwrite(output, file, model)
     writer_for(output)  # a wrong ending is refused before the work
     assistant = taskorder.load(model)
-    if precision is not None and sureness_of(assistant).measured(precision).precision is None:
+    if precision is not None and assistant.state.sureness.measured(precision).precision is None:
         terminal.note([_NOTHING_IS_SURE])
     chosen = sources.read_settings(settings)
     read_options = chosen.read_options(read_options) if chosen else read_options
@@ -94,7 +93,7 @@ def fill(
             guess = partial(guesses, threshold=_THRESHOLD if threshold is None else threshold, progress=progress)
         else:
             guess = partial(sure_answers, order=assistant.order, precision=precision, progress=progress)
-        table = fill_table(suggester_of(assistant), files.read_bytes(file), file.name, read_options, guess, as_lists)
+        table = fill_table(assistant.state.suggester, files.read_bytes(file), file.name, read_options, guess, as_lists)
     terminal.note(table.notes)
     files.write_bytes(output, write_rows(output, list(table.columns), zip(*table.columns.values(), strict=True)))
     terminal.tell(f"Filled {table.filled:,} of {table.blanks:,} blank cells, and wrote {output}.")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from taskorder.assistant import from_learned
+from taskorder.assistant_state import AssistantState
 from taskorder.errors import InputError, check_seed
 from taskorder.evaluation import details, keystrokes, live, order_gain
 from taskorder.evaluation.results import Details, EffortReport, Sources
@@ -54,7 +54,7 @@ def evaluate(
     if order is not None:
         learned = replace(learned, order=rules.mended(form, order))
     experience = replace(learned.experience, past=None)  # as `taskorder.train` leaves it
-    assistant = from_learned(training.form, replace(learned, experience=experience))
+    assistant = AssistantState.from_learned(training.form, replace(learned, experience=experience))
     with threadpool_limits(1):
         testing(0.45, "Filling in the test records")
         replayer = Replayer(learned.model, held_out)

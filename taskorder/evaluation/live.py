@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taskorder.assistant import Assistant, sureness_of
-from taskorder.entry import Entry, Step, walk_of
+from taskorder.assistant_state import AssistantState
+from taskorder.entry import EntryState, Step
 from taskorder.evaluation.keys import Picker
 from taskorder.evaluation.results import InDoubt, Live, Passable
 from taskorder.forms.answers import Shown
@@ -44,8 +44,8 @@ class LiveAnswer(NamedTuple):
     keys_in_doubt: int
 
 
-def run(assistant: Assistant, records: Records, seed: int, progress: Progress = silent) -> tuple[Live, Floats]:
-    """The figures, and the effort saved on each record. The assistant observes the records."""
+def run(assistant: AssistantState, records: Records, seed: int, progress: Progress = silent) -> tuple[Live, Floats]:
+    """The figures, and the effort saved on each record."""
     outcomes = list(_outcomes(assistant, records, seed, progress))
     owners = [each.record for each in outcomes]
 
@@ -87,11 +87,11 @@ def keys_to_reach(passed_since: int, review_row: int | None) -> int:
     return min(going_back, going_down + 1)
 
 
-def _outcomes(assistant: Assistant, records: Records, seed: int, progress: Progress) -> Iterator[LiveAnswer]:
+def _outcomes(assistant: AssistantState, records: Records, seed: int, progress: Progress) -> Iterator[LiveAnswer]:
     """Both ways of stopping get the same suggestions, so one walk serves them. Only their checks differ."""
     form = records.form
     keyboard = _Keyboard(form)
-    held_out = sureness_of(assistant).checks
+    held_out = assistant.sureness.checks
     checks_in_doubt: deque[Floats] = deque(maxlen=CAPACITY)
     rng = np.random.default_rng(seed)
     for number, truth in enumerate(records.answers()):
@@ -99,7 +99,8 @@ def _outcomes(assistant: Assistant, records: Records, seed: int, progress: Progr
         sureness = Sureness(np.concatenate([held_out, *checks_in_doubt])[-MOST_CHECKS:])
         spot_checks = rng.random(len(form.fields)) < SPOT_CHECK_SHARE
         clerk = _Clerk(assistant, form, keyboard, sureness, frozenset(np.flatnonzero(spot_checks).tolist()))
-        outcomes = clerk.enter(number, truth)
+        outcomes, entered = clerk.enter(number, truth)
+        assistant = assistant.observed(entered)
         checks_in_doubt.append(np.array([each.check for each in outcomes if not each.passed], float).reshape(-1, 4))
         yield from outcomes
 
@@ -110,7 +111,7 @@ class _Keyboard:
     def __init__(self, form: Form) -> None:
         self._picker = lru_cache(maxsize=256)(lambda field_id, listed: Picker(form.fields[field_id], listed))
 
-    def count(self, entry: Entry, field: Field, ticked: list[str], answer: list[str]) -> int:
+    def count(self, entry: EntryState, field: Field, ticked: list[str], answer: list[str]) -> int:
         if answer and set(ticked) == set(answer):
             return 1  # Enter, for which no list needs ranking
         offered = [each.value for each in entry.suggest(field.name, k=None).suggestions]
@@ -123,14 +124,15 @@ class _Keyboard:
 class _Clerk:
     """A person who never slips, and corrects a passed mistake as soon as it shows, by the Fill page's rules."""
 
-    assistant: Assistant
+    assistant: AssistantState
     form: Form
     keyboard: _Keyboard
     sureness: Sureness
     spot_checks: frozenset[int]
     """The fields that this record stops at even if they are sure."""
 
-    def enter(self, number: int, truth: Mapping[str, Shown]) -> list[LiveAnswer]:
+    def enter(self, number: int, truth: Mapping[str, Shown]) -> tuple[list[LiveAnswer], dict[str, Shown]]:
+        """Return what happened to each answer, and the record as it was entered."""
         given = (each for each in self.form.fields if not (each.is_choice and each.is_asked))
         entry = self._entry_with({each.name: _as_entered(each, truth[each.name]) for each in given})
         outcomes = []
@@ -139,10 +141,9 @@ class _Clerk:
             if isinstance(answer, list):
                 outcomes.append(self._outcome(number, entry, step, answer))
             entry.answer(step.field, _as_entered(self.form.field(step.field), answer))
-        self.assistant.observe(entry.values)
-        return outcomes
+        return outcomes, entry.values
 
-    def _outcome(self, number: int, entry: Entry, step: Step, answer: list[str]) -> LiveAnswer:
+    def _outcome(self, number: int, entry: EntryState, step: Step, answer: list[str]) -> LiveAnswer:
         field = self.form.field(step.field)
         settings = self.form.settings
         hits = len(set(step.preselected) & set(answer))
@@ -164,10 +165,10 @@ class _Clerk:
             keys_in_doubt=keys_in_doubt,
         )
 
-    def _keys_to_correct(self, entry: Entry, mistake: Step, answer: list[str]) -> int:
+    def _keys_to_correct(self, entry: EntryState, mistake: Step, answer: list[str]) -> int:
         """The page has gone on from the wrong answer, as far as the next stop."""
         misled = self._entry_with(entry.values)
-        walk = walk_of(misled)
+        walk = misled.walk
         row = len(walk.opening) + sum(self.form.fields[each].name in entry.values for each in walk.choices)
         misled.answer(mistake.field, mistake.preselected)
         later = misled.proposals(k=1)
@@ -178,7 +179,7 @@ class _Clerk:
         correcting = self.keyboard.count(misled, self.form.field(mistake.field), mistake.preselected, answer)
         return keys_to_reach(len(passed), row if is_on_review else None) + correcting
 
-    def _entry_with(self, answers: Mapping[str, Shown]) -> Entry:
+    def _entry_with(self, answers: Mapping[str, Shown]) -> EntryState:
         settings = self.form.settings
         entry = self.assistant.start(adaptive=settings.adaptive, precision=settings.precision)
         for name, answer in answers.items():

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from taskorder import assistant
+from taskorder.assistant_state import AssistantState
 from taskorder.changes.change import Act
 from taskorder.errors import ConflictError, TaskorderError
 from taskorder.forms.form import Form
@@ -126,7 +126,7 @@ def _saved_by_people(workspace: Workspace, form_id: int, ids: list[int]) -> list
 
 
 def _files(form: Form, learned: Learned, ids: list[int]) -> dict[FileRole, bytes]:
-    files = {FileRole.MODEL: assistant.to_bytes(assistant.from_learned(form, learned))}
+    files = {FileRole.MODEL: AssistantState.from_learned(form, learned).to_bytes()}
     if trial := learned.trial:
         files[FileRole.TRIAL] = models.pack_trial(models.StoredTrial(trial.model, [ids[at] for at in trial.held_out]))
     return files
@@ -194,7 +194,7 @@ def _could_read_meaning_now(workspace: Workspace, form: StoredForm) -> bool:
     """Whether the encoder has come to this machine since the form was trained without it."""
     if not form.form.settings.encoder or not encoders.could_help(form) or encoders.problem(form):
         return False
-    return assistant.suggester_of(models.current(workspace, form)).model.meaning is None
+    return models.current(workspace, form).model.meaning is None
 
 
 def _is_due(workspace: Workspace, form: StoredForm) -> bool:
@@ -217,7 +217,7 @@ def _judge(workspace: Workspace, form: StoredForm, learned: Learned, recent: Rec
     if not len(recent):
         return True, "Accepted without a test, which takes a version of the same kind and new records."
     order = rules.to_positions(recent.form, rules.mended(recent.form, form.order))
-    rival = assistant.suggester_of(models.current(workspace, form)).model
+    rival = models.current(workspace, form).model
     old, new = (score(Replayer(model, recent).replay(order)) for model in (rival, learned.model))
     figures = (
         f"it saves {new:.1%} of the effort, and the one before it {old:.1%}, on the {len(recent):,} latest records"

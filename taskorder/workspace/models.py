@@ -7,9 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder import assistant
-from taskorder.assistant import Assistant as Assistant
-from taskorder.assistant import sureness_of as sureness_of
+from taskorder.assistant_state import AssistantState
 from taskorder.errors import InputError
 from taskorder.models import archive, registry
 from taskorder.models.linear import fit_most_frequent
@@ -40,7 +38,7 @@ class StoredTrial:
     """The ids of the records that it did not learn from."""
 
 
-def current(workspace: Workspace, form: StoredForm) -> Assistant:
+def current(workspace: Workspace, form: StoredForm) -> AssistantState:
     """The form's model, for the form as it is now, with every record since its training observed."""
     if form.row.model_id is not None and (observer := _open(workspace, form.row.model_id)):
         return observer.caught_up(workspace, form)
@@ -49,7 +47,7 @@ def current(workspace: Workspace, form: StoredForm) -> Assistant:
     return workspace.form_cache.get((_counting, form.id), lambda: _counting(workspace, form), edition)
 
 
-def for_draft(workspace: Workspace, form: StoredForm, draft_id: str) -> Assistant:
+def for_draft(workspace: Workspace, form: StoredForm, draft_id: str) -> AssistantState:
     """Like `current`, but it may lack the records of the last few seconds."""
     if form.row.model_id is not None and (observer := _open(workspace, form.row.model_id)):
         return observer.steady_for(workspace, form, draft_id)
@@ -57,7 +55,7 @@ def for_draft(workspace: Workspace, form: StoredForm, draft_id: str) -> Assistan
 
 
 def sureness(workspace: Workspace, form: StoredForm) -> Sureness:
-    return sureness_of(current(workspace, form))
+    return current(workspace, form).sureness
 
 
 def opens(workspace: Workspace, model_id: int | None) -> bool:
@@ -100,27 +98,28 @@ def trial_of(workspace: Workspace, model_id: int) -> StoredTrial | None:
     """None if it is damaged, or the model that it belongs to is."""
     if (opened := _open(workspace, model_id)) is None:
         return None
-    form = assistant.suggester_of(opened.trained).form
+    form = opened.trained.form
     content = _content(workspace, model_id, FileRole.TRIAL)
     with suppress(InputError), archive.unpacked(content, "The trial model") as parts:
         trial = StoredTrial(registry.from_parts(parts), list(map(operator.index, parts["held_out"])))
-        order = [form.field(name).id for name in opened.trained.order]
-        return trial if trial.held_out and _works(Assistant(form, trial.model, order)) else None
+        return (
+            trial if trial.held_out and _works(AssistantState.of(form, trial.model, opened.trained.field_ids)) else None
+        )
     return None
 
 
-def _counting(workspace: Workspace, form: StoredForm) -> Assistant:
+def _counting(workspace: Workspace, form: StoredForm) -> AssistantState:
     counted = records.newest(workspace, form.id, records.LEARNED_FROM, _COUNTED_RECORDS).records
     oldest_first = counted.take(np.arange(len(counted))[::-1])
     order = rules.mended(counted.form, form.order)
     experience = Experience(past=PastAnswers.of(oldest_first))
-    return Assistant(counted.form, fit_most_frequent(counted), order, experience=experience)
+    return AssistantState.of(counted.form, fit_most_frequent(counted), order, experience=experience)
 
 
 def _open(workspace: Workspace, model_id: int) -> Observer | None:
     def load() -> Observer | None:
         with suppress(InputError):
-            loaded = assistant.from_bytes(_content(workspace, model_id, FileRole.MODEL), "This form's model")
+            loaded = AssistantState.from_bytes(_content(workspace, model_id, FileRole.MODEL), "This form's model")
             if (version := _version(workspace, model_id)) and _works(loaded):
                 return Observer(loaded, Cursor(version.learned_to, version.last_change))
         return None
@@ -138,13 +137,13 @@ def _content(workspace: Workspace, model_id: int, role: FileRole) -> bytes:
         return stored.content(transaction, model_id, role) or b""
 
 
-def _works(tried: Assistant) -> bool:
+def _works(tried: AssistantState) -> bool:
     """Whether it can fill a made-up record. Parts that do not fit each other fail here, and not in a person's request.
 
     This also builds the tables that a model makes at first use, so the cache counts their memory.
     """
     try:
-        form = assistant.suggester_of(tried).form
+        form = tried.form
         labels = (label for field in form.choice_fields for label in field.choices.values[:_TRIED_VALUES])
         text = " ".join(labels)[:_TRIED_CHARACTERS]
         entry = tried.start({field.name: text for field in form.evidence_fields})

@@ -7,8 +7,7 @@ import threading
 import time
 from typing import NamedTuple
 
-from taskorder import assistant
-from taskorder.assistant import Assistant
+from taskorder.assistant_state import AssistantState
 from taskorder.changes.record import Record
 from taskorder.forms.form import Form
 from taskorder.store import cursors
@@ -23,13 +22,13 @@ STEADY_SECONDS = 20
 
 
 class _Loan(NamedTuple):
-    assistant: Assistant
+    assistant: AssistantState
     form_state: tuple[int, ...]
     until: float
 
 
 class Observer:
-    def __init__(self, trained: Assistant, cursor: Cursor) -> None:
+    def __init__(self, trained: AssistantState, cursor: Cursor) -> None:
         """`cursor` is the moment up to which `trained` knows the records."""
         self.trained = trained
         self._assistant = trained
@@ -39,7 +38,7 @@ class Observer:
         self._loans: dict[str, _Loan] = {}
         self._lending = threading.Lock()
 
-    def steady_for(self, workspace: Workspace, form: StoredForm, draft_id: str) -> Assistant:
+    def steady_for(self, workspace: Workspace, form: StoredForm, draft_id: str) -> AssistantState:
         """Like `caught_up`, but a draft keeps what it got for a short while, unless the form changes.
 
         A record's steps share most of their work, which each colleague's Save would otherwise throw away.
@@ -53,7 +52,7 @@ class Observer:
                 self._loans = running | {draft_id: loan}
         return loan.assistant
 
-    def caught_up(self, workspace: Workspace, form: StoredForm) -> Assistant:
+    def caught_up(self, workspace: Workspace, form: StoredForm) -> AssistantState:
         """Observing a large import takes a while. Others go on with the state before it, if that fits their form."""
         fits = self._form_state[0] >= form.row.revision
         if self._lock.acquire(timeout=_PATIENCE_SECONDS if fits else -1):
@@ -74,9 +73,9 @@ class Observer:
         form_state = _state_of(form)
         current = self._assistant
         if form_state != self._form_state:
-            current = assistant.adapted(current, form.form, form.order)
+            current = current.adapted(form.form, form.order)
         if rows:
-            current = assistant.taught(current, [_as_observation(form.form, row) for row in rows])
+            current = current.taught([_as_observation(form.form, row) for row in rows])
         self._assistant = current
         self._cursor = cursor
         self._form_state = form_state

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from taskorder.assistant import suggester_of
 from taskorder.evaluation import keystrokes
 from taskorder.ordering import rules
 from taskorder.runtime.progress import silent
@@ -26,7 +25,7 @@ def test_the_counted_keys_enter_the_record(server, open_form, page_kind):
     history = records.load(workspace, form.id, records.EVERY)
     languages = [answer["language"] for answer in history.answers()]
     sample = history.take(np.array([1, languages.index(["C"]), languages.index(["Café"], 300)]))
-    order, model = rules.to_positions(form.form, form.order), suggester_of(models.current(workspace, form)).model
+    order, model = rules.to_positions(form.form, form.order), models.current(workspace, form).model
     counted = {(at.record, at.field): at for at in keystrokes.sequences(model, sample, np.tile(order, (3, 1)))}
     forms.edit_settings(workspace, form.id, unaided_share=float(page_kind == "plain"))
     try:

@@ -4,7 +4,6 @@ import json
 import pytest
 
 import taskorder
-from taskorder.assistant import suggester_of
 from taskorder.evaluation import live
 from taskorder.evaluation.effort import evaluate
 from taskorder.models.text.encoder import DEFAULT_ENCODER
@@ -13,8 +12,8 @@ from tests.support import samples
 
 
 def met(assistant, read, rows):
-    records = read(rows, text=["report"], choices=assistant.order, separator="|").under(suggester_of(assistant).form)
-    return live.run(copy.copy(assistant), records, seed=0)[0]
+    records = read(rows, text=["report"], choices=assistant.order, separator="|").under(assistant.state.form)
+    return live.run(assistant.state, records, seed=0)[0]
 
 
 def test_the_figures_are_those_of_filling_and_observing_by_hand(assistant, read):

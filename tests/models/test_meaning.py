@@ -10,7 +10,6 @@ import pytest
 from click.testing import CliRunner
 
 import taskorder
-from taskorder.assistant import adapted, suggester_of
 from taskorder.cli import main
 from taskorder.forms import edits
 from taskorder.forms.records import Opening
@@ -66,8 +65,8 @@ def test_words_that_training_never_met_are_understood(read, count):
 
 def test_a_value_is_suggested_before_anyone_has_used_it(read):
     assistant = taskorder.train(read(sightings(60), text=["report"]), encoder=DEFAULT_ENCODER)
-    form = suggester_of(assistant).form
-    grown = adapted(assistant, form.with_field(edits.with_values(form.field("kind"), ["Fruit", "Furniture"])), [1])
+    form = assistant.state.form
+    grown = assistant.state.adapted(form.with_field(edits.with_values(form.field("kind"), ["Fruit", "Furniture"])), [1])
     for text, value in (("apples and bananas", "Fruit"), ("a sofa and a wardrobe", "Furniture")):
         ranked = [each.value for each in grown.start({"report": text}).next().suggestions]
         assert ranked.index(value) < ranked.index(({"Fruit", "Furniture"} - {value}).pop())
@@ -78,7 +77,7 @@ def test_it_gets_little_weight_where_it_understands_nothing(read):
     words = {"Animal": "ᎩᏟ", "Vehicle": "ᏗᎦᏆ"}
     rows = [row | {"report": words[row["kind"]]} for row in sightings(200)]
     assistant = taskorder.train(read(rows, text=["report"]), encoder=DEFAULT_ENCODER)
-    assert suggester_of(assistant).model.meaning.weight <= 0.2
+    assert assistant.state.model.meaning.weight <= 0.2
 
 
 def test_a_folder_serves_offline_and_travels_by_its_path(read, folder, offline, tmp_path):
@@ -118,8 +117,8 @@ def test_explaining_encodes_no_further_text(read):
     assistant = taskorder.train(read(sightings(30), text=["report"]), encoder=DEFAULT_ENCODER)
     assistant.start({"report": "Saw a dog, today!"})
     encoded = encoder._vector.cache_info().misses
-    animal = suggester_of(assistant).form.field("kind").choices.value_id("Animal")
-    assert "dog" in telling_words(suggester_of(assistant), Opening("Saw a dog, today!"), [None], 0, animal)
+    animal = assistant.state.form.field("kind").choices.value_id("Animal")
+    assert "dog" in telling_words(assistant.state.suggester, Opening("Saw a dog, today!"), [None], 0, animal)
     assert encoder._vector.cache_info().misses == encoded
 
 

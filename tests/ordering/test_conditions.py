@@ -7,8 +7,7 @@ from itertools import groupby, permutations
 import numpy as np
 import pytest
 
-from taskorder.assistant import Assistant
-from taskorder.entry import walk_of
+from taskorder.assistant_state import AssistantState
 from taskorder.forms.choices import Choices
 from taskorder.forms.field import Field, Logic
 from taskorder.forms.form import Form
@@ -102,8 +101,8 @@ def test_the_solver_finds_the_best_order_that_is_allowed(records):
 def test_replay_equals_walking_an_entry(records, replayer, varies):
     form = records.form
     order = rules.mended(form, [field.id for field in reversed(form.choice_fields)])
-    assistant = Assistant(form, replayer.suggester.model, order, adaptive(form))
-    orders = walk_of(assistant.start(adaptive=varies)).orders(replayer)
+    assistant = AssistantState.of(form, replayer.suggester.model, order, adaptive(form))
+    orders = assistant.start(adaptive=varies).walk.orders(replayer)
     replay = replayer.replay(orders)
     for row, answers in enumerate(records.answers()):
         entry = assistant.start({name: answers[name] for name in ("f2", "f5")}, adaptive=varies)

@@ -2,7 +2,6 @@ from threading import Barrier
 from time import sleep
 
 import taskorder
-from taskorder.assistant import to_bytes
 from taskorder.runtime import threads
 
 
@@ -14,7 +13,7 @@ def test_every_core_works_at_once(monkeypatch):
 
 def test_training_gives_the_same_on_any_number_of_cores(assistant, repairs_file, monkeypatch):
     monkeypatch.setattr(threads, "cores", lambda: 7)
-    assert to_bytes(taskorder.train(taskorder.read_records(repairs_file))) == to_bytes(assistant)
+    assert taskorder.train(taskorder.read_records(repairs_file)).state.to_bytes() == assistant.state.to_bytes()
 
 
 def test_work_that_has_not_begun_is_dropped_when_the_caller_leaves(monkeypatch):

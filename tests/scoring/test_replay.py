@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-import taskorder
+from taskorder.assistant_state import AssistantState
 from taskorder.forms import edits
 from taskorder.forms.records import Records
 from taskorder.forms.settings import ModelName, Settings, Ticking
@@ -47,7 +47,7 @@ def test_replay_equals_filling_by_hand(split, model, change):
     orders = np.array([constraints.nearest(order) for order in np.random.default_rng(0).random((60, 4)).argsort(1)])
     by_hand = np.zeros((3, 60, 4))
     for number, (truth, order) in enumerate(zip(held_out.answers(), orders, strict=True)):
-        assistant = taskorder.Assistant(form, fitted, rules.to_ids(form, order))
+        assistant = AssistantState.of(form, fitted, rules.to_ids(form, order))
         for field, step in zip(order, samples.walk(assistant, {"report": truth["report"]}, truth), strict=True):
             if truth[step.field] is not None:
                 true, ticked = set(truth[step.field]), set(step.preselected)
@@ -60,7 +60,7 @@ def test_replay_equals_filling_by_hand(split, model, change):
 def test_an_adaptive_replay_asks_what_an_entry_asks(split):
     (form, held_out), model = (split[1].form, split[1]), registry.fit(ModelName.DEFAULT, split[0], seed=0)
     adaptation, replayer = Adaptation(150, {field.id: 0.5 for field in form.choice_fields}), Replayer(model, held_out)
-    assistant = taskorder.Assistant(form, model, rules.to_ids(form, range(4)), adaptation)
+    assistant = AssistantState.of(form, model, rules.to_ids(form, range(4)), adaptation)
     orders = Walk(replayer.suggester, range(4), adaptation).orders(replayer)
     for truth, order in zip(held_out.answers(), orders, strict=True):
         asked = [step.field for step in samples.walk(assistant, {"report": truth["report"]}, truth, adaptive=True)]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from taskorder.assistant import from_bytes, from_learned, suggester_of, to_bytes
+from taskorder.assistant_state import AssistantState
 from taskorder.suggesting.experience import Experience
 from taskorder.suggesting.habits import PastAnswers, habits_of
 from taskorder.training import learn, with_model
@@ -20,9 +20,9 @@ def test_five_corrections_outweigh_any_history_across_a_training(read, model, tr
     rows = [USUAL] * 40 + samples.repairs(40) + [CORRECTED] * trained_on
     records = with_model(read(rows, text=["report"]), model)
     learned = replace(learn(records, seed=0), experience=Experience(past=PastAnswers.of(records)))
-    assistant = from_bytes(to_bytes(from_learned(records.form, learned)), "model")
+    assistant = AssistantState.from_bytes(AssistantState.from_learned(records.form, learned).to_bytes(), "model")
     for _ in range(5 - trained_on):
-        assistant.observe(CORRECTED | {"symptoms": []})
+        assistant = assistant.observed(CORRECTED | {"symptoms": []})
     entry = assistant.start({"report": " Pump  LEAK"})
     assert entry.suggest("system").preselected == ["Valve"] == [entry.suggest("system").suggestions[0].value]
     assert entry.suggest("symptoms").preselected == []
@@ -31,4 +31,4 @@ def test_five_corrections_outweigh_any_history_across_a_training(read, model, tr
 @pytest.mark.parametrize(("systems", "habit"), [("VVVV", None), ("PVVVVV", [1]), ("VVVVVP", None), ("VVVVV-", None)])
 def test_only_the_last_five_count_and_all_must_agree(assistant, systems, habit):
     since = [("text", {"P": (0,), "V": (1,), "-": None}[letter]) for letter in systems]
-    assert habits_of(suggester_of(assistant).form, 7, None, since).get(1) == habit
+    assert habits_of(assistant.state.form, 7, None, since).get(1) == habit

@@ -7,14 +7,14 @@ from dataclasses import replace
 import pytest
 
 import taskorder
-from taskorder.assistant import adapted, suggester_of, taught
+from taskorder import Assistant
 from taskorder.errors import InputError, NotFoundError
 from taskorder.forms import edits
 from taskorder.forms.kinds import Kind
 from taskorder.suggesting import memory
 from taskorder.suggesting.memory import Observation
 from tests.support import samples
-from tests.support.observing import finished, fresh, observations, offers, share_right
+from tests.support.observing import finished, fresh, observations, offers, share_right, taught
 
 SYSTEM = 1
 
@@ -34,7 +34,7 @@ def same(first, second):
 
 
 def edited(assistant, form):
-    return adapted(assistant, form, [field.id for field in form.choice_fields])
+    return Assistant(assistant.state.adapted(form, [field.id for field in form.choice_fields]))
 
 
 def test_a_new_value_is_ticked_within_a_few_uses(learner):
@@ -112,7 +112,7 @@ def test_only_the_latest_records_are_kept(assistant, recent, monkeypatch):
 
 def test_a_long_text_is_kept_in_part(learner):
     learner.observe({"report": "pump " * 50_000, "system": "Pump"})
-    [lesson] = suggester_of(learner).experience.lessons
+    [lesson] = learner.state.suggester.experience.lessons
     assert len(lesson.observation.cells[0]) == memory.LONGEST_TEXT
 
 
@@ -127,13 +127,13 @@ def test_a_long_text_is_kept_in_part(learner):
     ],
 )
 def test_an_edit_gives_the_same_before_and_after_the_records(assistant, recent, edit):
-    form = suggester_of(assistant).form
+    form = assistant.state.form
     start = edited(assistant, form)
     assert same(edited(taught(start, recent), edit(form)), taught(edited(start, edit(form)), recent))
 
 
 def test_a_field_that_is_newer_than_the_model_is_learned(assistant):
-    learner = edited(assistant, edits.add_field(suggester_of(assistant).form, "shift", Kind.SINGLE))
+    learner = edited(assistant, edits.add_field(assistant.state.form, "shift", Kind.SINGLE))
     for row in finished(40, seed=1):
         learner.observe(row | {"shift": "Day" if row["system"] == ["Pump"] else "Night"})
     rows = finished(20, seed=2)
@@ -151,7 +151,7 @@ def test_threads_that_observe_and_read_at_once_lose_nothing(learner):
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, finished(24, seed=1)))
-    assert len(suggester_of(learner).experience.lessons) == 24
+    assert len(learner.state.suggester.experience.lessons) == 24
 
 
 @pytest.mark.parametrize("bad", [["a list"], {"crew": "Green", "crow": "Red"}, {"crew": ["Green", "Red"]}])

@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 
 import taskorder
-from taskorder.assistant import sureness_of, taught
 from taskorder.errors import InputError
 from taskorder.suggesting.memory import Check
 from taskorder.suggesting.sureness import NO_CHECKS, Sureness, confidences
 from tests.support import samples
-from tests.support.observing import finished, fresh, observations
+from tests.support.observing import finished, fresh, observations, taught
 
 
 def honest(count, seed=0):
@@ -103,7 +102,7 @@ def test_it_recovers_after_a_change_of_habits(assistant, checked_share):
 def test_observed_answers_are_checks(assistant):
     learner = fresh(assistant)
     learner.observe({"report": "pump", "system": "Valve", "crew": None})
-    [check] = sureness_of(learner).checks[len(sureness_of(assistant).checks) :]
+    [check] = learner.state.sureness.checks[len(assistant.state.sureness.checks) :]
     assert (check[0], check[2]) == (1, False)
 
 

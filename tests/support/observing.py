@@ -1,14 +1,17 @@
 """Teaching an assistant the sample repairs."""
 
-from taskorder.assistant import adapted, suggester_of
+from taskorder import Assistant
 from taskorder.suggesting.memory import Observation
 from tests.support import samples
 
 
 def fresh(assistant):
     """A copy that can observe without changing the shared one."""
-    form = suggester_of(assistant).form
-    return adapted(assistant, form, [form.field(name).id for name in assistant.order])
+    return Assistant(assistant.state)
+
+
+def taught(assistant, observations):
+    return Assistant(assistant.state.taught(observations))
 
 
 def finished(count, seed, **changes):
@@ -20,7 +23,7 @@ def finished(count, seed, **changes):
 
 
 def observations(assistant, rows, first_key=0, author=None):
-    fields = suggester_of(assistant).form.fields
+    fields = assistant.state.form.fields
     return [
         Observation(key, tuple(field.parse(row.get(field.name)) for field in fields), author)
         for key, row in enumerate(rows, first_key)

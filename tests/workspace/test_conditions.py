@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from taskorder.assistant import suggester_of
 from taskorder.errors import InputError
 from taskorder.forms.field import AnswerCheck, Need
 from taskorder.forms.records import Records
@@ -15,7 +14,9 @@ from tests.support.entering import CREW, REPAIRS, REPORT, SYSTEM, answer, entere
 @pytest.fixture(autouse=True)
 def crew_only_for_motors(workspace):
     condition = "${system} = 'Motor'"
-    forms.edit_field(workspace, REPAIRS, CREW, lambda field: replace(field, need=Need.REQUIRED).with_logic(condition=condition))
+    forms.edit_field(
+        workspace, REPAIRS, CREW, lambda field: replace(field, need=Need.REQUIRED).with_logic(condition=condition)
+    )
 
 
 def test_an_answer_that_no_longer_applies_is_not_saved(workspace):
@@ -43,7 +44,7 @@ def test_a_failed_check_gives_the_leads_message(workspace):
 
 def test_filling_and_coding_leave_out_what_does_not_apply(workspace):
     stored = forms.get(workspace, REPAIRS)
-    suggester = suggester_of(models.current(workspace, stored))
+    suggester = models.current(workspace, stored).suggester
     system = stored.form.fields[SYSTEM]
     records = Records.from_rows(stored.form, [["leak", (system.value_id(each),)] for each in ("Motor", "Valve")])
     guessed = [each.row for each in filling.guesses(suggester, records, 0) if each.field.id == CREW]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 
-from taskorder.assistant import suggester_of
 from taskorder.changes.task import Task
 from taskorder.errors import ConflictError
 from taskorder.forms.form import Form
@@ -25,7 +24,7 @@ class Proposer:
     def __init__(self, workspace: Workspace, form_id: int) -> None:
         self._workspace = workspace
         self.stored = forms.get(workspace, form_id)
-        self._suggester = suggester_of(models.current(workspace, self.stored))
+        self._suggester = models.current(workspace, self.stored).suggester
         with workspace.reading() as transaction:
             self.task_ids = tasks.untouched_ids(transaction, form_id)
         self.sample = untouched(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from taskorder.assistant import suggester_of
 from taskorder.errors import InputError
 from taskorder.evaluation.keys import Picker
 from taskorder.forms.answers import Answer
@@ -55,7 +54,7 @@ def verdict(workspace: Workspace, draft: drafts.Draft) -> ExampleVerdict | None:
     if draft.row.example_id is None:
         return None
     example = records.with_ids(workspace, draft.stored.id, [draft.row.example_id])
-    model = suggester_of(walking.assistant_of(workspace, draft)).model
+    model = walking.assistant_of(workspace, draft).model
     truth = example.rows[0].content.current(draft.form)
     replay = Replayer(model, example.records).replay(rules.to_positions(draft.form, draft.order))
     values, hits, ticks = (int(counts.sum()) for counts in (replay.true, replay.hits, replay.preselected))

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taskorder.assistant import suggester_of
-from taskorder.entry import Entry, opening_of
+from taskorder.entry import EntryState, opening_of
 from taskorder.forms.answers import Answer, Shown
 from taskorder.forms.edits import id_of
 from taskorder.forms.field import Field
@@ -47,7 +46,7 @@ def words_behind(workspace: Workspace, draft: Draft, field: Field, label: str) -
     return telling_words(*_question(workspace, draft, field, label))
 
 
-def doubts(draft: Draft, entry: Entry) -> dict[int, str]:
+def doubts(draft: Draft, entry: EntryState) -> dict[int, str]:
     """By field id: where an answer is very unlikely given the rest and another is likely, that other value."""
     found: dict[int, str] = {}
     if draft.stored.row.model_id is None:  # counts alone say too little
@@ -70,7 +69,7 @@ def doubts(draft: Draft, entry: Entry) -> dict[int, str]:
 def _question(
     workspace: Workspace, draft: Draft, field: Field, label: str
 ) -> tuple[Suggester, Opening, list[Answer], int, int]:
-    suggester = suggester_of(walking.assistant_of(workspace, draft))
+    suggester = walking.assistant_of(workspace, draft).suggester
     cells = [draft.answers.get(own.id) for own in draft.form.choice_fields]
     return suggester, _opening(draft), cells, suggester.layout.position(field.id), id_of(field, label)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from taskorder.entry import Entry, scope_of, walk_of
+from taskorder.entry import EntryState
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.workspace.filling.drafts import Draft
@@ -23,10 +23,10 @@ class Outline:
     """By the field that they stand above, or under "review"."""
 
 
-def of(draft: Draft, entry: Entry, outlook: Outlook, shown: Field | None) -> Outline:
+def of(draft: Draft, entry: EntryState, outlook: Outlook, shown: Field | None) -> Outline:
     form = draft.form
-    walk = walk_of(entry)
-    scope = scope_of(entry)
+    walk = entry.walk
+    scope = entry.scope
     hidden = scope.closed | scope.waiting.difference(draft.answers, [shown.id] if shown else [])
     lists = iter(outlook.order)
     in_order = [next(lists) if form.fields[each].is_choice else each for each in walk.with_notes]

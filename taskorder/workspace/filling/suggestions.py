@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from taskorder.assistant import Assistant, suggester_of
+from taskorder.assistant_state import AssistantState
 from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field
 from taskorder.forms.logic.scope import Scope
@@ -14,9 +14,9 @@ from taskorder.workspace.filling.drafts import Draft
 _MOST_FRESH = 2
 
 
-def fresh(assistant: Assistant, field: Field, listed: Container[str]) -> list[str]:
+def fresh(assistant: AssistantState, field: Field, listed: Container[str]) -> list[str]:
     """The newest values that the model has never seen. They would rank last, so the page lists them besides."""
-    trained = suggester_of(assistant).model.layout
+    trained = assistant.model.layout
     known = int(trained.sizes[trained.field_ids == field.id].sum())
     added = (
         field.choices.values[each]

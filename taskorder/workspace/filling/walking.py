@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from taskorder.assistant import Assistant, reordered
-from taskorder.entry import Entry, Step, next_field, outdated, scope_of, walk_of
+from taskorder.assistant_state import AssistantState
+from taskorder.entry import EntryState, Step
 from taskorder.forms import conformity
 from taskorder.forms.answers import Answer, Shown
 from taskorder.forms.dependent_lists import misfits
@@ -39,18 +39,18 @@ class Outlook:
     """Those among them that would have been passed."""
 
 
-def assistant_of(workspace: Workspace, draft: Draft) -> Assistant:
+def assistant_of(workspace: Workspace, draft: Draft) -> AssistantState:
     """The form's current model, in the order that the draft began with. Its first answer meets every Save so far."""
     form = draft.stored
     assistant = models.for_draft(workspace, form, draft.row.id) if draft.log else models.current(workspace, form)
-    return reordered(assistant, draft.order)
+    return assistant.reordered(draft.order)
 
 
-def as_entry(workspace: Workspace, draft: Draft) -> Entry:
+def as_entry(workspace: Workspace, draft: Draft) -> EntryState:
     return entry_of(assistant_of(workspace, draft), draft)
 
 
-def entry_of(assistant: Assistant, draft: Draft) -> Entry:
+def entry_of(assistant: AssistantState, draft: Draft) -> EntryState:
     entry = _started(assistant, draft)
     for field_id, answer in draft.answers.items():
         own = draft.form.fields[field_id]
@@ -58,15 +58,15 @@ def entry_of(assistant: Assistant, draft: Draft) -> Entry:
     return entry
 
 
-def look_ahead(assistant: Assistant, draft: Draft, passing: Passing, carried: dict[int, Answer]) -> Outlook:
+def look_ahead(assistant: AssistantState, draft: Draft, passing: Passing, carried: dict[int, Answer]) -> Outlook:
     """Up to the first stop, a field is judged by the answers before it alone, so later answers send no one back."""
     entry = _started(assistant, draft)
-    walk = walk_of(entry)
+    walk = entry.walk
     outlook = Outlook(walk.choices, _coded_steps(draft))
     if draft.row.unaided:
         return outlook
     asked = [field_id for field_id in walk.choices if field_id in _untouched(draft)]
-    while (target := next_field(entry, set(walk.choices) - scope_of(entry).waiting)) is not None:
+    while (target := entry.next_field(set(walk.choices) - entry.scope.waiting)) is not None:
         if passing is not Passing.ALL and len(outlook.proposed) == _MOST_PROPOSED:
             break
         asked.append(target.id)
@@ -116,30 +116,30 @@ def with_passed(draft: Draft, outlook: Outlook) -> Draft:
     return replace(draft, answers=passed | draft.answers)
 
 
-def next_stop(draft: Draft, entry: Entry, resuming: bool) -> Field | None:
+def next_stop(draft: Draft, entry: EntryState, resuming: bool) -> Field | None:
     """None is the review. An opening field that was left blank is asked again only before any choice was made."""
-    walk = walk_of(entry)
+    walk = entry.walk
     latest = draft.form.fields[draft.log[-1].field_id] if draft.log else None
-    if latest and latest.is_choice and scope_of(entry).complaint(latest):  # it is best mended at once
+    if latest and latest.is_choice and entry.scope.complaint(latest):  # it is best mended at once
         return latest
     has_chosen = any(each.field_id in walk.choices for each in draft.log)
     is_starting = resuming and not has_chosen
     opening = [each for each in walk.opening if is_starting or draft.form.fields[each].logic.condition]
-    return next_field(entry, [*opening, *walk.sequence[len(walk.opening) :]])
+    return entry.next_field([*opening, *walk.sequence[len(walk.opening) :]])
 
 
-def problems(draft: Draft, entry: Entry) -> dict[int, str]:
+def problems(draft: Draft, entry: EntryState) -> dict[int, str]:
     """What keeps the draft from being saved, by field id."""
     fields = draft.form.fields
     stale = {
         child.id: f'"{child.title}" does not fit the new "{fields[child.choices.parent].title}". Answer it again.'
-        for child in map(draft.form.field, outdated(entry))
+        for child in entry.outdated
         if child.choices.parent is not None
     }
     return conformity.problems(draft.form, draft.answers, draft.base if draft.is_correction else None) | stale
 
 
-def _started(assistant: Assistant, draft: Draft) -> Entry:
+def _started(assistant: AssistantState, draft: Draft) -> EntryState:
     """An entry with the text, and what the record came with. Those are known at once, so none outdates another."""
     fields = draft.form.fields
     typed = {at: answer for at, answer in draft.answers.items() if not fields[at].is_choice}
@@ -176,7 +176,7 @@ def _untouched(draft: Draft) -> dict[int, Answer]:
     return {at: answer for at, answer in draft.base.items() if draft.form.fields[at].same(answer, draft.answers[at])}
 
 
-def _answer_the_rest(entry: Entry, draft: Draft) -> list[int]:
+def _answer_the_rest(entry: EntryState, draft: Draft) -> list[int]:
     given = entry.values
     later = [each for each in draft.form.choice_fields if each.id in draft.answers and each.name not in given]
     for each in later:
@@ -184,7 +184,7 @@ def _answer_the_rest(entry: Entry, draft: Draft) -> list[int]:
     return [each.id for each in later]
 
 
-def _proposal(entry: Entry, target: Field, carried: Answer) -> Step:
+def _proposal(entry: EntryState, target: Field, carried: Answer) -> Step:
     step = entry.suggest(target.name, k=1)
     if not carried or target.same(carried, target.parse(step.preselected)):
         return step

@@ -2,7 +2,6 @@ import uuid
 
 import pytest
 
-from taskorder.assistant import suggester_of
 from taskorder.forms.records import Provenance
 from taskorder.runtime.progress import silent
 from taskorder.workspace import exporting, forms, models, queue, records
@@ -65,7 +64,7 @@ def test_a_record_with_a_new_value_is_not_saved_unseen(workspace):
 
 
 def test_an_unseen_record_is_not_learned_from(workspace, unseen):
-    lessons = suggester_of(models.current(workspace, forms.get(workspace, REPAIRS))).experience.lessons
+    lessons = models.current(workspace, forms.get(workspace, REPAIRS)).suggester.experience.lessons
     assert (lessons, unseen in records.load_with_ids(workspace, REPAIRS, records.LEARNED_FROM)[0]) == ((), False)
 
 
