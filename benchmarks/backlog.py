@@ -20,7 +20,8 @@ from taskorder.forms.records import Records, as_column
 from taskorder.suggesting.filling import sure_answers
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.writing import to_json_lines
-from taskorder.workspace import Workspace, importing, jobs, records
+from taskorder.team.job import State
+from taskorder.workspace import Workspace, importing, records
 from taskorder.workspace.backlog import coding
 from tests.support.server import Server
 
@@ -44,7 +45,7 @@ def run(form_id: int) -> None:
     began = time.monotonic()
     used = sum(os.times()[2:4])
     coding.start(workspace, form_id, None, saves_unseen=True)
-    while (job := coding.job_of(workspace, form_id)) and job.state is jobs.State.RUNNING:
+    while (job := coding.job_of(workspace, form_id)) and job.state is State.RUNNING:
         time.sleep(0.2)
     rate = QUEUED / (time.monotonic() - began)
     time.sleep(1)  # until the worker has ended, and is counted among the children

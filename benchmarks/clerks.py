@@ -13,6 +13,7 @@ import httpx2
 import numpy as np
 
 from taskorder.runtime.progress import silent
+from taskorder.team.person import Role
 from taskorder.workspace import Workspace, forms, learning, people, records
 
 CLERKS = 25
@@ -30,7 +31,7 @@ class Team:
             learning.train_form(workspace, silent, self.form.id)
             forms.edit_settings(workspace, self.form.id, retrain_after=0)
             for name in names:
-                people.add(workspace, name, people.Role.ADMIN, "a password")
+                people.add(workspace, name, Role.ADMIN, "a password")
         self.cookies = [{"taskorder_session": people.sign_in(workspace, name, "a password")} for name in names]
         self._texts = records.load(workspace, self.form.id, records.EVERY).texts()
 

@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 
 import taskorder
 from taskorder.forms.records import Records
-from taskorder.models.text.encoder import DEFAULT_ENCODER
+from taskorder.forms.settings import DEFAULT_ENCODER
 from taskorder.runtime.locations import bundled
 from taskorder.suggesting.memory import CAPACITY, Observation
 from taskorder.workspace.demos import DEMOS

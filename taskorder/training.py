@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from taskorder.errors import InputError, check_seed, not_found
 from taskorder.forms.records import Records
-from taskorder.forms.settings import ModelName
+from taskorder.forms.settings import DEFAULT_ENCODER, ModelName
 from taskorder.models import registry
 from taskorder.models.model import Model
 from taskorder.models.registry import Trial
@@ -78,7 +78,7 @@ def with_encoder(records: Records, name: str | os.PathLike[str] | None) -> Recor
     if name is None:
         return records
     if not isinstance(name, str | os.PathLike):
-        raise InputError(f'The encoder is a name such as "{encoder.DEFAULT_ENCODER}", or a folder. It was {name!r}.')
+        raise InputError(f'The encoder is a name such as "{DEFAULT_ENCODER}", or a folder. It was {name!r}.')
     settings = replace(records.form.settings, encoder=encoder.full_name(os.fspath(name)))
     if settings.encoder and settings.model is ModelName.DEFAULT:
         with suppress(encoder.EncoderError):  # `Assistant.notes` says that it is missing

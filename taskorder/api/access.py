@@ -1,9 +1,8 @@
 """Once an account exists, every request needs one. This stands before Streamlit's routes as well as ours."""
 
 import asyncio
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from urllib.parse import urlencode
 
 from anyio.to_thread import current_default_thread_limiter
@@ -16,8 +15,8 @@ from taskorder.api.guard import UPLOADS, host_of
 from taskorder.api.replies import refuse
 from taskorder.errors import StorageError
 from taskorder.runtime.locations import is_loopback
-from taskorder.workspace import Patience, Workspace, people, waiting_with
-from taskorder.workspace.people import Person, Role
+from taskorder.team.person import Person, Role
+from taskorder.workspace import Workspace, people, serving_a_request
 
 COOKIE = "taskorder_session"
 RECHECK_SECONDS = 2
@@ -37,7 +36,7 @@ class Access:
         scope["workspace"] = self._workspace
         if scope["type"] != "http":
             return await self._admit(scope, receive, send)
-        with waiting_with(_patience_of_a_request()):
+        with _patience_of_a_request():
             return await self._admit(scope, receive, send)
 
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -63,7 +62,7 @@ class Access:
         return await self._app(scope, receive, send)
 
 
-def _patience_of_a_request() -> Patience:
+def _patience_of_a_request() -> AbstractContextManager[None]:
     """All routes share a few threads. For each that only waits to write, the pool gets one more, so reads go on."""
     loop = asyncio.get_running_loop()
     threads = current_default_thread_limiter()
@@ -79,7 +78,7 @@ def _patience_of_a_request() -> Patience:
         finally:
             loop.call_soon_threadsafe(grow, -1)
 
-    return Patience(since=time.monotonic(), stand_aside=stand_aside)
+    return serving_a_request(stand_aside)
 
 
 async def _identify(request: HTTPConnection) -> Person | None:

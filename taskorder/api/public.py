@@ -15,6 +15,7 @@ from taskorder.forms import editions
 from taskorder.forms.code_list import Code
 from taskorder.forms.field import Need, Presence
 from taskorder.forms.kinds import Kind
+from taskorder.team.person import Role
 from taskorder.workspace import forms, learning, models, people, queue, records
 from taskorder.workspace.updates.exchange import post
 
@@ -174,7 +175,7 @@ def list_records(
     entered: Annotated[bool, Query(description="Only those saved through the app or this API.")] = False,
 ) -> RecordPage:
     """Oldest first. This needs the role analyst."""
-    people.require(caller, people.Role.ANALYST)
+    people.require(caller, Role.ANALYST)
     selection = replace(records.SAVED_HERE if entered else records.EVERY, after_id=after)
     ids = records.ids(workspace, stored.id, selection, limit + 1, newest=False)
     page = records.with_ids(workspace, stored.id, ids[:limit])

@@ -9,8 +9,8 @@ from taskorder.cli import options, terminal
 from taskorder.errors import counted
 
 if TYPE_CHECKING:
+    from taskorder.store.upkeep.backups import Contents
     from taskorder.workspace import Workspace
-    from taskorder.workspace.backups import Contents
 
 
 @click.command()

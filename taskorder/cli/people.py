@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from taskorder.cli import options, terminal
+from taskorder.team.person import Role
 
 if TYPE_CHECKING:
     from taskorder.workspace import Workspace
@@ -34,7 +35,7 @@ def add(workspace: "Workspace", name: str, role: str | None) -> None:
     from taskorder.workspace import people
 
     role = role or ("clerk" if people.everyone(workspace) else "admin")
-    people.add(workspace, name, people.Role(role), _ask_password())
+    people.add(workspace, name, Role(role), _ask_password())
     terminal.say(f'Added "{name}" as {role}.')
 
 
@@ -70,7 +71,7 @@ def role(workspace: "Workspace", name: str, role: str) -> None:
     """Change a role, and sign the person out."""
     from taskorder.workspace import people
 
-    people.change(workspace, name, role=people.Role(role))
+    people.change(workspace, name, role=Role(role))
     terminal.say(f'"{name}" is now {role}.')
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+
 
 class ModelName(StrEnum):
     DEFAULT = "default"

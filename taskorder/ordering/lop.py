@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
 from numbers import Real
 from operator import index
 
@@ -13,22 +12,10 @@ from numpy.typing import ArrayLike
 from taskorder.errors import InputError, check_seed
 from taskorder.ordering import subsets
 from taskorder.ordering.constraints import Constraints
+from taskorder.ordering.solution import MAX_ITEMS, Solution
 from taskorder.runtime.arrays import Floats
 
-MAX_ITEMS = 500
 _BY_SUBSETS_UP_TO = 16
-
-
-@dataclass(frozen=True)
-class Solution:
-    order: list[int]
-    """Row numbers, from 0."""
-    value: float
-    """The sum of `matrix[i, j]` over all pairs in which i comes before j."""
-    bound: float
-    """No order has a larger value."""
-    proven: bool
-    seconds: float
 
 
 def solve_lop(

@@ -11,7 +11,8 @@ import numpy as np
 
 from taskorder.errors import InputError
 from taskorder.forms.spelling import value_key
-from taskorder.ordering.lop import MAX_ITEMS, as_weights
+from taskorder.ordering.lop import as_weights
+from taskorder.ordering.solution import MAX_ITEMS
 from taskorder.runtime.arrays import Floats
 from taskorder.tables.formats.decoding import decode
 from taskorder.tables.formats.workbooks import read_workbook

@@ -8,6 +8,7 @@ from taskorder.ordering import lop
 from taskorder.ordering.constraints import Constraints
 from taskorder.ordering.entropy import Entropies
 from taskorder.ordering.preferences import Preferences
+from taskorder.ordering.solution import Solution
 from taskorder.runtime.arrays import Ints
 from taskorder.scoring.metrics import Metric
 
@@ -40,7 +41,7 @@ MEANINGS = {lop_name(metric): f"Best pairs for {metric.meaning}" for metric in M
 }
 
 
-def solve(preferences: Preferences, constraints: Constraints) -> lop.Solution:
+def solve(preferences: Preferences, constraints: Constraints) -> Solution:
     """As in the paper, each pair has one arc: the way that Ω′ prefers, weighted by how much."""
     return lop.solve(preferences.margins.clip(0), constraints, SOLVE_SECONDS)
 

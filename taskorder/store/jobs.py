@@ -1,36 +1,15 @@
 """The state of long work. There is one row for each key: a new run takes the last one's place."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import UTC, datetime
-from enum import StrEnum
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
 
 from taskorder.store.database import Database, Transaction
 from taskorder.store.schema import jobs, now
-
-
-class State(StrEnum):
-    RUNNING = "running"
-    DONE = "done"
-    FAILED = "failed"
-    CANCELLED = "cancelled"
-    INTERRUPTED = "interrupted"
-    """Its process ended for a reason outside the work itself, so it is worth running again."""
-
-
-@dataclass(frozen=True)
-class Job:
-    key: str
-    run: str
-    state: State
-    progress: float
-    message: str
-    result: Any
-    heard_at: datetime
+from taskorder.team.job import Job, State
 
 
 def get(transaction: Transaction, key: str) -> Job | None:

@@ -1,14 +1,14 @@
 """Versions of a form's model, and their files."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field
-from datetime import datetime
+from dataclasses import asdict
 from enum import StrEnum
 
 import sqlalchemy as sa
 
 from taskorder.store.database import Transaction
-from taskorder.store.schema import model_files, models, now
+from taskorder.store.schema import model_files, models
+from taskorder.team.model_version import ModelVersion
 
 
 class FileRole(StrEnum):
@@ -17,28 +17,7 @@ class FileRole(StrEnum):
     """Its twin that left out some records, with their ids. The analysts' pages replay it."""
 
 
-@dataclass(frozen=True)
-class Version:
-    kind: str
-    records: int
-    learned_to: int
-    considered_to: int
-    utility: float | None
-    verdict: str
-    last_change: int
-    form_revision: int
-    encoder: str | None
-    number: int = 0
-    """Among its form's versions, from 1. Storing gives it."""
-    trained_at: datetime = field(default_factory=now)
-
-    @property
-    def is_young(self) -> bool:
-        """Whether its records were too few to hold any out. Then it has no trial model, and no order of its own."""
-        return self.utility is None
-
-
-def add(transaction: Transaction, form_id: int, version: Version, files: Mapping[FileRole, bytes]) -> int:
+def add(transaction: Transaction, form_id: int, version: ModelVersion, files: Mapping[FileRole, bytes]) -> int:
     last = transaction.scalar(sa.select(sa.func.max(models.c.number)).filter_by(form_id=form_id)) or 0
     insert = models.insert().values(asdict(version) | {"form_id": form_id, "number": last + 1}).returning(models.c.id)
     model_id = int(transaction.execute(insert).scalar_one())
@@ -47,16 +26,18 @@ def add(transaction: Transaction, form_id: int, version: Version, files: Mapping
     return model_id
 
 
-def versions(transaction: Transaction, form_id: int) -> dict[int, Version]:
+def versions(transaction: Transaction, form_id: int) -> dict[int, ModelVersion]:
     """By id, oldest first."""
-    query = sa.select(models.c.id, *(models.c[name] for name in Version.__annotations__)).filter_by(form_id=form_id)
-    return {row.id: Version(*row[1:]) for row in transaction.execute(query.order_by(models.c.id))}
+    query = sa.select(models.c.id, *(models.c[name] for name in ModelVersion.__annotations__)).filter_by(
+        form_id=form_id
+    )
+    return {row.id: ModelVersion(*row[1:]) for row in transaction.execute(query.order_by(models.c.id))}
 
 
-def version(transaction: Transaction, model_id: int) -> Version | None:
-    query = sa.select(*(models.c[name] for name in Version.__annotations__)).filter_by(id=model_id)
+def version(transaction: Transaction, model_id: int) -> ModelVersion | None:
+    query = sa.select(*(models.c[name] for name in ModelVersion.__annotations__)).filter_by(id=model_id)
     row = transaction.execute(query).first()
-    return Version(*row) if row else None
+    return ModelVersion(*row) if row else None
 
 
 def content(transaction: Transaction, model_id: int, role: FileRole) -> bytes | None:

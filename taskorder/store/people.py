@@ -1,38 +1,12 @@
 """Accounts, their sessions and tokens, and failed sign-ins. Secrets come here only as digests."""
 
-from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 
 import sqlalchemy as sa
 
 from taskorder.store.database import Transaction
 from taskorder.store.schema import credentials, now, people, sign_in_failures, tasks
-
-
-class Role(StrEnum):
-    """Each may do all that the ones above it may."""
-
-    CLERK = "clerk"
-    ANALYST = "analyst"
-    ADMIN = "admin"
-
-
-@dataclass(frozen=True)
-class Person:
-    name: str | None
-    """None where there are no accounts."""
-    role: Role
-
-    def may_act_as(self, role: Role) -> bool:
-        return list(Role).index(self.role) >= list(Role).index(role)
-
-
-@dataclass(frozen=True)
-class Token:
-    person: str
-    label: str
-    created_at: datetime
+from taskorder.team.person import Person, Role, Token
 
 
 def everyone(transaction: Transaction) -> dict[str, Role]:

@@ -5,10 +5,10 @@ from functools import partial
 
 import streamlit as st
 
+from taskorder.team.person import Role
 from taskorder.ui import frame, waiting
 from taskorder.workspace.analysis import kept
 from taskorder.workspace.analysis.kept import Analysis, AnalysisState
-from taskorder.workspace.people import Role
 
 STAYS = "You can leave this page: the work goes on, and its result is kept."
 WARNING = ":orange[:material/warning:]"

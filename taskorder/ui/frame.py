@@ -12,10 +12,10 @@ import streamlit as st
 from taskorder.api.access import COOKIE
 from taskorder.api.site import Site
 from taskorder.errors import AccessError, TaskorderError
+from taskorder.team.person import Person, Role
 from taskorder.ui.assets import STATIC
 from taskorder.workspace import Workspace, forms, people
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.people import Person, Role
 
 _SCRIPT = f"<script>{(STATIC / 'frame.js').read_text(encoding='utf-8')}</script>"
 

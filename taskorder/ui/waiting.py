@@ -5,14 +5,15 @@ from typing import Any, Protocol
 
 import streamlit as st
 
+from taskorder.team.job import Job, State
+from taskorder.team.person import Role
 from taskorder.ui import frame
 from taskorder.workspace import forms, jobs, learning
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.people import Role
 
 
 class Starter(Protocol):
-    def __call__(self, again: bool = False) -> jobs.Job: ...
+    def __call__(self, again: bool = False) -> Job: ...
 
 
 def until_trained(form: StoredForm) -> None:
@@ -21,14 +22,14 @@ def until_trained(form: StoredForm) -> None:
     job = learning.keep_up(workspace, form.id)
     if form.row.model_id is not None or job is None:
         return
-    if job.state is jobs.State.RUNNING and not learning.is_in_use(workspace, form.id):
+    if job.state is State.RUNNING and not learning.is_in_use(workspace, form.id):
         with st.container(border=True):
             st.write("This form is learning from its past records. That happens once, and the result is kept.")
             follow_training(form)
         st.stop()
-    if job.state is jobs.State.DONE and forms.get(workspace, form.id).row.model_id is not None:
+    if job.state is State.DONE and forms.get(workspace, form.id).row.model_id is not None:
         st.rerun()  # it finished just now, so `form` is out of date
-    if job.state in (jobs.State.FAILED, jobs.State.CANCELLED):
+    if job.state in (State.FAILED, State.CANCELLED):
         frame.problem(f"This form has not learned from its records, and suggests what was used most. {job.message}")
         if frame.action("Start again", Role.ADMIN):
             learning.start(workspace, form.id)
@@ -38,12 +39,12 @@ def until_trained(form: StoredForm) -> None:
 def until_done(ensure: Starter, explanation: str) -> Any:
     """The job's result. Until there is one, the page ends here."""
     job = ensure()
-    if job.state is jobs.State.RUNNING:
+    if job.state is State.RUNNING:
         with st.container(border=True):
             st.write(explanation)
             follow(ensure, Role.ANALYST)
         st.stop()
-    if job.state is not jobs.State.DONE:
+    if job.state is not State.DONE:
         frame.problem(job.message)
         if frame.action("Start again", Role.ANALYST, primary=True):
             ensure(again=True)
@@ -57,11 +58,11 @@ def follow_training(form: StoredForm) -> None:
 
 
 @st.fragment(run_every=0.5)
-def follow(find: Callable[[], jobs.Job | None], cancelled_by: Role) -> None:
+def follow(find: Callable[[], Job | None], cancelled_by: Role) -> None:
     """A running job's progress. The page is drawn anew when it ends."""
     with frame.attempt():
         job = find()
-        if job is None or job.state is not jobs.State.RUNNING:
+        if job is None or job.state is not State.RUNNING:
             st.rerun()
         st.progress(min(job.progress, 1.0), job.message)
         if frame.action("Cancel", cancelled_by, key=f"cancel-{job.run}"):

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -12,8 +13,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from taskorder.errors import InputError
 from taskorder.runtime.locations import DATABASE_VARIABLE, default_home
 from taskorder.store.database import Database, Transaction
-from taskorder.store.turns import Patience as Patience
-from taskorder.store.turns import waiting_with as waiting_with
+from taskorder.store.turns import Patience, waiting_with
 from taskorder.workspace.cache import Cache
 
 FORM_CACHE_BYTES = 1_200_000_000
@@ -67,6 +67,11 @@ class Workspace:
     def close(self) -> None:
         if self._database is not None:
             self._database.close()
+
+
+def serving_a_request(stand_aside: Callable[[], AbstractContextManager[object]]) -> AbstractContextManager[None]:
+    """Within this, a writer's wait counts from now, and it enters `stand_aside` while it is in line."""
+    return waiting_with(Patience(since=time.monotonic(), stand_aside=stand_aside))
 
 
 def cached(

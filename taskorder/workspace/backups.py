@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from taskorder.store.upkeep import backups as stored
-from taskorder.store.upkeep.backups import Contents as Contents
+from taskorder.store.upkeep.backups import Contents
 from taskorder.workspace import Workspace
 
 

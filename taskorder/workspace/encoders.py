@@ -7,8 +7,6 @@ import numpy as np
 
 from taskorder.forms.settings import ModelName
 from taskorder.models.text import encoder
-from taskorder.models.text.encoder import DEFAULT_ENCODER as DEFAULT_ENCODER
-from taskorder.models.text.encoder import download_size as download_size
 from taskorder.store import vectors as stored
 from taskorder.workspace import Workspace, forms, records
 from taskorder.workspace.forms import StoredForm
@@ -32,6 +30,11 @@ def is_proposed(workspace: Workspace, form: StoredForm) -> bool:
 def problem(form: StoredForm) -> str | None:
     """Why the encoder that the form asks for cannot be used on this machine."""
     return encoder.problem_with(name) if (name := form.form.settings.encoder) else None
+
+
+def download_size(name: str) -> int:
+    """Return how many bytes turning an encoder on would fetch."""
+    return encoder.download_size(name)
 
 
 def turn_on(workspace: Workspace, form_id: int, name: str) -> None:

@@ -24,9 +24,8 @@ from taskorder.runtime import startup
 from taskorder.store import jobs as stored
 from taskorder.store import turns
 from taskorder.store.database import Transaction
-from taskorder.store.jobs import Job as Job
-from taskorder.store.jobs import State as State
 from taskorder.store.upkeep import sweeping
+from taskorder.team.job import Job, State
 from taskorder.workspace import Workspace
 
 Task: TypeAlias = Callable[..., Any]

@@ -22,9 +22,11 @@ from taskorder.store import forms as stored_forms
 from taskorder.store import models as stored
 from taskorder.store.cursors import Cursor
 from taskorder.store.database import Transaction
-from taskorder.store.models import FileRole, Version
+from taskorder.store.models import FileRole
 from taskorder.store.schema import now
 from taskorder.suggesting.habits import PastAnswers
+from taskorder.team.job import Job, State
+from taskorder.team.model_version import ModelVersion
 from taskorder.training import Learned, learn
 from taskorder.workspace import Workspace, encoders, forms, jobs, models, records
 from taskorder.workspace.analysis import preferences
@@ -46,21 +48,21 @@ class TrainingResult:
     utility: float | None
 
 
-def job_of(workspace: Workspace, form_id: int) -> jobs.Job | None:
+def job_of(workspace: Workspace, form_id: int) -> Job | None:
     return jobs.find(workspace, _key(form_id))
 
 
-def start(workspace: Workspace, form_id: int) -> jobs.Job:
+def start(workspace: Workspace, form_id: int) -> Job:
     """Unless it is running already."""
     awaited = not models.opens(workspace, forms.get(workspace, form_id).row.model_id)
     return jobs.ensure(workspace, _key(form_id), train_form, again=True, awaited=awaited, form_id=form_id)
 
 
-def keep_up(workspace: Workspace, form_id: int) -> jobs.Job | None:
+def keep_up(workspace: Workspace, form_id: int) -> Job | None:
     """Start training if it is due. Gives the latest job. This follows a Save, so it must not fail."""
     with suppress(TaskorderError, OSError):  # the form may be gone, or there may be no room for a process
         job = job_of(workspace, form_id)
-        if job and (job.state is jobs.State.RUNNING or now() < job.heard_at + _rest_after(workspace, job)):
+        if job and (job.state is State.RUNNING or now() < job.heard_at + _rest_after(workspace, job)):
             return job
         return start(workspace, form_id) if _is_due(workspace, forms.get(workspace, form_id)) else job
     return None
@@ -93,7 +95,7 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
     past = PastAnswers.of(history.take(np.flatnonzero(np.isin(ids[:kept], _saved_by_people(workspace, form_id, ids)))))
     learned = replace(learned, experience=replace(learned.experience, past=past))
     settings = history.form.settings
-    version = Version(
+    version = ModelVersion(
         kind=settings.model,
         records=kept,
         learned_to=max(ids[:kept], default=0),
@@ -136,15 +138,15 @@ def _key(form_id: int) -> str:
     return f"train:{form_id}"
 
 
-def _rest_after(workspace: Workspace, job: jobs.Job) -> timedelta:
+def _rest_after(workspace: Workspace, job: Job) -> timedelta:
     """A training that always fails, as for lack of memory, must not keep the server busy."""
     failures = workspace.failed_runs[job.key]
-    if job.state is jobs.State.FAILED:
+    if job.state is State.FAILED:
         failures.add(job.run)
         return min(_SHORTEST_REST * (1 << min(len(failures) - 1, 10)), _LONGEST_REST)
-    if job.state is jobs.State.DONE:
+    if job.state is State.DONE:
         failures.clear()
-    return _LONGEST_REST if job.state is jobs.State.CANCELLED else timedelta(0)
+    return _LONGEST_REST if job.state is State.CANCELLED else timedelta(0)
 
 
 def _in_order_of_arrival(workspace: Workspace, form_id: int, ids: list[int], history: Records) -> Records:
@@ -157,32 +159,32 @@ def _in_order_of_arrival(workspace: Workspace, form_id: int, ids: list[int], his
     )
 
 
-def _is_as_asked(version: Version, form: StoredForm) -> bool:
+def _is_as_asked(version: ModelVersion, form: StoredForm) -> bool:
     """A version of format 1 is not: it has no checks to tell sure answers by."""
     return (version.kind, version.encoder) == (form.form.settings.model, form.form.settings.encoder)
 
 
-def _rival(workspace: Workspace, form: StoredForm) -> Version | None:
+def _rival(workspace: Workspace, form: StoredForm) -> ModelVersion | None:
     """The version that a new one must match. There is none if it is young or damaged, or of another kind."""
     version = models.versions(workspace, form.id).get(form.row.model_id or 0)
     is_comparable = version and not version.is_young and _is_as_asked(version, form)
     return version if is_comparable and models.is_whole(workspace, form.row.model_id) else None
 
 
-def _count_to_test_on(ids: list[int], rival: Version | None) -> int:
+def _count_to_test_on(ids: list[int], rival: ModelVersion | None) -> int:
     """The later half of the records that the rival has not learned from."""
     unseen = sum(record_id > rival.learned_to for record_id in ids) if rival else 0
     return max(min((unseen + 1) // 2, MOST_TESTED_ON, len(ids) - FEWEST_TO_HOLD_OUT_FROM), 0)
 
 
-def _count_since(workspace: Workspace, form_id: int, version: Version | None, most: int) -> int:
+def _count_since(workspace: Workspace, form_id: int, version: ModelVersion | None, most: int) -> int:
     """The records that were added, corrected or deleted since a version's training."""
     cursor = Cursor(version.considered_to, version.last_change) if version else Cursor()
     with workspace.reading() as transaction:
         return len(cursors.ids_since(transaction, form_id, cursor, records.LEARNED_FROM.arrivals, most))
 
 
-def _latest_if_nothing_is_new(workspace: Workspace, form: StoredForm) -> Version | None:
+def _latest_if_nothing_is_new(workspace: Workspace, form: StoredForm) -> ModelVersion | None:
     if not models.is_whole(workspace, form.row.model_id) or _could_read_meaning_now(workspace, form):
         return None
     *_, latest = models.versions(workspace, form.id).values()

@@ -18,10 +18,10 @@ from taskorder.store import forms as stored_forms
 from taskorder.store import models as stored
 from taskorder.store.cursors import Cursor
 from taskorder.store.models import FileRole
-from taskorder.store.models import Version as Version
 from taskorder.suggesting.experience import Experience
 from taskorder.suggesting.habits import PastAnswers
 from taskorder.suggesting.sureness import Sureness
+from taskorder.team.model_version import ModelVersion
 from taskorder.workspace import Workspace, records
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.observing import Observer
@@ -74,7 +74,7 @@ def is_whole(workspace: Workspace, model_id: int | None) -> bool:
     return workspace.form_cache.get((is_whole, model_id), has_its_trial)
 
 
-def versions(workspace: Workspace, form_id: int) -> dict[int, Version]:
+def versions(workspace: Workspace, form_id: int) -> dict[int, ModelVersion]:
     """By id, oldest first."""
     with workspace.reading() as transaction:
         return stored.versions(transaction, form_id)
@@ -127,7 +127,7 @@ def _open(workspace: Workspace, model_id: int) -> Observer | None:
     return workspace.form_cache.get((Observer, model_id), load)
 
 
-def _version(workspace: Workspace, model_id: int) -> Version | None:
+def _version(workspace: Workspace, model_id: int) -> ModelVersion | None:
     with workspace.reading() as transaction:
         return stored.version(transaction, model_id)
 

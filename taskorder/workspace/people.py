@@ -12,10 +12,8 @@ from argon2.exceptions import InvalidHashError, VerificationError
 from taskorder.errors import AccessError, InputError, not_found
 from taskorder.store import people as stored
 from taskorder.store.database import Transaction
-from taskorder.store.people import Person as Person
-from taskorder.store.people import Role as Role
-from taskorder.store.people import Token as Token
 from taskorder.store.schema import now
+from taskorder.team.person import Person, Role, Token
 from taskorder.workspace import Workspace
 
 OWNER = Person(None, Role.ADMIN)

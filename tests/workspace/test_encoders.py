@@ -1,10 +1,11 @@
 import pytest
 
-from taskorder.forms.choices import Choices
 from taskorder import TaskorderError
+from taskorder.forms.choices import Choices
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
+from taskorder.forms.settings import DEFAULT_ENCODER
 from taskorder.models.text import encoder
 from taskorder.runtime.progress import silent
 from taskorder.workspace import Workspace, encoders, forms, importing, learning, models
@@ -18,20 +19,23 @@ def workspace(tmp_path):
 
 @pytest.fixture
 def form_id(workspace):
-    fields = (Field(0, "text", Kind.TEXT), Field(1, "animal", Kind.SINGLE, choices=Choices(values=("bird", "fish", "dog"))))
+    fields = (
+        Field(0, "text", Kind.TEXT),
+        Field(1, "animal", Kind.SINGLE, choices=Choices(values=("bird", "fish", "dog"))),
+    )
     return importing.create_empty(workspace, Form("pets", fields)).id
 
 
 def test_a_form_without_records_suggests_by_meaning_once_it_is_turned_on(workspace, form_id):
     assert encoders.is_proposed(workspace, forms.get(workspace, form_id))
-    encoders.turn_on(workspace, form_id, encoders.DEFAULT_ENCODER)
+    encoders.turn_on(workspace, form_id, DEFAULT_ENCODER)
     learning.train_form(workspace, silent, form_id)
     entry = models.current(workspace, forms.get(workspace, form_id)).start({"text": "a salmon swims upstream"})
     assert entry.next().suggestions[0].value == "fish"
 
 
 def test_a_retraining_computes_only_the_new_records_vectors(workspace, form_id, monkeypatch):
-    encoders.turn_on(workspace, form_id, encoders.DEFAULT_ENCODER)
+    encoders.turn_on(workspace, form_id, DEFAULT_ENCODER)
     saving.submit(workspace, form_id, {"text": "an old puppy", "animal": "dog"}, None, None)
     learning.train_form(workspace, silent, form_id)
     saving.submit(workspace, form_id, {"text": "a new trout", "animal": "fish"}, None, None)

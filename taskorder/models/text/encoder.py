@@ -15,11 +15,11 @@ import numpy as np
 
 from taskorder.errors import InputError
 from taskorder.forms.field import Field
+from taskorder.forms.settings import DEFAULT_ENCODER
 from taskorder.runtime.arrays import Floats
 from taskorder.runtime.progress import Progress, silent
 from taskorder.runtime.threads import in_parallel
 
-DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 _PINNED_REVISIONS = {DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _TOKENIZER = "tokenizer.json"
 _NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")

@@ -5,12 +5,12 @@ import streamlit as st
 from taskorder.evaluation import wording
 from taskorder.forms.settings import ModelName
 from taskorder.scoring.metrics import Metric
+from taskorder.team.person import Role
 from taskorder.ui import downloads, findings, frame, waiting
 from taskorder.ui.effort import document, order_comparison, panels, saving_panels, usage_panels
 from taskorder.workspace import forms
 from taskorder.workspace.analysis import effort, kept, usage
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.people import Role
 
 _SIGN_TEST = "Sign test"
 

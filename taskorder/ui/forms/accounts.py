@@ -4,11 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from taskorder.errors import InputError
+from taskorder.team.person import Role
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed
 from taskorder.workspace import people
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.people import Role
 
 _ROLES = {
     Role.CLERK: "Clerk: fills, finds and corrects records",

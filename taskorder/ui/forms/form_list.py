@@ -8,9 +8,10 @@ import streamlit as st
 from taskorder.forms import edits
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
+from taskorder.team.job import State
 from taskorder.ui import frame
 from taskorder.ui.forms import form_words, import_preview, model_versions
-from taskorder.workspace import forms, importing, jobs, learning, models, queue, records
+from taskorder.workspace import forms, importing, learning, models, queue, records
 from taskorder.workspace.forms import StoredForm
 
 _FROM_FILE, _TYPED = "From past records", "From fields that I type"
@@ -44,7 +45,7 @@ def _summary(stored: StoredForm) -> dict[str, object]:
         "Records": records.count(workspace, stored.id, records.EVERY),
         "Lists": len(stored.form.choice_fields),
         "In the queue": queue.count(workspace, stored.id),
-        "Expected effort saved": saving + ", learning now" * bool(job and job.state is jobs.State.RUNNING),
+        "Expected effort saved": saving + ", learning now" * bool(job and job.state is State.RUNNING),
     }
 
 

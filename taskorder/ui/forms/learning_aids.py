@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from taskorder.forms.settings import DEFAULT_ENCODER
 from taskorder.ui import frame
 from taskorder.workspace import encoders, forms, learning, models
 from taskorder.workspace.forms import StoredForm
@@ -58,11 +59,11 @@ def show_encoder(stored: StoredForm, is_training: bool) -> None:
     else:
         st.caption(
             "The form can then suggest a value by what its name means, even before anyone has used it. Turning this "
-            f"on downloads the sentence encoder {encoders.DEFAULT_ENCODER} ({encoders.DEFAULT_MEGABYTES} MB) from "
+            f"on downloads the sentence encoder {DEFAULT_ENCODER} ({encoders.DEFAULT_MEGABYTES} MB) from "
             "Hugging Face, once. It runs on this computer, and no record leaves it."
         )
     if is_on and not name:
-        _turn_on(stored, encoders.DEFAULT_ENCODER)
+        _turn_on(stored, DEFAULT_ENCODER)
     elif name and not is_on:
         encoders.turn_off(workspace, stored.id)
         frame.done("The form goes by spelling alone again.")

@@ -8,9 +8,10 @@ import streamlit as st
 from taskorder.evaluation import wording
 from taskorder.ordering import rules
 from taskorder.runtime.locations import bundled
+from taskorder.team.job import State
 from taskorder.ui import frame, waiting
 from taskorder.ui.forms import learning_aids
-from taskorder.workspace import forms, jobs, learning, models
+from taskorder.workspace import forms, learning, models
 from taskorder.workspace.analysis import orders, preferences
 from taskorder.workspace.forms import StoredForm
 
@@ -28,7 +29,7 @@ def show(stored: StoredForm) -> None:
     workspace = frame.workspace()
     job = learning.keep_up(workspace, stored.id)
     stored, versions = forms.get(workspace, stored.id), models.versions(workspace, stored.id)  # it may just have ended
-    is_running = job is not None and job.state is jobs.State.RUNNING
+    is_running = job is not None and job.state is State.RUNNING
     with st.container(border=True):
         if (current := versions.get(stored.row.model_id or 0)) and current.utility is not None:
             st.metric("Expected effort saved", f"{current.utility:.0%}")
@@ -41,7 +42,7 @@ def show(stored: StoredForm) -> None:
         if is_running:
             st.write("Learning from the records. You can leave this page meanwhile.")
             waiting.follow_training(stored)
-        elif job and job.state is not jobs.State.DONE:
+        elif job and job.state is not State.DONE:
             frame.problem(f"The last training did not finish. {job.message}")
         elif job and job.result and job.result["verdict"] == learning.NOTHING_NEW:
             st.caption("The last retraining found nothing new, so it made no new version.")

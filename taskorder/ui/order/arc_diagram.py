@@ -6,9 +6,9 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
+from taskorder.ordering.solution import Solution
 from taskorder.runtime.arrays import Bools, Floats
 from taskorder.ui import charts
-from taskorder.workspace.analysis.matrices import Solution
 
 MOST_ARCS = 30
 

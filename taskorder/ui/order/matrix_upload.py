@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from taskorder.ordering.solution import MAX_ITEMS
 from taskorder.ui import frame
 from taskorder.ui.downloads import download_table
 from taskorder.ui.order import arc_diagram
@@ -17,7 +18,7 @@ def show() -> None:
     st.write(
         "Rank anything from pairwise preferences. Upload a square table in which each cell is the benefit of placing "
         "the row before the column: CSV or a workbook, with or without names, or LOLIB's format, "
-        f"with up to {matrices.MAX_ITEMS} items."
+        f"with up to {MAX_ITEMS} items."
     )
     st.file_uploader("Matrix", max_upload_size=20, key="matrix", on_change=_keep_upload)
     limits = [1, 2, 5, 10, 30, 60]

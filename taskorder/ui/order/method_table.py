@@ -11,14 +11,14 @@ from taskorder.evaluation import wording
 from taskorder.ordering import exact, methods
 from taskorder.ordering.preferences import Preferences
 from taskorder.scoring.metrics import Metric
+from taskorder.team.job import State
+from taskorder.team.person import Role
 from taskorder.ui import charts, frame, waiting
 from taskorder.ui.downloads import download_table
-from taskorder.workspace import jobs
 from taskorder.workspace.analysis import orders, preferences
 from taskorder.workspace.analysis.orders import Optimum
 from taskorder.workspace.analysis.preferences import Evidence
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.people import Role
 
 _STARTS_UNASKED_UP_TO = 12
 _IN_USE = "In use"
@@ -87,9 +87,9 @@ def _optimum(stored: StoredForm, pairwise: list[int]) -> Optimum | None:
         )
         return None
     job = orders.find_optimum(workspace, stored)
-    if (job is None and fields <= _STARTS_UNASKED_UP_TO) or (job and job.state is jobs.State.INTERRUPTED):
+    if (job is None and fields <= _STARTS_UNASKED_UP_TO) or (job and job.state is State.INTERRUPTED):
         job = orders.ensure_optimum(workspace, stored, pairwise)
-    if job and job.state is jobs.State.DONE:
+    if job and job.state is State.DONE:
         optimum = Optimum(**job.result)
         st.write(
             f"At most **{wording.points(optimum.utility - optimum.pairwise_utility)}**. On {optimum.records:,} of "
@@ -100,7 +100,7 @@ def _optimum(stored: StoredForm, pairwise: list[int]) -> Optimum | None:
         )
         return optimum
     st.write("The solver looks at two fields at a time. Searching every order instead shows what that misses.")
-    if job and job.state is jobs.State.RUNNING:
+    if job and job.state is State.RUNNING:
         waiting.follow(lambda: orders.find_optimum(workspace, stored), Role.ANALYST)
         return None
     if job:

@@ -5,13 +5,13 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from taskorder.team.job import State
+from taskorder.team.person import Role
 from taskorder.ui import frame, waiting
 from taskorder.ui.downloads import download_table
 from taskorder.ui.records import record_details
-from taskorder.workspace import jobs
 from taskorder.workspace.analysis import audits
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.people import Role
 
 
 def show(form: StoredForm) -> None:
@@ -22,7 +22,7 @@ def show(form: StoredForm) -> None:
     )
     job = audits.find(workspace, form.id)
     ensure = partial(audits.ensure, workspace, form.id)
-    if not frame.may(Role.ANALYST) and (job is None or job.state is not jobs.State.DONE):
+    if not frame.may(Role.ANALYST) and (job is None or job.state is not State.DONE):
         st.info("There is no result yet. An analyst or an admin can start the check.")
         return
     if job is None:

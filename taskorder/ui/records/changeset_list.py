@@ -5,13 +5,13 @@ from collections.abc import Collection
 import streamlit as st
 
 from taskorder.changes.change import FILES, Act
+from taskorder.team.person import Role
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed
 from taskorder.workspace import learning
 from taskorder.workspace.changesets import erasing, listing, reverting
 from taskorder.workspace.changesets.listing import Listed
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.people import Role
 
 PAGE_SIZE = 20
 _GROUPS = {

@@ -5,13 +5,14 @@ import streamlit as st
 from taskorder.changes.change import Act
 from taskorder.errors import counted
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
+from taskorder.team.job import State
+from taskorder.team.person import Role
 from taskorder.ui import frame, waiting
 from taskorder.ui.records import changeset_list
-from taskorder.workspace import jobs, queue
+from taskorder.workspace import queue
 from taskorder.workspace.backlog import coding
 from taskorder.workspace.backlog.coding import Expectation
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.people import Role
 
 _LISTED_RUNS = 3
 
@@ -24,11 +25,11 @@ def show(form: StoredForm) -> None:
     with st.container(border=True):
         st.subheader("Code the queue", anchor=False)
         job = coding.job_of(workspace, form.id)
-        if job and job.state is jobs.State.RUNNING:
+        if job and job.state is State.RUNNING:
             st.write("People can go on working meanwhile, and you can leave this page.")
             waiting.follow(lambda: coding.job_of(workspace, form.id), Role.ADMIN)
             return
-        if job and job.state is not jobs.State.DONE:
+        if job and job.state is not State.DONE:
             frame.notice(f"The work stopped before its end. What it had done stays. {job.message}")
         if is_waiting:
             _offer(form)

@@ -10,12 +10,12 @@ from taskorder.changes import blanks
 from taskorder.changes.task import Priority, Standing
 from taskorder.errors import InputError, counted
 from taskorder.forms.form import Form
+from taskorder.team.person import Role
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed
 from taskorder.ui.records import queue_coding, record_details
 from taskorder.workspace import forms, people, queue
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.people import Role
 from taskorder.workspace.queue import Queued
 
 PAGE_SIZE = 100

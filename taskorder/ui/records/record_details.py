@@ -16,13 +16,13 @@ from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.runtime.locations import bundled
+from taskorder.team.person import Role
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed
 from taskorder.workspace import forms, records
 from taskorder.workspace.changesets import erasing, listing
 from taskorder.workspace.changesets.reports import differences
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.people import Role
 
 NOT_ANSWERED = "—"
 _PICKED = "picked-record"

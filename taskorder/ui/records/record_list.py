@@ -8,13 +8,13 @@ import streamlit as st
 
 from taskorder.changes.record import Record, Selection
 from taskorder.errors import counted
+from taskorder.team.person import Role
 from taskorder.ui import frame
 from taskorder.ui.downloads import download
 from taskorder.ui.records import record_details, record_search
 from taskorder.workspace import exporting, records
 from taskorder.workspace.backlog import coding
 from taskorder.workspace.forms import StoredForm
-from taskorder.workspace.people import Role
 from taskorder.workspace.records import Page, Sorting
 
 PAGE_SIZE = 100

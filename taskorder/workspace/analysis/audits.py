@@ -6,6 +6,7 @@ from typing import Any
 from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field
 from taskorder.runtime.progress import Progress
+from taskorder.team.job import Job
 from taskorder.workspace import Workspace, jobs, records
 
 MOST_FLAGS = 1000
@@ -21,11 +22,11 @@ class Suspect:
     odds: float
 
 
-def find(workspace: Workspace, form_id: int) -> jobs.Job | None:
+def find(workspace: Workspace, form_id: int) -> Job | None:
     return jobs.find(workspace, f"audit:{form_id}")
 
 
-def ensure(workspace: Workspace, form_id: int, again: bool = False) -> jobs.Job:
+def ensure(workspace: Workspace, form_id: int, again: bool = False) -> Job:
     return jobs.ensure(workspace, f"audit:{form_id}", audit_form, again=again, form_id=form_id)
 
 

@@ -14,6 +14,7 @@ from taskorder.errors import InputError
 from taskorder.forms import flat
 from taskorder.runtime.progress import Progress
 from taskorder.store import cursors
+from taskorder.team.job import Job, State
 from taskorder.workspace import Workspace, cached, forms, jobs
 
 EVERY_PART = ("records", "fields", "settings", "rules", "order")
@@ -35,7 +36,7 @@ class Analysis:
 class AnalysisState:
     """Where an analysis stands."""
 
-    job: jobs.Job | None
+    job: Job | None
     """The latest run."""
     result: Any = None
     """Of the latest run that finished, as JSON."""
@@ -47,11 +48,11 @@ class AnalysisState:
 
     @property
     def is_running(self) -> bool:
-        return self.job is not None and self.job.state is jobs.State.RUNNING
+        return self.job is not None and self.job.state is State.RUNNING
 
     @property
     def failure(self) -> str | None:
-        has_failed = self.job is not None and self.job.state in (jobs.State.FAILED, jobs.State.CANCELLED)
+        has_failed = self.job is not None and self.job.state in (State.FAILED, State.CANCELLED)
         return self.job.message if self.job and has_failed else self.refusal
 
     @property
@@ -72,7 +73,7 @@ class AnalysisState:
 def find(workspace: Workspace, analysis: Analysis) -> AnalysisState:
     job = find_run(workspace, analysis)
     now = _basis(workspace, analysis.form_id)
-    refused = job.result if job and job.state is jobs.State.DONE else None
+    refused = job.result if job and job.state is State.DONE else None
     refusal = refused["reason"] if refused and refused["basis"] == now else None
     if (done := jobs.find(workspace, _result_key(analysis.key))) is None:
         return AnalysisState(job, refusal=refusal)
@@ -80,11 +81,11 @@ def find(workspace: Workspace, analysis: Analysis) -> AnalysisState:
     return AnalysisState(job, done.result["result"], done.heard_at, changed, refusal)
 
 
-def find_run(workspace: Workspace, analysis: Analysis) -> jobs.Job | None:
+def find_run(workspace: Workspace, analysis: Analysis) -> Job | None:
     return jobs.find(workspace, analysis.key)
 
 
-def start(workspace: Workspace, analysis: Analysis, *, awaited: bool = True) -> jobs.Job:
+def start(workspace: Workspace, analysis: Analysis, *, awaited: bool = True) -> Job:
     """Unless it is running already."""
     return jobs.ensure(workspace, analysis.key, run, again=True, awaited=awaited, orders=orders_of(analysis))
 

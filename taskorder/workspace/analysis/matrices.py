@@ -2,10 +2,9 @@
 
 import hashlib
 
-from taskorder.ordering.lop import MAX_ITEMS as MAX_ITEMS
-from taskorder.ordering.lop import Solution as Solution
 from taskorder.ordering.lop import solve_lop
 from taskorder.ordering.matrix_files import NamedMatrix, read_matrix
+from taskorder.ordering.solution import Solution
 from taskorder.runtime import files
 from taskorder.workspace import Workspace
 

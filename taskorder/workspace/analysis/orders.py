@@ -9,13 +9,14 @@ import numpy as np
 from taskorder.forms.form import Form
 from taskorder.forms.settings import Rule
 from taskorder.ordering import exact, lop, methods, rules
-from taskorder.ordering.lop import Solution
 from taskorder.ordering.preferences import Preferences
+from taskorder.ordering.solution import Solution
 from taskorder.runtime.arrays import Floats
 from taskorder.runtime.progress import Progress
 from taskorder.scoring.intervals import Estimate, ratio_of_sums
 from taskorder.scoring.metrics import Metric, by_field, score
 from taskorder.scoring.replay import Replayer
+from taskorder.team.job import Job
 from taskorder.workspace import Workspace, forms, jobs
 from taskorder.workspace.analysis import preferences
 from taskorder.workspace.analysis.preferences import Evidence
@@ -69,11 +70,11 @@ def adopt(workspace: Workspace, form_id: int, order: Sequence[int], own_rules: S
     forms.edit(workspace, form_id, lambda form: replace(form, rules=tuple(own_rules)), order)
 
 
-def find_optimum(workspace: Workspace, form: StoredForm) -> jobs.Job | None:
+def find_optimum(workspace: Workspace, form: StoredForm) -> Job | None:
     return jobs.find(workspace, _optimum_key(workspace, form))
 
 
-def ensure_optimum(workspace: Workspace, form: StoredForm, pairwise: list[int], again: bool = False) -> jobs.Job:
+def ensure_optimum(workspace: Workspace, form: StoredForm, pairwise: list[int], again: bool = False) -> Job:
     """Its result is an `Optimum`."""
     key = _optimum_key(workspace, form)
     return jobs.ensure(workspace, key, try_every_order, again=again, form_id=form.id, pairwise=pairwise)

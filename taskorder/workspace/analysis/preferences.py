@@ -24,6 +24,7 @@ from taskorder.scoring.replay import Replayer
 from taskorder.store import cursors
 from taskorder.store.cursors import Cursor
 from taskorder.store.database import Transaction
+from taskorder.team.job import Job
 from taskorder.workspace import Workspace, cached, forms, jobs, models, records
 from taskorder.workspace.forms import StoredForm
 
@@ -90,7 +91,7 @@ def pairing(sample: Records, first: Field, second: Field, most: int = 10) -> Pai
     )
 
 
-def ensure(workspace: Workspace, form: StoredForm, thorough: bool = False, again: bool = False) -> jobs.Job:
+def ensure(workspace: Workspace, form: StoredForm, thorough: bool = False, again: bool = False) -> Job:
     """Its result is for `from_json`. `thorough` replays five times as many orders, which lessens the noise."""
     revised = evidence(workspace, form).revised
     key = job_key("thorough-omega" if thorough else "omega", form.form, form.id, form.row.model_id, *revised)

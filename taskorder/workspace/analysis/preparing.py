@@ -10,7 +10,8 @@ from taskorder.runtime.locations import PREPARE_VARIABLE
 from taskorder.store import changes
 from taskorder.store.changes import Cursor
 from taskorder.store.schema import now
-from taskorder.workspace import Workspace, forms, jobs, learning
+from taskorder.team.job import State
+from taskorder.workspace import Workspace, forms, learning
 from taskorder.workspace.analysis import effort, kept, multilabel
 from taskorder.workspace.analysis.kept import Analysis, AnalysisState
 from taskorder.workspace.forms import StoredForm
@@ -37,7 +38,7 @@ class Preparer:
             return None
         analyses = [each for form in every if form.row.model_id for each in self._analyses(form)]
         runs = (kept.find_run(workspace, each) for each in analyses)
-        if any(run and run.state is jobs.State.RUNNING for run in runs):
+        if any(run and run.state is State.RUNNING for run in runs):
             return None
         due = next((each for each in analyses if _is_due(kept.find(workspace, each))), None)
         if due:
@@ -46,7 +47,7 @@ class Preparer:
 
     def _is_training(self, form: StoredForm) -> bool:
         job = learning.job_of(self._workspace, form.id)
-        return job is not None and job.state is jobs.State.RUNNING
+        return job is not None and job.state is State.RUNNING
 
     def _analyses(self, form: StoredForm) -> list[Analysis]:
         labels = multilabel.usual_labels(self._workspace, form)
