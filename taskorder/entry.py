@@ -107,16 +107,16 @@ class EntryState:
             raise InputError(f"k is the number of suggestions: 1 or more, or None for all. It was {k!r}.")
         position = self._suggester.layout.position(target.id)
         others = list((self._evidence | {target.id: None}).values())
-        offer = self._suggester.offer(self._read(), others, position)
-        probabilities = offer.probabilities
+        forecast = self._suggester.forecast(self._read(), others, position)
+        probabilities = forecast.probabilities
         ranked = np.argsort(-probabilities[:-1], kind="stable")
-        ranked = ranked[offer.on_offer[ranked]]
+        ranked = ranked[forecast.on_offer[ranked]]
         refused = self.scope.filtered_out(target)
         ranked = (ranked[~np.isin(ranked, list(refused))] if refused else ranked)[:k]
         shown = zip(ranked.tolist(), probabilities[ranked].tolist(), strict=True)
-        ticked = sorted(offer.ticked, key=lambda value: -probabilities[value])
+        ticked = sorted(forecast.ticked, key=lambda value: -probabilities[value])
         ticked = self._allowed(target, [value for value in ticked if value not in refused])
-        is_whole = len(ticked) == len(offer.ticked)
+        is_whole = len(ticked) == len(forecast.ticked)
         unsure = is_unsure(bool(ticked), probabilities)
         may_pass = is_whole and may_be_passed(target, bool(ticked), unsure)
         return Step(
@@ -127,8 +127,8 @@ class EntryState:
             ],
             [target.choices.values[value] for value in ticked],
             unsure=unsure,
-            confidence=offer.confidence if is_whole else 0.0,
-            sure=may_pass and self._bar.passes(target.id, offer.confidence),
+            confidence=forecast.confidence if is_whole else 0.0,
+            sure=may_pass and self._bar.passes(target.id, forecast.confidence),
         )
 
     def proposals(self, k: int | None = 5) -> list[Step]:

@@ -21,7 +21,7 @@ from taskorder.forms.records import Records
 from taskorder.runtime.arrays import Floats
 from taskorder.runtime.progress import Progress, silent
 from taskorder.scoring.intervals import ratio_of_sums
-from taskorder.suggesting.memory import CAPACITY, Check
+from taskorder.suggesting.memory import CAPACITY, StepOutcome
 from taskorder.suggesting.sureness import MOST_CHECKS, SPOT_CHECK_SHARE, Sureness, may_be_passed
 
 _CURVE_POINTS = 50
@@ -31,7 +31,7 @@ class LiveAnswer(NamedTuple):
     """What happened to one answer."""
 
     record: int
-    check: Check
+    check: StepOutcome
     """As a stop would make it. Where a person stops only in doubt, its weight is that of a spot check."""
     saved: float
     unaided: float
@@ -156,7 +156,7 @@ class _Clerk:
             keys_in_doubt = 0 if right else self._keys_to_correct(entry, step, answer)
         return LiveAnswer(
             record=number,
-            check=Check(field.id, step.confidence, right, 1 / SPOT_CHECK_SHARE if self._is_sure(step) else 1),
+            check=StepOutcome(field.id, step.confidence, right, 1 / SPOT_CHECK_SHARE if self._is_sure(step) else 1),
             saved=field.effort_weight * saved,
             unaided=field.effort_weight * settings.addition_cost * len(answer),
             sure=step.sure,

@@ -15,7 +15,7 @@ from taskorder.forms.date_formats import certain_format
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
-from taskorder.forms.logic.applicability import closed_cells
+from taskorder.forms.logic.applicability import inapplicable_cells
 from taskorder.runtime.arrays import Ints
 
 Column: TypeAlias = NDArray[np.object_]
@@ -85,7 +85,7 @@ class Records:
     """One column of answers for each field of the form. A value that is only a label is not learned."""
     notes: tuple[str, ...] = ()
     """What reading the file skipped, merged or assumed."""
-    arrivals: Ints | None = None
+    sequence: Ints | None = None
     """Numbers that rise with time, where only the order in which the records came is known."""
 
     @classmethod
@@ -120,12 +120,12 @@ class Records:
 
     @cached_property
     def _applicable(self) -> "Records":
-        return self.without_closed()
+        return self.without_inapplicable()
 
-    def without_closed(self, *, only_blanks: bool = False) -> "Records":
+    def without_inapplicable(self, *, only_blanks: bool = False) -> "Records":
         """Return the records with each answer that does not apply as not answered."""
         columns = []
-        for column, closed in zip(self.columns, closed_cells(self.form, self.columns).T, strict=True):
+        for column, closed in zip(self.columns, inapplicable_cells(self.form, self.columns).T, strict=True):
             dropped = closed & ~column.astype(bool) if only_blanks else closed
             columns.append(np.where(dropped, np.array(None), column) if dropped.any() else column)
         return replace(self, columns=tuple(columns))
@@ -138,9 +138,9 @@ class Records:
     def moments(self) -> list[datetime | None]:
         """Each record's time: by its date or, failing that, by the order in which the records came."""
         if (field := self.form.date_field or self._date_field_by_cells()) is None:
-            if self.arrivals is None:
+            if self.sequence is None:
                 return [None] * len(self)
-            return [datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=int(each)) for each in self.arrivals]
+            return [datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=int(each)) for each in self.sequence]
         parsed = {cell: field.calendar.moment(cell or "") for cell in set(self.columns[field.id])}
         return [parsed[cell] for cell in self.columns[field.id]]
 
@@ -167,8 +167,8 @@ class Records:
         return list(map(Opening, self.texts(), self.moments, clues))
 
     def take(self, positions: Ints) -> "Records":
-        arrivals = None if self.arrivals is None else self.arrivals[positions]
-        return Records(self.form, tuple(column[positions] for column in self.columns), (), arrivals)
+        sequence = None if self.sequence is None else self.sequence[positions]
+        return Records(self.form, tuple(column[positions] for column in self.columns), (), sequence)
 
     def under(self, form: Form) -> "Records":
         """These records in another form's fields, matched by name. Values that it lacks are added to its lists.

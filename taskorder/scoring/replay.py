@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from taskorder.forms.logic.applicability import closed_cells
+from taskorder.forms.logic.applicability import inapplicable_cells
 from taskorder.forms.records import Records
 from taskorder.models.layout import Layout
 from taskorder.models.model import Model
@@ -89,7 +89,7 @@ class Replayer:
     def __init__(self, model: Model, records: Records) -> None:
         self.form, self.suggester = records.form, Suggester(records.form, model)
         self.layout = self.suggester.layout
-        self.closed = closed_cells(records.form, records.columns)[:, self.layout.field_ids]
+        self.closed = inapplicable_cells(records.form, records.columns)[:, self.layout.field_ids]
         """(records, fields) What does not apply. It counts as not answered."""
         records = records.applicable()
         openings, answers = records.openings(), self.layout.encode(records)
@@ -128,7 +128,7 @@ class Replayer:
         return self._score(lambda batch: enumerate(map(batch.knowing, others)))
 
     def checks(self, order: Sequence[int]) -> Floats:
-        """(checks, 4) Every answer as a `Check` of what was offered in this order, record after record."""
+        """(checks, 4) Every answer as a `StepOutcome` of what was offered in this order, record after record."""
         layout = self.layout
         ranks = np.argsort(order)
         checks = np.ones((*self.answered.shape, 4))

@@ -26,7 +26,7 @@ FIELD_STRIDE = 2**17
 _MOST_WORDS = 150
 
 
-class Check(NamedTuple):
+class StepOutcome(NamedTuple):
     """A person's look at what was offered for one field. An answer that was passed as sure makes no check."""
 
     field_id: int
@@ -47,7 +47,7 @@ class Observation:
     cells: tuple[Answer, ...] = ()
     """By field id, as records are stored."""
     author: str | None = None
-    checks: tuple[Check, ...] = ()
+    checks: tuple[StepOutcome, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

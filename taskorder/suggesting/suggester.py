@@ -54,8 +54,8 @@ class Situation:
 
 
 @dataclass(frozen=True, eq=False)
-class Offer:
-    """What one record is offered for one field."""
+class Forecast:
+    """The chances of all of a field's values in one record, and what is ticked."""
 
     expected: Floats
     """(values + 1,) The trained model's probabilities, with "none" last."""
@@ -138,10 +138,10 @@ class Suggester:
 
         return self._keep((opening, known), made)
 
-    def offer(self, opening: Opening, cells: Sequence[Answer], field: int) -> Offer:
+    def forecast(self, opening: Opening, cells: Sequence[Answer], field: int) -> Forecast:
         """For one record, given its other answers. The field's own cell must be None."""
 
-        def made() -> Offer:
+        def made() -> Forecast:
             situation = self.situation_of(opening, cells)
             expected = self.expected(situation, field)
             probabilities = self._learned(expected, situation, field)
@@ -151,7 +151,7 @@ class Suggester:
             if habit is not None and on_offer[habit].all():  # whatever the costs of a tick are
                 ticked[0] = np.isin(np.arange(len(on_offer)), habit)
             [confidence] = confidences(probabilities, ticked, self.layout.single[field]).tolist()
-            return Offer(expected[0], probabilities[0], on_offer, np.flatnonzero(ticked).tolist(), confidence)
+            return Forecast(expected[0], probabilities[0], on_offer, np.flatnonzero(ticked).tolist(), confidence)
 
         return self._keep((opening, self._with_new_values_alike(cells), field), made)
 

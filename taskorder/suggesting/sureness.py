@@ -89,7 +89,7 @@ class Curve(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Sureness:
     checks: Floats
-    """(checks, 4) Oldest first, with the columns of a `Check`."""
+    """(checks, 4) Oldest first, with the columns of a `StepOutcome`."""
 
     def bar(self, precision: float) -> Bar:
         if precision not in self._bars:

@@ -14,7 +14,7 @@ from taskorder.forms.records import Opening, opening_of_row
 from taskorder.runtime.arrays import Floats, Ints
 from taskorder.suggesting.experience import Experience
 from taskorder.suggesting.habits import text_key
-from taskorder.suggesting.memory import FIELD_STRIDE, LONGEST_TEXT, Check, Lesson, Observation, hashed_words
+from taskorder.suggesting.memory import FIELD_STRIDE, LONGEST_TEXT, Lesson, Observation, StepOutcome, hashed_words
 from taskorder.suggesting.suggester import Suggester
 
 _MOST_EXPECTED = 16
@@ -57,11 +57,11 @@ def checked_lesson(suggester: Suggester, order: Sequence[int], observation: Obse
     checks = []
     for field in order:
         field_id = form.choice_fields[field].id
-        offer = suggester.offer(opening, known, field)
-        expected.append((field_id, offer.expected[None]))
+        forecast = suggester.forecast(opening, known, field)
+        expected.append((field_id, forecast.expected[None]))
         known[field] = cell = row[field_id]
         if isinstance(cell, tuple):
-            checks.append(Check(field_id, offer.confidence, set(cell) == set(offer.ticked)))
+            checks.append(StepOutcome(field_id, forecast.confidence, set(cell) == set(forecast.ticked)))
     [lesson] = _lessons([replace(observation, checks=tuple(checks))], [row], [opening], expected)
     return lesson
 

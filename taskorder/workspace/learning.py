@@ -155,7 +155,7 @@ def _in_order_of_arrival(workspace: Workspace, form_id: int, ids: list[int], his
     if not ids or is_entered.mean() < _LEAST_ENTERED:
         return history
     return replace(
-        history, arrivals=np.where(is_entered, np.arange(len(ids)), -np.random.default_rng(0).permutation(len(ids)))
+        history, sequence=np.where(is_entered, np.arange(len(ids)), -np.random.default_rng(0).permutation(len(ids)))
     )
 
 

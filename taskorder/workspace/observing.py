@@ -13,7 +13,7 @@ from taskorder.forms.form import Form
 from taskorder.store import cursors
 from taskorder.store import records as stored_records
 from taskorder.store.cursors import Cursor
-from taskorder.suggesting.memory import CAPACITY, Check, Observation
+from taskorder.suggesting.memory import CAPACITY, Observation, StepOutcome
 from taskorder.workspace import Workspace, forms, records
 from taskorder.workspace.forms import StoredForm
 
@@ -91,7 +91,7 @@ def _as_observation(form: Form, record: Record) -> Observation:
     if content.deleted or content.arrival not in records.LEARNED_FROM.arrivals:
         return Observation(record.id)
     checks = [
-        Check(
+        StepOutcome(
             step.field_id,
             step.confidence,
             form.fields[step.field_id].same(answer, tuple(step.preselected)),

@@ -7,7 +7,7 @@ import pytest
 
 import taskorder
 from taskorder.errors import InputError
-from taskorder.suggesting.memory import Check
+from taskorder.suggesting.memory import StepOutcome
 from taskorder.suggesting.sureness import NO_CHECKS, Sureness, confidences
 from tests.support import samples
 from tests.support.observing import finished, fresh, observations, taught
@@ -31,19 +31,19 @@ def test_the_bar_is_a_little_above_where_the_precision_just_holds():
     assert 0.89 < Sureness(honest(6000)).bar(0.95).confidence < 0.93  # from 0.9 up, the mean is 0.95
 
 
-@pytest.mark.parametrize("checks", [NO_CHECKS, np.array([Check(0, 0.99, True)] * 12)])
+@pytest.mark.parametrize("checks", [NO_CHECKS, np.array([StepOutcome(0, 0.99, True)] * 12)])
 def test_too_little_evidence_passes_nothing(checks):
     assert Sureness(checks).bar(0.95).confidence == math.inf
     assert Sureness(checks).measured(0.95) == (0, None, 0)
 
 
 def test_spot_checks_stand_for_the_answers_that_were_passed():
-    checks = np.array([Check(0, 0.7, at % 4 > 0) for at in range(100)] + [Check(0, 0.99, True, 10)] * 100)
+    checks = np.array([StepOutcome(0, 0.7, at % 4 > 0) for at in range(100)] + [StepOutcome(0, 0.99, True, 10)] * 100)
     assert Sureness(checks).measured(0.95) == pytest.approx((1, 1075 / 1100, 200))
 
 
 def test_a_field_whose_latest_checks_fail_is_asked_until_they_hold():
-    failing = np.vstack([honest(3000), [Check(1, 0.99, False, 20)] * 3])
+    failing = np.vstack([honest(3000), [StepOutcome(1, 0.99, False, 20)] * 3])
     assert not Sureness(failing).bar(0.9).passes(1, 0.999)
     assert Sureness(np.vstack([failing, honest(900, seed=1)])).bar(0.9).passes(1, 0.999)
 
@@ -89,7 +89,7 @@ def test_it_recovers_after_a_change_of_habits(assistant, checked_share):
             is_checked = not step.sure or rng.random() < checked_share
             if is_checked:
                 weight = 1 / checked_share if step.sure else 1
-                checks.append(Check(list(truth).index(step.field), step.confidence, is_right, weight))
+                checks.append(StepOutcome(list(truth).index(step.field), step.confidence, is_right, weight))
             if step.sure and key >= 60:
                 right.append(is_right)
             entry.answer(step.field, truth[step.field] if is_checked else step.preselected)

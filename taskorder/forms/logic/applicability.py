@@ -11,7 +11,7 @@ from taskorder.forms.logic.scope import Scope
 from taskorder.runtime.arrays import Bools
 
 
-def closed_cells(form: Form, columns: Sequence[NDArray[np.object_]]) -> Bools:
+def inapplicable_cells(form: Form, columns: Sequence[NDArray[np.object_]]) -> Bools:
     """(records, all fields) Whether a field does not apply. Records that agree on what is read are judged once."""
     count = len(columns[0])
     closed = np.zeros((count, len(form.fields)), bool)

@@ -78,8 +78,8 @@ def _joined(separator: str, *texts: str) -> str:
 
 def _choice_label(value: Value, answer: Value) -> str:
     """The second argument names the list. The importer turns it into a reference to that list."""
-    value_id = answer.field.own_id(as_text(value)) if isinstance(answer, Picked) else None
-    return answer.field.label_of(value_id) if isinstance(answer, Picked) and value_id is not None else as_text(value)
+    value_id = answer.choices.own_id(as_text(value)) if isinstance(answer, Picked) else None
+    return answer.choices.label_of(value_id) if isinstance(answer, Picked) and value_id is not None else as_text(value)
 
 
 def _today() -> str:

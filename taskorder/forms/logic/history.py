@@ -7,7 +7,7 @@ import numpy as np
 from taskorder.errors import quoted
 from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
-from taskorder.forms.logic.applicability import closed_cells
+from taskorder.forms.logic.applicability import inapplicable_cells
 from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Records
 
@@ -25,7 +25,7 @@ def notes_on_breaches(records: Records, field_ids: Sequence[int] | None = None) 
     given = np.array([column.astype(bool) for column in records.columns]).T
     if field_ids is not None:
         given &= np.isin(np.arange(len(form.fields)), field_ids)
-    stray = given & closed_cells(form, records.columns)
+    stray = given & inapplicable_cells(form, records.columns)
     failed = np.zeros_like(stray)
     checked = [field for field in form.fields if field.logic.checks and given[:, field.id].any()]
     for at, row in enumerate(records.rows() if checked else ()):

@@ -31,7 +31,7 @@ PATTERN_FAILURES = (Unknown.BAD_PATTERN, Unknown.SLOW_PATTERN)
 class Picked(str):
     """A list's answer. As text, it is its values joined by spaces."""
 
-    field: Choices
+    choices: Choices
     picks: Sequence[str]
 
     def has(self, value: str) -> bool:
@@ -39,7 +39,7 @@ class Picked(str):
         return self._key(value) in map(self._key, self.picks)
 
     def _key(self, value: str) -> int | str:
-        value_id = self.field.value_id(value)
+        value_id = self.choices.value_id(value)
         return value_key(value) if value_id is None else value_id
 
 
@@ -53,7 +53,7 @@ def value_of(field: Field, answer: Answer) -> Value:
     if isinstance(shown, str):
         return field.standard(shown)
     picked = Picked(" ".join(shown))
-    picked.field = field.choices
+    picked.choices = field.choices
     picked.picks = shown
     return picked
 

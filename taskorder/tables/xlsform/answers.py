@@ -70,7 +70,7 @@ def as_history(records: Records) -> Records:
         as_column(cell or None for cell in column) if form.xlsform and field.need is Need.REQUIRED else column
         for field, column in zip(form.fields, records.columns, strict=True)
     ]
-    records = replace(records, columns=tuple(columns)).without_closed(only_blanks=True)
+    records = replace(records, columns=tuple(columns)).without_inapplicable(only_blanks=True)
     return replace(records, notes=tuple(dict.fromkeys([*records.notes, *notes_on_breaches(records)])))
 
 
