@@ -10,9 +10,9 @@ import streamlit as st
 from taskorder import api
 from taskorder.api.site import Site
 from taskorder.runtime import startup
+from taskorder.team.person import Role
 from taskorder.ui import assets
 from taskorder.workspace import Workspace
-from taskorder.workspace.people import Role
 
 PAGES = Path(__file__).resolve().with_name("pages")
 _PREPARING = "taskorder.workspace.analysis.preparing"

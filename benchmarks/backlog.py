@@ -16,14 +16,14 @@ import taskorder
 from benchmarks import suggestions
 from benchmarks.clerks import Team, idle, report
 from benchmarks.large_import import IMPORTED
-from taskorder.assistant import suggester_of
 from taskorder.changes.change import Act
 from taskorder.changes.changeset import Count
 from taskorder.forms.records import Records, as_column
 from taskorder.suggesting.filling import sure_answers
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.writing import to_json_lines
-from taskorder.workspace import Workspace, importing, jobs, records
+from taskorder.team.job import State
+from taskorder.workspace import Workspace, importing, records
 from taskorder.workspace.backlog import coding
 from taskorder.workspace.changesets import listing
 from tests.support.server import Server
@@ -48,7 +48,7 @@ def run(form_id: int) -> None:
     began = time.monotonic()
     used = sum(os.times()[2:4])
     coding.start(workspace, form_id, None, saves_unseen=True)
-    while (job := coding.job_of(workspace, form_id)) and job.state is jobs.State.RUNNING:
+    while (job := coding.job_of(workspace, form_id)) and job.state is State.RUNNING:
         time.sleep(0.2)
     rate = QUEUED / (time.monotonic() - began)
     time.sleep(1)  # until the worker has ended, and is counted among the children
@@ -83,7 +83,7 @@ def precision() -> None:
         right = [
             set(cell.values)
             == {cell.field.choices.values[each] for each in later.columns[cell.field.id][cell.row] or ()}
-            for cell in sure_answers(suggester_of(assistant), without_choices(later), assistant.order, PRECISION)
+            for cell in sure_answers(assistant.state.suggester, without_choices(later), assistant.order, PRECISION)
         ]
         share = len(right) / len(later) / len(assistant.order)
         print(f"{name}: {share:.0%} of the blanks coded, and {sum(right):,} of those {len(right):,} right", flush=True)

@@ -8,8 +8,8 @@ from fastapi.exceptions import RequestValidationError
 from taskorder.api.bodies import BoundedRoute
 from taskorder.api.replies import Reply, explained
 from taskorder.errors import TaskorderError
+from taskorder.team.person import Person
 from taskorder.workspace import Workspace
-from taskorder.workspace.people import Person
 
 
 async def _caller(request: Request) -> Person:

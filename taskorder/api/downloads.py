@@ -17,8 +17,8 @@ from starlette.routing import Route
 
 from taskorder.api.replies import explained
 from taskorder.errors import AccessError, NotFoundError, TaskorderError
+from taskorder.team.person import Person, Role
 from taskorder.workspace import people
-from taskorder.workspace.people import Person, Role
 
 LEAST_ROLE = Role.ANALYST
 _MADE_AT_ONCE = 2

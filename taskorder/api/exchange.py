@@ -10,8 +10,8 @@ from taskorder.api.application import Caller, Served
 from taskorder.api.shapes import IdempotencyKey, NamedForm, Record, Saved, Values, check_names, described
 from taskorder.changes.task import Priority
 from taskorder.errors import InputError, OutdatedError
+from taskorder.team.person import Role
 from taskorder.workspace import identity, learning, people
-from taskorder.workspace.people import Role
 from taskorder.workspace.updates import exchange, feed
 
 

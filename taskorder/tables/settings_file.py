@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Literal
 
 import tomli_w
@@ -16,13 +17,14 @@ from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records, renumbered
 from taskorder.forms.settings import Place, Rule, Settings
+from taskorder.forms.spelling import value_key
 from taskorder.ordering import rules
 from taskorder.runtime import plain
 from taskorder.tables.formats.decoding import decode
-from taskorder.tables.options import ReadOptions
+from taskorder.tables.options import NO_ID, ReadOptions
 from taskorder.tables.xlsform.answers import as_history
 
-FORMAT = 2
+FORMAT = 3
 _OF_THE_FIELD = {"label", "help", "need", "carry_over", "weight", "asked_last", "presence"}
 _OF_ITS_CHOICES = {"closed", "lowest_only"}
 _OF_ITS_LOGIC = {"condition", "section", "default", "calculation", "choice_filter", "is_note"}
@@ -125,7 +127,7 @@ class SettingsFile(BaseModel, extra="forbid"):
         kinds = {name: kind for name, kind in stated.items() if name not in given.names}
         return replace(
             falling_back(given, own),
-            id=given.id or (own.id if kinds.get(own.id or "") is Kind.ID else None),
+            id=given.id or (own.id if own.id == NO_ID or kinds.get(own.id or "") is Kind.ID else None),
             date=given.date or (own.date if kinds.get(own.date or "") is Kind.DATE else None),
             header=given.header or own.header,
             kinds=(*given.kinds, *kinds.items()),
@@ -137,7 +139,11 @@ class SettingsFile(BaseModel, extra="forbid"):
             if given.name.strip() not in (field.name for field in form.fields):
                 form = edits.add_field(form, given.name, given.kind)
             field = edits.with_kind(form.field(given.name.strip()), given.kind)
-            form = form.with_field(_with_settings(_with_values(field, given) if field.is_choice else field, given))
+            field = _with_values(field, given) if field.is_choice else field
+            if given.closed and field.is_choice and self.format >= 3:  # earlier ones listed history's codes as values
+                named = {edits.id_of(field, name) for name in given.values if value_key(name)}
+                field = edits.offered(field, named - field.choices.retired)
+            form = form.with_field(_with_settings(field, given))
         for given in self.fields:
             form = _with_parent(form, given)
         for given in self.fields:
@@ -147,6 +153,11 @@ class SettingsFile(BaseModel, extra="forbid"):
             }
             form = edits.merge_each(form, field.id, targets) if targets else form
         form = replace(form, settings=self.settings, rules=tuple(_rule(form, given) for given in self.rules))
+        for name in self.settings.queue_for:
+            if not form.has_field(name):
+                raise not_found("field for queue_for", name, [field.name for field in form.fields])
+        if self.reading.id == NO_ID:
+            form = _with_no_id_but(form, NO_ID)
         if self.reading.date is not None:
             form = dating.dated_by(form, form.field(self.reading.date).name)
         edits.check(form)
@@ -154,7 +165,12 @@ class SettingsFile(BaseModel, extra="forbid"):
         return form
 
     def applied_to_records(self, records: Records) -> Records:
+        read_id = records.form.id_field
         form = self.applied_to(records.form)
+        if read_id is None and not form.xlsform:  # an option has overruled the file
+            form = _with_no_id_but(form, *(field.name for field in form.fields[len(records.columns) :]))
+        elif read_id and self.reading.id == NO_ID:
+            form = form.with_field(replace(form.fields[read_id.id], kind=Kind.ID))
         if date := dating.named_date(records.form):  # an option may have overruled the file
             form = dating.dated_by(form, date)
         added = Records.from_rows(form, [()] * len(records)).columns[len(records.columns) :]
@@ -162,7 +178,22 @@ class SettingsFile(BaseModel, extra="forbid"):
             renumbered(column, field.choices.merged if field.is_choice else {})
             for field, column in zip(form.fields, (*records.columns, *added), strict=True)
         )
-        return as_history(Records(form, columns, records.notes))
+        form, notes = self._closed_to_history(form)
+        return as_history(Records(form, columns, tuple(dict.fromkeys([*records.notes, *notes]))))
+
+    def _closed_to_history(self, form: Form) -> tuple[Form, list[str]]:
+        """Return a new form without the records' own values on the lists that the file closes, and notes on those."""
+        notes = []
+        for given in self.fields:
+            field = form.field(given.name.strip())
+            if given.closed and field.choices.code_list.is_official:
+                notes += editions.note_on_unlisted(field)
+            elif given.closed and given.values and not given.code_list:
+                named = map(field.choices.value_id, [*given.values, *given.merged, *given.renamed])
+                if lacking := sorted(set(field.choices.on_offer).difference(named)):
+                    form = form.with_field(edits.retired(field, lacking))
+                    notes.append(editions.note_on_history_alone(field, [field.choices.values[at] for at in lacking]))
+        return form, notes
 
     def order_in(self, form: Form) -> list[int] | None:
         return [choice_field(form, name).id for name in self.order] or None
@@ -178,6 +209,7 @@ def dump(form: Form, order: Sequence[int], reading: ReadOptions) -> bytes:
         separator=reading.separator,
         missing=reading.missing,
         date_order=reading.date_order,
+        id=NO_ID if reading.id == NO_ID and not form.id_field else None,
         date=dating.named_date(form),
         header=reading.header,
     )
@@ -210,6 +242,11 @@ def choice_field(form: Form, name: str) -> Field:
     return form.field(name)
 
 
+def _with_no_id_but(form: Form, *names: str) -> Form:
+    ids = (field for field in form.fields if field.kind is Kind.ID and field.name not in names)
+    return reduce(Form.with_field, (edits.with_kind(field, Kind.TEXT) for field in ids), form)
+
+
 def _described(form: Form, field: Field) -> _Field:
     groups = ((field, _OF_THE_FIELD), (field.choices, _OF_ITS_CHOICES), (field.logic, _OF_ITS_LOGIC))
     own = {name: getattr(group, name) for group, names in groups for name in names}
@@ -217,7 +254,7 @@ def _described(form: Form, field: Field) -> _Field:
     own["checks"] = [_Check(**vars(each)) for each in field.logic.checks]
     if not field.is_choice:
         return _Field(name=field.name, kind=field.kind, **own)
-    labels = field.choices.values
+    labels = field.choices.names
     parent = None if field.choices.parent is None else form.fields[field.choices.parent]
     under = edits.under_without_merges(field)
     elsewhere = field.choices.retired.union(field.choices.merged, field.choices.code_list.listed)
@@ -226,14 +263,14 @@ def _described(form: Form, field: Field) -> _Field:
         name=field.name,
         kind=field.kind,
         parent=parent.name if parent else None,
-        values=[label for value_id, label in enumerate(labels) if value_id not in elsewhere],
+        values=[label for value_id, label in labels.items() if value_id not in elsewhere],
         retired=[labels[value_id] for value_id in sorted(field.choices.retired)],
         merged={labels[old]: labels[new] for old, new in field.choices.merged.items()},
         renamed={old: labels[value_id] for old, value_id in field.choices.former_names.items()},
         under={
             labels[each]: [parent.choices.values[above] for above in sorted(under[each])] for each in under if parent
         },
-        choice_rows={labels[each]: rows for each, rows in field.logic.choice_rows.items()},
+        choice_rows={labels[at]: rows for at, rows in field.logic.choice_rows.items() if at in labels},
         code_list=_CodeList(
             name=field.choices.code_list.name,
             hides_codes=field.choices.code_list.hides_codes,
@@ -257,9 +294,10 @@ def _with_settings(field: Field, given: _Field) -> Field:
 
 def _with_values(field: Field, given: _Field) -> Field:
     """Return the field with the file's values, names and codes, and with nothing merged."""
-    field = field.with_choices(merged={})
+    kept_out = field.choices.retired if given.closed else frozenset()
+    field = field.with_choices(merged={}, closed=False)
     for old, new in given.renamed.items():
-        if field.choices.own_id(new) is None and (value_id := field.choices.own_id(old)) is not None:
+        if field.choices.value_id(new) is None and (value_id := field.choices.value_id(old)) is not None:
             field = edits.renamed(field, value_id, new)
     field = edits.with_values(field, given.values)
     if given.code_list:
@@ -273,11 +311,12 @@ def _with_values(field: Field, given: _Field) -> Field:
         )
     named = [*given.retired, *given.merged, *given.merged.values(), *given.under, *given.renamed.values()]
     field = edits.with_values(field, named)
-    former = {old: edits.id_of(field, new) for old, new in given.renamed.items() if field.choices.own_id(old) is None}
+    former = {old: edits.id_of(field, new) for old, new in given.renamed.items() if field.choices.value_id(old) is None}
     dropped = field.choices.retired.intersection(field.choices.code_list.labels).difference(
         field.choices.code_list.listed
     )
-    retired = dropped.union(edits.id_of(field, label) for label in given.retired)
+    unnamed = kept_out.difference(field.choices.code_list.listed, map(field.choices.value_id, given.values))
+    retired = dropped.union(unnamed, (edits.id_of(field, label) for label in given.retired))
     return field.with_choices(former_names=field.choices.former_names | former, retired=retired)
 
 

@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+import sqlalchemy as sa
 from click.testing import CliRunner
 
 import taskorder
@@ -15,9 +16,10 @@ from tests.support.entering import REPAIRS, REPORT, answer, submit
 
 
 def contents(database):
+    """All but the mark by which cursors from before a restore are known."""
     with database.reading() as transaction:
         return {
-            table.name: sorted(map(repr, transaction.execute(table.select())))
+            table.name: sorted(map(repr, transaction.execute(sa.select(*(c for c in table.c if c.name != "epoch")))))
             for table in schema.metadata.sorted_tables
         }
 

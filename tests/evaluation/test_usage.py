@@ -17,7 +17,9 @@ def enter(workspace, *answers, record_id=None, save=True):
     for at, chosen, ticks, seconds in answers:
         replaces = entering.shown(drafts.get(workspace, key)).get(at)
         draft = drafts.confirm(
-            workspace, key, [Confirmation(uuid.uuid4().hex, at, chosen, preselected=ticks, seconds=seconds, replaces=replaces)]
+            workspace,
+            key,
+            [Confirmation(uuid.uuid4().hex, at, chosen, preselected=ticks, seconds=seconds, replaces=replaces)],
         )
     return entering.save(workspace, draft) if save else None
 

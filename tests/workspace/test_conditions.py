@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from taskorder.assistant import suggester_of
 from taskorder.errors import InputError
 from taskorder.forms.field import AnswerCheck, Need
 from taskorder.forms.records import Records
@@ -45,7 +44,7 @@ def test_a_failed_check_gives_the_leads_message(workspace):
 
 def test_filling_and_coding_leave_out_what_does_not_apply(workspace):
     stored = forms.get(workspace, REPAIRS)
-    suggester = suggester_of(models.current(workspace, stored))
+    suggester = models.current(workspace, stored).suggester
     system = stored.form.fields[SYSTEM]
     records = Records.from_rows(
         stored.form, [["leak", (system.choices.value_id(each),)] for each in ("Motor", "Valve")]

@@ -70,7 +70,7 @@ def as_history(records: Records) -> Records:
         as_column(cell or None for cell in column) if form.xlsform and field.need is Need.REQUIRED else column
         for field, column in zip(form.fields, records.columns, strict=True)
     ]
-    records = replace(records, columns=tuple(columns)).without_closed(only_blanks=True)
+    records = replace(records, columns=tuple(columns)).without_inapplicable(only_blanks=True)
     return replace(records, notes=tuple(dict.fromkeys([*records.notes, *notes_on_breaches(records)])))
 
 
@@ -94,7 +94,7 @@ def _splitter(field: Field) -> Callable[[str], list[str]]:
         value_key(name): field.choices.values[at] for at, others in described.other_names.items() for name in others
     }
     names |= {value_key(label): field.choices.values[at] for at, label in described.labels.items() if label}
-    names |= {value_key(value): value for value in field.choices.values}
+    names |= {value_key(value): value for value in field.choices.names.values()}
     longest = max((len(key.split()) for key in names), default=1)
 
     def split(cell: str) -> list[str]:

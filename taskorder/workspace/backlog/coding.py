@@ -14,6 +14,7 @@ from taskorder.runtime.progress import Progress
 from taskorder.store import changesets, cursors, tasks
 from taskorder.suggesting.coding import AT_ONCE, Proposals
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
+from taskorder.team.job import Job, State
 from taskorder.workspace import Workspace, cached, jobs, queue
 from taskorder.workspace.backlog import proposing
 from taskorder.workspace.backlog.proposing import Proposer
@@ -45,7 +46,7 @@ def expectation(workspace: Workspace, form: StoredForm) -> Expectation:
     return _expectation(workspace, form.id, *edition)
 
 
-def job_of(workspace: Workspace, form_id: int) -> jobs.Job | None:
+def job_of(workspace: Workspace, form_id: int) -> Job | None:
     """Return the latest run or ranking. They share a key, so only one goes on at a time."""
     return jobs.find(workspace, _key(form_id))
 
@@ -135,7 +136,7 @@ def _coded(queued: Queued, proposals: Proposals, saves_unseen: bool) -> Change:
 
 
 def _start(workspace: Workspace, form_id: int, task: jobs.Task, **arguments: Any) -> None:
-    if (job := job_of(workspace, form_id)) and job.state is jobs.State.RUNNING:
+    if (job := job_of(workspace, form_id)) and job.state is State.RUNNING:
         raise ConflictError("Someone has just started a run. Try again when that has ended.")
     jobs.ensure(workspace, _key(form_id), task, again=True, form_id=form_id, **arguments)
 
