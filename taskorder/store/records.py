@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -22,6 +22,17 @@ LARGEST_ID = 2**31 - 1
 _AT_ONCE = 5_000
 
 
+class Glance(NamedTuple):
+    """As much of a record as it takes to compare a file's row with it."""
+
+    deleted: bool
+    id: int
+    revision: int
+    answers: tuple[Answer, ...]
+    is_settled: bool
+    """Whether it is finished, and the outside has all its answers. A row with the same ones then does nothing."""
+
+
 VERSION_COLUMNS = ("version", "author", "saved_at", "changeset_id", "last_change")
 CONTENT_COLUMNS = ("answers", "arrival", "stamps", "deleted", "tested_steps")
 _ROWS = sa.select(
@@ -30,6 +41,9 @@ _ROWS = sa.select(
 # Every Save runs these, and building a query takes longer than running it.
 _WITH_IDS = _ROWS.where(records.c.id.in_(sa.bindparam("wanted", expanding=True)))
 _WITH_KEYS = _ROWS.where(records.c.key.in_(sa.bindparam("wanted", expanding=True)))
+_GLANCES = _WITH_KEYS.with_only_columns(
+    *records.c["form_id", "key", "id", "revision", "deleted", "arrival", "answers", "pending"]
+)
 _REVISIONS = sa.select(records.c.id, records.c.revision).where(records.c.id.in_(sa.bindparam("wanted", expanding=True)))
 
 
@@ -56,6 +70,22 @@ def with_keys(transaction: Transaction, form_id: int, wanted: Collection[int]) -
         if len(namesakes) > 1:
             namesakes.sort(key=lambda record: (record.content.deleted, -record.id))
     return dict(found)
+
+
+def glances(transaction: Transaction, form_id: int, wanted: Collection[int]) -> dict[int, list[Glance]]:
+    """Like `with_keys`, at a third of the cost."""
+    found: dict[int, list[Glance]] = {}
+    query = _GLANCES.where(*reservations.published(transaction, form_id))
+    for row in transaction.execute(query, {"wanted": list(wanted)}).all():
+        own_form, key, record_id, revision, deleted, arrival, stored, pending = row
+        if own_form == form_id and not (pending and pending.get("is_withdrawn")):
+            answers = tuple([tuple(answer) if isinstance(answer, list) else answer for answer in stored])
+            is_settled = arrival != Arrival.UNFINISHED and not (pending and "outside" in pending)
+            found.setdefault(key, []).append(Glance(deleted, record_id, revision, answers, is_settled))
+    for namesakes in found.values():
+        if len(namesakes) > 1:
+            namesakes.sort(key=lambda glance: (glance.deleted, -glance.id))
+    return found
 
 
 def revisions(transaction: Transaction, ids: Collection[int]) -> dict[int, int]:

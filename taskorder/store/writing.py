@@ -1,5 +1,6 @@
 """Storing what changes made of records: their versions, their log, and their tasks in the queue."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -22,6 +23,12 @@ _KEPT = (*VERSION_COLUMNS, *CONTENT_COLUMNS)
 _KEEP_VERSIONS = earlier_versions.insert().from_select(
     ["record_id", *_KEPT],
     sa.select(*records.c[("id", *_KEPT)]).where(records.c.id.in_(sa.bindparam("wanted", expanding=True))),
+)
+_LOG_REPEATS = changes.insert().from_select(
+    ["record_id", "version", "changeset_id", "content"],
+    sa.select(
+        *records.c["id", "version"], sa.bindparam("changeset", type_=sa.Integer), sa.bindparam("said", type_=sa.JSON)
+    ).where(records.c.id.in_(sa.bindparam("wanted", expanding=True))),
 )
 _UPDATE = records.update().where(records.c.id == sa.bindparam("record_id"))
 
@@ -86,6 +93,11 @@ def add(transaction: Transaction, changeset: Changeset, placed: Sequence[tuple[i
     tasks.add(transaction, changeset.form_id, waiting, changeset.details.priority)
 
 
+def log_repeats(transaction: Transaction, changeset: Changeset, field_ids: Sequence[int], ids: Sequence[int]) -> None:
+    """Log that a changeset gave these fields of some records just the answers that they have."""
+    transaction.execute(_LOG_REPEATS, {"changeset": changeset.id, "said": {"fields": field_ids}, "wanted": ids})
+
+
 def discard_unpublished(transaction: Transaction, ids: Iterable[int]) -> None:
     transaction.execute(records.delete().where(records.c.id.in_(list(ids))))
 
@@ -99,18 +111,16 @@ def _revise(
     by = _by(changeset)
     numbers = count(cursors.last_change(transaction, changeset.form_id) + 1)
     versions = {}
-    updates: dict[int, list[dict[str, Any]]] = {}  # rows of one length have the same columns
+    updates = defaultdict(list)
     logged = []
     for record_id, own, before in placed:
-        row = {"record_id": record_id, "revision": before.revision + 1}
+        row = _changed_columns(own, before, changeset)
         versions[record_id] = before.number
         if not own.content.is_same_version(before.content):
             versions[record_id] += 1
-            last_change = next(numbers) if before.has_appeared else None
-            full = row | by | _columns(own, changeset) | {"version": before.number + 1, "last_change": last_change}
-            updates.setdefault(len(full), []).append(full)
-        elif own.content.pending != before.content.pending:
-            updates.setdefault(0, []).append(row | encoding.pending_columns(own.content.pending))
+            row |= by | {"version": before.number + 1, "last_change": next(numbers) if before.has_appeared else None}
+        if row:
+            updates[tuple(row)].append(row | {"record_id": record_id, "revision": before.revision + 1})
         if own.change:
             place = {"record_id": record_id, "changeset_id": changeset.id, "version": versions[record_id]}
             logged.append(place | {"content": history.as_logged(own.change, own.content)})
@@ -152,3 +162,10 @@ def _columns(own: Write, changeset: Changeset) -> dict[str, Any]:
             content.stamps[field_id] = Stamp(stamp.origin, changeset.id)
     columns = encoding.version_columns(content) | encoding.pending_columns(content.pending)
     return columns | {"search": own.found_by.search, "key": own.found_by.key} if own.found_by else columns
+
+
+def _changed_columns(own: Write, before: Record, changeset: Changeset) -> dict[str, Any]:
+    """Each column that is written costs its JSON or its index, even if it stays the same."""
+    stored = encoding.version_columns(before.content) | encoding.pending_columns(before.content.pending)
+    stored["key"] = before.key
+    return {name: part for name, part in _columns(own, changeset).items() if name not in stored or stored[name] != part}

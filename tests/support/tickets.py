@@ -22,7 +22,9 @@ def export(*rows, name="export.csv"):
 class Tickets:
     def __init__(self, workspace, name="tickets"):
         self.workspace = workspace
-        self.id = importing.into(workspace, name, export(*FIRST), ReadOptions(id="ticket", choices=("site", "crew"))).stored.id
+        self.id = importing.into(
+            workspace, name, export(*FIRST), ReadOptions(id="ticket", choices=("site", "crew"))
+        ).stored.id
 
     @property
     def form(self):

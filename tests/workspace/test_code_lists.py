@@ -47,21 +47,21 @@ def test_a_new_edition_tells_what_it_would_change(workspace, form_id):
         ["53"],
         {field.choices.value_id("11"): "Brain case"},
         [field.choices.value_id("52")],
-        [field.choices.value_id("44")],
+        [],
     )
 
 
 def test_a_dropped_code_is_retired_and_keeps_its_label(workspace, form_id):
     lists.load_edition(workspace, form_id, [PART], SECOND)
     field = part(workspace, form_id)
-    assert list(map(field.choices.caption, field.choices.retired)) == ["52 Ankle"]
+    assert list(map(field.choices.caption, field.choices.retired)) == ["44", "52 Ankle"]
 
 
 def test_a_code_that_an_edition_takes_up_again_comes_back(workspace, form_id):
     for edition in (SECOND, FIRST):
         lists.load_edition(workspace, form_id, [PART], edition)
     field = part(workspace, form_id)
-    assert list(map(field.choices.caption, field.choices.retired)) == ["53 Foot and ankle"]
+    assert list(map(field.choices.caption, field.choices.retired)) == ["44", "53 Foot and ankle"]
 
 
 def test_a_table_of_old_and_new_codes_merges_them(workspace, form_id):
@@ -82,11 +82,11 @@ def test_a_failed_load_changes_nothing(workspace, form_id):
     assert forms.get(workspace, form_id) == before
 
 
-def test_a_list_travels_in_a_settings_file_of_format_2(workspace, form_id):
+def test_a_list_travels_in_a_settings_file(workspace, form_id):
     stored = forms.get(workspace, form_id)
     settings = SettingsFile.parse(dump(stored.form, stored.order, ReadOptions()), "form.toml")
     assert settings.applied_to(stored.form) == stored.form
-    assert (settings.format, editions.edition_of(settings.applied_to(Form("new", ())).fields[PART])) == (2, FIRST)
+    assert (settings.format, editions.edition_of(settings.applied_to(Form("new", ())).fields[PART])) == (3, FIRST)
 
 
 def allow_only_the_lowest(workspace, form_id):
@@ -96,7 +96,7 @@ def allow_only_the_lowest(workspace, form_id):
 
 def test_only_the_lowest_level_is_suggested_where_a_lead_says_so(workspace, form_id):
     step = models.current(workspace, allow_only_the_lowest(workspace, form_id)).start().suggest("part", k=None)
-    assert {each.value for each in step.suggestions} == {"11", "12", "511", "512", "52", "44"}
+    assert {each.value for each in step.suggestions} == {"11", "12", "511", "512", "52"}
 
 
 def test_a_heading_stays_in_the_tree_but_cannot_be_saved(workspace, form_id):

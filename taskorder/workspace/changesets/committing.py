@@ -4,7 +4,7 @@ Everything is worked out before the write lock is taken. Under the lock, a chang
 is set aside, and worked out again.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -61,6 +61,22 @@ def commit(
         stale = store(workspace, form, changeset, decided, hooks)
         outcomes |= {at: outcome for at, outcome in zip(positions, decided, strict=True) if id(outcome) not in stale}
     return [outcomes[position] for position in range(len(changes))]
+
+
+def commit_repeats(
+    workspace: Workspace, changeset: Changeset, field_ids: Sequence[int], revisions: Mapping[int, int]
+) -> set[int]:
+    """Commit changes that only repeat these fields of settled records, as most rows of a daily export do.
+
+    Such a change does nothing but enter the log. Return the ids of the records that are no longer at the revision at
+    which they were compared, and whose changes need a whole `commit`.
+    """
+    with workspace.database.writing_piece() as transaction:
+        _standing(transaction, changeset)
+        current = stored_records.revisions(transaction, revisions)
+        unchanged = [record_id for record_id, revision in revisions.items() if current.get(record_id) == revision]
+        writing.log_repeats(transaction, changeset, field_ids, unchanged)
+    return revisions.keys() - unchanged
 
 
 def begin(workspace: Workspace, changeset: Changeset) -> Changeset:

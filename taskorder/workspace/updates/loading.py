@@ -3,7 +3,7 @@
 The new records appear in one commit. Those that the form has are updated after that, piece by piece.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -25,6 +25,8 @@ from taskorder.workspace.changesets import committing, deciding, staging
 from taskorder.workspace.changesets.reports import ImportReport
 from taskorder.workspace.updates import planning
 from taskorder.workspace.updates.planning import Plan
+
+_REPEATS_TO_A_ROW = 10  # so many are logged in the time that it takes to store one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +66,8 @@ def preview(workspace: Workspace, load: Load) -> ImportReport:
     for _ in report.new_records(load.changeset, load.changes(load.records, load.plan.new)):
         pass
     with workspace.reading() as transaction:
-        for piece in load.updates(load.records, load.plan.known):
+        differing = {at: record_id for at, record_id in load.plan.known.items() if at not in load.plan.unchanged}
+        for piece in load.updates(load.records, differing):
             report.count_in(deciding.decide(transaction, form, load.changeset, piece))
     return report
 
@@ -104,9 +107,29 @@ def _update(
     known: dict[int, int],
     report: ImportReport,
 ) -> None:
-    for piece in load.updates(records, known):
+    repeated = _commit_repeats(workspace, changeset, records, known, load.plan.unchanged)
+    for piece in load.updates(records, {at: record_id for at, record_id in known.items() if at not in repeated}):
         report.count_in(committing.commit(workspace, changeset, piece))
     committing.end(workspace, changeset, report.notes)
+
+
+def _commit_repeats(
+    workspace: Workspace, changeset: Changeset, records: Records, known: dict[int, int], revisions: dict[int, int]
+) -> set[int]:
+    """Return the positions of the rows that this has dealt with."""
+    by_fields = defaultdict(list)
+    for position, row in enumerate(records.rows() if revisions else ()):
+        if position in revisions and position in known:
+            by_fields[tuple([field_id for field_id, answer in enumerate(row) if answer is not None])].append(position)
+    done = set()
+    for field_ids, positions in by_fields.items():
+        for start in range(0, len(positions), size := _REPEATS_TO_A_ROW * staging.PIECE_ROWS):
+            piece = positions[start : start + size]
+            stale = committing.commit_repeats(
+                workspace, changeset, field_ids, {known[at]: revisions[at] for at in piece}
+            )
+            done.update(position for position in piece if known[position] not in stale)
+    return done
 
 
 def _begin(

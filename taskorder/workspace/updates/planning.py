@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, zip_longest
 
 import numpy as np
 
 from taskorder.changes.change import Act, Change
-from taskorder.changes.record import Record
 from taskorder.errors import counted, quoted
 from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
@@ -16,6 +15,7 @@ from taskorder.forms.records import Records
 from taskorder.store import keys
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
+from taskorder.store.records import Glance
 from taskorder.workspace.updates.ids import IdWitness
 
 _AT_ONCE = 5_000
@@ -30,6 +30,8 @@ class Plan:
     """The new rows that have an id, by its key."""
     known: dict[int, int] = field(default_factory=dict)
     """The other rows, each with the id of its record."""
+    unchanged: dict[int, int] = field(default_factory=dict)
+    """Those of them that have just the answers of a settled record, each with that record's revision."""
     repeats: int = 0
     """How many rows have no id, and are just like a record."""
     notes: list[str] = field(default_factory=list)
@@ -45,7 +47,7 @@ def plan(
     for position, row, key, namesakes in _with_namesakes(transaction, form_id, records, act):
         if not (written := keys.id_of(form, row)):
             uses[key] += 1
-            is_repeat = uses[key] <= sum(not record.content.deleted for record in namesakes)
+            is_repeat = uses[key] <= sum(not record.deleted for record in namesakes)
             found.repeats += is_repeat
             if is_repeat and skips_repeats:
                 found.known[position] = namesakes[uses[key] - 1].id
@@ -57,11 +59,13 @@ def plan(
         else:
             record, *others = namesakes
             found.known[position] = record.id
+            if record.is_settled and act is Act.FILE and _has_only_answers_of(row, record):
+                found.unchanged[position] = record.revision
             if witness:
-                witness.compare(written, record.content.answers, row)
-            if record.content.deleted:
+                witness.compare(written, record.answers, row)
+            if record.deleted:
                 deleted.append(written)
-            elif others and not others[0].content.deleted:
+            elif others and not others[0].deleted:
                 doubled.append(written)
     found.notes = _notes(found.repeats, skips_repeats, doubled, deleted)
     return found
@@ -72,6 +76,12 @@ def changes_of(records: Records, positions: Iterable[int], listed: Form | None =
     for row in records.take(np.fromiter(positions, int)).rows():
         answers: dict[int, Answer] = {field_id: answer for field_id, answer in enumerate(row) if answer is not None}
         yield Change(answers=_with_labels(records.form, listed, answers) if listed else answers)
+
+
+def _has_only_answers_of(row: tuple[Answer, ...], record: Glance) -> bool:
+    return row == record.answers or all(
+        own is None or own == stored for own, stored in zip_longest(row, record.answers)
+    )
 
 
 def _with_labels(form: Form, listed: Form, answers: dict[int, Answer]) -> dict[int, Answer]:
@@ -85,12 +95,12 @@ def _with_labels(form: Form, listed: Form, answers: dict[int, Answer]) -> dict[i
 
 def _with_namesakes(
     transaction: Transaction, form_id: int, records: Records, act: Act
-) -> Iterator[tuple[int, tuple[Answer, ...], int | None, list[Record]]]:
+) -> Iterator[tuple[int, tuple[Answer, ...], int | None, list[Glance]]]:
     """Yield each row with its position, its key and the records that have that key."""
     numbered = enumerate(records.rows())
     while piece := list(islice(numbered, _AT_ONCE)):
         row_keys = [keys.key_of(form_id, records.form, row, is_finished=act is Act.FILE) for _, row in piece]
-        found = stored_records.with_keys(transaction, form_id, [key for key in row_keys if key is not None])
+        found = stored_records.glances(transaction, form_id, [key for key in row_keys if key is not None])
         for (position, row), key in zip(piece, row_keys, strict=True):
             yield position, row, key, found.get(key or 0, [])
 
