@@ -5,18 +5,39 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
+from taskorder.store.migrations.to_changesets.carrying import carry_over
+
 revision = "0009"
 down_revision = "0008"
-may_shrink = ("sources", "imports", "clashes", "queue", "codings", "records")
+may_shrink = ("sources", "imports", "clashes", "queue", "codings")  # these go, once they have been carried over
 
 
 def upgrade() -> None:
-    for table in ("sources", "imports", "clashes", "queue", "codings", "earlier_versions"):
+    _set_old_versions_aside()
+    _alter_tables()
+    _create_tables()
+    op.create_index("ix_drafts_while_upgrading", "drafts", ["record_id"])
+    carry_over(op.get_bind())
+    op.drop_index("ix_drafts_while_upgrading", "drafts")
+    for table in (*may_shrink, "old_versions"):
         op.drop_table(table)
+    for table, name in (("records", "provenance"), ("records", "made_by"), ("answers", "provenance")):
+        op.drop_column(table, name)
+    op.create_index("ix_records_form_id_deleted_id_arrival", "records", ["form_id", "deleted", "id", "arrival"])
+    op.create_index("ix_records_begun_by", "records", ["begun_by"])
+    flagged = sa.text("has_conflicts")
+    op.create_index("ix_records_in_conflict", "records", ["form_id"], sqlite_where=flagged, postgresql_where=flagged)
+
+
+def _set_old_versions_aside() -> None:
+    op.rename_table("earlier_versions", "old_versions")
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute("ALTER INDEX pk_earlier_versions RENAME TO pk_old_versions")
+
+
+def _alter_tables() -> None:
     op.add_column("forms", sa.Column("epoch", sa.Text()))
     op.drop_index("ix_records_form_id_deleted_id_origin", "records")
-    for name in ("provenance", "made_by"):
-        op.drop_column("records", name)
     for table, old, new in (
         ("records", "origin", "arrival"),
         ("records", "cells", "answers"),
@@ -31,12 +52,7 @@ def upgrade() -> None:
         op.add_column("records", sa.Column(name, sa.JSON(none_as_null=True)))
     op.add_column("records", sa.Column("has_conflicts", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("answers", sa.Column("passed", sa.Boolean(), nullable=False, server_default=sa.false()))
-    op.drop_column("answers", "provenance")
-    op.create_index("ix_records_form_id_deleted_id_arrival", "records", ["form_id", "deleted", "id", "arrival"])
-    op.create_index("ix_records_begun_by", "records", ["begun_by"])
-    flagged = sa.text("has_conflicts")
-    op.create_index("ix_records_in_conflict", "records", ["form_id"], sqlite_where=flagged, postgresql_where=flagged)
-    _create_tables()
+    op.execute("UPDATE answers SET passed = true WHERE provenance = 'passed'")
 
 
 def _required(name: str, kind: Any) -> sa.Column[Any]:
