@@ -12,7 +12,6 @@ from pathlib import Path
 
 from taskorder import train
 from taskorder.forms import edits
-from taskorder.forms.records import Provenance
 from taskorder.forms.settings import Place, Rule
 from taskorder.runtime.progress import silent
 from taskorder.tables import settings_file
@@ -20,10 +19,10 @@ from taskorder.tables.options import ReadOptions
 from taskorder.training import with_model
 from taskorder.workspace import (
     Workspace,
+    field_edits,
     forms,
     importing,
     learning,
-    lists,
     models,
     people,
     queue,
@@ -49,7 +48,7 @@ def add_visits(workspace, home):
     forms.edit_field(workspace, form_id, 3, lambda field: field.with_logic(condition="${hurt} = 'yes'"))
     learning.train_form(workspace, silent, form_id)
     key = Key(form_id, "visit", "admin")
-    given = [Confirmation("text", 1, "sore elbow"), Confirmation("hurt", 2, ["yes"], provenance=Provenance.PASSED)]
+    given = [Confirmation("text", 1, "sore elbow"), Confirmation("hurt", 2, ["yes"], passed=True)]
     saving.save(workspace, key, drafts.confirm(workspace, key, [*given, Confirmation("part", 3, ["12"])]).row.revision)
     return forms.get(workspace, form_id)
 
@@ -62,10 +61,12 @@ def main(target):
             importing.File.at(samples.write_csv(home / "repairs.csv", samples.repairs(150))),
         )
         importing.open_file(workspace, file, ReadOptions())
-        lists.set_parent(workspace, REPAIRS, PART, SYSTEM)
+        field_edits.set_parent(workspace, REPAIRS, PART, SYSTEM)
         forms.edit(workspace, REPAIRS, lambda form: replace(form, rules=(Rule(CREW, Place.LAST),)))
         learning.train_form(workspace, silent, REPAIRS)
-        forms.edit_field(workspace, REPAIRS, SYMPTOMS, lambda field: edits.retired(field, [field.choices.value_id("smoke")]))
+        forms.edit_field(
+            workspace, REPAIRS, SYMPTOMS, lambda field: edits.retired(field, [field.choices.value_id("smoke")])
+        )
         people.add(workspace, "admin", people.Role.ADMIN, "a password")
         record_id = submit(workspace, "admin", report="pmup", crew="Green", symptoms=[])
         save(workspace, answer(workspace, reopen(workspace, record_id, "admin"), {REPORT: "pump"}))

@@ -4,8 +4,8 @@ import gzip
 from pathlib import Path
 
 import taskorder
+from taskorder.changes.content import Origin
 from taskorder.forms.form import Form
-from taskorder.forms.records import Provenance
 from taskorder.tables.settings_file import SettingsFile
 from taskorder.workspace import Workspace, forms, records
 
@@ -18,14 +18,14 @@ def test_the_database(tmp_path):
     workspace = Workspace(tmp_path)
     visits = forms.named(workspace, "visits")
     [row] = records.newest(workspace, visits.id, records.ENTERED, 9).rows
-    assert row.provenance == {HURT: Provenance.PASSED}
+    assert row.content.origin(HURT) is Origin.PASSED
     assert visits.form.field("part").logic.condition == "${hurt} = 'yes'"
 
 
 def test_the_model_file():
     assistant = taskorder.load(RELEASED / "visits.model.gz")
     step = assistant.start({"note": "cut hand", "hurt": "yes"}).next()
-    assert {each.value: each.label for each in step.suggestions}["12"] == "Elbow"
+    assert {offer.value: offer.label for offer in step.suggestions}["12"] == "Elbow"
     assert assistant.start({"hurt": "no"}).next() is None
 
 

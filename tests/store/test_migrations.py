@@ -1,4 +1,5 @@
 import gzip
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -8,7 +9,8 @@ import pytest
 import sqlalchemy as sa
 
 from taskorder import TaskorderError
-from taskorder.store import forms, schema
+from taskorder.changes.change import FILES, Act
+from taskorder.store import changesets, history, schema
 from taskorder.store.database import FILE_NAME, MIGRATIONS, Database
 
 LATER = """
@@ -114,5 +116,12 @@ def test_the_files_of_format_1_learn_which_rows_are_theirs(tmp_path):
     released = Path(__file__).parents[1] / "released" / "format-1" / f"{FILE_NAME}.gz"
     (tmp_path / FILE_NAME).write_bytes(gzip.decompress(released.read_bytes()))
     with Database.in_folder(tmp_path).reading() as transaction:
-        spans = [(source.first_id, source.last_id) for source in forms.sources_of(transaction, 1)]
-    assert spans == [(1, 150), (1, 1)]
+        files = changesets.listed(transaction, 1, FILES, author=None, most=9)
+        begun = {file.act: len(history.touched_by(transaction, file.id, 0, 999)) for file in files}
+    assert begun == {Act.FILE: 150, Act.QUEUE_FILE: 1}
+
+
+def test_no_migration_leans_on_code_that_will_change():
+    sources = (path.read_text() for path in MIGRATIONS.rglob("*.py") if path.name != "env.py")
+    imported = {name for source in sources for name in re.findall(r"(?:from|import) (taskorder\S*)", source)}
+    assert {name for name in imported if not name.startswith("taskorder.store.migrations.")} == set()
