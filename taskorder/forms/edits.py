@@ -142,6 +142,8 @@ def with_listed(form: Form, answers: Sequence[Answer]) -> tuple[Form, tuple[Answ
     before = form
     for field in growing:
         grown = with_values(field, labels_in(current[field.id]))
+        if field.choices.closed:  # the record keeps them, but they are not offered
+            grown = retired(grown, set(grown.choices.on_offer).difference(field.choices.on_offer))
         form = form.with_field(grown)
         current[field.id] = grown.current(current[field.id])
     for field in growing:  # only now are the parents' own new values listed
