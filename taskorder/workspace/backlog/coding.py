@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 
 from taskorder.changes.applying import applied
 from taskorder.changes.change import Act, Change
-from taskorder.changes.changeset import UNNUMBERED, Changeset, Details
+from taskorder.changes.changeset import UNNUMBERED, Changeset, Details, State
 from taskorder.errors import ConflictError
 from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
 from taskorder.runtime.progress import Progress
-from taskorder.store import changesets, cursors, tasks
+from taskorder.store import changesets, cursors, history, tasks
+from taskorder.store.records import LARGEST_ID
 from taskorder.suggesting.coding import AT_ONCE, Proposals
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
 from taskorder.workspace import Workspace, cached, jobs, queue
@@ -73,11 +74,12 @@ def code_queue(workspace: Workspace, progress: Progress, form_id: int, author: s
     progress(0, "Reading the queue")
     proposer = Proposer(workspace, form_id)
     details = Details(precision=proposer.stored.form.settings.precision)
-    run = committing.begin(workspace, Changeset(form_id=form_id, act=Act.CODING, author=author, details=details))
+    run, done = _begin_or_resume(workspace, Changeset(form_id=form_id, act=Act.CODING, author=author, details=details))
     hooks = proposing.only_while(lambda task, outcome: task.assignee is None or outcome.content.is_waiting)
     for number, task_ids in enumerate(_in_pieces(proposer.task_ids, AT_ONCE)):
         progress(number * AT_ONCE / len(proposer.task_ids), "Coding the queue")
-        waiting = proposing.untouched(workspace, form_id, task_ids)
+        untouched = proposing.untouched(workspace, form_id, task_ids)
+        waiting = [queued for queued in untouched if queued.record.id not in done]
         proposed = zip(waiting, proposer.proposals(waiting), strict=True)
         changes = [_coded(queued, proposals, saves_unseen) for queued, proposals in proposed]
         for piece in _in_pieces(changes, _PIECE_RECORDS):
@@ -101,6 +103,18 @@ def rank(workspace: Workspace, progress: Progress, form_id: int, by_doubt: bool)
             ranks[queued.task.id] = -round(1000 * mistakes)
         with workspace.database.writing_piece() as transaction:
             tasks.store_ranks(transaction, ranks)
+
+
+def _begin_or_resume(workspace: Workspace, run: Changeset) -> tuple[Changeset, set[int]]:
+    """Go on with a run that was cut off, so that one Undo takes it all back. Return also its records so far."""
+    with workspace.reading() as transaction:
+        last = changesets.get(transaction, changesets.latest_id(transaction, run.form_id, Act.CODING))
+        is_cut_off = last is not None and last.state is State.APPLYING
+        if last and is_cut_off and last.details.precision == run.details.precision:
+            return last, set(history.touched_by(transaction, last.id, 0, LARGEST_ID))
+    if last and is_cut_off:
+        committing.end(workspace, last)
+    return committing.begin(workspace, run), set()
 
 
 @cached
