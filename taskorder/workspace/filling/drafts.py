@@ -111,6 +111,8 @@ class Draft:
     def loss(self) -> str | None:
         """For a draft whose record was taken from its person, the words that say so."""
         task = self.task
+        if self.row.task_id is not None and self.record is None:
+            return "This record is no longer in the queue, so you cannot save it. Your answers are kept in this draft."
         if task is None or task.done:
             return None
         if task.removed:
