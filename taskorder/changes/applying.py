@@ -13,6 +13,8 @@ from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 
+_NOBODYS = (Origin.IMPORTED, Origin.DERIVED)
+
 
 class Applied(NamedTuple):
     content: Content
@@ -41,6 +43,11 @@ def _imported(form: Form, change: Change, act: Act) -> Content:
     return Content(answers=answers, arrival=Arrival.IMPORTED)
 
 
+def _is_alike(field: Field, ours: Answer, theirs: Answer) -> bool:
+    """The outside has one kind of blank."""
+    return field.same(ours, theirs) or not (ours or theirs)
+
+
 @dataclass(slots=True)
 class _Edit:
     """One change at work on a copy of its record's content."""
@@ -55,13 +62,23 @@ class _Edit:
         """Merge in a file's row or a PUT. In a file a blank changes nothing."""
         if self.content.deleted:
             return
+        content = self.content
+        before = content.answers
+        held_back = {}
         for field_id, incoming in self.change.answers.items():
             field = self.form.fields[field_id]
             is_blank = not incoming or (isinstance(incoming, str) and incoming.isspace())
-            if not (incoming is None or field.logic.calculation or (is_blank and self.act is Act.FILE)):
-                self._merge_in(field, incoming)
-        if not self.content.is_finished:
-            self.content.arrival = Arrival.IMPORTED
+            if incoming is None or (is_blank and self.act is Act.FILE):
+                continue
+            if field.logic.calculation:
+                if _is_alike(field, content.answer(field_id), incoming):
+                    self._note_agreement(field_id)
+            elif self._merge_in(field, incoming) in (Merged.KEPT, Merged.CONFLICT):
+                held_back[field_id] = incoming
+        if held_back and self.form.has_consequences:
+            self._replace_what_would_be_cleared(held_back, Content(answers=before, arrival=content.arrival))
+        if not content.is_finished:
+            content.arrival = Arrival.IMPORTED
 
     def enqueue(self) -> None:
         """Let a known record wait for a person, if it needs one. Its row fills blanks, and replaces nothing."""
@@ -134,11 +151,7 @@ class _Edit:
             return {}
         fields = self.form.fields
         answers = content.current(self.form)
-        given = {at for at, answer in self.change.answers.items() if answer and fields[at].same(answer, answers[at])}
-        is_history = self.act in FILES
-        followed = conformity.consequences(
-            self.form, answers, earlier.current(self.form) if earlier else None, given, is_history
-        )
+        followed = self._consequences(answers, earlier)
         for field_id, answer in followed.items():
             if earlier and earlier.answer(field_id) == answer:
                 self._put_back(field_id, earlier)
@@ -158,25 +171,44 @@ class _Edit:
         if content.arrival is Arrival.CODED and not content.coded:
             content.arrival = Arrival.ENTERED
 
-    def _merge_in(self, field: Field, incoming: Answer) -> None:
+    def _consequences(self, answers: dict[int, Answer], earlier: Content | None) -> dict[int, Answer]:
+        fields = self.form.fields
+        given = {at for at, answer in self.change.answers.items() if answer and fields[at].same(answer, answers[at])}
+        before = earlier.current(self.form) if earlier and earlier.is_finished else None
+        return conformity.consequences(self.form, answers, before, given, is_history=self.act in FILES)
+
+    def _merge_in(self, field: Field, incoming: Answer) -> Merged:
         content = self.content
         outside = content.pending.outside
         standing = content.answer(field.id)
         if standing == incoming and field.id not in outside:
-            return
-        seen = standing if self.change.overrides else outside.get(field.id, standing)
+            return Merged.AGREED
+        is_from_here = field.id in outside and not self.change.overrides
+        seen = outside[field.id] if is_from_here else standing
         if not incoming and not standing and (content.is_waiting or field.id in outside):
             incoming = standing  # the blank that a person is to fill, or has left
         elif not incoming and not seen and standing:
             incoming = seen  # the outside has one kind of blank
         merged = merge(field, seen=seen, standing=standing, incoming=incoming)
+        if is_from_here and merged in (Merged.TAKEN, Merged.CONFLICT):
+            # Even if it is back at what the outside had: the answer between may have been handed back, and now return.
+            is_claimed = bool(seen) or standing not in (None, "")
+            merged = Merged.CONFLICT if is_claimed and content.origin(field.id) is not Origin.CODED else Merged.TAKEN
         if merged is Merged.AGREED:
             self._note_agreement(field.id)
-        elif merged is Merged.TAKEN or (merged is Merged.CONFLICT and content.origin(field.id) is Origin.CODED):
+        elif merged is Merged.TAKEN:
             self._take(field.id, incoming, Origin.IMPORTED)
         elif merged is Merged.CONFLICT:
             outside[field.id] = incoming
             content.pending.conflicts |= {field.id}
+        return merged
+
+    def _replace_what_would_be_cleared(self, held_back: dict[int, Answer], before: Content) -> None:
+        """Take the outside's answer where the rest of its change would clear the one from here."""
+        answers = self.content.current(self.form)
+        for field_id in held_back.keys() & self._consequences(answers, before).keys():
+            if answers[field_id]:
+                self._take(field_id, held_back[field_id], Origin.IMPORTED)
 
     def _take(self, field_id: int, answer: Answer, origin: Origin) -> None:
         """Store an answer that the outside has too."""
@@ -200,14 +232,10 @@ class _Edit:
         if not standing and answer in (None, ""):
             return  # a skipped field or an empty box is no claim against a later import
         content.stamps[field.id] = Stamp(origin, self.changeset_id)
-        if not is_new:
-            return
-        if not field.same(pending.outside.setdefault(field.id, standing), answer):
-            return
-        if field.id in pending.conflicts:
+        if is_new:
+            pending.outside.setdefault(field.id, standing)
+        if field.id in pending.conflicts and _is_alike(field, pending.outside[field.id], answer):
             self._note_agreement(field.id)
-        else:  # the answer between may have been handed back, and must not return unopposed
-            pending.outside[field.id] = None
 
     def _put_back(self, field_id: int, before: Content | None) -> None:
         """Undo what this change did to one field."""
@@ -234,7 +262,8 @@ class _Edit:
         askable = {field.id for field in blanks.askable(self.form)} if content.is_finished else set()
         for field in self.form.fields:
             standing = content.answer(field.id)
-            if standing or content.origin(field.id) is not Origin.IMPORTED or field.logic.calculation:
+            is_from_here = field.id in content.pending.outside or content.origin(field.id) not in _NOBODYS
+            if standing or is_from_here or field.logic.calculation:
                 continue
             if incoming := self.change.answers.get(field.id):
                 self._take(field.id, incoming, Origin.IMPORTED)

@@ -19,6 +19,8 @@ from taskorder.store import records as stored
 from taskorder.store.database import Transaction
 from taskorder.store.writing import Place
 
+_NO_RECORD = Content(answers=(), arrival=Arrival.UNFINISHED)
+
 
 @dataclass(kw_only=True, slots=True)
 class Outcome:
@@ -59,7 +61,7 @@ class Outcome:
 
     def refuse(self, refusal: TaskorderError) -> None:
         self.refusal = refusal
-        self.content = self.before.content if self.before else Content(answers=(), arrival=Arrival.UNFINISHED)
+        self.content = self.before.content if self.before else _NO_RECORD
         self.claimed_key = None
         self.is_stored = False
 
@@ -96,8 +98,12 @@ def refuse_taken_ids(transaction: Transaction, form: Form, form_id: int, outcome
         earlier = outcome.before.content if outcome.before else None
         written = "" if outcome.content.deleted else keys.id_of(form, outcome.content.answers)
         if written and (earlier is None or earlier.deleted or keys.id_of(form, earlier.answers) != written):
-            outcome.claimed_key = keys.id_key(form_id, written)
-            claims[outcome.claimed_key] = (outcome, written)
+            key = keys.id_key(form_id, written)
+            if key in claims:
+                outcome.refuse(ConflictError(f'Two records would get the id "{written}". Give one another id.'))
+            else:
+                outcome.claimed_key = key
+                claims[key] = (outcome, written)
     for key, (holder, *_) in stored.with_keys(transaction, form_id, claims).items():
         outcome, written = claims[key]
         if not holder.content.deleted:
@@ -183,7 +189,8 @@ def conflict_notice(titles: Sequence[str]) -> str:
 def _problems(form: Form, act: Act, outcome: Outcome) -> dict[int, str]:
     """A person who finishes a record answers for all of it. Any other change answers only for what it brings."""
     content = outcome.content
-    earlier = outcome.before.content if outcome.before else Content(answers=(), arrival=Arrival.UNFINISHED)
+    # A queue row was never held to the form, so whatever finishes its record brings all of its answers.
+    earlier = outcome.before.content if outcome.before and not outcome.is_added else _NO_RECORD
     is_finishing = act in (Act.SAVE, Act.POST) and outcome.change and outcome.change.finishes
     is_for_a_person_to_mend = act in QUEUEING and not content.is_finished
     if is_for_a_person_to_mend or (content.answers == earlier.answers and not is_finishing):
@@ -194,7 +201,7 @@ def _problems(form: Form, act: Act, outcome: Outcome) -> dict[int, str]:
 
 def _strays(form: Form, act: Act, change: Change, overruled: dict[int, Answer]) -> list[str]:
     """Only the Fill page shows that an answer is set aside. Anywhere else, it would be lost unseen."""
-    fields = (form.fields[field_id] for field_id in overruled if change.answers.get(field_id))
+    fields = (form.fields[at] for at in overruled if form.fields[at].same(change.answers.get(at), overruled[at]))
     names = [field.name for field in fields if not field.logic.calculation and act is not Act.SAVE]
     return [f"{quoted(names)} does not apply, given the other answers. Leave it out, or change those."] if names else []
 
@@ -206,4 +213,4 @@ def _is_worth_logging(transaction: Transaction, act: Act, change: Change, record
     """
     if act is Act.PUT:
         return not history.repeats_an_idle_put(transaction, record, change)
-    return act in FILES or (act is Act.QUEUE_POST and not record.content.is_finished)
+    return act in FILES or act is Act.CODING or (act is Act.QUEUE_POST and not record.content.is_finished)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-from taskorder.changes.changeset import State
+from taskorder.changes.change import Act
+from taskorder.changes.changeset import Changeset
 from taskorder.changes.content import Arrival
 from taskorder.changes.record import Selection
 from taskorder.forms import edits
@@ -20,14 +21,12 @@ from taskorder.workspace import Workspace, forms
 ByField: TypeAlias = Mapping[int, frozenset[int]]
 """Ids of values, by the id of their field."""
 
-_UNDONE = (State.UNDOING, State.UNDONE)
-
 
 def drop_those_of_undone(workspace: Workspace, form_id: int) -> None:
     """Let the values lapse that only undone changesets brought. An earlier undo may have had to leave some."""
 
     def lapse(transaction: Transaction, form: Form, unused: ByField) -> Form:
-        for changeset in changesets.in_states(transaction, form_id, _UNDONE):  # whoever lists one again has brought it
+        for changeset in _without_claim(transaction, form_id):  # whoever lists one again has brought it
             known = changeset.details.new_values
             if left := {at: known[at] - unused[at] for at in known.keys() & unused.keys()}:
                 details = replace(changeset.details, new_values={at: ids for at, ids in (known | left).items() if ids})
@@ -36,7 +35,7 @@ def drop_those_of_undone(workspace: Workspace, form_id: int) -> None:
 
     brought: dict[int, frozenset[int]] = defaultdict(frozenset)
     with workspace.reading() as transaction:
-        for changeset in changesets.in_states(transaction, form_id, _UNDONE):
+        for changeset in _without_claim(transaction, form_id):
             for field_id, value_ids in changeset.details.new_values.items():
                 brought[field_id] |= value_ids
     drop_unused(workspace, form_id, brought, lapse)
@@ -69,6 +68,12 @@ def drop_unused(
         for record in stored_records.in_conflict(transaction, form_id, stored_records.LARGEST_ID):
             rows.append(tuple(map(record.content.pending.outside.get, range(len(form.fields)))))
         stored_forms.save(transaction, form_id, form, drop(transaction, form, _without_used(form, unused, rows)))
+
+
+def _without_claim(transaction: Transaction, form_id: int) -> list[Changeset]:
+    """List the changesets whose values stay only while they are used. An undo lists those that it gives back."""
+    found = changesets.with_new_values(transaction, form_id)
+    return [changeset for changeset in found if changeset.is_undone or changeset.act is Act.UNDO]
 
 
 def _without_used(form: Form, candidates: ByField, rows: Sequence[Sequence[Answer]]) -> ByField:
