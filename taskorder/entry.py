@@ -10,7 +10,7 @@ import numpy as np
 
 from taskorder.errors import InputError
 from taskorder.forms.answers import Answer, Given, Shown
-from taskorder.forms.dependent_lists import has_nothing_to_offer, misfits
+from taskorder.forms.dependent_lists import has_nothing_to_offer, under_other_parents
 from taskorder.forms.field import Field, Need, Presence
 from taskorder.forms.form import Form
 from taskorder.forms.logic.scope import Scope
@@ -180,7 +180,7 @@ class Entry:
             self._evidence[target.id] = answer
             for child in self._form.choice_fields:
                 if child.choices.parent == target.id:
-                    is_outdated = misfits(self._form, child, self._evidence)
+                    is_outdated = under_other_parents(self._form, child, self._evidence)
                     (self._outdated.add if is_outdated else self._outdated.discard)(child.id)
 
     def _applying(self) -> dict[int, Answer]:

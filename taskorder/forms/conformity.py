@@ -9,7 +9,7 @@ from typing import TypeAlias
 from taskorder.errors import quoted
 from taskorder.forms import numbers
 from taskorder.forms.answers import Answer
-from taskorder.forms.dependent_lists import has_nothing_to_offer, misfits, parent_values
+from taskorder.forms.dependent_lists import has_nothing_to_offer, misfits, under_other_parents
 from taskorder.forms.field import Field, Need
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
@@ -86,18 +86,10 @@ def _orphans(form: Form, answers: Answers, before: Answers, given: Container[int
     """Return the dependent lists that a change of their parent has left behind, without the values that do not fit."""
     found: dict[int, Answer] = {}
     for field in form.choice_fields:
-        left_behind = field.id not in given and _under_other_parents(form, field, answers)
-        if left_behind and not _under_other_parents(form, field, before):
+        left_behind = field.id not in given and under_other_parents(form, field, answers)
+        if left_behind and not under_other_parents(form, field, before):
             found[field.id] = tuple(value for value in answers[field.id] or () if value not in left_behind) or None
     return found
-
-
-def _under_other_parents(form: Form, field: Field, answers: Answers) -> list[int]:
-    """A parent's new value counts as it will once it is listed, so that an undo works out the same again."""
-    parent = field.choices.parent
-    if parent is not None and answers[parent] and parent_values(form, field, answers) is None:
-        return [value for value in field.choices.ids_in(answers[field.id]) or () if not field.choices.fits(value, ())]
-    return misfits(form, field, answers)
 
 
 def _may_stand(form: Form, field: Field, stored: Answer, result: str, is_outdated: bool) -> bool:

@@ -40,6 +40,15 @@ def misfits(form: Form, field: Field, answers: Mapping[int, Answer]) -> list[int
     return [value_id for value_id in chosen if not field.choices.fits(value_id, parents)]
 
 
+def under_other_parents(form: Form, field: Field, answers: Mapping[int, Answer]) -> list[int]:
+    """List the misfits as they will be once a parent's new value is listed. An undo must work out the same again."""
+    parent = field.choices.parent
+    if parent is None or not answers.get(parent) or parent_values(form, field, answers) is not None:
+        return misfits(form, field, answers)
+    chosen = field.choices.ids_in(field.current(answers.get(field.id))) or ()
+    return [value_id for value_id in chosen if not field.choices.fits(value_id, ())]
+
+
 def has_nothing_to_offer(form: Form, field: Field, answers: Mapping[int, Answer]) -> bool:
     """Tell whether a dependent list has no value under the answer to its parent."""
     parents = parent_values(form, field, answers)
