@@ -64,7 +64,7 @@ class _Edit:
             return
         content = self.content
         before = content.answers
-        held_back = {}
+        held_back: dict[int, Answer] = {}
         for field_id, incoming in self.change.answers.items():
             field = self.form.fields[field_id]
             is_blank = not incoming or (isinstance(incoming, str) and incoming.isspace())

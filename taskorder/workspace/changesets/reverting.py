@@ -1,7 +1,7 @@
 """Undoing a changeset. Each of its records becomes what its other changes make it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from taskorder.changes.change import Act
@@ -11,6 +11,7 @@ from taskorder.changes.record import Record
 from taskorder.changes.replaying import Log, replayed
 from taskorder.errors import ConflictError, counted
 from taskorder.forms import conformity
+from taskorder.forms.answers import labels_in
 from taskorder.forms.form import Form
 from taskorder.store import changesets, history, tasks
 from taskorder.store import records as stored_records
@@ -37,6 +38,8 @@ class Undone:
     """It changed them, but later acts have replaced or repeated all of that."""
     id_taken: int = 0
     with_problems: int = 0
+    labels: set[tuple[int, str]] = field(default_factory=set)
+    """The values that its changes named while they were not listed, each with its field's id."""
 
     def __str__(self) -> str:
         sentences = {
@@ -69,6 +72,7 @@ def revert(workspace: Workspace, form_id: int, changeset_id: int, author: str | 
         after_id = ids[-1]
         while ids:
             ids = _replay(workspace, undo, changeset_id, ids, undone)
+    values.credit_with(workspace, form_id, changeset_id, undone.labels)
     values.drop_those_of_undone(workspace, form_id)
     with workspace.writing() as transaction:
         if target := changesets.get(transaction, changeset_id):
@@ -115,7 +119,17 @@ def _replay(workspace: Workspace, undo: Changeset, target_id: int, ids: Sequence
     for record, log, outcome in zip(records, logs, outcomes, strict=True):
         if id(outcome) not in stale:
             _count_in(undone, form.form, target_id, record, log, outcome)
+            undone.labels |= _labels_named(target_id, log)
     return [record.id for record, outcome in zip(records, outcomes, strict=True) if id(outcome) in stale]
+
+
+def _labels_named(changeset_id: int, log: Log) -> set[tuple[int, str]]:
+    answers = [
+        pair for entry in log.later if entry.changeset_id == changeset_id for pair in entry.change.answers.items()
+    ]
+    if log.begun_by == changeset_id:
+        answers += enumerate(log.first_version.answers)
+    return {(field_id, label) for field_id, answer in answers for label in labels_in(answer)}
 
 
 def _count_in(undone: Undone, form: Form, target_id: int, record: Record, log: Log, outcome: Outcome) -> None:

@@ -1,7 +1,7 @@
 """Taking values off their lists again when the records that brought them are gone."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -39,6 +39,23 @@ def drop_those_of_undone(workspace: Workspace, form_id: int) -> None:
             for field_id, value_ids in changeset.details.new_values.items():
                 brought[field_id] |= value_ids
     drop_unused(workspace, form_id, brought, lapse)
+
+
+def credit_with(workspace: Workspace, form_id: int, changeset_id: int, labels: Collection[tuple[int, str]]) -> None:
+    """Count values, by field id and label, as brought by a changeset that named them before a later one listed them."""
+    if not labels:
+        return
+    with workspace.writing() as transaction:
+        fields = forms.load(workspace, transaction, form_id).form.fields
+        if (changeset := changesets.get(transaction, changeset_id)) is None:
+            return
+        named = {(field_id, fields[field_id].choices.own_id(label)) for field_id, label in labels}
+        brought = dict(changeset.details.new_values)
+        for other in changesets.with_new_values(transaction, form_id):  # and so none that a lead has added
+            for field_id, value_ids in other.details.new_values.items():
+                if shared := {value_id for value_id in value_ids if (field_id, value_id) in named}:
+                    brought[field_id] = brought.get(field_id, frozenset()) | shared
+        changesets.update(transaction, replace(changeset, details=replace(changeset.details, new_values=brought)))
 
 
 def drop_unused(

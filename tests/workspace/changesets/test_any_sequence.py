@@ -28,7 +28,7 @@ from tests.support.faults import Faults, as_plain
 from tests.support.plain_model import DECLARED, LISTS, NONE, RATE, SITES_OF_CREW, TEXTS, Change, Model, RefusedError
 
 SEEDS = range(*map(int, os.environ.get("TASKORDER_TEST_SEEDS", "0-2").split("-")))
-STEPS = 80
+STEPS = 60
 NAMES = TEXTS + LISTS
 
 

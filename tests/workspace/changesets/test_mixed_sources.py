@@ -122,3 +122,16 @@ def test_a_draft_whose_task_an_undo_took_away_is_not_saved_as_a_new_record(fault
         faults.undo(position)
     with pytest.raises(ConflictError, match="no longer in the queue"):
         faults.save(draft)
+
+
+def test_a_value_leaves_with_its_queue_file_though_a_later_file_put_it_on_the_list(faults):
+    faults.add({"ticket": "T-1", "state": "fixed", "cause": "Frost"}, queue=True)
+    faults.add({"ticket": "T-1", "report": "leak"})
+    faults.undo(0)
+    assert "Frost" not in faults.offered("cause")
+
+
+def test_a_person_who_types_a_new_parent_is_asked_for_the_child_again(faults):
+    faults.put("T-1", site="N", crew="Red")
+    with pytest.raises(InputError, match="Answer it again"):
+        faults.correct("T-1", site="W")
