@@ -9,7 +9,7 @@ from typing import TypeAlias
 from taskorder.errors import quoted
 from taskorder.forms import numbers
 from taskorder.forms.answers import Answer
-from taskorder.forms.dependent_lists import has_nothing_to_offer, misfits
+from taskorder.forms.dependent_lists import has_nothing_to_offer, misfits, under_other_parents
 from taskorder.forms.field import Field, Need
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
@@ -86,8 +86,8 @@ def _orphans(form: Form, answers: Answers, before: Answers, given: Container[int
     """Return the dependent lists that a change of their parent has left behind, without the values that do not fit."""
     found: dict[int, Answer] = {}
     for field in form.choice_fields:
-        left_behind = field.id not in given and misfits(form, field, answers)
-        if left_behind and not misfits(form, field, before):
+        left_behind = field.id not in given and under_other_parents(form, field, answers)
+        if left_behind and not under_other_parents(form, field, before):
             found[field.id] = tuple(value for value in answers[field.id] or () if value not in left_behind) or None
     return found
 
