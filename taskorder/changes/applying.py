@@ -1,7 +1,7 @@
 """What one change makes of a record: its answers are merged in, and then the form has its say."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from taskorder.changes import blanks
@@ -18,6 +18,8 @@ _NOBODYS = (Origin.IMPORTED, Origin.DERIVED)
 
 class Applied(NamedTuple):
     content: Content
+    change: Change
+    """As it is to be logged."""
     overruled: dict[int, Answer]
     """By field id, the answers that the form cleared, or replaced by its calculation."""
 
@@ -33,7 +35,7 @@ def applied(form: Form, before: Content | None, change: Change, act: Act, change
         _STEPS[act](edit)
     overruled = edit.conform(before) if content.is_finished and form.has_consequences else {}
     edit.tidy_up()
-    return Applied(content, overruled)
+    return Applied(content, edit.change, overruled)
 
 
 def _imported(form: Form, change: Change, act: Act) -> Content:
@@ -65,6 +67,7 @@ class _Edit:
         content = self.content
         before = content.answers
         held_back: dict[int, Answer] = {}
+        self._note_echoes()
         for field_id, incoming in self.change.answers.items():
             field = self.form.fields[field_id]
             is_blank = not incoming or (isinstance(incoming, str) and incoming.isspace())
@@ -73,6 +76,8 @@ class _Edit:
             if field.logic.calculation:
                 if _is_alike(field, content.answer(field_id), incoming):
                     self._note_agreement(field_id)
+            elif field_id in self.change.echoes and not field.same(content.answer(field_id), incoming):
+                content.pending.outside[field_id] = incoming
             elif self._merge_in(field, incoming) in (Merged.KEPT, Merged.CONFLICT):
                 held_back[field_id] = incoming
         if held_back and self.form.has_consequences:
@@ -85,10 +90,14 @@ class _Edit:
         content = self.content
         if content.deleted or (content.is_finished and content.pending.turn is not Turn.NEVER_QUEUED):
             return
-        opened = _Edit(self.form, content.copy(), self.change, self.act, self.changeset_id)
-        opened._open_blanks()
-        if not content.is_finished or blanks.needs_a_person(self.form, opened.content):
-            self._open_blanks()
+        self._fill_blanks()
+        opened = content.copy()
+        unanswered = self._imported_blanks() if content.is_finished else []
+        for field_id in unanswered:
+            opened.set(field_id, None)
+        if not content.is_finished or blanks.needs_a_person(self.form, opened):
+            for field_id in unanswered:
+                self._take(field_id, None, Origin.IMPORTED)
             content.pending.turn = Turn.WAITING
 
     def save(self) -> None:
@@ -103,7 +112,9 @@ class _Edit:
         self._give_all()
         pending.turned_down |= self.change.held_back
         self._keep_coded_for_blanks()
-        if self.content.is_waiting and not pending.coded and blanks.is_whole(self.form, self.content):
+        if pending.coded or not self.content.is_waiting:
+            self.change = replace(self.change, finishes=False)
+        elif self._finishes(self.content):
             self._leave_the_queue(Arrival.ENTERED)
 
     def code(self) -> None:
@@ -118,7 +129,9 @@ class _Edit:
         supposed = content.copy()
         for field_id, answer in coded.items():
             supposed.set(field_id, answer)
-        if self.change.finishes and coded and blanks.is_whole(self.form, supposed):
+        if not coded:
+            self.change = replace(self.change, finishes=False)
+        elif self._finishes(supposed):
             for field_id, answer in coded.items():
                 self._give(self.form.fields[field_id], answer, Origin.CODED)
             self._leave_the_queue(Arrival.CODED)
@@ -256,19 +269,35 @@ class _Edit:
             del pending.outside[field_id]
             pending.conflicts -= {field_id}
 
-    def _open_blanks(self) -> None:
-        """In the queue, an imported blank is not answered, where in history it is "none"."""
+    def _fill_blanks(self) -> None:
+        for field_id, incoming in self.change.answers.items():
+            if incoming and self._is_nobodys_blank(self.form.fields[field_id]):
+                self._take(field_id, incoming, Origin.IMPORTED)
+
+    def _imported_blanks(self) -> list[int]:
+        """In the queue these are not answered, where in history they are "none"."""
+        askable = (field for field in blanks.askable(self.form) if self._is_nobodys_blank(field))
+        return [field.id for field in askable if self.content.answer(field.id) is not None]
+
+    def _is_nobodys_blank(self, field: Field) -> bool:
         content = self.content
-        askable = {field.id for field in blanks.askable(self.form)} if content.is_finished else set()
-        for field in self.form.fields:
-            standing = content.answer(field.id)
-            is_from_here = field.id in content.pending.outside or content.origin(field.id) not in _NOBODYS
-            if standing or is_from_here or field.logic.calculation:
-                continue
-            if incoming := self.change.answers.get(field.id):
-                self._take(field.id, incoming, Origin.IMPORTED)
-            elif standing is not None and field.id in askable:
-                self._take(field.id, None, Origin.IMPORTED)
+        is_from_here = field.id in content.pending.outside or content.origin(field.id) not in _NOBODYS
+        return not (content.answer(field.id) or is_from_here or field.logic.calculation)
+
+    def _note_echoes(self) -> None:
+        answers = self.change.answers
+        coded = (self.form.fields[field_id] for field_id in self.content.coded if field_id in answers)
+        if echoes := {field.id for field in coded if field.same(self.content.answer(field.id), answers[field.id])}:
+            self.change = replace(self.change, echoes=self.change.echoes | echoes)
+
+    def _finishes(self, content: Content) -> bool:
+        """Tell whether a coding run or a review takes the record out of the queue, and have the log say so."""
+        change = self.change
+        if change.finished_with is not None:
+            return all(content.answer(field_id) is not None for field_id in change.finished_with)
+        is_whole = change.finishes and blanks.is_whole(self.form, content)
+        self.change = replace(change, finishes=is_whole)
+        return is_whole
 
     def _keep_coded_for_blanks(self) -> None:
         content = self.content

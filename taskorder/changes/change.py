@@ -45,7 +45,11 @@ class Change:
     held_back: frozenset[int] = frozenset()
     """The fields that are left for a stop of their own: a coding run's spot checks, or what a review turned down."""
     finishes: bool = False
-    """Whether it takes the record out of the queue. A coding run does so only if nothing is left to ask."""
+    """Whether it takes the record out of the queue. A coding run or a review does so only if nothing is left to ask."""
+    finished_with: frozenset[int] | None = None
+    """Once it has done so, the answers that the record had. Played again, it needs just those, whatever the form is."""
+    echoes: frozenset[int] = frozenset()
+    """The coded answers that it only repeats. The outside has them from us, so they go when their run is undone."""
     overrides: bool = False
     """Whether the outside has seen the record as it is, so that none of its answers is a conflict."""
     tested_steps: tuple[TestedStep, ...] = ()

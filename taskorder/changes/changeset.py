@@ -12,7 +12,7 @@ UNNUMBERED = 0
 """The id of a changeset that is not stored yet. One that is written at one go gets its id under the lock."""
 
 
-class State(StrEnum):
+class ChangesetState(StrEnum):
     STAGING = "staging"
     """Its new records are being stored, and nobody sees them yet."""
     APPLYING = "applying"
@@ -55,7 +55,7 @@ class Changeset:
     act: Act
     author: str | None
     id: int = UNNUMBERED
-    state: State = State.DONE
+    state: ChangesetState = ChangesetState.DONE
     made_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     digest: str | None = None
     listed: bool = False
@@ -65,4 +65,4 @@ class Changeset:
     @property
     def is_undone(self) -> bool:
         """Whether its changes no longer count. Its undoing may still be under way."""
-        return self.state in (State.UNDOING, State.UNDONE)
+        return self.state in (ChangesetState.UNDOING, ChangesetState.UNDONE)

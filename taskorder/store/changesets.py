@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from taskorder.changes.change import Act
-from taskorder.changes.changeset import Changeset, Count, Details, State
+from taskorder.changes.changeset import Changeset, ChangesetState, Count, Details
 from taskorder.runtime import plain
 from taskorder.store.database import Transaction
 from taskorder.store.schema import changesets, forms
@@ -52,7 +52,7 @@ def listed(
     )
 
 
-def in_states(transaction: Transaction, form_id: int, states: Collection[State]) -> list[Changeset]:
+def in_states(transaction: Transaction, form_id: int, states: Collection[ChangesetState]) -> list[Changeset]:
     query = _ROWS.filter_by(form_id=form_id).where(changesets.c.state.in_(states))
     return list(map(_as_changeset, transaction.execute(query.order_by(changesets.c.id))))
 
@@ -64,7 +64,9 @@ def with_new_values(transaction: Transaction, form_id: int) -> list[Changeset]:
 
 def undone_ids(transaction: Transaction, form_id: int) -> set[int]:
     query = sa.select(changesets.c.id).filter_by(form_id=form_id)
-    return set(transaction.scalars(query.where(changesets.c.state.in_([State.UNDOING, State.UNDONE]))))
+    return set(
+        transaction.scalars(query.where(changesets.c.state.in_([ChangesetState.UNDOING, ChangesetState.UNDONE])))
+    )
 
 
 def latest_id(transaction: Transaction, form_id: int, act: Act) -> int:
@@ -73,7 +75,9 @@ def latest_id(transaction: Transaction, form_id: int, act: Act) -> int:
 
 def of_file(transaction: Transaction, digest: str, act: Act) -> dict[int, Changeset]:
     """Return, by form id, the imports of a file that stand."""
-    query = _ROWS.filter_by(digest=digest, act=act).where(changesets.c.state.in_([State.APPLYING, State.DONE]))
+    query = _ROWS.filter_by(digest=digest, act=act).where(
+        changesets.c.state.in_([ChangesetState.APPLYING, ChangesetState.DONE])
+    )
     visible = query.join(forms, forms.c.id == changesets.c.form_id).where(~forms.c.hidden)
     return {row.form_id: _as_changeset(row) for row in transaction.execute(visible.order_by(changesets.c.form_id))}
 
@@ -86,7 +90,7 @@ def _columns(changeset: Changeset) -> dict[str, Any]:
 def _as_changeset(row: sa.Row[Any]) -> Changeset:
     parsed: dict[str, Any] = {
         "act": Act(row.act),
-        "state": State(row.state),
+        "state": ChangesetState(row.state),
         "counts": Counter({Count(name): count for name, count in row.counts.items()}),
         "details": plain.load(Details, row.details),
     }

@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from taskorder.changes.change import Act, Change
-from taskorder.changes.content import Content
+from taskorder.changes.content import Content, Origin
 from taskorder.changes.record import Record, Version
 from taskorder.changes.replaying import Log, Logged
 from taskorder.store import encoding
@@ -71,6 +71,7 @@ def as_logged(change: Change, afterwards: Content) -> dict[str, Any]:
         "passed": sorted(change.passed),
         "held_back": sorted(change.held_back),
         "finishes": change.finishes,
+        "echoes": sorted(change.echoes),
         "overrides": change.overrides,
         "tested_steps": change.tested_steps,
     }
@@ -117,6 +118,14 @@ def _as_change(stored: dict[str, Any], afterwards: Content) -> Change:
         passed=frozenset(stored.get("passed", ())),
         held_back=frozenset(stored.get("held_back", ())),
         finishes=stored.get("finishes", False),
+        finished_with=_answered(afterwards) if stored.get("finishes") else None,
+        echoes=frozenset(stored.get("echoes", ())),
         overrides=stored.get("overrides", False),
         tested_steps=encoding.as_tested_steps(stored.get("tested_steps")),
     )
+
+
+def _answered(content: Content) -> frozenset[int]:
+    """The form works its own answers out again."""
+    answered = (field_id for field_id, answer in enumerate(content.answers) if answer is not None)
+    return frozenset(field_id for field_id in answered if content.origin(field_id) is not Origin.DERIVED)

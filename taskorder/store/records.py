@@ -13,7 +13,7 @@ from taskorder.changes.record import Record, Selection
 from taskorder.errors import NotFoundError
 from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
-from taskorder.store import encoding, reservations
+from taskorder.store import encoding, reservations, searching
 from taskorder.store.database import Transaction
 from taskorder.store.schema import drafts, records
 from taskorder.store.searching import condition
@@ -30,7 +30,7 @@ class Glance(NamedTuple):
     revision: int
     answers: tuple[Answer, ...]
     is_settled: bool
-    """Whether it is finished, and the outside has all its answers. A row with the same ones then does nothing."""
+    """Whether it is finished, with no answer that is coded or new to the outside. A row like it then does nothing."""
 
 
 VERSION_COLUMNS = ("version", "author", "saved_at", "changeset_id", "last_change")
@@ -42,7 +42,8 @@ _ROWS = sa.select(
 _WITH_IDS = _ROWS.where(records.c.id.in_(sa.bindparam("wanted", expanding=True)))
 _WITH_KEYS = _ROWS.where(records.c.key.in_(sa.bindparam("wanted", expanding=True)))
 _GLANCES = _WITH_KEYS.with_only_columns(
-    *records.c["form_id", "key", "id", "revision", "deleted", "arrival", "answers", "pending"]
+    *records.c["form_id", "key", "id", "revision", "deleted", "answers", "pending"],
+    (records.c.arrival == Arrival.UNFINISHED) | searching.HAS_CODED,
 )
 _REVISIONS = sa.select(records.c.id, records.c.revision).where(records.c.id.in_(sa.bindparam("wanted", expanding=True)))
 
@@ -77,10 +78,10 @@ def glances(transaction: Transaction, form_id: int, wanted: Collection[int]) -> 
     found: dict[int, list[Glance]] = {}
     query = _GLANCES.where(*reservations.published(transaction, form_id))
     for row in transaction.execute(query, {"wanted": list(wanted)}).all():
-        own_form, key, record_id, revision, deleted, arrival, stored, pending = row
+        own_form, key, record_id, revision, deleted, stored, pending, is_in_flux = row
         if own_form == form_id and not (pending and pending.get("is_withdrawn")):
             answers = tuple([tuple(answer) if isinstance(answer, list) else answer for answer in stored])
-            is_settled = arrival != Arrival.UNFINISHED and not (pending and "outside" in pending)
+            is_settled = not is_in_flux and not (pending and "outside" in pending)
             found.setdefault(key, []).append(Glance(deleted, record_id, revision, answers, is_settled))
     for namesakes in found.values():
         if len(namesakes) > 1:

@@ -19,6 +19,7 @@ from taskorder.store import reservations
 from taskorder.store.database import Transaction
 from taskorder.store.schema import records
 
+HAS_CODED = sa.cast(records.c.stamps, sa.Text).contains(Origin.CODED.value)
 _DIGITS_AS_CAPITALS = str.maketrans("0123456789", "ABCDEFGHIJ")
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201a\u02bc\u201c\u201d\u201e", "''''" + '"""')
@@ -77,7 +78,7 @@ def condition(transaction: Transaction, form_id: int, form: Form, selection: Sel
     if selection.author is not None:
         tests.append(records.c.author == selection.author)
     if selection.only_coded:
-        tests.append(sa.cast(records.c.stamps, sa.Text).contains(Origin.CODED.value))
+        tests.append(HAS_CODED)
     if selection.since is not None:
         tests.append(records.c.saved_at >= selection.since)
     state = [records.c.deleted == selection.deleted, records.c.arrival.in_(selection.arrivals)]

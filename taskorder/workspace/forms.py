@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from taskorder.changes.change import Act, Change
-from taskorder.changes.changeset import Changeset, Count, Details, State
+from taskorder.changes.changeset import Changeset, ChangesetState, Count, Details
 from taskorder.changes.content import Arrival
 from taskorder.errors import InputError, not_found
 from taskorder.forms import edits
@@ -132,7 +132,9 @@ def add(
                 _check_name_is_free(transaction, form.name, may_be_demo=bool(examples))
                 reservations.publish(transaction, reservation)
                 details = replace(changeset.details, notes=tuple(report.notes))
-                changesets.update(transaction, replace(changeset, state=State.DONE, listed=bool(file), details=details))
+                changesets.update(
+                    transaction, replace(changeset, state=ChangesetState.DONE, listed=bool(file), details=details)
+                )
                 stored.reveal(transaction, form_id, form.name)
             return form_id, report
 
@@ -201,7 +203,7 @@ def delete(workspace: Workspace, form_id: int) -> None:
 
 
 def _first_changeset(form_id: int, records: Records, file: FirstFile | None) -> Changeset:
-    changeset = Changeset(form_id=form_id, act=Act.FILE, author=None, state=State.STAGING)
+    changeset = Changeset(form_id=form_id, act=Act.FILE, author=None, state=ChangesetState.STAGING)
     if file is None:
         return changeset
     brought = {}

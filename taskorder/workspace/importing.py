@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from taskorder.changes.change import Act
-from taskorder.changes.changeset import Changeset, Details, State
+from taskorder.changes.changeset import Changeset, ChangesetState, Details
 from taskorder.errors import StorageError
 from taskorder.forms import edits
 from taskorder.forms.form import Form
@@ -225,7 +225,7 @@ class _FurtherFile:
         with workspace.reading() as transaction:
             stored = forms.load(workspace, transaction, self.form_id)
             earlier = changesets.of_file(transaction, digest, self.act).get(self.form_id)
-        if earlier and earlier.state is State.DONE:
+        if earlier and earlier.state is ChangesetState.DONE:
             return None
         options = falling_back(self.options, stored.reading)
         read, self.layout = matching.read_with_layout(

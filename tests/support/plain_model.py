@@ -4,7 +4,7 @@ The form is that of `tests.support.faults`. An answer is a text, None for a blan
 """
 
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 NONE = ""
 TEXTS = ("ticket", "report", "hours")
@@ -31,6 +31,10 @@ class Change:
     turned_down: tuple = ()
     finishes: bool = False
     has_seen_all: bool = False
+    echoes: tuple = ()
+    """The coded answers that it repeated when it came."""
+    needs: set | None = None
+    """For a coding or a review that has come: the answers with which it finished its record, or one that none has."""
 
 
 @dataclass
@@ -187,7 +191,7 @@ class Model:
         for key, record in taken.items():
             is_forgotten = act.kind == "save" or (act.kind == "queue post" and record.is_finished)
             if record != self.records.get(key) or not is_forgotten:
-                act.changes[key] = changes[key]
+                act.changes[key] = _as_it_came(changes[key], act.kind, self.records.get(key), record)
                 self._store(key, record)
 
     def undo(self, number):
@@ -269,14 +273,16 @@ class Model:
                 record.give(name, answer, "passed" if name in change.passed else "given")
             record.turned_down.update(change.turned_down)
             if kind == "review":
-                is_done = record.waits and not _for_blanks(record, record.coded) and self._is_whole(record.answers)
+                is_done = (
+                    record.waits and not _for_blanks(record, record.coded) and self._is_whole(record.answers, change)
+                )
             else:
                 is_done = change.finishes or not record.is_finished
             if is_done:
                 record.leave_the_queue()
         elif kind == "coding" and record.waits:
             record.coded = _for_blanks(record, change.answers)
-            if change.finishes and record.coded and self._is_whole(record.answers | record.coded):
+            if change.finishes and record.coded and self._is_whole(record.answers | record.coded, change):
                 for name, answer in record.coded.items():
                     record.give(name, answer, "coded")
                 record.leave_the_queue()
@@ -291,10 +297,20 @@ class Model:
             if not record.is_finished:
                 record.is_queued = record.was_queued = True
 
-    def _is_whole(self, answers):
+    def _is_whole(self, answers, change):
+        if change.needs is not None:
+            return all(answers.get(name) is not None for name in change.needs)
         cause = answers["cause"]
         is_cause_fine = not cause or (has_a_cause(answers) and cause in self.causes)
         return is_cause_fine and not has_blanks(answers) and not problems(answers)
+
+
+def _as_it_came(change, kind, before, after):
+    if kind in ("coding", "review"):
+        answered = {name for name, answer in after.answers.items() if answer is not None}
+        return replace(change, needs={"nothing"} if after.waits else answered)
+    coded = [name for name in change.answers if before and before.origins.get(name) == "coded"]
+    return replace(change, echoes=tuple(name for name in coded if change.answers[name] == before.answers[name]))
 
 
 def _for_blanks(record, coded):
@@ -307,7 +323,10 @@ def _after_a_row(record, kind, change):
     before = dict(record.answers) if record.is_finished else None
     stated = {name: answer for name, answer in change.answers.items() if answer or kind == "put"}
     for name, answer in stated.items():
-        record.hear(name, answer, change.has_seen_all)
+        if name in change.echoes and answer != record.answers[name]:
+            record.unseen[name] = answer
+        else:
+            record.hear(name, answer, change.has_seen_all)
     for name in void_answers(record.answers, before, stated, kind):
         if record.answers[name] and stated.get(name, record.answers[name]) != record.answers[name]:
             record.take(name, stated[name])  # ours has lost its ground, so nothing stands against theirs
@@ -321,6 +340,8 @@ def _after_a_queue_row(record, row):
     opened = deepcopy(record)
     for name, answer in record.answers.items():
         is_blank = not answer and record.origins[name] in ("imported", "derived") and name not in record.unseen
+        if is_blank and name in row:
+            record.take(name, row[name])
         if is_blank and (name in row or (record.is_finished and answer is not None)):
             opened.take(name, row.get(name))
     opened.is_queued = opened.was_queued = True

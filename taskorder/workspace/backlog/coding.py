@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from taskorder.changes.applying import applied
 from taskorder.changes.change import Act, Change
-from taskorder.changes.changeset import UNNUMBERED, Changeset, Details, State
+from taskorder.changes.changeset import UNNUMBERED, Changeset, ChangesetState, Details
 from taskorder.errors import ConflictError
 from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
@@ -110,7 +110,7 @@ def _begin_or_resume(workspace: Workspace, run: Changeset) -> tuple[Changeset, s
     """Go on with a run that was cut off, so that one Undo takes it all back. Return also its records so far."""
     with workspace.reading() as transaction:
         last = changesets.get(transaction, changesets.latest_id(transaction, run.form_id, Act.CODING))
-        is_cut_off = last is not None and last.state is State.APPLYING
+        is_cut_off = last is not None and last.state is ChangesetState.APPLYING
         if last and is_cut_off and last.details.precision == run.details.precision:
             return last, set(history.touched_by(transaction, last.id, 0, LARGEST_ID))
     if last and is_cut_off:

@@ -66,10 +66,9 @@ def store(workspace: Workspace, form_id: int, verdict: Verdict, author: str | No
     listed = proposing.untouched(workspace, form_id, [*verdict.confirmed, *verdict.turned_down])
     waiting = [queued for queued in listed if _is_open(queued, field_id, author)]
     subject = frozenset({field_id})
+    confirmed = Change(answers={field_id: verdict.value_ids}, passed=subject, finishes=True, seen={field_id: None})
     changes = [
-        Change(record_id=record.id, answers={field_id: verdict.value_ids}, passed=subject, seen={field_id: None})
-        if task.id in verdict.confirmed
-        else Change(record_id=record.id, held_back=subject)
+        replace(confirmed if task.id in verdict.confirmed else Change(held_back=subject), record_id=record.id)
         for task, record in waiting
     ]
     changeset = Changeset(form_id=form_id, act=Act.REVIEW, author=author, details=Details(field_id=field_id))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from taskorder.changes.change import Act, Change
-from taskorder.changes.changeset import UNNUMBERED, Changeset, State
+from taskorder.changes.changeset import UNNUMBERED, Changeset, ChangesetState
 from taskorder.changes.content import Content
 from taskorder.errors import ConflictError
 from taskorder.forms import edits
@@ -82,7 +82,7 @@ def commit_repeats(
 def begin(workspace: Workspace, changeset: Changeset) -> Changeset:
     with workspace.writing() as transaction:
         forms.load(workspace, transaction, changeset.form_id)  # it may have been deleted
-        return changesets.add(transaction, replace(changeset, state=State.APPLYING))
+        return changesets.add(transaction, replace(changeset, state=ChangesetState.APPLYING))
 
 
 def end(workspace: Workspace, changeset: Changeset, notes: Sequence[str] = ()) -> Changeset:
@@ -90,7 +90,7 @@ def end(workspace: Workspace, changeset: Changeset, notes: Sequence[str] = ()) -
     with workspace.writing() as transaction:
         current = _standing(transaction, changeset)
         details = replace(current.details, notes=tuple(dict.fromkeys([*current.details.notes, *notes])))
-        return changesets.update(transaction, replace(current, state=State.DONE, details=details))
+        return changesets.update(transaction, replace(current, state=ChangesetState.DONE, details=details))
 
 
 def store(

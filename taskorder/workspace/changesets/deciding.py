@@ -79,8 +79,8 @@ def decide(transaction: Transaction, form: Form, changeset: Changeset, changes: 
 
 def outcome_of(form: Form, changeset: Changeset, change: Change, before: Record | None) -> Outcome:
     act = changeset.act
-    content, overruled = applied(form, before.content if before else None, change, act, changeset.id)
-    outcome = Outcome(change=change, before=before, content=content, overruled=overruled)
+    content, logged, overruled = applied(form, before.content if before else None, change, act, changeset.id)
+    outcome = Outcome(change=logged, before=before, content=content, overruled=overruled)
     if refusal := _unseen(form, act, change, before):
         outcome.refuse(refusal)
     elif act in FILES:
@@ -130,7 +130,7 @@ def counts_of(act: Act, outcomes: Sequence[Outcome]) -> Counter[Count]:
         was_waiting = earlier is not None and earlier.is_waiting
         if outcome.is_added:
             counts[Count.ADDED] += 1
-        elif outcome.is_changed and act not in QUEUEING:
+        elif outcome.is_changed and not (act in QUEUEING and content.is_waiting):
             counts[Count.CHANGED] += 1
         if content.is_waiting != was_waiting:
             counts[Count.FINISHED if was_waiting else Count.QUEUED] += 1

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from taskorder.changes.change import Act
-from taskorder.changes.changeset import Changeset, Count, State
+from taskorder.changes.changeset import Changeset, ChangesetState, Count
 from taskorder.changes.record import Record
 from taskorder.forms import edits
 from taskorder.forms.answers import Answer
@@ -35,7 +35,7 @@ def erase(workspace: Workspace, form_id: int, record_ids: Collection[int], autho
         touching = changesets.with_ids(transaction, history.changeset_ids(transaction, records)).values()
         counts = Counter({Count.CHANGED: len(records)})
         begun = Changeset(
-            form_id=form_id, act=Act.ERASURE, author=author, state=State.APPLYING, listed=True, counts=counts
+            form_id=form_id, act=Act.ERASURE, author=author, state=ChangesetState.APPLYING, listed=True, counts=counts
         )
         brought = _brought(form, answers, changesets.with_new_values(transaction, form_id))
         details = replace(begun.details, new_values=brought)
@@ -49,7 +49,9 @@ def finish(workspace: Workspace, form_id: int) -> None:
     """Do what follows the erasing of the records themselves, also for an erasure that was cut off."""
     with workspace.reading() as transaction:
         unfinished = [
-            own for own in changesets.in_states(transaction, form_id, [State.APPLYING]) if own.act is Act.ERASURE
+            own
+            for own in changesets.in_states(transaction, form_id, [ChangesetState.APPLYING])
+            if own.act is Act.ERASURE
         ]
     for begun in unfinished:
         values.drop_unused(workspace, form_id, begun.details.new_values, _without_names, counts_deleted=True)
@@ -59,7 +61,7 @@ def finish(workspace: Workspace, form_id: int) -> None:
     workspace.database.scrub()
     with workspace.writing() as transaction:
         for begun in unfinished:
-            changesets.update(transaction, replace(begun, state=State.DONE))
+            changesets.update(transaction, replace(begun, state=ChangesetState.DONE))
     learning.keep_up(workspace, form_id)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from taskorder.changes.change import FILES, Act
-from taskorder.changes.changeset import Changeset, Count, State
+from taskorder.changes.changeset import Changeset, ChangesetState, Count
 from taskorder.errors import counted
 from taskorder.forms.form import Form
 from taskorder.store import changesets, history
@@ -42,21 +42,21 @@ class Listed:
 
     @property
     def can_be_undone(self) -> bool:
-        return self.changeset.state is not State.UNDONE and self.changeset.act is not Act.ERASURE
+        return self.changeset.state is not ChangesetState.UNDONE and self.changeset.act is not Act.ERASURE
 
     @property
     def is_a_cut_off_erasure(self) -> bool:
-        return self.changeset.act is Act.ERASURE and self.changeset.state is State.APPLYING
+        return self.changeset.act is Act.ERASURE and self.changeset.state is ChangesetState.APPLYING
 
     @property
     def remark(self) -> str:
         """What there is to say about its state. Mostly nothing."""
         changeset = self.changeset
-        if changeset.state is State.UNDONE:
+        if changeset.state is ChangesetState.UNDONE:
             return f"Undone. {changeset.details.undo_report}".strip()
-        if changeset.state is State.UNDOING:
+        if changeset.state is ChangesetState.UNDOING:
             return "Half undone. If nobody is undoing it now, that was cut off: undo it again to finish."
-        if changeset.state is State.APPLYING:
+        if changeset.state is ChangesetState.APPLYING:
             return f"Not complete. If it is no longer running, it was cut off: {_WAYS_ON[changeset.act]}."
         return ""
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from taskorder.changes.change import Act
-from taskorder.changes.changeset import Changeset, State
-from taskorder.changes.content import Arrival
+from taskorder.changes.changeset import Changeset, ChangesetState
+from taskorder.changes.content import Arrival, Content
 from taskorder.changes.record import Record
 from taskorder.changes.replaying import Log, replayed
 from taskorder.errors import ConflictError, counted
@@ -62,9 +62,9 @@ def revert(workspace: Workspace, form_id: int, changeset_id: int, author: str | 
         target = changesets.get(transaction, changeset_id)
         if target is None or target.form_id != form_id or not target.listed or target.act in (Act.UNDO, Act.ERASURE):
             raise ConflictError("This cannot be undone. Pick one of the changes that are listed under Records.")
-        if target.state is State.UNDONE:
+        if target.state is ChangesetState.UNDONE:
             raise ConflictError("This is undone already.")
-        changesets.update(transaction, replace(target, state=State.UNDOING))
+        changesets.update(transaction, replace(target, state=ChangesetState.UNDOING))
         undo = changesets.add(transaction, Changeset(form_id=form_id, act=Act.UNDO, author=author))
     undone = Undone()
     after_id = 0
@@ -77,7 +77,7 @@ def revert(workspace: Workspace, form_id: int, changeset_id: int, author: str | 
     with workspace.writing() as transaction:
         if target := changesets.get(transaction, changeset_id):
             details = replace(target.details, undo_report=str(undone))
-            changesets.update(transaction, replace(target, state=State.UNDONE, details=details))
+            changesets.update(transaction, replace(target, state=ChangesetState.UNDONE, details=details))
     return undone
 
 
@@ -143,7 +143,7 @@ def _count_in(undone: Undone, form: Form, target_id: int, record: Record, log: L
         undone.requeued += 1
     elif log.begun_by == target_id:
         undone.built_on += 1
-    elif (content.answers, content.deleted, content.pending) != (earlier.answers, earlier.deleted, earlier.pending):
+    elif _as_people_see_it(content) != _as_people_see_it(earlier):
         undone.restored += 1
         is_checked = form.has_consequences and content.is_in_use
         undone.with_problems += is_checked and bool(
@@ -151,3 +151,9 @@ def _count_in(undone: Undone, form: Form, target_id: int, record: Record, log: L
         )
     else:
         undone.overtaken += target_id in log.versions_by
+
+
+def _as_people_see_it(content: Content) -> object:
+    pending = content.pending
+    in_conflict = {field_id: pending.outside[field_id] for field_id in pending.conflicts}
+    return content.answers, content.deleted, content.is_waiting, in_conflict, pending.coded, pending.turned_down

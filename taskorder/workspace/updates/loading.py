@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from taskorder.changes.change import Act, Change
-from taskorder.changes.changeset import Changeset, Count, State
+from taskorder.changes.changeset import Changeset, ChangesetState, Count
 from taskorder.changes.content import Arrival
 from taskorder.forms import edits
 from taskorder.forms.form import Form
@@ -121,7 +121,7 @@ def _commit_repeats(
     for position, row in enumerate(records.rows() if revisions else ()):
         if position in revisions and position in known:
             by_fields[tuple([field_id for field_id, answer in enumerate(row) if answer is not None])].append(position)
-    done = set()
+    done: set[int] = set()
     for field_ids, positions in by_fields.items():
         for start in range(0, len(positions), size := _REPEATS_TO_A_ROW * staging.PIECE_ROWS):
             piece = positions[start : start + size]
@@ -146,7 +146,7 @@ def _begin(
             )
         stored_forms.save(transaction, form_id, current, ahead)
     details = replace(load.changeset.details, notes=(*load.records.notes, *load.plan.notes))
-    changeset = changesets.add(transaction, replace(load.changeset, state=State.STAGING, details=details))
+    changeset = changesets.add(transaction, replace(load.changeset, state=ChangesetState.STAGING, details=details))
     rows = len(load.plan.new)
     reservation = reservations.begin(transaction, form_id, changeset.id, rows, _spare_ids(rows, attempt))
     return changeset, reservation, _grown(load, ahead)
@@ -172,7 +172,7 @@ def _publish(
     stored_forms.save(transaction, form_id, current, grown)
     published = replace(
         changeset,
-        state=State.APPLYING,
+        state=ChangesetState.APPLYING,
         listed=True,
         counts=Counter({Count.QUEUED if is_queued else Count.ADDED: len(load.plan.new) - len(overtaken)}),
         details=replace(changeset.details, new_values=edits.values_gained(current, grown)),

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import pytest
 
-from taskorder.changes.changeset import State
+from taskorder.changes.changeset import ChangesetState
 from taskorder.changes.content import Arrival
 from taskorder.changes.record import Selection
 from taskorder.changes.task import Standing
@@ -271,7 +271,7 @@ class Team:
                 self.model.apply(number, {key: changes.pop(key) for key in through})
                 self.compare()
                 listed = self.listed(1)[changeset_id]
-                if listed.changeset.state is State.DONE:
+                if listed.changeset.state is ChangesetState.DONE:
                     assert not changes
                     return
                 assert listed.remark.startswith("Not complete")

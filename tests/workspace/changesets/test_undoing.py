@@ -6,6 +6,7 @@ from taskorder import TaskorderError
 from taskorder.changes.change import Act
 from taskorder.changes.task import Standing
 from taskorder.forms import edits
+from taskorder.forms.kinds import Kind
 from taskorder.workspace import forms, queue, records
 from taskorder.workspace.changesets import committing, listing, reverting, staging
 from tests.support.backlog import code_by_hand
@@ -132,6 +133,30 @@ def test_a_coding_runs_answers_leave_a_record_that_has_moved_on(tickets, since):
     tickets.add("T-20,S,") if since == "updated" else delete(tickets, delete(tickets, "T-20"), deleted=False)
     tickets.undo(acts=[Act.CODING])
     assert tickets.claim().answers.keys() == {0, 1}
+
+
+def saved_unseen(tickets):
+    tickets.add("T-20,N,", queue=True)
+    [(_, waiting)] = queue.listed(tickets.workspace, tickets.id, Standing.WAITING, 1)
+    code_by_hand(tickets, waiting.id, {CREW: tickets.form.fields[CREW].parse("Red")}, saves_unseen=True)
+
+
+@pytest.mark.parametrize("source", ["file", "put"])
+def test_a_coded_answer_that_the_source_only_has_from_us_goes_with_its_run(tickets, source):
+    saved_unseen(tickets)
+    for day in range(2):
+        tickets.add("T-20,N,Red", f"T-3{day},,") if source == "file" else tickets.put("T-20", crew="Red")
+    tickets.undo(acts=[Act.CODING])
+    tickets.put("T-20", crew="Red")
+    assert (tickets.crews()["T-20"], tickets.conflicts()) == (None, [])
+
+
+def test_a_field_that_was_added_since_puts_no_coded_record_back_into_the_queue(tickets):
+    saved_unseen(tickets)
+    forms.edit(tickets.workspace, tickets.id, lambda form: edits.add_field(form, "shift", Kind.SINGLE, ["Day"]))
+    tickets.put("T-20", site="S")
+    tickets.undo(acts=[Act.PUT])
+    assert (tickets.crews()["T-20"], tickets.claim()) == (["Red"], None)
 
 
 def test_an_undone_file_can_be_imported_again(tickets):

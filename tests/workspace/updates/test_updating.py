@@ -132,6 +132,10 @@ def test_a_persons_none_for_an_imported_blank_is_not_overwritten(tickets):
     assert tickets.add("T-2,N,Red").conflicts == 1
 
 
+def test_a_queue_row_that_fills_a_records_last_blank_is_stored(tickets):
+    assert (tickets.add("T-2,S,Red", queue=True).added, tickets.listed()[1][2]) == (0, {"site": ["N"], "crew": ["Red"]})
+
+
 def test_a_queued_record_that_a_later_file_completes_is_not_handed_out(tickets):
     tickets.add("T-20,N,", queue=True)
     tickets.add("T-20,N,Red")

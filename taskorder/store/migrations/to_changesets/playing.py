@@ -161,7 +161,8 @@ class Play:
         finishes: bool,
     ) -> None:
         self._turned_down = sorted(turned_down)
-        self.note(changeset_id, answers, passed=sorted(answers.keys() & origins.keys()), held_back=self._turned_down)
+        passed = sorted(answers.keys() & origins.keys())
+        self.note(changeset_id, answers, passed=passed, held_back=self._turned_down, finishes=finishes)
         for field_id, answer in answers.items():
             self._give(changeset_id, field_id, answer, origins.get(field_id, "given"))
         if finishes:
