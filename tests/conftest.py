@@ -1,3 +1,4 @@
+import fcntl
 import os
 import shutil
 from contextlib import closing
@@ -8,17 +9,48 @@ from hypothesis import settings
 
 import taskorder
 from taskorder.runtime.progress import silent
+from taskorder.store import schema
 from taskorder.store.database import FILE_NAME
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import Workspace, importing, learning
+from taskorder.workspace import Workspace, importing, jobs, learning
 from taskorder.workspace.backups import restore
 from tests.support import samples
 from tests.support.postgres import PROGRAMS, Postgres
 
 NO_REFERENCE_DATA = "TASKORDER_REFERENCE_DATA does not name the folder of reference data."
+# Folders and files that are about the store, its SQL or its locking. Any other test asks with the marker.
+ON_BOTH_DATABASES = (
+    "tests/store/",
+    "tests/released/",
+    "tests/api/test_locked_database.py",
+    "tests/workspace/test_durability.py",
+    "tests/workspace/test_queue.py",
+    "tests/workspace/test_records.py",
+    "tests/workspace/test_staging.py",
+)
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--both-databases", action="store_true", help="Run every test of a workspace on Postgres too.")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "both_databases: its `workspace` is on SQLite, and then on Postgres")
+
+
+def pytest_generate_tests(metafunc):
+    test = metafunc.definition
+    names_its_own = any("workspace" in mark.args[0] for mark in test.iter_markers("parametrize"))
+    if "database_kind" in metafunc.fixturenames and not names_its_own:
+        wants_both = (
+            test.get_closest_marker("both_databases")
+            or test.nodeid.startswith(ON_BOTH_DATABASES)
+            or metafunc.config.getoption("both_databases")
+        )
+        metafunc.parametrize("database_kind", ["sqlite", "postgres"] if wants_both else ["sqlite"], indirect=True)
 
 
 def pytest_make_parametrize_id(val, argname):
@@ -85,7 +117,16 @@ def assistant(repairs_file):
 @pytest.fixture(scope="session")
 def trained_home(tmp_path_factory, repairs_file):
     """A home to copy, with the forms "repairs" (id 1) and "awkward" (id 2) trained."""
-    home = tmp_path_factory.mktemp("trained")
+    folder = tmp_path_factory.getbasetemp()
+    home = (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / "trained"
+    with home.with_suffix(".lock").open("w") as lock:  # the first parallel worker trains it for all
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not home.exists():
+            train_home(tmp_path_factory.mktemp("training"), repairs_file).rename(home)
+    return home
+
+
+def train_home(home, repairs_file):
     workspace = Workspace(home)
     for file in (repairs_file, samples.write_csv(repairs_file.with_name("awkward.csv"), samples.awkward())):
         learning.train_form(
@@ -111,10 +152,17 @@ def postgres(trained_home):
         yield server
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
-def workspace(request, home, monkeypatch):
-    """The trained forms on each kind of database. Commands, routes and servers find it in the environment."""
-    if request.param == "postgres":
+@pytest.fixture
+def database_kind(request):
+    return getattr(request, "param", None)
+
+
+@pytest.fixture
+def workspace(request, database_kind, home, monkeypatch):
+    """The trained forms, on SQLite or on each database. Commands, routes and servers find it in the environment."""
+    if getattr(request, "param", database_kind) == "postgres":
         monkeypatch.setenv("TASKORDER_DATABASE", request.getfixturevalue("postgres").create(template="trained"))
     with closing(Workspace.locate()) as opened:
         yield opened
+        with opened.writing() as transaction:  # a job would go on beside the next tests, but ends when its row is gone
+            transaction.execute(schema.jobs.delete().filter_by(state=jobs.State.RUNNING))

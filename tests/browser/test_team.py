@@ -156,6 +156,7 @@ def test_an_admin_adds_a_file_accepts_an_order_and_manages_people(sign_in, team)
     does("Yes, remove", "“zoe” is removed.")
 
 
+@pytest.mark.both_databases
 def test_a_full_disk_or_a_lost_database_gives_a_message_and_keeps_the_answer(visit, workspace, request):
     def set_broken(broken):
         if workspace.database.url.startswith("sqlite"):

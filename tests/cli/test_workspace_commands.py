@@ -51,6 +51,7 @@ def test_export_since_a_date(run, home, tmp_path, ending):
     assert (row["report"], row["crew"]) == ("=A1+K2 relay", ["@x"])
 
 
+@pytest.mark.both_databases
 def test_a_backup_restores_whole_on_either_database(run, workspace, postgres, tmp_path):
     submit(workspace, report="pump \0 leak", crew="Grün")
     answer(workspace, "open", {REPORT: "half done"})
