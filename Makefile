@@ -30,8 +30,9 @@ quick: install-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 $(QUICK) $(ARGS)
 
 # In the order of their files, the slow browser tests begin early and share one browser.
+# They spend much of their time waiting, so there is one worker more than there are cores.
 test: install-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: install-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

@@ -11,15 +11,16 @@ from tests.support.fill_page import FillPage
 from tests.support.server import CHROMIUM, Server
 
 expect.set_options(timeout=30_000)
+BROWSER = shutil.which("chromium-headless-shell") or CHROMIUM  # the shell is Chromium without its windows, and lighter
 
 
 @pytest.fixture(scope="package")
 def browser():
-    if CHROMIUM is None:
+    if BROWSER is None:
         pytest.skip("Browser tests need Chromium on PATH.")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=CHROMIUM, args=["--disable-gpu", "--disable-software-rasterizer"]
+            executable_path=BROWSER, args=["--disable-gpu", "--disable-software-rasterizer"]
         )
 
 
