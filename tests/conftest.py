@@ -12,7 +12,8 @@ from taskorder.runtime.progress import silent
 from taskorder.store import schema
 from taskorder.store.database import FILE_NAME
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import Workspace, importing, jobs, learning
+from taskorder.team.job import State
+from taskorder.workspace import Workspace, importing, learning
 from taskorder.workspace.backups import restore
 from tests.support import samples
 from tests.support.postgres import PROGRAMS, Postgres
@@ -26,7 +27,10 @@ ON_BOTH_DATABASES = (
     "tests/workspace/test_durability.py",
     "tests/workspace/test_queue.py",
     "tests/workspace/test_records.py",
-    "tests/workspace/test_staging.py",
+    "tests/workspace/changesets/test_any_sequence.py",
+    "tests/workspace/changesets/test_erasing.py",
+    "tests/workspace/changesets/test_staging.py",
+    "tests/workspace/changesets/test_undoing.py",
 )
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -165,4 +169,4 @@ def workspace(request, database_kind, home, monkeypatch):
     with closing(Workspace.locate()) as opened:
         yield opened
         with opened.writing() as transaction:  # a job would go on beside the next tests, but ends when its row is gone
-            transaction.execute(schema.jobs.delete().filter_by(state=jobs.State.RUNNING))
+            transaction.execute(schema.jobs.delete().filter_by(state=State.RUNNING))

@@ -88,12 +88,13 @@ class Database:
 
     @contextmanager
     def writing_piece(self) -> Iterator[Transaction]:
-        """Write one piece of a long task, and then leave the lock to others for a while."""
+        """Write one piece of a long task, once the lock has been left to others for a while."""
+        self._line.rest()
         asked = time.monotonic()
         with self.writing() as transaction:
             began = time.monotonic()
             yield transaction
-        self._line.rest(waited=began - asked, held=time.monotonic() - began)
+        self._line.note_piece(waited=began - asked, held=time.monotonic() - began)
 
     def writing_out_of_turn(self) -> AbstractContextManager[Transaction]:
         """Write without the lock, which only Postgres can. It is for what no other transaction relies on."""

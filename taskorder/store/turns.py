@@ -47,6 +47,7 @@ class WritersLine:
     def __init__(self) -> None:
         self._head = threading.Lock()
         self._crowded_until = 0.0
+        self._next_piece_at = 0.0
 
     @contextmanager
     def turn(self) -> Iterator[float]:
@@ -62,12 +63,16 @@ class WritersLine:
         finally:
             self._head.release()
 
-    def rest(self, waited: float, held: float) -> None:
-        """Pause a long task for as long as it held the lock, or several times that if it has met other writers."""
+    def rest(self) -> None:
+        """Wait until the next piece of a long task is due. The time spent on preparing it counts as rest."""
+        time.sleep(max(self._next_piece_at - time.monotonic(), 0))
+
+    def note_piece(self, waited: float, held: float) -> None:
+        """Leave the lock to others for as long as a piece held it, or several times that if it met other writers."""
+        now = time.monotonic()
         if waited > _NOTICEABLE_WAIT_SECONDS:
-            self._crowded_until = time.monotonic() + _CROWDED_FOR_SECONDS
-        is_crowded = time.monotonic() < self._crowded_until
-        time.sleep(_REST_IN_A_CROWD * held if is_crowded else held)
+            self._crowded_until = now + _CROWDED_FOR_SECONDS
+        self._next_piece_at = now + (_REST_IN_A_CROWD * held if now < self._crowded_until else held)
 
 
 def _seconds_until(deadline: float) -> float:
