@@ -37,8 +37,8 @@ def timed(work: Callable[[], object]) -> tuple[float, float]:
     return time.perf_counter() - began, time.process_time() - used
 
 
-def imported(file: Path, *flags: str) -> tuple[float, float]:
-    return timed(lambda: main(["import", str(file), "--form", "tickets", *flags], standalone_mode=False))
+def imported(form: str, file: Path, *flags: str) -> tuple[float, float]:
+    return timed(lambda: main(["import", str(file), "--form", form, *flags], standalone_mode=False))
 
 
 def one_save(workspace: Workspace, form_id: int) -> tuple[float, float]:
@@ -50,20 +50,19 @@ def one_save(workspace: Workspace, form_id: int) -> tuple[float, float]:
 
 
 def all_work() -> dict[str, tuple[float, float]]:
-    imported(export("first", range(RECORDS, RECORDS + 500)))
+    imported("tickets", export("first", range(RECORDS, RECORDS + 500)))
     main(["retrain", "tickets"], standalone_mode=False)
     workspace = Workspace.locate()
     saves = [one_save(workspace, forms.named(workspace, "tickets").id) for _ in range(SAVES)]
     whole, changed = export("whole", range(RECORDS)), export("changed", range(RECORDS), changed_every=1)
     return {
-        "Importing them": imported(whole),
-        "Updating them all": imported(changed),
-        "Undoing that update": imported(changed, "--undo"),
-        "Undoing their import": imported(whole, "--undo"),
-        "Importing them again": imported(whole),
-        "Updating 1% of them": imported(export("few", range(RECORDS), changed_every=100)),
-        "Importing 10 rows": imported(export("ten", range(RECORDS - 5, RECORDS + 5), changed_every=1)),
-        "Making a form of them": timed(lambda: main(["import", str(whole), "--form", "new"], standalone_mode=False)),
+        "Importing them": imported("tickets", whole),
+        "Undoing that": imported("tickets", whole, "--undo"),
+        "Making a form of them": imported("new", whole),
+        "Updating them all": imported("new", changed),
+        "Undoing that update": imported("new", changed, "--undo"),
+        "Updating 1% of them": imported("new", export("few", range(RECORDS), changed_every=100)),
+        "Importing 10 rows": imported("new", export("ten", range(RECORDS - 5, RECORDS + 5), changed_every=1)),
         "A Save": (statistics.median(save[0] for save in saves), statistics.median(save[1] for save in saves)),
     }
 

@@ -35,7 +35,7 @@ FROM_OUTSIDE = FILES | QUEUEING | {Act.PUT}
 BY_PEOPLE = frozenset({Act.SAVE, Act.POST, Act.REVIEW, Act.DELETION, Act.UNDELETION})
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@dataclass(kw_only=True, slots=True)
 class Change:
     """Numbers are field ids. A record's log keeps all but the last three, which only decide whether it is taken."""
 

@@ -7,6 +7,9 @@ from taskorder.changes.content import Arrival, Content, Origin, Pending, Stamp, 
 from taskorder.forms.answers import Answer
 
 _NOTHING_PENDING = Pending()
+# Calling an enum takes ten times as long as these.
+_ARRIVALS = {arrival.value: arrival for arrival in Arrival}
+_ORIGINS = {origin.value: origin for origin in Origin}
 
 
 def as_answer(stored: Any) -> Answer:
@@ -19,7 +22,7 @@ def as_answers(stored: Mapping[str, Any]) -> dict[int, Answer]:
 
 
 def as_stamps(stored: Mapping[str, Any] | None) -> dict[int, Stamp]:
-    return {int(field_id): Stamp(Origin(stamp[0]), stamp[1]) for field_id, stamp in stored.items()} if stored else {}
+    return {int(field_id): Stamp(_ORIGINS[stamp[0]], stamp[1]) for field_id, stamp in stored.items()} if stored else {}
 
 
 def as_tested_steps(stored: Sequence[Any] | None) -> tuple[TestedStep, ...]:
@@ -31,7 +34,7 @@ def as_content(
 ) -> Content:
     return Content(
         answers=tuple([tuple(answer) if isinstance(answer, list) else answer for answer in answers]),
-        arrival=Arrival(arrival),
+        arrival=_ARRIVALS[arrival],
         stamps=as_stamps(stamps),
         deleted=deleted,
         tested_steps=as_tested_steps(tested_steps),
@@ -42,7 +45,7 @@ def as_content(
 def version_columns(content: Content) -> dict[str, Any]:
     return {
         "answers": content.answers,
-        "arrival": content.arrival.value,
+        "arrival": str(content.arrival),
         "stamps": content.stamps or None,
         "deleted": content.deleted,
         "tested_steps": content.tested_steps or None,

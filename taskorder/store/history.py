@@ -14,22 +14,25 @@ from taskorder.changes.change import Act, Change
 from taskorder.changes.content import Content, Origin
 from taskorder.changes.record import Record, Version
 from taskorder.changes.replaying import Log, Logged
-from taskorder.store import encoding
+from taskorder.store import bulk, encoding
 from taskorder.store.database import Transaction
 from taskorder.store.records import CONTENT_COLUMNS, VERSION_COLUMNS
 from taskorder.store.schema import changes, changesets, earlier_versions, records
 
-_WANTED: sa.BindParameter[list[int]] = sa.bindparam("wanted", expanding=True)
 _EARLIER = (
     sa.select(*earlier_versions.c[("record_id", *VERSION_COLUMNS, *CONTENT_COLUMNS)])
-    .where(earlier_versions.c.record_id.in_(_WANTED))
+    .where(bulk.among(earlier_versions.c.record_id))
     .order_by(*earlier_versions.primary_key)
 )
 _LOGGED = (
     sa.select(changes.c.record_id, changes.c.changeset_id, changesets.c.act, changes.c.version, changes.c.content)
     .join(changesets, changesets.c.id == changes.c.changeset_id)
-    .where(changes.c.record_id.in_(_WANTED))
+    .where(bulk.among(changes.c.record_id))
 )
+_EARLIER_CONTENTS = _EARLIER.with_only_columns(
+    *earlier_versions.c[("record_id", "version", "changeset_id", *CONTENT_COLUMNS)]
+)
+_LOGGED_IN_ORDER = _LOGGED.order_by(changes.c.id)
 
 
 def versions(transaction: Transaction, current: Sequence[Record]) -> list[list[Version]]:
@@ -51,15 +54,21 @@ def versions(transaction: Transaction, current: Sequence[Record]) -> list[list[V
 
 
 def logs(transaction: Transaction, current: Sequence[Record]) -> list[Log]:
-    histories = dict(zip((record.id for record in current), versions(transaction, current), strict=True))
+    wanted = {"wanted": [record.id for record in current]}
+    contents: dict[int, dict[int, Content]] = defaultdict(dict)
+    versions_by = defaultdict(set)
+    for record_id, number, changeset_id, *content in transaction.execute(_EARLIER_CONTENTS, wanted).all():
+        contents[record_id][number] = encoding.as_content(*content)
+        versions_by[record_id].add(changeset_id)
+    for record in current:
+        contents[record.id][record.number] = record.content
+        versions_by[record.id].add(record.changeset_id)
     later = defaultdict(list)
-    for row in transaction.execute(_LOGGED.order_by(changes.c.id), {"wanted": list(histories)}).all():
-        record_id, changeset_id, act, number, stored = row
-        own = histories[record_id]
-        later[record_id].append(Logged(changeset_id, Act(act), _as_change(stored, own[number - own[0].number].content)))
+    for record_id, changeset_id, act, number, stored in transaction.execute(_LOGGED_IN_ORDER, wanted).all():
+        later[record_id].append(Logged(changeset_id, Act(act), _as_change(stored, contents[record_id][number])))
     return [
-        Log(record.begun_by, own[0].content, later[record.id], {version.changeset_id for version in own})
-        for record, own in zip(current, histories.values(), strict=True)
+        Log(record.begun_by, next(iter(contents[record.id].values())), later[record.id], versions_by[record.id])
+        for record in current
     ]
 
 
@@ -113,6 +122,8 @@ def logged_since(transaction: Transaction, entry: int) -> Collection[int]:
 
 def _as_change(stored: dict[str, Any], afterwards: Content) -> Change:
     answers = {field_id: afterwards.answer(field_id) for field_id in stored.get("fields", ())}
+    if len(stored) == 1 and answers:  # as most are
+        return Change(answers=answers)
     return Change(
         answers=answers | encoding.as_answers(stored.get("other", {})),
         passed=frozenset(stored.get("passed", ())),

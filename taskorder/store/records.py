@@ -13,13 +13,12 @@ from taskorder.changes.record import Record, Selection
 from taskorder.errors import NotFoundError
 from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
-from taskorder.store import encoding, reservations, searching
+from taskorder.store import bulk, encoding, reservations, searching
 from taskorder.store.database import Transaction
 from taskorder.store.schema import drafts, records
 from taskorder.store.searching import condition
 
 LARGEST_ID = 2**31 - 1
-_AT_ONCE = 5_000
 
 
 class Glance(NamedTuple):
@@ -39,13 +38,13 @@ _ROWS = sa.select(
     *records.c[("form_id", "id", "revision", "begun_by", "key", *VERSION_COLUMNS, *CONTENT_COLUMNS, "pending")]
 )
 # Every Save runs these, and building a query takes longer than running it.
-_WITH_IDS = _ROWS.where(records.c.id.in_(sa.bindparam("wanted", expanding=True)))
-_WITH_KEYS = _ROWS.where(records.c.key.in_(sa.bindparam("wanted", expanding=True)))
+_WITH_IDS = _ROWS.where(bulk.among(records.c.id))
+_WITH_KEYS = _ROWS.where(bulk.among(records.c.key))
 _GLANCES = _WITH_KEYS.with_only_columns(
     *records.c["form_id", "key", "id", "revision", "deleted", "answers", "pending"],
     (records.c.arrival == Arrival.UNFINISHED) | searching.HAS_CODED,
 )
-_REVISIONS = sa.select(records.c.id, records.c.revision).where(records.c.id.in_(sa.bindparam("wanted", expanding=True)))
+_REVISIONS = sa.select(records.c.id, records.c.revision).where(bulk.among(records.c.id))
 
 
 def get(transaction: Transaction, form_id: int, record_id: int) -> Record:
@@ -93,11 +92,8 @@ def revisions(transaction: Transaction, ids: Collection[int]) -> dict[int, int]:
     return dict(transaction.execute(_REVISIONS, {"wanted": list(ids)}).all()) if ids else {}
 
 
-def keys_of(transaction: Transaction, ids: Sequence[int]) -> set[int]:
-    pieces = (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))
-    return {
-        key for piece in pieces for key in transaction.scalars(sa.select(records.c.key).where(records.c.id.in_(piece)))
-    }
+def keys_of(transaction: Transaction, ids: Collection[int]) -> set[int]:
+    return set(transaction.scalars(sa.select(records.c.key).where(bulk.among(records.c.id)), {"wanted": list(ids)}))
 
 
 def in_conflict(transaction: Transaction, form_id: int, most: int) -> list[Record]:
@@ -139,9 +135,8 @@ def all_answers(
 
 
 def answers_of(transaction: Transaction, form_id: int, ids: Sequence[int]) -> list[tuple[Answer, ...]]:
-    """Return the answers of those of the records that are not deleted. There may be any number of ids."""
-    pieces = (with_ids(transaction, form_id, ids[start : start + _AT_ONCE]) for start in range(0, len(ids), _AT_ONCE))
-    return [record.content.answers for piece in pieces for record in piece if not record.content.deleted]
+    """Return the answers of those of the records that are not deleted."""
+    return [record.content.answers for record in with_ids(transaction, form_id, ids) if not record.content.deleted]
 
 
 def ids_by_answer(

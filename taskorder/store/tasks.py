@@ -61,7 +61,7 @@ def of_records(transaction: Transaction, record_ids: Collection[int]) -> dict[in
 def claimed_records(transaction: Transaction, record_ids: Collection[int]) -> set[int]:
     """Return those of the records that wait in the queue and that someone has taken from it."""
     query = sa.select(tasks.c.record_id).where(tasks.c.record_id.in_(record_ids), tasks.c.draft_id.is_not(None))
-    return set(transaction.scalars(query.filter_by(done=False)))
+    return set(transaction.scalars(query.filter_by(done=False))) if record_ids else set()
 
 
 def listed(

@@ -13,7 +13,7 @@ from taskorder.changes.changeset import UNNUMBERED, Changeset
 from taskorder.changes.content import Content, Stamp, Turn
 from taskorder.changes.record import Record
 from taskorder.forms.form import Form
-from taskorder.store import cursors, encoding, history, keys, reservations, tasks
+from taskorder.store import bulk, cursors, encoding, history, keys, reservations, tasks
 from taskorder.store.database import Transaction
 from taskorder.store.records import CONTENT_COLUMNS, VERSION_COLUMNS
 from taskorder.store.schema import changes, earlier_versions, now, records
@@ -22,15 +22,15 @@ from taskorder.store.searching import Indexer
 _KEPT = (*VERSION_COLUMNS, *CONTENT_COLUMNS)
 _KEEP_VERSIONS = earlier_versions.insert().from_select(
     ["record_id", *_KEPT],
-    sa.select(*records.c[("id", *_KEPT)]).where(records.c.id.in_(sa.bindparam("wanted", expanding=True))),
+    sa.select(*records.c[("id", *_KEPT)]).where(bulk.among(records.c.id)),
 )
-_LOG_REPEATS = changes.insert().from_select(
+_LOG_AS_STORED = changes.insert().from_select(
     ["record_id", "version", "changeset_id", "content"],
     sa.select(
         *records.c["id", "version"], sa.bindparam("changeset", type_=sa.Integer), sa.bindparam("said", type_=sa.JSON)
-    ).where(records.c.id.in_(sa.bindparam("wanted", expanding=True))),
+    ).where(bulk.among(records.c.id)),
 )
-_UPDATE = records.update().where(records.c.id == sa.bindparam("record_id"))
+_MOVE = records.update().where(records.c.id == sa.bindparam("record_id"))
 
 
 class FoundBy(NamedTuple):
@@ -73,7 +73,7 @@ def write(transaction: Transaction, changeset: Changeset, writes: Sequence[Write
     fresh_ids = reservations.take_record_ids(transaction, changeset.form_id, len(arriving))
     new_ids = dict(zip(map(id, arriving), fresh_ids, strict=True))
     if moves := [{"record_id": own.before.id, "id": new_ids[id(own)]} for own in arriving if own.before]:
-        transaction.execute(_UPDATE, moves)
+        transaction.execute(_MOVE, moves)
     placed = [(new_ids.get(id(own)) or (own.before.id if own.before else 0), own) for own in writes]
     add(transaction, changeset, [(record_id, own) for record_id, own in placed if not own.before])
     versions = _revise(
@@ -87,15 +87,16 @@ def add(transaction: Transaction, changeset: Changeset, placed: Sequence[tuple[i
     if not placed:
         return
     shared = _by(changeset) | {"form_id": changeset.form_id, "begun_by": changeset.id, "version": 1, "revision": 0}
-    rows = [shared | _columns(own, changeset) | {"id": record_id} for record_id, own in placed]
-    transaction.execute(records.insert(), rows)
+    bulk.insert(
+        transaction, records, shared, [_columns(own, changeset) | {"id": record_id} for record_id, own in placed]
+    )
     waiting = [record_id for record_id, own in placed if own.content.is_waiting]
     tasks.add(transaction, changeset.form_id, waiting, changeset.details.priority)
 
 
-def log_repeats(transaction: Transaction, changeset: Changeset, field_ids: Sequence[int], ids: Sequence[int]) -> None:
+def log_as_stored(transaction: Transaction, changeset: Changeset, field_ids: Sequence[int], ids: Sequence[int]) -> None:
     """Log that a changeset gave these fields of some records just the answers that they have."""
-    transaction.execute(_LOG_REPEATS, {"changeset": changeset.id, "said": {"fields": field_ids}, "wanted": ids})
+    transaction.execute(_LOG_AS_STORED, {"changeset": changeset.id, "said": {"fields": field_ids}, "wanted": ids})
 
 
 def discard_unpublished(transaction: Transaction, ids: Iterable[int]) -> None:
@@ -108,30 +109,45 @@ def _revise(
     """Return each record's version afterwards."""
     if not placed:
         return {}
-    by = _by(changeset)
     numbers = count(cursors.last_change(transaction, changeset.form_id) + 1)
     versions = {}
     updates = defaultdict(list)
-    logged = []
     for record_id, own, before in placed:
         row = _changed_columns(own, before, changeset)
         versions[record_id] = before.number
         if not own.content.is_same_version(before.content):
-            versions[record_id] += 1
-            row |= by | {"version": before.number + 1, "last_change": next(numbers) if before.has_appeared else None}
+            row["version"] = versions[record_id] = before.number + 1
+            row["last_change"] = next(numbers) if before.has_appeared else None
         if row:
-            updates[tuple(row)].append(row | {"record_id": record_id, "revision": before.revision + 1})
-        if own.change:
-            place = {"record_id": record_id, "changeset_id": changeset.id, "version": versions[record_id]}
-            logged.append(place | {"content": history.as_logged(own.change, own.content)})
+            updates[tuple(row)].append(row | {"id": record_id, "revision": before.revision + 1})
     if outdated := [record_id for record_id, _, before in placed if versions[record_id] > before.number]:
         transaction.execute(_KEEP_VERSIONS, {"wanted": outdated})
-    for rows in updates.values():
-        transaction.execute(_UPDATE, rows)
-    if logged:
-        transaction.execute(changes.insert(), logged)
+    for names, rows in updates.items():
+        bulk.update(transaction, records, _by(changeset) if "version" in names else {}, rows)
+    _log(transaction, changeset, placed, versions)
     _follow_with_tasks(transaction, changeset, placed)
     return versions
+
+
+def _log(
+    transaction: Transaction,
+    changeset: Changeset,
+    placed: Sequence[tuple[int, Write, Record]],
+    versions: dict[int, int],
+) -> None:
+    plain = defaultdict(list)
+    others = []
+    for record_id, own, _ in placed:
+        if own.change is None:
+            continue
+        logged = history.as_logged(own.change, own.content)
+        if logged.keys() == {"fields"}:
+            plain[tuple(logged["fields"])].append(record_id)
+        else:
+            others.append({"record_id": record_id, "version": versions[record_id], "content": logged})
+    for field_ids, record_ids in plain.items():
+        log_as_stored(transaction, changeset, field_ids, record_ids)
+    bulk.insert(transaction, changes, {"changeset_id": changeset.id}, others)
 
 
 def _follow_with_tasks(
@@ -156,16 +172,28 @@ def _by(changeset: Changeset) -> dict[str, Any]:
 
 
 def _columns(own: Write, changeset: Changeset) -> dict[str, Any]:
-    content = own.content
-    for field_id, stamp in content.stamps.items():
-        if stamp.changeset_id == UNNUMBERED:
-            content.stamps[field_id] = Stamp(stamp.origin, changeset.id)
-    columns = encoding.version_columns(content) | encoding.pending_columns(content.pending)
-    return columns | {"search": own.found_by.search, "key": own.found_by.key} if own.found_by else columns
+    assert own.found_by
+    _number_stamps(own.content, changeset)
+    columns = encoding.version_columns(own.content) | encoding.pending_columns(own.content.pending)
+    return columns | {"search": own.found_by.search, "key": own.found_by.key}
 
 
 def _changed_columns(own: Write, before: Record, changeset: Changeset) -> dict[str, Any]:
     """Each column that is written costs its JSON or its index, even if it stays the same."""
-    stored = encoding.version_columns(before.content) | encoding.pending_columns(before.content.pending)
-    stored["key"] = before.key
-    return {name: part for name, part in _columns(own, changeset).items() if name not in stored or stored[name] != part}
+    content = own.content
+    _number_stamps(content, changeset)
+    stored = encoding.version_columns(before.content)
+    columns = {name: part for name, part in encoding.version_columns(content).items() if part != stored[name]}
+    if content.pending != before.content.pending:
+        columns |= encoding.pending_columns(content.pending)
+    if own.found_by:
+        columns["search"] = own.found_by.search
+        if own.found_by.key != before.key:
+            columns["key"] = own.found_by.key
+    return columns
+
+
+def _number_stamps(content: Content, changeset: Changeset) -> None:
+    for field_id, stamp in content.stamps.items():
+        if stamp.changeset_id == UNNUMBERED:
+            content.stamps[field_id] = Stamp(stamp.origin, changeset.id)

@@ -75,7 +75,7 @@ def commit_repeats(
         _standing(transaction, changeset)
         current = stored_records.revisions(transaction, revisions)
         unchanged = [record_id for record_id, revision in revisions.items() if current.get(record_id) == revision]
-        writing.log_repeats(transaction, changeset, field_ids, unchanged)
+        writing.log_as_stored(transaction, changeset, field_ids, unchanged)
     return revisions.keys() - unchanged
 
 

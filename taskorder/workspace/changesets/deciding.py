@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from taskorder.changes.applying import applied
 from taskorder.changes.change import FILES, FROM_OUTSIDE, QUEUEING, Act, Change
 from taskorder.changes.changeset import Changeset, Count
-from taskorder.changes.content import Arrival, Content
+from taskorder.changes.content import Arrival, Content, Pending
 from taskorder.changes.merging import Merged, merge
 from taskorder.changes.record import Record
 from taskorder.errors import ConflictError, InputError, OutdatedError, TaskorderError, quoted
@@ -123,24 +123,31 @@ def deletion_notice(record: Record) -> str:
 
 
 def counts_of(act: Act, outcomes: Sequence[Outcome]) -> Counter[Count]:
-    counts = Counter[Count]()
+    added = changed = queued = finished = conflicts = 0
+    is_queueing = act in QUEUEING
     for outcome in outcomes:
         content = outcome.content
-        earlier = outcome.before.content if outcome.before else None
-        was_waiting = earlier is not None and earlier.is_waiting
+        earlier = outcome.before.content if outcome.before else _NO_RECORD
         if outcome.is_added:
-            counts[Count.ADDED] += 1
-        elif outcome.is_changed and not (act in QUEUEING and content.is_waiting):
-            counts[Count.CHANGED] += 1
-        if content.is_waiting != was_waiting:
-            counts[Count.FINISHED if was_waiting else Count.QUEUED] += 1
-        if act in (Act.CODING, Act.REVIEW) and outcome.change:
-            counts[Count.ANSWERS] += len(outcome.change.answers) + (act is Act.REVIEW) * len(outcome.change.held_back)
-        if earlier and content.pending.conflicts:
-            known = earlier.pending
-            repeated = (at for at in known.conflicts if known.outside[at] == content.pending.outside.get(at))
-            counts[Count.CONFLICTS] += len(content.pending.conflicts.difference(repeated))
-    return +counts
+            added += 1
+        elif outcome.is_changed:
+            changed += not (is_queueing and content.is_waiting)
+        if content.pending != earlier.pending or content.deleted != earlier.deleted:
+            queued += content.is_waiting and not earlier.is_waiting
+            finished += earlier.is_waiting and not content.is_waiting
+            conflicts += len(content.pending.conflicts - _still_the_same(earlier.pending, content.pending))
+    counts = {Count.ADDED: added, Count.CHANGED: changed, Count.QUEUED: queued, Count.FINISHED: finished}
+    return +Counter(counts | {Count.CONFLICTS: conflicts, Count.ANSWERS: _count_answers(act, outcomes)})
+
+
+def _still_the_same(before: Pending, after: Pending) -> set[int]:
+    return {field_id for field_id in before.conflicts if before.outside[field_id] == after.outside.get(field_id)}
+
+
+def _count_answers(act: Act, outcomes: Sequence[Outcome]) -> int:
+    """A review has dealt with those that it turned down, too."""
+    changes = [outcome.change for outcome in outcomes if outcome.change] if act in (Act.CODING, Act.REVIEW) else []
+    return sum(len(change.answers) + (act is Act.REVIEW) * len(change.held_back) for change in changes)
 
 
 def _records_of(

@@ -95,7 +95,8 @@ def _replay(workspace: Workspace, undo: Changeset, target_id: int, ids: Sequence
         records = [record for record in found if record.content.arrival is not Arrival.ERASED]
         logs = history.logs(transaction, records)
         undone_ids = changesets.undone_ids(transaction, form.id)
-        in_work = tasks.claimed_records(transaction, ids)
+        waiting = [record.id for record in records if record.content.is_waiting]
+        in_work = tasks.claimed_records(transaction, waiting)
         last_entry = history.last_entry(transaction)
         outcomes = []
         for record, log in zip(records, logs, strict=True):
@@ -106,7 +107,7 @@ def _replay(workspace: Workspace, undo: Changeset, target_id: int, ids: Sequence
     def require_same_logs(transaction: Transaction, _: Sequence[Outcome]) -> None:
         """A repeated answer, another undo and a claim leave a record's revision as it is."""
         has_grown = not set(ids).isdisjoint(history.logged_since(transaction, last_entry))
-        is_claimed = tasks.claimed_records(transaction, ids) != in_work
+        is_claimed = tasks.claimed_records(transaction, waiting) != in_work
         if has_grown or is_claimed or changesets.undone_ids(transaction, form.id) != undone_ids:
             raise _LogGrewError
 
