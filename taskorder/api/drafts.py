@@ -19,6 +19,7 @@ from taskorder.workspace.filling.walking import Passing
 app = application(openapi_url=None)
 crowd = Crowd()
 _ID = r"^[0-9a-f]{32}$"
+_MOST_ANSWERS = 2_000  # far more than a page holds back, as it needs the server for each next screen
 
 
 async def _key(
@@ -62,7 +63,7 @@ class SentAnswer(FieldAnswer, allow_inf_nan=False):
 
 
 class Exchange(BaseModel):
-    answers: list[SentAnswer] = []
+    answers: list[SentAnswer] = Field([], max_length=_MOST_ANSWERS)
     show: screens.Show | None = None
     passing: Passing = Passing.NONE
 

@@ -25,15 +25,16 @@ class Problem(BaseModel):
 
 
 _REFUSALS = {
-    400: "A body that is not UTF-8",
+    400: "A body that is not UTF-8, or is nested too deeply",
     401: "No valid token",
     403: "A role that is too low, or a foreign Host or Origin",
     404: "No such form",
+    408: "A body that takes over two minutes to arrive",
     409: "The Idempotency-Key was used for other values, or the id belongs to another or a deleted record",
     410: "A cursor from before a restore",
-    412: "The record is not at the version that If-Match names",
     411: "No Content-Length",
-    413: "A body over 8 MB",
+    412: "The record is not at the version that If-Match names",
+    413: "A body over 8 MB, or of over 200,000 values",
     422: "A malformed request, an unknown field, or an answer that the form does not take",
     503: "The database is away, busy or full. Try again.",
 }

@@ -13,12 +13,17 @@ from urllib.request import urlopen
 
 import pytest
 
+from taskorder.changes.change import Act, Change
+from taskorder.changes.changeset import Changeset
 from taskorder.forms.choices import Choices
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
+from taskorder.store import keys
+from taskorder.store import records as stored_records
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import Workspace, backups, forms, importing, queue, records
+from taskorder.workspace.changesets import committing
 from tests.support.server import Server
 from tests.support.tickets import CREW, Tickets
 
@@ -151,6 +156,21 @@ def test_the_tracker_can_clear_an_answer_that_it_has_seen(answered):
     answered.edit_in_tracker("T-1", crew=None)
     answered.run(days=2)
     assert (answered.crew_on_both_sides("T-1"), answered.queued()) == (([], None), 0)
+
+
+def test_a_person_answers_anew_what_an_undone_coding_run_gave_the_tracker(sync):
+    with sync.workspace.reading() as transaction:
+        [waiting] = stored_records.with_keys(transaction, sync.id, [key := keys.id_key(sync.id, "T-1")])[key]
+    red = sync.form.fields[CREW].choices.resolved(["Red"])
+    coded = Change(record_id=waiting.id, answers={CREW: red}, finishes=True)
+    committing.commit(sync.workspace, Changeset(form_id=sync.id, act=Act.CODING, author=None), [coded])
+    sync.run(days=2)
+    assert sync.tracker.tickets["T-1"]["crew"] == ["Red"]
+    sync.undo(acts=[Act.CODING])
+    sync.run(days=2)
+    sync.save(sync.claim(), {CREW: ["Green"]})
+    sync.run()
+    assert (sync.crew_on_both_sides("T-1"), sync.conflicts()) == ((["Green"], ["Green"]), [])
 
 
 def test_a_person_can_clear_the_trackers_answer(sync):
