@@ -6,7 +6,7 @@ from numbers import Real
 from threading import Lock
 
 from taskorder.assistant_state import AssistantState
-from taskorder.entry import Entry
+from taskorder.entry import Entry, with_document_read
 from taskorder.errors import InputError
 from taskorder.forms.answers import Given
 from taskorder.forms.records import Records
@@ -39,7 +39,7 @@ class Assistant:
     def start(
         self, values: Mapping[str, Given] | None = None, *, adaptive: bool = False, precision: float | None = None
     ) -> Entry:
-        """Begin a record, with any values that are known already.
+        """Begin a record, with any values that are known already. A document is given by its path.
 
         adaptive: lets the order vary with the record.
         precision: the share of sure steps that must be exactly right, such as 0.95. Without it no step is sure.
@@ -48,7 +48,7 @@ class Assistant:
             raise InputError('Give the known values by field name, as in start({"summary": "Chess engine"}).')
         if precision is not None and not (isinstance(precision, Real) and 0 < precision < 1):
             raise InputError(f"The precision is a share between 0 and 1, such as 0.95. It was {precision!r}.")
-        return Entry(self.state.start(values, adaptive=adaptive, precision=precision))
+        return Entry(self.state.start(self._read(values or {}), adaptive=adaptive, precision=precision))
 
     def observe(self, values: Mapping[str, Given]) -> None:
         """Learn from a finished record, such as `Entry.values`. Entries that start from now on have learned from it.
@@ -57,11 +57,15 @@ class Assistant:
         """
         if not hasattr(values, "items"):
             raise InputError("Give the record's answers by field name, as in observe(entry.values).")
+        values = self._read(values)
         with _observing:
             self.state = self.state.observed(values)
 
     def save(self, path: files.FilePath) -> None:
         self.state.save(path)
+
+    def _read(self, values: Mapping[str, Given]) -> dict[str, Given]:
+        return {name: with_document_read(self.state.form, name, given) for name, given in values.items()}
 
 
 def train(

@@ -2,17 +2,20 @@
 
 import copy
 import math
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
 
+from taskorder.documents.reader import read_path
 from taskorder.errors import InputError
-from taskorder.forms.answers import Answer, Given, Shown
+from taskorder.forms.answers import Answer, Document, Given, Shown
 from taskorder.forms.dependent_lists import has_nothing_to_offer, under_other_parents
 from taskorder.forms.field import Field, Presence
 from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Opening, opening_of_row
 from taskorder.ordering.walk import Walk
@@ -76,6 +79,10 @@ class EntryState:
         self._outdated.clear()
         if any(field.id in self._answers for field in self._form.evidence_fields):
             suggester.read_one(self._read())  # now, so that the first step is as quick as the rest
+
+    @property
+    def form(self) -> Form:
+        return self._form
 
     @property
     def values(self) -> dict[str, Shown]:
@@ -246,8 +253,14 @@ class Entry:
 
     def answer(self, field: str, values: Given) -> None:
         """Set or change an answer. `[]` is "none" and None skips the field. New values are allowed."""
-        self.state.answer(field, values)
+        self.state.answer(field, with_document_read(self.state.form, field, values))
 
 
 def opening_of(form: Form, answers: Mapping[int, Answer]) -> Opening:
     return opening_of_row(form, [answers.get(field.id) for field in form.fields])
+
+
+def with_document_read(form: Form, field: str, given: Given) -> Given:
+    """Read the file that a document field's answer names. Only the public classes may: the server follows no path."""
+    is_path = isinstance(given, str | os.PathLike) and not isinstance(given, Document) and str(given).strip()
+    return read_path(str(given)) if is_path and form.field(field).kind is Kind.DOCUMENT else given

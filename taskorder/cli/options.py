@@ -75,6 +75,7 @@ _READING = [
     click.option("--id", metavar="COLUMN|none", help="This column tells one record from another."),
     click.option("--date", metavar="COLUMN", help="This date orders the records."),
     click.option("--numbers", callback=comma_list, metavar="A,B", help="These columns are numbers."),
+    click.option("--documents", callback=comma_list, metavar="A,B", help="These columns name PDFs, scans or texts."),
     click.option("--header", callback=_row_or_none, metavar="ROW|none", help="The row with the columns' names."),
     click.option("--separator", metavar="S", help="What stands between several values in one cell."),
     click.option("--missing", callback=_blank_too, metavar="A,B", help='Cells that mean "not answered".'),

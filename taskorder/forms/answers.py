@@ -1,7 +1,7 @@
 """An answer, and what it looks like at the edges: as a caller gives it, and as people are shown it."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 Answer: TypeAlias = str | tuple[int | str, ...] | None
 """Typed text, or chosen values: listed ones by id, and others by label. An empty one is "none"; None is no answer."""
@@ -19,3 +19,14 @@ Shown: TypeAlias = str | list[str] | None
 def labels_in(answer: Answer) -> list[str]:
     """List the chosen values that are not listed yet."""
     return [value for value in answer if isinstance(value, str)] if isinstance(answer, tuple) else []
+
+
+class Document(str):
+    """A document field's answer, which names a file, together with the text that was read from that file."""
+
+    text: str
+
+    def __new__(cls, name: str, text: str = "") -> Self:
+        document = super().__new__(cls, name)
+        document.text = text
+        return document

@@ -146,6 +146,10 @@ class Field:
         kind = KINDS[self.kind]
         return kind.sort_key(self, kind.current(self, answer))
 
+    def text_of(self, answer: Answer) -> str:
+        """Return what a model reads in an answer: typed text, or a document's words if they have been read."""
+        return KINDS[self.kind].text_of(answer)
+
     def standard(self, text: str) -> str:
         """Return typed text as expressions read it, with a number or a date in its standard spelling."""
         return KINDS[self.kind].standard(self, text.strip())

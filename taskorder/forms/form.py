@@ -57,8 +57,13 @@ class Form:
 
     @cached_property
     def evidence_fields(self) -> tuple[Field, ...]:
-        """The text fields that are known before the first choice is made."""
-        return tuple(field for field in self.fields if field.kind is Kind.TEXT and self.is_known_at_start(field))
+        """The texts and documents that are known before the first choice is made."""
+        texts = (field for field in self.fields if field.kind in (Kind.TEXT, Kind.DOCUMENT))
+        return tuple(filter(self.is_known_at_start, texts))
+
+    @cached_property
+    def document_fields(self) -> tuple[Field, ...]:
+        return tuple(field for field in self.fields if field.kind is Kind.DOCUMENT)
 
     @cached_property
     def date_field(self) -> Field | None:

@@ -36,9 +36,9 @@ def as_column(cells: Iterable[Answer]) -> Column:
     return np.fromiter(cells, dtype=object)
 
 
-def joined_text(cells: Iterable[Answer]) -> str:
-    """What a model reads of one record, given the cells of the form's evidence fields."""
-    return "\n".join(cell for cell in cells if isinstance(cell, str))
+def joined_text(fields: Sequence[Field], cells: Iterable[Answer]) -> str:
+    """What a model reads of one record, given the form's evidence fields and their cells."""
+    return "\n".join(field.text_of(cell) for field, cell in zip(fields, cells, strict=True) if isinstance(cell, str))
 
 
 def opening_of_row(form: Form, row: Sequence[Answer]) -> Opening:
@@ -48,7 +48,7 @@ def opening_of_row(form: Form, row: Sequence[Answer]) -> Opening:
     moment = date.calendar.moment(written) if date and isinstance(written, str) else None
     further = clue_fields(form)
     clues = clues_of(further, [row[field.id] for field in further], moment)
-    return Opening(joined_text(row[field.id] for field in form.evidence_fields), moment, clues)
+    return Opening(joined_text(form.evidence_fields, (row[field.id] for field in form.evidence_fields)), moment, clues)
 
 
 def used_ids(column: Column) -> set[int]:
@@ -131,8 +131,9 @@ class Records:
         return replace(self, columns=tuple(columns))
 
     def texts(self) -> list[str]:
-        columns = [self.columns[field.id] for field in self.form.evidence_fields]
-        return [joined_text(cells) for cells in zip(*columns, strict=True)] if columns else [""] * len(self)
+        fields = self.form.evidence_fields
+        columns = [self.columns[field.id] for field in fields]
+        return [joined_text(fields, cells) for cells in zip(*columns, strict=True)] if columns else [""] * len(self)
 
     @cached_property
     def moments(self) -> list[datetime | None]:

@@ -14,7 +14,7 @@ from taskorder.forms.spelling import value_key
 from taskorder.ordering.lop import as_weights
 from taskorder.ordering.solution import MAX_ITEMS
 from taskorder.runtime.arrays import Floats
-from taskorder.tables.formats.decoding import decode
+from taskorder.runtime.decoding import decode
 from taskorder.tables.formats.workbooks import read_workbook
 from taskorder.tables.table import WORKBOOK_STARTS
 

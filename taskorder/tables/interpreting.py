@@ -148,7 +148,8 @@ def _stated_kinds(options: ReadOptions, columns: list[str]) -> dict[str, KindGue
             raise not_found("column", name, columns)
         if name in stated:
             raise InputError(
-                f'"{name}" is named in two of text, choices, codes, ignore, id, date and numbers. Keep it in one.'
+                f'"{name}" is named in two of text, choices, codes, ignore, id, date, numbers and documents. '
+                "Keep it in one."
             )
         stated[name] = KindGuess(kind, _STATED)
     stated |= {name: KindGuess(kind, _STATED) for name, kind in options.kinds}

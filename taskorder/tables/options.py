@@ -26,6 +26,7 @@ class ReadOptions:
     """A column's name. `NO_ID` says that no column is the id, unless one has that very name."""
     date: str | None = None
     numbers: tuple[str, ...] = ()
+    documents: tuple[str, ...] = ()
     header: int | str | None = None
     """A row's number, from 1, or `NO_HEADER`."""
     xlsform: str | None = None
@@ -62,6 +63,7 @@ class ReadOptions:
             Kind.ID: () if self.id is None or self.id == NO_ID else (self.id,),
             Kind.DATE: () if self.date is None else (self.date,),
             Kind.NUMBER: self.numbers,
+            Kind.DOCUMENT: self.documents,
         }
         return list(dict.fromkeys((name.strip(), kind) for kind in names for name in names[kind]))
 

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from taskorder.errors import InputError
 from taskorder.forms.records import Records
 from taskorder.runtime import files
+from taskorder.tables.documents import with_documents_read
 from taskorder.tables.interpreting import Reading, interpret
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.table import read_table
@@ -28,6 +30,7 @@ def read_records(
     id: str | None = None,
     date: str | None = None,
     numbers: Iterable[str] | None = None,
+    documents: Iterable[str] | None = None,
     header: int | str | None = None,
     xlsform: files.FilePath | None = None,
     language: str | None = None,
@@ -46,6 +49,7 @@ def read_records(
     id: the one column that tells one record from another, or "none".
     date: the column whose dates order the records. Otherwise that is the fullest date.
     numbers: these columns are numbers, whatever they look like.
+    documents: these columns name PDFs, photos, scans or text files, by paths from the table's folder.
     header: the number of the row with the columns' names, from 1, or "none". Otherwise it is looked for.
     xlsform: the XLSForm whose answers the file holds. `path` may also be an XLSForm itself, which has no records.
     language: the language of an XLSForm's labels, by its name or its code.
@@ -63,6 +67,7 @@ def read_records(
         id=None if id is None else str(id),
         date=None if date is None else str(date),
         numbers=_listed(numbers),
+        documents=_listed(documents),
         header=header,
         xlsform=None if xlsform is None else _path(xlsform),
         language=None if language is None else str(language),
@@ -71,7 +76,9 @@ def read_records(
 
 
 def read_file(path: files.FilePath, options: ReadOptions) -> Reading:
-    return read_content(files.read_bytes(_path(path)), Path(path).name, options)
+    """Read a table, and the documents that it names. Only for a path that this machine's user gave."""
+    reading = read_content(files.read_bytes(_path(path)), Path(path).name, options)
+    return replace(reading, records=with_documents_read(reading.records, Path(path).parent))
 
 
 def read_content(content: bytes, file_name: str, options: ReadOptions) -> Reading:

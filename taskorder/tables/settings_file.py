@@ -20,7 +20,7 @@ from taskorder.forms.settings import Place, Rule, Settings
 from taskorder.forms.spelling import value_key
 from taskorder.ordering import rules
 from taskorder.runtime import plain
-from taskorder.tables.formats.decoding import decode
+from taskorder.runtime.decoding import decode
 from taskorder.tables.options import NO_ID, ReadOptions
 from taskorder.tables.xlsform.answers import as_history
 

@@ -6,12 +6,13 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from taskorder.documents import formats
 from taskorder.errors import InputError
 from taskorder.forms import limits
 from taskorder.runtime import files
+from taskorder.runtime.decoding import decode
 from taskorder.tables.formats import delimited
 from taskorder.tables.formats.archives import ZIP, unzipped
-from taskorder.tables.formats.decoding import decode
 from taskorder.tables.formats.objects import read_json
 from taskorder.tables.formats.workbooks import Workbook, read_workbook
 from taskorder.tables.grid import RawColumn
@@ -28,7 +29,7 @@ _JSON = re.compile(r'\s*(?:\{|\[\s*[\[{])\s*"')
 _LINE_OF_JSON = re.compile(r'^[ \t]*(?:\{|\[[ \t]*(?:[\[\]{"\d]|\r?$))|\A\s*\Z', re.MULTILINE)
 _UNCUT = re.compile(r"[,;:\t]|  +")
 _JSON_LINES = (".jsonl", ".ndjson")
-_DOCUMENT = re.compile(r"%PDF|\s*<(?:\?xml|!doctype|html|head|body|style|table|meta)\b", re.IGNORECASE)
+_MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|head|body|style|table|meta)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
     """The content tells the format. The name's ending only helps to tell JSON from CSV."""
     notes: list[str] = []
     content, name = unzipped(files.unpacked(content, name), name, notes)
+    _refuse_documents(content, name)
     is_text = not content.startswith(WORKBOOK_STARTS) and not _PARQUET.match(content)
     text = decode(content, name, options.encoding, notes) if is_text else ""
     sheets: tuple[str, ...] = ()
@@ -73,18 +75,26 @@ def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
     return Table(named, tuple(notes), sheets, delimiter=delimiter)
 
 
+def _refuse_documents(content: bytes, name: str) -> None:
+    if formats.is_pdf(content) or formats.is_image(content):
+        raise InputError(
+            f"{name} is {'a PDF' if formats.is_pdf(content) else 'a picture'}, not a table. "
+            "To key it in as a record, add it to a form's queue as a document. Else save its table as CSV or xlsx."
+        )
+
+
 def _open_book(content: bytes, text: str, name: str, sheet: str | None) -> Workbook | None:
     """Return the sheets of a workbook or the tables of a web page, and None for any other format."""
     if content.startswith(WORKBOOK_STARTS):
         return read_workbook(content, name, sheet)
-    if not _DOCUMENT.match(text):
+    if not _MARKUP.match(text):
         return None
     from taskorder.tables.formats.web_pages import read_tables  # slow to load
 
     book = read_tables(text, name, sheet)
     if not book.sheets:
         raise InputError(
-            f"{name} is a PDF, an XML file or a web page with no table. Save its table as CSV or xlsx and try again."
+            f"{name} is an XML file or a web page with no table. Save its table as CSV or xlsx and try again."
         )
     return book
 

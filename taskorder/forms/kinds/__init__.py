@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from taskorder.forms.kinds.base import FieldKind
 from taskorder.forms.kinds.date import DateKind
+from taskorder.forms.kinds.document import DocumentKind
 from taskorder.forms.kinds.ignored import IgnoredKind
 from taskorder.forms.kinds.multi import MultiKind
 from taskorder.forms.kinds.number import NumberKind
@@ -20,6 +21,7 @@ class Kind(StrEnum):
     DATE = "date"
     NUMBER = "number"
     ID = "id"
+    DOCUMENT = "document"
     IGNORED = "ignored"
 
 
@@ -30,5 +32,6 @@ KINDS: dict[Kind, FieldKind] = {
     Kind.DATE: DateKind(),
     Kind.NUMBER: NumberKind(),
     Kind.ID: TextKind(),  # what sets an id apart is a matter of the whole form: see `Form.id_field`
+    Kind.DOCUMENT: DocumentKind(),
     Kind.IGNORED: IgnoredKind(),
 }

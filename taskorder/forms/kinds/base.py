@@ -78,6 +78,9 @@ class FieldKind(ABC):
     def problem(self, field: Described, answer: Answer) -> str | None:
         return None
 
+    def text_of(self, answer: Answer) -> str:
+        return answer if isinstance(answer, str) else ""
+
     def standard(self, field: Described, text: str) -> str:
         """Return typed text in the spelling that expressions read."""
         return text

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from taskorder.errors import InputError
-from taskorder.tables.formats.decoding import decode
+from taskorder.runtime.decoding import decode
 
 LARGEST_NUMBER = 1e15  # its square, summed over many records, still fits single precision
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")

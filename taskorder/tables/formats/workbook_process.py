@@ -4,13 +4,13 @@ import io
 import pickle
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 
 from python_calamine import CalamineError, CalamineSheet, PasswordError, SheetTypeEnum, SheetVisibleEnum, load_workbook
 
 from taskorder.errors import InputError, TaskorderError, not_found
 from taskorder.forms import limits
 from taskorder.forms.spelling import value_key
+from taskorder.runtime.processes import limit_memory
 from taskorder.tables.cells import cell_text
 from taskorder.tables.formats.workbooks import AUTHOR, EXPORT_SUBJECT, Workbook, damaged, too_large
 from taskorder.tables.formats.xlsx_display import restore_display
@@ -66,11 +66,7 @@ def _fill_merged_cells(sheet: CalamineSheet, grid: Grid) -> None:
 
 
 def main() -> None:
-    with suppress(ImportError, ValueError, OSError):  # not every system has this limit
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    limit_memory(MAX_MEMORY)
     content, name, wanted = pickle.load(sys.stdin.buffer)
     result: Workbook | TaskorderError
     try:

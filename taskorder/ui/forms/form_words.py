@@ -14,6 +14,7 @@ KINDS = {
     Kind.DATE: "Date",
     Kind.NUMBER: "Number",
     Kind.ID: "Id",
+    Kind.DOCUMENT: "Document",
     Kind.IGNORED: "Kept, but not asked",
 }
 

@@ -1,0 +1,36 @@
+"""The documents that a table names by their paths."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from taskorder.documents.reader import read_path
+from taskorder.errors import InputError, counted
+from taskorder.forms.answers import Answer
+from taskorder.forms.records import Records, as_column
+
+_MOST_NOTES = 10
+
+
+def with_documents_read(records: Records, folder: Path) -> Records:
+    """Return the records with their documents' text. One that cannot be read gets a note, and its record stays."""
+    columns, notes = list(records.columns), list(records.notes)
+    for field in records.form.document_fields:
+        read: dict[Answer, Answer] = {}
+        problems = []
+        for cell in dict.fromkeys(columns[field.id]):
+            try:
+                if cell and cell.strip():
+                    read[cell] = read_path(cell.strip().replace("\\", "/"), folder)
+            except InputError as error:
+                problems.append(str(error))
+        if problems and not read:
+            raise InputError(f'No document in "{field.name}" could be read. {problems[0]}')
+        notes += shortened(problems)
+        columns[field.id] = as_column(read.get(cell, cell) for cell in columns[field.id])
+    return replace(records, columns=tuple(columns), notes=tuple(notes))
+
+
+def shortened(problems: list[str]) -> list[str]:
+    """Return the first few problems with documents, and how many more there are."""
+    more = len(problems) - _MOST_NOTES
+    return problems[:_MOST_NOTES] + [f"{counted(more, 'more document')} could not be read."] * (more > 0)
