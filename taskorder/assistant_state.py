@@ -13,6 +13,7 @@ from taskorder.forms.settings import ModelName
 from taskorder.models import archive, registry
 from taskorder.models.model import Model
 from taskorder.models.text import encoder as encoders
+from taskorder.models.typed.ranker import Rankers
 from taskorder.ordering import rules
 from taskorder.ordering.walk import Adaptation, Walk
 from taskorder.runtime import files, plain
@@ -53,7 +54,11 @@ class AssistantState:
     def from_bytes(cls, content: bytes, name: str) -> Self:
         with archive.unpacked(content, name) as parts:
             past = archive.within("past", parts)  # format 1 has no experience
-            experience = Experience(parts.get("checks", NO_CHECKS), PastAnswers.from_parts(past) if past else None)
+            experience = Experience(
+                parts.get("checks", NO_CHECKS),
+                PastAnswers.from_parts(past) if past else None,
+                rankers=plain.load(Rankers, parts.get("rankers", {})),
+            )
             form = flat.load(Form, parts["form"])
             adaptation = plain.load(Adaptation, parts["adaptation"])
             trained = cls.of(form, registry.from_parts(parts), parts["order"], adaptation, experience)
@@ -66,6 +71,7 @@ class AssistantState:
             "adaptation": plain.dump(self.adaptation),
             "order": self.field_ids,
             "checks": experience.held_out,
+            "rankers": plain.dump(experience.rankers),
             "observed": [plain.dump(lesson.observation) for lesson in experience.lessons],
         }
         past = archive.nested("past", experience.past.to_parts()) if experience.past else {}

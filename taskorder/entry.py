@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from numbers import Integral
 
 import numpy as np
@@ -18,6 +19,7 @@ from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Opening, opening_of_row
+from taskorder.models.typed.ranker import Candidate
 from taskorder.ordering.walk import Walk
 from taskorder.suggesting.suggester import Situation, Suggester
 from taskorder.suggesting.sureness import Bar, is_unsure, may_be_passed
@@ -77,7 +79,7 @@ class EntryState:
         for field_id in self._answers:
             self._take_in(self._form.fields[field_id])
         self._outdated.clear()
-        if any(field.id in self._answers for field in self._form.evidence_fields):
+        if self._evidence and any(field.id in self._answers for field in self._form.evidence_fields):
             suggester.read_one(self._read())  # now, so that the first step is as quick as the rest
 
     @property
@@ -101,17 +103,44 @@ class EntryState:
         return self._form.field(field).id not in self.scope.closed
 
     def next(self, k: int | None = 5) -> Step | None:
-        field = self.next_field(self.walk.choices)
-        return None if field is None else self.suggest(field.name, k)
+        among = {*self.walk.choices, *self.walk.suggested}
+        while (field := self.next_field(among)) is not None:
+            step = self.suggest(field.name, k)
+            if field.is_choice or step.suggestions:
+                return step
+            among.remove(field.id)
+        return None
 
     def suggest(self, field: str, k: int | None = 5) -> Step:
         target = self._form.field(field)
-        if not target.is_choice:
-            raise InputError(f'"{field}" is a {target.kind} field. Only fields picked from a list have suggestions.')
+        if not target.is_choice and target.id in self._suggester.experience.rankers.sources:
+            raise InputError(
+                f'"{field}" is a text that suggestions are drawn from. '
+                "Only fields picked from a list, and short typed ones, have suggestions."
+            )
         if target.presence is Presence.RETIRED:
             raise InputError(f'"{field}" is retired, so it has no suggestions.')
         if k is not None and (not isinstance(k, Integral) or k < 1):
             raise InputError(f"k is the number of suggestions: 1 or more, or None for all. It was {k!r}.")
+        return self._listed_step(target, k) if target.is_choice else self._typed_step(target, k)
+
+    def candidates(self, target: Field, k: int | None) -> list[Candidate]:
+        """Return a typed field's suggestions with their places. One that the form would refuse is left out."""
+        found = (
+            candidate
+            for candidate in self._suggester.candidates(target, self._applying())
+            if not target.problem(candidate.value)
+            and not (target.logic.checks and self.scope.after(target.id, candidate.value).complaint(target))
+        )
+        return list(islice(found, k))
+
+    def _typed_step(self, target: Field, k: int | None) -> Step:
+        suggestions = [Suggestion(found.value, found.probability) for found in self.candidates(target, k)]
+        if not suggestions or suggestions[0].probability <= self._form.settings.tick_above:
+            return Step(target.name, suggestions, [], unsure=True)
+        return Step(target.name, suggestions, [suggestions[0].value], confidence=suggestions[0].probability)
+
+    def _listed_step(self, target: Field, k: int | None) -> Step:
         position = self._suggester.layout.position(target.id)
         others = list((self._evidence | {target.id: None}).values())
         forecast = self._suggester.forecast(self._read(), others, position)
@@ -127,7 +156,7 @@ class EntryState:
         unsure = is_unsure(bool(ticked), probabilities)
         may_pass = is_whole and may_be_passed(target, bool(ticked), unsure)
         return Step(
-            field,
+            target.name,
             [
                 Suggestion(target.choices.values[value], probability, target.choices.label_of(value))
                 for value, probability in shown
@@ -237,14 +266,17 @@ class Entry:
         return self.state.applies(field)
 
     def next(self, k: int | None = 5) -> Step | None:
-        """The next choice field that is open and applies, or None when the record is complete.
+        """The next open field that applies and is a list or has suggestions, or None when none is left.
 
         A dependent list opens again if its answer does not fit a later change of its parent.
         """
         return self.state.next(k)
 
     def suggest(self, field: str, k: int | None = 5) -> Step:
-        """The `k` likeliest values of a field, given the text and all other answers. `k=None` ranks every value."""
+        """The `k` likeliest values of a field, given the text and all other answers. `k=None` ranks every value.
+
+        A typed field may have none.
+        """
         return self.state.suggest(field, k)
 
     def proposals(self, k: int | None = 5) -> list[Step]:

@@ -11,9 +11,11 @@ from taskorder.errors import InputError, check_seed, not_found
 from taskorder.forms.records import Records
 from taskorder.forms.settings import DEFAULT_ENCODER, ModelName
 from taskorder.models import registry
+from taskorder.models.linear import fit_most_frequent
 from taskorder.models.model import Model
 from taskorder.models.registry import Trial
 from taskorder.models.text import encoder
+from taskorder.models.typed.training import fit_rankers
 from taskorder.ordering import methods, rules, walk
 from taskorder.ordering.preferences import Preferences, by_replay, usual_repeats
 from taskorder.ordering.walk import Adaptation
@@ -44,19 +46,24 @@ def learn(
     """Fit a model on every record. A trial model leaves some out, and how it does on those decides the order."""
     form = records.form
     check_seed(seed)
-    form.require_choices()
+    if sum(own.is_typed for own in form.fields) < 2:  # one to read, and one to suggest
+        form.require_choices()
     records = records.applicable()
     constraints = rules.constraints_of(form)
-    model, trial = registry.fit_with_trial(form.settings.model, records, seed, stage(progress, 0, 0.8))
+    with threadpool_limits(1):
+        rankers = fit_rankers(records, seed, stage(progress, 0, 0.05))
+    if not any(own.is_asked for own in form.choice_fields):
+        return Learned(fit_most_frequent(records), rules.mended(form, []), experience=Experience(rankers=rankers))
+    model, trial = registry.fit_with_trial(form.settings.model, records, seed, stage(progress, 0.05, 0.8))
     if trial is None:
-        return Learned(model, rules.mended(form, []))
+        return Learned(model, rules.mended(form, []), experience=Experience(rankers=rankers))
     with threadpool_limits(1):  # the products are small, and more threads only wait for each other
         replayer = Replayer(trial.model, records.take(trial.held_out))
         preferences = by_replay(replayer, metrics, usual_repeats(len(replayer)), seed, stage(progress, 0.8, 0.95))
         order = methods.solve(preferences[Metric.UTILITY], constraints).order
         adaptation = walk.learn(replayer, order)
         utility = score(replayer.replay(order))
-        experience = Experience(replayer.checks(order)[-MOST_CHECKS:])
+        experience = Experience(replayer.checks(order)[-MOST_CHECKS:], rankers=rankers)
     return Learned(model, rules.to_ids(form, order), adaptation, experience, trial, preferences, utility)
 
 

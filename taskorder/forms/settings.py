@@ -41,6 +41,11 @@ class Settings:
     encoder: str = ""
     """The sentence encoder that the default model trains with: a name on the hub, a folder, or nothing."""
 
+    @property
+    def tick_above(self) -> float:
+        """The probability from which a tick pays: it saves an addition if it is right, and else costs a deletion."""
+        return self.deletion_cost / (self.addition_cost + self.deletion_cost)
+
 
 class Place(StrEnum):
     FIRST = "first"

@@ -32,9 +32,9 @@ class Layout:
     def of(cls, form: Form) -> "Layout":
         fields = form.choice_fields
         return cls(
-            field_ids=np.array([field.id for field in fields]),
-            sizes=np.array([len(field.choices.values) for field in fields]),
-            single=np.array([field.kind is Kind.SINGLE for field in fields]),
+            field_ids=np.array([field.id for field in fields], int),
+            sizes=np.array([len(field.choices.values) for field in fields], int),
+            single=np.array([field.kind is Kind.SINGLE for field in fields], bool),
         )
 
     @classmethod
@@ -95,7 +95,8 @@ class Layout:
     def by_field(self, matrix: Sparse) -> Floats:
         """(records, fields): the sum of each block."""
         cells = row_of_each_entry(matrix) * len(self) + self.owner[matrix.indices]
-        return np.bincount(cells, matrix.data, matrix.shape[0] * len(self)).reshape(-1, len(self)).astype(float)
+        records = matrix.shape[0]
+        return np.bincount(cells, matrix.data, records * len(self)).reshape(records, len(self)).astype(float)
 
     def reveal(self, answers: Sparse, known: Bools) -> Sparse:
         """The evidence when just the fields marked in `known` (records, fields) have been asked."""

@@ -43,6 +43,9 @@ class Walk:
         self._before = _precedence(form, self._ranks) if self.varies else np.zeros((len(order), len(order)), bool)
         typed = [each for each in form.fields if each.is_typed and each.is_asked]
         self.opening = [each.id for each in typed if form.is_known_at_start(each)]
+        self.suggested = [each.id for each in typed if each.id in suggester.typed_ids]
+        """The typed fields that have suggestions. Those that open a record come after the texts that they are in."""
+        self.opening.sort(key=self.suggested.__contains__)
         self.opening.sort(
             key=lambda each: form.dependencies.order.index(each) + 1 if form.fields[each].logic.condition else 0
         )
@@ -56,7 +59,8 @@ class Walk:
         self.with_notes = [*self.opening, *later]
         self.sequence = [each for each in self.with_notes if not form.fields[each].logic.is_note]
         """Every field that may be asked, in the fixed order."""
-        self.closing = [each for each in later[later.index(self.choices[-1]) :] if form.fields[each].is_typed]
+        last_choice = later.index(self.choices[-1]) if self.choices else 0
+        self.closing = [each for each in later[last_choice:] if form.fields[each].is_typed]
 
     @property
     def varies(self) -> bool:

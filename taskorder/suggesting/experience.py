@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from taskorder.forms.form import Form
+from taskorder.models.typed.ranker import Rankers
 from taskorder.runtime.arrays import Floats, Ints
 from taskorder.suggesting.habits import PastAnswers, habits_of, text_key
 from taskorder.suggesting.memory import Lesson, latest
@@ -22,6 +23,8 @@ class Experience:
     past: PastAnswers | None = None
     lessons: tuple[Lesson, ...] = ()
     """Oldest first. Deleted records keep their places, so that no older record has to be fetched back."""
+    rankers: Rankers = field(default_factory=Rankers)
+    """What training learned of the typed fields."""
 
     def with_lessons(self, lessons: Iterable[Lesson]) -> "Experience":
         return replace(self, lessons=latest([*self.lessons, *lessons]))

@@ -1,7 +1,7 @@
 """A model's suggestions for its form as that is now. Filling a record and replaying one both go through here."""
 
 import copy
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from taskorder.forms.answers import Answer, ValueIds
+from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.forms.records import Opening
 from taskorder.forms.settings import Ticking
@@ -17,7 +18,9 @@ from taskorder.models.layout import Layout
 from taskorder.models.model import Model
 from taskorder.models.registry import FEWEST_TO_HOLD_OUT_FROM
 from taskorder.models.stages import Predictions, Reading
+from taskorder.models.typed.ranker import Candidate
 from taskorder.runtime.arrays import Bools, Floats, Sparse, keep_entries, row_of_each_entry
+from taskorder.suggesting import typed
 from taskorder.suggesting.experience import Experience
 from taskorder.suggesting.f_optimal import f_optimal
 from taskorder.suggesting.habits import HABIT_HOLDS
@@ -98,7 +101,8 @@ class Suggester:
         other = copy.copy(self)
         other.experience = experience
         other._kept = {}
-        vars(other).pop("_online", None)
+        for derived in ("_online", "typed_ids"):
+            vars(other).pop(derived, None)
         return other
 
     def read(self, openings: Sequence[Opening]) -> Context:
@@ -154,6 +158,16 @@ class Suggester:
             return Forecast(expected[0], probabilities[0], on_offer, np.flatnonzero(ticked).tolist(), confidence)
 
         return self._keep((opening, self._with_new_values_alike(cells), field), made)
+
+    @cached_property
+    def typed_ids(self) -> frozenset[int]:
+        """The ids of the typed fields that have suggestions."""
+        return typed.suggested_ids(self.form, self.experience.rankers)
+
+    def candidates(self, field: Field, answers: Mapping[int, Answer]) -> list[Candidate]:
+        """For a typed field of one record, best first. `answers` go by field id."""
+        key = (field.id, *sorted((at, answer) for at, answer in answers.items() if at != field.id))
+        return self._keep(key, lambda: typed.candidates(self.form, self.experience.rankers, field, answers))
 
     def probabilities(self, situation: Situation, field: int) -> Floats:
         """(records, values + 1), "none" last. A value that is not on offer has 0."""
@@ -251,8 +265,8 @@ class Suggester:
             worthwhile: Bools = values > probabilities[:, -1:]
         elif self._cutoffs is not None:
             worthwhile = values > self._cutoffs[self.layout.block(field)][:-1]
-        else:  # a tick saves an addition if it is right, and costs a deletion if it is wrong
-            worthwhile = values > settings.deletion_cost / (settings.addition_cost + settings.deletion_cost)
+        else:
+            worthwhile = values > settings.tick_above
         if not single:
             return worthwhile
         best = (values * worthwhile).argmax(axis=1)[:, None]
