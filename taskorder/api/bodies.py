@@ -1,7 +1,8 @@
 """Bounds on what a JSON body may cost. Its bytes say little: `[[],[],…]` takes hundreds of times its size to refuse."""
 
 import json
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +16,7 @@ _MOST_FAULTS_LISTED = 1_000
 _SMALL_BYTES = 20_000
 _ARRIVAL_SECONDS = 120
 _large_bodies = anyio.Semaphore(4)
+_uploads = anyio.Semaphore(4)
 
 
 class BoundedRoute(APIRoute):
@@ -53,6 +55,13 @@ class BoundedRoute(APIRoute):
         except (ValueError, RecursionError):  # FastAPI says what is wrong with it
             return 1
         return 0
+
+
+@asynccontextmanager
+async def uploaded(request: Request) -> AsyncIterator[bytes]:
+    """Give a body that is a file, and hold one of the few places for those meanwhile."""
+    async with _uploads:
+        yield await _body_of(request)
 
 
 async def _body_of(request: Request) -> bytes:

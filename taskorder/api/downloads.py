@@ -53,13 +53,7 @@ class Downloads:
             content = await to_thread.run_sync(download.make, limiter=self._makers)
         except TaskorderError as error:
             return explained(error)
-        headers = {
-            "content-disposition": f"attachment; filename*=UTF-8''{quote(download.file_name, safe='')}",
-            "content-length": str(len(content)),
-            "cache-control": "no-store",
-        }
-        media_type = mimetypes.guess_type(download.file_name)[0] or "application/octet-stream"
-        return StreamingResponse(_in_chunks(content), headers=headers, media_type=media_type)
+        return attachment(content, download.file_name)
 
     def _find(self, token: str, caller: Person) -> Download:
         people.require(caller, LEAST_ROLE)
@@ -68,6 +62,18 @@ class Downloads:
         if download.person != caller:
             raise AccessError("This download was made for someone else. Get your own from its page.")
         return download
+
+
+def attachment(content: bytes, file_name: str) -> Response:
+    """Return a reply that a browser saves, and never shows or keeps."""
+    headers = {
+        "content-disposition": f"attachment; filename*=UTF-8''{quote(file_name, safe='')}",
+        "content-length": str(len(content)),
+        "cache-control": "no-store",
+        "x-content-type-options": "nosniff",
+    }
+    media_type = mimetypes.guess_type(file_name)[0] or "application/octet-stream"
+    return StreamingResponse(_in_chunks(content), headers=headers, media_type=media_type)
 
 
 async def _in_chunks(content: bytes) -> AsyncIterator[bytes]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Path
 from pydantic import BaseModel, Field
 
-from taskorder.api import screens
+from taskorder.api import documents, screens
 from taskorder.api.application import Caller, Served, application
 from taskorder.api.crowding import Crowd
 from taskorder.api.replies import Reply
@@ -17,6 +17,7 @@ from taskorder.workspace.filling.drafts import Confirmation, Key
 from taskorder.workspace.filling.walking import Passing
 
 app = application(openapi_url=None)
+documents.add_page_routes(app)
 crowd = Crowd()
 _ID = r"^[0-9a-f]{32}$"
 _MOST_ANSWERS = 2_000  # far more than a page holds back, as it needs the server for each next screen

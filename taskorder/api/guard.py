@@ -10,12 +10,14 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from taskorder.api.replies import refuse
+from taskorder.documents import formats
 from taskorder.runtime.locations import is_loopback
 
 MAX_BODY_BYTES = 8_000_000
 MAX_SIGN_IN_BYTES = 10_000
 MAX_UPLOAD_BYTES = 510 * 2**20
 UPLOADS = "/_stcore/upload_file/"
+_DOCUMENT_UPLOADS = re.compile("/ui/documents|/api/v1/forms/[^/]+/documents")
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([^\s:/@\[\]]+))(:\d+)?")
 
 
@@ -51,6 +53,7 @@ def _refusal(headers: Headers, path: str, hosts: frozenset[str]) -> tuple[int, s
     if "transfer-encoding" in headers:
         return 411, "Send the request with a Content-Length header."
     most = MAX_UPLOAD_BYTES if path.startswith(UPLOADS) else MAX_BODY_BYTES
+    most = formats.MAX_BYTES if _DOCUMENT_UPLOADS.fullmatch(path) else most
     length = int(headers.get("content-length", 0))
     if length > most:
         return 413, f"That is more than {most // 10**6} MB. Shorten it and try again."

@@ -1,5 +1,6 @@
 """The JSON API, for other forms and programs. What is here must keep working in every later release."""
 
+import operator
 from dataclasses import replace
 from typing import Annotated
 
@@ -7,7 +8,7 @@ from fastapi import Depends, Query
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field
 
-from taskorder.api import exchange
+from taskorder.api import documents, exchange
 from taskorder.api.application import Caller, Served, application
 from taskorder.api.shapes import IdempotencyKey, NamedForm, Record, Saved, Values, check_names, described
 from taskorder.entry import Suggestion
@@ -17,7 +18,12 @@ from taskorder.forms.field import Need, Presence
 from taskorder.forms.kinds import Kind
 from taskorder.team.person import Role
 from taskorder.workspace import forms, learning, models, people, queue, records
+from taskorder.workspace.documents import duplicates, reading
 from taskorder.workspace.updates.exchange import post
+
+
+def _is_none(part: object) -> bool:
+    return part is None
 
 
 class Problem(BaseModel):
@@ -28,13 +34,13 @@ _REFUSALS = {
     400: "A body that is not UTF-8, or is nested too deeply",
     401: "No valid token",
     403: "A role that is too low, or a foreign Host or Origin",
-    404: "No such form",
+    404: "No such form or document",
     408: "A body that takes over two minutes to arrive",
     409: "The Idempotency-Key was used for other values, or the id belongs to another or a deleted record",
     410: "A cursor from before a restore",
     411: "No Content-Length",
     412: "The record is not at the version that If-Match names",
-    413: "A body over 8 MB, or of over 200,000 values",
+    413: "A body over 8 MB or of over 200,000 values, or a document over 50 MB",
     422: "A malformed request, an unknown field, or an answer that the form does not take",
     503: "The database is away, busy or full. Try again.",
 }
@@ -50,6 +56,8 @@ app = application(
 class Question(Values):
     field: str | None = Field(None, description="Suggest for this field, and not for the next open one.")
     k: int = Field(5, ge=1, description="How many suggestions.")
+    proposals: bool = Field(False, description="Also propose an answer for every open field.")
+    similar: bool = Field(False, description="Also list stored records that are probably this one.")
 
 
 class Suggested(BaseModel):
@@ -59,6 +67,20 @@ class Suggested(BaseModel):
     unsure: bool = False
     confidence: float = Field(default=0, description="The chance that the preselected values are exactly the answer.")
     sure: bool = Field(default=False, description="At the form's precision, this answer needs no stop.")
+
+
+class Similar(Saved):
+    likeness: duplicates.Likeness = Field(description="The same file, or nearly the same text or typed answers.")
+
+
+class Suggestions(Suggested):
+    proposals: list[Suggested] | None = Field(
+        default=None, exclude_if=_is_none, description="In order, each as if those before it were accepted."
+    )
+    similar: list[Similar] | None = Field(default=None, exclude_if=_is_none)
+    reading: list[str] = Field(
+        default=[], exclude_if=operator.not_, description="The fields whose documents are still being read. Ask again."
+    )
 
 
 class FormName(BaseModel):
@@ -133,22 +155,30 @@ def describe_form(workspace: Served, stored: NamedForm) -> FormDetails:
 
 
 @app.post("/forms/{form}/suggest")
-def suggest(workspace: Served, stored: NamedForm, question: Question) -> Suggested:
+def suggest(workspace: Served, stored: NamedForm, question: Question) -> Suggestions:
     """The next field and its suggestions. Until a form is trained, it suggests the values that were used most."""
     check_names(stored, [*question.values, *filter(None, [question.field])])
     if not models.opens(workspace, stored.row.model_id):
         learning.keep_up(workspace, stored.id)
     settings = stored.form.settings
+    given = reading.in_request(workspace, stored.form, question.values)
     entry = models.current(workspace, stored).start(
-        question.values, adaptive=settings.adaptive, precision=settings.precision
+        given.values, adaptive=settings.adaptive, precision=settings.precision
     )
     for name, answer in question.values.items():
         if answer is None:
             entry.answer(name, None)
     step = entry.next(question.k) if question.field is None else entry.suggest(question.field, question.k)
-    if step is None:
-        return Suggested(field=None)
-    return Suggested(**vars(step))
+    reply = Suggestions(**vars(step) if step else {"field": None}, reading=given.unread)
+    proposals = entry.proposals(question.k) if question.proposals or question.similar else []
+    if question.proposals:
+        reply.proposals = [Suggested(**vars(proposal)) for proposal in proposals]
+    if question.similar:
+        supposed = {proposal.field: proposal.preselected for proposal in proposals} | given.values
+        answers = {(field := stored.form.field(name)).id: field.parse(answer) for name, answer in supposed.items()}
+        found = duplicates.of(workspace, stored, answers, None)
+        reply.similar = [Similar(id=record_id, likeness=likeness) for record_id, likeness in found]
+    return reply
 
 
 @app.post("/forms/{form}/records", status_code=201)
@@ -194,3 +224,4 @@ def _code_details(code: Code) -> CodeDetails:
 
 
 exchange.add_routes(app)
+documents.add_public_routes(app)

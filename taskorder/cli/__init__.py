@@ -7,12 +7,13 @@ import click
 
 from taskorder.cli.administration import backup, restore, retrain
 from taskorder.cli.evaluation import compare, evaluate
+from taskorder.cli.importing import import_
 from taskorder.cli.inspecting import inspect
 from taskorder.cli.lop import lop
 from taskorder.cli.models import fill, train
 from taskorder.cli.multilabel import multilabel
 from taskorder.cli.people import user
-from taskorder.cli.records import audit, erase, export, import_
+from taskorder.cli.records import audit, erase, export
 from taskorder.cli.serving import app
 from taskorder.cli.terminal import printable
 from taskorder.errors import TaskorderError

@@ -1,16 +1,20 @@
 """Which files are documents, and how large one may be."""
 
+import os
+import stat
 from enum import StrEnum
-from pathlib import PurePath
+from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from taskorder.errors import InputError
+from taskorder.runtime import files
 
 MAX_BYTES = 50_000_000
 MAX_PAGES = 200
 MAX_PIXELS = 120_000_000
 MAX_CHARACTERS = 1_000_000
 ENDINGS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".txt")
-_IMAGE_STARTS = (b"\xff\xd8\xff", b"\x89PNG\r\n", b"II*\0", b"MM\0*")
+_IMAGE_STARTS = {b"\xff\xd8\xff": ".jpg", b"\x89PNG\r\n": ".png", b"II*\0": ".tif", b"MM\0*": ".tif"}
 _BEFORE_A_PDF = 1024  # readers allow this much before the header, and some mailers put their own there
 
 
@@ -18,6 +22,40 @@ class Format(StrEnum):
     PDF = "pdf"
     IMAGE = "image"
     TEXT = "text"
+
+
+class Source(NamedTuple):
+    """A document's file."""
+
+    content: bytes
+    name: str
+    """What messages call it."""
+    format: Format
+
+    @classmethod
+    def of(cls, content: bytes, name: str) -> "Source":
+        return cls(content, name, _format_of(content, name)).named(name)
+
+    @classmethod
+    def at(cls, path: Path) -> "Source":
+        check_size(status_of(path).st_size, path.name)
+        return cls.of(files.read_as_stored(path), path.name)
+
+    def named(self, name: str) -> "Source":
+        """Return it under a name with a document's ending. Its content could pass for a program's too."""
+        ending = next((ending for start, ending in _IMAGE_STARTS.items() if self.content.startswith(start)), None)
+        usual = ending or (".pdf" if self.format is Format.PDF else ".txt")
+        return self._replace(name=name if is_named_as_document(name) else name + usual)
+
+
+def status_of(path: Path) -> os.stat_result:
+    """Return what the system knows of a document's file, or raise an `InputError` if there is none."""
+    try:
+        if stat.S_ISREG((status := path.stat()).st_mode):
+            return status
+    except (OSError, ValueError) as error:
+        raise InputError(f"There is no file {path}. Check its name, and the folder's permissions.") from error
+    raise InputError(f"{path} is not a file. Name one document.")
 
 
 def is_named_as_document(name: str) -> bool:
@@ -29,10 +67,10 @@ def is_pdf(content: bytes) -> bool:
 
 
 def is_image(content: bytes) -> bool:
-    return content.startswith(_IMAGE_STARTS)
+    return content.startswith(tuple(_IMAGE_STARTS))
 
 
-def format_of(content: bytes, name: str) -> Format:
+def _format_of(content: bytes, name: str) -> Format:
     """Tell the format by the content, or raise an `InputError`. Only a text file needs its name's ending."""
     check_size(len(content), name)
     ending = PurePath(name).suffix.lower()

@@ -14,11 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from taskorder.documents import formats
-from taskorder.documents.formats import Format
+from taskorder.documents.formats import Format, Source
 from taskorder.documents.transcript import Transcript
 from taskorder.errors import InputError
 from taskorder.forms.answers import Document
-from taskorder.runtime import files
 from taskorder.runtime.decoding import decode
 from taskorder.runtime.processes import start_module
 from taskorder.runtime.progress import Progress, silent
@@ -34,24 +33,24 @@ class Reader:
         self._turn = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
 
-    def read(self, content: bytes, name: str, progress: Progress = silent) -> Transcript:
+    def read(self, source: Source, progress: Progress = silent) -> Transcript:
         """Return a document's words, or raise an `InputError` if it has none or cannot be read."""
-        transcript = self.read_without_ocr(content, name, progress)
-        request = ("read", content, name, True)
-        return transcript or _unless_blank(self._ask(request, SECONDS_A_PAGE_BY_OCR, progress), name)
+        if transcript := self.read_without_ocr(source, progress):
+            return transcript
+        return _unless_blank(self._ask(("read", source, True), SECONDS_A_PAGE_BY_OCR, progress), source.name)
 
-    def read_without_ocr(self, content: bytes, name: str, progress: Progress = silent) -> Transcript | None:
+    def read_without_ocr(self, source: Source, progress: Progress = silent) -> Transcript | None:
         """Do as `read` if that is quick, and else return None."""
-        if formats.format_of(content, name) is Format.TEXT:
-            text = decode(content, name, None, []).replace("\r\n", "\n").replace("\r", "\n")
-            formats.check_length(len(text), name)
-            return _unless_blank(Transcript(text), name)
-        transcript = self._ask(("read", content, name, False), SECONDS_A_PAGE, progress)
-        return transcript and _unless_blank(transcript, name)
+        if source.format is Format.TEXT:
+            text = decode(source.content, source.name, None, []).replace("\r\n", "\n").replace("\r", "\n")
+            formats.check_length(len(text), source.name)
+            return _unless_blank(Transcript(text), source.name)
+        transcript = self._ask(("read", source, False), SECONDS_A_PAGE, progress)
+        return transcript and _unless_blank(transcript, source.name)
 
-    def draw(self, content: bytes, name: str, number: int, quarter_turns: int) -> bytes:
+    def draw(self, source: Source, number: int, quarter_turns: int) -> bytes:
         """Return a page as a JPEG. The first page has the number 0."""
-        drawn: bytes = self._ask(("draw", content, name, number, quarter_turns), SECONDS_A_PAGE, silent)
+        drawn: bytes = self._ask(("draw", source, number, quarter_turns), SECONDS_A_PAGE, silent)
         return drawn
 
     def close(self) -> None:
@@ -61,7 +60,7 @@ class Reader:
             process.communicate()
 
     def _ask(self, request: tuple[Any, ...], seconds: float, progress: Progress) -> Any:
-        name = request[2]
+        name = request[1].name
         with self._turn:
             try:
                 reply = self._exchange(request, seconds, lambda share: progress(share, f"Reading {name}"))
@@ -96,20 +95,15 @@ class Reader:
             report(reply)
 
 
-def read_path(path: files.FilePath, folder: Path = Path()) -> Document:
+def read_path(path: str, folder: Path = Path()) -> Document:
     """Return the answer that names a file. A relative path starts from `folder`."""
-    whole = folder / path
-    try:
-        status = whole.stat()
-    except OSError as error:
-        raise InputError(f"Cannot read {whole}: {error.strerror}. Check the file's name and permissions.") from error
-    return Document(str(path), _text_at(whole.resolve(), whole.name, status.st_mtime_ns, status.st_size))
+    whole = (folder / path).absolute()
+    return Document(path, _text_at(whole, formats.status_of(whole).st_mtime_ns))
 
 
 @lru_cache(maxsize=16)  # a record is often started, and then observed
-def _text_at(path: Path, name: str, modified: int, size: int) -> str:
-    formats.check_size(size, name)
-    return _shared_reader().read(files.read_bytes(path), name).text
+def _text_at(path: Path, modified: int) -> str:
+    return _shared_reader().read(Source.at(path)).text
 
 
 @cache

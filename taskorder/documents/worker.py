@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from taskorder.documents import formats
-from taskorder.documents.formats import Format
+from taskorder.documents.formats import Format, Source
 from taskorder.documents.images import Scan
 from taskorder.documents.layout import Sheet, transcript_of
 from taskorder.documents.pdfs import Pdf
@@ -26,23 +26,23 @@ class NeedsOcr(Exception):  # noqa: N818 (it is no error, but an early way out)
     """Reading was to be quick, and cannot be."""
 
 
-def read(report: Callable[[float], None], content: bytes, name: str, with_ocr: bool) -> Transcript | None:
-    with closing(_open(content, name)) as pages:
+def read(report: Callable[[float], None], source: Source, with_ocr: bool) -> Transcript | None:
+    with closing(_open(source)) as pages:
         try:
-            return transcript_of(_sheets(pages, name, with_ocr, report))
+            return transcript_of(_sheets(pages, source.name, with_ocr, report))
         except NeedsOcr:
             return None
 
 
-def draw(report: Callable[[float], None], content: bytes, name: str, number: int, quarter_turns: int) -> bytes:
-    with closing(_open(content, name)) as pages:
+def draw(report: Callable[[float], None], source: Source, number: int, quarter_turns: int) -> bytes:
+    with closing(_open(source)) as pages:
         drawn = io.BytesIO()
         pages.picture(number, _SHOWN_SIDE).rotate(90 * quarter_turns, expand=True).save(drawn, "JPEG", quality=82)
         return drawn.getvalue()
 
 
-def _open(content: bytes, name: str) -> Pdf | Scan:
-    return Pdf(content, name) if formats.format_of(content, name) is Format.PDF else Scan(content, name)
+def _open(source: Source) -> Pdf | Scan:
+    return (Pdf if source.format is Format.PDF else Scan)(source.content, source.name)
 
 
 def _sheets(pages: Pdf | Scan, name: str, with_ocr: bool, report: Callable[[float], None]) -> Iterator[Sheet]:
@@ -79,15 +79,15 @@ def main() -> None:
 
     actions: dict[str, Callable[..., Any]] = {"read": read, "draw": draw}
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        action, content, name, *arguments = pickle.load(sys.stdin.buffer)
+        action, source, *arguments = pickle.load(sys.stdin.buffer)
         try:
-            reply(actions[action](reply, content, name, *arguments))
+            reply(actions[action](reply, source, *arguments))
         except TaskorderError as error:
             reply(error)
         except MemoryError:
             return
         except Exception:  # image and PDF libraries raise errors of every kind on a broken file
-            reply(formats.damaged(name))
+            reply(formats.damaged(source.name))
 
 
 if __name__ == "__main__":

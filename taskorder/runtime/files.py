@@ -21,14 +21,16 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 def read_bytes(path: FilePath) -> bytes:
     """The file's content, unpacked if it is gzipped."""
-    path = Path(path)
+    return unpacked(read_as_stored(Path(path)), Path(path).name)
+
+
+def read_as_stored(path: Path) -> bytes:
     try:
         check_size(path.stat().st_size, path.name)
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)  # a pipe has no size to check beforehand
+            return file.read(MAX_BYTES + 1)  # a pipe has no size to check beforehand
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the file's name and permissions.") from error
-    return unpacked(content, path.name)
 
 
 def unpacked(content: bytes, name: str) -> bytes:

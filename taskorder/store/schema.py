@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0009"
+REVISION = "0010"
 
 
 class Moment(sa.TypeDecorator[datetime]):
@@ -204,6 +204,27 @@ vectors = sa.Table(
     metadata,
     _owner("form_id", "forms.id", primary_key=True),
     sa.Column("key", sa.BigInteger, primary_key=True),  # a digest of the encoder and the text
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
+documents = sa.Table(
+    "documents",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("format", sa.Text, nullable=False),
+    sa.Column("turn", sa.Integer, index=True),  # null once it is read; the lowest is read first
+    sa.Column("unclaimed_since", Moment, index=True),  # null once a record is known to have it: see claims.py
+    sa.Column("problem", sa.JSON(none_as_null=True)),
+    sa.Column("sketch", sa.Text),  # see likeness.py
+    sa.Column("search", sa.Text),
+    sa.Column("text", sa.JSON(none_as_null=True)),
+    sa.Column("pages", sa.JSON(none_as_null=True)),
+)
+
+document_files = sa.Table(
+    "document_files",
+    metadata,
+    _owner("digest", "documents.digest", primary_key=True),
     sa.Column("content", sa.LargeBinary, nullable=False),
 )
 

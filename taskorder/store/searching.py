@@ -2,11 +2,13 @@
 
 Its `search` column has its text and its values' names in lower case and without accents, and each value's id in
 capitals. So one substring test finds a word or a value, in the same way on every database, and no word can match an id.
+It begins with a mark for each of the record's documents, whose own words stand in the table `documents`.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -14,13 +16,18 @@ from taskorder.changes.content import Origin
 from taskorder.changes.record import Selection
 from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
+from taskorder.forms.kinds.document import digest_in, file_name
 from taskorder.forms.spelling import search_key
 from taskorder.store import reservations
 from taskorder.store.database import Transaction
-from taskorder.store.schema import records
+from taskorder.store.schema import documents, records
 
 HAS_CODED = sa.cast(records.c.stamps, sa.Text).contains(Origin.CODED.value)
 _DIGITS_AS_CAPITALS = str.maketrans("0123456789", "ABCDEFGHIJ")
+_DIGEST_AS_CAPITALS = str.maketrans("abcdef0123456789", "ABCDEFGHIJKLMNOP")
+_DOCUMENT_SIGN = "W"
+_MARK_LENGTH = 33
+DOCUMENT_SLOTS = [sa.func.substr(records.c.search, slot * _MARK_LENGTH + 1, _MARK_LENGTH) for slot in range(5)]
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201a\u02bc\u201c\u201d\u201e", "''''" + '"""')
 _MOST_WORDS = 20
@@ -33,12 +40,17 @@ class Indexer:
         self._terms: dict[tuple[int, Answer], str] = {}
 
     def search(self, answers: Sequence[Answer]) -> str:
+        marks = ""
+        for field in self._form.document_fields:
+            if field.id < len(answers) and (digest := digest_in(answers[field.id])):
+                marks += document_mark(digest)
+                answers = [*answers[: field.id], file_name(str(answers[field.id])), *answers[field.id + 1 :]]
         parts = (
             folded(answer) if isinstance(answer, str) else self._of_values(field_id, answer)
             for field_id, answer in enumerate(answers)
             if answer
         )
-        return " ".join(parts)
+        return marks + " ".join(parts)
 
     def _of_values(self, field_id: int, answer: tuple[int | str, ...]) -> str:
         if (field_id, answer) not in self._terms:
@@ -61,6 +73,21 @@ def contains(transaction: Transaction, search: sa.Column[str], part: str) -> sa.
     return search.bool_op("GLOB")(f"*{literal}*")  # a third quicker than instr
 
 
+def mentions(transaction: Transaction, word: str) -> sa.ColumnElement[bool]:
+    """Return the test of whether a record has a word, in its answers or in one of its first five documents."""
+    marks = sa.select(sa.func.substr(documents.c.search, 1, _MARK_LENGTH))
+    in_documents = has_document_among(marks.where(contains(transaction, documents.c.search, word)))
+    return contains(transaction, records.c.search, word) | in_documents
+
+
+def has_document_among(marks: Collection[str] | sa.Select[Any]) -> sa.ColumnElement[bool]:
+    return sa.or_(*((sa.func.substr(slot, 1, 1) == _DOCUMENT_SIGN) & slot.in_(marks) for slot in DOCUMENT_SLOTS))
+
+
+def document_mark(digest: str) -> str:
+    return _DOCUMENT_SIGN + digest.translate(_DIGEST_AS_CAPITALS)
+
+
 def condition(transaction: Transaction, form_id: int, form: Form, selection: Selection) -> sa.ColumnElement[bool]:
     has = partial(contains, transaction, records.c.search)
 
@@ -74,7 +101,8 @@ def condition(transaction: Transaction, form_id: int, form: Form, selection: Sel
         others = [has_value(field_id, value_id) for field_id, value_id in named if value_id is not None]
         if number := re.fullmatch(r"#?([0-9]{1,9})", selection.words.strip()):
             others.append(records.c.id == int(number[1]))
-        tests.append(sa.or_(sa.and_(*map(has, words)), *others))
+        has_word = partial(mentions, transaction) if form.document_fields else has
+        tests.append(sa.or_(sa.and_(*map(has_word, words)), *others))
     if selection.author is not None:
         tests.append(records.c.author == selection.author)
     if selection.only_coded:

@@ -158,7 +158,7 @@ def _published(transaction: Transaction, form_id: int) -> list[sa.ColumnElement[
 
 
 def _having(transaction: Transaction, words: str) -> list[sa.ColumnElement[bool]]:
-    tests = [searching.contains(transaction, records.c.search, word) for word in searching.words_of(words)]
+    tests = [searching.mentions(transaction, word) for word in searching.words_of(words)]
     return [sa.exists().where(records.c.id == tasks.c.record_id, *tests)] if tests else []
 
 

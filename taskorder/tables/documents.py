@@ -1,14 +1,19 @@
 """The documents that a table names by their paths."""
 
+from collections.abc import Collection
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
+from taskorder.documents.bundles import Zip
+from taskorder.documents.formats import is_named_as_document
 from taskorder.documents.reader import read_path
 from taskorder.errors import InputError, counted
 from taskorder.forms.answers import Answer
 from taskorder.forms.records import Records, as_column
 
 _MOST_NOTES = 10
+_SAMPLE = 100
 
 
 def with_documents_read(records: Records, folder: Path) -> Records:
@@ -28,6 +33,17 @@ def with_documents_read(records: Records, folder: Path) -> Records:
         notes += shortened(problems)
         columns[field.id] = as_column(read.get(cell, cell) for cell in columns[field.id])
     return replace(records, columns=tuple(columns), notes=tuple(notes))
+
+
+def columns_naming(packed: Zip, records: Records, settled: Collection[str]) -> list[str]:
+    """Return the columns in which most cells name a document in the zip file, apart from the `settled` ones."""
+    found = []
+    for field in (field for field in records.form.fields if field.name not in settled):
+        typed = islice(filter(None, records.columns[field.id]), _SAMPLE)
+        cells = list(field.choices.values[:_SAMPLE] if field.is_choice else typed)
+        if sum(is_named_as_document(cell.strip()) and bool(packed.find(cell)) for cell in cells) > len(cells) / 2:
+            found.append(field.name)
+    return found
 
 
 def shortened(problems: list[str]) -> list[str]:

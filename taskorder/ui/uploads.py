@@ -28,7 +28,7 @@ def ask_table(label: str, key: str) -> tuple[str, File] | None:
         others = [each for each in st.session_state.get(_LATEST, {}).items() if each[0] != key]
         st.session_state[_LATEST] = dict(others[-1:]) | {key: st.session_state[key]}  # a page has at most two
 
-    formats = "CSV, TSV, Excel, OpenDocument, JSON, JSON Lines or Parquet. Text formats may be gzipped."
+    formats = "CSV, TSV, Excel, OpenDocument, JSON, JSON Lines or Parquet. A zip file may hold documents beside it."
     upload = st.file_uploader(label, help=formats, key=key, on_change=keep)
     if upload is None:
         upload = st.session_state.get(_LATEST, {}).get(key)

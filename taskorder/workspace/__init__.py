@@ -10,6 +10,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
+from taskorder.documents.reader import Reader
 from taskorder.errors import InputError
 from taskorder.runtime.locations import DATABASE_VARIABLE, default_home
 from taskorder.store.database import Database, Transaction
@@ -34,6 +35,9 @@ class Workspace:
         self.cache = Cache(CACHE_BYTES)
         self.failed_runs: defaultdict[str, set[str]] = defaultdict(set)
         """By a job's key, the runs that this process has seen fail since the last success."""
+        self.reader = Reader()
+        self.painter = Reader()
+        """A second one, so that no page's picture waits while a long document is read."""
         self._create = create
         self._database: Database | None = None
         self._opening = threading.Lock()
@@ -65,6 +69,8 @@ class Workspace:
         return self.database.writing()
 
     def close(self) -> None:
+        self.reader.close()
+        self.painter.close()
         if self._database is not None:
             self._database.close()
 

@@ -1,5 +1,7 @@
 """A form's records as they leave the workspace."""
 
+import io
+import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
@@ -9,16 +11,19 @@ from taskorder.errors import InputError
 from taskorder.forms.choices import Choices
 from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
+from taskorder.forms.kinds.document import digest_in
 from taskorder.forms.records import Records, as_column
-from taskorder.runtime import plain
+from taskorder.runtime import files, plain
 from taskorder.store import forms as stored_forms
 from taskorder.store import records as stored
 from taskorder.tables import writing
 from taskorder.tables.coded_fields import for_export
 from taskorder.tables.source_layout import SourceLayout
 from taskorder.workspace import Workspace, forms
+from taskorder.workspace.documents import keeping
 
 CODED_COLUMN = "coded automatically"
+_TABLE_IN_A_ZIP = "records.csv"
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,8 @@ def source_layout(workspace: Workspace, form_id: int) -> SourceLayout | None:
 
 def written(workspace: Workspace, form_id: int, records: Records, ending: str, wishes: Wishes) -> bytes:
     """The content of a file with this ending, for records from `table`."""
+    if ending == ".zip":
+        return _zipped(workspace, form_id, records, wishes)
     chosen = for_export(records, wishes.labels)
     if wishes.columns:
         chosen = _with_only(chosen, wishes.columns)
@@ -49,6 +56,25 @@ def written(workspace: Workspace, form_id: int, records: Records, ending: str, w
     if (layout := source_layout(workspace, form_id)) is None:
         raise InputError("This form does not know its source's layout yet. It learns that from the next file imported.")
     return writing.to_source_layout(chosen, layout, wishes.guarded)
+
+
+def _zipped(workspace: Workspace, form_id: int, records: Records, wishes: Wishes) -> bytes:
+    """Pack the table as CSV, and each document at the path that its cell names, so that the zip can be imported."""
+    fields = [field for field in records.form.document_fields if not wishes.columns or field.name in wishes.columns]
+    references = {answer: digest_in(answer) for field in fields for answer in records.columns[field.id]}
+    stored_ones = keeping.states(workspace, set(filter(None, references.values())))
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        content = written(workspace, form_id, records, ".csv", wishes)
+        archive.writestr(_TABLE_IN_A_ZIP, content, zipfile.ZIP_DEFLATED)
+        for reference, digest in references.items():
+            if digest in stored_ones:
+                archive.writestr(reference, keeping.original(workspace, digest).content)
+            if packed.tell() > files.MAX_BYTES:
+                raise InputError(
+                    f"These documents are more than {files.MAX_BYTES // 10**6:,} MB. Export fewer records."
+                )
+    return packed.getvalue()
 
 
 def table(workspace: Workspace, form_id: int, selection: Selection) -> Records:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from taskorder.changes.change import Act
 from taskorder.changes.changeset import Changeset, ChangesetState, Details
+from taskorder.documents.bundles import Bundle, Folder, Zip
+from taskorder.documents.formats import is_named_as_document
 from taskorder.errors import StorageError
 from taskorder.forms import edits
 from taskorder.forms.form import Form
@@ -20,6 +22,7 @@ from taskorder.store import changesets, cursors
 from taskorder.store import forms as stored_forms
 from taskorder.store.reservations import OvertakenError
 from taskorder.tables import matching
+from taskorder.tables.documents import columns_naming
 from taskorder.tables.interpreting import Reading, form_name
 from taskorder.tables.options import NO_ID, ReadOptions
 from taskorder.tables.reading import read_content
@@ -29,6 +32,7 @@ from taskorder.tables.xlsform import surveys
 from taskorder.tables.xlsform.answers import as_history
 from taskorder.workspace import Workspace, forms, identity
 from taskorder.workspace.changesets.reports import ImportReport
+from taskorder.workspace.documents import adding
 from taskorder.workspace.forms import FirstFile, StoredForm
 from taskorder.workspace.updates import ids, loading, planning
 from taskorder.workspace.updates.loading import Load
@@ -39,17 +43,34 @@ class File:
     name: str
     content: bytes
     """Unpacked."""
+    folder: Path | None = None
+    """Where the documents that it names are looked for. An upload has none, as the server follows no path."""
 
     @classmethod
     def at(cls, path: Path) -> "File":
-        return cls(path.name, files.read_bytes(path))
+        return cls(path.name, files.read_bytes(path), path.parent)
+
+    @cached_property
+    def zip(self) -> Zip | None:
+        """The documents that are packed with the table."""
+        packed = Zip(self.content, self.name) if self.name.lower().endswith(".zip") else None
+        return packed if packed and any(map(is_named_as_document, packed.names)) else None
+
+    @property
+    def bundle(self) -> Bundle | None:
+        return self.zip or (Folder(self.folder) if self.folder else None)
 
     @cached_property
     def _digest(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
 
     def read(self, options: ReadOptions) -> Reading:
-        return read_content(self.content, self.name, options)
+        """A column that names the files in the same zip holds documents."""
+        reading = read_content(self.content, self.name, options)
+        if self.zip and (found := columns_naming(self.zip, reading.records, options.names)):
+            reading = read_content(self.content, self.name, replace(options, documents=(*options.documents, *found)))
+            return replace(reading, reasons=reading.reasons | dict.fromkeys(found, "it names files in the zip"))
+        return reading
 
     def digest(self, options: ReadOptions) -> str:
         return self._digest + hashlib.sha256((options.sheet or "").encode(errors="replace")).hexdigest()[:8]
@@ -125,6 +146,7 @@ def preview_into(
         form_id = forms.named(workspace, name).id
         return preview(workspace, form_id, file, options, queue=queue, skips_repeats=skips_repeats)
     records = _with_each_id_once(file.read(options).records, file, options)
+    records = adding.named_by(workspace, records, file.bundle, is_dry_run=True)
     notes = [*records.notes, f'The form "{name}" would be made.']
     return ImportReport(records.form, Act.FILE, len(records), added=len(records), reading_notes=notes)
 
@@ -147,7 +169,8 @@ def create(
 ) -> Imported:
     """Make a form of a file's records. `declared` has the values that its settings list, and not the file."""
     first = FirstFile(name=file.name, digest=file.digest(options), author=author, declared=declared or {})
-    form_id, report = forms.add(workspace, _with_each_id_once(records, file, options), first, options, order)
+    records = adding.named_by(workspace, _with_each_id_once(records, file, options), file.bundle)
+    form_id, report = forms.add(workspace, records, first, options, order)
     _keep_layout(workspace, form_id, layout)
     return Imported(forms.get(workspace, form_id), report)
 
@@ -168,7 +191,7 @@ def preview(
 ) -> ImportReport:
     """Say what `add_file` would do now."""
     further = _FurtherFile(workspace, form_id, file, options, None, queue, skips_repeats)
-    load = further.compare()
+    load = further.compare(is_dry_run=True)
     return loading.preview(workspace, load) if load else further.known_report()
 
 
@@ -218,7 +241,7 @@ class _FurtherFile:
     def act(self) -> Act:
         return Act.QUEUE_FILE if self.is_for_queue else Act.FILE
 
-    def compare(self) -> Load | None:
+    def compare(self, *, is_dry_run: bool = False) -> Load | None:
         """Read the file, and find its rows' records. None if it is in already."""
         workspace = self.workspace
         digest = self.file.digest(self.options)
@@ -231,6 +254,7 @@ class _FurtherFile:
         read, self.layout = matching.read_with_layout(
             self._as_asked(stored.form), self.file.content, self.file.name, options, self.is_for_queue
         )
+        read = adding.named_by(workspace, read, self.file.bundle, is_dry_run=is_dry_run)
         identity.ensure_indexed(workspace, self.form_id)
         with workspace.reading() as transaction:
             seen = self._as_asked(forms.load(workspace, transaction, self.form_id).form)

@@ -14,6 +14,7 @@ from taskorder.store import cursors, history
 from taskorder.store import records as stored
 from taskorder.workspace import Workspace, cached, forms, identity
 from taskorder.workspace.changesets.committing import commit
+from taskorder.workspace.documents import texts
 from taskorder.workspace.forms import StoredForm
 
 EVERY = Selection()
@@ -56,7 +57,7 @@ def load_with_ids(workspace: Workspace, form_id: int, selection: Selection) -> t
     with workspace.reading() as transaction:
         form = forms.load(workspace, transaction, form_id).form
         found, rows = stored.all_answers(transaction, form_id, form, selection)
-    return found, Records.from_rows(form, rows)
+        return found, texts.in_records(transaction, Records.from_rows(form, rows))
 
 
 def ids(workspace: Workspace, form_id: int, selection: Selection, most: int, *, newest: bool = True) -> list[int]:
@@ -88,15 +89,17 @@ def _sorted_ids(
 def with_ids(workspace: Workspace, form_id: int, record_ids: Collection[int]) -> Page:
     with workspace.reading() as transaction:
         form = forms.load(workspace, transaction, form_id).form
-        rows = stored.with_ids(transaction, form_id, record_ids)
-    return Page.of(form, rows)
+        page = Page.of(form, stored.with_ids(transaction, form_id, record_ids))
+        return Page(page.rows, texts.in_records(transaction, page.records))
 
 
 def newest(workspace: Workspace, form_id: int, selection: Selection, most: int) -> Page:
     """`most` can be up to 30,000."""
     page = with_ids(workspace, form_id, ids(workspace, form_id, selection, most))
     if selection.blank_coded and any(row.content.coded for row in page.rows):
-        return Page(page.rows, Records.from_rows(page.records.form, [row.content.learnable for row in page.rows]))
+        learnable = Records.from_rows(page.records.form, [row.content.learnable for row in page.rows])
+        with workspace.reading() as transaction:
+            return Page(page.rows, texts.in_records(transaction, learnable))
     return page
 
 

@@ -134,7 +134,7 @@ def _batches(database: Database) -> Iterator[tuple[sa.Table, list[dict[Any, Any]
     """Every row of every table. A fault in reading is blamed on this database, and not on one that is being written."""
     with database.reading() as source:
         for table in schema.metadata.sorted_tables:
-            size = 1 if table is schema.model_files else 5000
+            size = 1 if table in (schema.model_files, schema.documents, schema.document_files) else 5000
             try:
                 rows = source.execute(table.select(), execution_options={"yield_per": size})
                 for batch in rows.mappings().partitions():

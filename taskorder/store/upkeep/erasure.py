@@ -11,6 +11,7 @@ from taskorder.changes.record import Record
 from taskorder.changes.task import Task
 from taskorder.store import cursors, encoding, jobs, schema
 from taskorder.store.database import Transaction
+from taskorder.store.documents import claims
 
 
 def wipe(transaction: Transaction, erasure: Changeset, records: Sequence[Record], tasks: Collection[Task]) -> None:
@@ -20,6 +21,7 @@ def wipe(transaction: Transaction, erasure: Changeset, records: Sequence[Record]
     of_records = (
         drafts.c.record_id.in_(ids) | drafts.c.example_id.in_(ids) | drafts.c.task_id.in_([task.id for task in tasks])
     )
+    claims.give_up(transaction, schema.records.c.id.in_(ids), of_records)
     transaction.execute(drafts.delete().where(of_records))
     for table in (schema.earlier_versions, schema.changes, schema.tasks):
         transaction.execute(table.delete().where(table.c.record_id.in_(ids)))

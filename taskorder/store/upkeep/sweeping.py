@@ -1,4 +1,4 @@
-"""Removing what nobody can see any more: deleted forms, and the rows of abandoned imports. It goes piece by piece."""
+"""Removing what nobody can see any more: deleted forms, abandoned imports, unused documents. It goes piece by piece."""
 
 from datetime import timedelta
 
@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from taskorder.store import reservations, schema
 from taskorder.store.database import Database, Transaction
+from taskorder.store.documents import claims
 
 GIVE_UP_AFTER = timedelta(minutes=1)
 """An import that has been silent for so long counts as killed. If it is not, it starts again."""
@@ -16,6 +17,11 @@ _UNWANTED_FORMS = _HIDDEN_FORMS.where(schema.forms.c.id.not_in(sa.select(schema.
 
 
 def sweep(database: Database) -> None:
+    _sweep_forms_and_imports(database)
+    claims.sweep(database)
+
+
+def _sweep_forms_and_imports(database: Database) -> None:
     with database.reading() as transaction:
         if not reservations.exist(transaction) and not transaction.execute(_HIDDEN_FORMS).first():
             return
@@ -29,6 +35,8 @@ def sweep(database: Database) -> None:
     with database.reading() as transaction:
         form_ids = transaction.scalars(_UNWANTED_FORMS).all()
     for form_id in form_ids:
+        with database.writing_piece() as transaction:
+            claims.give_up(transaction, schema.records.c.form_id == form_id, schema.drafts.c.form_id == form_id)
         for table in reversed(schema.metadata.sorted_tables):
             if "form_id" in table.c:
                 _delete_in_pieces(database, table, table.c.form_id == form_id)

@@ -4,8 +4,10 @@ import io
 import lzma
 import zipfile
 import zlib
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from taskorder.documents.formats import is_named_as_document
 from taskorder.errors import InputError, quoted
 from taskorder.runtime import files
 from taskorder.tables.formats.workbooks import damaged
@@ -25,7 +27,11 @@ def unzipped(content: bytes, name: str, notes: list[str], nested: bool = False) 
             files.check_size(sum(part.file_size for part in archive.infolist()), name)
             tables = list(filter(_is_a_table, archive.namelist()))
             tables = [table for table in tables if not table.lower().endswith(".txt")] or tables  # not a README.txt
-            if nested or not tables or not _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+            if nested or not _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+                return content, name
+            if not tables and any(map(is_named_as_document, archive.namelist())):
+                raise InputError(f"{name} holds documents, and no table. Add it to a form's queue as documents.")
+            if not tables:
                 return content, name
             if len(tables) > 1:
                 raise InputError(f"{name} holds several files: {quoted(tables)}. Unpack it, and choose one.")
@@ -43,3 +49,8 @@ def unzipped(content: bytes, name: str, notes: list[str], nested: bool = False) 
 def _is_a_table(name: str) -> bool:
     path = PurePosixPath(name)
     return path.suffix.lower() in _TABLES and not path.name.startswith(".")  # macOS adds a hidden twin
+
+
+def has_a_table(names: Iterable[str]) -> bool:
+    """Tell whether a zip file with these files is a table's. A text file is taken for a document."""
+    return any(_is_a_table(name) and not is_named_as_document(name) for name in names)

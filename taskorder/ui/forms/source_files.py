@@ -10,7 +10,7 @@ from taskorder.errors import InputError, counted
 from taskorder.tables.options import NO_ID, ReadOptions
 from taskorder.ui import frame, uploads
 from taskorder.ui.confirming import confirmed
-from taskorder.ui.records import changeset_list
+from taskorder.ui.records import changeset_list, documents
 from taskorder.ui.records.record_details import as_text
 from taskorder.workspace import importing, learning
 from taskorder.workspace.changesets import conflicts
@@ -27,6 +27,11 @@ _PREVIEW = "import-preview"
 def show(stored: StoredForm) -> None:
     with frame.attempt():
         _add_a_file(stored, f"more-{stored.id}")
+    if stored.form.document_fields:
+        st.caption("To bring its documents too, put the table and them into one zip file.")
+        with frame.attempt():
+            documents.offer_to_queue(stored)
+        documents.show_reading(stored)
     with frame.attempt():
         _settle_conflicts(stored)
     changeset_list.show_some(stored, FILES, "Imported so far")

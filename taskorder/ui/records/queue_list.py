@@ -13,7 +13,7 @@ from taskorder.forms.form import Form
 from taskorder.team.person import Role
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed
-from taskorder.ui.records import queue_coding, record_details
+from taskorder.ui.records import documents, queue_coding, record_details
 from taskorder.workspace import forms, people, queue
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.queue import Queued
@@ -29,6 +29,11 @@ def show(form: StoredForm) -> None:
         "The queue holds partly filled records. The Fill page hands each to one person, and asks only for its "
         "blanks. A lead adds them on the Forms page, under Files."
     )
+    if form.form.document_fields:
+        with frame.attempt():
+            if frame.may(Role.ADMIN):
+                documents.offer_to_queue(form)
+        documents.show_reading(form)
     if frame.may(Role.ADMIN) and form.form.id_field:
         _choose_blanks(form)
     if not queue.exists(workspace, form.id):

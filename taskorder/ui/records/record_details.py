@@ -15,6 +15,9 @@ from taskorder.changes.record import Record, Version
 from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
+from taskorder.forms.kinds.document import file_name
+from taskorder.ui.records import documents
 from taskorder.runtime.locations import bundled
 from taskorder.team.person import Role
 from taskorder.ui import frame
@@ -38,6 +41,8 @@ _VERBS = {
 def as_text(field: Field, answer: Answer) -> str:
     if (shown := field.show(answer)) is None:
         return NOT_ANSWERED
+    if field.kind is Kind.DOCUMENT:
+        return file_name(str(shown))
     return shown if isinstance(shown, str) else " | ".join(field.choices.captions(shown))
 
 
@@ -117,7 +122,12 @@ def show(form: StoredForm, record_id: int, is_titled: bool = False) -> None:
     if record.content.coded:
         st.text("No one has looked at the answers that were coded automatically. Reopen and save to confirm them.")
     current = forms.get(workspace, form.id).form
-    st.html(_answers(current, record.content))
+    held = [field for field in current.document_fields if record.content.answer(field.id)]
+    beside, pages = st.columns(2) if held else (st.container(), st.container())
+    beside.html(_answers(current, record.content))
+    with pages:
+        for field in held:
+            documents.show_one(record.content.answer(field.id), f"{record.id}-{field.id}-{is_titled}")
     changesets = listing.with_ids(workspace, {version.changeset_id for version in versions})
     history = pd.DataFrame(
         _history(current, versions, changesets), columns=["When", "Who", "What", "Before", "After", "By"]

@@ -87,6 +87,8 @@ def _downloads(form: StoredForm, selection: Selection) -> None:
             for name, ending in FORMATS.items():
                 if ending == ".csv" or not like_source:
                     download(f"Download {name}", partial(content, ending, wishes), form.form.name + ending)
+            if form.form.document_fields:
+                download("Download a zip with the documents", partial(content, ".zip", wishes), f"{form.form.name}.zip")
 
 
 def _table(form: StoredForm, page: Page) -> None:

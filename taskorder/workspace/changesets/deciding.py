@@ -14,9 +14,11 @@ from taskorder.errors import ConflictError, InputError, OutdatedError, Taskorder
 from taskorder.forms import conformity
 from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
+from taskorder.forms.kinds.document import digest_in, unknown_document
 from taskorder.store import history, keys
 from taskorder.store import records as stored
 from taskorder.store.database import Transaction
+from taskorder.store.documents import files
 from taskorder.store.writing import Place
 
 _NO_RECORD = Content(answers=(), arrival=Arrival.UNFINISHED)
@@ -74,6 +76,7 @@ def decide(transaction: Transaction, form: Form, changeset: Changeset, changes: 
         if outcome.is_stored and before and outcome.content == before.content:
             outcome.is_stored = _is_worth_logging(transaction, changeset.act, change, before)
     refuse_taken_ids(transaction, form, changeset.form_id, outcomes)
+    _refuse_unknown_documents(transaction, form, outcomes)
     return outcomes
 
 
@@ -108,6 +111,19 @@ def refuse_taken_ids(transaction: Transaction, form: Form, form_id: int, outcome
         outcome, written = claims[key]
         if not holder.content.deleted:
             outcome.refuse(ConflictError(id_notice(holder, written)))
+
+
+def _refuse_unknown_documents(transaction: Transaction, form: Form, outcomes: Sequence[Outcome]) -> None:
+    for document in form.document_fields:
+        new = [
+            (outcome, digest_in(answer) or "")
+            for outcome in outcomes
+            if (answer := outcome.content.answer(document.id))
+            and answer != (outcome.before.content if outcome.before else _NO_RECORD).answer(document.id)
+        ]
+        known = files.states(transaction, {digest for _, digest in new})
+        for outcome in (outcome for outcome, digest in new if digest not in known):
+            outcome.refuse(unknown_document(document.name))
 
 
 def id_notice(holder: Record, written: str) -> str:

@@ -14,6 +14,7 @@ from taskorder.store import changesets, history, tasks
 from taskorder.store import forms as stored_forms
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
+from taskorder.store.documents import claims
 from taskorder.store.upkeep import erasure
 from taskorder.workspace import Workspace, forms, learning
 from taskorder.workspace.changesets import values
@@ -58,6 +59,7 @@ def finish(workspace: Workspace, form_id: int) -> None:
     with workspace.writing() as transaction:
         erasure.drop_what_was_learned(transaction, form_id)
         stored_forms.change(transaction, form_id, model_id=None, proposed_order=None)
+    claims.sweep(workspace.database)
     workspace.database.scrub()
     with workspace.writing() as transaction:
         for begun in unfinished:

@@ -14,7 +14,7 @@ from taskorder.changes.record import Record
 from taskorder.changes.task import Task
 from taskorder.entry import Suggestion
 from taskorder.errors import AccessError, InputError, not_found
-from taskorder.forms.answers import Answer, Given
+from taskorder.forms.answers import Answer, Document, Given
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.ordering import rules
@@ -25,6 +25,7 @@ from taskorder.store.database import Transaction
 from taskorder.store.drafts import AnswerRow, DraftRow
 from taskorder.store.schema import now
 from taskorder.workspace import Workspace, forms
+from taskorder.workspace.documents import texts
 from taskorder.workspace.forms import StoredForm
 
 CLAIM_LASTS = timedelta(minutes=30)
@@ -163,7 +164,9 @@ def supposing(draft: Draft, field_id: int, given: Given) -> Draft:
     logged = AnswerRow(
         token="", field_id=field.id, chosen=answer, preselected=ticked, replaces=draft.answers.get(field.id)
     )
-    return _merged(replace(draft, row=replace(draft.row, revision=draft.row.revision + 1), log=[*draft.log, logged]))
+    after = _merged(replace(draft, row=replace(draft.row, revision=draft.row.revision + 1), log=[*draft.log, logged]))
+    read = {at: answer for at, answer in draft.answers.items() if isinstance(answer, Document) and at != field_id}
+    return replace(after, answers=after.answers | read)
 
 
 def discard(workspace: Workspace, key: Key) -> None:
@@ -221,7 +224,10 @@ def assemble(transaction: Transaction, row: DraftRow, form: StoredForm) -> Draft
             field_id: answer for field_id, answer in record.content.current(form.form).items() if answer is not None
         }
         log = [*earlier, *log]
-    return _merged(Draft(row=row, stored=form, record=record, task=task, base=base, log=log, answers={}, conflicts={}))
+    draft = _merged(Draft(row=row, stored=form, record=record, task=task, base=base, log=log, answers={}, conflicts={}))
+    if not form.form.document_fields:
+        return draft
+    return replace(draft, answers=texts.in_answers(transaction, form.form, draft.answers))
 
 
 def lot(*names: object) -> float:

@@ -1,0 +1,1 @@
+"""Documents: their files and words, and the records that have them."""

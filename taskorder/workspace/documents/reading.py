@@ -1,0 +1,110 @@
+"""Working out the words of stored documents, once each.
+
+Two jobs share that work. One goes through the documents in the order in which they came, which is the queue's. The
+other reads those that a person has open, so that they wait for no batch.
+"""
+
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from taskorder.documents.formats import Source
+from taskorder.documents.transcript import Transcript
+from taskorder.errors import InputError, NotFoundError, TaskorderError
+from taskorder.forms.answers import Given
+from taskorder.forms.form import Form
+from taskorder.forms.kinds.document import digest_in, unknown_document
+from taskorder.runtime.progress import Progress, stage
+from taskorder.store.documents import files
+from taskorder.team.job import Job
+from taskorder.workspace import Workspace, jobs
+from taskorder.workspace.documents import keeping, texts
+
+
+class Requested(NamedTuple):
+    values: dict[str, Given]
+    unread: list[str]
+    """The names of the fields whose documents have no text yet."""
+
+
+def in_request(workspace: Workspace, form: Form, values: Mapping[str, Given]) -> Requested:
+    """Give a program's answers their documents' text. Each must be a reference: the server follows no path."""
+    fields = [field for field in form.document_fields if values.get(field.name)]
+    answers = {field.id: field.parse(values[field.name]) for field in fields}
+    digests = {field.name: digest_in(answers[field.id]) or "" for field in fields}
+    known = keeping.states(workspace, digests.values())
+    if unknown := [field for field in fields if digests[field.name] not in known]:
+        raise unknown_document(unknown[0].name)
+    unread = [name for name, digest in digests.items() if await_document(workspace, digest)]
+    with workspace.reading() as transaction:
+        answers = texts.in_answers(transaction, form, answers)
+    return Requested({**values, **{field.name: answers[field.id] for field in fields}}, unread)
+
+
+def add_and_read(workspace: Workspace, source: Source) -> str:
+    """Store a file that a person or a program is waiting for, and return the answer that names it.
+
+    It is read at once if that needs no OCR, and else in the background.
+    """
+    reference = keeping.add(workspace, source)
+    digest = reference.partition("/")[0]
+    if keeping.state_of(workspace, digest).is_unread:
+        _read(workspace, digest, workspace.reader.read_without_ocr)
+        await_document(workspace, digest)
+    return reference
+
+
+def await_document(workspace: Workspace, digest: str) -> Job | None:
+    """Have a document read before any batch, and return the job that does so. None if it has been read."""
+    if not (state := keeping.state_of(workspace, digest)).is_unread:
+        return None
+    if not state.is_awaited:
+        with workspace.writing() as transaction:
+            files.read_next(transaction, digest)
+    return keep_up(workspace, awaited=True)
+
+
+def keep_up(workspace: Workspace, *, awaited: bool = False) -> Job | None:
+    """Return the job that is reading, which is started if need be. None if there is nothing to read."""
+    with suppress(TaskorderError, OSError):  # there may be no room for a process
+        with workspace.reading() as transaction:
+            count, _ = files.unread(transaction, awaited=awaited)
+        key = "read-awaited-documents" if awaited else "read-documents"
+        return jobs.ensure(workspace, key, read_all, again=True, only_awaited=awaited) if count else None
+    return None
+
+
+def retry(workspace: Workspace, digests: Collection[str]) -> None:
+    with workspace.writing() as transaction:
+        files.retry(transaction, digests)
+    keep_up(workspace)
+
+
+def read_all(workspace: Workspace, progress: Progress, only_awaited: bool = False) -> None:
+    """Read documents until none is left. Two callers at once may both read one, which does no harm."""
+    done = 0
+    while True:
+        with workspace.reading() as transaction:
+            left, digest = files.unread(transaction, awaited=only_awaited)
+        if digest is None:
+            return
+        total = done + left
+        activity = f"Reading document {done + 1:,} of {total:,}"
+        progress(done / total, activity)
+        own = stage(progress, done / total, (done + 1) / total, activity)
+        _read(workspace, digest, partial(workspace.reader.read, progress=own))
+        done += 1
+
+
+def _read(workspace: Workspace, digest: str, read: Callable[[Source], Transcript | None]) -> None:
+    result: Transcript | str | None
+    try:
+        result = read(keeping.original(workspace, digest))
+    except NotFoundError:  # it was erased meanwhile
+        return
+    except InputError as error:
+        result = str(error)
+    if result is not None:
+        with workspace.database.writing_piece() as transaction:
+            files.keep_result(transaction, digest, result)
