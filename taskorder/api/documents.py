@@ -11,7 +11,7 @@ from taskorder.api.application import Caller, Served
 from taskorder.api.downloads import attachment
 from taskorder.api.replies import Reply
 from taskorder.api.shapes import NamedForm
-from taskorder.documents.formats import Format, Source, file_name_for
+from taskorder.documents.formats import Format, Source
 from taskorder.forms.kinds.document import DIGEST
 from taskorder.team.person import Role
 from taskorder.workspace import people

@@ -1,10 +1,8 @@
 // One choice field: its suggestions, the search, and what Enter will do.
 
 import { TOP } from "./code-list.js";
-import { answerView, button, element, fill, keyCap, notesView, plural } from "./dom.js";
+import { answerView, button, element, fill, keyCap, notesView, percent, plural, positionView, whyButton } from "./dom.js";
 import { explanation } from "./why.js";
-
-const percent = (share) => (share < 0.005 ? "<1%" : share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`);
 
 function instruction(draft, { several, field, isSpotCheck }) {
   const carried = field.carriesOver && draft.carried[field.id]?.length && !draft.reached(field.id) && "starts from your previous record";
@@ -24,7 +22,6 @@ export class ChoiceScreen {
 
   constructor(session) {
     const { draft, picker, place } = session;
-    const position = draft.choices.indexOf(place) + 1;
     const name = picker.field.name;
     this.#session = session;
     this.#picker = picker;
@@ -58,8 +55,7 @@ export class ChoiceScreen {
       element(
         "div.position",
         {},
-        element("p.eyebrow", {}, `Field ${position} of ${draft.choices.length}`),
-        element("progress", { value: position - 1, max: draft.choices.length, "aria-hidden": true }),
+        positionView(draft, place),
         picker.aided && this.#kControl(),
       ),
       picker.field.section && element("p.section", { dir: "auto" }, picker.field.section),
@@ -131,7 +127,7 @@ export class ChoiceScreen {
       picker.numbered && !picker.searching && picker.branch === null && (row.number === null ? element("span.unnumbered") : keyCap(String(row.number))),
       element("span.mark", { "aria-hidden": true }),
       element("span.label", { dir: "auto" }, this.#wording(row)),
-      row.probability > 0 && !picker.searching && this.#whyButton(row.label),
+      row.probability > 0 && !picker.searching && whyButton(() => this.#session.explain(row.label)),
       known && element("span.bar", { "aria-hidden": true }, element("span", { style: `width: ${100 * row.probability}%` })),
       row.kind === "value" && picker.aided && element("span.share", {}, known ? percent(row.probability) : !picker.codes?.get(row.label) && "new"),
       picker.codes && this.#openButton(row),
@@ -167,15 +163,6 @@ export class ChoiceScreen {
       this.#session.adjustPicker((picker) => picker.browse(label));
     };
     return element("span.open", opens ? { "aria-hidden": true, title: "Show the codes below", onclick } : {}, opens && "›");
-  }
-
-  /** The key "?" does the same, so this is for the pointer alone. */
-  #whyButton(label) {
-    const onclick = (event) => {
-      event.stopPropagation();
-      this.#session.explain(label);
-    };
-    return element("span.ask", { "aria-hidden": true, title: "Why is this suggested? (key: ?)", onclick }, "Why?");
   }
 
   #moreButton(opensTree) {

@@ -6,10 +6,12 @@ import { REVIEW } from "./draft.js";
 export function commandFor(session, view, { key, shift, control }) {
   if (session.place === null) return undefined;
   if (key === "Enter" && control) return () => session.acceptRest();
-  if (key === "PageUp") return () => session.back();
-  if (key === "PageDown") return () => session.skip();
+  if (key === "PageUp") return () => (shift ? view.scrollDocument(-1) : session.back());
+  if (key === "PageDown") return () => (shift ? view.scrollDocument(1) : session.skip());
   if (session.place === REVIEW) return inReview(session, view)[key];
   if (session.picker) return inChoice(session, key);
+  if (session.completer) return inSuggested(session, shift)[key];
+  if (session.draft.fields[session.place].kind === "document") return inDocument(session, view)[key];
   return inText(session, shift)[key];
 }
 
@@ -21,6 +23,21 @@ function inText(session, shift) {
     ...(session.draft.textOf(session.place) === "" && sideways(session)),
   };
 }
+
+function inSuggested(session, shift) {
+  const { completer } = session;
+  const adjust = (change) => () => session.adjustCompleter(change);
+  return {
+    Enter: shift ? undefined : () => session.confirmText(),
+    ArrowUp: adjust(() => completer.moveCursor(-1)),
+    ArrowDown: adjust(() => completer.moveCursor(1)),
+    Escape: adjust(() => completer.reset()),
+    ...(completer.text === "" && sideways(session)),
+    ...(completer.isSelected && completer.current && { "?": () => session.explain(completer.text) }),
+  };
+}
+
+const inDocument = (session, view) => ({ Enter: () => session.confirmText(), " ": () => view.chooseFile(), ...sideways(session) });
 
 function inReview(session, view) {
   const saveAnyway = () => session.save({ anyway: true });

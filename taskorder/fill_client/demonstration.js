@@ -29,7 +29,7 @@ export class Demonstration {
 
   get plainKeys() {
     const { draft } = this.#session;
-    const done = draft.choices.filter((fieldId) => draft.reached(fieldId) || fieldId in draft.passed);
+    const done = draft.steps.filter((fieldId) => draft.reached(fieldId) || fieldId in draft.passed);
     return done.reduce((sum, fieldId) => sum + (this.#plainKeys[fieldId] ?? 0), 0);
   }
 

@@ -24,6 +24,42 @@ export const button = (selector, label, onclick, key = null) =>
 
 export const plural = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
+export const percent = (share) => (share < 0.005 ? "<1%" : share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`);
+
+export function positionView({ steps }, place) {
+  const position = steps.indexOf(place) + 1;
+  return [
+    element("p.eyebrow", {}, `Field ${position} of ${steps.length}`),
+    element("progress", { value: position - 1, max: steps.length, "aria-hidden": true }),
+  ];
+}
+
+/** The key "?" does the same, so this is for the pointer alone. */
+export function whyButton(explain) {
+  const onclick = (event) => {
+    event.stopPropagation();
+    explain();
+  };
+  return element("span.ask", { "aria-hidden": true, title: "Why is this suggested? (key: ?)", onclick }, "Why?");
+}
+
+export function exampleButtons(session) {
+  const { form, draft } = session;
+  const isUnbegun = form.demo && draft.record === null && !draft.queued && draft.steps.every((id) => !draft.reached(id));
+  return isUnbegun && [
+    button("", "Watch an example", () => session.demonstration.play()),
+    button("", "Try an example", () => session.tryExample()),
+  ];
+}
+
+const HINTS = { date: "Date", number: "Number", id: "Code" };
+export const typingHint = ({ kind, example }) => (example ? `As in ${example}` : HINTS[kind]);
+
+export function fitToText(input) {
+  input.style.height = "auto";
+  input.style.height = `${input.scrollHeight + 2}px`;
+}
+
 /** A long name may break after an underscore. */
 export const nameView = (name) =>
   element("span.name", { dir: "auto" }, name.split(/(?<=_)/).map((part, at) => [at > 0 && element("wbr"), part]));

@@ -1,15 +1,16 @@
 // One record in progress: what the server has of it, and input that is not confirmed yet.
 
+import { fileName } from "./documents.js";
 import { keep, recall } from "./storage.js";
 
 export const REVIEW = "review";
 
 export class Draft {
   fields = [];
-  /** The ids of the fields that apply, in order. Then those of them that are typed at the start, and the lists. */
+  /** The ids of the fields that apply, in order. Then those of them that are typed at the start, and those with suggestions. */
   asked = [];
   opening = [];
-  choices = [];
+  steps = [];
   /** Typed fields that share a screen. */
   runs = [];
   /** The ids of fields that have an answer, but no longer apply. */
@@ -54,6 +55,11 @@ export class Draft {
     return [...this.asked, REVIEW];
   }
 
+  /** The ids of the fields that hold a document. */
+  get documents() {
+    return [...this.asked, ...this.context].filter((fieldId) => this.fields[fieldId].kind === "document" && this.answers[fieldId]);
+  }
+
   get hasInput() {
     return this.revision > 0 || Object.values(this.unconfirmed).some((input) => input !== "");
   }
@@ -79,8 +85,9 @@ export class Draft {
     return this.passed[fieldId] ?? this.answers[fieldId] ?? null;
   }
 
-  /** An answer as it is shown: each code with its label. */
+  /** An answer as it is shown: each code with its label, and a document by its name. */
   shown(fieldId, answer) {
+    if (this.fields[fieldId].kind === "document") return answer && fileName(answer);
     const captions = new Map(Object.entries(this.captions[fieldId] ?? {}));
     return Array.isArray(answer) ? answer.map((value) => captions.get(value) ?? value) : answer;
   }

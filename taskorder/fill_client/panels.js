@@ -74,7 +74,7 @@ export function recordSoFar(session) {
       element(
         "div.links",
         {},
-        hasProposals && button(".link", "Accept the rest", () => session.acceptRest(), "End"),
+        hasProposals && button(".link", "Accept the rest", () => session.acceptRest(), session.picker ? "End" : "Ctrl+Enter"),
         button(".link", "Go to review", () => session.goTo(REVIEW)),
         leavingButtons(session),
       ),
@@ -105,10 +105,10 @@ function stopSwitch(session) {
   return element("div.stops", {}, toggle, element("p.legend", {}, savingText(draft)));
 }
 
-function savingText({ sureness, choices }) {
+function savingText({ sureness, steps }) {
   if (!sureness) return "Nothing is sure at present, so every field is asked.";
-  const stops = (sureness.passed * choices.length).toFixed(1);
-  return `That saves about ${stops} of ${choices.length} stops. Of the answers passed, ${percent(sureness.right)} were right.`;
+  const stops = (sureness.passed * steps.length).toFixed(1);
+  return `That saves about ${stops} of ${steps.length} stops. Of the answers passed, ${percent(sureness.right)} were right.`;
 }
 
 function standingAnswer(draft, fieldId) {

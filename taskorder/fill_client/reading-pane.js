@@ -1,17 +1,11 @@
-// The record's text beside its fields, with the words behind the current suggestion marked.
+// The record's text and document beside its fields, with the words behind the current suggestion marked.
 
+import { DocumentPane } from "./document-pane.js";
 import { element, fill } from "./dom.js";
-import { valueKey } from "./search.js";
+import { bringIntoSight, markedText, pickedIn } from "./marked-text.js";
 
 /** Someone who keys faster than this is not reading, so the server is spared the question. */
 const PAUSE_MS = 250;
-const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}";
-const WORD = new RegExp(`([${UNSPACED}]|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+(?:\\+\\+|#)?)`, "u");
-
-/** The text in pieces, each with whether it is one of the words. */
-export function pieces(text, words) {
-  return text.split(WORD).map((piece) => ({ piece, isMarked: words.includes(valueKey(piece.normalize("NFKC"))) }));
-}
 
 export class ReadingPane {
   #session;
@@ -20,16 +14,19 @@ export class ReadingPane {
   #draftId = null;
   #wanted = null;
   #timer = null;
-  root = element("div.reading", {}, this.#texts, this.#legend);
 
   constructor(session) {
     this.#session = session;
+    this.document = new DocumentPane(session);
+    this.root = element("div.reading", {}, this.document.root, this.#texts, this.#legend);
   }
 
   /** It is one element for the whole record, so it keeps the size and the place that the person gave it. */
   show() {
     const { draft } = this.#session;
-    this.root.hidden = this.#shown.length === 0;
+    this.#texts.hidden = this.#shown.length === 0;
+    this.root.hidden = this.#texts.hidden && draft.documents.length === 0;
+    this.document.forgetPicked();
     if (draft.id !== this.#draftId) this.#texts.scrollTop = 0;
     this.#draftId = draft.id;
     this.#wanted = null;
@@ -39,6 +36,12 @@ export class ReadingPane {
 
   /** Mark the words for the suggestion that the person is on. */
   follow() {
+    const { completer } = this.#session;
+    if (completer) {
+      if (completer.isSelected) this.document.forgetPicked();
+      this.#wanted = null;
+      return this.#write([]);
+    }
     const value = this.#session.picker?.currentSuggestion;
     if (this.#wanted?.value === value) return;
     const wanted = { value };
@@ -59,14 +62,19 @@ export class ReadingPane {
   }
 
   #write(words, value) {
-    const { draft } = this.#session;
-    const marked = ({ piece, isMarked }) => (isMarked ? element("mark", {}, piece) : piece);
+    const session = this.#session;
+    const { draft } = session;
+    const place = session.completer?.current?.place;
     const textOf = (id) => [draft.shown(id, draft.answers[id])].flat().join(" · ");
+    // Elsewhere a person selects text to copy it.
+    const onpointerup = ({ currentTarget }) => session.completer && session.takeWords(pickedIn(currentTarget));
     const paragraphs = this.#shown.map((id) => [
       element("p.eyebrow", { dir: "auto" }, draft.fields[id].name),
-      element("p.text", { dir: "auto" }, words.length ? pieces(textOf(id), words).map(marked) : textOf(id)),
+      element("p.text", { dir: "auto", onpointerup }, markedText(textOf(id), { place: place?.field === id ? place : null, words })),
     ]);
     fill(this.#texts, paragraphs);
+    if (place) bringIntoSight(this.#texts, this.#texts.querySelector("mark"));
+    this.document.show({ place, words });
     fill(this.#legend, words.length > 0 && ["Marked words speak for ", element("strong", { dir: "auto" }, this.#session.picker.caption(value))]);
   }
 }

@@ -25,6 +25,7 @@ export class ReviewScreen {
       {},
       element("div.title", {}, element("h2", {}, "Review"), element("p", {}, "Click an answer to change it, or reach it with ↑ ↓")),
       conflicts,
+      review.duplicates.map((duplicate) => duplicateView(session, duplicate)),
       example && verdict(draft, example),
       example && element("div.heads", {}, ["", "Your answer", "True values"].map((head) => element("span", {}, head))),
       element(`div.answers${isWordy(draft) ? ".wordy" : ""}`, {}, underHeadings(draft, fieldIds, (fieldId) => answers[fieldIds.indexOf(fieldId)])),
@@ -64,7 +65,7 @@ export class ReviewScreen {
   }
 }
 
-const asKeys = (labels) => JSON.stringify(labels?.map(valueKey).sort());
+const asKeys = (labels) => JSON.stringify(labels === null ? null : [labels].flat().filter(Boolean).map(valueKey).sort());
 const agrees = (draft, example, fieldId) => asKeys(draft.answerTo(fieldId)) === asKeys(example.truth[fieldId]);
 
 function row(session, fieldId) {
@@ -112,6 +113,18 @@ function conflictView(session, fieldId) {
   );
 }
 
+const LIKENESS = { file: "the same file", text: "nearly the same text", answers: "the same or nearly the same typed answers" };
+
+function duplicateView({ form }, { record, likeness }) {
+  const address = `/?${new URLSearchParams({ form: form.name, record })}`;
+  return element(
+    "div.notice.warning.duplicate",
+    { role: "alert" },
+    element("span", {}, `This may be a duplicate: record ${record} has ${LIKENESS[likeness]}.`),
+    element("a", { href: address, target: "_blank" }, `Open record ${record}`),
+  );
+}
+
 function passedNote(draft) {
   const count = Object.keys(draft.passed).length;
   return count > 0 && element("p.legend", {}, proposalView(["Passed"], "passed"), ` marks the ${plural(count, "answer")} that you did not stop at. Save confirms them.`);
@@ -125,7 +138,7 @@ function skippedNote(draft, fieldIds) {
 
 function verdict(draft, example) {
   const { values, additions, deletions, effortSaved, additionCost, deletionCost } = example;
-  const matching = draft.choices.filter((fieldId) => agrees(draft, example, fieldId)).length;
+  const matching = draft.steps.filter((fieldId) => agrees(draft, example, fieldId)).length;
   const share = `${Math.abs(Math.round(100 * effortSaved))}%`;
   return element(
     "div.outcome",
@@ -136,7 +149,7 @@ function verdict(draft, example) {
       {},
       `The true record has ${plural(values, "value")}. Entering it with suggestions takes adding ${additions} and ` +
         `unticking ${deletions}, where adding counts ${additionCost} and unticking ${deletionCost}. ` +
-        `Your answers match it in ${matching} of ${plural(draft.choices.length, "field")}.`,
+        `Your answers match it in ${matching} of ${plural(draft.steps.length, "field")}.`,
     ),
   );
 }

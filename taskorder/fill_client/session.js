@@ -1,5 +1,7 @@
 // What a person can do on the Fill page, by key or by pointer alike. The server decides which field is next.
 
+import { Completer } from "./completer.js";
+import { upload } from "./documents.js";
 import { Draft, REVIEW } from "./draft.js";
 import { Picker } from "./picker.js";
 import { Screens } from "./screens.js";
@@ -9,12 +11,14 @@ import { keep, recall } from "./storage.js";
 const NEXT = "next";
 const RESUME = "resume";
 
-/** Fires "move" on a new place, "change" within one, "status" for messages, and "idle" when a wait is over. */
+/** Fires "move" on a new place, "change" within one, "picked" after words of a text, "status" for messages, and "idle" when a wait is over. */
 export class Session extends EventTarget {
   draft = null;
   /** A field id or REVIEW. Null until the draft has loaded. */
   place = null;
+  /** The state of a list, or of a typed field with suggestions. */
   picker = null;
+  completer = null;
   /** What the review remarks on: doubts, new values, an example's true values. */
   review = null;
   /** Save has asked whether a record without any input is meant. */
@@ -131,7 +135,7 @@ export class Session extends EventTarget {
 
   goTo(place) {
     this.#confirmInput();
-    if (!this.draft.typedWith(this.place)?.includes(place)) return this.#wait(() => this.#fetch(place));
+    if (this.completer || !this.draft.typedWith(this.place)?.includes(place)) return this.#wait(() => this.#fetch(place));
     this.#deliverMeanwhile();
     this.#arrive(place);
   }
@@ -163,19 +167,65 @@ export class Session extends EventTarget {
   setOnlyInDoubt(isOn) {
     this.onlyInDoubt = isOn;
     keep(`only-in-doubt:${this.form.id}`, isOn);
-    if (this.picker) this.goTo(NEXT);
+    if (this.picker || this.completer) this.goTo(NEXT);
     else this.refresh();
   }
 
   // Answering
 
   type(fieldId, text) {
+    this.completer?.type(text);
     this.draft.hold(fieldId, text);
     this.#fire("change");
   }
 
-  confirmText() {
+  adjustCompleter(adjust) {
+    adjust();
+    if (this.completer.isTouched) this.draft.hold(this.place, this.completer.text);
+    else this.draft.release(this.place);
+    this.#fire("change");
+  }
+
+  /** Put words of the record's text or document into the field, as that stores them. Returns whether it takes any. */
+  takeWords(written) {
     const { draft, place } = this;
+    if (!written || this.busy || place === REVIEW || draft.fields[place].kind === "document") return false;
+    this.#wait(async () => {
+      if (this.picker) this.adjustPicker((picker) => picker.setQuery(written));
+      else this.type(place, (await this.#server.peek(draft, "respelled", { field: place, value: written })) ?? written);
+      this.#fire("picked");
+    });
+    return true;
+  }
+
+  /** The field that a dropped file goes to: this one, or the first without a document, or else the first. */
+  get fieldForFile() {
+    const { draft, place } = this;
+    const fieldIds = draft?.asked.filter((fieldId) => draft.fields[fieldId].kind === "document") ?? [];
+    return fieldIds.includes(place) ? place : (fieldIds.find((fieldId) => !draft.answers[fieldId]) ?? fieldIds[0]);
+  }
+
+  attach(file) {
+    const fieldId = this.fieldForFile;
+    this.#confirmInput();
+    return this.#wait(async () => {
+      const { answer, problem } = await upload(file);
+      if (problem) return this.complain(problem);
+      this.#post(fieldId, answer, {});
+      await this.#fetch(fieldId === this.place ? RESUME : this.place);
+    });
+  }
+
+  /** A document's words have come. What a person is typing meanwhile is left alone. */
+  takeUpSuggestions() {
+    if (this.busy) this.addEventListener("idle", () => this.takeUpSuggestions(), { once: true });
+    else if (Object.keys(this.draft.unconfirmed).length === 0 && !this.picker?.query) this.#wait(() => this.#fetch(this.place));
+  }
+
+  /** A screen with one field may name its answer, as a click on a suggestion does. */
+  confirmText(text = this.completer?.text) {
+    const { draft, place } = this;
+    if (text !== undefined) return this.#settle(text);
     const run = draft.typedWith(place);
     const next = run.slice(run.indexOf(place) + 1).find((fieldId) => !(draft.queued && draft.reached(fieldId)));
     if (next === undefined) return this.confirmAllText();
@@ -258,7 +308,7 @@ export class Session extends EventTarget {
   #settle(answer) {
     const prepared = this.#screens.takePrepared(this.draft, this.place, answer, this.#passing());
     this.#record(this.place, answer);
-    if (!prepared) return this.goTo(NEXT);
+    if (!prepared || (this.completer && prepared.draft.problems[this.place])) return this.goTo(NEXT);
     this.#deliverMeanwhile();
     this.complain(null);
     this.#present(prepared);
@@ -269,6 +319,7 @@ export class Session extends EventTarget {
     const { draft, place } = this;
     if (this.picker && place in draft.unconfirmed) this.#record(place, draft.unconfirmed[place]);
     for (const fieldId of draft?.typedWith(place) ?? []) {
+      if (this.completer && !(fieldId in draft.unconfirmed)) continue;
       if (draft.textOf(fieldId) !== (draft.answers[fieldId] ?? "")) this.#record(fieldId, draft.textOf(fieldId));
       else draft.release(fieldId);
     }
@@ -280,7 +331,7 @@ export class Session extends EventTarget {
 
   #record(field, answer) {
     const seconds = field === this.place ? (performance.now() - this.shownAt) / 1000 : null;
-    this.#post(field, answer, { seconds, ...this.picker?.offer });
+    this.#post(field, answer, { seconds, ...(this.picker ?? this.completer)?.offer });
   }
 
   #post(field, answer, details) {
@@ -344,22 +395,26 @@ export class Session extends EventTarget {
     const mistyped = left?.find((fieldId) => answers[fieldId] !== null && problems[fieldId]);
     if (mistyped === undefined) return this.#present(screen);
     this.complain(problems[mistyped]);
-    this.#present({ draft: screen.draft, place: mistyped });
+    const hasSuggestions = screen.draft.steps.includes(mistyped);
+    this.#present(hasSuggestions ? await this.#screens.fetch(this.draft, mistyped, this.#passing()) : { draft: screen.draft, place: mistyped });
   }
 
-  #present({ draft: described, place, step, review }) {
+  #present({ draft: described, place, step, typedStep, review }) {
     const { draft } = this;
     draft.update(described);
     this.form.name = described.formName;
     this.review = review;
     const picker = step && new Picker(draft.fields[place], step, startingTicks(draft, step), this.k, draft.unconfirmed[place]);
-    this.#arrive(place, picker);
-    if (picker?.mayConfirm) this.#screens.prepare(draft, place, [...picker.ticked], this.#passing()).catch(() => {});
+    const completer = typedStep && new Completer(typedStep, startingText(draft, place), draft.unconfirmed[place]);
+    this.#arrive(place, picker, completer);
+    const likeliest = picker?.mayConfirm ? [...picker.ticked] : completer?.text;
+    if (likeliest) this.#screens.prepare(draft, place, likeliest, this.#passing()).catch(() => {});
   }
 
-  #arrive(place, picker = null) {
+  #arrive(place, picker = null, completer = null) {
     this.place = place;
     this.picker = picker;
+    this.completer = completer;
     this.why = null;
     this.questioned = false;
     this.shownAt = performance.now();
@@ -403,3 +458,6 @@ function startingTicks(draft, { field, values, codes }) {
   // An answer that no longer fits its parent stays in the record so far, but Enter must not confirm it again.
   return [listed(own), listed(draft.carried[field])].find((labels) => labels?.length);
 }
+
+/** What stands in the box in place of the best suggestion, if anything does. */
+const startingText = (draft, fieldId) => draft.passed[fieldId]?.join("") ?? draft.answers[fieldId] ?? (draft.carried[fieldId] || null);

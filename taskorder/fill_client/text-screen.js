@@ -1,8 +1,6 @@
 // Text, dates and numbers: all on one screen, with Enter moving down it.
 
-import { button, element, keyCap, notesView } from "./dom.js";
-
-const HINTS = { date: "Date", number: "Number", id: "Code" };
+import { button, element, exampleButtons, fitToText, keyCap, notesView, typingHint } from "./dom.js";
 
 export class TextScreen {
   #session;
@@ -10,7 +8,7 @@ export class TextScreen {
 
   constructor(session) {
     this.#session = session;
-    const { draft, form } = session;
+    const { draft } = session;
     this.run = draft.typedWith(session.place);
     this.root = element(
       "section.card",
@@ -21,10 +19,7 @@ export class TextScreen {
         "div.actions",
         {},
         element("p.keys", {}, keyCap("Enter"), " next ", keyCap("Shift+Enter"), " new line"),
-        form.demo && draft.record === null && !draft.queued && draft.choices.every((id) => !draft.reached(id)) && [
-          button("", "Watch an example", () => session.demonstration.play()),
-          button("", "Try an example", () => session.tryExample()),
-        ],
+        exampleButtons(session),
         button(".primary", "Continue", () => session.confirmAllText()),
       ),
     );
@@ -35,8 +30,16 @@ export class TextScreen {
   }
 
   focus() {
-    for (const input of this.#inputs.values()) fit(input);
+    for (const input of this.#inputs.values()) fitToText(input);
     this.input.focus();
+  }
+
+  /** Words that were picked in the document arrive this way. */
+  update() {
+    const text = this.#session.draft.textOf(this.#session.place);
+    if (this.input.value === text) return;
+    this.input.value = text;
+    fitToText(this.input);
   }
 
   focusBeside(by) {
@@ -49,7 +52,7 @@ export class TextScreen {
       id: `field-${id}`,
       rows: 1,
       dir: "auto",
-      placeholder: example ? `As in ${example}` : HINTS[kind],
+      placeholder: typingHint({ kind, example }),
       "aria-required": required,
       enterkeyhint: "next",
       onfocus: () => {
@@ -57,7 +60,7 @@ export class TextScreen {
       },
       oninput: () => {
         if (!session.busy) session.type(id, input.value);
-        fit(input);
+        fitToText(input);
       },
     });
     input.value = session.draft.textOf(id);
@@ -71,9 +74,4 @@ export class TextScreen {
 function heading(draft, [first, ...others]) {
   if (draft.opening.includes(first)) return "Start with what you know";
   return draft.fields[first].section || ((others.at(-1) ?? first) === draft.asked.at(-1) ? "To finish" : "Next");
-}
-
-function fit(input) {
-  input.style.height = "auto";
-  input.style.height = `${input.scrollHeight + 2}px`;
 }

@@ -1,11 +1,13 @@
 // Keeps the page in step with the session.
 
 import { ChoiceScreen } from "./choice-screen.js";
+import { DocumentScreen } from "./document-screen.js";
 import { element, fill } from "./dom.js";
 import { REVIEW } from "./draft.js";
 import * as panels from "./panels.js";
 import { ReadingPane } from "./reading-pane.js";
 import { ReviewScreen } from "./review-screen.js";
+import { SuggestedScreen } from "./suggested-screen.js";
 import { TextScreen } from "./text-screen.js";
 
 const REACTION_MS = 250;
@@ -32,6 +34,8 @@ export class View {
       this.#reading.follow();
     });
     session.addEventListener("status", () => this.#showStatus());
+    session.addEventListener("picked", () => this.focus());
+    this.#acceptFiles();
   }
 
   /** Where typing goes, if anywhere. */
@@ -57,6 +61,14 @@ export class View {
     return row !== undefined;
   }
 
+  chooseFile() {
+    this.#screen.chooseFile();
+  }
+
+  scrollDocument(by) {
+    this.#reading.document.scrollByScreen(by);
+  }
+
   showCount() {
     fill(this.#count, panels.keyCount(this.#session));
   }
@@ -66,15 +78,39 @@ export class View {
     return this.#session.busy || (click.detail > 1 && performance.now() - this.#session.shownAt < REACTION_MS);
   }
 
+  /** A file may be dropped or pasted anywhere on the page. A browser would otherwise open it in the form's place. */
+  #acceptFiles() {
+    const session = this.#session;
+    const isWelcome = (transfer) => this.root.isConnected && transfer?.types.includes("Files") && session.fieldForFile !== undefined;
+    const listen = (type, handle) =>
+      window.addEventListener(type, (event) => {
+        const transfer = event.dataTransfer ?? event.clipboardData;
+        const isCopiedText = type === "paste" && transfer?.types.includes("text/plain"); // office programs add a picture of it
+        if (!isWelcome(transfer) || isCopiedText) return;
+        event.preventDefault();
+        this.root.classList.toggle("dropping", type === "dragover");
+        handle?.(transfer.files);
+      });
+    const attach = (files) => {
+      if (files.length > 1) session.complain("A record takes one file at a time. To add many, use Records → Queue.");
+      else if (!session.busy) session.attach(files[0]);
+    };
+    listen("dragover");
+    listen("dragleave");
+    listen("drop", attach);
+    listen("paste", attach);
+  }
+
   #showPlace() {
     const session = this.#session;
     const reviewing = session.place === REVIEW;
     // Moving down the text fields keeps their screen, so that a tablet's keyboard stays up.
     if (this.#screen?.run !== session.draft.typedWith(session.place)) {
-      this.#screen = new (reviewing ? ReviewScreen : session.picker ? ChoiceScreen : TextScreen)(session);
+      this.#screen = new (screenFor(session))(session);
       fill(this.#standing, panels.standing(session));
       fill(this.#main, this.#screen.root, panels.unfinished(session));
     }
+    this.root.classList.toggle("with-document", session.draft.documents.length > 0);
     this.#reading.show();
     this.showCount();
     fill(this.#aside, !reviewing && panels.recordSoFar(session));
@@ -93,4 +129,11 @@ export class View {
     this.root.setAttribute("aria-busy", this.#session.busy);
     fill(this.#alerts, panels.alerts(this.#session));
   }
+}
+
+function screenFor({ place, picker, completer, draft }) {
+  if (place === REVIEW) return ReviewScreen;
+  if (picker) return ChoiceScreen;
+  if (completer) return SuggestedScreen;
+  return draft.fields[place].kind === "document" ? DocumentScreen : TextScreen;
 }

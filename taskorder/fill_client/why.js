@@ -5,7 +5,8 @@ import { answerView, button, element, nameView } from "./dom.js";
 export function explanation(session) {
   const { why, draft } = session;
   if (!why) return null;
-  const heading = element("div.head", {}, element("strong", { dir: "auto" }, `Why ${session.picker.caption(why.value)}?`), button(".link", "Close", () => session.explain()));
+  const heading = element("div.head", {}, element("strong", { dir: "auto" }, `Why ${session.picker?.caption(why.value) ?? why.value}?`), button(".link", "Close", () => session.explain()));
+  if (why.reasons) return [heading, why.reasons.map((reason) => element("p", { dir: "auto" }, reason))];
   if (!why.words) return [heading, element("p.absent", {}, why.message ?? "Looking…")];
   const line = (name, ...content) => element("div.line", {}, nameView(name), content);
   const precedent = ({ text, answer }) => element("div.precedent", {}, element("span.text", { dir: "auto", title: text }, text), answerView(answer));

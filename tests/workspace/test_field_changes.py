@@ -35,7 +35,7 @@ def test_a_field_that_is_put_away_is_not_asked_or_required_and_keeps_its_history
     change(workspace, SYSTEM, presence=presence, need=Need.REQUIRED)
     draft = drafts.get(workspace, Key(REPAIRS, "a"))
     assert {step.field for step in walking.as_entry(workspace, draft).proposals()} == {"part", "symptoms", "crew"}
-    assert SYSTEM not in screens.screen(workspace, draft, "review", Passing.ALL)["draft"]["choices"]
+    assert SYSTEM not in screens.screen(workspace, draft, "review", Passing.ALL)["draft"]["steps"]
     save(workspace, draft)
     assert history(workspace)[:-1] == before
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { pieces } from "../../taskorder/fill_client/reading-pane.js";
+import { pieces } from "../../taskorder/fill_client/marked-text.js";
 
 const TEXT = "Große C++ pump, not pumps: 水泵!";
 
