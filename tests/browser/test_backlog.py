@@ -38,7 +38,7 @@ def test_a_run_is_announced_made_and_undone(visit, queued):
     open_tab(page, "Queue")
     page.get_by_text("Save the records that are sure throughout").click()
     press(page, "Code the queue")
-    expect(page.get_by_text("records saved with no one looking")).to_be_visible(timeout=90_000)
+    expect(page.get_by_text("records with no one looking")).to_be_visible(timeout=90_000)
     press(page, "Undo")
     press(page, "Yes, undo")
     expect(page.get_by_text("Undone")).to_be_visible(timeout=90_000)

@@ -6,6 +6,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from taskorder.changes.content import Origin
 from taskorder.workspace import Workspace, forms, records
 from tests.support.entering import CREW, PART, REPAIRS, SYMPTOMS, SYSTEM
 from tests.support.server import Server
@@ -50,8 +51,8 @@ def test_keys_30_ms_apart_land_on_the_fields_that_are_in_doubt(open_form, entere
     expect(fill.page.get_by_text(f"Record {1902 + before} saved.")).to_be_visible()
     assert entered("repairs", slow)[before:] == [RECORD] * 2
     [row] = records.newest(Workspace(slow.home), REPAIRS, records.ENTERED, 1).rows
-    assert set(row.provenance) == {SYSTEM, CREW, SYMPTOMS}
-    assert [check.field_id for check in row.checks] == [PART]
+    assert {row.content.origin(field_id) for field_id in (SYSTEM, CREW, SYMPTOMS)} == {Origin.PASSED}
+    assert [step.field_id for step in row.content.tested_steps] == [PART]
 
 
 def test_by_touch_a_passed_answer_is_marked_and_can_be_corrected(open_form, entered, slow):

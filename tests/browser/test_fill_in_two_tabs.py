@@ -52,7 +52,7 @@ def test_of_two_changes_to_one_text_the_person_chooses(open_form, entered):
     first.keys("Enter")
     second.page.get_by_label("report").fill("by B")
     second.keys("Enter", "Enter")
-    expect(second.page.locator("button.rival .text")).to_have_text(["by B", "by A"])
+    expect(second.page.locator("button.conflict-side .text")).to_have_text(["by B", "by A"])
     assert entered("repairs")[-1]["report"] == "by A"
     second.keys("ArrowDown", "Enter", "Enter")
     assert entered("repairs")[-1]["report"] == "by B"

@@ -31,7 +31,7 @@ def test_the_preview_keeps_the_file_and_every_choice(visit, server, tmp_path):
     open_tab(page, "Fields")
     open_tab(page, "All forms")
     expect(page.get_by_text("Uploaded: plant.csv")).to_be_visible()
-    expect(page.get_by_text("another is the id")).to_be_visible()
+    expect(page.get_by_text("but it is not the id")).to_be_visible()
     expect(page.get_by_role("button", name="Remove bay")).to_be_visible()
     expect(page.get_by_role("button", name="Remove outcome")).to_have_count(0)
     expect(page.get_by_role("combobox", name=DATE)).to_have_value("due")

@@ -134,7 +134,7 @@ def test_an_admin_adds_a_file_accepts_an_order_and_manages_people(sign_in, team)
 
     open_tab(page, "Files")
     upload(page, {"name": "more.csv", "mimeType": "text/csv", "buffer": b"report,system\nfan noise,Fan\n"})
-    does("Add the records", "Records added: 1.")
+    does("Add the records", "Added 1 record to")
     open_tab(page, "Learning")
     expect(page.get_by_text("It changes the effort saved by")).to_be_visible()
     does("Accept the new order", "New records are asked in the new order.")

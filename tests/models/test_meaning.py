@@ -35,7 +35,8 @@ def downloaded():
 
 @pytest.fixture
 def folder(tmp_path):
-    snapshot = Path(huggingface_hub.try_to_load_from_cache(DEFAULT_ENCODER, "tokenizer.json")).parent
+    revision = encoder._PINNED_REVISIONS[DEFAULT_ENCODER]
+    snapshot = Path(huggingface_hub.try_to_load_from_cache(DEFAULT_ENCODER, "tokenizer.json", revision=revision)).parent
     return shutil.copytree(snapshot, tmp_path / "encoder")
 
 

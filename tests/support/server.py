@@ -33,8 +33,9 @@ class Server:
         self.process = subprocess.Popen(self._command, **self._options | {"env": environment})
         deadline = time.monotonic() + 90
         while self.process.poll() is None and time.monotonic() < deadline:
-            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
-                return self
+            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)) as probe:
+                if probe.getsockname() != probe.getpeername():  # with no listener, a socket can meet itself
+                    return self
             time.sleep(0.02)
         self.kill()
         raise AssertionError("The server did not start.")
