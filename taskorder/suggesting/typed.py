@@ -26,6 +26,6 @@ def candidates(form: Form, rankers: Rankers, field: Field, answers: Mapping[int,
         for field_id, answer in answers.items()
         if field_id != field.id and form.fields[field_id].presence is not Presence.RETIRED
     }
-    texts = {source: others.get(source) for source in ranker.finder.sources}
-    passages = {source: Passage(text) for source, text in texts.items() if isinstance(text, str) and text.strip()}
+    texts = {source: form.fields[source].text_of(others.get(source)) for source in ranker.finder.sources}
+    passages = {source: Passage(text) for source, text in texts.items() if text.strip()}
     return [found for found in ranker.rank(passages, others) if found.probability >= _LEAST_PROBABILITY]

@@ -24,7 +24,9 @@ def shape_of(written: str) -> str:
     >>> shape_of("Inv-20431")
     'Aa-99999'
     """
-    classes = ("9" if sign.isdigit() else "A" if sign.isupper() else "a" if sign.isalpha() else sign for sign in written)
+    classes = (
+        "9" if sign.isdigit() else "A" if sign.isupper() else "a" if sign.isalpha() else sign for sign in written
+    )
     return _LONG_FIGURE.sub("9999999", _REPEATS.sub(r"\1", "".join(classes)))
 
 
@@ -126,7 +128,9 @@ class Passage:
         """Return a stretch's words on its first line, and those on its last."""
         first, last = self._token_at(start), self._token_at(end - 1)
         top_ends = min(self._line_starts[self._line_of(first) + 1], last + 1)
-        return self._words_in(self._line_of(first), first, top_ends), self._words_in(self._line_of(last), first, last + 1)
+        return self._words_in(self._line_of(first), first, top_ends), self._words_in(
+            self._line_of(last), first, last + 1
+        )
 
     def neighbours(self, start: int, end: int) -> tuple[list[str], list[str]]:
         """Return the nearest words on each side of a stretch: on its own line, or else on the next one."""

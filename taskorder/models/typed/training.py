@@ -48,7 +48,7 @@ def fit_rankers(records: Records, seed: int, progress: Progress = silent) -> Ran
     by_date = records.oldest_first()
     positions = np.random.default_rng(seed).permutation(len(records)) if by_date is None else by_date[::-1]
     latest = records.take(positions[:_MOST_REMEMBERED])
-    lengths = {field.id: _mean_length(latest.columns[field.id][:_MOST_EXAMPLES].tolist()) for field in typed}
+    lengths = {field.id: _mean_length(field, latest.columns[field.id][:_MOST_EXAMPLES].tolist()) for field in typed}
     rankers: dict[int, Ranker] = {}
     texts: list[int] = []
     for done, field in enumerate(sorted(typed, key=lambda field: -lengths[field.id])):
@@ -63,7 +63,9 @@ def fit_rankers(records: Records, seed: int, progress: Progress = silent) -> Ran
     return Rankers(rankers, tuple(text for text in texts if lengths[text] >= min(longest, _LONGEST_ANSWER)))
 
 
-def _mean_length(answers: Sequence[Answer]) -> float:
+def _mean_length(field: Field, answers: Sequence[Answer]) -> float:
+    if field.kind is Kind.DOCUMENT:
+        return float("inf")
     lengths = [len(answer) for answer in answers if answer]
     return sum(lengths) / max(len(lengths), 1)
 
@@ -76,7 +78,10 @@ def _finder(records: Records, field: Field, sources: tuple[int, ...]) -> Finder 
         return None
     answers = [column[row].strip() for row in rows]
     sample = answers[:_SAMPLE]
-    texts = ["\n".join((records.columns[at][row] or "")[:LONGEST_TEXT] for at in sources) for row in rows[:_SAMPLE]]
+    texts = [
+        "\n".join(records.form.fields[at].text_of(records.columns[at][row])[:LONGEST_TEXT] for at in sources)
+        for row in rows[:_SAMPLE]
+    ]
     notation = _notation(field, sample, texts)
     # An id never comes again, and a date that came often will soon be past.
     recurs = field.kind not in (Kind.ID, Kind.DATE)
@@ -117,10 +122,12 @@ def _stands_in(text: str, answer: str, notation: Amounts | Days | Phrases) -> bo
 
 
 def _is_short(records: Records, field: Field) -> bool:
-    return _mean_length(records.columns[field.id][:_SAMPLE].tolist()) <= _LONGEST_ANSWER
+    return _mean_length(field, records.columns[field.id][:_SAMPLE].tolist()) <= _LONGEST_ANSWER
 
 
-def _earlier(records: Records, field: Field, notation: Amounts | Days | Phrases, counts: Counter[str]) -> EarlierAnswers:
+def _earlier(
+    records: Records, field: Field, notation: Amounts | Days | Phrases, counts: Counter[str]
+) -> EarlierAnswers:
     if not counts:
         return EarlierAnswers()
     keys = {answer: notation.key_of(answer) for answer in counts}
@@ -178,7 +185,11 @@ def _replayed(
         finder.earlier.count(key, companion_keys(answers), -1)
         share_known = random.choice([0, 0.5, 1])
         known = {at: answer for at, answer in answers.items() if random.random() < share_known}
-        passages = {at: Passage(text) for at in finder.sources if (text := records.columns[at][row])}
+        passages = {
+            at: Passage(text)
+            for at in finder.sources
+            if (text := records.form.fields[at].text_of(records.columns[at][row]))
+        }
         yield finder.sightings(passages, known), key
         if not is_dated or len(records) - row < _SAMPLE:
             finder.earlier.count(key, companion_keys(answers), 1)
