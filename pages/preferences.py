@@ -24,8 +24,8 @@ waiting.until_trained(stored)
 workspace = frame.workspace()
 form = stored.form
 evidence = preferences.evidence(workspace, stored)
-if len(form.choice_fields) < 2:
-    st.info("This form has one list to pick from, so there is nothing to put in order.")
+if len(form.step_fields) < 2:
+    st.info("Only one field of this form has suggestions, so there is nothing to put in order.")
     st.stop()
 
 opening = st.container()
@@ -55,7 +55,7 @@ matrix = Matrix(form, found, metric, rules.to_positions(form, stored.order), net
 with opening:
     findings.headline(matrix.finding())
 
-in_turn = matrix.order if as_asked else sorted(matrix.order)
+in_turn = matrix.order if as_asked else sorted(matrix.order, key=lambda position: form.step_fields[position].id)
 heatmap.show(matrix, heatmap.pick_fields(matrix, in_turn), pairs.picked(matrix), pairs.pick)
 with st.container(horizontal=True, vertical_alignment="center"):
     colours = "Blue: ask the row first. Orange: ask the column first." if net else "Darker is better."

@@ -28,12 +28,12 @@ class Assistant:
 
     @property
     def order(self) -> list[str]:
-        """The choice fields' names, in the learned order."""
+        """The names of the lists and of the typed fields that have suggestions, in the learned order."""
         return self.state.order
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """Why the sentence encoder that was asked for is not in use, if it is not."""
+        """Why no field has suggestions, or the sentence encoder that was asked for is not in use, if that is so."""
         return self.state.notes
 
     def start(

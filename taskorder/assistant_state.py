@@ -20,10 +20,11 @@ from taskorder.runtime import files, plain
 from taskorder.suggesting import teaching
 from taskorder.suggesting.experience import Experience
 from taskorder.suggesting.habits import PastAnswers
-from taskorder.suggesting.memory import CAPACITY, Observation
+from taskorder.suggesting.memory import CAPACITY, Observation, StepOutcome
 from taskorder.suggesting.suggester import Suggester
 from taskorder.suggesting.sureness import NO_CHECKS, Sureness
-from taskorder.training import Learned
+from taskorder.suggesting.typed_steps import means_the_same, offer_for
+from taskorder.training import NOTHING_TO_SUGGEST, Learned
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class AssistantState:
 
     suggester: Suggester
     field_ids: tuple[int, ...]
-    """The choice fields, in the order in which they are asked."""
+    """The form's steps, in the order in which they are asked."""
     adaptation: Adaptation
 
     @classmethod
@@ -48,7 +49,7 @@ class AssistantState:
 
     @classmethod
     def from_learned(cls, form: Form, learned: Learned) -> Self:
-        return cls.of(form, learned.model, learned.order, learned.adaptation, learned.experience)
+        return cls.of(learned.with_steps(form), learned.model, learned.order, learned.adaptation, learned.experience)
 
     @classmethod
     def from_bytes(cls, content: bytes, name: str) -> Self:
@@ -98,6 +99,8 @@ class AssistantState:
 
     @property
     def notes(self) -> tuple[str, ...]:
+        if not self._fixed_walk.steps:
+            return (NOTHING_TO_SUGGEST,)
         problem = _encoder_problem(self.form, self.model)
         return (f"Suggestions go by spelling alone. {problem}",) if problem else ()
 
@@ -112,7 +115,8 @@ class AssistantState:
         form, cells = _as_row(self.form, values)
         lessons = self.suggester.experience.lessons
         key = lessons[-1].observation.key + 1 if lessons else 0
-        lesson = teaching.checked_lesson(self.suggester, self._positions, Observation(key, cells))
+        observation = Observation(key, cells, checks=self._typed_checks(cells))
+        lesson = teaching.checked_lesson(self.suggester, self._lists, observation)
         experience = self.suggester.experience.with_lessons([lesson])
         after = self.suggester.knowing(experience) if form is self.form else Suggester(form, self.model, experience)
         return replace(self, suggester=after)
@@ -127,7 +131,7 @@ class AssistantState:
         latest = [by_key[key] for key in sorted(by_key)[-CAPACITY:]]
         if not latest:
             return self
-        lessons = teaching.lessons_of(self.suggester, self._positions, latest)
+        lessons = teaching.lessons_of(self.suggester, self._lists, latest)
         return replace(self, suggester=self.suggester.knowing(self.suggester.experience.with_lessons(lessons)))
 
     def adapted(self, form: Form, order: Sequence[int]) -> Self:
@@ -147,9 +151,26 @@ class AssistantState:
         complete = tuple(dict.fromkeys([*order, *self.field_ids]))
         return self if complete == self.field_ids else replace(self, field_ids=complete)
 
+    def _typed_checks(self, cells: Sequence[Answer]) -> tuple[StepOutcome, ...]:
+        """Return how each typed answer compares with what was offered, given the answers before it."""
+        walk = self._fixed_walk
+        checks = []
+        for field in (self.form.fields[field_id] for field_id in walk.suggested):
+            if isinstance(answer := cells[field.id], str):
+                later = walk.sequence[walk.sequence.index(field.id) :]
+                known = {at: cell for at, cell in enumerate(cells) if at not in later}
+                offer = offer_for(self.suggester, field, known, most=1)
+                is_right = means_the_same(self.suggester, field, offer.preselected, answer)
+                checks.append(StepOutcome(field.id, offer.confidence, is_right))
+        return tuple(checks)
+
     @cached_property
     def _positions(self) -> list[int]:
-        return list(rules.to_positions(self.form, self.field_ids))
+        return rules.to_positions(self.form, rules.completed(self.form, self.field_ids))
+
+    @cached_property
+    def _lists(self) -> list[int]:
+        return [position for position in self._positions if position < len(self.form.choice_fields)]
 
     @cached_property
     def _fixed_walk(self) -> Walk:

@@ -5,7 +5,6 @@ import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import islice
 from numbers import Integral
 
 import numpy as np
@@ -19,10 +18,10 @@ from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Opening, opening_of_row
-from taskorder.models.typed.ranker import Candidate
 from taskorder.ordering.walk import Walk
 from taskorder.suggesting.suggester import Situation, Suggester
 from taskorder.suggesting.sureness import Bar, is_unsure, may_be_passed
+from taskorder.suggesting.typed_steps import Offer, offer_for
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class EntryState:
     def __init__(
         self, suggester: Suggester, walk: Walk, known: Mapping[str, Given], precision: float | None = None
     ) -> None:
-        self._suggester = suggester
+        self.suggester = suggester
         self._form = suggester.form
         self.walk = walk
         self._bar = Bar(math.inf) if precision is None else suggester.experience.sureness.bar(precision)
@@ -103,7 +102,7 @@ class EntryState:
         return self._form.field(field).id not in self.scope.closed
 
     def next(self, k: int | None = 5) -> Step | None:
-        among = {*self.walk.choices, *self.walk.suggested}
+        among = set(self.walk.steps)
         while (field := self.next_field(among)) is not None:
             step = self.suggest(field.name, k)
             if field.is_choice or step.suggestions:
@@ -113,7 +112,8 @@ class EntryState:
 
     def suggest(self, field: str, k: int | None = 5) -> Step:
         target = self._form.field(field)
-        if not target.is_choice and target.id in self._suggester.experience.rankers.sources:
+        is_source = target.id in self.suggester.experience.rankers.sources or target.kind is Kind.DOCUMENT
+        if is_source and not target.is_choice:
             raise InputError(
                 f'"{field}" is a text that suggestions are drawn from. '
                 "Only fields picked from a list, and short typed ones, have suggestions."
@@ -124,26 +124,25 @@ class EntryState:
             raise InputError(f"k is the number of suggestions: 1 or more, or None for all. It was {k!r}.")
         return self._listed_step(target, k) if target.is_choice else self._typed_step(target, k)
 
-    def candidates(self, target: Field, k: int | None) -> list[Candidate]:
-        """Return a typed field's suggestions with their places. One that the form would refuse is left out."""
-        found = (
-            candidate
-            for candidate in self._suggester.candidates(target, self._applying())
-            if not target.problem(candidate.value)
-            and not (target.logic.checks and self.scope.after(target.id, candidate.value).complaint(target))
-        )
-        return list(islice(found, k))
+    def offer(self, target: Field, k: int | None) -> Offer:
+        """Return a typed field's suggestions with their places in the text."""
+        return offer_for(self.suggester, target, self._applying(), k, self.scope)
 
     def _typed_step(self, target: Field, k: int | None) -> Step:
-        suggestions = [Suggestion(found.value, found.probability) for found in self.candidates(target, k)]
-        if not suggestions or suggestions[0].probability <= self._form.settings.tick_above:
-            return Step(target.name, suggestions, [], unsure=True)
-        return Step(target.name, suggestions, [suggestions[0].value], confidence=suggestions[0].probability)
+        candidates, preselected, confidence = self.offer(target, k)
+        return Step(
+            target.name,
+            [Suggestion(candidate.value, candidate.probability) for candidate in candidates],
+            [preselected] if preselected else [],
+            unsure=not preselected,
+            confidence=confidence,
+            sure=self._bar.passes(target.id, confidence),
+        )
 
     def _listed_step(self, target: Field, k: int | None) -> Step:
-        position = self._suggester.layout.position(target.id)
+        position = self.suggester.layout.position(target.id)
         others = list((self._evidence | {target.id: None}).values())
-        forecast = self._suggester.forecast(self._read(), others, position)
+        forecast = self.suggester.forecast(self._read(), others, position)
         probabilities = forecast.probabilities
         ranked = np.argsort(-probabilities[:-1], kind="stable")
         ranked = ranked[forecast.on_offer[ranked]]
@@ -237,7 +236,7 @@ class EntryState:
         return self._opening
 
     def _situation(self) -> Situation:
-        return self._suggester.situation_of(self._read(), list(self._evidence.values()))
+        return self.suggester.situation_of(self._read(), list(self._evidence.values()))
 
 
 class Entry:

@@ -5,16 +5,18 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from taskorder.errors import InputError, check_seed, not_found
+from taskorder.forms.form import Form
 from taskorder.forms.records import Records
 from taskorder.forms.settings import DEFAULT_ENCODER, ModelName
 from taskorder.models import registry
-from taskorder.models.linear import fit_most_frequent
 from taskorder.models.model import Model
 from taskorder.models.registry import Trial
 from taskorder.models.text import encoder
+from taskorder.models.typed.ranker import Rankers
 from taskorder.models.typed.training import fit_rankers
 from taskorder.ordering import methods, rules, walk
 from taskorder.ordering.preferences import Preferences, by_replay, usual_repeats
@@ -24,6 +26,13 @@ from taskorder.scoring.metrics import Metric, score
 from taskorder.scoring.replay import Replayer
 from taskorder.suggesting.experience import Experience
 from taskorder.suggesting.sureness import MOST_CHECKS
+
+NOTHING_TO_SUGGEST = (
+    "No field has suggestions yet. A typed field gets them once some records show that its answers stand in the text "
+    "or the document, or come again."
+)
+MOST_TYPED_REPLAYED = 250
+"""Typed steps are slow to rank, so orders are tried on them in only so many of the held-out records."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,33 +47,45 @@ class Learned:
     preferences: dict[Metric, Preferences] = field(default_factory=dict)
     utility: float | None = None
     """Of the trial model on its held-out records."""
+    trial_rankers: Rankers = field(default_factory=Rankers)
+    """Those that did not learn from the held-out records."""
+
+    def with_steps(self, form: Form) -> Form:
+        """Return the form with the typed fields in its order that were found worth suggesting."""
+        return rules.with_typed_steps(form, self.experience.rankers.by_field)
 
 
 def learn(
     records: Records, seed: int, progress: Progress = silent, metrics: Collection[Metric] = (Metric.UTILITY,)
 ) -> Learned:
     """Fit a model on every record. A trial model leaves some out, and how it does on those decides the order."""
-    form = records.form
     check_seed(seed)
-    if sum(own.is_typed for own in form.fields) < 2:  # one to read, and one to suggest
-        form.require_choices()
+    records.form.require_something_to_suggest()
+    rules.constraints_of(records.form)  # contradictory rules are refused before the work
     records = records.applicable()
-    constraints = rules.constraints_of(form)
+    typed_share = 0.1 if records.form.choice_fields else 0.4
     with threadpool_limits(1):
-        rankers = fit_rankers(records, seed, stage(progress, 0, 0.05))
-    if not any(own.is_asked for own in form.choice_fields):
-        return Learned(fit_most_frequent(records), rules.mended(form, []), experience=Experience(rankers=rankers))
-    model, trial = registry.fit_with_trial(form.settings.model, records, seed, stage(progress, 0.05, 0.8))
-    if trial is None:
-        return Learned(model, rules.mended(form, []), experience=Experience(rankers=rankers))
+        rankers = fit_rankers(records, seed, stage(progress, 0, typed_share))
+    form = rules.with_typed_steps(records.form, rankers.by_field)
+    model, trial = registry.fit_with_trial(
+        form.settings.model, records, seed, stage(progress, typed_share, 0.8 - typed_share)
+    )
+    if trial is None or not form.step_fields:
+        return Learned(model, rules.mended(form, []), experience=Experience(rankers=rankers), trial=trial)
     with threadpool_limits(1):  # the products are small, and more threads only wait for each other
-        replayer = Replayer(trial.model, records.take(trial.held_out))
+        trial_rankers = Rankers()
+        if rankers.by_field:
+            earlier = records.take(np.setdiff1d(np.arange(len(records)), trial.held_out))
+            trial_rankers = fit_rankers(earlier, seed, stage(progress, 0.8 - typed_share, 0.8))
+        held_out = replace(records.take(trial.held_out), form=form)
+        replayer = Replayer(trial.model, held_out, trial_rankers, MOST_TYPED_REPLAYED)
         preferences = by_replay(replayer, metrics, usual_repeats(len(replayer)), seed, stage(progress, 0.8, 0.95))
-        order = methods.solve(preferences[Metric.UTILITY], constraints).order
+        order = methods.solve(preferences[Metric.UTILITY], rules.constraints_of(form)).order
         adaptation = walk.learn(replayer, order)
         utility = score(replayer.replay(order))
         experience = Experience(replayer.checks(order)[-MOST_CHECKS:], rankers=rankers)
-    return Learned(model, rules.to_ids(form, order), adaptation, experience, trial, preferences, utility)
+    order = rules.to_ids(form, order)
+    return Learned(model, order, adaptation, experience, trial, preferences, utility, trial_rankers)
 
 
 def with_model(records: Records, name: str | None) -> Records:

@@ -56,7 +56,8 @@ class TestedStep(NamedTuple):
 
     field_id: int
     confidence: float
-    preselected: list[int]
+    preselected: list[int] | list[str]
+    """The ids of the ticked values, or the text that stood in a typed field's box."""
     weight: float
     """How many steps it stands for: 1, or for a spot check 1 divided by the chance that it was picked."""
 

@@ -82,13 +82,15 @@ def compare(
 
 def _read_test(path: Path, form: "Form", read_options: ReadOptions, settings: Path | None) -> "Records":
     from taskorder.tables import matching
+    from taskorder.tables.documents import with_documents_read
 
     chosen = sources.read_settings(settings)
     read_options = chosen.read_options(read_options) if chosen else read_options
     read = matching.read_for(form, files.read_bytes(path), path.name, read_options, blanks_are_open=False)
-    if {field.name for field in read.form.choice_fields}.isdisjoint(names := [f.name for f in form.choice_fields]):
+    names = [field.name for field in form.choice_fields]
+    if names and {field.name for field in read.form.choice_fields}.isdisjoint(names):
         raise InputError(f"{path.name} has none of the list fields {quoted(names)}. Test on a file with those columns.")
-    records = matching.fitted(read, form)
+    records = matching.fitted(with_documents_read(read, path.parent), form)
     terminal.note(f"{path.name}: {note}" for note in records.notes)
     return records
 

@@ -93,7 +93,7 @@ def fill(
             guess = partial(guesses, threshold=_THRESHOLD if threshold is None else threshold, progress=progress)
         else:
             guess = partial(sure_answers, order=assistant.order, precision=precision, progress=progress)
-        table = fill_table(assistant.state.suggester, files.read_bytes(file), file.name, read_options, guess, as_lists)
+        table = fill_table(assistant.state.suggester, file, read_options, guess, as_lists)
     terminal.note(table.notes)
     files.write_bytes(output, write_rows(output, list(table.columns), zip(*table.columns.values(), strict=True)))
     terminal.tell(f"Filled {table.filled:,} of {table.blanks:,} blank cells, and wrote {output}.")

@@ -40,7 +40,7 @@ class Flag:
 
 def flags(records: Records, most: int, seed: int = 0, progress: Progress = silent) -> list[Flag]:
     """The most doubtful first."""
-    records.form.require_choices()
+    records.form.require_lists("An audit")
     if len(records) < FEWEST_RECORDS:
         raise InputError(f"An audit needs {FEWEST_RECORDS} records to compare with, and there are {len(records)}.")
     records = records.applicable()

@@ -1,6 +1,7 @@
 """The experiment of Lad, Ghani, Yang and Kisiel, sections 4 and 5: three equal parts, in all six roles."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations, permutations
 
 import numpy as np
@@ -26,7 +27,10 @@ _EACH_TESTED_ONCE = [ROLES.index(roles) for roles in [(0, 1, 2), (1, 2, 0), (2, 
 
 def compare(records: Records, seed: int = 0, expert: Sequence[str] = (), progress: Progress = silent) -> Comparison:
     """Fields that the `expert` order leaves out follow it, in the form's order. See `parallel.workers` for speed."""
-    form = records.form
+    has_typed = bool(records.form.typed_steps)
+    of_lists = (rule for rule in records.form.rules if all(records.form.fields[at].is_choice for at in rule.field_ids))
+    form = replace(records.form, rules=tuple(of_lists), typed_steps=frozenset())
+    records = replace(records, form=form)
     check_seed(seed)
     check_comparable(form, len(records))
     expert_order, parts = _positions(form, expert), thirds(records, seed)
@@ -44,11 +48,12 @@ def compare(records: Records, seed: int = 0, expert: Sequence[str] = (), progres
     for finished in parallel.each(rounds.play, calls):
         played.append(finished)
         progress((3 + len(played)) / 9, f"Finished {len(played)} of 6 rounds")
-    return Comparison(form.settings.model, len(records), _scores(played), _pairs(played), _notes(parts[0], expert))
+    notes = _notes(parts[0], expert) + ["Only the lists are put in order here, as in the paper."] * has_typed
+    return Comparison(form.settings.model, len(records), _scores(played), _pairs(played), notes)
 
 
 def check_comparable(form: Form, records: int) -> None:
-    form.require_choices()
+    form.require_lists("This experiment")
     rules.constraints_of(form)
     if len(form.choice_fields) < 2:
         raise InputError(f'"{form.name}" has only one field that is picked from a list. Orders need two or more.')

@@ -26,9 +26,9 @@ def effort_by_field(replay: Replay, order: list[int]) -> list[FieldEffort]:
     form = replay.suggester.form
     addition, deletion = form.settings.addition_cost, form.settings.deletion_cost
     true, hits, ticks = (counts.mean(axis=0) for counts in (replay.true, replay.hits, replay.preselected))
-    weights = [field.effort_weight for field in form.choice_fields]
+    weights = [field.effort_weight for field in form.step_fields]
     efforts = (np.array([addition * true, addition * (true - hits), deletion * (ticks - hits)]) * weights).T
-    return [FieldEffort(form.choice_fields[field].id, *efforts[field].tolist()) for field in order]
+    return [FieldEffort(form.step_fields[field].id, *efforts[field].tolist()) for field in order]
 
 
 def effort_by_step(replay: Replay, orders: Ints) -> Floats:
@@ -55,7 +55,8 @@ def confusions(replay: Replay) -> list[Confusion]:
     layout = replay.layout
     together = ((replay.ticked - replay.found).T @ (replay.truth - replay.found)).tocoo()
     ticked, true = together.coords
-    same_field = np.flatnonzero(layout.owner[ticked] == layout.owner[true])
+    in_lists = true < replay.suggester.layout.width  # typed answers have no ids to keep
+    same_field = np.flatnonzero(in_lists & (layout.owner[ticked] == layout.owner[true]))
     commonest = same_field[np.lexsort((true[same_field], ticked[same_field], -together.data[same_field]))]
 
     def confusion(at: int) -> Confusion:

@@ -16,6 +16,7 @@ from taskorder.models import registry
 from taskorder.models.default import DefaultModel
 from taskorder.models.linear import fit_most_frequent
 from taskorder.models.model import Model
+from taskorder.models.typed.ranker import Rankers
 from taskorder.ordering import rules
 from taskorder.ordering.walk import Walk
 from taskorder.runtime.arrays import Bools, Floats
@@ -23,7 +24,7 @@ from taskorder.runtime.progress import Progress, silent, stage
 from taskorder.scoring.intervals import Estimate, ratio_of_sums, resampled
 from taskorder.scoring.metrics import Metric, tally
 from taskorder.scoring.replay import Replay, Replayer
-from taskorder.training import learn
+from taskorder.training import NOTHING_TO_SUGGEST, learn
 
 FEWEST_RECORDS = 2 * registry.FEWEST_TO_HOLD_OUT_FROM
 _MOST_HELD_OUT = 20_000
@@ -48,26 +49,29 @@ def evaluate(
     """
     check_seed(seed)
     training, held_out = _parts(records, test, seed, most_held_out)
-    form = held_out.form
     testing = stage(progress, 0, 0.8 if curve else 1)
     learned = learn(training, seed, stage(testing, 0, 0.45))
+    rankers = learned.experience.rankers
+    training, held_out = (replace(part, form=learned.with_steps(part.form)) for part in (training, held_out))
+    form = held_out.form
+    _check_answered(held_out)
     if order is not None:
         learned = replace(learned, order=rules.mended(form, order))
     experience = replace(learned.experience, past=None)  # as `taskorder.train` leaves it
     assistant = AssistantState.from_learned(training.form, replace(learned, experience=experience))
     with threadpool_limits(1):
         testing(0.45, "Filling in the test records")
-        replayer = Replayer(learned.model, held_out)
+        replayer = Replayer(learned.model, held_out, rankers)
         positions = rules.to_positions(form, learned.order)
         adaptation = learned.adaptation if form.settings.adaptive else None
         orders = Walk(replayer.suggester, positions, adaptation).orders(replayer)
         replay = replayer.replay(orders)
         defaults = _without_answers(Replayer(fit_most_frequent(training), held_out))
         by_text = details.saved(_without_answers(replayer))
-        by_spelling = _by_spelling(learned.model, held_out) if learned.model.meaning else by_text
+        by_spelling = _by_spelling(learned.model, held_out, rankers) if learned.model.meaning else by_text
         saved_by_chance, steps_by_chance = order_gain.in_random_orders(replayer, seed)
         testing(0.5, "Counting keys")
-        keys = keystrokes.count(learned.model, held_out, orders, seed)
+        keys = keystrokes.count(learned.model, held_out, orders, seed, rankers)
         as_met, saved_live = live.run(assistant, held_out, seed, stage(testing, 0.55, 0.95))
         stages = [details.saved(defaults), by_spelling, by_text, saved_by_chance, details.saved(replay), saved_live]
         gains = np.diff(stages, axis=0, prepend=0)
@@ -98,6 +102,7 @@ def evaluate(
             confusions=details.confusions(replay),
         ),
         curve=[],
+        typed_fields=len(replayer.typed),
         warnings=[*assistant.notes, *_warnings(saved_live, details.unaided(replay), _repeats(training, held_out))],
     )
     if not curve:
@@ -116,25 +121,30 @@ def check_enough(records: int) -> None:
 
 
 def _parts(records: Records, test: Records | None, seed: int, most_held_out: int) -> tuple[Records, Records]:
-    records.form.require_choices()
+    records.form.require_something_to_suggest()
     if test is None:
         check_enough(len(records))
         records, test = records.split(min(len(records) // 4, most_held_out), seed)
-    if not any(any(test.columns[field.id]) for field in test.form.choice_fields if field.effort_weight):
-        raise InputError(
-            "No test record has a value in a list field, so no effort can be saved. Test on filled records."
-        )
     return records, test
+
+
+def _check_answered(test: Records) -> None:
+    if not test.form.step_fields:
+        raise InputError(NOTHING_TO_SUGGEST)
+    if not any(any(test.columns[field.id]) for field in test.form.step_fields if field.effort_weight):
+        raise InputError(
+            "No test record has a value in a field with suggestions, so no effort can be saved. Test on filled records."
+        )
 
 
 def _without_answers(replayer: Replayer) -> Replay:
     return replayer.replay_knowing(np.zeros(len(replayer.layout), bool))
 
 
-def _by_spelling(model: Model, records: Records) -> Floats:
+def _by_spelling(model: Model, records: Records, rankers: Rankers) -> Floats:
     """(records,) The effort saved by the text alone, without the encoder."""
     assert isinstance(model, DefaultModel)
-    return details.saved(_without_answers(Replayer(replace(model, meaning=None), records)))
+    return details.saved(_without_answers(Replayer(replace(model, meaning=None), records, rankers)))
 
 
 def _smaller_models(
@@ -144,8 +154,7 @@ def _smaller_models(
     points = []
     for number, size in enumerate(sizes):
         own_share = stage(progress, number / len(sizes), (number + 1) / len(sizes))
-        model = registry.fit(training.form.settings.model, training.split(size, seed)[1], seed, own_share)
-        replay = Replayer(model, test).replay(order)
+        replay = order_gain.replayer_after(training.split(size, seed)[1], test, seed, own_share).replay(order)
         points.append((size, ratio_of_sums(details.saved(replay), details.unaided(replay), seed)))
     return points
 

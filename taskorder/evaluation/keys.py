@@ -6,7 +6,7 @@ Both languages pass the cases in tests/fill_client/key_rules.json.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from taskorder.forms.field import Field, Need
@@ -110,6 +110,40 @@ class Picker:
                 if plain.startswith(typed)
             }
         return self._matches[typed]
+
+
+def typed_keys(
+    suggestions: Sequence[str],
+    is_preselected: bool,
+    completions: Sequence[str],
+    answer: str,
+    is_right: Callable[[str], bool],
+) -> list[str]:
+    """Return the fewest keys that enter a typed answer, or one that `is_right` takes for the same.
+
+    Typing replaces what stands in the box. The suggestions and then the earlier answers that begin so are listed.
+
+    >>> typed_keys(["12.50", "9.00"], True, [], "9.00", "9.00".__eq__)
+    ['ArrowDown', 'Enter']
+    """
+    if not answer:
+        return ["Delete"] * is_preselected + ["Enter"]
+    best = [*answer]
+    listed = list(dict.fromkeys([*suggestions[:SUGGESTIONS], *completions]))
+    if (row := _row_of(suggestions, is_right)) is not None:
+        best = min(best, ["ArrowDown"] * (row + (not is_preselected)), key=len)
+    for length in range(1, len(answer)):
+        if length + 1 >= len(best):
+            break
+        typed = answer[:length]
+        listed = [value for value in listed if value.casefold().startswith(typed.casefold())]
+        if (row := _row_of(listed, is_right)) is not None:
+            best = min(best, [*typed, *["ArrowDown"] * (row + 1)], key=len)
+    return [*best, "Enter"]
+
+
+def _row_of(listed: Sequence[str], is_right: Callable[[str], bool]) -> int | None:
+    return next((row for row, value in enumerate(listed[:SUGGESTIONS]) if is_right(value)), None)
 
 
 def _stands_for(typed: str, name: str) -> bool:

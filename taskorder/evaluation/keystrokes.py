@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
-from taskorder.evaluation.keys import Picker
+from taskorder.evaluation.keys import Picker, typed_keys
 from taskorder.evaluation.results import Keys
+from taskorder.forms.field import Field
 from taskorder.forms.records import Records
 from taskorder.models.model import Model
+from taskorder.models.typed.ranker import Rankers
 from taskorder.runtime.arrays import Ints
 from taskorder.scoring.intervals import ratio_of_sums
 from taskorder.scoring.replay import Replayer
+from taskorder.suggesting.suggester import Suggester
+from taskorder.suggesting.typed_steps import Offer, means_the_same
 
 MOST_RECORDS = 2000
 
@@ -27,11 +31,11 @@ class Sequences:
     plain: list[str]
 
 
-def count(model: Model, records: Records, orders: Ints, seed: int) -> Keys:
+def count(model: Model, records: Records, orders: Ints, seed: int, rankers: Rankers | None = None) -> Keys:
     """`orders` is (records, fields)."""
     sample = np.random.default_rng(seed).permutation(len(records))[:MOST_RECORDS]
     aided, plain = np.zeros((2, len(sample)))
-    for each in sequences(model, records.take(sample), orders[sample]):
+    for each in sequences(model, records.take(sample), orders[sample], rankers):
         aided[each.record] += len(each.aided)
         plain[each.record] += len(each.plain)
     return Keys(
@@ -42,11 +46,18 @@ def count(model: Model, records: Records, orders: Ints, seed: int) -> Keys:
     )
 
 
-def sequences(model: Model, records: Records, orders: Ints) -> Iterator[Sequences]:
+def for_typed(suggester: Suggester, field: Field, offer: Offer, answer: str) -> list[str]:
+    """Return the fewest keys that enter a typed field's answer with the help of its suggestions."""
+    suggestions = [candidate.value for candidate in offer.candidates]
+    is_right = partial(means_the_same, suggester, field, answer)
+    return typed_keys(suggestions, bool(offer.preselected), suggester.completions(field), answer.strip(), is_right)
+
+
+def sequences(model: Model, records: Records, orders: Ints, rankers: Rankers | None = None) -> Iterator[Sequences]:
     """For each field that is answered. Every true value counts as listed, on both pages."""
     records = records.applicable()
     answers = list(map(records.value_ids, records.form.choice_fields))
-    replayer, positions, fields = Replayer(model, records), np.argsort(orders), records.form.choice_fields
+    replayer, positions, fields = Replayer(model, records, rankers), np.argsort(orders), records.form.choice_fields
 
     @lru_cache(maxsize=256)
     def picker_for(field: int, is_listed: bytes) -> Picker:
@@ -68,3 +79,10 @@ def sequences(model: Model, records: Records, orders: Ints) -> Iterator[Sequence
                 picker, ticked = picker_for(field, listed[row].tobytes()), np.flatnonzero(ticks[row]).tolist()
                 aided = picker.aided(ranked[listed[row, ranked]].tolist(), ticked, answer)
                 yield Sequences(batch.rows.start + row, field, aided, picker.unaided(answer))
+    for field, column in replayer.typed.items():
+        target = records.form.step_fields[field]
+        for row, answer in enumerate(records.columns[target.id]):
+            if answer is not None:
+                offer = column.offer(row, positions[row] < positions[row, field])
+                aided = for_typed(replayer.suggester, target, offer, answer)
+                yield Sequences(row, field, aided, [*answer.strip(), "Enter"])

@@ -11,7 +11,8 @@ import numpy as np
 
 from taskorder.assistant_state import AssistantState
 from taskorder.entry import EntryState, Step
-from taskorder.evaluation.keys import Picker
+from taskorder.evaluation import keystrokes
+from taskorder.evaluation.keys import SUGGESTIONS, Picker
 from taskorder.evaluation.results import InDoubt, Live, Passable
 from taskorder.forms.answers import Shown
 from taskorder.forms.field import Field
@@ -23,6 +24,7 @@ from taskorder.runtime.progress import Progress, silent
 from taskorder.scoring.intervals import ratio_of_sums
 from taskorder.suggesting.memory import CAPACITY, StepOutcome
 from taskorder.suggesting.sureness import MOST_CHECKS, SPOT_CHECK_SHARE, Sureness, may_be_passed
+from taskorder.suggesting.typed_steps import means_the_same
 
 _CURVE_POINTS = 50
 
@@ -112,6 +114,8 @@ class _Keyboard:
         self._picker = lru_cache(maxsize=256)(lambda field_id, listed: Picker(form.fields[field_id], listed))
 
     def count(self, entry: EntryState, field: Field, ticked: list[str], answer: list[str]) -> int:
+        if not field.is_choice:
+            return len(keystrokes.for_typed(entry.suggester, field, entry.offer(field, SUGGESTIONS), "".join(answer)))
         if answer and set(ticked) == set(answer):
             return 1  # Enter, for which no list needs ranking
         offered = [each.value for each in entry.suggest(field.name, k=None).suggestions]
@@ -133,22 +137,29 @@ class _Clerk:
 
     def enter(self, number: int, truth: Mapping[str, Shown]) -> tuple[list[LiveAnswer], dict[str, Shown]]:
         """Return what happened to each answer, and the record as it was entered."""
-        given = (each for each in self.form.fields if not (each.is_choice and each.is_asked))
-        entry = self._entry_with({each.name: _as_entered(each, truth[each.name]) for each in given})
+        entry = self._entry_with({})
+        walk = entry.walk
+        steps = {*walk.steps, *(field.id for field in self.form.step_fields if field.is_asked)}
+        for field in self.form.fields:
+            if field.id not in steps and (field.id not in walk.sequence or field.id in walk.opening):
+                entry.answer(field.name, _as_entered(field, truth[field.name]))
         outcomes = []
-        while (step := entry.next(k=1)) is not None:
-            answer = truth[step.field]
-            if isinstance(answer, list):
-                outcomes.append(self._outcome(number, entry, step, answer))
-            entry.answer(step.field, _as_entered(self.form.field(step.field), answer))
+        while (asked := entry.next_field(walk.sequence)) is not None:
+            answer = truth[asked.name]
+            if answer is not None and asked.id in steps:
+                values = answer if isinstance(answer, list) else [answer] * bool(answer.strip())
+                outcomes.append(self._outcome(number, entry, entry.suggest(asked.name, k=1), values))
+            entry.answer(asked.name, _as_entered(asked, answer))
         return outcomes, entry.values
 
     def _outcome(self, number: int, entry: EntryState, step: Step, answer: list[str]) -> LiveAnswer:
         field = self.form.field(step.field)
         settings = self.form.settings
         hits = len(set(step.preselected) & set(answer))
+        if not field.is_choice and step.preselected and answer:
+            hits = int(means_the_same(entry.suggester, field, step.preselected[0], answer[0]))
         saved = settings.addition_cost * hits - settings.deletion_cost * (len(step.preselected) - hits)
-        right = set(step.preselected) == set(answer)
+        right = hits == len(step.preselected) == len(set(answer))
         keys = self.keyboard.count(entry, field, step.preselected, answer)
         passed = self._passes(step)
         keys_in_doubt = keys
@@ -169,7 +180,7 @@ class _Clerk:
         """The page has gone on from the wrong answer, as far as the next stop."""
         misled = self._entry_with(entry.values)
         walk = misled.walk
-        row = len(walk.opening) + sum(self.form.fields[each].name in entry.values for each in walk.choices)
+        row = len(walk.opening) + sum(self.form.fields[each].name in entry.values for each in walk.steps)
         misled.answer(mistake.field, mistake.preselected)
         later = misled.proposals(k=1)
         passed = list(takewhile(self._passes, later))

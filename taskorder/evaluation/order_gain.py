@@ -7,8 +7,10 @@ from taskorder.evaluation import comparison, details, significance
 from taskorder.evaluation.results import SLIGHT_GAIN
 from taskorder.forms.records import Records
 from taskorder.models import registry
+from taskorder.models.typed.training import fit_rankers
 from taskorder.ordering import methods, rules
 from taskorder.runtime.arrays import Floats, Ints
+from taskorder.runtime.progress import Progress, silent
 from taskorder.scoring.intervals import Estimate, resampled
 from taskorder.scoring.metrics import Tally
 from taskorder.scoring.replay import Replayer
@@ -29,6 +31,12 @@ def in_random_orders(replayer: Replayer, seed: int) -> tuple[Floats, Floats]:
     return np.mean(saved, axis=0), np.mean(steps, axis=0)
 
 
+def replayer_after(training: Records, test: Records, seed: int, progress: Progress = silent) -> Replayer:
+    """Return the test records, ready to be replayed by what is learned from these training records alone."""
+    rankers = fit_rankers(training.applicable(), seed) if test.form.typed_steps else None
+    return Replayer(registry.fit(training.form.settings.model, training, seed, progress), test, rankers)
+
+
 def is_clear(training: Records, test: Records, orders: Ints, gains: Floats, unaided: Floats, seed: int) -> bool:
     """By the rule of the comparison of orders. `gains` and `unaided` have a number for each test record.
 
@@ -41,7 +49,7 @@ def is_clear(training: Records, test: Records, orders: Ints, gains: Floats, unai
         return False
 
     def gain_with(part: Records) -> float:
-        replayer = Replayer(registry.fit(part.form.settings.model, part, seed), test)
+        replayer = replayer_after(part, test, seed)
         by_chance, _ = in_random_orders(replayer, seed)
         return float((details.saved(replayer.replay(orders)) - by_chance).sum() / unaided.sum())
 

@@ -70,7 +70,7 @@ class Sources:
 
 @dataclass(frozen=True)
 class Keys:
-    """Per record, on the choice fields."""
+    """Per record, on the lists and the typed fields that have suggestions."""
 
     aided: Estimate
     plain: Estimate
@@ -177,3 +177,5 @@ class EffortReport:
     curve: list[tuple[int, Estimate]]
     """UTILITY by the number of training records."""
     warnings: list[str]
+    typed_fields: int = 0
+    """How many of the fields in `order` are typed."""

@@ -44,10 +44,11 @@ def p_value(p: float) -> str:
 
 def headline(report: EffortReport) -> str:
     saving = report.live.utility
+    work = "giving answers" if report.typed_fields else "picking values"
     if saving.low > 0:
-        return f"Suggestions remove {saving.value:.0%} of the effort of picking values."
+        return f"Suggestions remove {saving.value:.0%} of the effort of {work}."
     if saving.high < 0:
-        return f"Suggestions add {-saving.value:.0%} to the effort of picking values."
+        return f"Suggestions add {-saving.value:.0%} to the effort of {work}."
     return "Suggestions save no clear effort on these records."
 
 
@@ -105,9 +106,18 @@ def keys(report: EffortReport) -> str:
     if live.in_doubt.passed:
         aided = f"{live.in_doubt.keys.value:.1f} keys that way, {live.keys.value:.1f} with a stop at every field"
     return (
-        f"Without a slip, a record's lists take {aided}, and {report.keys.plain.value:.1f} with alphabetical lists "
-        "and type-ahead. That is a count of keys, not of time."
+        f"Without a slip, a record's {'answers' if report.typed_fields else 'lists'} take {aided}, and "
+        f"{report.keys.plain.value:.1f} {unaided(report)}. That is a count of keys, not of time."
     )
+
+
+def unaided(report: EffortReport) -> str:
+    """Return how a record is entered without suggestions, in words that end a sentence."""
+    if not report.typed_fields:
+        return "with alphabetical lists and type-ahead"
+    if report.typed_fields == len(report.order):
+        return "when they are typed in full"
+    return "with alphabetical lists and the rest typed in full"
 
 
 def findings(report: EffortReport) -> str:

@@ -18,7 +18,6 @@ from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.evaluation import verify
 from taskorder.forms.logic.sequence import sequence_of
 from taskorder.forms.logic.syntax import ExpressionError, references
-from taskorder.forms.settings import Place
 from taskorder.forms.spelling import value_key
 
 
@@ -279,7 +278,7 @@ def check(form: Form) -> None:
     """Everything that must hold for a form, apart from its order rules."""
     if not form.name.strip() or not form.name.isprintable() or "/" in form.name or len(form.name) > 200:
         raise InputError("A form's name needs 1 to 200 printable characters, and no slash. Choose another.")
-    form.require_choices()
+    form.require_something_to_suggest()
     names = [field.name for field in form.fields]
     listed = {field.id for field in form.choice_fields}
     for field in form.fields:
@@ -293,7 +292,7 @@ def check(form: Form) -> None:
                 "First let it depend on nothing."
             )
     for rule in form.rules:
-        for field_id in {rule.field, rule.other if rule.place is Place.BEFORE else rule.field} - listed:
+        for field_id in set(rule.field_ids).difference(field.id for field in form.step_fields):
             raise InputError(f'A rule names "{form.fields[field_id].name}". First remove it, on the Order page.')
     if form.has_logic:
         _check_logic(form)

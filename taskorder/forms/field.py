@@ -96,6 +96,11 @@ class Field:
         return self.presence is Presence.ASKED and KINDS[self.kind].is_askable
 
     @property
+    def may_be_suggested(self) -> bool:
+        """Whether it is a typed field that could get suggestions. A document is only ever read."""
+        return self.is_typed and self.is_asked and self.kind is not Kind.DOCUMENT
+
+    @property
     def is_known_at_start(self) -> bool:
         return not self.asked_last and self.presence is not Presence.RETIRED
 

@@ -5,7 +5,9 @@ ever grow at the end, so ids are stable: a new name changes no record and no mod
 """
 
 import dataclasses
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, replace
+from enum import IntEnum
 from functools import cached_property
 
 from taskorder.errors import InputError, not_found
@@ -23,6 +25,14 @@ class XlsformSource:
     language: str = ""
 
 
+class Phase(IntEnum):
+    """A part of the order that no field leaves. Lists are suggested from typed answers, so they wait for those."""
+
+    BEFORE_LISTS = 0
+    LISTS = 1
+    AFTER_LISTS = 2
+
+
 @dataclass(frozen=True)
 class Form:
     name: str
@@ -31,6 +41,8 @@ class Form:
     rules: tuple[Rule, ...] = ()
     settings: Settings = dataclasses.field(default_factory=Settings)
     xlsform: XlsformSource | None = None
+    typed_steps: frozenset[int] = frozenset()
+    """The ids of the typed fields that have a place in the order: those with suggestions, or with a rule."""
 
     @cached_property
     def has_logic(self) -> bool:
@@ -54,6 +66,17 @@ class Form:
     def choice_fields(self) -> tuple[Field, ...]:
         """The lists that a model knows: all but the retired ones."""
         return tuple(field for field in self.fields if field.is_choice and field.presence is not Presence.RETIRED)
+
+    @cached_property
+    def step_fields(self) -> tuple[Field, ...]:
+        """The fields that an order arranges: the lists first, so that they keep their positions, then typed ones."""
+        typed = (field for field in self.fields if field.id in self.typed_steps and field.may_be_suggested)
+        return (*self.choice_fields, *typed)
+
+    def phase_of(self, field: Field) -> Phase:
+        if field.is_choice:
+            return Phase.LISTS
+        return Phase.BEFORE_LISTS if self.is_known_at_start(field) else Phase.AFTER_LISTS
 
     @cached_property
     def evidence_fields(self) -> tuple[Field, ...]:
@@ -96,9 +119,23 @@ class Form:
         """A changed field takes its old place, and a new one goes last."""
         return replace(self, fields=(*self.fields[: field.id], field, *self.fields[field.id + 1 :]))
 
-    def require_choices(self) -> None:
-        if not any(field.is_asked for field in self.choice_fields):
+    def with_typed_steps(self, field_ids: Iterable[int]) -> "Form":
+        """Return the form with these typed fields in its order. One that a rule names stays there."""
+        named = {field_id for rule in self.rules for field_id in rule.field_ids}
+        steps = frozenset(field_id for field_id in (*field_ids, *named) if self.fields[field_id].may_be_suggested)
+        return self if steps == self.typed_steps else replace(self, typed_steps=steps)
+
+    def require_something_to_suggest(self) -> None:
+        """Refuse a form that asks for no list, unless a typed field has another one to draw on."""
+        typed = [field for field in self.fields if field.is_typed and field.presence is not Presence.RETIRED]
+        has_typed_target = len(typed) > 1 and any(field.may_be_suggested for field in typed)
+        if not has_typed_target and not any(field.is_asked for field in self.choice_fields):
             raise InputError(
-                f'"{self.name}" has no field that is picked from a list, so there is nothing to suggest. '
-                "Give a column that kind, or name it in the option choices (--choices a,b)."
+                f'"{self.name}" has nothing to suggest. That takes a field that is picked from a list, or a typed '
+                "field beside a text or a document. Add a column, or make one a list (--choices a,b)."
             )
+
+    def require_lists(self, purpose: str) -> None:
+        """Refuse a form that asks for no list. `purpose` begins the sentence, as "An audit" does."""
+        if not any(field.is_asked for field in self.choice_fields):
+            raise InputError(f'{purpose} is for fields that are picked from a list, and "{self.name}" has none.')

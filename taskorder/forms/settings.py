@@ -60,3 +60,7 @@ class Rule:
     place: Place
     other: int = 0
     """For AT a position from 1, and for BEFORE a field's id."""
+
+    @property
+    def field_ids(self) -> tuple[int, ...]:
+        return (self.field, self.other) if self.place is Place.BEFORE else (self.field,)

@@ -78,7 +78,8 @@ class Layout:
 
     def encode(self, records: Records) -> Sparse:
         """(records, columns) of ones."""
-        return self.encode_rows(list(zip(*(records.columns[field_id] for field_id in self.field_ids), strict=True)))
+        rows = list(zip(*(records.columns[field_id] for field_id in self.field_ids), strict=True))
+        return self.encode_rows(rows or [()] * len(records))
 
     def encode_rows(self, rows: Sequence[Sequence[Answer]]) -> Sparse:
         """The same for rows that hold one cell for each choice field."""

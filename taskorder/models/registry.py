@@ -51,7 +51,7 @@ _LOADERS: dict[str, Callable[[Parts], Model]] = {"default": DefaultModel.from_pa
 
 
 def fit(name: ModelName, records: Records, seed: int, progress: Progress = silent) -> Model:
-    backend = BACKENDS[name]
+    backend = _backend(name, records)
     records = records.applicable()
     if backend.makes_trial or len(records) < FEWEST_TO_HOLD_OUT_FROM:
         return fit_with_trial(name, records, seed, progress)[0]
@@ -62,7 +62,7 @@ def fit(name: ModelName, records: Records, seed: int, progress: Progress = silen
 def fit_with_trial(
     name: ModelName, records: Records, seed: int, progress: Progress = silent
 ) -> tuple[Model, Trial | None]:
-    backend = BACKENDS[name]
+    backend = _backend(name, records)
     records = records.applicable()
     if len(records) < FEWEST_TO_HOLD_OUT_FROM:
         return resolve_name(backend.young_trainer)(records, seed, progress), None
@@ -73,6 +73,11 @@ def fit_with_trial(
         tried = fit(name, records.take(earlier), seed, stage(progress, 0, 0.45))
         kept = fit(name, records, seed, stage(progress, 0.45, 1))
     return kept, Trial(tried, held_out)
+
+
+def _backend(name: ModelName, records: Records) -> Backend:
+    """Return a model's backend. Without a list there is nothing for one to learn."""
+    return BACKENDS[name if records.form.choice_fields else ModelName.MOST_FREQUENT]
 
 
 def from_parts(parts: Parts) -> Model:

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from taskorder.forms.records import Column, Records
+from taskorder.forms.spelling import value_key
 from taskorder.ordering.constraints import Constraints
 from taskorder.ordering.preferences import Preferences
 from taskorder.runtime.arrays import Floats, Ints
@@ -21,7 +22,7 @@ class Entropies:
     @classmethod
     def of(cls, records: Records) -> "Entropies":
         records = records.applicable()
-        outcomes = [_outcomes(records.columns[field.id]) for field in records.form.choice_fields]
+        outcomes = [_outcomes(records.columns[field.id]) for field in records.form.step_fields]
         omega, errors = np.zeros((2, len(outcomes), len(outcomes)))
         for i, j in combinations(range(len(outcomes)), 2):
             if (both := (outcomes[i] >= 0) & (outcomes[j] >= 0)).any():
@@ -49,9 +50,11 @@ class Entropies:
 
 def _outcomes(column: Column) -> Ints:
     """A number for each distinct answer, and -1 for none given."""
-    numbers: dict[frozenset[int], int] = {}
+    numbers: dict[str | frozenset[int], int] = {}
     by_cell = {
-        cell: numbers.setdefault(frozenset(cell), len(numbers)) for cell in dict.fromkeys(column) if cell is not None
+        cell: numbers.setdefault(value_key(cell) if isinstance(cell, str) else frozenset(cell), len(numbers))
+        for cell in dict.fromkeys(column)
+        if cell is not None
     }
     return np.array([by_cell.get(cell, -1) for cell in column], np.int64)
 

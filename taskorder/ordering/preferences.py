@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from taskorder.ordering import rules
 from taskorder.runtime.arrays import Bools, Floats, Ints
 from taskorder.runtime.progress import Progress, silent
 from taskorder.runtime.threads import in_parallel
@@ -13,6 +14,8 @@ from taskorder.scoring.metrics import Metric, Tally, tally
 from taskorder.scoring.replay import Replayer
 
 _REPLAYS = 20_000
+_REPEATS_A_TYPED_ORDER = 30
+"""Typed steps are slow to rank, so a record keeps their order for this many repeats."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,11 @@ class Preferences:
         """Ω′: what one way round gains over the other."""
         return self.omega - self.omega.T
 
+    def within(self, phases: Ints) -> "Preferences":
+        """Return these with no preference between fields of two phases, which have only one way round."""
+        earlier = phases[:, None] < phases
+        return Preferences(np.where(earlier.T, self.omega.T, self.omega), self.errors * ~(earlier | earlier.T))
+
 
 def usual_repeats(records: int) -> int:
     return int(np.clip(_REPLAYS / records / 2, 3, 30))
@@ -50,6 +58,7 @@ def by_replay(
 
     Records differ far more than orders do. So each order is `paired` with its reverse, which puts every record
     on both sides of every pair, and the records' own differences cancel. The paper's algorithm does not do that.
+    Fields are shuffled within their phases, as no form asks them otherwise.
     """
     rng, fields = np.random.default_rng(seed), len(replayer.layout)
     pools = {metric: _Pool(fields) for metric in metrics}
@@ -59,13 +68,16 @@ def by_replay(
         replay, positions = replayer.replay(orders), orders.argsort(axis=1)
         return [tally(replay, metric) for metric in pools], (positions[:, first] < positions[:, second]).astype(float)
 
-    shuffles = (rng.random((len(replayer), fields)).argsort(axis=1) for _ in range(repeats))
-    trials = [orders for shuffled in shuffles for orders in ((shuffled, shuffled[:, ::-1]) if paired else (shuffled,))]
+    lots = rng.random((repeats, len(replayer), fields))
+    typed = list(replayer.typed)
+    lots[:, :, typed] = lots[np.arange(repeats) // _REPEATS_A_TYPED_ORDER][:, :, typed]
+    phases = rules.phases_of(replayer.form)
+    trials = [(2 * phases + sign * drawn).argsort(axis=1) for drawn in lots for sign in (1, -1)[: 1 + paired]]
     for done, (tallies, in_order) in enumerate(in_parallel(try_orders, trials), 1):
         progress(done / len(trials), "Trying orders on held-out records")
         for pool, counted in zip(pools.values(), tallies, strict=True):
             pool.add(counted, in_order)
-    return {metric: pool.preferences() for metric, pool in pools.items()}
+    return {metric: pool.preferences().within(phases) for metric, pool in pools.items()}
 
 
 class _Pool:

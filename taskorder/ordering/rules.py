@@ -1,15 +1,27 @@
-"""A form's rules as constraints on the positions of its choice fields."""
+"""A form's rules as constraints on the positions among its `step_fields`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from taskorder.errors import InputError
 from taskorder.forms.field import Field
-from taskorder.forms.form import Form
+from taskorder.forms.form import Form, Phase
 from taskorder.forms.settings import Place, Rule
 from taskorder.ordering.constraints import Constraints
+from taskorder.runtime.arrays import Ints
+
+WHY_PHASES = (
+    "Typed answers help to suggest the lists, so typed fields come first. To ask one after the lists, set it to be "
+    "asked last on the Forms page."
+)
+_PHASES = {
+    Phase.BEFORE_LISTS: "the typed fields",
+    Phase.LISTS: "the lists",
+    Phase.AFTER_LISTS: "the typed fields that are asked last",
+}
 
 
 def constraints_of(form: Form) -> Constraints:
@@ -27,10 +39,11 @@ def constraints_of(form: Form) -> Constraints:
             f"The form's conditions and sections leave no room for: {named}. A condition's fields are asked first, "
             "and a form with sections can fix only its first and its last field. Change one or the other."
         )
+    if len(rules) == 1 and len({form.phase_of(form.fields[at]) for at in rules[0].field_ids}) > 1:
+        raise InputError(f"This rule cannot be met: {named}. {WHY_PHASES}")
     if len(rules) == 1:
-        raise InputError(
-            f"This rule cannot be met with {len(form.choice_fields)} fields: {named}. Change or remove it."
-        )
+        count = len(places_for(form, rules[0].field))
+        raise InputError(f"This rule cannot be met with {count} fields: {named}. Change or remove it.")
     raise InputError(f"These rules contradict each other: {named}. Remove one of them.")
 
 
@@ -38,7 +51,10 @@ def describe(form: Form, rule: Rule) -> str:
     name = f'"{form.fields[rule.field].name}"'
     if rule.place is Place.BEFORE:
         return f'{name} before "{form.fields[rule.other].name}"'
-    return f"{name} at position {rule.other}" if rule.place is Place.AT else f"{name} {rule.place}"
+    place = f"at position {rule.other}" if rule.place is Place.AT else rule.place
+    if len(places_for(form, rule.field)) == len(form.step_fields):
+        return f"{name} {place}"
+    return f"{name} {place} among {_PHASES[form.phase_of(form.fields[rule.field])]}"
 
 
 def broken_by(form: Form, order: Sequence[int]) -> list[Rule]:
@@ -52,19 +68,36 @@ def broken_by(form: Form, order: Sequence[int]) -> list[Rule]:
 
 
 def mended(form: Form, order: Sequence[int]) -> list[int]:
-    """The nearest order that has every choice field and obeys the rules. Both hold field ids."""
-    listed = dict.fromkeys(field.id for field in form.choice_fields)
-    complete = dict.fromkeys(each for each in (*order, *listed) if each in listed)
-    return to_ids(form, constraints_of(form).nearest(to_positions(form, list(complete))))
+    """The nearest order that has every step and obeys the rules. Both hold field ids."""
+    return to_ids(form, constraints_of(form).nearest(to_positions(form, completed(form, order))))
+
+
+def completed(form: Form, order: Sequence[int]) -> list[int]:
+    """Return an order with just the form's steps. One that it lacks comes last in its phase."""
+    phases = {field.id: form.phase_of(field) for field in form.step_fields}
+    return sorted((at for at in dict.fromkeys([*order, *phases]) if at in phases), key=phases.__getitem__)
+
+
+def with_typed_steps(form: Form, field_ids: Collection[int]) -> Form:
+    """Return the form with these typed fields as steps. If a rule's position needs its former ones too, they stay."""
+    changed = form.with_typed_steps(field_ids)
+    if changed is form or _if_possible(changed, list(form.rules)) is not None:
+        return changed
+    return form.with_typed_steps({*field_ids, *form.typed_steps})
+
+
+def phases_of(form: Form) -> Ints:
+    """Return each step's phase, (fields,)."""
+    return np.array([form.phase_of(field) for field in form.step_fields], int)
 
 
 def to_positions(form: Form, field_ids: Sequence[int]) -> list[int]:
-    positions = {field.id: position for position, field in enumerate(form.choice_fields)}
+    positions = {field.id: position for position, field in enumerate(form.step_fields)}
     return [positions[field_id] for field_id in field_ids]
 
 
 def to_ids(form: Form, positions: Sequence[int]) -> list[int]:
-    return [form.choice_fields[position].id for position in positions]
+    return [form.step_fields[position].id for position in positions]
 
 
 def _parents_first(form: Form) -> list[Rule]:
@@ -75,27 +108,44 @@ def _parents_first(form: Form) -> list[Rule]:
     ]
 
 
+def places_for(form: Form, field_id: int) -> range:
+    """Return the places in an order that belong to a field's phase. A rule's position counts among those."""
+    phases, own = phases_of(form), form.phase_of(form.fields[field_id])
+    return range((phases < own).sum(), (phases <= own).sum())
+
+
 def _if_possible(form: Form, rules: list[Rule], with_logic: bool = True) -> Constraints | None:
-    count, before, pinned = len(form.choice_fields), [], dict[int, int]()
+    phases, pinned = phases_of(form), dict[int, int]()
+    before = [(first, second) for first, second in np.argwhere(phases[:, None] < phases).tolist()]
     for rule in rules:
-        if rule.place is Place.BEFORE:
-            first, second = to_positions(form, [rule.field, rule.other])
-            before.append((first, second))
+        item, *others = to_positions(form, rule.field_ids)
+        if others:
+            before.append((item, *others))
             continue
-        position = {Place.FIRST: 1, Place.LAST: count}.get(rule.place, rule.other) - 1
-        if position not in range(count) or pinned.setdefault(to_positions(form, [rule.field])[0], position) != position:
+        peers = places_for(form, rule.field)
+        position = peers.start + {Place.FIRST: 1, Place.LAST: len(peers)}.get(rule.place, rule.other) - 1
+        if position not in peers or pinned.setdefault(item, position) != position:
             return None
-    groups = _sections(form.choice_fields) if with_logic and form.has_logic else []
+    groups = []
     if with_logic and form.has_logic:
-        before += _needed_first(form)
-    if any(1 < len(group) < count for group in groups):
-        if not set(pinned.values()) <= {0, count - 1}:
+        before += _needed_first(form) + _typed_in_turn(form)
+        groups = [group for group in _sections(form.choice_fields) if 1 < len(group) < len(form.choice_fields)]
+    for item, position in pinned.items() if groups else ():
+        peers = places_for(form, form.step_fields[item].id)
+        if position not in (peers[0], peers[-1]):
             return None
-        for item, position in pinned.items():
-            before += [(other, item) if position else (item, other) for other in range(count) if other != item]
-        pinned = {}
-    constraints = Constraints.of(count, before, pinned, groups)
+        others = [other for other in np.flatnonzero(phases == phases[item]).tolist() if other != item]
+        before += [(item, other) if position == peers[0] else (other, item) for other in others]
+    constraints = Constraints.of(len(phases), before, {} if groups else pinned, groups)
     return constraints if constraints.is_possible else None
+
+
+def _typed_in_turn(form: Form) -> list[tuple[int, int]]:
+    """List pairs of positions that logic demands of typed steps. Late ones get their places from it alone."""
+    typed = {field.id: at for at, field in enumerate(form.step_fields) if not field.is_choice}
+    early = typed.keys() - form.dependencies.late
+    pairs = [(first, second) for first in early for second in (form.dependencies.resting_on([first]) & early) - {first}]
+    return [(typed[first], typed[second]) for first, second in (*pairs, *pairwise(sorted(typed.keys() - early)))]
 
 
 def _needed_first(form: Form) -> list[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """The one place that decides which field is next, under `Entry`, replay, the API and the Fill page.
 
-A record is walked through its opening typed fields, its choice fields in their order, and its closing typed fields.
-Conditions and sections put typed fields in among the choices.
+A record is walked through its opening, its steps in their order, and its closing. The steps are the lists and the
+typed fields that have suggestions. Conditions and sections put other typed fields in among them.
 An adaptive walk puts off a choice field where this record has much to gain by waiting: the model expects effort
 there, and other answers usually lessen that. Held-out records decide how far it may stray.
 """
@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from taskorder.forms.form import Form
+from taskorder.forms.form import Form, Phase
 from taskorder.forms.logic.sequence import sequence_of
 from taskorder.ordering import rules
 from taskorder.ordering.constraints import Constraints
@@ -35,32 +35,32 @@ class Adaptation:
 
 class Walk:
     def __init__(self, suggester: Suggester, order: Sequence[int], adaptation: Adaptation | None = None) -> None:
-        """`order` holds positions among the choice fields, and obeys the form's rules. It is fixed unless adapted."""
+        """`order` holds positions among the form's steps, and obeys its rules. It is fixed unless adapted."""
         form = suggester.form
+        lists = [position for position in order if position < len(form.choice_fields)]
         self._suggester = suggester
-        self._ranks = np.argsort(order)
+        self._order = np.array(order, int)
+        self._ranks = np.argsort(lists)
         self._delays = _delays(form, adaptation or Adaptation())
-        self._before = _precedence(form, self._ranks) if self.varies else np.zeros((len(order), len(order)), bool)
-        typed = [each for each in form.fields if each.is_typed and each.is_asked]
-        self.opening = [each.id for each in typed if form.is_known_at_start(each)]
-        self.suggested = [each.id for each in typed if each.id in suggester.typed_ids]
-        """The typed fields that have suggestions. Those that open a record come after the texts that they are in."""
-        self.opening.sort(key=self.suggested.__contains__)
-        self.opening.sort(
-            key=lambda each: form.dependencies.order.index(each) + 1 if form.fields[each].logic.condition else 0
-        )
-        self.choices = [each for each in rules.to_ids(form, order) if form.fields[each].is_asked]
-        later = [*self.choices, *(each.id for each in typed if not form.is_known_at_start(each))]
+        self._before = _precedence(form, self._ranks) if self.varies else np.zeros((len(lists), len(lists)), bool)
+        in_order = dict.fromkeys([*rules.to_ids(form, order), *range(len(form.fields))])
+        asked = [form.fields[field_id] for field_id in in_order if form.fields[field_id].is_asked]
+        suggested = [field.id for field in asked if field.id in suggester.typed_ids]
+        self.opening, early = _before_the_lists(form, suggested)
+        """The typed fields that are asked before any step. They have no suggestions."""
+        later = [field.id for field in sorted(asked, key=form.phase_of) if form.phase_of(field) >= Phase.LISTS]
         if form.has_logic:
-            shown = {*later, *(each.id for each in form.fields if each.logic.is_note)}
-            later = [each for each in sequence_of(form, rules.to_ids(form, order)) if each in shown]
-            # A draft's order may be older than a condition.
-            self.choices = [each for each in later if form.fields[each].is_choice]
-        self.with_notes = [*self.opening, *later]
-        self.sequence = [each for each in self.with_notes if not form.fields[each].logic.is_note]
-        """Every field that may be asked, in the fixed order."""
-        last_choice = later.index(self.choices[-1]) if self.choices else 0
-        self.closing = [each for each in later[last_choice:] if form.fields[each].is_typed]
+            shown = {*later, *(field.id for field in form.fields if field.logic.is_note)}
+            later = [field_id for field_id in sequence_of(form, rules.to_ids(form, lists)) if field_id in shown]
+        self.with_notes = [*self.opening, *early, *later]
+        self.sequence = [field_id for field_id in self.with_notes if not form.fields[field_id].logic.is_note]
+        """Every field that may be asked, in the fixed order. The lists below are parts of it."""
+        self.choices = [field_id for field_id in self.sequence if form.fields[field_id].is_choice]
+        self.suggested = [field_id for field_id in self.sequence if field_id in suggested]
+        """The typed fields that have suggestions."""
+        self.steps = [field_id for field_id in self.sequence if field_id in suggested or field_id in self.choices]
+        after_steps = self.sequence.index(self.steps[-1]) + 1 if self.steps else len(self.opening)
+        self.closing = self.sequence[after_steps:]
 
     @property
     def varies(self) -> bool:
@@ -76,13 +76,14 @@ class Walk:
         return fields[int(self._choose(situation(), is_open)[0])].id
 
     def orders(self, replayer: Replayer) -> Ints:
-        """(records, fields) The order that each record would be asked in, as positions among the choice fields."""
-        orders = np.tile(np.argsort(self._ranks), (len(replayer), 1))
+        """(records, fields) The order that each record would be asked in, as positions among the form's steps."""
+        orders = np.tile(self._order, (len(replayer), 1))
+        lists = len(self._ranks)
         for batch in replayer.batches if self.varies else ():
-            known = np.zeros(orders[batch.rows].shape, bool)
-            for step in range(len(self._ranks)):
+            known = np.zeros((len(orders[batch.rows]), lists), bool)
+            for place in np.flatnonzero(self._order < lists):
                 chosen = self._choose(batch.knowing(known), ~known, replayer.closed[batch.rows])
-                orders[batch.rows, step] = chosen
+                orders[batch.rows, place] = chosen
                 known[np.arange(len(known)), chosen] = True
         return orders
 
@@ -102,6 +103,21 @@ class Walk:
         return np.asarray(places.argmin(axis=1))
 
 
+def _before_the_lists(form: Form, suggested: Sequence[int]) -> tuple[list[int], list[int]]:
+    """Return the typed fields that open a record, and then the suggested ones, each with those that wait for it."""
+    turns = dict.fromkeys(range(len(form.fields)), -1)
+    for turn, field_id in enumerate(suggested):
+        turns |= dict.fromkeys(form.dependencies.resting_on([field_id]) if form.has_logic else [field_id], turn)
+
+    def place(field_id: int) -> tuple[int, int]:
+        waits = form.fields[field_id].logic.condition or (form.has_logic and turns[field_id] >= 0)
+        return turns[field_id], form.dependencies.order.index(field_id) + 1 if waits else 0
+
+    early = (field.id for field in form.fields if field.is_asked and form.phase_of(field) is Phase.BEFORE_LISTS)
+    in_turn = sorted(early, key=place)
+    return [at for at in in_turn if turns[at] < 0], [at for at in in_turn if turns[at] >= 0]
+
+
 def _delays(form: Form, adaptation: Adaptation) -> Floats:
     """(fields,) By how many places each is put off for a unit of expected effort."""
     shares = np.array([adaptation.reducibility.get(each.id, 0) * each.weight for each in form.choice_fields])
@@ -112,7 +128,7 @@ def _precedence(form: Form, ranks: Ints) -> Bools:
     """(fields, fields) Whether the row's field must stay before the column's. A pinned one is never passed."""
     constraints = rules.constraints_of(form)
     pinned = np.isin(np.arange(len(ranks)), list(constraints.pinned))
-    kept = constraints.before | pinned | pinned[:, None]
+    kept = constraints.before[: len(ranks), : len(ranks)] | pinned | pinned[:, None]
     if not form.has_logic:
         return np.asarray((ranks[:, None] < ranks) & kept)
     fields = form.choice_fields
@@ -126,7 +142,9 @@ def _precedence(form: Form, ranks: Ints) -> Bools:
 def learn(replayer: Replayer, order: Sequence[int]) -> Adaptation:
     """The boldness that gains most on these records. None, unless that gain is clearly more than chance."""
     fields = replayer.form.choice_fields
-    shares = _reducibility(replayer)
+    if not fields:
+        return Adaptation()
+    shares = _reducibility(replayer)[: len(fields)]
     timid = Adaptation(0, {each.id: float(share) for each, share in zip(fields, shares, strict=True)})
     candidates = [replace(timid, boldness=boldness) for boldness in (0, *_BOLDNESS)]
 

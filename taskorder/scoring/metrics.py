@@ -89,14 +89,14 @@ def by_field(replay: Replay, metric: Metric) -> tuple[Floats, Floats]:
         settings = replay.suggester.form.settings
         addition = np.full(len(replay.layout), settings.addition_cost)
         if metric is Metric.UTILITY_W:
-            addition *= np.log2(replay.suggester.vocabulary.clip(2))
+            addition *= np.log2(replay.vocabulary.clip(2))
         earned = addition * replay.hits - settings.deletion_cost * (replay.preselected - replay.hits)
         possible = addition * replay.true
     return earned * _weights(replay), possible * _weights(replay)
 
 
 def _weights(replay: Replay) -> Floats:
-    return np.array([field.effort_weight for field in replay.suggester.form.choice_fields], float)
+    return np.array([field.effort_weight for field in replay.suggester.form.step_fields], float)
 
 
 def _average_precision(replay: Replay) -> Floats:

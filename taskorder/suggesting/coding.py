@@ -3,6 +3,7 @@
 The fields are walked in their order. A sure answer is evidence for the fields after it, and any other stays unknown.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -13,27 +14,37 @@ from taskorder.forms.dependent_lists import misfits
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.forms.logic.history import scope_of_row
-from taskorder.forms.records import Opening, Records
+from taskorder.forms.logic.scope import Scope
+from taskorder.forms.records import Opening, Records, opening_of_row
+from taskorder.models.typed.finder import Place
 from taskorder.runtime import threads
 from taskorder.runtime.arrays import Bools
 from taskorder.suggesting.suggester import Suggester
 from taskorder.suggesting.sureness import Bar, confidences, is_unsure, may_be_passed
+from taskorder.suggesting.typed_steps import offer_for
 
 AT_ONCE = 256
-SAMPLE = 500
-"""So many records of a backlog settle its bar."""
+_SAMPLE = 500
+_SAMPLE_WITH_TYPED = 100  # they are slow to rank
 _RAISES = 2  # a higher bar leaves less evidence, which changes the mix again
 
 
 class Proposal(NamedTuple):
-    value_ids: ValueIds
-    """Empty for the answer "none"."""
+    answer: str | ValueIds
+    """Typed text, or a list's values, of which there are none for the answer "none"."""
     confidence: float
     sure: bool
+    place: Place | None = None
+    """Where a text has a typed answer."""
 
 
 Proposals = dict[int, Proposal]
-"""By field id, for each blank of one record where the form would tick something, or expects "none"."""
+"""By field id, for each blank of one record where the form would preselect something, or expects "none"."""
+
+
+def sample_step(suggester: Suggester, records: int) -> int:
+    """Return n, where every n-th record of a backlog is in the sample that settles its bar."""
+    return math.ceil(records / (_SAMPLE_WITH_TYPED if suggester.typed_ids else _SAMPLE)) or 1
 
 
 def bar_for(suggester: Suggester, order: Sequence[int], sample: Records, precision: float) -> Bar:
@@ -81,18 +92,31 @@ def _walk(
 ) -> list[Proposals]:
     form = suggester.form
     layout = suggester.layout
-    context = suggester.read(openings)
+    openings = list(openings)
     known = [dict(enumerate(row)) for row in rows]
     evidence = layout.encode_rows([[row[field.id] for field in form.choice_fields] for row in rows])
     unlisted = np.array([[_is_unlisted(field, row[field.id]) for field in form.choice_fields] for row in rows])
     scopes = [scope_of_row(form, row, blanks_are_open=True) for row in rows] if form.has_logic else []
-    situation = None
+    context = situation = None
     found: list[Proposals] = [{} for _ in rows]
+
+    def take(at: int, field: Field, answer: Answer) -> None:
+        known[at][field.id] = answer
+        if scopes:
+            scopes[at] = scopes[at].after(field.id, answer)
+
     for field in (form.fields[field_id] for field_id in order):
         blanks = [at for at, row in enumerate(known) if row[field.id] is None]
-        if not blanks or not field.choices.names or not field.is_asked:
+        for at in blanks if field.id in suggester.typed_ids and field.is_asked else ():
+            if proposal := _typed_proposal(suggester, field, known[at], scopes[at] if scopes else None, bar):
+                found[at][field.id] = proposal
+                if proposal.sure:
+                    take(at, field, proposal.answer)
+                    openings[at] = opening_of_row(form, list(known[at].values()))
+        if not blanks or not field.is_choice or not field.choices.names or not field.is_asked:
             continue
         position = layout.position(field.id)
+        context = context or suggester.read(openings)  # by now, the typed answers that it reads are in
         situation = situation or suggester.situation(context, evidence, unlisted)
         probabilities = suggester.probabilities(situation, position)
         ticked = suggester.ticks(probabilities, position)
@@ -107,13 +131,25 @@ def _walk(
             sure = bar.passes(field.id, chances[at]) and _suits_its_relatives(form, field, value_ids, known[at])
             found[at][field.id] = Proposal(value_ids, chances[at], sure)
             if sure:
-                known[at][field.id] = coded[at][position] = value_ids
-                if scopes:
-                    scopes[at] = scopes[at].after(field.id, value_ids)
+                coded[at][position] = value_ids
+                take(at, field, value_ids)
         if (gained := layout.encode_rows(coded)).nnz:
             evidence = evidence + gained
             situation = None
     return found
+
+
+def _typed_proposal(
+    suggester: Suggester, field: Field, known: Mapping[int, Answer], scope: Scope | None, bar: Bar
+) -> Proposal | None:
+    if scope and not scope.applies_for_certain(field.id):
+        return None
+    candidates, preselected, confidence = offer_for(suggester, field, known, 1, scope)
+    return (
+        Proposal(preselected, confidence, bar.passes(field.id, confidence), candidates[0].place)
+        if preselected
+        else None
+    )
 
 
 def _ids(ticked: Bools) -> ValueIds:

@@ -1,27 +1,29 @@
 """Completing the blanks of a table, above a probability or at a measured precision."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count, groupby
 from operator import itemgetter
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from taskorder.forms.answers import Shown
+from taskorder.forms.answers import Answer, Shown
 from taskorder.forms.edits import id_of
 from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.history import scope_of_row
 from taskorder.forms.records import Records
 from taskorder.forms.spelling import value_key
-from taskorder.runtime import threads
+from taskorder.runtime import files, threads
 from taskorder.runtime.progress import Progress, silent
 from taskorder.suggesting import coding
 from taskorder.suggesting.suggester import Situation, Suggester
+from taskorder.suggesting.typed_steps import offer_for
 from taskorder.tables import matching
 from taskorder.tables.columns import lists
+from taskorder.tables.documents import with_documents_read
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.source_layout import joined, separator_of
 
@@ -47,22 +49,23 @@ class Filled:
 
 def fill_table(
     suggester: Suggester,
-    content: bytes,
-    file_name: str,
+    file: Path,
     options: ReadOptions,
     guess: Callable[[Suggester, Records], Iterator[FilledCell]],
     as_lists: bool,
 ) -> Filled:
     """`as_lists` is for JSON, which has lists of its own. Otherwise values are joined as the file joins them."""
     blanks_open = replace(options, missing=(*options.missing, ""))
-    read, table = matching.read_with_table(suggester.form, content, file_name, blanks_open)
+    read, table = matching.read_with_table(suggester.form, files.read_bytes(file), file.name, blanks_open)
+    read = with_documents_read(read, file.parent)
     records = matching.fitted(read, suggester.form)
     columns: dict[str, list[Any]] = {title: list(column.cells) for title, column in table.columns.items()}
     written_as = dict(zip((field.name for field in read.form.fields), table.columns, strict=True))
-    titles = {field.id: written_as.get(field.name, field.name) for field in records.form.choice_fields}
+    titles = {field.id: written_as.get(field.name, field.name) for field in records.form.step_fields}
+    columns |= {title: [""] * len(records) for title in titles.values() if title not in columns}
     separators = {}
     for field in records.form.choice_fields:
-        cells = columns.setdefault(titles[field.id], [""] * len(records))
+        cells = columns[titles[field.id]]
         answers = [field.show(cell) for cell in records.columns[field.id]]
         separators[field.id] = options.separator or separator_of(cells, answers)
         if as_lists:
@@ -73,7 +76,10 @@ def fill_table(
     for row, field, values, confidence in guess(with_new_values, records):
         cells = columns[titles[field.id]]
         if not (cells[row] or "").strip():  # a "?" that someone wrote stays
-            cells[row] = values if as_lists else joined(separators[field.id], values)
+            if field.is_choice:
+                cells[row] = values if as_lists else joined(separators[field.id], values)
+            else:
+                [cells[row]] = values
             filled[row][titles[field.id]] = round(confidence, 3)
     columns[_free("filled", columns)] = [lists.SEPARATOR.join(confidences) for confidences in filled]
     columns[_free("confidence", columns)] = [min(confidences.values(), default=None) for confidences in filled]
@@ -90,11 +96,13 @@ def guesses(
     """
     openings = records.openings()
     answers = suggester.layout.encode(records)
+    cells = list(records.rows()) if suggester.typed_ids else []
 
     def guess(rows: slice) -> list[FilledCell]:
         situation = suggester.situation(suggester.read(openings[rows]), answers[rows])
         found = _guesses_in(suggester, situation, rows.start, threshold)
-        return list(_within_the_rules(records, found) if records.form.has_logic else found)
+        typed = (_typed_guesses(suggester, row, own, threshold) for row, own in enumerate(cells[rows], rows.start))
+        return list(chain(_within_the_rules(records, found) if records.form.has_logic else found, *typed))
 
     batches = threads.batches(len(records), _AT_ONCE)
     for done, found in enumerate(threads.in_parallel(guess, batches), 1):
@@ -105,18 +113,30 @@ def guesses(
 def sure_answers(
     suggester: Suggester, records: Records, order: Sequence[str], precision: float, progress: Progress = silent
 ) -> Iterator[FilledCell]:
-    """The answers that are sure, "none" among them. `order` names the choice fields."""
+    """The answers that are sure, "none" among them. `order` names the form's steps."""
     form = suggester.form
     field_ids = [form.field(name).id for name in order]
-    sample = records.take(np.arange(0, len(records), math.ceil(len(records) / coding.SAMPLE) or 1))
+    sample = records.take(np.arange(0, len(records), coding.sample_step(suggester, len(records))))
     bar = coding.bar_for(suggester, field_ids, sample, precision)
     for row, proposals in enumerate(coding.in_parallel(suggester, field_ids, records, bar)):
         if row % coding.AT_ONCE == 0:
             progress(row / len(records), "Filling the blanks")
-        for field_id, (value_ids, confidence, sure) in proposals.items():
-            if sure:
-                field = form.fields[field_id]
-                yield FilledCell(row, field, [field.choices.values[each] for each in value_ids], confidence)
+        for field_id, proposal in proposals.items():
+            if proposal.sure:
+                shown = form.fields[field_id].show(proposal.answer) or []
+                yield FilledCell(
+                    row, form.fields[field_id], [shown] if isinstance(shown, str) else shown, proposal.confidence
+                )
+
+
+def _typed_guesses(suggester: Suggester, row: int, cells: Sequence[Answer], threshold: float) -> Iterator[FilledCell]:
+    form = suggester.form
+    scope = scope_of_row(form, cells, blanks_are_open=True)
+    for field in form.step_fields:
+        if field.id in suggester.typed_ids and cells[field.id] is None and scope.applies_for_certain(field.id):
+            for best in offer_for(suggester, field, dict(enumerate(cells)), 1, scope).candidates:
+                if best.probability >= threshold:
+                    yield FilledCell(row, field, [best.value], best.probability)
 
 
 def _within_the_rules(records: Records, found: Iterator[FilledCell]) -> Iterator[FilledCell]:

@@ -54,7 +54,7 @@ def checked_lesson(suggester: Suggester, order: Sequence[int], observation: Obse
     opening = opening_of_row(form, row)
     known: list[Answer] = [None] * len(order)
     expected = []
-    checks = []
+    checks = list(observation.checks)
     for field in order:
         field_id = form.choice_fields[field].id
         forecast = suggester.forecast(opening, known, field)
@@ -107,8 +107,9 @@ def _lessons(
 ) -> list[Lesson]:
     """`expected` has each field's id and its probabilities, (records, values + 1)."""
     likeliest = [_likeliest(field_id, probabilities) for field_id, probabilities in expected]
-    codes = np.hstack([own for own, _ in likeliest]).astype(np.int32)
-    chances = np.hstack([own for _, own in likeliest]).astype(np.float32)
+    no_lists = np.zeros((len(rows), 0))
+    codes = np.hstack([no_lists, *(own for own, _ in likeliest)]).astype(np.int32)
+    chances = np.hstack([no_lists, *(own for _, own in likeliest)]).astype(np.float32)
     kept = chances > _LEAST_EXPECTED
     return [
         Lesson(

@@ -153,6 +153,8 @@ class SettingsFile(BaseModel, extra="forbid"):
             }
             form = edits.merge_each(form, field.id, targets) if targets else form
         form = replace(form, settings=self.settings, rules=tuple(_rule(form, given) for given in self.rules))
+        ordered = (field.id for field in form.fields if field.name in self.order)
+        form = form.with_typed_steps([*form.typed_steps, *ordered])
         for name in self.settings.queue_for:
             if not form.has_field(name):
                 raise not_found("field for queue_for", name, [field.name for field in form.fields])
@@ -196,7 +198,7 @@ class SettingsFile(BaseModel, extra="forbid"):
         return form, notes
 
     def order_in(self, form: Form) -> list[int] | None:
-        return [choice_field(form, name).id for name in self.order] or None
+        return [_step_field(form, name).id for name in self.order] or None
 
 
 def dump(form: Form, order: Sequence[int], reading: ReadOptions) -> bytes:
@@ -240,6 +242,11 @@ def choice_field(form: Form, name: str) -> Field:
     if name not in (names := [field.name for field in form.choice_fields]):
         raise not_found("list field", name, names)
     return form.field(name)
+
+
+def _step_field(form: Form, name: str) -> Field:
+    is_typed = form.has_field(name) and form.field(name).may_be_suggested
+    return form.field(name) if is_typed else choice_field(form, name)
 
 
 def _with_no_id_but(form: Form, *names: str) -> Form:
@@ -333,9 +340,9 @@ def _with_parent(form: Form, given: _Field) -> Form:
 
 
 def _rule(form: Form, given: _Rule) -> Rule:
-    field = choice_field(form, given.field)
+    field = _step_field(form, given.field)
     if given.before is not None and given.at is None:
-        return Rule(field.id, Place.BEFORE, choice_field(form, given.before).id)
+        return Rule(field.id, Place.BEFORE, _step_field(form, given.before).id)
     if given.at is None or given.before is not None:
         raise InputError(f'The rule for "{given.field}" needs either before = "FIELD" or at = 3, "first" or "last".')
     return Rule(field.id, Place.AT, given.at) if isinstance(given.at, int) else Rule(field.id, Place(given.at))

@@ -42,7 +42,7 @@ class StoredForm:
 
     @property
     def order(self) -> list[int]:
-        """The ids of the choice fields as they are asked. Until there is a learned order, it is the file's."""
+        """The ids of the form's steps as they are asked. Until there is a learned order, it is the file's."""
         return self.row.field_order or rules.mended(self.form, [])
 
     @property

@@ -103,7 +103,7 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
         utility=learned.utility,
         verdict=verdict,
         last_change=last_change,
-        form_revision=form.row.revision,
+        form_revision=form.row.revision + (wins and learned.with_steps(form.form) is not form.form),  # see `_settle`
         encoder=settings.encoder,
     )
     files = _files(history.form, learned, ids)
@@ -112,8 +112,8 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
         if changesets.latest_id(transaction, form_id, Act.ERASURE) != last_erasure:
             raise ConflictError("A record was erased during the training, so its result was thrown away. Train again.")
         model_id = stored.add(transaction, form_id, version, files)
-        if learned.trial:
-            preferences.keep(transaction, history.form, form_id, model_id, learned.preferences)
+        if learned.preferences:
+            preferences.keep(transaction, learned.with_steps(history.form), form_id, model_id, learned.preferences)
         number = stored.versions(transaction, form_id)[model_id].number
         _settle(transaction, form, model_id if wins else None, learned)
     return vars(TrainingResult(number, wins, verdict, learned.utility))
@@ -130,7 +130,8 @@ def _saved_by_people(workspace: Workspace, form_id: int, ids: list[int]) -> list
 def _files(form: Form, learned: Learned, ids: list[int]) -> dict[FileRole, bytes]:
     files = {FileRole.MODEL: AssistantState.from_learned(form, learned).to_bytes()}
     if trial := learned.trial:
-        files[FileRole.TRIAL] = models.pack_trial(models.StoredTrial(trial.model, [ids[at] for at in trial.held_out]))
+        held_out = [ids[at] for at in trial.held_out]
+        files[FileRole.TRIAL] = models.pack_trial(models.StoredTrial(trial.model, held_out, learned.trial_rankers))
     return files
 
 
@@ -218,9 +219,14 @@ def _is_due(workspace: Workspace, form: StoredForm) -> bool:
 def _judge(workspace: Workspace, form: StoredForm, learned: Learned, recent: Records) -> tuple[bool, str]:
     if not len(recent):
         return True, "Accepted without a test, which takes a version of the same kind and new records."
+    rival = models.current(workspace, form)
+    rivals = (rival.model, rival.suggester.experience.rankers), (learned.model, learned.experience.rankers)
+    with_all_steps = recent.form.with_typed_steps({*recent.form.typed_steps, *learned.experience.rankers.by_field})
+    recent = replace(recent, form=with_all_steps)
+    if not recent.form.step_fields:
+        return True, "Accepted without a test, as no field has suggestions."
     order = rules.to_positions(recent.form, rules.mended(recent.form, form.order))
-    rival = models.current(workspace, form).model
-    old, new = (score(Replayer(model, recent).replay(order)) for model in (rival, learned.model))
+    old, new = (score(Replayer(model, recent, rankers).replay(order)) for model, rankers in rivals)
     figures = (
         f"it saves {new:.1%} of the effort, and the one before it {old:.1%}, on the {len(recent):,} latest records"
     )
@@ -229,13 +235,13 @@ def _judge(workspace: Workspace, form: StoredForm, learned: Learned, recent: Rec
 
 def _settle(transaction: Transaction, form: StoredForm, winner: int | None, learned: Learned) -> None:
     """People work by habit, so only a form's first learned order applies by itself."""
+    needed = {winner, form.row.model_id}
     if winner is not None:
-        stored_forms.change(transaction, form.id, model_id=winner)
+        form = models.put_to_use(transaction, form, winner, learned.experience.rankers.by_field)
     if winner is not None and learned.trial:
         order = rules.mended(form.form, learned.order)
         if form.row.field_order:
             stored_forms.change(transaction, form.id, proposed_order=None if order == form.order else order)
         else:
             stored_forms.change(transaction, form.id, field_order=order)
-    needed = {winner, form.row.model_id}
     stored.delete(transaction, set(list(stored.versions(transaction, form.id))[:-KEPT_VERSIONS]) - needed)

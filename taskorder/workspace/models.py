@@ -2,8 +2,9 @@
 
 import math
 import operator
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,17 +13,20 @@ from taskorder.errors import InputError
 from taskorder.models import archive, registry
 from taskorder.models.linear import fit_most_frequent
 from taskorder.models.model import Model
+from taskorder.models.typed.ranker import Rankers
 from taskorder.ordering import rules
+from taskorder.runtime import plain
 from taskorder.store import cursors
 from taskorder.store import forms as stored_forms
 from taskorder.store import models as stored
 from taskorder.store.cursors import Cursor
+from taskorder.store.database import Transaction
 from taskorder.store.models import FileRole
 from taskorder.suggesting.experience import Experience
 from taskorder.suggesting.habits import PastAnswers
 from taskorder.suggesting.sureness import Sureness
 from taskorder.team.model_version import ModelVersion
-from taskorder.workspace import Workspace, records
+from taskorder.workspace import Workspace, forms, records
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.observing import Observer
 
@@ -36,6 +40,7 @@ class StoredTrial:
     model: Model
     held_out: list[int]
     """The ids of the records that it did not learn from."""
+    rankers: Rankers
 
 
 def current(workspace: Workspace, form: StoredForm) -> AssistantState:
@@ -83,15 +88,26 @@ def versions(workspace: Workspace, form_id: int) -> dict[int, ModelVersion]:
 def use(workspace: Workspace, form_id: int, number: int) -> None:
     """Roll back, or forward, to the form's version with this number."""
     ids = {version.number: model_id for model_id, version in versions(workspace, form_id).items()}
-    usable = opens(workspace, ids.get(number))
+    opened = _open(workspace, ids[number]) if number in ids else None
     with workspace.writing() as transaction:
-        if not usable or ids[number] not in stored.versions(transaction, form_id):
+        if not opened or ids[number] not in stored.versions(transaction, form_id):
             raise InputError(f"This form has no version {number} that can be opened. Pick another, or retrain.")
-        stored_forms.change(transaction, form_id, model_id=ids[number])
+        put_to_use(
+            transaction, forms.load(workspace, transaction, form_id), ids[number], opened.trained.suggester.typed_ids
+        )
+
+
+def put_to_use(transaction: Transaction, form: StoredForm, model_id: int, typed_ids: Collection[int]) -> StoredForm:
+    """Return the form once it uses this model, with the model's typed fields in its order."""
+    changed = rules.with_typed_steps(form.form, typed_ids)
+    order = form.row.field_order and rules.mended(changed, form.order)
+    stored_forms.save(transaction, form.id, form.form, changed)
+    stored_forms.change(transaction, form.id, model_id=model_id, field_order=order)
+    return StoredForm(replace(form.row, model_id=model_id, field_order=order), changed)
 
 
 def pack_trial(trial: StoredTrial) -> bytes:
-    return archive.pack({"held_out": trial.held_out} | trial.model.to_parts())
+    return archive.pack({"held_out": trial.held_out, "rankers": plain.dump(trial.rankers)} | trial.model.to_parts())
 
 
 def trial_of(workspace: Workspace, model_id: int) -> StoredTrial | None:
@@ -101,7 +117,8 @@ def trial_of(workspace: Workspace, model_id: int) -> StoredTrial | None:
     form = opened.trained.form
     content = _content(workspace, model_id, FileRole.TRIAL)
     with suppress(InputError), archive.unpacked(content, "The trial model") as parts:
-        trial = StoredTrial(registry.from_parts(parts), list(map(operator.index, parts["held_out"])))
+        rankers = plain.load(Rankers, parts.get("rankers", {}))
+        trial = StoredTrial(registry.from_parts(parts), list(map(operator.index, parts["held_out"])), rankers)
         return (
             trial if trial.held_out and _works(AssistantState.of(form, trial.model, opened.trained.field_ids)) else None
         )
@@ -147,7 +164,7 @@ def _works(tried: AssistantState) -> bool:
         labels = (label for field in form.choice_fields for label in field.choices.values[:_TRIED_VALUES])
         text = " ".join(labels)[:_TRIED_CHARACTERS]
         entry = tried.start({field.name: text for field in form.evidence_fields})
-        for field in form.choice_fields:
+        for field in (*form.choice_fields, *(form.fields[field_id] for field_id in tried.suggester.typed_ids)):
             step = entry.suggest(field.name, k=None)
             if not all(math.isfinite(each.probability) for each in step.suggestions):
                 return False

@@ -8,12 +8,15 @@ import time
 from typing import NamedTuple
 
 from taskorder.assistant_state import AssistantState
+from taskorder.changes.content import TestedStep
 from taskorder.changes.record import Record
-from taskorder.forms.form import Form
+from taskorder.forms.answers import Answer
 from taskorder.store import cursors
 from taskorder.store import records as stored_records
 from taskorder.store.cursors import Cursor
 from taskorder.suggesting.memory import CAPACITY, Observation, StepOutcome
+from taskorder.suggesting.suggester import Suggester
+from taskorder.suggesting.typed_steps import means_the_same
 from taskorder.workspace import Workspace, forms, records
 from taskorder.workspace.forms import StoredForm
 
@@ -75,7 +78,7 @@ class Observer:
         if form_state != self._form_state:
             current = current.adapted(form.form, form.order)
         if rows:
-            current = current.taught([_as_observation(form.form, row) for row in rows])
+            current = current.taught([_as_observation(current.suggester, row) for row in rows])
         self._assistant = current
         self._cursor = cursor
         self._form_state = form_state
@@ -85,19 +88,21 @@ def _state_of(form: StoredForm) -> tuple[int, ...]:
     return (form.row.revision, *form.order)
 
 
-def _as_observation(form: Form, record: Record) -> Observation:
+def _as_observation(suggester: Suggester, record: Record) -> Observation:
     """A record that is no longer learned from is observed as empty, which takes back what it taught."""
     content = record.content
     if content.deleted or content.arrival not in records.LEARNED_FROM.arrivals:
         return Observation(record.id)
     checks = [
-        StepOutcome(
-            step.field_id,
-            step.confidence,
-            form.fields[step.field_id].same(answer, tuple(step.preselected)),
-            step.weight,
-        )
+        StepOutcome(step.field_id, step.confidence, _was_right(suggester, step, answer), step.weight)
         for step in content.tested_steps
-        if isinstance(answer := content.answer(step.field_id), tuple)
+        if (answer := content.answer(step.field_id)) is not None
     ]
     return Observation(record.id, content.learnable, record.author, tuple(checks))
+
+
+def _was_right(suggester: Suggester, step: TestedStep, answer: Answer) -> bool:
+    field = suggester.form.fields[step.field_id]
+    if isinstance(answer, str):
+        return means_the_same(suggester, field, answer, "".join(map(str, step.preselected)))
+    return field.same(answer, tuple(step.preselected))

@@ -1,7 +1,7 @@
 """Which fields each field rests on. This reads only the names in expressions, so it needs no parser."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from taskorder.errors import InputError, not_found
@@ -35,6 +35,14 @@ class Dependencies:
         for field in (fields[each] for each in self.order):
             if field.is_choice or field.asked_last or not self.late.isdisjoint(self.needs[field.id]):
                 self.late.add(field.id)
+
+    def resting_on(self, field_ids: Iterable[int]) -> set[int]:
+        """Return these fields, and all that must wait for one of them."""
+        resting = set(field_ids)
+        for field_id in self.order:
+            if not resting.isdisjoint(self.needs[field_id]):
+                resting.add(field_id)
+        return resting
 
 
 def _read_by(ids: Mapping[str, int], *expressions: str) -> set[int]:

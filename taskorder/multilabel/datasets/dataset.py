@@ -65,7 +65,7 @@ def usual_label_fields(records: Records) -> list[Field]:
     A field that most records leave unanswered would cost those records. A form without text keeps some to predict from.
     """
     form = records.form
-    form.require_choices()
+    form.require_lists("Multi-label F1")
     answered = [field for field in form.choice_fields if _is_mostly_answered(records.columns[field.id])]
     fields = answered or list(form.choice_fields)
     multi = [field for field in fields if field.kind is Kind.MULTI]

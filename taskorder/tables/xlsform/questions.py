@@ -67,8 +67,7 @@ def import_form(sheets: dict[str, Rows], file_name: str, form_name: str, languag
     for field, question in zip(form.fields, importer.asked, strict=True):
         if field.logic.choice_filter:
             form = form.with_field(with_filter(form, field, question.element["choices"]))
-    if not form.choice_fields:
-        raise InputError(f"{file_name} has no select_one or select_multiple question, so there is nothing to suggest.")
+    form.require_something_to_suggest()
     edits.check(replace(form, name="form"))
     rows = {at: question.row for at, question in enumerate(importer.asked) if question.row}
     return ImportedForm(form, tuple(dict.fromkeys(importer.notes)), languages, rows)

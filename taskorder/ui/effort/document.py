@@ -46,7 +46,7 @@ def build(form: Form, saving: AnalysisState, comparisons: Sequence[AnalysisState
 def _body(form: Form, saving: AnalysisState, comparisons: Sequence[AnalysisState], usage: Usage) -> Iterator[str]:
     report = effort.report_of(saving)
     yield _tag("h2", wording.headline(report)) + _mark(saving)
-    how = f"{wording.setting(report)} {saving_panels.meaning(form.settings)}"
+    how = f"{wording.setting(report)} {saving_panels.meaning(form.settings, report)}"
     said = [f"{wording.findings(report)} {wording.order_verdict(report)}", *report.warnings, how]
     yield from (_tag("p", sentence) for sentence in said)
     yield _numbers(saving_panels.numbers(report)) + _panels(saving_panels.panels(form, report))

@@ -20,27 +20,34 @@ _FAINT = {"color": GREY, "dash": "dot"}
 def numbers(report: EffortReport) -> list[Number]:
     live = report.live
     in_doubt = live.in_doubt
-    stopping = f"Of {live.stops:.1f} list fields, where a person stops only in doubt. Spot checks are included."
-    keying = "On the list fields, for a person who stops only in doubt, corrects each passed mistake and never slips."
+    stopping = (
+        f"Of {live.stops:.1f} fields with suggestions, where a person stops only in doubt. Spot checks are included."
+    )
+    keying = "On those fields, for a person who stops only in doubt, corrects each passed mistake and never slips."
     return [
         Number("Effort saved", f"{live.utility.value:.0%}", f"With its 95% interval: {wording.percent(live.utility)}."),
         Number("Stops per record", f"{in_doubt.stops:.1f}", stopping),
         Number("Keys per record", f"{in_doubt.keys.value:.1f}", keying),
-        Number("Keys without suggestions", f"{report.keys.plain.value:.1f}", "With alphabetical lists and type-ahead."),
+        Number(
+            "Keys without suggestions",
+            f"{report.keys.plain.value:.1f}",
+            f"On the same fields, {wording.unaided(report)}.",
+        ),
     ]
 
 
-def meaning(settings: Settings) -> str:
+def meaning(settings: Settings, report: EffortReport) -> str:
     return (
         f"Effort counts {settings.addition_cost:g} for each value that a person must add, and "
         f"{settings.deletion_cost:g} for each wrong one to untick. Without suggestions, every value must be added."
-    )
+    ) + " A typed answer counts as one value, however long it is." * bool(report.typed_fields)
 
 
 def panels(form: Form, report: EffortReport) -> list[Panel]:
     found = report.details
     as_trained = [_by_field(form, found), _by_step(found), _hit_rates(found), _calibration(found), _curve(report)]
-    return [_sources(report), _passing(report.live), *as_trained, _confusions(form, found), _metrics(report)]
+    of_lists = [_confusions(form, found)] if report.typed_fields < len(report.order) else []
+    return [_sources(report), _passing(report.live), *as_trained, *of_lists, _metrics(report)]
 
 
 def _sources(report: EffortReport) -> Panel:

@@ -39,7 +39,7 @@ def saving(form: StoredForm) -> None:
     for warning in report.warnings:
         frame.notice(warning, findings.WARNING)
     panels.show_numbers(saving_panels.numbers(report))
-    st.caption(f"{wording.setting(report)} {saving_panels.meaning(form.form.settings)}")
+    st.caption(f"{wording.setting(report)} {saving_panels.meaning(form.form.settings, report)}")
     panels.show(saving_panels.panels(form.form, report), form.form.name, standing)
 
 

@@ -43,7 +43,7 @@ def show(stored: StoredForm, evidence: Evidence, found: Mapping[Metric, Preferen
             "The solver's orders were chosen on these same records, which flatters them a little. The Effort page "
             "has the form's own saving, with learning from every Save."
         )
-    titles = {field.id: field.title for field in form.choice_fields}
+    titles = {field.id: field.title for field in form.step_fields}
     short = dict(zip(titles, charts.shortened(list(titles.values())), strict=True))
 
     def table(names: Mapping[int, str]) -> pd.DataFrame:

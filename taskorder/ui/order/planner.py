@@ -43,7 +43,7 @@ class Plan:
 def _plan_for(stored: StoredForm) -> Plan:
     """It starts from the form's own order, and again whenever that, the form's fields or its rules change."""
     key = f"plan-{stored.id}"
-    now = ([(field.id, field.choices.parent) for field in stored.form.choice_fields], stored.form.rules, stored.order)
+    now = ([(field.id, field.choices.parent) for field in stored.form.step_fields], stored.form.rules, stored.order)
     based_on, plan = st.session_state.get(key, (None, None))
     if based_on != now:
         plan = Plan(stored.form.rules, stored.order)
@@ -73,6 +73,8 @@ def show(stored: StoredForm, evidence: Evidence, found: Mapping[Metric, Preferen
         "For each pair of fields, one way round saves more effort than the other. No order can suit every pair, so "
         "a solver finds the one that gives up least. Add a rule or move a field to see what that costs."
     )
+    if len(set(rules.phases_of(form))) > 1:
+        st.caption(rules.WHY_PHASES)
     picture, controls = st.columns([3, 2], gap="large")
     with picture:
         trying = "the solver's order" if order == solution.order else "your order"
@@ -146,7 +148,7 @@ def _rules(form: Form, evidence: Evidence, wishes: Preferences, plan: Plan, by_h
         field = _ask_field(form, "Field")
         place = _PLACES[st.selectbox("Rule", _PLACES)]
         other = _ask_field(form, "Other field") if place is Place.BEFORE else 0
-        other = st.number_input("Position", 1, len(form.choice_fields)) if place is Place.AT else other
+        other = st.number_input("Position", 1, len(rules.places_for(form, field))) if place is Place.AT else other
         wanted = st.button("Add rule")
     with frame.attempt():
         if wanted:
@@ -172,6 +174,8 @@ def _by_hand(form: Form, plan: Plan, order: list[int]) -> None:
                     f"That move breaks a rule: {'; '.join(rules.describe(form, each) for each in broken)}. Remove the "
                     "rule first."
                 )
+            if rules.completed(form, moved) != moved:
+                raise InputError(f"That move is not possible. {rules.WHY_PHASES}")
             plan.order = moved
             st.rerun()
 
@@ -182,5 +186,5 @@ def _ask_field(form: Form, label: str) -> int:
 
 
 def _short_names(form: Form) -> dict[int, str]:
-    names = charts.shortened([field.title for field in form.choice_fields], 48)
-    return {field.id: name for field, name in zip(form.choice_fields, names, strict=True)}
+    names = charts.shortened([field.title for field in form.step_fields], 48)
+    return {field.id: name for field, name in zip(form.step_fields, names, strict=True)}

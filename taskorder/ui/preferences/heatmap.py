@@ -69,7 +69,7 @@ def show(matrix: Matrix, shown: list[int], pair: tuple[int, int], pick: Callable
         y, x = map(shown.index, pair)
         outline = {"color": charts.ink(), "width": 2.5}
         figure.add_shape(type="rect", x0=x - 0.5, x1=x + 0.5, y0=y - 0.5, y1=y + 0.5, line=outline)
-    titles = charts.shortened([field.title for field in matrix.form.choice_fields], 36)
+    titles = charts.shortened([field.title for field in matrix.form.step_fields], 36)
     names = [titles[at] for at in shown]
     label_axes(figure, names, names, "Asked first", "Asked later")
     label_room = 6 * max(map(len, names))

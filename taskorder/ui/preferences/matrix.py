@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from taskorder.evaluation import wording
-from taskorder.forms.form import Form
+from taskorder.forms.form import Form, Phase
 from taskorder.ordering import rules
 from taskorder.ordering.constraints import Constraints
 from taskorder.ordering.preferences import Preferences
@@ -18,7 +18,7 @@ from taskorder.ui import charts
 
 @dataclass(frozen=True, eq=False)
 class Matrix:
-    """Rows and columns are positions among the choice fields."""
+    """Rows and columns are positions among the form's steps."""
 
     form: Form
     preferences: Preferences
@@ -43,7 +43,7 @@ class Matrix:
 
     @cached_property
     def names(self) -> list[str]:
-        return charts.shortened([field.title for field in self.form.choice_fields], 60)
+        return charts.shortened([field.title for field in self.form.step_fields], 60)
 
     @cached_property
     def is_overruled(self) -> Bools:
@@ -74,6 +74,12 @@ class Matrix:
         first, second = (f"“{self.names[at]}”" for at in (row, column))
         omega = self.preferences.omega[row, column]
         reverse = self.preferences.omega[column, row]
+        phases = rules.phases_of(self.form)
+        if self.metric and phases[row] != phases[column]:
+            earlier, later = (first, second) if phases[row] < phases[column] else (second, first)
+            is_last = Phase.AFTER_LISTS in (phases[row], phases[column])
+            why = "that is set to be asked last" if is_last else "typed answers help to suggest the lists"
+            return f"{earlier} always comes before {later}, because {why}."
         if self.metric is None:
             said = [
                 f"Once {first} is known, {-omega:.2f} bits of doubt remain about {second}.",
@@ -94,7 +100,7 @@ class Matrix:
         return " ".join(said)
 
     def table(self, shown: list[int]) -> pd.DataFrame:
-        names = [self.form.choice_fields[at].title for at in shown]
+        names = [self.form.step_fields[at].title for at in shown]
         rows = self.values[np.ix_(shown, shown)].tolist()
         cells = [[name, *row] for name, row in zip(names, rows, strict=True)]
         return pd.DataFrame(cells, columns=[self.unit, *names])

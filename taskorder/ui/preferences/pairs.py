@@ -15,7 +15,7 @@ _SIDES = {"given-field": "Given this field", "answered-field": "how is this one 
 
 
 def picked(matrix: Matrix) -> tuple[int, int]:
-    """As positions among the choice fields. Until someone picks one, it is the pair with the strongest preference."""
+    """As positions among the form's steps. Until someone picks one, it is the pair with the strongest preference."""
     first, _, second = findings.recall("pair", "").partition(",")
     positions = [str(at) for at in matrix.order]
     return (int(first), int(second)) if first in positions and second in positions else matrix.strongest
@@ -39,7 +39,7 @@ def show(matrix: Matrix, sample: Records) -> None:
             )
     if pair[0] != pair[1]:
         st.text(matrix.explain(*pair))
-    first, second = (matrix.form.choice_fields[at] for at in pair)
+    first, second = (matrix.form.step_fields[at] for at in pair)
     _chart(preferences.pairing(sample, first, second), first, second)
     st.caption(
         "Click a cell above to pick its pair. The more the rows differ, the more one field tells about the other."

@@ -39,11 +39,12 @@ class _Sitting:
 def show(form: StoredForm) -> None:
     fields = {each.title: each for each in (form.form.fields[field_id] for field_id in form.order) if each.is_asked}
     if not fields:
+        frame.notice("No field of this form has suggestions yet, so there is nothing to review.")
         return
     choices = st.container(horizontal=True, vertical_alignment="bottom")
     target = fields[choices.selectbox("Field", fields, key=f"bulk-field-{form.id}")]
     sitting = _sitting(form, target)
-    if sitting.groups:
+    if sitting.groups and target.is_choice:
         with choices:
             _pick_proposal(sitting, target)
     last = reviewing.last_of(frame.workspace(), form.id, target.id, frame.person().name)
@@ -89,19 +90,16 @@ def _list(sitting: _Sitting, target: Field) -> None:
     data = {
         "token": sitting.token,
         "field": target.title,
-        "proposal": _name(target, proposal),
+        "proposal": _name(target, proposal) if target.is_choice else f"{len(sitting.groups[proposal]):,} proposals",
         "outcome": sitting.outcome,
-        "rows": [
-            {"id": each.task_id, "text": each.text.replace("\n", " · "), "confidence": each.confidence}
-            for each in shown
-        ],
+        "rows": list(map(_row, shown)),
     }
     component = st.components.v2.component("taskorder_bulk_review", js=_SCRIPT, css=_STYLES)
     reply = component(key="bulk-review", data=data, on_verdict_change=lambda: None).get("verdict")
     if not reply or reply["token"] != sitting.token:
         return
-    ids = {each.task_id for each in shown}
-    verdict = Verdict(target.id, proposal, ids & set(reply["ticked"]), ids - set(reply["ticked"]))
+    confirmed = {listed.task_id: listed.answer for listed in shown if listed.task_id in reply["ticked"]}
+    verdict = Verdict(target.id, confirmed, {listed.task_id for listed in shown} - confirmed.keys())
     sitting.move_on("That was not stored. Try again.")
     stored = reviewing.store(frame.workspace(), sitting.subject[0], verdict, frame.person().name)
     sitting.groups[proposal] = sitting.groups[proposal][ROWS:]
@@ -109,6 +107,15 @@ def _list(sitting: _Sitting, target: Field) -> None:
         del sitting.groups[proposal]
     sitting.move_on(_outcome(stored, len(shown)))
     st.rerun()
+
+
+def _row(listed: ProposedRecord) -> dict[str, object]:
+    return {
+        "id": listed.task_id,
+        "typed": listed.answer if isinstance(listed.answer, str) else "",
+        "text": [part.replace("\n", " · ") for part in (listed.text, listed.marked, listed.text_after)],
+        "confidence": listed.confidence,
+    }
 
 
 def _outcome(stored: Verdict, shown: int) -> str:

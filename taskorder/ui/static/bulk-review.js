@@ -1,4 +1,4 @@
-// Queued records that share a proposal. Digits untick rows, and Enter confirms the rest.
+// Queued records with their proposals for one field. Digits untick rows, and Enter confirms the rest.
 
 export default function show({ parentElement, data, setTriggerValue }) {
   const form = parentElement.querySelector("form") ?? parentElement.appendChild(node("form", { tabIndex: -1 }));
@@ -48,8 +48,11 @@ function actionOf(event, form, boxes) {
 
 function line(row, box, digit) {
   const chance = `${Math.min(Math.round(100 * row.confidence), 99)}%`;
-  const text = node("span", { className: "text" }, row.text || `Number ${row.id} of the queue`);
-  return node("label", {}, node("kbd", {}, String(digit)), box, text, node("span", { className: "chance" }, chance));
+  const [before, marked, after] = row.text;
+  const words = marked ? [before, node("mark", {}, marked), after] : [before || `Number ${row.id} of the queue`];
+  const typed = row.typed ? [node("strong", { className: "typed" }, row.typed)] : [];
+  const parts = [...typed, node("span", { className: "text" }, ...words), node("span", { className: "chance" }, chance)];
+  return node("label", {}, node("kbd", {}, String(digit)), box, ...parts);
 }
 
 function node(tag, properties = {}, ...children) {

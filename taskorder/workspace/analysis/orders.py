@@ -23,6 +23,7 @@ from taskorder.workspace.analysis.preferences import Evidence
 from taskorder.workspace.forms import StoredForm
 
 EXACT_RECORDS = 1000
+_EXACT_WITH_TYPED = 100  # they are slow to rank
 _PAGE_SECONDS = 3
 
 
@@ -83,8 +84,11 @@ def ensure_optimum(workspace: Workspace, form: StoredForm, pairwise: list[int], 
 def try_every_order(workspace: Workspace, progress: Progress, form_id: int, pairwise: list[int]) -> dict[str, Any]:
     stored = forms.get(workspace, form_id)
     evidence, form = preferences.evidence(workspace, stored), stored.form
-    some = np.random.default_rng(0).permutation(len(evidence.held_out))[:EXACT_RECORDS]
-    replayer = Replayer(evidence.replayer.suggester.model, evidence.held_out.take(some))
+    some = np.random.default_rng(0).permutation(len(evidence.held_out))[
+        : _EXACT_WITH_TYPED if evidence.replayer.typed else EXACT_RECORDS
+    ]
+    tried = evidence.replayer.suggester
+    replayer = Replayer(tried.model, evidence.held_out.take(some), tried.experience.rankers)
     best = exact.best_orders(replayer, [Metric.UTILITY], rules.constraints_of(form), progress)[Metric.UTILITY]
     scores = (score(replayer.replay(order)) for order in (best, rules.to_positions(form, pairwise)))
     return vars(Optimum(rules.to_ids(form, best), next(scores), next(scores), len(some)))

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from taskorder.errors import InputError
+from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.forms.records import Records
@@ -25,6 +26,7 @@ from taskorder.store import cursors
 from taskorder.store.cursors import Cursor
 from taskorder.store.database import Transaction
 from taskorder.team.job import Job
+from taskorder.training import MOST_TYPED_REPLAYED, NOTHING_TO_SUGGEST
 from taskorder.workspace import Workspace, cached, forms, jobs, models, records
 from taskorder.workspace.forms import StoredForm
 
@@ -51,6 +53,8 @@ def evidence(workspace: Workspace, form: StoredForm) -> Evidence:
     version = models.versions(workspace, form.id).get(form.row.model_id or 0)
     if form.row.model_id is None or version is None or version.is_young:
         raise InputError(f"Comparing orders needs {FEWEST_TO_HOLD_OUT_FROM} records. Enter or import some more.")
+    if not form.form.step_fields:
+        raise InputError(NOTHING_TO_SUGGEST)
     with workspace.reading() as transaction:
         last_change = cursors.latest(transaction, form.id).last_change
     return _evidence(workspace, form.id, form.row.revision, form.row.model_id, last_change)
@@ -80,12 +84,12 @@ class Pairing:
 
 def pairing(sample: Records, first: Field, second: Field, most: int = 10) -> Pairing:
     cells = zip(sample.columns[first.id], sample.columns[second.id], strict=True)
-    both = [(one or (None,), other or (None,)) for one, other in cells if one is not None and other is not None]
+    both = [(_values_in(one), _values_in(other)) for one, other in cells if one is not None and other is not None]
     rows, columns = (Counter(chain.from_iterable(pair[side] for pair in both)).most_common(most) for side in (0, 1))
     together = Counter(chain.from_iterable(product(*pair) for pair in both))
     return Pairing(
-        [None if value is None else first.choices.caption(value) for value, _ in rows],
-        [None if value is None else second.choices.caption(value) for value, _ in columns],
+        [_caption(first, value) for value, _ in rows],
+        [_caption(second, value) for value, _ in columns],
         [[together[row, column] / count for column, _ in columns] for row, count in rows],
         [count for _, count in rows],
     )
@@ -124,10 +128,18 @@ def job_key(what: str, form: Form, form_id: int, model_id: int | None, *more: ob
             sorted(each.choices.withheld - each.choices.merged.keys()),
             len(each.choices.merged),
         )
-        for each in form.choice_fields
+        for each in form.step_fields
     ]
     scored_by = [fields, float(settings.addition_cost), float(settings.deletion_cost), settings.ticking, *more]
     return f"{what}:{form_id}:{model_id}:{hashlib.sha256(json.dumps(scored_by).encode()).hexdigest()[:16]}"
+
+
+def _values_in(answer: Answer) -> tuple[int | str | None, ...]:
+    return ((answer.strip() or None,) if isinstance(answer, str) else answer) or (None,)
+
+
+def _caption(field: Field, value: int | str | None) -> str | None:
+    return field.choices.caption(value) if isinstance(value, int) else value
 
 
 def _to_json(found: Mapping[Metric, Preferences]) -> dict[str, Any]:
@@ -151,4 +163,5 @@ def _evidence(workspace: Workspace, form_id: int, revision: int, model_id: int, 
         changed = set(cursors.ids_since(transaction, form_id, trained_at, records.LEARNED_FROM.arrivals, _EVERY_ID))
     revised = [(row.id, row.number) for row in page.rows if row.id in changed]
     sample = records.newest(workspace, form_id, records.LEARNED_FROM, _SAMPLE).records
-    return Evidence(held_out, Replayer(trial.model, held_out), sample, Entropies.of(sample), revised)
+    replayer = Replayer(trial.model, held_out, trial.rankers, MOST_TYPED_REPLAYED)
+    return Evidence(held_out, replayer, sample, Entropies.of(sample), revised)

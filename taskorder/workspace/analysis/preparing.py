@@ -50,6 +50,8 @@ class Preparer:
         return job is not None and job.state is State.RUNNING
 
     def _analyses(self, form: StoredForm) -> list[Analysis]:
+        if not any(field.is_asked for field in form.form.choice_fields):
+            return [effort.saving(form.id)]
         labels = multilabel.usual_labels(self._workspace, form)
         return [effort.saving(form.id), multilabel.experiment(form.id, labels, quick=True)]
 

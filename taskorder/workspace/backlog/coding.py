@@ -133,7 +133,7 @@ def _expectation(workspace: Workspace, form_id: int, *edition: int | None) -> Ex
 
 
 def _blanks(form: Form, queued: Queued) -> int:
-    return sum(field.is_asked and queued.record.content.answer(field.id) is None for field in form.choice_fields)
+    return sum(field.is_asked and queued.record.content.answer(field.id) is None for field in form.step_fields)
 
 
 def _coded(queued: Queued, proposals: Proposals, saves_unseen: bool) -> Change:
@@ -142,7 +142,7 @@ def _coded(queued: Queued, proposals: Proposals, saves_unseen: bool) -> Change:
     The lot goes by the task's id, so running again and again does not wear the sample away.
     """
     task, record = queued
-    sure: dict[int, Answer] = {at: proposal.value_ids for at, proposal in proposals.items() if proposal.sure}
+    sure: dict[int, Answer] = {at: proposal.answer for at, proposal in proposals.items() if proposal.sure}
     if drafts.lot("spot check", task.id) < SPOT_CHECK_SHARE:
         return Change(record_id=record.id, version=record.number, held_back=frozenset(sure))
     finishes = saves_unseen and task.assignee is None

@@ -1,6 +1,5 @@
 """What the form would answer in queued records."""
 
-import math
 from collections.abc import Callable, Sequence
 
 from taskorder.changes.task import Task
@@ -27,17 +26,18 @@ class Proposer:
         self._suggester = models.current(workspace, self.stored).suggester
         with workspace.reading() as transaction:
             self.task_ids = tasks.untouched_ids(transaction, form_id)
-        self.sample = untouched(
-            workspace, form_id, self.task_ids[:: math.ceil(len(self.task_ids) / coding.SAMPLE) or 1]
-        )
+        step = coding.sample_step(self._suggester, len(self.task_ids))
+        self.sample = untouched(workspace, form_id, self.task_ids[::step])
         form = self.stored.form
         self.bar: Bar = coding.bar_for(
             self._suggester, self.stored.order, as_records(form, self.sample), form.settings.precision
         )
 
-    def proposals(self, waiting: Sequence[Queued]) -> list[Proposals]:
-        """Where a person has turned a proposal down, there is none."""
-        found = coding.propose(self._suggester, self.stored.order, as_records(self.stored.form, waiting), self.bar)
+    def proposals(self, waiting: Sequence[Queued], up_to: int | None = None) -> list[Proposals]:
+        """Where a person has turned a proposal down, there is none. `up_to` is the id of the last field needed."""
+        order = self.stored.order
+        order = order[: order.index(up_to) + 1] if up_to in order else order
+        found = coding.propose(self._suggester, order, as_records(self.stored.form, waiting), self.bar)
         return [
             {field_id: own[field_id] for field_id in own if field_id not in record.content.pending.turned_down}
             for (_, record), own in zip(waiting, found, strict=True)

@@ -1,14 +1,16 @@
-"""Review in bulk: a person confirms or turns down one proposal for many queued records at once."""
+"""Review in bulk: a person confirms or turns down one field's proposals for many queued records at once."""
 
 from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 from taskorder.changes.change import Act, Change
 from taskorder.changes.changeset import Changeset, Details
 from taskorder.changes.task import Task
-from taskorder.forms.answers import ValueIds
-from taskorder.suggesting.coding import AT_ONCE
+from taskorder.forms.answers import Answer, ValueIds
+from taskorder.forms.form import Form
+from taskorder.forms.records import joined_text
+from taskorder.suggesting.coding import AT_ONCE, Proposal
 from taskorder.workspace import Workspace
 from taskorder.workspace.backlog import proposing
 from taskorder.workspace.backlog.proposing import Proposer
@@ -18,40 +20,55 @@ from taskorder.workspace.changesets.listing import Listed
 from taskorder.workspace.queue import Queued
 
 MOST_GROUPED = 1_000
+_MOST_TYPED = 100  # they are slow to rank
+_AROUND = 45
+"""So many characters are shown on each side of a typed answer."""
 _SEARCHED_FOR_AN_UNDO = 200
 
 
 @dataclass(frozen=True)
 class ProposedRecord:
     task_id: int
-    text: str
+    answer: str | ValueIds
     confidence: float
+    text: str
+    """The record's, or only what precedes the answer where that stands in it."""
+    marked: str = ""
+    text_after: str = ""
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """What a person made of one proposal, by the ids of tasks."""
+    """What a person made of one field's proposals, by the ids of tasks."""
 
     field_id: int
-    value_ids: ValueIds
-    confirmed: Collection[int]
+    confirmed: Mapping[int, Answer]
     turned_down: Collection[int]
 
 
 def groups(
     workspace: Workspace, form_id: int, field_id: int, person: str | None
 ) -> dict[ValueIds, list[ProposedRecord]]:
-    """Group the person's next records by the values proposed for a field. Largest group first, least sure first."""
+    """Group the person's next records by the values proposed for a field. Largest group first, least sure first.
+
+    Typed answers mostly differ, so they form one group, whose key is empty.
+    """
     proposer = Proposer(workspace, form_id)
+    form = proposer.stored.form
+    is_choice = form.fields[field_id].is_choice
+    at_once, most = (AT_ONCE, MOST_GROUPED) if is_choice else (_MOST_TYPED, _MOST_TYPED)
     found = defaultdict(list)
-    for start in range(0, len(proposer.task_ids), AT_ONCE):
-        piece = proposing.untouched(workspace, form_id, proposer.task_ids[start : start + AT_ONCE])
+    for start in range(0, len(proposer.task_ids), at_once):
+        piece = proposing.untouched(workspace, form_id, proposer.task_ids[start : start + at_once])
         waiting = [queued for queued in piece if _is_open(queued, field_id, person)]
-        texts = proposing.as_records(proposer.stored.form, waiting).texts()
-        for (task, _), text, proposals in zip(waiting, texts, proposer.proposals(waiting), strict=True):
+        rows = proposing.as_records(form, waiting).rows()
+        for (task, _), row, proposals in zip(waiting, rows, proposer.proposals(waiting, field_id), strict=True):
             if proposal := proposals.get(field_id):
-                found[proposal.value_ids].append(ProposedRecord(task.id, text, proposal.confidence))
-        if sum(map(len, found.values())) >= MOST_GROUPED:
+                group = found[() if isinstance(proposal.answer, str) else proposal.answer]
+                group.append(
+                    ProposedRecord(task.id, proposal.answer, proposal.confidence, *_grounds(form, row, proposal))
+                )
+        if sum(map(len, found.values())) >= most:
             break
     largest_first = sorted(found, key=lambda value_ids: -len(found[value_ids]))
     return {value_ids: sorted(found[value_ids], key=lambda listed: listed.confidence) for value_ids in largest_first}
@@ -66,15 +83,23 @@ def store(workspace: Workspace, form_id: int, verdict: Verdict, author: str | No
     listed = proposing.untouched(workspace, form_id, [*verdict.confirmed, *verdict.turned_down])
     waiting = [queued for queued in listed if _is_open(queued, field_id, author)]
     subject = frozenset({field_id})
-    confirmed = Change(answers={field_id: verdict.value_ids}, passed=subject, finishes=True, seen={field_id: None})
     changes = [
-        replace(confirmed if task.id in verdict.confirmed else Change(held_back=subject), record_id=record.id)
+        Change(
+            record_id=record.id,
+            answers={field_id: verdict.confirmed[task.id]},
+            passed=subject,
+            finishes=True,
+            seen={field_id: None},
+        )
+        if task.id in verdict.confirmed
+        else Change(record_id=record.id, held_back=subject)
         for task, record in waiting
     ]
     changeset = Changeset(form_id=form_id, act=Act.REVIEW, author=author, details=Details(field_id=field_id))
     outcomes = commit(workspace, changeset, changes, proposing.only_while(lambda task, _: _is_for(task, author)))
     stored = {task.id for (task, _), outcome in zip(waiting, outcomes, strict=True) if not outcome.refusal}
-    return replace(verdict, confirmed=stored & set(verdict.confirmed), turned_down=stored - set(verdict.confirmed))
+    confirmed = {task_id: answer for task_id, answer in verdict.confirmed.items() if task_id in stored}
+    return Verdict(field_id, confirmed, stored - confirmed.keys())
 
 
 def last_of(workspace: Workspace, form_id: int, field_id: int, person: str | None) -> Listed | None:
@@ -82,6 +107,16 @@ def last_of(workspace: Workspace, form_id: int, field_id: int, person: str | Non
     reviews = listing.newest(workspace, form_id, [Act.REVIEW], most=_SEARCHED_FOR_AN_UNDO, author=person)
     standing = (review for review in reviews if review.can_be_undone)
     return next((review for review in standing if review.changeset.details.field_id == field_id), None)
+
+
+def _grounds(form: Form, row: Sequence[Answer], proposal: Proposal) -> tuple[str, str, str]:
+    """Return the text before a proposal's place, the place and the text after it, or else just the record's text."""
+    if proposal.place is None:
+        return joined_text(form.evidence_fields, (row[field.id] for field in form.evidence_fields)), "", ""
+    field_id, start, end = proposal.place
+    text = form.fields[field_id].text_of(row[field_id])
+    before = "…" * (start > _AROUND) + text[max(start - _AROUND, 0) : start]
+    return before, text[start:end], text[end : end + _AROUND] + "…" * (len(text) > end + _AROUND)
 
 
 def _is_open(queued: Queued, field_id: int, person: str | None) -> bool:
