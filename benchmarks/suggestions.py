@@ -86,10 +86,11 @@ def step_milliseconds(
 def records_a_second(assistant: taskorder.Assistant, name: str) -> float:
     """With every list field blank, and reading the file included. The median of three runs."""
     blank = pd.read_csv(path_of(name, "train"), dtype=str, keep_default_na=False).drop(columns=assistant.order)
-    content = blank.to_csv(index=False).encode()
     guess = partial(guesses, threshold=0.5)
-    fill = partial(fill_table, assistant.state.suggester, content, "blank.csv", ReadOptions(), guess, as_lists=False)
-    return len(blank) / median(timeit.repeat(fill, "gc.enable()", repeat=3, number=1))
+    with tempfile.TemporaryDirectory() as folder:
+        blank.to_csv(file := Path(folder) / "blank.csv", index=False)
+        fill = partial(fill_table, assistant.state.suggester, file, ReadOptions(), guess, as_lists=False)
+        return len(blank) / median(timeit.repeat(fill, "gc.enable()", repeat=3, number=1))
 
 
 def speed() -> None:

@@ -84,8 +84,8 @@ def test_one_record_is_enough(read):
     assert assistant.start({"report": "anything"}).next().preselected == ["Pump"]
 
 
-def test_a_form_needs_a_choice_field(read):
-    with pytest.raises(TaskorderError, match=r"no field that is picked from a list.*--choices"):
+def test_a_text_alone_has_nothing_to_suggest(read):
+    with pytest.raises(TaskorderError, match=r"nothing to suggest.*--choices"):
         taskorder.train(read("report\nthe pump leaks badly\nthe valve is stuck open\n"))
 
 

@@ -16,7 +16,7 @@ from taskorder.store.schema import answers, drafts, earlier_versions, records
 class TimedAnswer(NamedTuple):
     field_id: int
     chosen: Answer
-    preselected: list[int]
+    preselected: list[int] | list[str]
     seconds: float
 
 

@@ -40,7 +40,7 @@ def test_export_gives_back_what_was_imported(run, home, repairs_file, tmp_path):
     [
         (["inspect", "absent.csv"], "Cannot read absent.csv"),
         (["app", "empty.csv"], "is empty"),
-        (["app", "prose.csv"], "no field that is picked from a list"),
+        (["app", "prose.csv"], "nothing to suggest"),
         (["train", "good.csv", "-o", "good.csv"], "would overwrite"),
         (["train", "good.csv", "-o", "absent/m"], "Cannot write"),
         (["export", "debain", "-o", "x.csv"], 'Did you mean "debian"'),

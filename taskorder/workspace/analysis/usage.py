@@ -75,6 +75,8 @@ def _summed(sitting: Sitting) -> _Entered:
     ticked = {each.field_id: set(each.preselected) for each in reversed(sitting.answers)}
     chosen = {each.field_id: each.chosen for each in sitting.answers}
     accepted = [set(answer) == ticked[field] for field, answer in chosen.items() if isinstance(answer, tuple)]
+    typed = ((answer, ticked[field]) for field, answer in chosen.items() if isinstance(answer, str))
+    accepted += [answer.strip() in stood for answer, stood in typed if stood]
     seconds = sum(each.seconds for each in sitting.answers)
     return _Entered(sitting.saved_at.date(), sitting.unaided, seconds, sum(accepted), len(accepted))
 

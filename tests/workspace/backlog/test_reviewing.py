@@ -11,7 +11,7 @@ from tests.support.entering import CREW, REPAIRS, SYMPTOMS, SYSTEM, shown
 def review(workspace, field_id, right=True):
     [(value_ids, group)] = reviewing.groups(workspace, REPAIRS, field_id, "ann").items()
     ids = [each.task_id for each in group]
-    verdict = Verdict(field_id, value_ids, ids, []) if right else Verdict(field_id, value_ids, [], ids)
+    verdict = Verdict(field_id, dict.fromkeys(ids, value_ids), []) if right else Verdict(field_id, {}, ids)
     return reviewing.store(workspace, REPAIRS, verdict, "ann")
 
 
@@ -50,7 +50,7 @@ def test_a_record_that_was_claimed_meanwhile_is_left_to_its_holder(workspace):
     enqueue(workspace, PARTLY_SURE)
     [(value_ids, [listed])] = reviewing.groups(workspace, REPAIRS, SYSTEM, "ann").items()
     claim(workspace)
-    assert not reviewing.store(workspace, REPAIRS, Verdict(SYSTEM, value_ids, [listed.task_id], []), "bob").confirmed
+    assert not reviewing.store(workspace, REPAIRS, Verdict(SYSTEM, {listed.task_id: value_ids}, []), "bob").confirmed
 
 
 def assign_all(workspace, person):
@@ -68,4 +68,4 @@ def test_a_record_that_is_assigned_to_another_meanwhile_is_left(workspace):
     enqueue(workspace, PARTLY_SURE)
     [(value_ids, [listed])] = reviewing.groups(workspace, REPAIRS, SYSTEM, "ann").items()
     assign_all(workspace, "bob")
-    assert not reviewing.store(workspace, REPAIRS, Verdict(SYSTEM, value_ids, [listed.task_id], []), "ann").confirmed
+    assert not reviewing.store(workspace, REPAIRS, Verdict(SYSTEM, {listed.task_id: value_ids}, []), "ann").confirmed

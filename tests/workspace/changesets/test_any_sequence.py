@@ -215,7 +215,7 @@ class Team:
         number = self.begin("review", changes)
         confirmed = [tasks[key] for key in changes if changes[key].answers]
         turned_down = [tasks[key] for key in changes if changes[key].turned_down]
-        verdict = reviewing.Verdict(field.id, field.parse(value), confirmed, turned_down)
+        verdict = reviewing.Verdict(field.id, dict.fromkeys(confirmed, field.parse(value)), turned_down)
         reviewing.store(self.workspace, self.faults.id, verdict, None)
         self.model.apply(number, changes)
 

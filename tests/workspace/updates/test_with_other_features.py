@@ -48,7 +48,7 @@ def test_a_queued_row_clears_the_answer_whose_condition_it_closes(tickets):
 def test_a_correction_outlasts_an_earlier_review_in_bulk(tickets):
     tickets.add("T-20,,")
     red = forms.get(tickets.workspace, tickets.id).form.fields[CREW].choices.value_id("Red")
-    verdict = reviewing.Verdict(CREW, (red,), [queued(tickets, "T-20,,").id], [])
+    verdict = reviewing.Verdict(CREW, {queued(tickets, "T-20,,").id: (red,)}, [])
     reviewing.store(tickets.workspace, tickets.id, verdict, None)
     tickets.correct("T-20", ["Blue"])
     tickets.save(tickets.claim(), {SITE: ["N"]})
