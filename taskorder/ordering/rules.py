@@ -120,7 +120,7 @@ def _if_possible(form: Form, rules: list[Rule], with_logic: bool = True) -> Cons
     for rule in rules:
         item, *others = to_positions(form, rule.field_ids)
         if others:
-            before.append((item, *others))
+            before.append((item, others[0]))
             continue
         peers = places_for(form, rule.field)
         position = peers.start + {Place.FIRST: 1, Place.LAST: len(peers)}.get(rule.place, rule.other) - 1

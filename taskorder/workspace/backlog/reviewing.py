@@ -57,7 +57,7 @@ def groups(
     form = proposer.stored.form
     is_choice = form.fields[field_id].is_choice
     at_once, most = (AT_ONCE, MOST_GROUPED) if is_choice else (_MOST_TYPED, _MOST_TYPED)
-    found = defaultdict(list)
+    found: dict[ValueIds, list[ProposedRecord]] = defaultdict(list)
     for start in range(0, len(proposer.task_ids), at_once):
         piece = proposing.untouched(workspace, form_id, proposer.task_ids[start : start + at_once])
         waiting = [queued for queued in piece if _is_open(queued, field_id, person)]
