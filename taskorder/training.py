@@ -70,8 +70,10 @@ def learn(
     model, trial = registry.fit_with_trial(
         form.settings.model, records, seed, stage(progress, typed_share, 0.8 - typed_share)
     )
-    if trial is None or not form.step_fields:
-        return Learned(model, rules.mended(form, []), experience=Experience(rankers=rankers), trial=trial)
+    if trial is None:
+        return Learned(model, rules.mended(form, []), experience=Experience(rankers=rankers))
+    if not form.step_fields:
+        return Learned(model, [], experience=Experience(rankers=rankers), trial=trial, utility=0.0)
     with threadpool_limits(1):  # the products are small, and more threads only wait for each other
         trial_rankers = Rankers()
         if rankers.by_field:
