@@ -12,7 +12,7 @@ from taskorder.api.replies import Reply
 from taskorder.entry import Suggestion
 from taskorder.forms.answers import Shown
 from taskorder.workspace import forms, learning, queue
-from taskorder.workspace.filling import drafts, examples, explanations, listings, saving
+from taskorder.workspace.filling import drafts, examples, explanations, listings, saving, walking
 from taskorder.workspace.filling.drafts import Confirmation, Key
 from taskorder.workspace.filling.walking import Passing
 
@@ -192,3 +192,11 @@ def telling_words(workspace: Served, key: DraftKey, sent: SuggestedValue) -> lis
     with crowd.visit(key.draft_id):
         draft = drafts.get(workspace, key)
         return explanations.words_behind(workspace, draft, drafts.field_with_id(draft.form, sent.field), sent.value)
+
+
+@app.post("/drafts/{draft_id}/respelled")
+def respelled(workspace: Served, key: DraftKey, sent: SuggestedValue) -> str:
+    """Words that a person picked in a text or a document, as the field stores them."""
+    draft = drafts.get(workspace, key)
+    field = drafts.field_with_id(draft.form, sent.field)
+    return walking.assistant_of(workspace, draft).suggester.respelled(field, str(field.parse(sent.value)))

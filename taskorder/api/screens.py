@@ -10,10 +10,12 @@ from taskorder.forms import conformity, dates
 from taskorder.forms.answers import Answer, Shown
 from taskorder.forms.dependent_lists import misfits
 from taskorder.forms.field import Field, Need, Presence
+from taskorder.forms.kinds.document import file_name
 from taskorder.forms.logic.scope import Scope
 from taskorder.forms.spelling import search_key
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
 from taskorder.workspace import Workspace
+from taskorder.workspace.documents import duplicates
 from taskorder.workspace.filling import drafts, examples, explanations, listings, outlines, saving, suggestions, walking
 from taskorder.workspace.filling.drafts import Draft
 from taskorder.workspace.filling.walking import Outlook, Passing
@@ -28,6 +30,8 @@ RANKED_VALUES = 100
 """A step holds no more. The rest of a longer list is fetched apart."""
 RANKED_CODES = 500
 """A search puts these in the order of their chances, and the rest in the order of their list."""
+TYPED_SUGGESTIONS = 20
+"""A few are listed, and the rest come up as a person types."""
 
 
 def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> dict[str, Any]:
@@ -45,20 +49,21 @@ def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> 
     described["captions"] = _captions(draft, [_shown(draft, whole.answers), *listed])
     if field is None:
         return {"draft": described, "place": "review", "review": _review(workspace, draft, whole, entry)}
-    if not field.is_choice:
+    if not field.is_choice and field.id not in described["steps"]:
         return {"draft": described, "place": field.id}
-    step = _step(workspace, assistant, whole, entry, field)
+    step = _step(workspace, assistant, whole, entry, field) if field.is_choice else _typed_step(entry, field)
     step["checkWeight"] = walking.check_weight(draft, outlook, passing, field.id)
     step["spotCheck"] = field.id in outlook.spot_checks
-    return {"draft": described, "place": field.id, "step": step}
+    return {"draft": described, "place": field.id, "step" if field.is_choice else "typedStep": step}
 
 
 def summary(draft: Draft) -> dict[int, Shown]:
     """The answers by which a person knows an unfinished record again."""
     fields = draft.form.fields
+    named = {field.id: file_name(str(draft.answers.get(field.id) or "")) for field in draft.form.document_fields}
     return {
         at: fields[at].choices.captions(answer) if isinstance(answer, list) else answer
-        for at, answer in sorted(_shown(draft, draft.answers).items())
+        for at, answer in sorted((_shown(draft, draft.answers) | named).items())
         if fields[at].presence in (Presence.ASKED, Presence.CONTEXT)
     }
 
@@ -120,7 +125,7 @@ def _walk(outline: outlines.Outline, outlook: Outlook) -> dict[str, Any]:
     proposed = {at: step for at, step in outlook.proposed.items() if not step.unsure}
     return {
         "opening": outline.opening,
-        "choices": outline.choices,
+        "steps": outline.steps,
         "asked": outline.asked,
         "runs": outline.runs,
         "setAside": outline.set_aside,
@@ -179,6 +184,23 @@ def _step(
     }
 
 
+def _typed_step(entry: EntryState, field: Field) -> dict[str, Any]:
+    offer = entry.offer(field, TYPED_SUGGESTIONS)
+    return {
+        "suggestions": [
+            {
+                "value": candidate.value,
+                "probability": round(candidate.probability, 5),
+                "place": candidate.place and dict(zip(("field", "start", "end"), candidate.place, strict=True)),
+            }
+            for candidate in offer.candidates
+        ],
+        "preselected": [offer.preselected] if offer.preselected else [],
+        "confidence": offer.confidence,
+        "completions": entry.suggester.completions(field),
+    }
+
+
 def _review(workspace: Workspace, draft: Draft, whole: Draft, entry: EntryState) -> dict[str, Any]:
     # The true values stay on the server until the person has been through every field.
     verdict = (
@@ -186,11 +208,20 @@ def _review(workspace: Workspace, draft: Draft, whole: Draft, entry: EntryState)
     )
     return {
         "doubts": {} if draft.row.unaided else explanations.doubts(whole, entry),
+        "duplicates": [
+            {"record": record_id, "likeness": likeness} for record_id, likeness in _duplicates(workspace, draft, whole)
+        ],
         "unlisted": saving.unlisted(draft),
         "strays": _strays(whole),
         "unconsidered": saving.is_unconsidered(draft),
         "example": verdict and _example(workspace, draft, verdict),
     }
+
+
+def _duplicates(workspace: Workspace, draft: Draft, whole: Draft) -> list[duplicates.Duplicate]:
+    """A correction's record was weighed when it was saved."""
+    own_id = draft.record.id if draft.record else None
+    return [] if draft.is_correction else duplicates.of(workspace, draft.stored, whole.answers, own_id)
 
 
 def _strays(draft: Draft) -> dict[int, str]:

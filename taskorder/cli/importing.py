@@ -110,7 +110,9 @@ def _read_documents(workspace: "Workspace", form: str) -> None:
     if (stored := forms.named(workspace, form)).form.document_fields:
         with terminal.progress_bar() as progress:
             reading.read_all(workspace, progress)
-        terminal.note(shortened([f"{own.name}: {own.problem}" for own in keeping.unreadable(workspace, stored)]))
+        terminal.note(
+            shortened([f"{own.name}: {own.problem}" for own in keeping.unreadable(workspace, stored.id, stored.form)])
+        )
 
 
 def _print_changes(report: "ImportReport") -> None:

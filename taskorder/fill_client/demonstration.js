@@ -5,7 +5,7 @@ import { REVIEW } from "./draft.js";
 const KEY_PAUSE_MS = 160;
 const FIELD_PAUSE_MS = 900;
 
-const sameLabels = (one, other) => JSON.stringify([...one].sort()) === JSON.stringify([...other].sort());
+const sameLabels = (one, other) => JSON.stringify([...one].sort()) === JSON.stringify([other].flat().sort());
 
 export class Demonstration {
   isPlaying = false;
@@ -43,7 +43,7 @@ export class Demonstration {
     await this.#pause(FIELD_PAUSE_MS);
     if (this.isPlaying) session.confirmAllText();
     while (await this.#pause(FIELD_PAUSE_MS)) {
-      const keys = session.picker ? await this.#keysForField() : this.#keysToMistake();
+      const keys = session.picker || session.completer ? await this.#keysForField() : this.#keysToMistake();
       if (keys.length === 0) break;
       for (const key of keys) if (await this.#pause(KEY_PAUSE_MS)) this.#count(key);
     }

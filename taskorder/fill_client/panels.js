@@ -34,7 +34,7 @@ export function standing(session) {
 function greeting(session) {
   const { lastSaved, form } = session;
   const invitation = session.draft.sureness && !session.onlyInDoubt && button(".link", "Try it with fewer stops", () => session.setOnlyInDoubt(true));
-  if (!lastSaved) return form.demo && line("info", `${form.demo} Type a record of your own, or try an example.`, invitation);
+  if (!lastSaved) return form.demo && line("info", `${form.demo} ${session.fieldForFile === undefined ? "Type a record" : "Add one"} of your own, or try an example.`, invitation);
   return line("success", saveNews(lastSaved), button(".link", "Reopen", () => session.open({ record: lastSaved.record }), "←"));
 }
 

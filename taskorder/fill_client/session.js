@@ -281,7 +281,7 @@ export class Session extends EventTarget {
   }
 
   exampleKeys() {
-    const { values, ticked } = this.picker;
+    const { values, ticked } = this.picker ?? { values: [], ticked: [] };
     return this.#server.peek(this.draft, "keys", { field: this.place, values, ticked: [...ticked] });
   }
 

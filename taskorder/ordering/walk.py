@@ -113,7 +113,9 @@ def _before_the_lists(form: Form, suggested: Sequence[int]) -> tuple[list[int], 
         waits = form.fields[field_id].logic.condition or (form.has_logic and turns[field_id] >= 0)
         return turns[field_id], form.dependencies.order.index(field_id) + 1 if waits else 0
 
-    early = (field.id for field in form.fields if field.is_asked and form.phase_of(field) is Phase.BEFORE_LISTS)
+    documents_first = dict.fromkeys(field.id for field in (*form.document_fields, *form.fields))
+    fields = (form.fields[field_id] for field_id in documents_first)
+    early = (field.id for field in fields if field.is_asked and form.phase_of(field) is Phase.BEFORE_LISTS)
     in_turn = sorted(early, key=place)
     return [at for at in in_turn if turns[at] < 0], [at for at in in_turn if turns[at] >= 0]
 

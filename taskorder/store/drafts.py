@@ -41,7 +41,8 @@ class AnswerRow:
     field_id: int
     chosen: Answer
     offered: list[tuple[int, float]] = field(default_factory=list)
-    preselected: list[int] = field(default_factory=list)
+    preselected: list[int] | list[str] = field(default_factory=list)
+    """The ids of the ticked values, or the text that stood in a typed field's box."""
     seconds: float | None = None
     replaces: Answer = None
     confidence: float | None = None

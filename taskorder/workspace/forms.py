@@ -83,8 +83,8 @@ def named(workspace: Workspace, name: str) -> StoredForm:
             return _with_form(workspace, transaction, row)
     if name not in demos.DEMOS:
         raise not_found("form", name, names(workspace))
-    records, examples = demos.read(name)
-    first = FirstFile(name=f"{name}.csv.gz", digest=f"demo:{name}", examples=examples)
+    records, examples = demos.read(workspace, name)
+    first = FirstFile(name=demos.DEMOS[name].file, digest=f"demo:{name}", examples=examples)
     with suppress(NameTakenError):  # another tab may have been quicker
         add(workspace, records, first, ReadOptions(separator="|"))
     return named(workspace, name)

@@ -32,7 +32,7 @@ from taskorder.tables.xlsform import surveys
 from taskorder.tables.xlsform.answers import as_history
 from taskorder.workspace import Workspace, forms, identity
 from taskorder.workspace.changesets.reports import ImportReport
-from taskorder.workspace.documents import adding
+from taskorder.workspace.documents import attaching
 from taskorder.workspace.forms import FirstFile, StoredForm
 from taskorder.workspace.updates import ids, loading, planning
 from taskorder.workspace.updates.loading import Load
@@ -146,7 +146,7 @@ def preview_into(
         form_id = forms.named(workspace, name).id
         return preview(workspace, form_id, file, options, queue=queue, skips_repeats=skips_repeats)
     records = _with_each_id_once(file.read(options).records, file, options)
-    records = adding.named_by(workspace, records, file.bundle, is_dry_run=True)
+    records = attaching.named_by(workspace, records, file.bundle, is_dry_run=True)
     notes = [*records.notes, f'The form "{name}" would be made.']
     return ImportReport(records.form, Act.FILE, len(records), added=len(records), reading_notes=notes)
 
@@ -169,7 +169,7 @@ def create(
 ) -> Imported:
     """Make a form of a file's records. `declared` has the values that its settings list, and not the file."""
     first = FirstFile(name=file.name, digest=file.digest(options), author=author, declared=declared or {})
-    records = adding.named_by(workspace, _with_each_id_once(records, file, options), file.bundle)
+    records = attaching.named_by(workspace, _with_each_id_once(records, file, options), file.bundle)
     form_id, report = forms.add(workspace, records, first, options, order)
     _keep_layout(workspace, form_id, layout)
     return Imported(forms.get(workspace, form_id), report)
@@ -254,7 +254,7 @@ class _FurtherFile:
         read, self.layout = matching.read_with_layout(
             self._as_asked(stored.form), self.file.content, self.file.name, options, self.is_for_queue
         )
-        read = adding.named_by(workspace, read, self.file.bundle, is_dry_run=is_dry_run)
+        read = attaching.named_by(workspace, read, self.file.bundle, is_dry_run=is_dry_run)
         identity.ensure_indexed(workspace, self.form_id)
         with workspace.reading() as transaction:
             seen = self._as_asked(forms.load(workspace, transaction, self.form_id).form)

@@ -30,6 +30,7 @@ from taskorder.team.model_version import ModelVersion
 from taskorder.training import Learned, learn
 from taskorder.workspace import Workspace, encoders, forms, jobs, models, records
 from taskorder.workspace.analysis import preferences
+from taskorder.workspace.documents import reading
 from taskorder.workspace.forms import StoredForm
 
 KEPT_VERSIONS = 5
@@ -84,6 +85,7 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
         in_use = models.versions(workspace, form_id).get(form.row.model_id or 0) == latest
         return vars(TrainingResult(latest.number, in_use, NOTHING_NEW, latest.utility))
     ids, history = records.load_with_ids(workspace, form_id, records.LEARNED_FROM)
+    history = reading.with_all_read(workspace, history, stage(progress, 0, 0.02))
     history = _in_order_of_arrival(workspace, form_id, ids, history)
     rival = _rival(workspace, form)
     kept = len(ids) - _count_to_test_on(ids, rival)

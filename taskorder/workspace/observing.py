@@ -5,6 +5,7 @@ Nothing but the records is stored for this. So a restarted server, and a second 
 
 import threading
 import time
+from functools import partial
 from typing import NamedTuple
 
 from taskorder.assistant_state import AssistantState
@@ -18,6 +19,7 @@ from taskorder.suggesting.memory import CAPACITY, Observation, StepOutcome
 from taskorder.suggesting.suggester import Suggester
 from taskorder.suggesting.typed_steps import means_the_same
 from taskorder.workspace import Workspace, forms, records
+from taskorder.workspace.documents import texts
 from taskorder.workspace.forms import StoredForm
 
 _PATIENCE_SECONDS = 0.05
@@ -73,12 +75,13 @@ class Observer:
             if cursor != self._cursor:
                 ids = cursors.ids_since(transaction, form_id, self._cursor, records.LEARNED_FROM.arrivals, CAPACITY)
                 rows = stored_records.with_ids(transaction, form_id, ids)
+            cells = [texts.in_row(transaction, form.form, row.content.learnable) for row in rows]
         form_state = _state_of(form)
         current = self._assistant
         if form_state != self._form_state:
             current = current.adapted(form.form, form.order)
         if rows:
-            current = current.taught([_as_observation(current.suggester, row) for row in rows])
+            current = current.taught(map(partial(_as_observation, current.suggester), rows, cells))
         self._assistant = current
         self._cursor = cursor
         self._form_state = form_state
@@ -88,7 +91,7 @@ def _state_of(form: StoredForm) -> tuple[int, ...]:
     return (form.row.revision, *form.order)
 
 
-def _as_observation(suggester: Suggester, record: Record) -> Observation:
+def _as_observation(suggester: Suggester, record: Record, cells: tuple[Answer, ...]) -> Observation:
     """A record that is no longer learned from is observed as empty, which takes back what it taught."""
     content = record.content
     if content.deleted or content.arrival not in records.LEARNED_FROM.arrivals:
@@ -98,7 +101,7 @@ def _as_observation(suggester: Suggester, record: Record) -> Observation:
         for step in content.tested_steps
         if (answer := content.answer(step.field_id)) is not None
     ]
-    return Observation(record.id, content.learnable, record.author, tuple(checks))
+    return Observation(record.id, cells, record.author, tuple(checks))
 
 
 def _was_right(suggester: Suggester, step: TestedStep, answer: Answer) -> bool:

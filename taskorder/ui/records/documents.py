@@ -51,10 +51,12 @@ def show_reading(form: StoredForm) -> None:
     with st.container():  # always there, so that what follows keeps its place and its state
         if reading.keep_up(workspace):
             _follow_reading()
-        if failed := keeping.unreadable(workspace, form):
+        if failed := keeping.unreadable(workspace, form.id, form.form):
             with st.expander(f"{counted(len(failed), 'document')} could not be read", icon=":material/warning:"):
                 st.write("Their records can still be typed, and each file can be downloaded from its record.")
-                rows = [["In the queue" if own.is_queued else str(own.record_id), own.name, own.problem] for own in failed]
+                rows = [
+                    ["In the queue" if own.is_queued else str(own.record_id), own.name, own.problem] for own in failed
+                ]
                 st.dataframe(pd.DataFrame(rows, columns=["Record", "File", "Problem"]), hide_index=True)
                 if frame.action("Try to read them again", Role.ADMIN):
                     reading.retry(workspace, [own.digest for own in failed])

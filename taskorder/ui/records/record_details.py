@@ -17,11 +17,11 @@ from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.kinds.document import file_name
-from taskorder.ui.records import documents
 from taskorder.runtime.locations import bundled
 from taskorder.team.person import Role
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed
+from taskorder.ui.records import documents
 from taskorder.workspace import forms, records
 from taskorder.workspace.changesets import erasing, listing
 from taskorder.workspace.changesets.reports import differences

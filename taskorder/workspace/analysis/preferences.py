@@ -28,6 +28,7 @@ from taskorder.store.database import Transaction
 from taskorder.team.job import Job
 from taskorder.training import MOST_TYPED_REPLAYED, NOTHING_TO_SUGGEST
 from taskorder.workspace import Workspace, cached, forms, jobs, models, records
+from taskorder.workspace.documents import texts
 from taskorder.workspace.forms import StoredForm
 
 _SAMPLE = 20_000
@@ -161,6 +162,7 @@ def _evidence(workspace: Workspace, form_id: int, revision: int, model_id: int, 
     trained_at = Cursor(_EVERY_ID, models.versions(workspace, form_id)[model_id].last_change)
     with workspace.reading() as transaction:
         changed = set(cursors.ids_since(transaction, form_id, trained_at, records.LEARNED_FROM.arrivals, _EVERY_ID))
+        held_out = texts.in_records(transaction, held_out)
     revised = [(row.id, row.number) for row in page.rows if row.id in changed]
     sample = records.newest(workspace, form_id, records.LEARNED_FROM, _SAMPLE).records
     replayer = Replayer(trial.model, held_out, trial.rankers, MOST_TYPED_REPLAYED)

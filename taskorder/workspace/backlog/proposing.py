@@ -14,6 +14,7 @@ from taskorder.suggesting.sureness import Bar
 from taskorder.workspace import Workspace, forms, models, queue
 from taskorder.workspace.changesets.committing import Hooks
 from taskorder.workspace.changesets.deciding import Outcome
+from taskorder.workspace.documents import texts
 from taskorder.workspace.queue import Queued
 
 
@@ -30,18 +31,28 @@ class Proposer:
         self.sample = untouched(workspace, form_id, self.task_ids[::step])
         form = self.stored.form
         self.bar: Bar = coding.bar_for(
-            self._suggester, self.stored.order, as_records(form, self.sample), form.settings.precision
+            self._suggester, self.stored.order, self._with_texts(self.sample), form.settings.precision
         )
 
     def proposals(self, waiting: Sequence[Queued], up_to: int | None = None) -> list[Proposals]:
-        """Where a person has turned a proposal down, there is none. `up_to` is the id of the last field needed."""
+        """There is none where a person has turned it down, nor while a record's document has not been read.
+
+        `up_to` is the id of the last field needed.
+        """
         order = self.stored.order
         order = order[: order.index(up_to) + 1] if up_to in order else order
-        found = coding.propose(self._suggester, order, as_records(self.stored.form, waiting), self.bar)
+        records = self._with_texts(waiting)
+        found = coding.propose(self._suggester, order, records, self.bar)
+        for position in texts.without_text(records):
+            found[position] = {}
         return [
             {field_id: own[field_id] for field_id in own if field_id not in record.content.pending.turned_down}
             for (_, record), own in zip(waiting, found, strict=True)
         ]
+
+    def _with_texts(self, waiting: Sequence[Queued]) -> Records:
+        with self._workspace.reading() as transaction:
+            return texts.in_records(transaction, as_records(self.stored.form, waiting))
 
 
 def untouched(workspace: Workspace, form_id: int, task_ids: Sequence[int]) -> list[Queued]:

@@ -1,18 +1,14 @@
-"""Many documents into the workspace: one queued record for each, or as the files that a table names."""
+"""Many documents into a form's queue, one record for each."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from taskorder.changes.change import Act, Change
 from taskorder.changes.changeset import Changeset, Details
 from taskorder.documents.bundles import Bundle
-from taskorder.documents.formats import Source
 from taskorder.errors import InputError, counted
-from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field, Presence
 from taskorder.forms.form import Form
-from taskorder.forms.kinds.document import digest_in, reference_to
-from taskorder.forms.records import Records, as_column
+from taskorder.forms.kinds.document import reference_to
 from taskorder.runtime.progress import Progress, silent
 from taskorder.store import searching
 from taskorder.store.documents import holders
@@ -50,7 +46,7 @@ def to_queue(
         reference = reference_to(source.content, source.name)
         if (mark := searching.document_mark(reference.partition("/")[0])) not in known:
             known.add(mark)
-            references.append(_kept(workspace, source, is_dry_run))
+            references.append(keeping.add(workspace, source, is_dry_run=is_dry_run))
     if len(problems) == len(paths):
         raise InputError(problems[0] if problems else f"{name} holds no files. Put PDFs, photos or scans into it.")
     notes = shortened(problems)
@@ -60,40 +56,6 @@ def to_queue(
         changeset = Changeset(form_id=form_id, act=Act.QUEUE_FILE, author=author, details=Details(file_name=name))
         _commit(workspace, changeset, [Change(answers={field.id: reference}) for reference in references], notes)
     return ImportReport(form, Act.QUEUE_FILE, len(references), added=len(references), reading_notes=notes)
-
-
-def named_by(workspace: Workspace, records: Records, bundle: Bundle | None, *, is_dry_run: bool = False) -> Records:
-    """Store the files that a table's cells name, and return its records with references in place of those names.
-
-    A record whose file is missing has no document, and gets a note.
-    """
-    columns, notes = list(records.columns), list(records.notes)
-    for field in records.form.document_fields:
-        cells = [cell for cell in dict.fromkeys(columns[field.id]) if cell and cell.strip()]
-        stored = keeping.states(workspace, set(filter(None, map(digest_in, cells))))
-        answers: dict[Answer, Answer] = {}
-        problems = []
-        for cell in (cell for cell in cells if digest_in(cell) not in stored):
-            try:
-                answers[cell] = _kept(workspace, _source_of(cell, bundle, field), is_dry_run)
-            except InputError as error:
-                answers[cell] = None
-                problems.append(str(error))
-        if problems and len(problems) == len(cells):
-            raise InputError(f'No document in "{field.name}" was found. {problems[0]}')
-        notes += shortened(problems)
-        columns[field.id] = as_column(answers.get(cell, cell) for cell in columns[field.id])
-    return replace(records, columns=tuple(columns), notes=tuple(notes))
-
-
-def _source_of(cell: str, bundle: Bundle | None, field: Field) -> Source:
-    if bundle is None:
-        raise InputError(f'"{field.name}" names the file {cell}. Put the table and its files into one zip file.')
-    return bundle.source(cell.strip())
-
-
-def _kept(workspace: Workspace, source: Source, is_dry_run: bool) -> str:
-    return reference_to(source.content, source.name) if is_dry_run else keeping.add(workspace, source)
 
 
 def _receiving_field(form: Form) -> Field:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from taskorder.documents.formats import Format, Source
 from taskorder.documents.transcript import Transcript
 from taskorder.errors import NotFoundError
+from taskorder.forms.form import Form
 from taskorder.forms.kinds.document import digest_in, file_name, reference_to
 from taskorder.store import records as stored_records
 from taskorder.store.documents import files, holders
 from taskorder.store.documents.files import State
 from taskorder.workspace import Workspace
-from taskorder.workspace.forms import StoredForm
 
 _MOST_UNREADABLE = 500
 
@@ -24,11 +24,12 @@ class Unreadable(NamedTuple):
     problem: str
 
 
-def add(workspace: Workspace, source: Source) -> str:
+def add(workspace: Workspace, source: Source, *, is_dry_run: bool = False) -> str:
     """Store a file, and return the answer that names it. It is read later."""
     reference = reference_to(source.content, source.name)
-    with workspace.database.writing_piece() as transaction:
-        files.add(transaction, reference.partition("/")[0], source)
+    if not is_dry_run:
+        with workspace.database.writing_piece() as transaction:
+            files.add(transaction, reference.partition("/")[0], source)
     return reference
 
 
@@ -63,13 +64,13 @@ def picture(workspace: Workspace, digest: str, number: int) -> bytes:
     return workspace.painter.draw(source, number - 1, turns[number - 1])
 
 
-def unreadable(workspace: Workspace, form: StoredForm) -> list[Unreadable]:
+def unreadable(workspace: Workspace, form_id: int, form: Form) -> list[Unreadable]:
     """List the documents of a form's records that could not be read, the newest record's first."""
     with workspace.reading() as transaction:
         failed = files.states(transaction, holders.unreadable(transaction, _MOST_UNREADABLE))
-        ids = holders.of_documents(transaction, form.id, failed, _MOST_UNREADABLE)
-        records = stored_records.with_ids(transaction, form.id, ids)
-    answers = ((record, record.content.answer(field.id)) for record in records for field in form.form.document_fields)
+        ids = holders.of_documents(transaction, form_id, failed, _MOST_UNREADABLE)
+        records = stored_records.with_ids(transaction, form_id, ids)
+    answers = ((record, record.content.answer(field.id)) for record in records for field in form.document_fields)
     return [
         Unreadable(
             record.id, not record.content.is_finished, digest, file_name(str(answer)), failed[digest].problem or ""

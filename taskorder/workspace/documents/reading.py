@@ -15,6 +15,7 @@ from taskorder.errors import InputError, NotFoundError, TaskorderError
 from taskorder.forms.answers import Given
 from taskorder.forms.form import Form
 from taskorder.forms.kinds.document import digest_in, unknown_document
+from taskorder.forms.records import Records
 from taskorder.runtime.progress import Progress, stage
 from taskorder.store.documents import files
 from taskorder.team.job import Job
@@ -95,6 +96,17 @@ def read_all(workspace: Workspace, progress: Progress, only_awaited: bool = Fals
         own = stage(progress, done / total, (done + 1) / total, activity)
         _read(workspace, digest, partial(workspace.reader.read, progress=own))
         done += 1
+
+
+def with_all_read(workspace: Workspace, records: Records, progress: Progress) -> Records:
+    """Return the records once their documents have been read. The job goes from the first, and this from the last."""
+    digests = [digest_in(answer) or "" for own in texts.without_text(records).values() for answer in own]
+    for done, digest in enumerate(reversed(digests)):
+        if (state := keeping.states(workspace, [digest]).get(digest)) and state.is_unread:
+            progress(done / len(digests), f"Reading document {done + 1:,} of {len(digests):,}")
+            _read(workspace, digest, workspace.reader.read)
+    with workspace.reading() as transaction:
+        return texts.in_records(transaction, records) if digests else records
 
 
 def _read(workspace: Workspace, digest: str, read: Callable[[Source], Transcript | None]) -> None:

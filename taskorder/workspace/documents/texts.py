@@ -1,5 +1,6 @@
 """Giving stored answers their documents' text, so that a model can read them."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -26,6 +27,16 @@ def in_answers(transaction: Transaction, form: Form, answers: Mapping[int, Answe
 
 def in_row(transaction: Transaction, form: Form, row: Sequence[Answer]) -> tuple[Answer, ...]:
     return tuple(in_answers(transaction, form, dict(enumerate(row))).values() if form.document_fields else row)
+
+
+def without_text(records: Records) -> dict[int, list[str]]:
+    """Return, by a record's position, its answers that name a document whose text they lack."""
+    found = defaultdict(list)
+    for field in records.form.document_fields:
+        for position, answer in enumerate(records.columns[field.id]):
+            if answer and not field.text_of(answer):
+                found[position].append(answer)
+    return found
 
 
 def _with_texts(transaction: Transaction, answers: Sequence[Answer]) -> list[Answer]:

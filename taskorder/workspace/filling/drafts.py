@@ -86,11 +86,10 @@ class Draft:
 
     @property
     def order(self) -> list[int]:
-        """The one that it began with, with any change to the form's lists since."""
+        """The one that it began with, with any change to the form's steps since."""
         order = self.row.field_order
-        return (
-            order if set(order) == {field.id for field in self.form.choice_fields} else rules.mended(self.form, order)
-        )
+        is_whole = set(order) == {field.id for field in self.form.step_fields}
+        return order if is_whole else rules.mended(self.form, order)
 
     @property
     def changed(self) -> dict[int, Answer]:
@@ -160,7 +159,7 @@ def supposing(draft: Draft, field_id: int, given: Given) -> Draft:
     """Return the draft as it would be after one more answer. Nothing is stored."""
     field = field_with_id(draft.form, field_id)
     answer = field.parse(given)
-    ticked = list(field.choices.ids_in(answer) or ())
+    ticked = [answer] if isinstance(answer, str) else list(field.choices.ids_in(answer) or ())
     logged = AnswerRow(
         token="", field_id=field.id, chosen=answer, preselected=ticked, replaces=draft.answers.get(field.id)
     )
@@ -289,12 +288,13 @@ def _as_row(form: Form, confirmation: Confirmation) -> AnswerRow:
     field = field_with_id(form, confirmation.field_id)
     id_of = field.choices.value_id
     offered = [(id_of(suggestion.value), suggestion.probability) for suggestion in confirmation.offered]
+    ticked = [value_id for value_id in map(id_of, confirmation.preselected) if value_id is not None]
     return AnswerRow(
         token=confirmation.token,
         field_id=field.id,
         chosen=field.parse(confirmation.answer),
         offered=[(value_id, probability) for value_id, probability in offered if value_id is not None],
-        preselected=[value_id for value_id in map(id_of, confirmation.preselected) if value_id is not None],
+        preselected=ticked if field.is_choice else [str(field.parse(text)) for text in confirmation.preselected[:1]],
         seconds=confirmation.seconds,
         replaces=_as_seen(field, confirmation.replaces),
         confidence=confirmation.confidence,

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from taskorder.errors import InputError
-from taskorder.evaluation.keys import Picker
+from taskorder.evaluation.keys import SUGGESTIONS, Picker
+from taskorder.evaluation.keystrokes import for_typed
 from taskorder.forms.answers import Answer
 from taskorder.forms.edits import id_of
 from taskorder.forms.field import Field
@@ -44,7 +45,9 @@ def load_example(workspace: Workspace, key: drafts.Key) -> None:
         texts = [
             AnswerRow(token=f"given-{field.id}", field_id=field.id, chosen=answer)
             for field in form.form.fields
-            if field.is_typed and isinstance(answer := example.content.answer(field.id), str)
+            if field.is_typed
+            and field.id not in form.form.typed_steps
+            and isinstance(answer := example.content.answer(field.id), str)
         ]
         stored_drafts.begin_with(transaction, replace(row, example_id=example.id, unaided=False), texts)
 
@@ -54,11 +57,12 @@ def verdict(workspace: Workspace, draft: drafts.Draft) -> ExampleVerdict | None:
     if draft.row.example_id is None:
         return None
     example = records.with_ids(workspace, draft.stored.id, [draft.row.example_id])
-    model = walking.assistant_of(workspace, draft).model
+    suggester = walking.assistant_of(workspace, draft).suggester
     truth = example.rows[0].content.current(draft.form)
-    replay = Replayer(model, example.records).replay(rules.to_positions(draft.form, draft.order))
+    replayer = Replayer(suggester.model, example.records, suggester.experience.rankers)
+    replay = replayer.replay(rules.to_positions(draft.form, draft.order))
     values, hits, ticks = (int(counts.sum()) for counts in (replay.true, replay.hits, replay.preselected))
-    chosen = {field.id: truth[field.id] for field in draft.form.choice_fields}
+    chosen = {field.id: truth[field.id] for field in draft.form.step_fields}
     return ExampleVerdict(chosen, values, values - hits, ticks - hits, score(replay))
 
 
@@ -66,7 +70,11 @@ def keys_for(
     workspace: Workspace, draft: drafts.Draft, field: Field, ranked: Sequence[str], ticked: Sequence[str]
 ) -> list[str]:
     """The fewest keys that enter the example's true answer, on a page that lists and ticks these values."""
-    if (truth := field.choices.ids_in(_true_answers(workspace, draft)[field.id])) is None:
+    answer = _true_answers(workspace, draft)[field.id]
+    if not field.is_choice:
+        entry = walking.as_entry(workspace, draft)
+        return for_typed(entry.suggester, field, entry.offer(field, SUGGESTIONS), field.text_of(answer))
+    if (truth := field.choices.ids_in(answer)) is None:
         return ["ArrowRight"]
     listed = list(dict.fromkeys([*(id_of(field, label) for label in ranked), *truth]))
     return Picker(field, listed).aided(listed, [id_of(field, label) for label in ticked], truth)
@@ -75,7 +83,8 @@ def keys_for(
 def plain_keys(workspace: Workspace, draft: drafts.Draft) -> dict[int, int]:
     """By field id, how many keys the true answer takes on the same page without suggestions."""
     answers = _true_answers(workspace, draft)
-    return {
+    typed = (field for field in draft.form.step_fields if not field.is_choice)
+    return {field.id: len(field.text_of(answers[field.id])) + 1 for field in typed} | {
         field.id: len(Picker(field, {*field.choices.on_offer, *truth}).unaided(truth))
         for field in draft.form.choice_fields
         if (truth := field.choices.ids_in(answers[field.id])) is not None

@@ -15,7 +15,8 @@ class Outline:
 
     asked: list[int]
     opening: list[int]
-    choices: list[int]
+    steps: list[int]
+    """The lists, and the typed fields with suggestions."""
     runs: list[list[int]]
     """Typed fields that share a screen."""
     set_aside: list[int]
@@ -41,21 +42,23 @@ def of(draft: Draft, entry: EntryState, outlook: Outlook, shown: Field | None) -
         if pending and field.id not in outlook.passed:
             notes[field.id] = pending
             pending = []
+    suggested = [] if draft.row.unaided else walk.suggested
     return Outline(
         asked,
         opening=[each for each in walk.opening if each not in hidden],
-        choices=[each for each in asked if form.fields[each].is_choice],
-        runs=_runs(form, asked),
+        steps=[field_id for field_id in asked if form.fields[field_id].is_choice or field_id in suggested],
+        runs=_runs(form, asked, {*suggested, *(field.id for field in form.document_fields)}),
         set_aside=[each for each in walk.sequence if each in scope.closed and draft.answers.get(each)],
         notes=notes | {"review": pending},
     )
 
 
-def _runs(form: Form, asked: list[int]) -> list[list[int]]:
+def _runs(form: Form, asked: list[int], alone: set[int]) -> list[list[int]]:
     runs: list[list[int]] = []
     previous = None
     for field in (form.fields[each] for each in asked):
-        if field.is_typed and previous and _share_a_screen(form, previous, field):
+        may_share = field.is_typed and field.id not in alone
+        if may_share and previous and previous.id not in alone and _share_a_screen(form, previous, field):
             runs[-1].append(field.id)
         elif field.is_typed:
             runs.append([field.id])

@@ -29,9 +29,10 @@ class Passing(StrEnum):
 
 @dataclass(frozen=True)
 class Outlook:
-    """The choice fields of a draft, by id. No proposal is stored until its person saves the record."""
+    """The steps of a draft, by field id. No proposal is stored until its person saves the record."""
 
     order: list[int]
+    """Of the lists alone, as only their order may vary with the record."""
     passed: dict[int, Step] = field(default_factory=dict)
     proposed: dict[int, Step] = field(default_factory=dict)
     """The open fields that the person will stop at, each as if the proposals before it were accepted."""
@@ -66,7 +67,7 @@ def look_ahead(assistant: AssistantState, draft: Draft, passing: Passing, carrie
     if draft.row.unaided:
         return outlook
     asked = [field_id for field_id in walk.choices if field_id in _untouched(draft)]
-    while (target := entry.next_field(set(walk.choices) - entry.scope.waiting)) is not None:
+    while (target := entry.next_field(set(walk.steps) - entry.scope.waiting)) is not None:
         if passing is not Passing.ALL and len(outlook.proposed) == _MOST_PROPOSED:
             break
         asked.append(target.id)
@@ -90,7 +91,8 @@ def look_ahead(assistant: AssistantState, draft: Draft, passing: Passing, carrie
             outlook.proposed[target.id] = step
         is_an_answer = may_be_passed(target, bool(step.preselected), step.unsure)
         entry.answer(target.name, step.preselected if is_an_answer else None)
-    return replace(outlook, order=list(dict.fromkeys([*asked, *walk.choices]))) if walk.varies else outlook
+    lists = (field_id for field_id in dict.fromkeys([*asked, *walk.choices]) if field_id in walk.choices)
+    return replace(outlook, order=list(lists)) if walk.varies else outlook
 
 
 def check_weight(draft: Draft, outlook: Outlook, passing: Passing, field_id: int) -> float | None:
@@ -122,8 +124,8 @@ def next_stop(draft: Draft, entry: EntryState, resuming: bool) -> Field | None:
     latest = draft.form.fields[draft.log[-1].field_id] if draft.log else None
     if latest and latest.is_choice and entry.scope.complaint(latest):  # it is best mended at once
         return latest
-    has_chosen = any(each.field_id in walk.choices for each in draft.log)
-    is_starting = resuming and not has_chosen
+    has_chosen = any(logged.field_id in walk.steps for logged in draft.log)
+    is_starting = (resuming or bool(draft.form.document_fields)) and not has_chosen  # a document has its own screen
     opening = [each for each in walk.opening if is_starting or draft.form.fields[each].logic.condition]
     return entry.next_field([*opening, *walk.sequence[len(walk.opening) :]])
 
@@ -142,7 +144,8 @@ def problems(draft: Draft, entry: EntryState) -> dict[int, str]:
 def _started(assistant: AssistantState, draft: Draft) -> EntryState:
     """An entry with the text, and what the record came with. Those are known at once, so none outdates another."""
     fields = draft.form.fields
-    typed = {at: answer for at, answer in draft.answers.items() if not fields[at].is_choice}
+    suggested = assistant.suggester.typed_ids
+    typed = {at: answer for at, answer in draft.answers.items() if not (fields[at].is_choice or at in suggested)}
     known = {fields[at].name: _fitted(fields[at], answer) for at, answer in (_untouched(draft) | typed).items()}
     settings = draft.form.settings
     adaptive = settings.adaptive and not draft.row.unaided
@@ -154,12 +157,15 @@ def _coded_steps(draft: Draft) -> dict[int, Step]:
     fields = draft.form.fields
     coded = draft.coded
     return {
-        at: Step(fields[at].name, [], list(fields[at].show(answer) or ()))
+        at: Step(fields[at].name, [], _as_preselected(fields[at], answer))
         for at, answer in coded.items()
-        if fields[at].is_choice
-        and not fields[at].problem(answer)
-        and not misfits(draft.form, fields[at], coded | draft.answers)
+        if not fields[at].problem(answer) and not misfits(draft.form, fields[at], coded | draft.answers)
     }
+
+
+def _as_preselected(target: Field, answer: Answer) -> list[str]:
+    shown = target.show(answer)
+    return [shown] if shown and isinstance(shown, str) else list(shown or ())
 
 
 def _fitted(target: Field, answer: Answer) -> Shown:
@@ -178,14 +184,15 @@ def _untouched(draft: Draft) -> dict[int, Answer]:
 
 def _answer_the_rest(entry: EntryState, draft: Draft) -> list[int]:
     given = entry.values
-    later = [each for each in draft.form.choice_fields if each.id in draft.answers and each.name not in given]
-    for each in later:
-        entry.answer(each.name, _fitted(each, draft.answers[each.id]))
-    return [each.id for each in later]
+    steps = (draft.form.fields[field_id] for field_id in entry.walk.steps)
+    later = [step for step in steps if step.id in draft.answers and step.name not in given]
+    for step in later:
+        entry.answer(step.name, _fitted(step, draft.answers[step.id]))
+    return [step.id for step in later]
 
 
 def _proposal(entry: EntryState, target: Field, carried: Answer) -> Step:
     step = entry.suggest(target.name, k=1)
     if not carried or target.same(carried, target.parse(step.preselected)):
         return step
-    return replace(step, preselected=list(target.show(carried) or ()), unsure=False, sure=False)
+    return replace(step, preselected=_as_preselected(target, carried), unsure=False, sure=False)
