@@ -123,7 +123,9 @@ def as_a_letter(invoice: Invoice) -> bytes:
     sheet.write(_LEFT, 226, f"Our invoice {invoice.number} for your order {invoice.order}", 12, bold=True)
     sheet.write(_LEFT, 250, "Thank you for your custom. We charge for the following:", 11)
     end = _table(sheet, invoice, 280, ("Before tax", "VAT", "In all"), lambda amount: f"EUR {amount:,.2f}")
-    ending = {1: "st", 2: "nd", 3: "rd"}.get(invoice.due.day % 20 if invoice.due.day < 30 else invoice.due.day % 10, "th")
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(
+        invoice.due.day % 20 if invoice.due.day < 30 else invoice.due.day % 10, "th"
+    )
     sheet.write(_LEFT, end + 40, f"Kindly pay by the {invoice.due.day}{ending} day of {invoice.due:%B, %Y}.", 11)
     return sheet.finish()
 

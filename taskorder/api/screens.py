@@ -30,8 +30,7 @@ RANKED_VALUES = 100
 """A step holds no more. The rest of a longer list is fetched apart."""
 RANKED_CODES = 500
 """A search puts these in the order of their chances, and the rest in the order of their list."""
-TYPED_SUGGESTIONS = 20
-"""A few are listed, and the rest come up as a person types."""
+TYPED_SUGGESTIONS = 5
 
 
 def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> dict[str, Any]:

@@ -58,11 +58,11 @@ def unlisted(draft: Draft) -> dict[int, list[str]]:
 
 
 def is_unconsidered(draft: Draft) -> bool:
-    """Tell whether a new record has no text and only what was ticked anyway, as stray presses of Enter leave it."""
-    if draft.base or any(isinstance(answer, str) and answer.strip() for answer in draft.answers.values()):
-        return False
-    return all(
-        set(logged.chosen) == set(logged.preselected) for logged in draft.log if isinstance(logged.chosen, tuple)
+    """Tell whether a new record has only what was ticked or stood in its boxes anyway, as stray presses of Enter leave it."""
+    given = (logged for logged in draft.log if logged.chosen not in (None, ""))
+    return not draft.base and all(
+        set(logged.preselected) == ({logged.chosen} if isinstance(logged.chosen, str) else set(logged.chosen or ()))
+        for logged in given
     )
 
 
