@@ -77,8 +77,8 @@ def test_a_document_needs_the_rights_of_its_record(client, workspace, form_id):
     reference = upload(client, papers.pdf("Total 12.50"), "a.pdf").json()["document"]
     bearer = {}
     for name, role in {"admin": Role.ADMIN, "clerk": Role.CLERK, "analyst": Role.ANALYST}.items():
-        people.add(workspace, name, "a long enough password", role)
-        bearer[name] = {"authorization": f"Bearer {people.make_token(workspace, name, 'test')}"}
+        people.add(workspace, name, role, "a long enough password")
+        bearer[name] = {"authorization": f"Bearer {people.issue_token(workspace, name, 'test')}"}
     statuses = [
         client.get(f"{BILLS}/documents/{reference}", headers=bearer.get(name)).status_code
         for name in ("nobody", "clerk", "analyst")

@@ -97,7 +97,7 @@ def transcript(transaction: Transaction, digest: str) -> Transcript | None:
 
 
 def source(transaction: Transaction, digest: str) -> Source:
-    query = sa.select(document_files.c.content, documents.c.format).join(documents).filter_by(digest=digest)
+    query = sa.select(document_files.c.content, documents.c.format).join(documents).where(documents.c.digest == digest)
     if (row := transaction.execute(query).first()) is None:
         raise missing()
     return Source(row.content, NAME, Format(row.format))
