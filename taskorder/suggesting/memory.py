@@ -6,20 +6,24 @@ whatever the order in which its records came, and one of them can be replaced or
 
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from taskorder.forms.answers import Answer
+from taskorder.forms.answers import Answer, Document
 from taskorder.forms.records import Opening
 from taskorder.models.text.words import words_of
+from taskorder.models.typed.fitting import Example
 from taskorder.runtime.arrays import Floats, Ints
 
 CAPACITY = 1_000
 """How many observations are kept: those with the highest keys."""
 LONGEST_TEXT = 10_000
+READ_CLOSELY = 50
+"""How many of them teach where a typed answer stands. These keep more of their texts."""
+LONGEST_READ_CLOSELY = 500_000
 WORD_BUCKETS = 2**16
 FIELD_STRIDE = 2**17
 """An answer's code is its field's id times this, plus 0 for "none" or else the value's id plus 1."""
@@ -48,6 +52,18 @@ class Observation:
     """By field id, as records are stored."""
     author: str | None = None
     checks: tuple[StepOutcome, ...] = ()
+    texts: dict[int, str] = field(default_factory=dict, hash=False)
+    """By field id, the text of each document. A model file needs it, as it has a cell as a plain name."""
+
+    def shortened(self, longest: int) -> "Observation":
+        """Return it with no text beyond a length, and with each document's text both in its cell and in `texts`."""
+        texts = self.texts | {at: cell.text for at, cell in enumerate(self.cells) if isinstance(cell, Document)}
+        texts = {field_id: text[:longest] for field_id, text in texts.items() if self.cells[field_id] is not None}
+        cells = (
+            Document(str(cell), texts[at]) if at in texts else cell[:longest] if isinstance(cell, str) else cell
+            for at, cell in enumerate(self.cells)
+        )
+        return replace(self, cells=tuple(cells), texts=texts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +81,24 @@ class Lesson:
     """The probabilities of those."""
     checks: Floats
     """(checks, 4) The observation's."""
+    answers: dict[int, Answer] = field(default_factory=dict)
+    """By field id, the current answers that typed fields count. A form without typed suggestions needs none."""
+    examples: dict[int, Example] = field(default_factory=dict)
+    """By a typed field's id, its candidates under the trained ranker."""
+    is_read_closely: bool = False
+
+    def aged(self) -> "Lesson":
+        """Return it as it is kept once it is no longer among the latest."""
+        if not self.is_read_closely:
+            return self
+        return replace(self, observation=self.observation.shortened(LONGEST_TEXT), examples={}, is_read_closely=False)
 
 
 def latest(lessons: Iterable[Lesson]) -> tuple[Lesson, ...]:
     """As many as are kept, oldest first. Of two with one key, the second stays."""
     by_key = {lesson.observation.key: lesson for lesson in lessons}
-    return tuple(by_key[key] for key in sorted(by_key)[-CAPACITY:])
+    kept = [by_key[key] for key in sorted(by_key)[-CAPACITY:]]
+    return (*map(Lesson.aged, kept[:-READ_CLOSELY]), *kept[-READ_CLOSELY:])
 
 
 def hashed_words(opening: Opening) -> Ints:

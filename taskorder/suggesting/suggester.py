@@ -20,12 +20,12 @@ from taskorder.models.registry import FEWEST_TO_HOLD_OUT_FROM
 from taskorder.models.stages import Predictions, Reading
 from taskorder.models.typed.ranker import Candidate
 from taskorder.runtime.arrays import Bools, Floats, Sparse, keep_entries, row_of_each_entry
-from taskorder.suggesting import typed
 from taskorder.suggesting.experience import Experience
 from taskorder.suggesting.f_optimal import f_optimal
 from taskorder.suggesting.habits import HABIT_HOLDS
 from taskorder.suggesting.online import OnlineLayer
 from taskorder.suggesting.sureness import confidences
+from taskorder.suggesting.typed import TypedFields
 from taskorder.suggesting.unused import UnusedValues
 
 _F1_CANDIDATES = 50
@@ -101,7 +101,7 @@ class Suggester:
         other = copy.copy(self)
         other.experience = experience
         other._kept = {}
-        for derived in ("_online", "typed_ids"):
+        for derived in ("_online", "typed"):
             vars(other).pop(derived, None)
         return other
 
@@ -160,14 +160,27 @@ class Suggester:
         return self._keep((opening, self._with_new_values_alike(cells), field), made)
 
     @cached_property
+    def typed(self) -> TypedFields:
+        return TypedFields(self.form, self.experience.rankers, self.experience.standing)
+
+    @property
     def typed_ids(self) -> frozenset[int]:
         """The ids of the typed fields that have suggestions."""
-        return typed.suggested_ids(self.form, self.experience.rankers)
+        return self.typed.ids
 
     def candidates(self, field: Field, answers: Mapping[int, Answer]) -> list[Candidate]:
-        """For a typed field of one record, best first. `answers` go by field id."""
-        key = (field.id, *sorted((at, answer) for at, answer in answers.items() if at != field.id))
-        return self._keep(key, lambda: typed.candidates(self.form, self.experience.rankers, field, answers))
+        """Return what a typed field of one record could be, best first. `answers` go by field id."""
+        others = sorted((at, answer) for at, answer in answers.items() if at != field.id)
+        texts = [source.text_of(answers.get(source.id)) for source in self.form.document_fields]  # names may be alike
+        return self._keep((field.id, *others, *texts), lambda: self.typed.candidates(field, answers))
+
+    def completions(self, field: Field) -> list[str]:
+        """Return a typed field's earlier answers, commonest first. Ids, dates, amounts and free text have none."""
+        return self.typed.completions(field)
+
+    def respelled(self, field: Field, written: str) -> str:
+        """Return words from a document as a typed field stores them, or unchanged if they cannot be read."""
+        return self.typed.respelled(field, written)
 
     def probabilities(self, situation: Situation, field: int) -> Floats:
         """(records, values + 1), "none" last. A value that is not on offer has 0."""

@@ -14,7 +14,16 @@ from taskorder.forms.records import Opening, opening_of_row
 from taskorder.runtime.arrays import Floats, Ints
 from taskorder.suggesting.experience import Experience
 from taskorder.suggesting.habits import text_key
-from taskorder.suggesting.memory import FIELD_STRIDE, LONGEST_TEXT, Lesson, Observation, StepOutcome, hashed_words
+from taskorder.suggesting.memory import (
+    FIELD_STRIDE,
+    LONGEST_READ_CLOSELY,
+    LONGEST_TEXT,
+    READ_CLOSELY,
+    Lesson,
+    Observation,
+    StepOutcome,
+    hashed_words,
+)
 from taskorder.suggesting.suggester import Suggester
 
 _MOST_EXPECTED = 16
@@ -30,10 +39,10 @@ def lessons_of(suggester: Suggester, order: Sequence[int], observations: Sequenc
     ranks = np.argsort(order)
     lessons = []
     for start in range(0, len(observations), _AT_ONCE):
-        batch = [_trimmed(form, each) for each in observations[start : start + _AT_ONCE]]
-        for each in batch:
-            _require_listed(form, each)
-        rows = [_resolved(form, each.cells) for each in batch]
+        batch = [_trimmed(suggester, observation) for observation in observations[start : start + _AT_ONCE]]
+        for observation in batch:
+            _require_listed(form, observation)
+        rows = [_resolved(form, observation.cells) for observation in batch]
         openings = [opening_of_row(form, row) for row in rows]
         context = frozen.read(openings)
         answers = layout.encode_rows([[row[field.id] for field in form.choice_fields] for row in rows])
@@ -43,14 +52,20 @@ def lessons_of(suggester: Suggester, order: Sequence[int], observations: Sequenc
             situation = frozen.situation(context, layout.reveal(answers, known))
             expected.append((field_id, frozen.expected(situation, field)))
         lessons += _lessons(batch, rows, openings, expected)
-    return lessons
+    if not suggester.typed.trained:
+        return lessons
+    newest = sorted(observation.key for observation in observations)[-READ_CLOSELY:]
+    return [
+        _with_typed(suggester, lesson, observation if observation.key in newest else None)
+        for lesson, observation in zip(lessons, observations, strict=True)
+    ]
 
 
 def checked_lesson(suggester: Suggester, order: Sequence[int], observation: Observation) -> Lesson:
     """One whose every answer is a check of what the suggester offers. It is quick if the record was just filled."""
     form = suggester.form
-    observation = _trimmed(form, observation)
-    row = _resolved(form, observation.cells)
+    trimmed = _trimmed(suggester, observation)
+    row = _resolved(form, trimmed.cells)
     opening = opening_of_row(form, row)
     known: list[Answer] = [None] * len(order)
     expected = []
@@ -62,8 +77,21 @@ def checked_lesson(suggester: Suggester, order: Sequence[int], observation: Obse
         known[field] = cell = row[field_id]
         if isinstance(cell, tuple):
             checks.append(StepOutcome(field_id, forecast.confidence, set(cell) == set(forecast.ticked)))
-    [lesson] = _lessons([replace(observation, checks=tuple(checks))], [row], [opening], expected)
-    return lesson
+    [lesson] = _lessons([replace(trimmed, checks=tuple(checks))], [row], [opening], expected)
+    return _with_typed(suggester, lesson, observation) if suggester.typed.trained else lesson
+
+
+def _with_typed(suggester: Suggester, lesson: Lesson, untrimmed: Observation | None) -> Lesson:
+    """Return a lesson with what it teaches the typed fields. It is read closely if its observation is given whole."""
+    form, typed = suggester.form, suggester.typed
+    counted = {at for field_id, ranker in typed.trained.items() for at in (field_id, *ranker.finder.companions)}
+    row = _resolved(form, lesson.observation.cells)
+    lesson = replace(lesson, answers={field_id: row[field_id] for field_id in counted})
+    if untrimmed is None:
+        return lesson
+    observation = replace(_trimmed(suggester, untrimmed, LONGEST_READ_CLOSELY), checks=lesson.observation.checks)
+    examples = typed.examples_of(_resolved(form, observation.cells))
+    return replace(lesson, observation=observation, examples=examples, is_read_closely=True)
 
 
 def _require_listed(form: Form, observation: Observation) -> None:
@@ -74,16 +102,13 @@ def _require_listed(form: Form, observation: Observation) -> None:
             raise ValueError(f"Record {observation.key} is of a later state of the form. Adapt the assistant first.")
 
 
-def _trimmed(form: Form, observation: Observation) -> Observation:
-    """With only what suggestions rest on: no id, no text that is written afterwards, and no text without end."""
+def _trimmed(suggester: Suggester, observation: Observation, longest: int = LONGEST_TEXT) -> Observation:
+    """Return it with only what suggestions rest on: no text without end, and none that is neither read nor offered."""
+    form = suggester.form
     evidence = {field.id for field in (*form.evidence_fields, *clue_fields(form), form.date_field) if field}
-
-    def kept(field_id: int, cell: Answer) -> Answer:
-        if not isinstance(cell, str):
-            return cell
-        return cell[:LONGEST_TEXT] if field_id in evidence else None
-
-    return replace(observation, cells=tuple(kept(*each) for each in enumerate(observation.cells)))
+    needed = evidence | suggester.typed.trained.keys()
+    cells = (cell if at in needed or not isinstance(cell, str) else None for at, cell in enumerate(observation.cells))
+    return replace(observation, cells=tuple(cells)).shortened(longest)
 
 
 def _resolved(form: Form, cells: Sequence[Answer]) -> list[Answer]:

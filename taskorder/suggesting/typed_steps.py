@@ -40,7 +40,7 @@ def offer_for(
 
 def meaning_of(suggester: Suggester, field: Field, answer: str) -> str:
     """Return what two answers share if they are the same day, the same number, or the same letters and digits."""
-    ranker = suggester.experience.rankers.by_field.get(field.id)
+    ranker = suggester.typed.trained.get(field.id)
     return (ranker and ranker.finder.notation.key_of(answer)) or answer.strip()
 
 

@@ -3,113 +3,121 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import lru_cache
-from typing import Literal, Self
+from typing import Literal
+
+import numpy as np
 
 from taskorder.forms import dates, month_names
-from taskorder.models.typed.notation import Span
+from taskorder.models.typed.passage import Passage
+from taskorder.models.typed.spans import Reading, Spans
 
-_DAY = r"[0-9]{1,2}(?:st|nd|rd|th|er|[ºª°])?"
-_MONTH = r"[^\W\d_]{3,12}"
-_YEAR = r"(?:[0-9]{4}|[0-9]{2})(?![0-9])"
-_GAP = r"[\s,./-]{0,3}"
+_DAY = r"(?P<day>[0-9]{1,2})(?: ?(?:st|nd|rd|th|er|[ºª°]))?"
+_MONTH = r"(?P<month>[^\W\d_]{3,12})"
+_YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})(?![0-9])"
+_GAP = r"(?:\s*\n\s*|[ ,./_\u00a0-]){0,3}+"
 _IN_FIGURES = re.compile(
-    r"(?<![0-9])(?:([0-9]{1,4}) ?([-/.年]) ?([0-9]{1,2}) ?(?:\2|月) ?([0-9]{4}|[0-9]{1,2})|[0-9]{8})(?![0-9])"
+    r"(?<![0-9])(?:([0-9]{1,4}) ?([-/.年]) ?([0-9]{1,2}) ?(?:\2|月) ?([0-9]{4}|[0-9]{1,2}(?![0-9])|[0-9]{2}(?=[0-9]{2}:))"
+    r"(?![0-9](?![0-9]:))|[0-9]{8}(?![0-9]))"
 )
-_IN_WORDS = {
-    "%d %B": re.compile(rf"(?<![0-9]){_DAY}{_GAP}(?:day\s+)?(?:(?:of|de)\s+)?{_MONTH}{_GAP}(?:del?\s+)?{_YEAR}", re.I),
-    "%B %d": re.compile(rf"\b{_MONTH}{_GAP}{_DAY}[\s,./-]{{1,3}}{_YEAR}", re.I),
-}
-_DAY_OF = re.compile(r"\bday\s+of\b")
-_ORDERS = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y"), "ymd": ("%Y %m %d", "%y %m %d")}
+# Both look ahead, as a match that turns out to have no month must not use up the start of a real date.
+_IN_WORDS = (
+    re.compile(rf"(?<![0-9])(?=({_DAY}{_GAP}(?:day\s+)?(?:(?:of|de)\s+)?{_MONTH}{_GAP}(?:del?\s+)?{_YEAR}))", re.I),
+    re.compile(rf"\b(?=({_MONTH}{_GAP}{_DAY}(?![0-9]){_GAP}{_YEAR}))", re.I),
+)
 _YEARS = range(1800, 2200)
+_FIRST_SHORT_YEAR = 69
+"""As for `strptime`, 69 is 1969 and 68 is 2068."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Days:
     name: Literal["days"] = "days"
     date_format: str = dates.ISO_DATES
-    order: str = "dmy"
-    """How a stored answer such as 03/04/26 is read."""
-    languages: tuple[str, ...] = ("en",)
-    """Those in which the texts name their months."""
+    order: str = ""
+    """How the column's answers show that 03/04/26 is to be read: "dmy", "mdy", or blank if they do not."""
 
-    @classmethod
-    def learn(cls, date_format: str | None, answers: Sequence[str], texts: Sequence[str]) -> Self:
-        """`texts` has one for each answer."""
-        readings = [_in_figures(found) for answer in answers if (found := _IN_FIGURES.search(answer))]
-        open_to_doubt = [own for own in readings if own.keys() & {"dmy", "mdy"}]
-        fitting = Counter(order for own in open_to_doubt for order in own)
-        order = max(("dmy", "mdy"), key=fitting.__getitem__)
-        # Where nothing tells days from months, ISO would state a guess as a fact. Their order is kept instead.
-        is_unsettled = open_to_doubt and fitting["dmy"] == fitting["mdy"]
-        days = cls(date_format=date_format or ("%d/%m/%Y" if is_unsettled else dates.ISO_DATES), order=order)
-        for answer, text in zip(answers, texts, strict=True):
-            if (key := days.key_of(answer)) and (language := days._missing_language(key, text)):
-                days = replace(days, languages=(*days.languages, language))
-        return days
+    def spelling_like(self, answers: Sequence[str]) -> "Days":
+        """Return it with the order of day and month that its format, or else these answers, show."""
+        examples = [self.spell(dates.EXAMPLE.date().isoformat(), "")], answers
+        for written in examples:
+            fitting = Counter(order for own in written if (found := _IN_FIGURES.search(own)) for order in _days(found))
+            if fitting["dmy"] != fitting["mdy"]:
+                return replace(self, order=max(("dmy", "mdy"), key=fitting.__getitem__))
+        return self
 
     def key_of(self, answer: str) -> str:
+        """Return the day in ISO's spelling, or a blank if it is none."""
         if moment := dates.parse(answer.strip(), self.date_format):
             return moment.date().isoformat()
-        found = {span.traits[0]: span.key for span in self.spans(answer)}
-        return found.get(self.order) or next(iter(found.values()), "")
+        readings = list(_readings(answer))
+        in_order = (reading for reading in readings if f"read as {self.order}" in reading.features)
+        return next((reading.key for reading in (*in_order, *readings)), "")
 
-    def spans(self, text: str) -> Iterator[Span]:
-        figures = [(found, _in_figures(found)) for found in _IN_FIGURES.finditer(text)]
-        fitting = Counter(order for _, readings in figures for order in readings)
-        for found, readings in figures:
-            first_orders = {key: order for order, key in reversed(readings.items())}
-            for key, order in first_orders.items():
-                fits_most = fitting[order] == max(map(fitting.__getitem__, readings))
-                is_own = readings.get(self.order, key) == key
-                traits = ["in another order"] * (not is_own) + ["unlike the other dates"] * (not fits_most)
-                yield Span(*found.span(), key, (self.order if is_own and self.order in readings else order, *traits))
-        for pattern, expression in _IN_WORDS.items():
-            for found in expression.finditer(text):
-                keys = (_in_words(found[0], pattern, language) for language in self.languages)
-                if named := next(filter(None, keys), None):
-                    yield Span(*found.span(), named, (pattern,))
+    def spans(self, passage: Passage) -> Spans:
+        spans = passage.derived(_spans)
+        if (in_order := spans.features.get(f"read as {self.order}")) is None:
+            return spans
+        is_rival = np.isin(spans.first, spans.first[in_order.astype(bool)]) & ~in_order
+        return replace(spans, features={**spans.features, "in another order": is_rival})
 
     def spell(self, key: str, written: str) -> str:
         return dates.spell(datetime.fromisoformat(key), dates.day_format(self.date_format))
 
-    def size_of(self, key: str) -> float:
-        return date.fromisoformat(key).toordinal()
 
-    def _missing_language(self, key: str, text: str) -> str | None:
-        """Languages are slow to load, so they are tried only on what has the answer's day and year."""
-        day = date.fromisoformat(key)
-        for pattern, expression in _IN_WORDS.items():
-            for written in expression.findall(text):
-                if list(map(int, re.findall("[0-9]+", written))) != [day.day, day.year]:
-                    continue
-                languages = (*self.languages, *month_names.LANGUAGES)
-                language = next((own for own in languages if _in_words(written, pattern, own) == key), None)
-                return None if language in self.languages else language
-        return None
+def _spans(passage: Passage) -> Spans:
+    spans = Spans.of(passage, _readings(passage.text))
+    years = np.array([int(key[:4]) for key in spans.keys_in(passage)], int)
+    return replace(spans, features={**spans.features, "half decade": years // 5})
 
 
-def _in_figures(found: re.Match[str]) -> dict[str, str]:
-    """Return the real days that a match could mean, by the order of their parts."""
+def _readings(text: str) -> Iterator[Reading]:
+    figures = [(found, _days(found)) for found in _IN_FIGURES.finditer(text)]
+    fitting = Counter(order for found, days in figures if found[1] for order in days)
+    for found, days in figures:
+        for day in dict.fromkeys(days.values()):
+            orders = [order for order in days if days[order] == day]
+            features = [f"read as {order}" for order in orders]
+            if max(map(fitting.__getitem__, orders)) < max(map(fitting.__getitem__, days)):
+                features.append("unlike the other dates")
+            if not found[1] or (orders == ["ymd"] and len(found[1]) < 4):
+                features.append("seldom a date")
+            yield _reading(found.span(), day, features)
+    for found in (found for expression in _IN_WORDS for found in expression.finditer(text)):
+        month, language = _month(found["month"])
+        if month and (named := _day(found["year"], month, found["day"])):
+            features = [f"month in {language}", *["seldom a date"] * (language != "en" and len(found["year"]) < 4)]
+            yield _reading(found.span(1), named, features)
+
+
+def _reading(stretch: tuple[int, int], day: date, features: list[str]) -> Reading:
+    is_doubtful = "seldom a date" in features or "unlike the other dates" in features
+    return Reading(*stretch, day.isoformat(), day.toordinal(), tuple(features), "doubtful" if is_doubtful else "")
+
+
+def _days(found: re.Match[str]) -> dict[str, date]:
+    """Return the real days that figures could mean, by the order of their parts."""
     whole = found[0]
-    if found[1]:
-        return _readings(f"{found[1]} {found[3]} {found[4]}")
-    return _readings(f"{whole[:4]} {whole[4:6]} {whole[6:]}") | _readings(f"{whole[:2]} {whole[2:4]} {whole[4:]}")
+    first, second, third = (found[1], found[3], found[4]) if found[1] else (whole[:2], whole[2:4], whole[4:])
+    year_first = (first, second, third) if found[1] else (whole[:4], whole[4:6], whole[6:])
+    days = {"dmy": _day(third, second, first), "mdy": _day(third, first, second), "ymd": _day(*year_first)}
+    return {order: day for order, day in days.items() if day}
 
 
-@lru_cache(maxsize=1024)
-def _readings(parts: str) -> dict[str, str]:
-    return {order: key for order, formats in _ORDERS.items() if (key := _day_in(parts, formats))}
+def _day(year: str, month: str, day: str) -> date | None:
+    number = int(year) if len(year) != 2 else int(year) + (1900 if int(year) >= _FIRST_SHORT_YEAR else 2000)
+    with suppress(ValueError):
+        return date(number, int(month), int(day)) if number in _YEARS else None
+    return None
 
 
-def _in_words(written: str, pattern: str, language: str) -> str | None:
-    formats = [f"{pattern} {year} [{language}]" for year in ("%Y", "%y")]
-    return _day_in(_DAY_OF.sub("", written.lower()), formats)
-
-
-def _day_in(written: str, formats: Sequence[str]) -> str | None:
-    moment = next(filter(None, (dates.parse(written, date_format) for date_format in formats)), None)
-    return moment.date().isoformat() if moment and moment.year in _YEARS else None
+@lru_cache(maxsize=4096)
+def _month(word: str) -> tuple[str, str]:
+    """Return the number of the month that a word names, and the first language in which it does, or blanks."""
+    for language in month_names.LANGUAGES:
+        if named := month_names.in_numbers(word, language):
+            return named.removeprefix("M"), language
+    return "", ""

@@ -1,110 +1,104 @@
 """The answers that earlier records gave to a typed field, and the other answers that they went with."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from statistics import median_low
-from typing import NamedTuple
+from itertools import islice
+from typing import Self
 
-from taskorder.models.typed.passage import Passage
+from taskorder.forms.answers import Answer
+from taskorder.models.typed.mentions import MentionIndex
+from taskorder.models.typed.passage import letters_of, stems_of
+from taskorder.models.typed.phrases import LONGEST_PHRASE
 
-_PIECE = 5
-"""A text mentions an answer as far as it has its pieces of this many letters."""
-_LEAST_CLOSENESS = 0.55
-_SHORTEST_MISSPELLED = 10
-_MOST_MENTIONED = 12
-_MOST_PLACES = 4
+_MOST_COMMON = 16
 
 
-class Mention(NamedTuple):
-    start: int
-    end: int
-    key: str
-    closeness: float
-    """1 where the text has the very letters."""
+def companion_key(answer: Answer) -> str:
+    """Return what the spellings of another field's answer share."""
+    return letters_of(answer[:LONGEST_PHRASE]) if isinstance(answer, str) else " ".join(sorted(map(str, answer or ())))
 
 
-@dataclass(eq=False)
-class EarlierAnswers:
-    """Everything goes by the answers' keys. Only training changes the counts."""
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """The answers of some records, by their keys."""
 
-    spellings: dict[str, str] = field(default_factory=dict)
-    """The usual one of each answer."""
-    counts: dict[str, int] = field(default_factory=dict)
+    spellings: dict[str, dict[str, int]] = field(default_factory=dict)
+    """How often each spelling was given."""
     beside: dict[int, dict[str, dict[str, int]]] = field(default_factory=dict)
     """By another field's id and its answer, the counts in the records that had that answer."""
 
-    def count(self, key: str, others: Mapping[int, str], times: int) -> None:
-        """Add a record, or take it out again with `times` -1."""
-        if key not in self.spellings:
-            return
-        self.counts[key] = self.counts.get(key, 0) + times
-        for field_id in self.beside.keys() & others.keys():
-            counts = self.beside[field_id].setdefault(others[field_id], {})
-            counts[key] = counts.get(key, 0) + times
+    @classmethod
+    def of(cls, records: Iterable[tuple[str, str, Mapping[int, Answer]]], times: int = 1) -> Self:
+        """Count keys, each with its spelling and its record's other answers. With `times` -1 it cancels them."""
+        tally = cls()
+        for key, spelling, others in records:
+            spellings = tally.spellings.setdefault(key, {})
+            spellings[spelling] = spellings.get(spelling, 0) + times
+            for field_id, other in others.items():
+                if other:
+                    counts = tally.beside.setdefault(field_id, {}).setdefault(companion_key(other), {})
+                    counts[key] = counts.get(key, 0) + times
+        return tally
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """Commonest first."""
+        return dict(Counter({key: sum(own.values()) for key, own in self.spellings.items()}).most_common())
+
+    @cached_property
+    def stems(self) -> dict[int, int]:
+        """How many records have each word in their answer."""
+        counts: dict[int, int] = defaultdict(int)
+        for spellings in self.spellings.values():
+            for spelling, count in spellings.items():
+                for stem in stems_of(spelling):
+                    counts[stem] += count
+        return dict(counts)
+
+    @cached_property
+    def index(self) -> MentionIndex:
+        return MentionIndex([key for key, count in self.counts.items() if count > 0])
+
+
+@dataclass(frozen=True, eq=False)
+class EarlierAnswers:
+    """A sum of tallies, so that a Save is added, or a training record left out, without counting all again."""
+
+    tallies: tuple[Tally, ...] = ()
+
+    def plus(self, tally: Tally) -> "EarlierAnswers":
+        return EarlierAnswers((*self.tallies, tally))
+
+    def count(self, key: str) -> int:
+        return sum(tally.counts.get(key, 0) for tally in self.tallies)
+
+    def keys(self, most_of_each: int | None = None) -> list[str]:
+        """List them, commonest first."""
+        keys = dict.fromkeys(key for tally in self.tallies for key in islice(tally.counts, most_of_each))
+        return sorted(filter(self.count, keys), key=self.count, reverse=True)
 
     def commonest(self, most: int) -> list[str]:
-        return [key for key in self._by_count[:most] if self.counts[key] > 1]
+        return [key for key in self.keys(_MOST_COMMON)[:most] if self.count(key) > 1]
 
-    def with_answer(self, field_id: int, answer: str) -> Counter[str]:
-        return +Counter(self.beside[field_id].get(answer, {}))
+    def spelling(self, key: str) -> str | None:
+        """Return the usual one, or None for a new answer. Of two that are as common, it is the later."""
+        counts = _summed(tally.spellings.get(key, {}) for tally in self.tallies)
+        return max(reversed(counts), key=counts.__getitem__, default=None)
 
-    def mentions(self, passage: Passage) -> Iterator[Mention]:
-        """Find the answers that a text has, to the letter or nearly."""
-        if not self.spellings:
-            return
-        present = self._holders.keys() & {*_pieces(passage.letters), *passage.words}
-        shared = Counter(key for piece in present for key in self._holders[piece] if self.counts[key])
-        closeness = {key: count / self._piece_counts[key] for key, count in shared.items()}
-        close = (key for key in closeness if closeness[key] >= _LEAST_CLOSENESS)
-        for key in sorted(close, key=lambda key: (-closeness[key], -len(key), key))[:_MOST_MENTIONED]:
-            exact = [Mention(start, end, key, 1) for start, end in _exact_places(key, passage)]
-            yield from exact
-            if not exact and len(key) >= _SHORTEST_MISSPELLED:
-                places = ((passage.letters.find(piece), at) for at, piece in enumerate(_pieces(key)))
-                first = median_low(place - at for place, at in places if place >= 0)
-                start, end, _ = passage.stretch_of(first, first + len(key))
-                yield Mention(start, end, key, min(closeness[key], 0.99))
+    def beside(self, field_id: int, answer: Answer) -> Counter[str]:
+        """Count the answers of the records that had this answer in another field."""
+        other = companion_key(answer)
+        return _summed(tally.beside.get(field_id, {}).get(other, {}) for tally in self.tallies)
 
-    def is_familiar(self, word: str) -> bool:
+    def has_stem(self, stem: int) -> bool:
         """Tell whether an earlier answer has this word, as many names have "Ltd"."""
-        return any(map(self.counts.__getitem__, self._users.get(word, ())))
-
-    @cached_property
-    def _users(self) -> dict[str, list[str]]:
-        users = defaultdict(list)
-        for key, spelling in self.spellings.items():
-            for word in set(Passage(spelling).words_between(0, len(spelling))):
-                users[word].append(key)
-        return dict(users)
-
-    @cached_property
-    def _by_count(self) -> list[str]:
-        return sorted(self.counts, key=lambda key: -self.counts[key])
-
-    @cached_property
-    def _holders(self) -> dict[str, list[str]]:
-        holders = defaultdict(list)
-        for key in self.spellings:
-            for piece in set(_pieces(key)):
-                holders[piece].append(key)
-        return dict(holders)
-
-    @cached_property
-    def _piece_counts(self) -> dict[str, int]:
-        return {key: len(set(_pieces(key))) for key in self.spellings}
+        return sum(tally.stems.get(stem, 0) for tally in self.tallies) > 0
 
 
-def _pieces(letters: str) -> list[str]:
-    return [letters[at : at + _PIECE] for at in range(max(len(letters) - _PIECE, 0) + 1)]
-
-
-def _exact_places(key: str, passage: Passage) -> list[tuple[int, int]]:
-    places: list[tuple[int, int]] = []
-    at = passage.letters.find(key)
-    while at >= 0 and len(places) < _MOST_PLACES:
-        start, end, is_whole = passage.stretch_of(at, at + len(key))
-        places += [(start, end)] * is_whole
-        at = passage.letters.find(key, at + 1)
-    return places
+def _summed(parts: Iterable[Mapping[str, int]]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for counts in parts:
+        total.update(counts)
+    return +total

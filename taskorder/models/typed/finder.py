@@ -1,25 +1,34 @@
-"""Finding a typed field's candidates in one record, each with the traits by which it is ranked."""
+"""Finding a typed field's candidates in one record, each with the features by which it is ranked."""
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import combinations, islice
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
 
 from taskorder.forms.answers import Answer
+from taskorder.models.typed import context
 from taskorder.models.typed.amounts import Amounts
 from taskorder.models.typed.days import Days
 from taskorder.models.typed.earlier import EarlierAnswers
-from taskorder.models.typed.notation import Span
-from taskorder.models.typed.passage import Passage, shape_of, step_of
-from taskorder.models.typed.phrases import Phrases, letters_of
+from taskorder.models.typed.features import ABSENT, Features, position_of, positions_of, step_of
+from taskorder.models.typed.mentions import Mention, mentions_in
+from taskorder.models.typed.passage import Passage, stems_of
+from taskorder.models.typed.phrases import Phrases
+from taskorder.models.typed.spans import Spans
+from taskorder.runtime.arrays import Bools, Floats, Ints
+
+Notation: TypeAlias = Amounts | Days | Phrases
+"""How a field writes its answers, which tells what to look for in a text and how to offer it."""
 
 NO_CANDIDATE = "none of these"
-_MOST_SPANS = 800
-_MOST_PLACES = 8
+_MOST_SCORED = 500
+"""Of more spans than this, only the best by their cues get all their features."""
+_SHORTLIST = 40
+_SAMPLED = 24
+_MOST_RIGHT = 12
 _MOST_UNPLACED = 4
-_MOST_SUMMED = 40
 
 
 class Place(NamedTuple):
@@ -34,137 +43,143 @@ class Sighting(NamedTuple):
     """One reason to offer a value: a place where it stands, or earlier records alone."""
 
     key: str
-    place: Place | None
-    traits: list[str]
+    features: Ints
+    """Their positions in the table of weights."""
+    place: Place | None = None
+    written: str = ""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Finder:
-    notation: Amounts | Days | Phrases
+    notation: Notation
     sources: tuple[int, ...]
     """The ids of the texts that are searched."""
-    name_words: tuple[str, ...]
+    title: str
     """The field's own name, which a text often has before the answer."""
-    earlier: EarlierAnswers
+    earlier: EarlierAnswers = field(default_factory=EarlierAnswers)
+    companions: tuple[int, ...] = ()
+    """The ids of the fields whose answers may tell this one's, as a supplier tells an address."""
     compared: tuple[int, ...] = ()
     """The ids of the other fields of its kind, such as a subtotal beside a total."""
 
-    def sightings(self, passages: Mapping[int, Passage], answers: Mapping[int, Answer]) -> list[Sighting]:
-        """`answers` has the record's other answers. The first sighting stands for any answer that was not found."""
-        placed = [
-            sighting for source in self.sources if source in passages for sighting in self._in(source, passages[source])
-        ]
-        by_key = defaultdict(list)
-        for sighting in placed:
-            by_key[sighting.key].append(sighting)
-        companions = {
-            field_id: counts
-            for field_id, answer in companion_keys(answers).items()
-            if field_id in self.earlier.beside and (counts := self.earlier.with_answer(field_id, answer))
-        }
-        usual = [key for counts in companions.values() for key, _ in counts.most_common(_MOST_UNPLACED)]
-        for key in (*usual, *self.earlier.commonest(_MOST_UNPLACED)):
-            by_key.setdefault(key, [Sighting(key, None, ["not in the text" if passages else "without a text"])])
-
-        by_size = self._by_size(list(by_key))
-        others = {at: self.notation.key_of(own) for at in self.compared if isinstance(own := answers.get(at), str)}
-        sightings = [Sighting("", None, [NO_CANDIDATE, *(f"none, beside {field_id}" for field_id in companions)])]
-        for position, (key, own) in enumerate(by_key.items()):
-            shared = [
-                f"times {step_of(len(own))}",
-                f"found as number {step_of(position)}",
-                *by_size.get(key, ()),
-                *self._by_history(key, companions),
-                *self._beside(key, others),
-            ]
-            own = own if len(own) <= _MOST_PLACES else own[: _MOST_PLACES // 2] + own[-_MOST_PLACES // 2 :]
-            if key in by_size:  # a total is also what was paid, and each place speaks for the others
-                labels = (trait for sighting in own for trait in sighting.traits if trait.startswith("left: "))
-                shared += [f"somewhere {label}" for label in dict.fromkeys(labels)]
-            sightings += [sighting._replace(traits=sighting.traits + shared) for sighting in own]
-        return sightings
-
-    def _in(self, source: int, passage: Passage) -> list[Sighting]:
-        spans = {span[:3]: span for span in islice(self.notation.spans(passage.text), _MOST_SPANS)}
-        mentions = list(self.earlier.mentions(passage)) if isinstance(self.notation, Phrases) else []
-        for mention in mentions:
-            found = spans.get(mention[:3], Span(*mention[:3], ("only as an earlier answer",)))
-            closeness = ["mentioned", f"closeness {int(10 * mention.closeness)}"]
-            closeness += ["closest mention"] * (mention.key == mentions[0].key)
-            spans[mention[:3]] = found._replace(traits=(*found.traits, *closeness))
+    def shortlist(self, passages: Mapping[int, Passage], weights: Floats, answer: str | None = None) -> list[Sighting]:
+        """Return the likeliest places in a record's texts. Given the key of its answer, add those to learn from."""
         sightings = []
-        for start, end, key, how in spans.values():
-            traits = [f"in field {source}", *how, *passage.before(start), *passage.after(end)]
-            traits.append(f"shape: {shape_of(passage.text[start:end][:30])[:12]}")
-            traits += ["after its name"] * passage.is_named_before(start, self.name_words)
-            if isinstance(self.notation, Phrases):
-                traits.append(f"length unusual by {min(int(4 * abs(math.log(len(key) / self.notation.usual))), 4)}")
-                traits += [*passage.inside(start, end), *self._familiarity(passage, start, end)]
-                overlapped = (own for own in mentions if own.start < end and start < own.end and own.key != key)
-                traits += dict.fromkeys(f"overlaps a mention, exact {own.closeness == 1}" for own in overlapped)
-            else:
-                traits.append(f"ends in {shape_of(passage.text[start:end][-3:])}")
-            sightings.append(Sighting(key, Place(source, start, end), traits))
+        for source, passage in passages.items():
+            is_name = passage.has_stem(stems_of(self.title).__contains__)
+            is_familiar = passage.has_stem(self.earlier.has_stem) if isinstance(self.notation, Phrases) else None
+            for spans in filter(len, self._spans(passage)):
+                sightings += self._best(source, passage, spans, is_name, is_familiar, weights, answer)
         return sightings
 
-    def _familiarity(self, passage: Passage, start: int, end: int) -> list[str]:
-        """Return how much a stretch and its neighbours are worded like earlier answers."""
-        parts = passage.words_between(start, end), *passage.outer_lines(start, end), *passage.neighbours(start, end)
-        own, top, bottom, before, after = (list(map(self.earlier.is_familiar, words)) for words in parts)
+    def sightings(self, shortlist: Sequence[Sighting], answers: Mapping[int, Answer]) -> list[Sighting]:
+        """Return a shortlist with what earlier records and the record's other answers add. The first is for "none"."""
+        beside = {at: counts for at in self.companions if (counts := self.earlier.beside(at, answers.get(at)))}
+        others = {at: self.notation.key_of(own) for at in self.compared if isinstance(own := answers.get(at), str)}
+        usual = [key for counts in beside.values() for key, _ in counts.most_common(_MOST_UNPLACED)]
+        placed = dict.fromkeys(sighting.key for sighting in shortlist)
+        unplaced = [
+            key for key in dict.fromkeys([*usual, *self.earlier.commonest(_MOST_UNPLACED)]) if key not in placed
+        ]
+        absence = _positions(["not in the text" if shortlist else "without a text"])
+        of_values = {key: _positions(self._of_value(key, beside, others)) for key in (*placed, *unplaced)}
         return [
-            f"familiar words {min(sum(own), 3)}",
-            f"familiar quarters {4 * sum(own) // max(len(own), 1)}",
-            f"familiar start {sum(own[:2])}",
-            f"familiar end {sum(own[-2:])}",
-            *["strange first line"] * (not any(top)),
-            *["strange last line"] * (not any(bottom)),
-            f"familiar before {sum(before)}",
-            f"familiar after {sum(after)}",
+            Sighting("", _positions([NO_CANDIDATE, *(f"none, beside {field_id}" for field_id in beside)])),
+            *(
+                Sighting(key, np.concatenate([features, of_values[key]]), place, written)
+                for key, features, place, written in (*shortlist, *(Sighting(key, absence) for key in unplaced))
+            ),
         ]
 
-    def _by_size(self, keys: list[str]) -> dict[str, list[str]]:
-        sizes = {key: size for key in keys if (size := self.notation.size_of(key)) is not None}
-        largest_first = sorted(sizes, key=lambda key: -sizes[key])
-        traits = {
-            key: [f"largest but {step_of(rank)}", f"smallest but {min(len(sizes) - 1 - rank, 3)}"]
-            for rank, key in enumerate(largest_first)
+    def _spans(self, passage: Passage) -> Iterator[Spans]:
+        spans = self.notation.spans(passage)
+        if not isinstance(self.notation, Phrases):
+            yield spans
+            return
+        shares = {key: share for tally in self.earlier.tallies for key, share in tally.index.shares(passage).items()}
+        mentions = mentions_in(passage, {key: share for key, share in shares.items() if self.earlier.count(key)})
+        first, last = np.array([mention[:2] for mention in mentions], int).reshape(-1, 2).T
+        features = {
+            "mentioned": np.array([mention.is_same for mention in mentions], bool),
+            "resembles an earlier answer": np.array([not mention.is_same for mention in mentions], bool),
+            "closeness": np.array([int(20 * mention.closeness) for mention in mentions], int),
         }
-        if isinstance(self.notation, Amounts):
-            # Whole numbers are mostly counts and codes, and add up by chance.
-            fractional = [key for key in largest_first if "." in key][:_MOST_SUMMED]
-            sums = {round(sizes[first] + sizes[second], 4) for first, second in combinations(fractional, 2)}
-            for key, size in sizes.items():
-                traits[key].append(f"digits {len(str(int(size))) if size else 0}")
-                traits[key] += ["sum of two others"] * (size in sums)
-        elif sizes:
-            for key in sizes:
-                traits[key].append(f"half decade {int(key[:4]) // 5}")
-        return traits
+        for own in (spans, Spans(first, last, features, [mention.key for mention in mentions])):
+            yield replace(own, features={**own.features, **self._of_phrases(passage, own, mentions)})
 
-    def _by_history(self, key: str, companions: Mapping[int, Counter[str]]) -> list[str]:
-        count = self.earlier.counts.get(key, 0)
-        traits = [f"given before {count.bit_length()}"] if count else []
-        for field_id, counts in companions.items():
+    def _of_phrases(self, passage: Passage, spans: Spans, mentions: Sequence[Mention]) -> Features:
+        """Return how long the spans are, and how they lie to the earlier answers that the text has."""
+        edges = passage.letter_starts
+        starts, ends = edges[spans.first], edges[spans.last + 1]
+        features: dict[str, Ints | Bools] = {"letters": step_of(ends - starts)}
+        if isinstance(self.notation, Phrases) and self.notation.usual:
+            unusual = 4 * abs(np.log((ends - starts).clip(1) / self.notation.usual))
+            features["length unusual by"] = unusual.astype(int).clip(max=5)
+        if same := [mention for mention in mentions if mention.is_same]:
+            # For each letter, the earlier answer that covers it and is longest.
+            covering = np.zeros(edges[-1] + 1, np.int32)
+            for mention in sorted(same, key=lambda mention: len(mention.key)):
+                start, end = edges[mention.first], edges[mention.last + 1]
+                covering[start:end] = end - start
+            longest = np.max([covering[starts], covering[(starts + ends) // 2], covering[ends - 1]], axis=0)
+            relation = np.where(longest > 0, 1 + np.sign(ends - starts - longest), -1)
+            features["mention beside a mention" if spans.keys else "beside a mention"] = relation
+        return features
+
+    def _best(
+        self,
+        source: int,
+        passage: Passage,
+        spans: Spans,
+        is_name: Bools,
+        is_familiar: Bools | None,
+        weights: Floats,
+        answer: str | None,
+    ) -> Iterator[Sighting]:
+        if len(spans) > _MOST_SCORED:
+            positions = positions_of({**spans.features, **context.cues(passage, spans, is_name)})
+            spans = spans.take(_chosen(weights[positions].sum(axis=1), _MOST_SCORED, spans, passage, answer))
+        features = {
+            f"in field {source}": np.ones(len(spans), bool),
+            **spans.features,
+            **context.cues(passage, spans, is_name),
+            **context.surroundings(passage, spans, is_name),
+            **({} if is_familiar is None else context.contents(passage, spans, is_name, is_familiar)),
+        }
+        positions = positions_of(features)
+        rows = _chosen(weights[positions].sum(axis=1), _SHORTLIST, spans, passage, answer)
+        best = spans.take(rows)
+        stretches = map(passage.stretches, best.first.tolist(), best.last.tolist())
+        for key, own, parts in zip(best.keys_in(passage), positions[rows], stretches, strict=True):
+            written = " ".join(passage.text[start:end] for start, end in parts)
+            yield Sighting(key, own[own != ABSENT], Place(source, *parts[0]), written)
+
+    def _of_value(self, key: str, beside: Mapping[int, Counter[str]], others: Mapping[int, str]) -> Iterator[str]:
+        if count := self.earlier.count(key):
+            yield f"given before {count.bit_length()}"
+        for field_id, counts in beside.items() if count else ():
             if counts[key]:
-                share = 4 * counts[key] // counts.total()
-                traits += [f"goes with {field_id}", f"goes with {field_id} in {share}/4 of {min(counts.total(), 3)}"]
-        return traits
-
-    def _beside(self, key: str, others: Mapping[int, str]) -> list[str]:
-        traits = []
+                yield f"goes with {field_id}"
+                yield f"goes with another answer in {4 * counts[key] // counts.total()}/4 of {min(counts.total(), 3)}"
         for field_id, other in others.items():
-            size, other_size = self.notation.size_of(key), self.notation.size_of(other) if other else None
             if key == other:
-                traits.append(f"same as {field_id}")
-            elif size is not None and other_size is not None:
-                traits.append(f"{'above' if size > other_size else 'below'} {field_id}")
-        return traits
+                yield from ("same as another answer", f"same as {field_id}")
+            elif other and isinstance(self.notation, Phrases):
+                yield from [f"overlaps {field_id}"] * (key in other or other in key)
+            elif other:
+                is_above = key > other if isinstance(self.notation, Days) else float(key) > float(other)
+                yield f"{'above' if is_above else 'below'} {field_id}"
 
 
-def companion_keys(answers: Mapping[int, Answer]) -> dict[int, str]:
-    """Return what the spellings of each answer share, for those that are not blank."""
-    return {
-        field_id: letters_of(answer[:200]) if isinstance(answer, str) else " ".join(sorted(map(str, answer)))
-        for field_id, answer in answers.items()
-        if answer
-    }
+def _positions(names: Iterator[str] | list[str]) -> Ints:
+    return np.fromiter(map(position_of, names), np.int32)
+
+
+def _chosen(scores: Floats, most: int, spans: Spans, passage: Passage, answer: str | None) -> Ints:
+    """Return the rows with the best scores. To learn from, add the best that have the answer, and some of the rest."""
+    best = np.sort(np.argpartition(-scores, most)[:most]) if len(scores) > most else np.arange(len(scores))
+    if answer is None or len(scores) <= most:
+        return best
+    right = spans.rows_with(answer, passage)
+    right = right[np.argsort(-scores[right], kind="stable")[:_MOST_RIGHT]]
+    return np.unique(np.concatenate([best, right, np.linspace(0, len(scores) - 1, _SAMPLED, dtype=int)]))

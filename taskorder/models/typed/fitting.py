@@ -1,138 +1,117 @@
 """Fitting the weights of one ranker, and testing them on the records that they were not fitted to."""
 
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import count
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
+from taskorder.models.typed.features import ABSENT, GROUP_SIZE, TABLE_SIZE, position_of
 from taskorder.models.typed.finder import NO_CANDIDATE, Sighting
-from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse
+from taskorder.runtime.arrays import Bools, Floats, Ints
 
 _FOLDS = 4
-_ITERATIONS = 60
-_SPREAD_OF_WORDS = 0.7
-_SPREAD_OF_OTHERS = 1.0
-"""How far weights are expected to stray. A trait with a colon quotes the text, and there are many of those."""
-_EXPECTED = {
-    "after its name": 1.5,
-    "mentioned": 1.5,
-    "closest mention": 1.0,
-    "in another order": -2.0,
-    "unlike the other dates": -1.0,
-    "brackets open True": -2.0,
-    "length unusual by 0": 1.0,
-    "length unusual by 1": 0.5,
-    "length unusual by 3": -0.5,
-    "length unusual by 4": -1.5,
-    "has a label": -1.0,
-    "strange first line": -1.0,
-    "strange last line": -1.0,
-    "familiar words 2": 0.5,
-    "familiar words 3": 1.0,
-    "cuts a name short at its start": -1.0,
-    "cuts a name short at its end": -1.0,
-    "not in the text": -1.0,
-}
-"""What holds on most forms, until a form's own records say otherwise."""
-_SMALLEST_WEIGHT = 0.003
+_ENOUGH_TESTED = 150
+_ITERATIONS = 40
+
+
+class Spreads(NamedTuple):
+    """How far the weights of each group of features are expected to stray from where a fit starts."""
+
+    general: float = 0.8
+    wording: float = 0.5
+    layout: float = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
-    """The sightings of some records, a row each. A record's rows follow one another, with "none of these" first."""
+class Example:
+    """The sightings of one record, a row each, with "none of these" first."""
 
-    names: list[str]
-    traits: Sparse
-    sizes: Ints
-    """(records,) How many rows each has."""
+    features: Ints
+    """Those of all rows, end to end."""
+    widths: Ints
     values: Ints
-    """(rows,) The first row that has the same value."""
+    """The first row that has the same value."""
     right: Bools
 
     @classmethod
-    def of(cls, records: Iterable[tuple[Sequence[Sighting], str]], most_rows: int) -> Self:
-        """Each record comes with the key of its answer. They are taken until there are enough rows."""
-        columns: dict[str, int] = defaultdict(count().__next__)
-        indices, ends = array("i"), array("i", [0])
-        sizes, right = [], []
-        values: list[int] = []
-        for sightings, answer in records:
-            first_rows: dict[str, int] = {}
-            found = answer if any(sighting.key == answer for sighting in sightings) else ""
-            for sighting in sightings:
-                indices.extend(map(columns.__getitem__, sighting.traits))
-                ends.append(len(indices))
-                values.append(first_rows.setdefault(sighting.key, len(values)))
-                right.append(sighting.key == found)
-            sizes.append(len(sightings))
-            if len(values) >= most_rows:
-                break
-        traits = csr_array((np.ones(len(indices), np.float32), indices, ends), shape=(len(values), len(columns)))
-        return cls(list(columns), traits, np.array(sizes), np.array(values), np.array(right))
+    def of(cls, sightings: Sequence[Sighting], answer: str) -> Self:
+        keys = [sighting.key for sighting in sightings]
+        values = np.array(list(map(keys.index, keys)))
+        features = [sighting.features for sighting in sightings]
+        right = values == (keys.index(answer) if answer in keys else 0)
+        return cls(np.concatenate(features), np.array(list(map(len, features))), values, right)
 
-    @cached_property
-    def starts(self) -> Ints:
-        return np.asarray(np.cumsum(self.sizes) - self.sizes)
+    def scores(self, weights: Floats) -> Floats:
+        return np.add.reduceat(weights[self.features], np.cumsum(self.widths) - self.widths)
 
 
-@dataclass(frozen=True, eq=False)
-class Fitted:
-    weights: dict[str, float]
+class Tested(NamedTuple):
+    weights: Floats
     ranks: Floats
-    """(records,) How many candidates came before the answer while the record was held out. Infinite if it was none."""
+    """For the first examples, how many candidates came before the answer while they were held out. It may be inf."""
 
 
-def fit(examples: Examples) -> Fitted:
-    folds = np.arange(len(examples.sizes)) % _FOLDS
-    held_out = np.zeros(len(examples.right))
-    for fold in np.unique(folds):
-        rows = np.repeat(folds == fold, examples.sizes)
-        held_out[rows] = (examples.traits @ _weights(examples, folds != fold))[rows]
-    sharpness, shift = _calibration(examples, held_out)
-    weights = sharpness * _weights(examples, folds >= 0)
-    weights[examples.names.index(NO_CANDIDATE)] += shift
-
-    held_out *= sharpness
-    held_out[examples.starts] += shift
-    chances = np.bincount(examples.values, _softmax(held_out, examples.sizes)[0], len(held_out))
-    chances[examples.starts] = 0
-    of_answer = np.maximum.reduceat(chances * examples.right, examples.starts)
-    ranks = np.add.reduceat(chances > np.repeat(of_answer, examples.sizes), examples.starts, dtype=int)
-    named = zip(examples.names, weights.tolist(), strict=True)
-    kept = {name: round(weight, 4) for name, weight in named if abs(weight) >= _SMALLEST_WEIGHT}
-    return Fitted(kept, np.where(of_answer > 0, ranks, np.inf))
-
-
-def _weights(examples: Examples, among: Bools) -> Floats:
-    """Return the likeliest weights given some of the records, under a normal prior."""
-    rows = np.repeat(among, examples.sizes)
-    traits, sizes, right = examples.traits[rows], examples.sizes[among], examples.right[rows]
-    expected = np.array([_EXPECTED.get(name, 0) for name in examples.names])
-    spreads = np.array([_SPREAD_OF_WORDS if ":" in name else _SPREAD_OF_OTHERS for name in examples.names])
+def fitted(examples: Sequence[Example], prior: Floats, spreads: Spreads) -> Floats:
+    """Return the likeliest weights under a normal prior."""
+    positions = np.concatenate([example.features for example in examples])
+    is_used = np.zeros(TABLE_SIZE, bool)
+    is_used[positions] = True
+    used = np.flatnonzero(is_used)
+    ends = np.cumsum(np.concatenate([[0], *(example.widths for example in examples)]), dtype=np.int32)
+    columns = np.cumsum(is_used, dtype=np.int32)[positions] - 1
+    features = csr_array((np.ones(len(columns), np.float32), columns, ends), shape=(len(ends) - 1, len(used)))
+    sizes, right = _sizes_and_right(examples)
+    start, spread = prior[used], np.array(spreads, np.float32)[used // GROUP_SIZE] * (used != ABSENT)
+    transposed = features.T
 
     def loss(strays: Floats) -> tuple[float, Floats]:
-        value, slopes = _surprise(traits @ (expected + spreads * strays).astype(np.float32), sizes, right)
-        return value + float(strays @ strays) / 2, spreads * (slopes.astype(np.float32) @ traits) + strays
+        surprise, slopes = _surprise(features @ (start + spread * strays).astype(np.float32), sizes, right)
+        return surprise + float(strays @ strays) / 2, spread * (transposed @ slopes.astype(np.float32)) + strays
 
-    options = {"maxiter": _ITERATIONS, "ftol": 1e-4}
-    strays = minimize(loss, np.zeros(len(spreads)), jac=True, method="L-BFGS-B", options=options).x
-    return np.asarray(expected + spreads * strays)
+    options = {"maxiter": _ITERATIONS, "ftol": 1e-3, "maxcor": 5}
+    weights = prior.copy()
+    weights[used] += spread * minimize(loss, np.zeros(len(used)), jac=True, method="L-BFGS-B", options=options).x
+    return weights
 
 
-def _calibration(examples: Examples, scores: Floats) -> tuple[float, float]:
+def tested(examples: Sequence[Example], prior: Floats) -> Tested:
+    """Return weights fitted to all examples, and scaled so that held-out probabilities would have been honest."""
+    count = min(len(examples), _ENOUGH_TESTED)
+    folds = np.arange(count) % min(_FOLDS, -(-_FOLDS * count // len(examples)))
+    held_out: dict[int, Floats] = {}
+    for fold in np.unique(folds):
+        own = set(np.flatnonzero(folds == fold).tolist())
+        rest = [example for at, example in enumerate(examples) if at not in own]
+        weights = fitted(rest, prior, Spreads())
+        held_out |= {at: examples[at].scores(weights) for at in own}
+    scores = [held_out[at] for at in range(count)]
+    sharpness, shift = _calibration(np.concatenate(scores), *_sizes_and_right(examples[:count]))
+    weights = sharpness * fitted(examples, prior, Spreads())
+    weights[position_of(NO_CANDIDATE)] += shift
+    return Tested(weights, np.array([_rank(*pair) for pair in zip(examples, scores, strict=False)]))
+
+
+def _rank(example: Example, scores: Floats) -> float:
+    if example.right[0]:
+        return np.inf
+    odds = np.bincount(example.values, np.exp(scores - scores.max()))
+    return int((odds[1:] > odds[example.right.argmax()]).sum())
+
+
+def _sizes_and_right(examples: Sequence[Example]) -> tuple[Ints, Bools]:
+    return np.array([len(example.right) for example in examples]), np.concatenate([own.right for own in examples])
+
+
+def _calibration(scores: Floats, sizes: Ints, right: Bools) -> tuple[float, float]:
     """Return the factor on all scores, and the shift of "none of these", that fit held-out scores best."""
 
     def loss(change: Floats) -> float:
-        changed = np.exp(change[0]) * scores
-        changed[examples.starts] += change[1]
-        return _surprise(changed, examples.sizes, examples.right)[0] + float(change**2 @ [4, 0.5])
+        changed = np.exp(change[0]) * scores.astype(float)
+        changed[np.cumsum(sizes) - sizes] += change[1]
+        return _surprise(changed, sizes, right)[0] + float(change**2 @ [4, 0.5])
 
     change = minimize(loss, np.zeros(2), method="L-BFGS-B", bounds=[(-2, 1), (-6, 6)]).x
     return float(np.exp(change[0])), float(change[1])

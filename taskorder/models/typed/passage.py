@@ -1,189 +1,199 @@
-"""A text cut into words and lines, and what stands around a stretch of it."""
+"""A text as arrays with an entry for each token, which say what it is and where on its page it stands."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Sequence
-from functools import cached_property
-from itertools import accumulate
+import threading
+from collections.abc import Callable, Hashable, Iterator
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import Any, TypeVar
 
+import numpy as np
 import regex
 
-from taskorder.models.typed.phrases import letters_of
+from taskorder.forms.spelling import search_key
+from taskorder.models.typed.features import hash_of
+from taskorder.runtime.arrays import Bools, Ints
 
-LONGEST_TEXT = 60_000
-"""In characters. Nothing later in a text is offered."""
-_TOKEN = regex.compile(r"[\p{L}\p{M}]+|\d+(?:[.,]\d+)*|\S")
-_REPEATS = re.compile(r"(\D)\1+")
-_LONG_FIGURE = re.compile(r"9{7,}")
-_NEAR = 12
-"""In tokens."""
+_Derived = TypeVar("_Derived")
+
+_TOKEN = regex.compile(r"([\p{L}\p{M}]+|\d+(?:[.,]\d+)*|\S)")
+_NO_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
+_REPEATS = re.compile(r"(\D)\1+|(9{7})9+")
+_STEM = 5
+_LINE_STRIDE = 2**21
+_ALIGNED = 3
+"""By how many characters the starts of two cells in one column may differ."""
+_MOST_KEPT_CHARACTERS = 1_500_000
+_MOST_KEPT = 256
 
 
-def shape_of(written: str) -> str:
+class Gap(IntEnum):
+    NONE = 0
+    SPACE = 1
+    WIDE = 2
+    LINE = 3
+
+
+@lru_cache(maxsize=2**15)
+def letters_of(text: str) -> str:
+    """Return what all spellings of a short text share.
+
+    >>> letters_of("Café Nord, S.A.")
+    'cafenordsa'
     """
-    >>> shape_of("Inv-20431")
-    'Aa-99999'
-    """
-    classes = (
-        "9" if sign.isdigit() else "A" if sign.isupper() else "a" if sign.isalpha() else sign for sign in written
+    return _NO_LETTER.sub("", search_key(text))
+
+
+def stems_of(text: str) -> set[int]:
+    """Return a short text's words as `Passage.stems` has them."""
+    return {_described(token)[0] for token in _TOKEN.findall(text) if token[0].isalpha()}
+
+
+@lru_cache(maxsize=2**15)
+def _described(token: str) -> tuple[int, ...]:
+    """Return a token's stem, shape, number of letters, class of first character, and code if it is a mark."""
+    letters = letters_of(token)
+    classes = "".join(
+        "9" if sign.isdigit() else "A" if sign.isupper() else "a" if sign.isalpha() else sign for sign in token
     )
-    return _LONG_FIGURE.sub("9999999", _REPEATS.sub(r"\1", "".join(classes)))
-
-
-def step_of(count: int) -> int:
-    """Return a count in steps that widen as it grows."""
-    return count if count < 6 else 3 + count.bit_length()
+    stem = "0" if classes[0] == "9" else letters[:_STEM] or token
+    shape = _REPEATS.sub(r"\1\2", classes)
+    return hash_of(stem), hash_of(shape), len(letters), "aA9".find(classes[0]), 0 if letters else ord(token[0])
 
 
 class Passage:
+    """Its first and last tokens are blanks on lines of their own, so every real one has neighbours."""
+
     def __init__(self, text: str) -> None:
-        self.text = text[:LONGEST_TEXT]
-        found = list(_TOKEN.finditer(self.text))
-        self._starts = [token.start() for token in found]
-        self._ends = [token.end() for token in found]
-        self._written = [token[0] for token in found]
-        self._tokens = ["0" if token[0].isdigit() else token.casefold() for token in self._written]
-        gaps = (self.text[end:start] for end, start in zip([0, *self._ends], self._starts, strict=False))
-        self._line_starts = [at for at, gap in enumerate(gaps) if at == 0 or "\n" in gap] + [len(found)]
-        self._before: dict[int, list[str]] = {}
-        self._after: dict[int, list[str]] = {}
+        self.text = text
+        parts = _TOKEN.split(text)
+        edges = np.cumsum([0, 0, *map(len, parts), 0], dtype=np.int32)
+        self.starts, self.ends = edges[::2], edges[1::2]
+        written = [" ", *parts[1::2], " "]
+        numbered = {token: number for number, token in enumerate(dict.fromkeys(written))}
+        self._vocabulary = list(numbered)
+        self._entries = np.fromiter(map(numbered.__getitem__, written), np.int32, len(written))
+        stems, shapes, lengths, classes, marks = np.array(list(map(_described, numbered))).T
+        self._stems = stems
+        self.stems: Ints = stems[self._entries]
+        self.shapes: Ints = shapes[self._entries]
+        self.lengths: Ints = lengths.astype(np.int32)[self._entries]
+        self.marks: Ints = marks.astype(np.int32)[self._entries]
+        self.is_word: Bools = ((classes == 0) | (classes == 1))[self._entries]
+        self.is_capitalised: Bools = (classes == 1)[self._entries]
+        self.is_figure: Bools = (classes == 2)[self._entries]
+
+        line_starts = np.array([0, *(found.end() for found in re.finditer("\n", text))])
+        physical_lines = np.searchsorted(line_starts, self.starts, "right") - 1
+        self.columns: Ints = (self.starts - line_starts[physical_lines]).astype(np.int32)
+        self.gaps: Ints = np.minimum(self.starts - np.roll(self.ends, 1), Gap.WIDE).astype(np.int8)
+        """The gap before each token."""
+        self.gaps[1:][np.diff(physical_lines) > 0] = self.gaps[[0, 1, -1]] = Gap.LINE
+        self.lines: Ints = np.cumsum(self.gaps == Gap.LINE, dtype=np.int32) - 1
+        """Blank lines are not counted."""
+        self.line_starts: Ints = np.flatnonzero(self.gaps == Gap.LINE)
+        follows_label = (np.roll(self.marks, 1) == ord(":")) & np.roll(~self.is_figure, 2)
+        opens_cell = (self.gaps >= Gap.WIDE) | follows_label
+        self.cells: Ints = np.cumsum(opens_cell, dtype=np.int32) - 1
+        self.cell_starts: Ints = np.append(np.flatnonzero(opens_cell), len(written))
+        self._words: Ints = np.flatnonzero(self.is_word)
+        self._derived: dict[Hashable, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.stems)
+
+    def derived(self, make: Callable[["Passage"], _Derived]) -> _Derived:
+        """Return what a function makes of this passage, which it does only once."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        made: _Derived = self._derived[make]
+        return made
+
+    def has_mark(self, marks: str) -> Bools:
+        return np.isin(self.marks, list(map(ord, marks)))
+
+    def has_stem(self, is_wanted: Callable[[int], bool]) -> Bools:
+        return np.fromiter(map(is_wanted, self._stems.tolist()), bool)[self._entries]
+
+    def words_near(self, tokens: Ints, steps: range) -> Ints:
+        """Return (tokens, steps) positions of words. Step 0 is the next from a token on, and -1 the last before it."""
+        with_blanks = np.concatenate([[0], self._words, [len(self) - 1]])
+        return with_blanks.take(np.searchsorted(self._words, tokens)[:, None] + 1 + np.array(steps), mode="clip")
+
+    def over(self, tokens: Ints) -> Ints:
+        """Return the token that stands nearest to the middle of each of these, on the line above."""
+        above = self._spots[tokens] - 2 * _LINE_STRIDE
+        left = np.maximum(np.searchsorted(self._spots, above) - 1, 0)
+        return np.asarray(left + (self._spots[left + 1] - above < above - self._spots[left]))
+
+    @cached_property
+    def _spots(self) -> Ints:
+        """Twice each token's middle, on all lines laid end to end."""
+        return 2 * (self.lines.astype(np.int64) * _LINE_STRIDE + self.columns) + self.ends - self.starts
+
+    @cached_property
+    def order(self) -> Ints:
+        """Every token, and then once more each stack of cells, ended by a blank. Spans are stretches of this.
+
+        So a name that wraps within its column is one span, though another column's words come between its lines.
+        """
+        starts = self.cell_starts.tolist()
+        stacks = (
+            [*(at for cell in stack for at in range(starts[cell], starts[cell + 1])), 0] for stack in self._stacks()
+        )
+        return np.concatenate([np.arange(len(self)), *stacks], dtype=np.int32)
+
+    def _stacks(self) -> Iterator[list[int]]:
+        """Yield the cells with words that start in one column of successive lines, if other cells part them."""
+        cells = np.unique(self.cells[self._words])
+        cells = cells[self.marks[self.cell_starts[cells + 1] - 1] != ord(":")]
+        firsts = self.cell_starts[cells]
+        spots = self.lines[firsts].astype(np.int64) * _LINE_STRIDE + self.columns[firsts]
+        nearest = np.searchsorted(spots, spots + _LINE_STRIDE - _ALIGNED).clip(max=len(cells) - 1)
+        is_aligned = abs(spots[nearest] - spots - _LINE_STRIDE) <= _ALIGNED
+        below = dict(zip(cells[is_aligned].tolist(), cells[nearest[is_aligned]].tolist(), strict=True))
+        for top in list(below):
+            stack = [top]
+            while stack[-1] in below:
+                stack.append(below.pop(stack[-1]))
+            if stack[-1] - top >= len(stack):
+                yield stack
 
     @cached_property
     def letters(self) -> str:
-        return "".join(self.words)
+        """The letters and digits of the tokens in `order`."""
+        letters = np.array(list(map(letters_of, self._vocabulary)), object)
+        return "".join(letters[self._entries[self.order]].tolist())
 
     @cached_property
-    def words(self) -> list[str]:
-        """The letters and digits of each token."""
-        plain = {token: letters_of(token) for token in set(self._written)}
-        return [plain[token] for token in self._written]
+    def letter_starts(self) -> Ints:
+        """Where each token of `order` starts in `letters`, and then where the last one ends."""
+        return self.running_count(self.lengths)
 
-    @cached_property
-    def _letter_starts(self) -> list[int]:
-        return list(accumulate(map(len, self.words), initial=0))
+    def running_count(self, of_tokens: Ints | Bools) -> Ints:
+        """Return the sum before each position in `order`, and then the total."""
+        return np.append(np.int32(0), np.cumsum(of_tokens[self.order], dtype=np.int32))
 
-    def stretch_of(self, first: int, beyond: int) -> tuple[int, int, bool]:
-        """Return the whole tokens that cover these positions in `letters`, and whether they cover no more."""
-        edges = self._letter_starts
-        first, beyond = min(max(first, 0), edges[-1] - 1), min(max(beyond, 1), edges[-1])
-        opening, closing = bisect_right(edges, first) - 1, bisect_left(edges, beyond)
-        return self._starts[opening], self._ends[closing - 1], (edges[opening], edges[closing]) == (first, beyond)
-
-    def label_before(self, start: int) -> str:
-        """Return the last few words before a position, on its line or else on the one above."""
-        at = self._token_at(start)
-        line = self._line_of(at)
-        return " ".join((self._words_in(line, beyond=at) or self._words_in(line - 1))[-3:])
-
-    def is_named_before(self, start: int, name: Collection[str]) -> bool:
-        return any(word in name for word in self.label_before(start).split())
-
-    def before(self, start: int) -> list[str]:
-        """Return the traits of a stretch that starts here."""
-        if start not in self._before:
-            at = self._token_at(start)
-            line = self._line_of(at)
-            opens = at == self._line_starts[line]
-            previous = ["\n"] if opens else self._tokens[max(at - 2, self._line_starts[line]) : at]
-            left = self._words_in(line, beyond=at)[-6:]
-            label = self.label_before(start)
-            self._before[start] = [
-                f"line {step_of(line)}",
-                f"tenth {10 * start // len(self.text)}",
-                f"gap before {'line' if opens else self.text[self._ends[at - 1] : start][:2]!r}",
-                f"shape before {shape_of(self._written[at - 1]) if at else ''}",
-                f"first shape {shape_of(self._written[at])}",
-                f"after: {previous[-1]}",
-                f"after two: {' '.join(previous)}",
-                f"after word: {' '.join(left[-1:])}",
-                f"label: {label}",
-                f"label under heading: {self._heading} / {label}",
-                *_each("left", left),
-                *_each("above", self._words_in(line - 1)[-6:]),
-                *_each("shortly after", list(filter(str.isalpha, self._tokens[max(at - _NEAR, 0) : at]))[-5:]),
-            ]
-        return self._before[start]
-
-    def after(self, end: int) -> list[str]:
-        """Return the traits of a stretch that ends here."""
-        if end not in self._after:
-            at = self._token_at(end - 1) + 1
-            line = self._line_of(at - 1)
-            closes = at == self._line_starts[line + 1]
-            self._after[end] = [
-                f"gap after {'line' if closes else self.text[end : self._starts[at]][:2]!r}",
-                f"shape after {shape_of(''.join(self._written[at : at + 1]))}",
-                f"last shape {shape_of(self._written[at - 1])}",
-                f"before: {' '.join(self._tokens[at : at + 1])}",
-                f"before two: {' '.join(self._tokens[at : at + 2])}",
-                *_each("right", self._words_in(line, first=at)[:4]),
-                *_each("below", self._words_in(line + 1)[:4]),
-            ]
-        return self._after[end]
-
-    def words_between(self, start: int, end: int) -> list[str]:
-        return list(filter(str.isalpha, self._tokens[self._token_at(start) : self._token_at(end - 1) + 1]))
-
-    def outer_lines(self, start: int, end: int) -> tuple[list[str], list[str]]:
-        """Return a stretch's words on its first line, and those on its last."""
-        first, last = self._token_at(start), self._token_at(end - 1)
-        top_ends = min(self._line_starts[self._line_of(first) + 1], last + 1)
-        return self._words_in(self._line_of(first), first, top_ends), self._words_in(
-            self._line_of(last), first, last + 1
-        )
-
-    def neighbours(self, start: int, end: int) -> tuple[list[str], list[str]]:
-        """Return the nearest words on each side of a stretch: on its own line, or else on the next one."""
-        first, last = self._token_at(start), self._token_at(end - 1)
-        top, bottom = self._line_of(first), self._line_of(last)
-        before = self._words_in(top, beyond=first) or self._words_in(top - 1)
-        after = self._words_in(bottom, first=last + 1) or self._words_in(bottom + 1)
-        return before[-3:], after[:3]
-
-    def inside(self, start: int, end: int) -> list[str]:
-        """Return the traits of a phrase's own words."""
-        first, last = self._token_at(start), self._token_at(end - 1)
-        tokens = self._tokens[first : last + 1]
-        words = list(filter(str.isalpha, tokens)) or [""]
-        return [
-            f"lines {self._line_of(last) - self._line_of(first)}",
-            *(f"over {count} lines" for count in range(self._line_of(last) - self._line_of(first))),
-            *["has a label"] * (":" in tokens),
-            f"words {step_of(len(words))}",
-            f"figures {step_of(tokens.count('0'))}",
-            f"brackets open {tokens.count('(') != tokens.count(')')}",
-            *["cuts a name short at its start"] * self._are_one_name(first - 1),
-            *["cuts a name short at its end"] * self._are_one_name(last),
-            f"first word: {words[0]}",
-            f"last word: {words[-1]}",
-            *_each("has", tokens),
-        ]
-
-    @cached_property
-    def _heading(self) -> str:
-        """Texts that begin alike mostly have one sender, and so one layout."""
-        return " ".join(self._words_in(0)[:3])
-
-    def _are_one_name(self, token: int) -> bool:
-        """Tell whether this token and the next are capitalised words with one space between them."""
-        pair = self._written[token : token + 2] if token >= 0 else []
-        are_capitalised = len(pair) == 2 and all(word[0].isupper() for word in pair)
-        return are_capitalised and self.text[self._ends[token] : self._starts[token + 1]] == " "
-
-    def _token_at(self, position: int) -> int:
-        return max(bisect_right(self._starts, position) - 1, 0)
-
-    def _line_of(self, token: int) -> int:
-        return bisect_right(self._line_starts, token) - 1
-
-    def _words_in(self, line: int, first: int = 0, beyond: int | None = None) -> list[str]:
-        """Of a long line, only those next to `beyond` if that is given, and else those at its start."""
-        if not 0 <= line < len(self._line_starts) - 1:
-            return []
-        first = max(first, self._line_starts[line], 0 if beyond is None else beyond - 2 * _NEAR)
-        beyond = min(self._line_starts[line + 1], first + 2 * _NEAR) if beyond is None else beyond
-        return list(filter(str.isalpha, self._tokens[first:beyond]))
+    def stretches(self, first: int, last: int) -> list[tuple[int, int]]:
+        """Return where a span stands in the text. One in a stack has several parts."""
+        if last < len(self):
+            return [(int(self.starts[first]), int(self.ends[last]))]
+        tokens = self.order[first : last + 1]
+        breaks = [0, *(np.flatnonzero(np.diff(tokens) != 1) + 1), len(tokens)]
+        return [(int(self.starts[tokens[at]]), int(self.ends[tokens[beyond - 1]])) for at, beyond in pairwise(breaks)]
 
 
-def _each(where: str, words: Sequence[str]) -> list[str]:
-    return [f"{where}: {word}" for word in dict.fromkeys(words)]
+_kept: dict[str, Passage] = {}
+_keeping = threading.Lock()
+
+
+def passage_of(text: str) -> Passage:
+    """Return a text's passage. The latest are kept, as each step of a record asks for them again."""
+    passage = _kept.get(text) or Passage(text)
+    with _keeping:
+        _kept.pop(text, None)
+        while _kept and (len(_kept) >= _MOST_KEPT or len(text) + sum(map(len, _kept)) > _MOST_KEPT_CHARACTERS):
+            del _kept[next(iter(_kept))]
+        _kept[text] = passage
+    return passage

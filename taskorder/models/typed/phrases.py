@@ -1,148 +1,160 @@
-"""Names, codes and other short texts inside a longer one."""
+"""Names, codes and other short texts inside a longer one, and how a column spells them."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from statistics import median_low
-from typing import Literal, Self, TypeAlias
+from typing import Literal, TypeAlias
 
-import regex
+import numpy as np
 
-from taskorder.forms.spelling import search_key
-from taskorder.models.typed.notation import Span
+from taskorder.models.typed.passage import Gap, Passage, letters_of
+from taskorder.models.typed.spans import Spans
+from taskorder.runtime.arrays import Bools, Ints
 
-_Stretches: TypeAlias = Iterator[tuple[int, int]]
+_Runs: TypeAlias = tuple[Ints, Ints]
+"""First and last tokens."""
 
-_NO_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
-_LINE = re.compile(r"\S(?:[^\n]*\S)?")
-_CELL = re.compile(r'[^\s:;,|()"“”](?:[^\s:;,|()"“”]| (?=[^\s:;,|()"“”]))*')
-_CODE = re.compile(r"\w+(?:[-/.@+]\w+)*")
-_CODE_PART = re.compile(r"[^\W_]+")
-_CAPITALISED = regex.compile(r"(?<![\w'’-])[\p{Lu}\d](?:[\w&'’/-]|\.(?=\w))*")
-_WITHIN_A_NAME = re.compile(r"[.,]{0,2}\s(?:(?:[a-z]{1,3}|&)\s){0,2}")
-_FEWEST_FOUND = 0.01
-_ENOUGH_TO_TELL = 50
+LONGEST_PHRASE = 200
+_ENOUGH_TO_TELL = 30
+_NEARLY_ALL = 0.9
+_LONGEST_PARTICLE = 3
+"""Such as the "of" or "van" within a name."""
 
 
-def letters_of(text: str) -> str:
-    """
-    >>> letters_of("Café Nord, S.A.")
-    'cafenordsa'
-    """
-    return _NO_LETTER.sub("", search_key(text))
+def _runs(opens: Bools, closes: Bools, most: int, breaks: Bools) -> _Runs:
+    """Return the runs from each opening token to its next few closing ones, in which no later token is a break."""
+    firsts, lasts, parts = np.flatnonzero(opens), np.flatnonzero(closes), np.cumsum(breaks)
+    following = np.searchsorted(lasts, firsts)[:, None] + np.arange(most)
+    rows, columns = np.nonzero(following < len(lasts))
+    first, last = firsts[rows], lasts[following[rows, columns]]
+    is_whole = parts[first] == parts[last]
+    return first[is_whole], last[is_whole]
 
 
-def _runs(parts: Sequence[re.Match[str]], most: int, joins: Callable[[int, int], object]) -> _Stretches:
-    """Yield each part alone and with the next ones, as long as the gap between two `joins` them."""
-    for first, part in enumerate(parts):
-        end = part.end()
-        yield part.start(), end
-        for following in parts[first + 1 : first + most]:
-            if not joins(end, following.start()):
-                break
-            end = following.end()
-            yield part.start(), end
+def _next(flags: Bools) -> Bools:
+    return np.roll(flags, -1)
 
 
-def _lines(text: str) -> _Stretches:
-    return _runs(list(_LINE.finditer(text)), 6, lambda end, start: True)
+def _previous(flags: Bools) -> Bools:
+    return np.roll(flags, 1)
 
 
-def _cells(text: str) -> _Stretches:
-    return _runs(list(_CELL.finditer(text)), 4, lambda end, start: "\n" not in text[end:start])
+def _lines(passage: Passage) -> _Runs:
+    opens = passage.gaps == Gap.LINE
+    return _runs(opens | _previous(passage.has_mark(":")), _next(opens), 6, passage.has_mark(" "))
 
 
-def _names(text: str) -> _Stretches:
-    parts: list[re.Match[str]] = list(_CAPITALISED.finditer(text))  # type: ignore[arg-type]  # the two are alike
-    return _runs(parts, 7, lambda end, start: _WITHIN_A_NAME.fullmatch(text, end, start))
+def _cells(passage: Passage) -> _Runs:
+    is_mark, after_gap = passage.has_mark(':;,|()"“”#'), passage.gaps >= Gap.WIDE
+    opens = ~is_mark & (after_gap | _previous(is_mark))
+    closes = (~is_mark & _next(after_gap | is_mark)) | passage.has_mark(")")
+    return _runs(opens, closes, 4, passage.gaps == Gap.LINE)
 
 
-def _codes(text: str) -> _Stretches:
-    for code in _CODE.finditer(text):
-        if not code[0].isalpha():
-            yield code.span()
-            yield from (part.span() for part in _CODE_PART.finditer(text, *code.span()) if not part[0].isalpha())
+def _stacked_cells(passage: Passage) -> _Runs:
+    tokens = passage.order[len(passage) - 1 :]
+    opens = np.diff(passage.cells[tokens], prepend=-1) != 0
+    first, last = _runs(opens & (tokens > 0), _next(opens) & (tokens > 0), 5, tokens == 0)
+    has_two = passage.cells[tokens[first]] != passage.cells[tokens[last]]
+    return first[has_two] + len(passage) - 1, last[has_two] + len(passage) - 1
 
 
-def _words(text: str) -> _Stretches:
-    return _runs(list(_CODE.finditer(text)), 3, lambda end, start: text[end:start] == " ")
+def _names(passage: Passage) -> _Runs:
+    is_part, is_apart = passage.is_capitalised | passage.is_figure, passage.gaps > Gap.NONE
+    joins = is_part | passage.has_mark(".,&'’-/()") | (passage.is_word & (passage.lengths <= _LONGEST_PARTICLE))
+    opens = is_part & (is_apart | _previous(~passage.has_mark("'’.") & (passage.marks > 0)))
+    closes = is_part & _next(is_apart | (passage.marks > 0))
+    return _runs(opens, closes, 8, ~joins)
 
 
-_CUTS: dict[str, Callable[[str], _Stretches]] = {
+def _codes(passage: Passage) -> _Runs:
+    is_part = passage.marks == 0
+    breaks = (passage.gaps > Gap.NONE) | ~(is_part | passage.has_mark("-/.@+_"))
+    first, last = _runs(is_part, is_part, 7, breaks)
+    signs = passage.running_count(passage.is_figure | passage.has_mark("@"))
+    is_code = signs[last + 1] > signs[first]
+    return first[is_code], last[is_code]
+
+
+def _words(passage: Passage) -> _Runs:
+    is_part, is_apart = passage.marks == 0, passage.gaps > Gap.NONE
+    opens, closes = is_part & (is_apart | _previous(~is_part)), is_part & _next(is_apart | ~is_part)
+    return _runs(opens, closes, 3, passage.has_mark(",;:") | (passage.gaps == Gap.WIDE))
+
+
+_CUTS: dict[str, Callable[[Passage], _Runs]] = {
     "lines": _lines,
     "cells": _cells,
+    "stacked cells": _stacked_cells,
     "codes": _codes,
     "names": _names,
     "words": _words,
 }
-"""The ways to cut a text up. Those that give the fewest pieces come first."""
+"""The ways to cut a text up."""
+
+
+def _all_spans(passage: Passage) -> Spans:
+    runs = [cut(passage) for cut in _CUTS.values()]
+    stride = len(passage.order)
+    codes, rows = np.unique(np.concatenate([first * stride + last for first, last in runs]), return_inverse=True)
+    is_cut = np.zeros((len(_CUTS), len(codes)), bool)
+    is_cut[np.repeat(np.arange(len(_CUTS)), [len(first) for first, _ in runs]), rows] = True
+    first, last = np.array(np.divmod(codes, stride), np.int32)
+    spans = Spans(first, last, dict(zip(_CUTS, is_cut, strict=True)))
+    return spans.take(np.flatnonzero((first > 0) & (last != len(passage) - 1)))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Phrases:
     name: Literal["phrases"] = "phrases"
-    cuts: tuple[str, ...] = ()
+    cuts: tuple[str, ...] = tuple(_CUTS)
     shortest: int = 1
-    usual: int = 1
-    longest: int = 0
-    """In letters and digits, like the two before."""
+    longest: int = LONGEST_PHRASE
+    usual: int = 0
+    """In letters and digits, like the two before. It is 0 until there are answers."""
     in_capitals: bool = False
+    space: str = " "
 
-    @classmethod
-    def learn(cls, answers: Sequence[str], texts: Sequence[str]) -> Self:
-        """Return the fewest cuts that find these answers in their texts."""
+    def narrowed_to(self, answers: Sequence[str], passages: Sequence[Sequence[Passage]]) -> "Phrases":
+        """Return it with only the cuts and lengths that these answers need, if they are enough to tell."""
+        if len(answers) < _ENOUGH_TO_TELL:
+            return self
         keys = list(map(letters_of, answers))
-        finding = [_cuts_that_find(key, text) for key, text in zip(keys, texts, strict=True)]
-        # A few answers cannot show which cuts are needless, so each that finds one is kept, but for the last resort.
-        useful = {cut for own in finding for cut in own if cut != "words"} if len(answers) < _ENOUGH_TO_TELL else set()
-        cuts = sorted(useful)
-        finding = [own for own in finding if useful.isdisjoint(own)]
-        while counts := Counter(cut for own in finding for cut in own):
-            best = max(_CUTS, key=counts.__getitem__)
-            if counts[best] < _FEWEST_FOUND * len(answers):
-                break
-            cuts.append(best)
-            finding = [own for own in finding if best not in own]
+        # Runs of any words are so many that they are kept only where nothing else will do.
+        needs_words = any(_cuts_that_find(key, own) == {"words"} for key, own in zip(keys, passages, strict=True))
+        cuts = [cut for cut in _CUTS if needs_words or cut != "words"]
         lengths = [len(key) for key in keys if key] or [1]
-        in_capitals = not any(letter.islower() for answer in answers for letter in answer)
-        return cls(
-            cuts=tuple(cuts),
-            shortest=max(min(lengths) // 2, 1),
-            usual=median_low(lengths),
-            longest=2 * max(lengths),
-            in_capitals=in_capitals,
+        return replace(self, cuts=tuple(cuts), shortest=max(min(lengths) // 2, 1), longest=2 * max(lengths))
+
+    def spelling_like(self, answers: Sequence[str]) -> "Phrases":
+        """Return it with the capitals, the mark between words and the length that these answers have."""
+        worded = [answer for answer in answers if answer.upper() != answer.lower()]
+        has_underscores = sum("_" in answer for answer in answers) > 4 * sum(" " in answer for answer in answers)
+        return replace(
+            self,
+            usual=median_low([len(letters_of(answer)) for answer in answers] or [0]),
+            in_capitals=len(worded) > 2 and sum(map(str.isupper, worded)) >= _NEARLY_ALL * len(worded),
+            space="_" if has_underscores else " ",
         )
 
     def key_of(self, answer: str) -> str:
-        return letters_of(answer)
+        return letters_of(answer[: 4 * LONGEST_PHRASE])
 
-    def spans(self, text: str) -> Iterator[Span]:
-        found: dict[tuple[int, int], dict[str, None]] = defaultdict(dict)
-        for cut in self.cuts:
-            for start, end in _CUTS[cut](text):
-                if self.shortest <= end - start <= 2 * self.longest:
-                    found[start, end][f"cut into {cut}"] = None
-        for (start, end), traits in sorted(found.items()):
-            if self.shortest <= len(key := letters_of(text[start:end])) <= self.longest:
-                yield Span(start, end, key, tuple(traits))
+    def spans(self, passage: Passage) -> Spans:
+        spans = passage.derived(_all_spans)
+        lengths = passage.letter_starts[spans.last + 1] - passage.letter_starts[spans.first]
+        is_cut = np.any([spans.features[cut] for cut in self.cuts], axis=0)
+        return spans.take(np.flatnonzero(is_cut & (self.shortest <= lengths) & (lengths <= self.longest)))
 
     def spell(self, key: str, written: str) -> str:
-        spelling = " ".join(written.split()).strip(",;: ")
+        spelling = self.space.join(written.strip(",;: \n").split())
         return spelling.upper() if self.in_capitals else spelling
 
-    def size_of(self, key: str) -> None:
-        return None
 
-
-def _cuts_that_find(key: str, text: str) -> list[str]:
-    if not key or key not in letters_of(text):
-        return []
-    return [
-        name
-        for name, cut in _CUTS.items()
-        if any(
-            len(key) <= end - start <= 2 * len(key) + 2 and letters_of(text[start:end]) == key
-            for start, end in cut(text)
-        )
-    ]
+def _cuts_that_find(key: str, passages: Sequence[Passage]) -> set[str]:
+    cuts = set()
+    for passage in passages:
+        spans = passage.derived(_all_spans)
+        rows = spans.rows_with(key, passage)
+        cuts |= {cut for cut in _CUTS if spans.features[cut][rows].any()}
+    return cuts

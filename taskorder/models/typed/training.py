@@ -1,46 +1,56 @@
 """Learning a ranker for each typed field where suggestions save keys. Stored answers are its only labels."""
 
+import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from copy import deepcopy
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 
-from taskorder.forms import numbers
+from taskorder.forms import dates, numbers
 from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field, Presence
+from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
 from taskorder.models.typed.amounts import Amounts
 from taskorder.models.typed.days import Days
-from taskorder.models.typed.earlier import EarlierAnswers
-from taskorder.models.typed.finder import Finder, Sighting, companion_keys
-from taskorder.models.typed.fitting import Examples, fit
-from taskorder.models.typed.passage import LONGEST_TEXT, Passage
-from taskorder.models.typed.phrases import Phrases, letters_of
-from taskorder.models.typed.ranker import Ranker, Rankers
+from taskorder.models.typed.finder import Finder, Notation
+from taskorder.models.typed.fitting import Example, Spreads, fitted, tested
+from taskorder.models.typed.passage import Passage
+from taskorder.models.typed.phrases import LONGEST_PHRASE, Phrases
+from taskorder.models.typed.ranker import SAMPLE, Ranker, Rankers
+from taskorder.runtime.arrays import Floats
 from taskorder.runtime.progress import Progress, silent
 
-_LONGEST_ANSWER = 200
-"""In characters. A field whose answers are longer on average is a source."""
+_Passages: TypeAlias = Callable[[int], dict[int, Passage]]
+"""A row's texts, by their field's id."""
+
+FEWEST_TO_JUDGE = 8
+"""With fewer answers than this, a field beside a document is given the benefit of the doubt."""
 _SOURCE_TIMES_LONGER = 1.5
-_FEWEST_ANSWERS = 3
+_FEWEST_TO_TEST = 3
 _MOST_REMEMBERED = 10_000
-_MOST_EXAMPLES = 1_000
-_MOST_ROWS = 150_000
-_SAMPLE = 100
+_MOST_EXAMPLES = 600
+_MOST_CHARACTERS = 6_000_000
+_FEWEST_EXAMPLES = 12
+_ROUNDS = ((0, 6), (0, 30), (30, 120), (120, _MOST_EXAMPLES))
+"""Each round's examples have the wrong spans that the weights of the round before found likeliest."""
 _MOST_COMPANIONS = 8
 _IN_SIGHT = 3
 _LEAST_SHARE_SAVED = 0.15
 _LEAST_KEYS_SAVED = 1.5
 """For each record, as a look at a suggestion takes time too."""
+_MOST_OF_THEM = 0.7
 _WITH_DECIMALS = re.compile(r"[.,]\d\d?\D*$")
 
 
 def fit_rankers(records: Records, seed: int, progress: Progress = silent) -> Rankers:
-    """Fields are tried from the longest down. A text that gets no suggestions is a source for the shorter ones."""
+    """Return the rankers that pay. Fields are tried from the longest down, and a text that gets none is a source."""
     form = records.form
     typed = [field for field in form.fields if field.is_typed and field.presence is not Presence.RETIRED]
     if not typed:
@@ -48,148 +58,159 @@ def fit_rankers(records: Records, seed: int, progress: Progress = silent) -> Ran
     by_date = records.oldest_first()
     positions = np.random.default_rng(seed).permutation(len(records)) if by_date is None else by_date[::-1]
     latest = records.take(positions[:_MOST_REMEMBERED])
-    lengths = {field.id: _mean_length(field, latest.columns[field.id][:_MOST_EXAMPLES].tolist()) for field in typed}
+    lengths = {field.id: _mean_length(latest, field) for field in typed}
+    analysed = cache(Passage)  # once for all fields
     rankers: dict[int, Ranker] = {}
     texts: list[int] = []
+    declined = []
     for done, field in enumerate(sorted(typed, key=lambda field: -lengths[field.id])):
-        sources = tuple(source for source in texts if lengths[source] >= _SOURCE_TIMES_LONGER * lengths[field.id])
-        if field.is_asked and lengths[field.id] <= _LONGEST_ANSWER and (finder := _finder(latest, field, sources)):
+        if field.may_be_suggested:
             progress(done / len(typed), "Learning the typed fields")
-            if ranker := _ranker(latest, field, finder, seed, is_dated=by_date is not None):
+            sources = tuple(text for text in texts if lengths[text] >= _SOURCE_TIMES_LONGER * lengths[field.id])
+            is_short = lengths[field.id] <= LONGEST_PHRASE
+            if is_short and (ranker := _trained(latest, field, sources, analysed, seed)):
                 rankers[field.id] = ranker
-        if field.id not in rankers and field in form.evidence_fields:
+                continue
+            declined.append(field.id)
+        if field in form.evidence_fields and lengths[field.id]:
             texts.append(field.id)
-    longest = max(lengths[field.id] for field in form.evidence_fields) if texts else 0
-    return Rankers(rankers, tuple(text for text in texts if lengths[text] >= min(longest, _LONGEST_ANSWER)))
+    longest = max((lengths[field.id] for field in form.evidence_fields), default=0)
+    only_read = tuple(text for text in texts if lengths[text] >= min(longest, LONGEST_PHRASE))
+    return Rankers(rankers, only_read, tuple(declined))
 
 
-def _mean_length(field: Field, answers: Sequence[Answer]) -> float:
-    if field.kind is Kind.DOCUMENT:
-        return float("inf")
-    lengths = [len(answer) for answer in answers if answer]
-    return sum(lengths) / max(len(lengths), 1)
-
-
-def _finder(records: Records, field: Field, sources: tuple[int, ...]) -> Finder | None:
-    """Return None if a sample shows that too few answers could be found at all."""
-    column = records.columns[field.id]
-    rows = [row for row, answer in enumerate(column) if answer and answer.strip()]
-    if len(rows) < _FEWEST_ANSWERS:
-        return None
-    answers = [column[row].strip() for row in rows]
-    sample = answers[:_SAMPLE]
-    texts = [
-        "\n".join(records.form.fields[at].text_of(records.columns[at][row])[:LONGEST_TEXT] for at in sources)
-        for row in rows[:_SAMPLE]
-    ]
-    notation = _notation(field, sample, texts)
-    # An id never comes again, and a date that came often will soon be past.
-    recurs = field.kind not in (Kind.ID, Kind.DATE)
-    counts = Counter(answer for answer in answers if len(answer) <= 2 * _LONGEST_ANSWER) if recurs else Counter()
-    within_reach = sum(
-        len(answer)
-        for answer, text in zip(sample, texts, strict=True)
-        if counts[answer] > 1 or _stands_in(text, answer, notation)
+def untrained(form: Form, field: Field, answers: Sequence[str] = ()) -> Ranker:
+    """Return a ranker that searches the form's documents, and goes by the priors and the field's name."""
+    others = [other for other in form.fields if other.id != field.id and other.presence is not Presence.RETIRED]
+    finder = Finder(
+        notation=_notation(field, answers),
+        sources=tuple(other.id for other in form.evidence_fields if other.kind is Kind.DOCUMENT),
+        title=re.sub(r"(?<=[a-z])(?=[A-Z])", " ", field.title),
+        companions=tuple(other.id for other in others if other.is_choice or other.kind is Kind.TEXT)[:_MOST_COMPANIONS],
+        compared=tuple(other.id for other in others if other.kind is field.kind)[:_MOST_COMPANIONS],
     )
-    if within_reach < _LEAST_SHARE_SAVED * sum(map(len, sample)):
-        return None
-    alike = (other for other in records.form.fields if other.kind is field.kind and other.id != field.id)
-    return Finder(
-        notation=notation,
-        sources=sources,
-        name_words=tuple(re.findall(r"[^\W\d_]{3,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", field.title).casefold())),
-        earlier=_earlier(records, field, notation, counts),
-        compared=tuple(other.id for other in alike if _is_short(records, other))[:_MOST_COMPANIONS],
-    )
+    return Ranker(finder=finder, kind=field.kind)
 
 
-def _notation(field: Field, answers: list[str], texts: list[str]) -> Amounts | Days | Phrases:
-    if field.kind is Kind.DATE:
-        return Days.learn(field.calendar.date_format, answers, texts)
-    # A column of amounts is read as text if some of them have an unknown currency.
+def _notation(field: Field, answers: Sequence[str]) -> Notation:
+    """A column is read as text if some of its amounts have an unknown currency, or some dates an odd spelling."""
+    most = max(_MOST_OF_THEM * len(answers), _FEWEST_TO_TEST) if field.kind is Kind.TEXT else math.inf
+    if field.kind is Kind.DATE or sum(map(dates.is_date, answers)) >= most:
+        return Days(date_format=field.calendar.date_format or dates.ISO_DATES).spelling_like(())
     amounts = sum(bool(numbers.is_quantity(answer) and _WITH_DECIMALS.search(answer)) for answer in answers)
-    if field.kind is Kind.NUMBER or (field.kind is Kind.TEXT and amounts >= 0.7 * len(answers)):
-        return Amounts.learn(answers)
-    return Phrases.learn(answers, texts)
+    return Amounts() if field.kind is Kind.NUMBER or amounts >= most else Phrases()
 
 
-def _stands_in(text: str, answer: str, notation: Amounts | Days | Phrases) -> bool:
-    if not text or not (key := notation.key_of(answer)):
-        return False
+def _mean_length(records: Records, field: Field) -> float:
+    lengths = [len(answer) for answer in records.columns[field.id][:_MOST_EXAMPLES] if answer]
+    return math.inf if field.kind is Kind.DOCUMENT else sum(lengths) / max(len(lengths), 1)
+
+
+def _trained(
+    records: Records, field: Field, sources: tuple[int, ...], analysed: Callable[[str], Passage], seed: int
+) -> Ranker | None:
+    """Return None where suggestions would save too little. The records come latest first."""
+    form, column = records.form, records.columns[field.id]
+    answers = {row: answer.strip() for row, answer in enumerate(column) if answer and answer.strip()}
+    ranker = untrained(form, field, list(answers.values())[:SAMPLE])
+    is_young = len(answers) < FEWEST_TO_JUDGE and bool(ranker.finder.sources)
+    if len(answers) < (1 if is_young else _FEWEST_TO_TEST):
+        return ranker if is_young else None
+
+    def passages(row: int) -> dict[int, Passage]:
+        return {source: analysed(text) for source, text in _texts(records, sources, row).items()}
+
+    rows = _affordable(records, sources, [row for row, answer in enumerate(column) if answer is not None])
+    sample = {row: answers[row] for row in rows if row in answers}
+    sample = dict(list(sample.items())[:SAMPLE])
+    if not is_young and not _may_pay(ranker, Counter(answers.values()), sample, passages):
+        return None
+    notation = ranker.finder.notation
     if isinstance(notation, Phrases):
-        return key in letters_of(text)
-    return any(span.key == key for span in notation.spans(text))
+        notation = notation.narrowed_to(list(sample.values()), [list(passages(row).values()) for row in sample])
+    companions = ranker.finder.companions if is_young else _companions(records, field, answers)
+    ranker = replace(ranker, finder=replace(ranker.finder, notation=notation, sources=sources, companions=companions))
+    ranker = ranker.knowing([(answers[row], _cells(records, companions, row)) for row in reversed(answers)])
 
-
-def _is_short(records: Records, field: Field) -> bool:
-    return _mean_length(field, records.columns[field.id][:_SAMPLE].tolist()) <= _LONGEST_ANSWER
-
-
-def _earlier(
-    records: Records, field: Field, notation: Amounts | Days | Phrases, counts: Counter[str]
-) -> EarlierAnswers:
-    if not counts:
-        return EarlierAnswers()
-    keys = {answer: notation.key_of(answer) for answer in counts}
-    spellings = {keys[answer]: answer for answer, _ in reversed(counts.most_common()) if keys[answer]}
-    own = [keys.get((answer or "").strip(), "") for answer in records.columns[field.id]]
-    others = [
-        other
-        for other in records.form.fields
-        if other.id != field.id and other.presence is not Presence.RETIRED and _is_short(records, other)
-    ]
-    telling = {other.id: _agreements(own[:_MOST_EXAMPLES], records.columns[other.id].tolist()) for other in others}
-    companions = sorted(filter(telling.__getitem__, telling), key=lambda at: -telling[at])[:_MOST_COMPANIONS]
-    earlier = EarlierAnswers(spellings, beside={field_id: {} for field_id in companions})
-    for row, key in enumerate(own):
-        earlier.count(key, companion_keys({at: records.columns[at][row] for at in companions}), 1)
-    return earlier
-
-
-def _agreements(keys: Sequence[str], others: Sequence[Answer]) -> int:
-    """Count the records that repeat the answer of the last one which had their answer in another field."""
-    series = defaultdict(list)
-    for key, other in zip(keys, others, strict=False):
-        if key and other:
-            series[other].append(key)
-    return sum(first == second for own in series.values() for first, second in zip(own, own[1:], strict=False))
-
-
-def _ranker(records: Records, field: Field, finder: Finder, seed: int, is_dated: bool) -> Ranker | None:
-    column = records.columns[field.id]
-    rows = [row for row, answer in enumerate(column) if answer is not None][:_MOST_EXAMPLES]
-    examples = Examples.of(_replayed(records, field, finder, rows, seed, is_dated), _MOST_ROWS)
-    if len(examples.sizes) < _FEWEST_ANSWERS:
+    examples = _examples(records, field, ranker, rows, passages, seed)
+    if len(examples) < _FEWEST_TO_TEST:
+        return replace(ranker.with_table(fitted(examples, ranker.table, Spreads())), records=len(examples))
+    weights, ranks = tested(examples, ranker.table)
+    keys = np.array([len(answers.get(row, "")) for row in rows[: len(ranks)]])
+    saved = (keys - ranks).clip(0)[ranks < _IN_SIGHT].sum()  # each later one is an arrow key away
+    if not is_young and saved < max(_LEAST_SHARE_SAVED * keys.sum(), _LEAST_KEYS_SAVED * np.count_nonzero(keys)):
         return None
-    fitted = fit(examples)
-    keys = np.array([len(column[row].strip()) for row in rows[: len(examples.sizes)]])
-    saved = (keys - fitted.ranks).clip(0)[fitted.ranks < _IN_SIGHT].sum()  # each later one is an arrow key away
-    if saved < max(_LEAST_SHARE_SAVED * keys.sum(), _LEAST_KEYS_SAVED * len(keys)):
-        return None
-    return Ranker(finder=finder, weights=fitted.weights, kind=field.kind.value, date_format=field.calendar.date_format)
+    return replace(ranker.with_table(weights), records=len(examples))
 
 
-def _replayed(
-    records: Records, field: Field, finder: Finder, rows: Sequence[int], seed: int, is_dated: bool
-) -> Iterator[tuple[list[Sighting], str]]:
-    """Yield each record as if it were new: without its own answer, nor the later ones where dates tell of many.
+def _texts(records: Records, sources: Sequence[int], row: int) -> dict[int, str]:
+    texts = {at: records.form.fields[at].text_of(records.columns[at][row]) for at in sources}
+    return {source: text for source, text in texts.items() if text}
 
-    A random part of its other answers is known, so that one ranker serves every order.
-    """
-    finder = replace(finder, earlier=deepcopy(finder.earlier))
+
+def _cells(records: Records, field_ids: Sequence[int], row: int) -> dict[int, Answer]:
+    return {field_id: records.columns[field_id][row] for field_id in field_ids}
+
+
+def _affordable(records: Records, sources: Sequence[int], rows: list[int]) -> list[int]:
+    """Return as many of the first rows as are learned from."""
+    characters = np.cumsum([sum(map(len, _texts(records, sources, row).values())) for row in rows[:_MOST_EXAMPLES]])
+    return rows[: max(int(np.searchsorted(characters, _MOST_CHARACTERS)), _FEWEST_EXAMPLES)]
+
+
+def _may_pay(ranker: Ranker, counts: Counter[str], sample: dict[int, str], passages: _Passages) -> bool:
+    """Tell whether enough of some answers come again or stand in their texts. It is far quicker than a fit."""
+    notation = ranker.finder.notation.spelling_like(list(sample.values()))
+
+    def is_within_reach(row: int, answer: str) -> bool:
+        if counts[answer] > 1 and ranker.kind not in (Kind.ID, Kind.DATE):
+            return True
+        key = notation.key_of(answer)
+        return bool(key) and any(
+            key in (passage.letters if isinstance(notation, Phrases) else notation.spans(passage).keys_in(passage))
+            for passage in passages(row).values()
+        )
+
+    within_reach = sum(len(answer) for row, answer in sample.items() if is_within_reach(row, answer))
+    return within_reach > _LEAST_SHARE_SAVED * sum(map(len, sample.values()))
+
+
+def _companions(records: Records, field: Field, answers: dict[int, str]) -> tuple[int, ...]:
+    """Return the ids of the fields whose answers come again with the same answer here, the most telling first."""
+    agreements: Counter[int] = Counter()
+    for other in records.form.fields:
+        if other.id == field.id or other.presence is Presence.RETIRED or _mean_length(records, other) > LONGEST_PHRASE:
+            continue
+        series = defaultdict(list)
+        for row, cell in enumerate(records.columns[other.id][:_MOST_EXAMPLES]):
+            if cell and row in answers:
+                series[cell].append(answers[row].casefold())
+        agreed = [first == second for own in series.values() for first, second in pairwise(own)]
+        if any(agreed) or (not agreed and (other.is_choice or other.kind is Kind.TEXT)):  # or may yet do so
+            agreements[other.id] = sum(agreed)
+    return tuple(field_id for field_id, _ in agreements.most_common(_MOST_COMPANIONS))
+
+
+def _examples(
+    records: Records, field: Field, ranker: Ranker, rows: Sequence[int], passages: _Passages, seed: int
+) -> list[Example]:
+    """Return each record as if it were new. A random part of its answers is known, so one ranker serves any order."""
     random = np.random.default_rng(seed)
-    others = sorted({*finder.earlier.beside, *finder.compared})
-    for row in rows:
-        key = finder.notation.key_of(records.columns[field.id][row])
-        answers = {at: records.columns[at][row] for at in others}
-        finder.earlier.count(key, companion_keys(answers), -1)
-        share_known = random.choice([0, 0.5, 1])
-        known = {at: answer for at, answer in answers.items() if random.random() < share_known}
-        passages = {
-            at: Passage(text)
-            for at in finder.sources
-            if (text := records.form.fields[at].text_of(records.columns[at][row]))
-        }
-        yield finder.sightings(passages, known), key
-        if not is_dated or len(records) - row < _SAMPLE:
-            finder.earlier.count(key, companion_keys(answers), 1)
+    finder = ranker.finder
+
+    def replayed(some: Sequence[int], weights: Floats) -> Iterator[Example]:
+        for row in some:
+            answer = records.columns[field.id][row].strip()
+            others = _cells(records, sorted({*finder.companions, *finder.compared}), row)
+            without = replace(finder, earlier=finder.earlier.plus(ranker.tally([(answer, others)], times=-1)))
+            share_known = random.choice([0, 0.5, 1])
+            known = {field_id: other for field_id, other in others.items() if random.random() < share_known}
+            key = finder.notation.key_of(answer)
+            yield Example.of(without.sightings(without.shortlist(passages(row), weights, key), known), key)
+
+    examples: list[Example] = []
+    for first, beyond in _ROUNDS:
+        if rows[first:beyond]:
+            weights = fitted(examples, ranker.table, Spreads()) if examples else ranker.table
+            examples[first:] = replayed(rows[first:beyond], weights)
+    return examples
