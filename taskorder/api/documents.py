@@ -14,7 +14,7 @@ from taskorder.api.shapes import NamedForm
 from taskorder.documents.formats import Format, Source
 from taskorder.forms.kinds.document import DIGEST
 from taskorder.team.person import Role
-from taskorder.workspace import people
+from taskorder.workspace import Workspace, people
 from taskorder.workspace.documents import keeping, reading
 
 _Digest = Annotated[str, Path(pattern=f"^{DIGEST}$")]
@@ -54,13 +54,19 @@ async def upload(workspace: Served, request: Request, name: _FileName) -> Upload
         return await to_thread.run_sync(store, content, limiter=_reading)
 
 
-def words(workspace: Served, digest: _Digest) -> Reply:
+async def words(workspace: Served, digest: _Digest) -> Reply:
     """The page asks again while the document is being read, which also keeps that work going."""
-    job = reading.await_document(workspace, digest)
-    state = keeping.state_of(workspace, digest)
+    return await to_thread.run_sync(_words, workspace, digest, limiter=_reading)
+
+
+def _words(workspace: Workspace, digest: str) -> Reply:
+    was_unread = keeping.state_of(workspace, digest).is_unread
+    state = reading.await_document(workspace, digest)
+    job = reading.keep_up(workspace, awaited=True) if state.is_unread else None
     transcript = keeping.transcript_of(workspace, digest)
     described = {
         "reading": state.is_unread,
+        "isJustRead": was_unread and not state.is_unread,
         "progress": job.progress if job else 0,
         "problem": state.problem,
         "isText": state.format is Format.TEXT,

@@ -12,6 +12,7 @@ from taskorder.api.replies import Reply
 from taskorder.entry import Suggestion
 from taskorder.forms.answers import Shown
 from taskorder.workspace import forms, learning, queue
+from taskorder.workspace.documents import reading
 from taskorder.workspace.filling import drafts, examples, explanations, listings, saving, walking
 from taskorder.workspace.filling.drafts import Confirmation, Key
 from taskorder.workspace.filling.walking import Passing
@@ -170,6 +171,7 @@ def discard(workspace: Served, key: DraftKey) -> None:
 
 @app.post("/drafts/{draft_id}/claim")
 def claim(workspace: Served, key: DraftKey) -> bool:
+    reading.keep_up(workspace)  # a restart may have cut it off, and the next records should be ready
     return queue.claim(workspace, key)
 
 

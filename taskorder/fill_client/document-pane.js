@@ -2,7 +2,7 @@
 
 import { Transcripts, addressOf, downloadAddress, fileName } from "./documents.js";
 import { button, element, fill } from "./dom.js";
-import { bringIntoSight, markedText, pickedIn, pieces } from "./marked-text.js";
+import { bringMarksIntoSight, markedText, pickedIn, pieces } from "./marked-text.js";
 import { PageStack } from "./page-stack.js";
 
 const ZOOMS = [1, 1.35, 1.8, 2.4, 3.2];
@@ -74,7 +74,7 @@ export class DocumentPane {
     if (answer === null) return;
     this.#showNames();
     fill(this.#status, statusOf(transcript));
-    bringIntoSight(this.#scroller, this.#mark());
+    this.#mark();
     this.#showPageNumber();
   }
 
@@ -86,19 +86,20 @@ export class DocumentPane {
     this.#zoomBy(0);
   }
 
-  /** Returns the mark to scroll to. Words that speak for a value may stand anywhere, so they move nothing. */
+  /** Only a suggestion's place is scrolled to. Words that speak for a value may stand anywhere. */
   #mark() {
     const { place, words } = this.#marks;
     const own = place?.field === this.#fieldId ? place : null;
     if (this.#transcript?.isText) {
       const text = element("pre", { onpointerup: () => this.#session.takeWords(pickedIn(text)) }, markedText(this.#transcript.text, { place: own, words }));
       fill(this.#scroller, text);
-      return own && text.querySelector("mark");
+    } else {
+      const speaks = (word) => words?.length > 0 && pieces(this.#written(word), words).some(({ isMarked }) => isMarked);
+      const isInPlace = (word) => word.start < own.end && own.start < word.end;
+      const isPicked = (word) => this.#picked.includes(word);
+      this.#stack?.mark(this.#picked.length > 0 ? isPicked : own ? isInPlace : speaks);
     }
-    const speaks = (word) => words?.length > 0 && pieces(this.#written(word), words).some(({ isMarked }) => isMarked);
-    const isPicked = (word) => this.#picked.includes(word);
-    const first = this.#stack?.mark(this.#picked.length ? isPicked : own ? (word) => word.start < own.end && own.start < word.end : speaks);
-    return own && !this.#picked.length && first;
+    if (own && this.#picked.length === 0) bringMarksIntoSight(this.#scroller);
   }
 
   #written({ start, end }) {
@@ -126,7 +127,7 @@ export class DocumentPane {
     scroller.style.setProperty("--zoom", ZOOMS[this.#zoom]);
     if (steps === 0) return;
     scroller.scrollTo(across * scroller.scrollWidth - clientWidth / 2, down * scroller.scrollHeight - clientHeight / 2);
-    bringIntoSight(scroller, this.#mark());
+    this.#mark();
   }
 
   #showNames() {

@@ -40,7 +40,7 @@ export class DocumentScreen {
         this.#chooser,
         camera,
       ),
-      element("div.actions", {}, element("span.spacer"), exampleButtons(session), onward),
+      element("div.actions.at-end", {}, exampleButtons(session), onward),
     );
   }
 

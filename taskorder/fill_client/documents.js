@@ -47,7 +47,7 @@ export class Transcripts {
       if (sent) {
         this.#known.set(answer, { ...sent, letters: [...sent.text] }); // the server counts whole characters
         if (this.#known.size > KEPT) this.#known.delete(this.#known.keys().next().value);
-        this.#onNews(hasWaited && !sent.reading);
+        this.#onNews(sent.isJustRead || (hasWaited && !sent.reading));
         if (!sent.reading) return;
       }
       await new Promise((resume) => setTimeout(resume, POLL_MS));

@@ -33,12 +33,14 @@ export function pickedIn(paragraph) {
   return text.slice(0, length).split(/\s/).at(-1) + text.slice(length).split(/\s/, 1)[0];
 }
 
-/** Scroll a pane, and never the page, so that a mark is in sight. */
-export function bringIntoSight(pane, mark) {
-  if (!mark) return;
+/** Scroll a pane, and never the page, so that its marks are in sight. */
+export function bringMarksIntoSight(pane) {
+  const boxes = [...pane.querySelectorAll("mark")].map((mark) => mark.getBoundingClientRect());
+  if (boxes.length === 0) return;
   const frame = pane.getBoundingClientRect();
-  const box = mark.getBoundingClientRect();
-  const margin = frame.height / 10;
-  if (box.top < frame.top + margin || box.bottom > frame.bottom - margin) pane.scrollTop += box.top - frame.top - frame.height / 3;
-  if (box.left < frame.left || box.left + Math.min(4 * box.width, frame.width / 2) > frame.right) pane.scrollLeft += box.left - frame.left - frame.width / 3;
+  const [top, left] = ["top", "left"].map((edge) => Math.min(...boxes.map((box) => box[edge])));
+  const [bottom, right] = ["bottom", "right"].map((edge) => Math.max(...boxes.map((box) => box[edge])));
+  const margin = frame.height / 5;
+  if (top < frame.top + margin || bottom > frame.bottom - margin) pane.scrollTop += top - frame.top - Math.max(frame.height - (bottom - top), 0) / 2;
+  if (left < frame.left || right > frame.right) pane.scrollLeft += left - frame.left - Math.max(frame.width - (right - left), 0) / 2;
 }

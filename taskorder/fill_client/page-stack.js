@@ -39,10 +39,9 @@ export class PageStack {
     return this.#pages.map(({ sheet }) => sheet);
   }
 
-  /** Mark the words that pass a test, and return the first mark. */
+  /** Mark the words that pass a test. */
   mark(isMarked) {
     for (const { marks, words } of this.#pages) fill(marks, words.filter(isMarked).map((word) => outline("mark", word)));
-    return this.root.querySelector("mark");
   }
 
   #pointerHandlers(page) {

@@ -2,7 +2,7 @@
 
 import { DocumentPane } from "./document-pane.js";
 import { element, fill } from "./dom.js";
-import { bringIntoSight, markedText, pickedIn } from "./marked-text.js";
+import { bringMarksIntoSight, markedText, pickedIn } from "./marked-text.js";
 
 /** Someone who keys faster than this is not reading, so the server is spared the question. */
 const PAUSE_MS = 250;
@@ -73,7 +73,7 @@ export class ReadingPane {
       element("p.text", { dir: "auto", onpointerup }, markedText(textOf(id), { place: place?.field === id ? place : null, words })),
     ]);
     fill(this.#texts, paragraphs);
-    if (place) bringIntoSight(this.#texts, this.#texts.querySelector("mark"));
+    if (place) bringMarksIntoSight(this.#texts);
     this.document.show({ place, words });
     fill(this.#legend, words.length > 0 && ["Marked words speak for ", element("strong", { dir: "auto" }, this.#session.picker.caption(value))]);
   }

@@ -58,14 +58,12 @@ export class SuggestedScreen {
         button(".primary", "Confirm", () => session.confirmText(), "Enter"),
       ),
     );
-    this.update();
   }
 
   focus() {
-    fitToText(this.input);
     // On a phone, focus would raise a keyboard over the suggestions and the document.
     if (!matchMedia("(pointer: coarse)").matches || this.#completer.rows.length === 0) this.input.focus({ preventScroll: true });
-    if (this.#completer.isSelected) this.input.select();
+    this.update();
   }
 
   update() {

@@ -9,9 +9,10 @@ from taskorder.documents.bundles import Zip
 from taskorder.forms.records import Records
 from taskorder.runtime import files
 from taskorder.runtime.locations import bundled
+from taskorder.runtime.progress import silent
 from taskorder.tables.options import NO_ID, ReadOptions
 from taskorder.workspace import Workspace
-from taskorder.workspace.documents import attaching
+from taskorder.workspace.documents import attaching, reading
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ def read(workspace: Workspace, name: str) -> tuple[Records, frozenset[int]]:
     records = read_content(content, demo.file, demo.options).records
     if records.form.document_fields:
         records = attaching.named_by(workspace, records, Zip(content, demo.file))
+        reading.with_all_read(workspace, records, silent)
     sources = list(zip(*(records.columns[field.id] for field in records.form.evidence_fields), strict=True))
     uses = Counter(sources)
     unique = [position for position, source in enumerate(sources) if uses[source] == 1]

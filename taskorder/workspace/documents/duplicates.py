@@ -89,8 +89,9 @@ def _likeness(form: Form, ours: Mapping[int, Answer], theirs: Mapping[int, Answe
 
 def _agree(field: Field, own: str, other: str) -> bool:
     """Dates, numbers and the digits in a text must be the same. Its letters may have a slip."""
-    if field.is_ordered:
-        return field.standard(own) == field.standard(other)
+    (has_no_size, size, _), (_, other_size, _) = field.sort_key(own), field.sort_key(other)
+    if not has_no_size:
+        return size == other_size
     own, other = (re.sub(r"[\W_]", "", search_key(text)) for text in (own, other))
     has_same_digits = re.findall(r"\d", own) == re.findall(r"\d", other)
     return has_same_digits and SequenceMatcher(None, own, other[: 2 * _LONGEST_TYPED]).ratio() >= _SPELLED_ALIKE

@@ -18,6 +18,7 @@ from taskorder.forms.kinds.document import digest_in, unknown_document
 from taskorder.forms.records import Records
 from taskorder.runtime.progress import Progress, stage
 from taskorder.store.documents import files
+from taskorder.store.documents.files import State
 from taskorder.team.job import Job
 from taskorder.workspace import Workspace, jobs
 from taskorder.workspace.documents import keeping, texts
@@ -37,33 +38,30 @@ def in_request(workspace: Workspace, form: Form, values: Mapping[str, Given]) ->
     known = keeping.states(workspace, digests.values())
     if unknown := [field for field in fields if digests[field.name] not in known]:
         raise unknown_document(unknown[0].name)
-    unread = [name for name, digest in digests.items() if await_document(workspace, digest)]
+    unread = [name for name, digest in digests.items() if await_document(workspace, digest).is_unread]
     with workspace.reading() as transaction:
         answers = texts.in_answers(transaction, form, answers)
     return Requested({**values, **{field.name: answers[field.id] for field in fields}}, unread)
 
 
 def add_and_read(workspace: Workspace, source: Source) -> str:
-    """Store a file that a person or a program is waiting for, and return the answer that names it.
-
-    It is read at once if that needs no OCR, and else in the background.
-    """
+    """Store a file that a person or a program is waiting for, and return the answer that names it."""
     reference = keeping.add(workspace, source)
-    digest = reference.partition("/")[0]
-    if keeping.state_of(workspace, digest).is_unread:
-        _read(workspace, digest, workspace.reader.read_without_ocr)
-        await_document(workspace, digest)
+    await_document(workspace, reference.partition("/")[0])
     return reference
 
 
-def await_document(workspace: Workspace, digest: str) -> Job | None:
-    """Have a document read before any batch, and return the job that does so. None if it has been read."""
-    if not (state := keeping.state_of(workspace, digest)).is_unread:
-        return None
-    if not state.is_awaited:
+def await_document(workspace: Workspace, digest: str) -> State:
+    """Read a document at once if that needs no OCR, and else have it read before any batch. Return how it stands."""
+    state = keeping.state_of(workspace, digest)
+    if state.is_unread and not state.is_awaited:
+        _read(workspace, digest, workspace.reader.read_without_ocr)
         with workspace.writing() as transaction:
             files.read_next(transaction, digest)
-    return keep_up(workspace, awaited=True)
+        state = keeping.state_of(workspace, digest)
+    if state.is_unread:
+        keep_up(workspace, awaited=True)
+    return state
 
 
 def keep_up(workspace: Workspace, *, awaited: bool = False) -> Job | None:

@@ -58,7 +58,7 @@ def unlisted(draft: Draft) -> dict[int, list[str]]:
 
 
 def is_unconsidered(draft: Draft) -> bool:
-    """Tell whether a new record has only what was ticked or stood in its boxes anyway, as stray presses of Enter leave it."""
+    """Tell whether a new record has only what was offered anyway, as stray presses of Enter leave it."""
     given = (logged for logged in draft.log if logged.chosen not in (None, ""))
     return not draft.base and all(
         set(logged.preselected) == ({logged.chosen} if isinstance(logged.chosen, str) else set(logged.chosen or ()))
