@@ -45,4 +45,4 @@ lint: install-dev node_modules/.package-lock.json
 PIN := $(UV) pip compile pyproject.toml --universal --python-version 3.11 --no-annotate --no-header --quiet
 pin:
 	$(PIN) --all-extras -o requirements-dev.txt
-	$(PIN) --constraint requirements-dev.txt -o requirements.txt
+	$(PIN) --extra ocr --constraint requirements-dev.txt -o requirements.txt

@@ -12,7 +12,7 @@ export class DocumentScreen {
   constructor(session) {
     const { draft, place } = session;
     const field = draft.fields[place];
-    const answer = draft.answers[place];
+    const answer = draft.textOf(place);
     const chooser = (attributes) =>
       element("input", { type: "file", hidden: true, ...attributes, onchange: ({ target }) => target.files[0] && session.attach(target.files[0]) });
     const camera = chooser({ accept: "image/jpeg", capture: "environment" });

@@ -12,7 +12,14 @@ from taskorder.tables.xlsform import sheets
 
 Row: TypeAlias = dict[str, str]
 
-_TYPES = {Kind.TEXT: "text", Kind.ID: "text", Kind.NUMBER: "decimal", Kind.DATE: "date", Kind.IGNORED: "hidden"}
+_TYPES = {
+    Kind.TEXT: "text",
+    Kind.ID: "text",
+    Kind.NUMBER: "decimal",
+    Kind.DATE: "date",
+    Kind.DOCUMENT: "file",
+    Kind.IGNORED: "hidden",
+}
 _OPERATORS = {"or", "and", "=", "!=", "<", "<=", ">", ">=", "+", "-", "*", "div", "mod"}
 _RESERVED = {"meta", "data", "name", "instanceid", "entity"}
 _PARENT_COLUMN = "parent_value"

@@ -50,7 +50,7 @@ def _summary(stored: StoredForm) -> dict[str, object]:
 
 
 def _from_fields() -> None:
-    st.write("It suggests the values that were used most until it has 20 records, and then starts to learn.")
+    st.write("It learns from each record that you save. To key in PDFs or photos, give one field the kind Document.")
     name, typed = st.text_input("Name of the form", width=400), []
     for number in count(1):
         title, kind_column, values = st.columns(3)
