@@ -75,7 +75,7 @@ def learn(
     if not form.step_fields:
         return Learned(model, [], experience=Experience(rankers=rankers), trial=trial, utility=0.0)
     with threadpool_limits(1):  # the products are small, and more threads only wait for each other
-        trial_rankers = Rankers()
+        trial_rankers = rankers
         if rankers.by_field:
             earlier = records.take(np.setdiff1d(np.arange(len(records)), trial.held_out))
             trial_rankers = fit_rankers(earlier, seed, stage(progress, 0.8 - typed_share, 0.8))

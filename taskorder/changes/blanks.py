@@ -15,9 +15,8 @@ def askable(form: Form) -> list[Field]:
     asked = (
         field for field in form.fields if field.is_asked and not field.logic.is_note and not field.logic.calculation
     )
-    return [
-        field for field in asked if field.is_choice or field.id in form.typed_steps or not form.is_known_at_start(field)
-    ]
+    copied = {field.id for field in form.fields if field.may_be_suggested} if form.document_fields else form.typed_steps
+    return [field for field in asked if field.is_choice or field.id in copied or not form.is_known_at_start(field)]
 
 
 def queueing(form: Form) -> list[Field]:

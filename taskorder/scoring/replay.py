@@ -98,7 +98,8 @@ class Replayer:
     ) -> None:
         """Without `rankers`, typed steps get no suggestions. They count only in the last `most_typed` records."""
         self.form = form = records.form
-        self.suggester = Suggester(form, model, Experience(rankers=rankers or Rankers()))
+        rankers = rankers or Rankers(declined=tuple(range(len(form.fields))))
+        self.suggester = Suggester(form, model, Experience(rankers=rankers))
         lists = self.suggester.layout
         self.closed = inapplicable_cells(form, records.columns)[:, lists.field_ids]
         """(records, lists) What does not apply. It counts as not answered."""

@@ -1,5 +1,7 @@
 """The typed steps of replayed records. Each distinct answer is numbered, and then scored like a list's value."""
 
+from collections import defaultdict
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +14,8 @@ from taskorder.runtime.arrays import Bools, Floats, Ints
 from taskorder.suggesting.suggester import Suggester
 from taskorder.suggesting.typed_steps import Offer, meaning_of, offer_for
 
-MOST_RANKED = 20
+_MOST_RANKED = 20
+_FEW_STEPS = 4
 
 
 class Outcomes(NamedTuple):
@@ -34,7 +37,7 @@ class TypedColumn:
         self._suggester = suggester
         self._records = records
         self._field = field
-        self._offers: dict[tuple[int, bytes], Offer] = {}
+        self._offers: dict[int, dict[frozenset[int], Offer]] = defaultdict(dict)
         self._numbers: dict[str, int] = {}
         self.cells: list[Answer] = [None] * len(records)
         """The answers as a list's."""
@@ -48,13 +51,15 @@ class TypedColumn:
 
     def offer(self, row: int, known: Bools) -> Offer:
         """Return what a record is offered once the steps marked in `known` (fields,) are answered."""
-        known = known & self._may_know
-        key = (row, known.tobytes())
-        if key not in self._offers:  # ranking takes milliseconds, and most orders repeat what is known
-            steps = (self._records.form.step_fields[position].id for position in np.flatnonzero(known))
-            answers = {field_id: self._records.columns[field_id][row] for field_id in (*self._given, *steps)}
-            self._offers[key] = offer_for(self._suggester, self._field, answers, MOST_RANKED)
-        return self._offers[key]
+        wanted = frozenset(np.flatnonzero(known & self._may_know).tolist())
+        offers = self._offers[row]
+        if wanted not in offers:
+            others = np.flatnonzero(self._may_know).tolist()
+            # Searching a text costs ten times as much as ranking it again at once. A second order foretells more.
+            sizes = range(len(others) + 1) if offers and len(others) <= _FEW_STEPS else ()
+            every = (frozenset(some) for size in sizes for some in combinations(others, size))
+            offers |= {steps: self._offer_after(row, steps) for steps in {wanted, *every} - offers.keys()}
+        return offers[wanted]
 
     def outcomes(self, known: Bools) -> Outcomes:
         """`known` is (records, fields)."""
@@ -69,6 +74,11 @@ class TypedColumn:
             found.ticked[row] = found.top[row] if offer.preselected else -1
             found.probability[row] = offer.candidates[0].probability
         return found
+
+    def _offer_after(self, row: int, steps: frozenset[int]) -> Offer:
+        known = (*self._given, *(self._records.form.step_fields[position].id for position in steps))
+        answers = {field_id: self._records.columns[field_id][row] for field_id in known}
+        return offer_for(self._suggester, self._field, answers, _MOST_RANKED)
 
     def _number(self, value: str) -> int:
         return self._numbers.get(meaning_of(self._suggester, self._field, value), self.size - 1)
@@ -85,4 +95,4 @@ def _evidence_for(form: Form, target: Field) -> tuple[list[int], Bools]:
     if form.has_logic and phase is Phase.AFTER_LISTS:  # logic may ask it in among the lists
         needs = form.dependencies.needs[target.id]
         return given, np.array([form.phase_of(step) < Phase.LISTS or step.id in needs for step in form.step_fields])
-    return given, np.array([form.phase_of(step) <= phase for step in form.step_fields])
+    return given, np.array([form.phase_of(step) <= phase and step is not target for step in form.step_fields])

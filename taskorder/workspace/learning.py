@@ -205,7 +205,9 @@ def _is_due(workspace: Workspace, form: StoredForm) -> bool:
     versions = models.versions(workspace, form.id)
     if not models.is_whole(workspace, form.row.model_id):
         needed = _FEWEST_NEW if settings.retrain_after else FEWEST_TO_HOLD_OUT_FROM
-        return bool(settings.encoder or versions) or _count_since(workspace, form.id, None, needed) == needed
+        # With documents, a model of no records is there to be taught by the very first Save.
+        is_due_at_once = settings.encoder or versions or form.form.document_fields
+        return bool(is_due_at_once) or _count_since(workspace, form.id, None, needed) == needed
     *_, (latest_id, latest) = versions.items()
     is_upgrade = latest.encoder is None and latest.kind == settings.model
     if form.row.model_id == latest_id and not _is_as_asked(latest, form) and (settings.retrain_after or not is_upgrade):
