@@ -2,6 +2,9 @@
 
 import unicodedata
 
+import regex
+
+_NO_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 _COMBINING_ACCENTS = dict.fromkeys(map(chr, range(0x300, 0x370)))
 _PLAIN_LETTERS = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"} | _COMBINING_ACCENTS)
 
@@ -23,3 +26,12 @@ def search_key(label: str) -> str:
     """
     key = value_key(label)
     return key if key.isascii() else unicodedata.normalize("NFKD", key).translate(_PLAIN_LETTERS)
+
+
+def letters_of(text: str) -> str:
+    """Return a text's search key with nothing but letters and digits.
+
+    >>> letters_of("Café Nord, S.A.")
+    'cafenordsa'
+    """
+    return _NO_LETTER.sub("", search_key(text))

@@ -8,6 +8,7 @@ from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field, Presence
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
+from taskorder.models.typed.amounts import Amounts
 from taskorder.models.typed.days import Days
 from taskorder.models.typed.fitting import Example
 from taskorder.models.typed.phrases import Phrases
@@ -74,14 +75,17 @@ class TypedFields:
         return examples
 
     def completions(self, field: Field) -> list[str]:
+        """Return the earlier answers of a field of names or the like, commonest first."""
         ranker = self.ranker(field.id)
         if ranker is None or not isinstance(ranker.finder.notation, Phrases):
             return []
-        return [ranker.spell(key, "") for key in ranker.finder.earlier.keys()]  # noqa: SIM118  (it is no mapping)
+        return [ranker.spell(key, "") for key in ranker.finder.earlier.by_count()]
 
     def respelled(self, field: Field, written: str) -> str:
+        """Return words from a document as the field stores them, or unchanged if they cannot be read."""
         ranker = self.ranker(field.id) or untrained(self._form, field)
-        key = ranker.finder.notation.key_of(written)
+        notation = ranker.finder.notation
+        key = notation.key_in(written) if isinstance(notation, Amounts) else notation.key_of(written)
         return ranker.spell(key, written.strip()) if key else written
 
     def _others(self, field_id: int, answers: Mapping[int, Answer]) -> dict[int, Answer]:

@@ -6,8 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from taskorder.errors import InputError
+from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
 from taskorder.runtime import files
+from taskorder.tables.columns.copied import copied_columns
 from taskorder.tables.documents import with_documents_read
 from taskorder.tables.interpreting import Reading, interpret
 from taskorder.tables.options import ReadOptions
@@ -77,8 +79,15 @@ def read_records(
 
 def read_file(path: files.FilePath, options: ReadOptions) -> Reading:
     """Read a table, and the documents that it names. Only for a path that this machine's user gave."""
-    reading = read_content(files.read_bytes(_path(path)), Path(path).name, options)
-    return replace(reading, records=with_documents_read(reading.records, Path(path).parent))
+    content, name = files.read_bytes(_path(path)), Path(path).name
+    reading = read_content(content, name, options)
+    read = with_documents_read(reading.records, Path(path).parent)
+    if not (copied := copied_columns(read)):
+        return replace(reading, records=read)
+    again = read_content(content, name, replace(options, copied=copied))
+    columns = [(read if own.kind is Kind.DOCUMENT else again.records).columns[own.id] for own in read.form.fields]
+    notes = (*again.records.notes, *read.notes[len(reading.records.notes) :])
+    return replace(again, records=replace(again.records, columns=tuple(columns), notes=notes))
 
 
 def read_content(content: bytes, file_name: str, options: ReadOptions) -> Reading:

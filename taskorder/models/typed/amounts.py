@@ -19,6 +19,7 @@ _SPACED = re.compile(r"(?<![0-9.,])[0-9]{1,3}(?:[ \u00a0\u202f][0-9]{3})+(?:[.,]
 _WITH_UNITS = re.compile(r"(?P<before>[^0-9]{0,5}?)(?P<figure>[.,]?[0-9](?:[0-9.,'’\s]*[0-9])?)(?P<after>[^0-9]{0,5})")
 _TWO_WAYS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _DECIMALS = re.compile(r"([.,])([0-9]{1,2}|[0-9]{4,})$")
+_AFTER_THE_FIGURE = re.compile(r"[^0-9]+$")
 _SIGNS = re.compile(r"[-−()]")
 _MINUS_BEFORE = re.compile(r"(?<![0-9])[-−(] ?[^\s0-9]{0,3} ?$")
 _GROUP_MARKS = ("", ",", ".", " ", "'", "\u00a0")
@@ -61,12 +62,21 @@ class Amounts:
         amount = amounts.get(self.decimal_mark, next(iter(amounts.values())))
         return numbers.as_decimal(-amount if _SIGNS.search(parts["before"]) or parts["after"] == "-" else amount)
 
+    def key_in(self, written: str) -> str:
+        """Return the key of the one number among some words of a document, which has its own decimal mark."""
+        figures = _SPACED.findall(written) or _FIGURE.findall(written)
+        if len(figures) != 1 or not (amounts := _amounts(figures[0])):
+            return ""
+        amount = max(amounts.values())  # a lone mark before three digits mostly groups thousands
+        is_negative = _MINUS_BEFORE.search(written.partition(figures[0])[0]) or written.rstrip().endswith("-")
+        return numbers.as_decimal(-amount if is_negative else amount)
+
     def spans(self, passage: Passage) -> Spans:
         return passage.derived(_spans)
 
     def spell(self, key: str, written: str) -> str:
         whole, _, fraction = key.removeprefix("-").partition(".")
-        as_written = len(found[2]) if (found := _DECIMALS.search(written)) else 0
+        as_written = len(found[2]) if (found := _DECIMALS.search(_AFTER_THE_FIGURE.sub("", written))) else 0
         fraction = fraction.ljust(as_written if self.decimals is None else self.decimals, "0")
         figure = f"{int(whole):,}".replace(",", self.group_mark) + (self.decimal_mark + fraction if fraction else "")
         return f"{'-' if key.startswith('-') else ''}{self.before}{figure}{self.after}"

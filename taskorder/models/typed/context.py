@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from taskorder.models.typed.days import date_tokens
 from taskorder.models.typed.features import Features, hash_of, paired, step_of
 from taskorder.models.typed.passage import Gap, Passage
 from taskorder.models.typed.spans import Spans
 from taskorder.runtime.arrays import Bools, Ints
 
 _HEADING_LINES = (1, 2)
+_LABEL_WORDS = 4
 
 
 def cues(passage: Passage, spans: Spans, is_name: Bools) -> Features:
@@ -50,6 +52,7 @@ def surroundings(passage: Passage, spans: Spans, is_name: Bools) -> Features:
         (named_over > 0) & (named_over == is_header.sum(axis=1))
     )
     headings, is_joined = passage.derived(_headings), passage.derived(_joints)
+    is_date = passage.derived(date_tokens)
     return {
         "gap before": gaps[first],
         "gap after": gaps[last + 1],
@@ -66,6 +69,9 @@ def surroundings(passage: Passage, spans: Spans, is_name: Bools) -> Features:
         "above:": np.where(lines[above] == lines[first, None] - 1, stems[above], -1),
         "below:": np.where(lines[below] == lines[last, None] + 1, stems[below], -1),
         "under:": np.where(is_header, stems[header], -1),
+        "edges in a date": is_date[first].astype(int) + is_date[last] - 1,
+        "just after a date": is_date[first - 1] | is_date[first - 2],
+        "just before a date": is_date[last + 1] | is_date.take(last + 2, mode="clip"),
         "tenth": 10 * lines[first] // lines[-1],
         "after a colon": passage.marks[first - 1] == ord(":"),
         "before a colon": passage.marks[last + 1] == ord(":"),
@@ -123,6 +129,24 @@ def contents(passage: Passage, spans: Spans, is_name: Bools, is_familiar: Bools)
         "familiar words before": is_familiar[opening[:, :3]].sum(axis=1),
         "familiar words after": is_familiar[closing[:, 3:]].sum(axis=1),
     }
+
+
+def label_of(passage: Passage, start: int) -> tuple[str, str]:
+    """Return "after" or "under", and the words that a person would take for the label of what starts here.
+
+    Without any, it is "at the top of" or "in", and a blank.
+    """
+    token = np.searchsorted(passage.ends, [start], "right").clip(max=len(passage) - 1)
+    line = passage.lines[token[0]]
+    before = passage.words_near(token, range(-_LABEL_WORDS, 0))[0]
+    over = passage.cells[passage.over(token)]
+    header = passage.words_near(passage.cell_starts[over], range(_LABEL_WORDS))[0]
+    left = before[(passage.lines[before] == line) & (passage.cells[before] == passage.cells[before[-1]])]
+    above = header[(passage.lines[header] == line - 1) & (passage.cells[header] == over)]
+    for relation, words in (("after", left), ("under", above)):
+        if len(words) and passage.is_word[words[0]]:
+            return relation, passage.text[passage.starts[words[0]] : passage.ends[words[-1]]]
+    return "at the top of" if line == 1 else "in", ""
 
 
 def _headings(passage: Passage) -> Ints:

@@ -12,16 +12,19 @@ from typing import Literal
 import numpy as np
 
 from taskorder.forms import dates, month_names
+from taskorder.models.typed.features import paired
 from taskorder.models.typed.passage import Passage
 from taskorder.models.typed.spans import Reading, Spans
+from taskorder.runtime.arrays import Bools
 
 _DAY = r"(?P<day>[0-9]{1,2})(?: ?(?:st|nd|rd|th|er|[ºª°]))?"
 _MONTH = r"(?P<month>[^\W\d_]{3,12})"
-_YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})(?![0-9])"
+_END = r"(?:(?![0-9]|:[0-9])|(?=[0-9]{2}:[0-9]))"
+"""OCR may leave no space between a date and its time."""
+_YEAR = rf"(?P<year>[0-9]{{4}}|[0-9]{{2}}){_END}"
 _GAP = r"(?:\s*\n\s*|[ ,./_\u00a0-]){0,3}+"
 _IN_FIGURES = re.compile(
-    r"(?<![0-9])(?:([0-9]{1,4}) ?([-/.年]) ?([0-9]{1,2}) ?(?:\2|月) ?([0-9]{4}|[0-9]{1,2}(?![0-9])|[0-9]{2}(?=[0-9]{2}:))"
-    r"(?![0-9](?![0-9]:))|[0-9]{8}(?![0-9]))"
+    rf"(?<![0-9])(?:([0-9]{{1,4}}) ?([-/.年]) ?([0-9]{{1,2}}) ?(?:\2|月) ?([0-9]{{4}}|[0-9]{{1,2}})|[0-9]{{8}}){_END}"
 )
 # Both look ahead, as a match that turns out to have no month must not use up the start of a real date.
 _IN_WORDS = (
@@ -68,10 +71,30 @@ class Days:
         return dates.spell(datetime.fromisoformat(key), dates.day_format(self.date_format))
 
 
+def date_tokens(passage: Passage) -> Bools:
+    """Mark the tokens that are most likely part of a date."""
+    spans = passage.derived(_spans)
+    is_likely = ~spans.features.get("seldom a date", np.zeros(len(spans), bool))
+    edges = np.bincount(spans.first[is_likely], minlength=len(passage))
+    return np.cumsum(edges - np.bincount(spans.last[is_likely] + 1, minlength=len(passage))) > 0
+
+
 def _spans(passage: Passage) -> Spans:
     spans = Spans.of(passage, _readings(passage.text))
-    years = np.array([int(key[:4]) for key in spans.keys_in(passage)], int)
-    return replace(spans, features={**spans.features, "half decade": years // 5})
+    days = np.array(spans.keys, "datetime64[D]")
+    # A period is a date, a dash or a word, and a later date.
+    following = np.searchsorted(spans.first, spans.last + 2).clip(max=len(spans) - 1)
+    opens = (spans.first[following] == spans.last + 2) & (days[following] > days)
+    closes = np.isin(spans.first, spans.first[following[opens]])
+    role = opens + 2 * closes
+    link = passage.stems[np.where(closes, spans.first - 1, spans.last + 1)] * (role > 0)
+    features = {
+        "half decade": days.astype("datetime64[Y]").astype(int) // 5 + _YEARS.start,
+        "role in a period": role,
+        "role and link:": paired(role, link),
+        "role and order:": paired(role, (np.cumsum(opens) > 1).astype(int)),
+    }
+    return replace(spans, features={**spans.features, **features})
 
 
 def _readings(text: str) -> Iterator[Reading]:

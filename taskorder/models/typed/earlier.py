@@ -8,8 +8,9 @@ from itertools import islice
 from typing import Self
 
 from taskorder.forms.answers import Answer
+from taskorder.forms.spelling import letters_of
 from taskorder.models.typed.mentions import MentionIndex
-from taskorder.models.typed.passage import letters_of, stems_of
+from taskorder.models.typed.passage import stems_of
 from taskorder.models.typed.phrases import LONGEST_PHRASE
 
 _MOST_COMMON = 16
@@ -74,13 +75,13 @@ class EarlierAnswers:
     def count(self, key: str) -> int:
         return sum(tally.counts.get(key, 0) for tally in self.tallies)
 
-    def keys(self, most_of_each: int | None = None) -> list[str]:
-        """List them, commonest first."""
+    def by_count(self, most_of_each: int | None = None) -> list[str]:
+        """List the keys, commonest first."""
         keys = dict.fromkeys(key for tally in self.tallies for key in islice(tally.counts, most_of_each))
         return sorted(filter(self.count, keys), key=self.count, reverse=True)
 
     def commonest(self, most: int) -> list[str]:
-        return [key for key in self.keys(_MOST_COMMON)[:most] if self.count(key) > 1]
+        return [key for key in self.by_count(_MOST_COMMON)[:most] if self.count(key) > 1]
 
     def spelling(self, key: str) -> str | None:
         """Return the usual one, or None for a new answer. Of two that are as common, it is the later."""

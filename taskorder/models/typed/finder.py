@@ -23,7 +23,7 @@ Notation: TypeAlias = Amounts | Days | Phrases
 """How a field writes its answers, which tells what to look for in a text and how to offer it."""
 
 NO_CANDIDATE = "none of these"
-_MOST_SCORED = 500
+_MOST_SCORED = 400
 """Of more spans than this, only the best by their cues get all their features."""
 _SHORTLIST = 40
 _SAMPLED = 24
@@ -102,7 +102,8 @@ class Finder:
         features = {
             "mentioned": np.array([mention.is_same for mention in mentions], bool),
             "resembles an earlier answer": np.array([not mention.is_same for mention in mentions], bool),
-            "closeness": np.array([int(20 * mention.closeness) for mention in mentions], int),
+            "closeness": np.array([-1 if own.is_same else int(20 * own.closeness) for own in mentions], int),
+            "mentioned with slips": np.array([own.is_same and own.closeness < 1 for own in mentions], bool),
         }
         for own in (spans, Spans(first, last, features, [mention.key for mention in mentions])):
             yield replace(own, features={**own.features, **self._of_phrases(passage, own, mentions)})
@@ -116,14 +117,20 @@ class Finder:
             unusual = 4 * abs(np.log((ends - starts).clip(1) / self.notation.usual))
             features["length unusual by"] = unusual.astype(int).clip(max=5)
         if same := [mention for mention in mentions if mention.is_same]:
-            # For each letter, the earlier answer that covers it and is longest.
+            # For each letter, the length of the longest earlier answer that covers it: negative if it is misspelled.
             covering = np.zeros(edges[-1] + 1, np.int32)
-            for mention in sorted(same, key=lambda mention: len(mention.key)):
-                start, end = edges[mention.first], edges[mention.last + 1]
-                covering[start:end] = end - start
-            longest = np.max([covering[starts], covering[(starts + ends) // 2], covering[ends - 1]], axis=0)
+            for first, last, _, closeness, _ in sorted(same, key=lambda mention: mention.closeness == 1):
+                start, end = edges[first], edges[last + 1]
+                stretch = covering[start:end]
+                stretch[abs(stretch) <= end - start] = end - start if closeness == 1 else start - end
+            near = covering[[starts, (starts + ends) // 2, ends - 1]]
+            longest = abs(near).max(axis=0)
             relation = np.where(longest > 0, 1 + np.sign(ends - starts - longest), -1)
-            features["mention beside a mention" if spans.keys else "beside a mention"] = relation
+            if spans.keys:
+                features["mention beside a mention"] = relation
+            else:
+                is_misspelling = (near.min(axis=0) < 0) & (relation == 1)
+                features |= {"beside a mention": np.where(is_misspelling, -1, relation), "misspelling": is_misspelling}
         return features
 
     def _best(

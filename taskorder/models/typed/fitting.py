@@ -21,8 +21,8 @@ class Spreads(NamedTuple):
     """How far the weights of each group of features are expected to stray from where a fit starts."""
 
     general: float = 0.8
-    wording: float = 0.5
-    layout: float = 0.5
+    wording: float = 1.0
+    layout: float = 0.7
 
 
 @dataclass(frozen=True, eq=False)

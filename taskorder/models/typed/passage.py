@@ -11,14 +11,13 @@ from typing import Any, TypeVar
 import numpy as np
 import regex
 
-from taskorder.forms.spelling import search_key
+from taskorder.forms.spelling import letters_of
 from taskorder.models.typed.features import hash_of
 from taskorder.runtime.arrays import Bools, Ints
 
 _Derived = TypeVar("_Derived")
 
 _TOKEN = regex.compile(r"([\p{L}\p{M}]+|\d+(?:[.,]\d+)*|\S)")
-_NO_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 _REPEATS = re.compile(r"(\D)\1+|(9{7})9+")
 _STEM = 5
 _LINE_STRIDE = 2**21
@@ -26,6 +25,7 @@ _ALIGNED = 3
 """By how many characters the starts of two cells in one column may differ."""
 _MOST_KEPT_CHARACTERS = 1_500_000
 _MOST_KEPT = 256
+_letters_of_token = lru_cache(maxsize=2**15)(letters_of)
 
 
 class Gap(IntEnum):
@@ -33,16 +33,6 @@ class Gap(IntEnum):
     SPACE = 1
     WIDE = 2
     LINE = 3
-
-
-@lru_cache(maxsize=2**15)
-def letters_of(text: str) -> str:
-    """Return what all spellings of a short text share.
-
-    >>> letters_of("Café Nord, S.A.")
-    'cafenordsa'
-    """
-    return _NO_LETTER.sub("", search_key(text))
 
 
 def stems_of(text: str) -> set[int]:
@@ -53,7 +43,7 @@ def stems_of(text: str) -> set[int]:
 @lru_cache(maxsize=2**15)
 def _described(token: str) -> tuple[int, ...]:
     """Return a token's stem, shape, number of letters, class of first character, and code if it is a mark."""
-    letters = letters_of(token)
+    letters = _letters_of_token(token)
     classes = "".join(
         "9" if sign.isdigit() else "A" if sign.isupper() else "a" if sign.isalpha() else sign for sign in token
     )
@@ -163,7 +153,7 @@ class Passage:
     @cached_property
     def letters(self) -> str:
         """The letters and digits of the tokens in `order`."""
-        letters = np.array(list(map(letters_of, self._vocabulary)), object)
+        letters = np.array(list(map(_letters_of_token, self._vocabulary)), object)
         return "".join(letters[self._entries[self.order]].tolist())
 
     @cached_property

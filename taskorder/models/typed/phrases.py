@@ -7,7 +7,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from taskorder.models.typed.passage import Gap, Passage, letters_of
+from taskorder.forms.spelling import letters_of
+from taskorder.models.typed.passage import Gap, Passage
 from taskorder.models.typed.spans import Spans
 from taskorder.runtime.arrays import Bools, Ints
 

@@ -25,6 +25,7 @@ _OF_ALL: _Weights = {
 }
 _OF_NUMBERS: _Weights = {
     NO_CANDIDATE: 2,
+    "edges in a date": [-3, -3],
     "bare digits": -2,
     "grouped by spaces": -2,
     "another decimal mark": -4,
@@ -43,7 +44,9 @@ _OF_DAYS: _Weights = {
 }
 _OF_PHRASES: _Weights = {
     NO_CANDIDATE: 4,
+    "edges in a date": [-1.5, -3],
     "mentioned": 4,
+    "misspelling": -3,
     "beside a mention": [-1.5, -1, -1],
     "mention beside a mention": [-1.5],
     "length unusual by": [1, 0.5, 0, -0.5, -1.5, -2.5],
