@@ -82,12 +82,21 @@ def learn(
         held_out = replace(records.take(trial.held_out), form=form)
         replayer = Replayer(trial.model, held_out, trial_rankers, MOST_TYPED_REPLAYED)
         preferences = by_replay(replayer, metrics, usual_repeats(len(replayer)), seed, stage(progress, 0.8, 0.95))
-        order = methods.solve(preferences[Metric.UTILITY], rules.constraints_of(form)).order
+        order = _order_by(form, preferences[Metric.UTILITY])
         adaptation = walk.learn(replayer, order)
         utility = score(replayer.replay(order))
         experience = Experience(replayer.checks(order)[-MOST_CHECKS:], rankers=rankers)
     order = rules.to_ids(form, order)
     return Learned(model, order, adaptation, experience, trial, preferences, utility, trial_rankers)
+
+
+def _order_by(form: Form, preferences: Preferences) -> list[int]:
+    """Return the solver's order. Typed fields keep the form's, which people expect, unless a preference stands out."""
+    order = methods.solve(preferences, rules.constraints_of(form)).order
+    lists = len(form.choice_fields)
+    if lists == len(order) or preferences.stands_out[lists:, lists:].any():
+        return order
+    return rules.to_positions(form, rules.mended(form, rules.to_ids(form, [at for at in order if at < lists])))
 
 
 def with_model(records: Records, name: str | None) -> Records:

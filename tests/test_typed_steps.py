@@ -14,7 +14,7 @@ from taskorder.scoring.metrics import Metric
 from taskorder.scoring.replay import Replayer
 from taskorder.training import learn, with_model
 from tests.support.bills import TYPED, bills, read_bills
-from tests.support.samples import walk
+from tests.support.samples import walk, write_csv
 
 [NEW] = bills(1, seed=1, with_account=True)
 
@@ -67,8 +67,14 @@ def test_accepting_every_step_gives_the_record(typed):
     assert entry.values == {name: NEW[name] for name in ("text", *TYPED)}
 
 
-def test_the_supplier_is_asked_before_the_address_that_it_gives_away(typed):
-    assert typed.order.index("supplier") < typed.order.index("address")
+def test_a_field_that_gives_another_away_is_asked_first(tmp_path):
+    rows = [{"address": row["address"], "supplier": row["supplier"]} for row in bills(400)]
+    records = taskorder.read_records(write_csv(tmp_path / "t.csv", rows), text=["address", "supplier"])
+    assert taskorder.train(records).order == ["supplier", "address"]
+
+
+def test_without_a_clear_preference_typed_fields_keep_the_files_order(typed):
+    assert typed.order == ["address", "supplier", "total"]
 
 
 def test_a_saved_model_proposes_the_same(typed, tmp_path):

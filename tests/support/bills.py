@@ -10,13 +10,13 @@ KINDS = {"text": ["text", "supplier", "address"], "numbers": ["total"], "id": "n
 SUPPLIERS = {
     "Alder Tools": ("12 Mill Lane, Otley", "Repairs"),
     "Birch Paper": ("3 Quay Street, Hull", "Office"),
-    "Cedar Foods": ("77 Market Row, Ely", "Meals"),
-    "Damson Cabs": ("9 Station Road, Rye", "Travel"),
+    "Cedar Foods": ("12 Mill Lane, Otley", "Meals"),
+    "Damson Cabs": ("12 Mill Lane, Otley", "Travel"),
 }
 
 
 def bills(count=60, seed=0, with_account=False, names_supplier=True):
-    """The supplier gives away the address, which is not in the text, and the account."""
+    """The supplier gives away the account and the address, which is not in the text and which most share."""
     rng = random.Random(seed)
     rows = []
     for _ in range(count):

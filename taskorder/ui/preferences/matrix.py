@@ -109,6 +109,8 @@ class Matrix:
         constraints = self._constraints
         if constraints.before[earlier, later] or {later, earlier} & constraints.pinned.keys():
             return "A rule of the form overrules this."
+        if not (self.form.step_fields[later].is_choice or self.preferences.stands_out[later, earlier]):
+            return "So the form's order does not follow it."
         between = self.order[self._places[earlier] : self._places[later] + 1]
         margins = self.preferences.margins
         by_moving_one = max(margins[later, between].sum(), margins[between, earlier].sum())
