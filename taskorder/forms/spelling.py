@@ -34,4 +34,4 @@ def letters_of(text: str) -> str:
     >>> letters_of("Café Nord, S.A.")
     'cafenordsa'
     """
-    return _NO_LETTER.sub("", search_key(text))
+    return str(_NO_LETTER.sub("", search_key(text)))

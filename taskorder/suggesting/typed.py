@@ -31,13 +31,13 @@ class TypedFields:
         """By field id, the rankers before any Save. Beside a document, a field that training never saw has one too."""
         rankers = {}
         for field in self._form.fields:
-            ranker = self._rankers.by_field.get(field.id)
             if not field.may_be_suggested or field.id in self._rankers.declined:
                 continue
+            ranker = self._rankers.by_field.get(field.id)
             if ranker and ranker.kind is field.kind:
                 rankers[field.id] = _in_the_format_of(field, ranker)
-            elif self._form.document_fields and (ranker := untrained(self._form, field)).finder.sources:
-                rankers[field.id] = ranker
+            elif any(source.kind is Kind.DOCUMENT for source in self._form.evidence_fields):
+                rankers[field.id] = untrained(self._form, field)
         return rankers
 
     @cached_property
@@ -69,9 +69,8 @@ class TypedFields:
         """Return, by field id, what a finished record teaches the trained rankers of its texts."""
         examples = {}
         for field_id, ranker in self.trained.items():
-            others = self._others(field_id, dict(enumerate(row)))
-            if isinstance(answer := row[field_id], str) and (texts := self._texts(ranker, others)):
-                examples[field_id] = ranker.example(texts, {}, answer)
+            if isinstance(answer := row[field_id], str) and (texts := self._texts(ranker, dict(enumerate(row)))):
+                examples[field_id] = ranker.example(texts, answer)
         return examples
 
     def completions(self, field: Field) -> list[str]:
@@ -109,10 +108,10 @@ class TypedFields:
 
     def _is_in_vain(self, field_id: int, ranker: Ranker) -> bool:
         examples = self._examples(field_id)
-        if ranker.records >= FEWEST_TO_JUDGE or not all(example.right[0] for example in examples):
+        if ranker.records >= FEWEST_TO_JUDGE or len(examples) < FEWEST_TO_JUDGE:
             return False
         answers = [answer for answer, _ in self._saved(field_id)]
-        return len(set(answers)) == len(answers) >= FEWEST_TO_JUDGE
+        return all(example.right[0] for example in examples) and len(set(answers)) == len(answers)
 
 
 def _in_the_format_of(field: Field, ranker: Ranker) -> Ranker:

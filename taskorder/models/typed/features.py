@@ -1,7 +1,7 @@
 """Features as positions in a table of weights, so that thousands of spans are scored at once.
 
 A feature is a name with a whole number: a count, or the hash of a word. A name with a colon quotes the text, and one
-that starts with "layout" holds for one sender's documents alone. Each of the three groups has its own part of the table.
+that starts with "layout" holds for one sender's documents alone. Each of the three groups has its part of the table.
 """
 
 import zlib

@@ -64,7 +64,7 @@ class Finder:
 
     def shortlist(self, passages: Mapping[int, Passage], weights: Floats, answer: str | None = None) -> list[Sighting]:
         """Return the likeliest places in a record's texts. Given the key of its answer, add those to learn from."""
-        sightings = []
+        sightings: list[Sighting] = []
         for source, passage in passages.items():
             is_name = passage.has_stem(stems_of(self.title).__contains__)
             is_familiar = passage.has_stem(self.earlier.has_stem) if isinstance(self.notation, Phrases) else None

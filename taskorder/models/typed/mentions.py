@@ -77,7 +77,7 @@ def _pieces_in(passage: Passage) -> Ints:
 def _pieces(letters: str) -> Ints:
     codes = np.frombuffer(letters.translate(_LOOK_ALIKE).encode("utf-32-le"), np.uint32).astype(np.int64)
     count = max(len(codes) - _PIECE + 1, 0)
-    pieces = codes[:count]
+    pieces: Ints = codes[:count]
     for at in range(1, _PIECE):
         pieces = paired(pieces, codes[at : at + count])
     return (pieces % _BUCKETS).astype(np.int32)
@@ -138,4 +138,4 @@ def _is_slip(wanted: str, written: str) -> bool:
 def _is_new_span(passage: Passage, first: int, last: int) -> bool:
     """Tell whether it keeps within the text or one stack, and does not just repeat a part of one line."""
     tokens = passage.order[first : last + 1]
-    return last < len(passage) or (first >= len(passage) and tokens.all() and np.ptp(passage.lines[tokens]) > 0)
+    return last < len(passage) or bool(first >= len(passage) and tokens.all() and np.ptp(passage.lines[tokens]))

@@ -87,7 +87,7 @@ class Passage:
         opens_cell = (self.gaps >= Gap.WIDE) | follows_label
         self.cells: Ints = np.cumsum(opens_cell, dtype=np.int32) - 1
         self.cell_starts: Ints = np.append(np.flatnonzero(opens_cell), len(written))
-        self._words: Ints = np.flatnonzero(self.is_word)
+        self._words: Ints = np.concatenate([[0], np.flatnonzero(self.is_word), [len(written) - 1]])
         self._derived: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:
@@ -108,8 +108,7 @@ class Passage:
 
     def words_near(self, tokens: Ints, steps: range) -> Ints:
         """Return (tokens, steps) positions of words. Step 0 is the next from a token on, and -1 the last before it."""
-        with_blanks = np.concatenate([[0], self._words, [len(self) - 1]])
-        return with_blanks.take(np.searchsorted(self._words, tokens)[:, None] + 1 + np.array(steps), mode="clip")
+        return self._words.take(np.searchsorted(self._words, tokens)[:, None] + np.array(steps), mode="clip")
 
     def over(self, tokens: Ints) -> Ints:
         """Return the token that stands nearest to the middle of each of these, on the line above."""
@@ -136,7 +135,7 @@ class Passage:
 
     def _stacks(self) -> Iterator[list[int]]:
         """Yield the cells with words that start in one column of successive lines, if other cells part them."""
-        cells = np.unique(self.cells[self._words])
+        cells = np.unique(self.cells[self.is_word])
         cells = cells[self.marks[self.cell_starts[cells + 1] - 1] != ord(":")]
         firsts = self.cell_starts[cells]
         spots = self.lines[firsts].astype(np.int64) * _LINE_STRIDE + self.columns[firsts]

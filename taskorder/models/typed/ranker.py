@@ -81,11 +81,11 @@ class Ranker:
         usual = self.finder.earlier.spelling(key) if isinstance(self.finder.notation, Phrases) else None
         return usual or self.finder.notation.spell(key, written)
 
-    def example(self, texts: Mapping[int, str], answers: Mapping[int, Answer], answer: str) -> Example:
+    def example(self, texts: Mapping[int, str], answer: str) -> Example:
         """Return what a finished record can teach of where its answer stands."""
         key = self.finder.notation.key_of(answer)
         shortlist = self.finder.shortlist({at: passage_of(text) for at, text in texts.items()}, self.table, key)
-        return Example.of(self.finder.sightings(shortlist, answers), key)
+        return Example.of(self.finder.sightings(shortlist, {}), key)
 
     def tally(self, records: Sequence[tuple[str, Mapping[int, Answer]]], times: int = 1) -> Tally:
         """Count answers, each with its record's others. An id never comes again, and a date will soon be past."""

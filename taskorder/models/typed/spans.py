@@ -80,8 +80,8 @@ class Spans:
         return [passage.letters[start:end] for start, end in zip(starts, ends, strict=True)]
 
     def rows_with(self, key: str, passage: Passage) -> Ints:
-        rows = np.arange(len(self))
+        rows: Ints = np.arange(len(self))
         if self.keys is None:
             rows = rows[passage.letter_starts[self.last + 1] - passage.letter_starts[self.first] == len(key)]
         keys = self.keys or Spans(self.first[rows], self.last[rows], {}).keys_in(passage)
-        return rows[np.array([own == key for own in keys], bool)]
+        return np.compress([own == key for own in keys], rows)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -31,12 +31,12 @@ _Passages: TypeAlias = Callable[[int], dict[int, Passage]]
 """A row's texts, by their field's id."""
 
 FEWEST_TO_JUDGE = 8
-"""With fewer answers than this, a field beside a document is given the benefit of the doubt."""
+"""With fewer records than this, a field beside a document is given the benefit of the doubt."""
 _SOURCE_TIMES_LONGER = 1.5
 _FEWEST_TO_TEST = 3
 _MOST_REMEMBERED = 10_000
 _MOST_EXAMPLES = 600
-_MOST_CHARACTERS = 6_000_000
+_MOST_CHARACTERS = 10_000_000
 _FEWEST_EXAMPLES = 12
 _ROUNDS = ((0, 6), (0, 30), (30, 120), (120, _MOST_EXAMPLES))
 """Each round's examples have the wrong spans that the weights of the round before found likeliest."""
@@ -113,16 +113,16 @@ def _trained(
     form, column = records.form, records.columns[field.id]
     answers = {row: answer.strip() for row, answer in enumerate(column) if answer and answer.strip()}
     ranker = untrained(form, field, list(answers.values())[:SAMPLE])
-    is_young = len(answers) < FEWEST_TO_JUDGE and bool(ranker.finder.sources)
+    answered = [row for row, answer in enumerate(column) if answer is not None]
+    is_young = len(answered) < FEWEST_TO_JUDGE and bool(ranker.finder.sources)
     if len(answers) < (1 if is_young else _FEWEST_TO_TEST):
         return ranker if is_young else None
 
     def passages(row: int) -> dict[int, Passage]:
         return {source: analysed(text) for source, text in _texts(records, sources, row).items()}
 
-    rows = _affordable(records, sources, [row for row, answer in enumerate(column) if answer is not None])
-    sample = {row: answers[row] for row in rows if row in answers}
-    sample = dict(list(sample.items())[:SAMPLE])
+    rows = _affordable(records, sources, answered)
+    sample = dict(islice(((row, answers[row]) for row in rows if row in answers), SAMPLE))
     if not is_young and not _may_pay(ranker, Counter(answers.values()), sample, passages):
         return None
     notation = ranker.finder.notation
