@@ -75,19 +75,28 @@ def learn(
     if not form.step_fields:
         return Learned(model, [], experience=Experience(rankers=rankers), trial=trial, utility=0.0)
     with threadpool_limits(1):  # the products are small, and more threads only wait for each other
-        trial_rankers = Rankers()
+        trial_rankers = rankers
         if rankers.by_field:
             earlier = records.take(np.setdiff1d(np.arange(len(records)), trial.held_out))
             trial_rankers = fit_rankers(earlier, seed, stage(progress, 0.8 - typed_share, 0.8))
         held_out = replace(records.take(trial.held_out), form=form)
         replayer = Replayer(trial.model, held_out, trial_rankers, MOST_TYPED_REPLAYED)
         preferences = by_replay(replayer, metrics, usual_repeats(len(replayer)), seed, stage(progress, 0.8, 0.95))
-        order = methods.solve(preferences[Metric.UTILITY], rules.constraints_of(form)).order
+        order = _order_by(form, preferences[Metric.UTILITY])
         adaptation = walk.learn(replayer, order)
         utility = score(replayer.replay(order))
         experience = Experience(replayer.checks(order)[-MOST_CHECKS:], rankers=rankers)
     order = rules.to_ids(form, order)
     return Learned(model, order, adaptation, experience, trial, preferences, utility, trial_rankers)
+
+
+def _order_by(form: Form, preferences: Preferences) -> list[int]:
+    """Return the solver's order. Typed fields keep the form's, which people expect, unless a preference stands out."""
+    order = methods.solve(preferences, rules.constraints_of(form)).order
+    lists = len(form.choice_fields)
+    if lists == len(order) or preferences.stands_out[lists:, lists:].any():
+        return order
+    return rules.to_positions(form, rules.mended(form, rules.to_ids(form, [at for at in order if at < lists])))
 
 
 def with_model(records: Records, name: str | None) -> Records:

@@ -8,6 +8,7 @@ from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field, Presence
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
+from taskorder.models.typed.amounts import Amounts
 from taskorder.models.typed.days import Days
 from taskorder.models.typed.fitting import Example
 from taskorder.models.typed.phrases import Phrases
@@ -30,13 +31,13 @@ class TypedFields:
         """By field id, the rankers before any Save. Beside a document, a field that training never saw has one too."""
         rankers = {}
         for field in self._form.fields:
-            ranker = self._rankers.by_field.get(field.id)
             if not field.may_be_suggested or field.id in self._rankers.declined:
                 continue
+            ranker = self._rankers.by_field.get(field.id)
             if ranker and ranker.kind is field.kind:
                 rankers[field.id] = _in_the_format_of(field, ranker)
-            elif self._form.document_fields and (ranker := untrained(self._form, field)).finder.sources:
-                rankers[field.id] = ranker
+            elif any(source.kind is Kind.DOCUMENT for source in self._form.evidence_fields):
+                rankers[field.id] = untrained(self._form, field)
         return rankers
 
     @cached_property
@@ -68,20 +69,22 @@ class TypedFields:
         """Return, by field id, what a finished record teaches the trained rankers of its texts."""
         examples = {}
         for field_id, ranker in self.trained.items():
-            others = self._others(field_id, dict(enumerate(row)))
-            if isinstance(answer := row[field_id], str) and (texts := self._texts(ranker, others)):
-                examples[field_id] = ranker.example(texts, {}, answer)
+            if isinstance(answer := row[field_id], str) and (texts := self._texts(ranker, dict(enumerate(row)))):
+                examples[field_id] = ranker.example(texts, answer)
         return examples
 
     def completions(self, field: Field) -> list[str]:
+        """Return the earlier answers of a field of names or the like, commonest first."""
         ranker = self.ranker(field.id)
         if ranker is None or not isinstance(ranker.finder.notation, Phrases):
             return []
-        return [ranker.spell(key, "") for key in ranker.finder.earlier.keys()]  # noqa: SIM118  (it is no mapping)
+        return [ranker.spell(key, "") for key in ranker.finder.earlier.by_count()]
 
     def respelled(self, field: Field, written: str) -> str:
+        """Return words from a document as the field stores them, or unchanged if they cannot be read."""
         ranker = self.ranker(field.id) or untrained(self._form, field)
-        key = ranker.finder.notation.key_of(written)
+        notation = ranker.finder.notation
+        key = notation.key_in(written) if isinstance(notation, Amounts) else notation.key_of(written)
         return ranker.spell(key, written.strip()) if key else written
 
     def _others(self, field_id: int, answers: Mapping[int, Answer]) -> dict[int, Answer]:
@@ -105,10 +108,10 @@ class TypedFields:
 
     def _is_in_vain(self, field_id: int, ranker: Ranker) -> bool:
         examples = self._examples(field_id)
-        if ranker.records >= FEWEST_TO_JUDGE or not all(example.right[0] for example in examples):
+        if ranker.records >= FEWEST_TO_JUDGE or len(examples) < FEWEST_TO_JUDGE:
             return False
         answers = [answer for answer, _ in self._saved(field_id)]
-        return len(set(answers)) == len(answers) >= FEWEST_TO_JUDGE
+        return all(example.right[0] for example in examples) and len(set(answers)) == len(answers)
 
 
 def _in_the_format_of(field: Field, ranker: Ranker) -> Ranker:
