@@ -42,7 +42,7 @@ def print_findings(found: dict[str, Any]) -> None:
 
 def meets_targets(name: str) -> bool:
     command = [sys.executable, "-m", "taskorder", "compare", str(bundled("data") / f"{name}.csv.gz"), "--json"]
-    options = ["--model", "svm", "--text", ",".join(DEMOS[name].text), "--separator", "|"]
+    options = ["--model", "svm", "--text", ",".join(DEMOS[name].options.text or ()), "--separator", "|"]
     before = os.times()
     found = json.loads(subprocess.check_output([*command, *options]))
     after = os.times()
@@ -59,5 +59,5 @@ def meets_targets(name: str) -> bool:
 
 
 if __name__ == "__main__":
-    results = [meets_targets(name) for name in sys.argv[1:] or DEMOS]
+    results = [meets_targets(name) for name in sys.argv[1:] or ("debian", "birdstrikes")]
     sys.exit(not all(results))

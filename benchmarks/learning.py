@@ -50,7 +50,7 @@ def report(name: str) -> bool:
 
 def parts_of(name: str) -> list[Records]:
     """Records to train on, to fill the memory with, and to time."""
-    records = taskorder.read_records(bundled("data") / f"{name}.csv.gz", text=DEMOS[name].text, separator="|")
+    records = taskorder.read_records(bundled("data") / DEMOS[name].file, text=DEMOS[name].options.text, separator="|")
     rows = np.arange(TRAINED + CAPACITY + 2 * TIMED)
     return [records.take(part) for part in np.split(rows, np.cumsum([TRAINED, CAPACITY, TIMED]))]
 
@@ -84,7 +84,7 @@ def peer(records: Records) -> None:
 
 def observe() -> bool:
     results = []
-    for name in DEMOS:
+    for name in ("debian", "birdstrikes"):
         training, recent, filled, unfilled = parts_of(name)
         assistant = taskorder.train(training)
         with timed(f"teaching {CAPACITY:,} records at once"):

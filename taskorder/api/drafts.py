@@ -183,7 +183,10 @@ def park(workspace: Served, key: DraftKey, sent: Park) -> None:
 @app.post("/drafts/{draft_id}/why")
 def why(workspace: Served, key: DraftKey, sent: SuggestedValue) -> Any:
     draft = drafts.get(workspace, key)
-    return explanations.why(workspace, draft, drafts.field_with_id(draft.form, sent.field), sent.value)
+    field = drafts.field_with_id(draft.form, sent.field)
+    if field.is_choice:
+        return explanations.why(workspace, draft, field, sent.value)
+    return {"reasons": explanations.reasons(workspace, draft, field, sent.value)}
 
 
 @app.post("/drafts/{draft_id}/words")

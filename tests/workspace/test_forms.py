@@ -33,7 +33,7 @@ def test_another_file_of_the_same_name_becomes_another_form(workspace, tmp_path,
 def test_training_sees_no_examples_text(workspace, name):
     form_id = forms.named(workspace, name).id
     examples = records.load(workspace, form_id, Selection(arrivals=[Arrival.EXAMPLE])).texts()
-    assert len(examples) == demos.EXAMPLES
+    assert len(examples) == demos.DEMOS[name].examples
     assert set(examples).isdisjoint(records.load(workspace, form_id, records.LEARNED_FROM).texts())
 
 

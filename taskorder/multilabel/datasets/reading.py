@@ -100,8 +100,8 @@ def _read_tables(sources: Sequence[TextFile], labels: str | None, options: ReadO
     for records in (reading.records for reading in readings):
         # The first text field counts extra, so both files must give theirs in one order.
         fields = [records.form.field(name) for name in text]
-        rows = zip(*(records.columns[field.id] for field in fields), strict=True)
+        texts = zip(*(records.columns[field.id] for field in fields), strict=True)
         dataset = from_records(records, [records.form.field(name) for name in names])
-        datasets.append(replace(dataset, inputs=as_column(joined_text(fields, row) for row in rows)))
+        datasets.append(replace(dataset, inputs=as_column(joined_text(fields, own) for own in texts)))
     note = f"The labels are in {quoted(names)}, and are predicted from {quoted(text)}."
     return [replace(datasets[0], notes=(*datasets[0].notes, note)), *datasets[1:]]

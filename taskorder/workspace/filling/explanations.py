@@ -11,7 +11,7 @@ from taskorder.forms.field import Field
 from taskorder.forms.records import Opening
 from taskorder.models.text.features import TextFeatures
 from taskorder.models.text.similarity import SimilarityIndex
-from taskorder.suggesting.explaining import telling_fields, telling_words
+from taskorder.suggesting.explaining import reasons_for, telling_fields, telling_words
 from taskorder.suggesting.suggester import Suggester
 from taskorder.workspace import Workspace, cached, records
 from taskorder.workspace.filling import walking
@@ -40,6 +40,16 @@ def why(workspace: Workspace, draft: Draft, field: Field, label: str) -> Why:
     question = _question(workspace, draft, field, label)
     earlier = [draft.form.choice_fields[position].id for position in telling_fields(*question)]
     return Why(telling_words(*question), earlier, _similar(workspace, draft, field, _opening(draft).text))
+
+
+def reasons(workspace: Workspace, draft: Draft, field: Field, value: str) -> list[str]:
+    """Return the sentences that say why a typed field has this suggestion."""
+    entry = walking.as_entry(workspace, draft)
+    offered = (candidate for candidate in entry.offer(field, None).candidates if candidate.value == value)
+    found = [
+        reason for candidate in offered for reason in reasons_for(entry.suggester, field, draft.answers, candidate)
+    ]
+    return found or ["No one word or answer stands out."]
 
 
 def words_behind(workspace: Workspace, draft: Draft, field: Field, label: str) -> list[str]:
