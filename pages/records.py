@@ -8,7 +8,7 @@ from taskorder.workspace import queue
 
 form = frame.pick_form("Records")
 views = {"Saved": record_list.show, "Queue": queue_list.show}
-if queue.exists(frame.workspace(), form.id):
+if form.form.document_fields or queue.exists(frame.workspace(), form.id):  # a new tab would reset the open one
     views["Review in bulk"] = bulk_review.show
 views |= {"Likely mistakes": audit_list.show, "Changes": changeset_list.show}
 # Tabs forget their state on another page, so the last one is kept for the way back from a correction.

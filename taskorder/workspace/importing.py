@@ -12,7 +12,7 @@ from taskorder.changes.change import Act
 from taskorder.changes.changeset import Changeset, ChangesetState, Details
 from taskorder.documents.bundles import Bundle, Folder, Zip
 from taskorder.documents.formats import is_named_as_document
-from taskorder.errors import StorageError
+from taskorder.errors import StorageError, quoted
 from taskorder.forms import edits
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
@@ -71,6 +71,12 @@ class File:
             reading = read_content(self.content, self.name, replace(options, documents=(*options.documents, *found)))
             return replace(reading, reasons=reading.reasons | dict.fromkeys(found, "it names files in the zip"))
         return reading
+
+    def lacking(self, records: Records) -> list[str]:
+        """Return a note on the documents that the records name and the zip lacks, if there are any."""
+        cells = (cell for field in records.form.document_fields for cell in records.columns[field.id] if cell)
+        absent = [cell for cell in cells if not (self.zip and self.zip.find(cell))]
+        return [f"The upload lacks {quoted(absent)}. Put the table and its files into one zip file."] if absent else []
 
     def digest(self, options: ReadOptions) -> str:
         return self._digest + hashlib.sha256((options.sheet or "").encode(errors="replace")).hexdigest()[:8]

@@ -74,7 +74,7 @@ def show() -> None:
             "“How to read the file”.",
             ":orange[:material/warning:]",
         )
-    frame.show_notes(reading.records.notes)
+    frame.show_notes([*reading.records.notes, *file.lacking(reading.records)])
     st.markdown(f"**{len(reading.records):,} records.** Check what each column is.")
     _ask_kinds(reading, preview)
     _ask_id(reading.records, preview)

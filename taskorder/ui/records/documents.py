@@ -47,28 +47,25 @@ def offer_to_queue(form: StoredForm) -> None:
 
 def show_reading(form: StoredForm) -> None:
     """Show how far the reading has come, and which of the form's documents could not be read."""
-    workspace = frame.workspace()
+    is_reading = reading.keep_up(frame.workspace()) is not None
     with st.container():  # always there, so that what follows keeps its place and its state
-        if reading.keep_up(workspace):
-            _follow_reading()
-        if failed := keeping.unreadable(workspace, form.id, form.form):
-            with st.expander(f"{counted(len(failed), 'document')} could not be read", icon=":material/warning:"):
-                st.write("Their records can still be typed, and each file can be downloaded from its record.")
-                rows = [
-                    ["In the queue" if own.is_queued else str(own.record_id), own.name, own.problem] for own in failed
-                ]
-                st.dataframe(pd.DataFrame(rows, columns=["Record", "File", "Problem"]), hide_index=True)
-                if frame.action("Try to read them again", Role.ADMIN):
-                    reading.retry(workspace, [own.digest for own in failed])
-                    st.rerun()
+        st.fragment(_reading_so_far, run_every=1 if is_reading else None)(form)
 
 
-@st.fragment(run_every=1)
-def _follow_reading() -> None:
-    with frame.attempt():
-        if (job := reading.keep_up(frame.workspace())) is None:
+def _reading_so_far(form: StoredForm) -> None:
+    workspace = frame.workspace()
+    with st.container(), frame.attempt():
+        if job := reading.keep_up(workspace):
+            st.progress(min(job.progress, 1.0), job.message)
+    if not (failed := keeping.unreadable(workspace, form.id, form.form)):
+        return
+    with st.expander(f"{counted(len(failed), 'document')} could not be read", True, icon=":material/warning:"):
+        st.write("You can still type their records, and download each file there.")
+        rows = [["In the queue" if own.is_queued else str(own.record_id), own.name, own.problem] for own in failed]
+        st.dataframe(pd.DataFrame(rows, columns=["Record", "File", "Problem"]), hide_index=True)
+        if frame.action("Try to read them again", Role.ADMIN):
+            reading.retry(workspace, [own.digest for own in failed])
             st.rerun()
-        st.progress(min(job.progress, 1.0), job.message)
 
 
 def show_one(answer: Answer, key: str) -> None:
