@@ -107,6 +107,7 @@ def _draft(workspace: Workspace, draft: Draft, scope: Scope) -> dict[str, Any]:
         "recordAuthor": draft.record and draft.record.author,
         "obstacle": saving.obstacle(draft),
         "queued": row.task_id is not None,
+        "finishedElsewhere": bool(draft.task and draft.task.done),
         "unaided": row.unaided,
     }
 

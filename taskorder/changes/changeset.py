@@ -41,7 +41,7 @@ class Details:
     file_name: str = ""
     notes: tuple[str, ...] = ()
     field_id: int | None = None
-    """The field that a review is about."""
+    """The field that a review is about, or that stopped being the id with a file."""
     precision: float | None = None
     priority: Priority = Priority.NORMAL
     new_values: dict[int, frozenset[int]] = field(default_factory=dict)

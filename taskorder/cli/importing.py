@@ -135,6 +135,8 @@ def _undo_import(workspace: "Workspace", name: str, file_name: str, queue: bool,
     imports = listing.newest(workspace, form_id, [Act.QUEUE_FILE if queue else Act.FILE], most=_MOST_SEARCHED)
     files = {listed.changeset.details.file_name: listed for listed in reversed(imports) if listed.can_be_undone}
     if (listed := files.get(file_name)) is None:
+        if any(own.changeset.details.file_name == file_name for own in imports):
+            raise InputError(f"The import of {file_name} is undone already.")
         raise not_found("queued file" if queue else "imported file", file_name, files)
     if dry_run:
         return terminal.say(f"Would undo this: {listed.summary}. Nothing was changed.")

@@ -16,19 +16,29 @@ if TYPE_CHECKING:
     from taskorder.workspace import Workspace
 
 
+def _record_numbers(context: click.Context, option: click.Parameter, written: tuple[str, ...]) -> tuple[int, ...]:
+    if not all(own.isascii() and own.isdecimal() and len(own) < 10 for own in written):
+        raise click.BadParameter("Give each record's number, as the Records page shows it, and not its id.")
+    return tuple(map(int, written))
+
+
 @click.command()
 @click.argument("form")
-@click.argument("numbers", metavar="RECORD...", nargs=-1, required=True, type=click.IntRange(1))
+@click.argument("numbers", metavar="RECORD...", nargs=-1, required=True, callback=_record_numbers)
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @options.workspace
 def erase(workspace: "Workspace", form: str, numbers: tuple[int, ...], yes: bool) -> None:
     """Erase the records with these numbers from FORM for good, and retrain it without them."""
-    from taskorder.workspace import forms
+    from taskorder.workspace import forms, records
     from taskorder.workspace.changesets import erasing
 
     form_id = forms.named(workspace, form).id
     named = f"record{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
     if not yes:
+        page = records.with_ids(workspace, form_id, numbers)
+        for record, answers in zip(page.rows, page.records.answers(), strict=True):
+            texts = (own if isinstance(own, str) else " | ".join(own) for own in answers.values() if own)
+            terminal.tell(f"Record {record.id}: {' · '.join(texts)[:200]}")
         click.confirm(f'Erase {named} of "{form}"? This cannot be undone.', abort=True, err=True)
     erasing.erase(workspace, form_id, numbers, None)
     terminal.say(f"Erased {named}. {erasing.WHAT_IS_LEFT}")
@@ -36,9 +46,7 @@ def erase(workspace: "Workspace", form: str, numbers: tuple[int, ...], yes: bool
 
 @click.command()
 @click.argument("form")
-@click.option(
-    "-o", "--output", required=True, type=options.PATH, metavar="OUT", help="A .csv, .xlsx, .jsonl or .zip."
-)
+@click.option("-o", "--output", required=True, type=options.PATH, metavar="OUT", help="A .csv, .xlsx, .jsonl or .zip.")
 @click.option("--entered", is_flag=True, help="Only the records that were saved through the app or the API.")
 @click.option(
     "--since", type=click.DateTime(), metavar="DATE", help="Only those added or changed since, in local time."

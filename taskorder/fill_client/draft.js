@@ -33,6 +33,8 @@ export class Draft {
   revision = 0;
   unsaved = false;
   queued = false;
+  /** It came from the queue, and another person has saved it since. */
+  finishedElsewhere = false;
   unaided = false;
   /** Why it cannot be saved at all, such as that its record was deleted. */
   obstacle = null;

@@ -18,7 +18,9 @@ const saveNews = ({ record, outcome }) => `Record ${record} ${outcome}.`;
 export function standing(session) {
   const { draft, lastSaved } = session;
   const newRecord = button(".link", "New record", () => session.open());
-  if (draft.obstacle) return line("warning", draft.obstacle, newRecord);
+  const takeNext = draft.queued && button(".link", "Take the next", () => session.takeFromQueue());
+  if (draft.obstacle) return line("warning", draft.obstacle, takeNext, newRecord);
+  if (draft.finishedElsewhere) return line("warning", "Someone else has finished this record. Saving stores your changes as a correction.", takeNext);
   if (draft.record !== null) {
     const text = draft.unsaved ? "has changes that are not saved yet." : "is saved. You can correct it and save again.";
     return line("info", `Record ${draft.record} ${text}`, newRecord);

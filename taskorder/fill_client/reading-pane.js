@@ -30,6 +30,7 @@ export class ReadingPane {
     if (draft.id !== this.#draftId) this.#texts.scrollTop = 0;
     this.#draftId = draft.id;
     this.#wanted = null;
+    clearTimeout(this.#timer);
     this.#write([]);
     this.follow();
   }

@@ -56,7 +56,11 @@ def with_kind(field: Field, kind: Kind, cells: Collection[object] | None = None)
     date_format = None
     if kind is Kind.DATE:
         date_format = field.calendar.date_format or certain_format([*stored, *field.choices.names.values()])
-    return replace(field, kind=kind).with_calendar(date_format=date_format)
+    changed = replace(field, kind=kind).with_calendar(date_format=date_format)
+    answers = [cell for cell in stored if cell and isinstance(cell, str | tuple)] if changed.is_ordered else []
+    if len(problems := list(filter(None, map(changed.problem, answers)))) > len(answers) / 2:
+        raise InputError(f"Most stored answers would not fit that kind: {min(problems)} Add a new field instead.")
+    return changed
 
 
 def with_values(field: Field, labels: Iterable[str]) -> Field:

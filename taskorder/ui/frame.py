@@ -14,6 +14,7 @@ from taskorder.api.site import Site
 from taskorder.errors import AccessError, TaskorderError
 from taskorder.team.person import Person, Role
 from taskorder.ui.assets import STATIC
+from taskorder.ui.confirming import tell_of_an_unmet_yes
 from taskorder.workspace import Workspace, forms, people
 from taskorder.workspace.forms import StoredForm
 
@@ -33,6 +34,7 @@ def show(site: Site, pages: Sequence[tuple[st.Page, Role]]) -> None:
         page.run()
     except TaskorderError as error:
         problem(str(error))
+    tell_of_an_unmet_yes()
 
 
 def site() -> Site:

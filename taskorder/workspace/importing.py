@@ -12,7 +12,7 @@ from taskorder.changes.change import Act
 from taskorder.changes.changeset import Changeset, ChangesetState, Details
 from taskorder.documents.bundles import Bundle, Folder, Zip
 from taskorder.documents.formats import is_named_as_document
-from taskorder.errors import StorageError, quoted
+from taskorder.errors import InputError, StorageError, quoted
 from taskorder.forms import edits
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
@@ -256,6 +256,7 @@ class _FurtherFile:
             earlier = changesets.of_file(transaction, digest, self.act).get(self.form_id)
         if earlier and earlier.state is ChangesetState.DONE:
             return None
+        self._require_the_forms_id(stored.form)
         options = falling_back(self.options, stored.reading)
         read, self.layout = matching.read_with_layout(
             self._as_asked(stored.form), self.file.content, self.file.name, options, self.is_for_queue
@@ -274,7 +275,13 @@ class _FurtherFile:
             cursor = cursors.latest(transaction, self.form_id)
         if witness and not earlier:
             witness.require_no_doubt(self.file.name)
-        details = Details(file_name=self.file.name)
+        former_id = stored.form.id_field if seen.id_field is None else None
+        if former_id:
+            note = (
+                f'"{former_id.name}" stops being the id, so later files add all their rows. Undo brings it back.'
+            )
+            records = replace(records, notes=(*records.notes, note))
+        details = Details(file_name=self.file.name, field_id=former_id.id if former_id else None)
         new = Changeset(form_id=self.form_id, act=self.act, author=self.author, digest=digest, details=details)
         return Load(changeset=earlier or new, seen=seen, cursor=cursor, records=records, plan=plan)
 
@@ -289,6 +296,14 @@ class _FurtherFile:
     def known_report(self) -> ImportReport:
         note = f"{self.file.name} was imported into this form before, so nothing was added."
         return ImportReport(forms.get(self.workspace, self.form_id).form, Act.FILE, reading_notes=[note])
+
+    def _require_the_forms_id(self, form: Form) -> None:
+        named = (self.options.id or NO_ID).strip()
+        if named != NO_ID and not (form.id_field and form.id_field.name == named):
+            raise InputError(
+                f'Nothing was imported, as "{named}" is not the id of "{form.name}". '
+                "To update records by it, first give it the kind Id under Forms → Fields."
+            )
 
     def _as_asked(self, form: Form) -> Form:
         while self.options.id == NO_ID and (field := form.id_field) and field.name != NO_ID:

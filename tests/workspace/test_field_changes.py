@@ -97,3 +97,9 @@ def test_a_refused_edit_stores_nothing_of_it(workspace):
     with pytest.raises(TaskorderError, match="several values"):
         field_edits.save(workspace, REPAIRS, SYMPTOMS, with_a_parent_and_one_value)
     assert forms.get(workspace, REPAIRS) == before
+
+
+@pytest.mark.parametrize("kind", [Kind.DATE, Kind.NUMBER])
+def test_words_do_not_become_dates_or_numbers(workspace, kind):
+    with pytest.raises(TaskorderError, match="Most stored answers would not fit"):
+        field_edits.set_kind(workspace, REPAIRS, PART, kind)

@@ -37,21 +37,23 @@ def show(stored: StoredForm) -> None:
 
 
 def _edit(stored: StoredForm) -> None:
-    old = stored.form.settings
+    # A Save is read against the settings that its person saw, though a colleague may have changed them since.
+    seen, saving = f"settings-seen-{stored.id}", f"save-settings-{stored.id}"
+    if not st.session_state.get(saving):
+        st.session_state[seen] = stored.form.name, stored.form.settings
+    old_name, old = st.session_state[seen]
     with st.form(f"settings-{stored.id}-{old}"):
-        name = st.text_input(
-            "Name", stored.form.name, disabled=stored.is_demo, help="Links and API calls use it."
-        ).strip()
+        name = st.text_input("Name", old_name, disabled=stored.is_demo, help="Links and API calls use it.").strip()
         changes = _ask_changes(old)
-        if st.form_submit_button("Save settings", type="primary"):
+        if st.form_submit_button("Save settings", key=saving, type="primary"):
 
             def edited(now: Form) -> Form:
-                renamed = now if name == stored.form.name else replace(now, name=name)
+                renamed = now if name == old_name else replace(now, name=name)
                 return replace(renamed, settings=replace(now.settings, **changes))
 
             forms.edit(frame.workspace(), stored.id, edited)
             learning.keep_up(frame.workspace(), stored.id)
-            st.query_params["form"] = name
+            st.query_params["form"] = stored.form.name if name == old_name else name
             frame.done("The settings are saved.")
 
 

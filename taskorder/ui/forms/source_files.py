@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from taskorder.changes.change import FILES, Act
-from taskorder.errors import InputError, counted
+from taskorder.errors import counted
 from taskorder.tables.options import NO_ID, ReadOptions
 from taskorder.ui import frame, uploads
 from taskorder.ui.confirming import confirmed
@@ -42,11 +42,13 @@ def _add_a_file(stored: StoredForm, key: str) -> None:
     uploader = f"{key}-{st.session_state.get('files-added', 0)}"
     uploaded = uploads.ask_table("Add a file with this form's columns", uploader)
     queued = st.radio("It holds", _PURPOSES, format_func=_PURPOSES.__getitem__, horizontal=True)
-    options = uploads.ask_options(key)
+    wished = uploads.ask_options(key)
     if uploaded is None:
         return
     upload_id, file = uploaded
-    options = _ask_about_the_id(upload_id, options)
+    if (options := _ask_about_the_id(upload_id, wished)) is None:
+        st.caption("Nothing is imported until you have chosen.")
+        return
     choices = {"queue": queued, "skips_repeats": st.session_state.get(f"repeats-{upload_id}", False)}
     asked = (upload_id, options, choices, changeset_list.latest_state(stored, FILES))
     if st.session_state.get(_PREVIEW, (None,))[0] != asked:
@@ -72,7 +74,7 @@ def _add_a_file(stored: StoredForm, key: str) -> None:
         frame.done(done.summary("the queue" if queued else f"“{stored.form.name}”"), done.notes)
 
 
-def _ask_about_the_id(upload_id: str, options: ReadOptions) -> ReadOptions:
+def _ask_about_the_id(upload_id: str, options: ReadOptions) -> ReadOptions | None:
     """Where rows look like other records than those with their ids, nothing goes on until the person says which."""
     doubt: DoubtfulIdError | None = st.session_state.get(f"doubt-{upload_id}")
     if doubt is None:
@@ -82,10 +84,9 @@ def _ask_about_the_id(upload_id: str, options: ReadOptions) -> ReadOptions:
         NO_ID: "They are different records. Add them, and stop telling records apart by that column.",
         doubt.column: "They are the same records. Update them.",
     }
-    way = st.radio("What are these rows?", ways, None, ways.__getitem__, key=f"id-{upload_id}")
-    if way is None:
-        raise InputError("Nothing is imported until you have chosen.")
-    return replace(options, id=way)
+    offered = list(ways) if doubt.may_be_the_same else [NO_ID]
+    way = st.radio("What are these rows?", offered, None, ways.__getitem__, key=f"id-{upload_id}")
+    return None if way is None else replace(options, id=way)
 
 
 def _preview(report: ImportReport) -> None:
@@ -131,4 +132,5 @@ def _settle_conflicts(stored: StoredForm) -> None:
     if keep or take:
         settled = conflicts.settle(workspace, stored.id, chosen, frame.person().name, takes_imported=take)
         left = " ".join(f"Not settled, {refusal}" for refusal in settled.refusals[:_NAMED_CONFLICTS])
-        frame.done(f"Settled: {settled.count:,}. {left}".strip())
+        outcome = "the imported answer" if take else "the answer given here"
+        frame.done(f"Settled {counted(settled.count, 'conflict')} for {outcome}. {left}".strip())

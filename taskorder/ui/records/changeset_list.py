@@ -5,6 +5,7 @@ from collections.abc import Collection
 import streamlit as st
 
 from taskorder.changes.change import FILES, Act
+from taskorder.changes.changeset import Count
 from taskorder.team.person import Role
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed
@@ -66,7 +67,9 @@ def undo(form: StoredForm, listed: Listed) -> str:
 
 
 def asks_to_undo(listed: Listed) -> bool:
-    question = f"Undo this? {listed.summary}. What has been done since stays."
+    has_added = listed.changeset.act in (Act.FILE, Act.POST) and listed.changeset.counts[Count.ADDED]
+    deletions = " The records that it added move to Deleted." if has_added else ""
+    question = f"Undo this? {listed.summary}.{deletions} What has been done since stays."
     return confirmed("Undo", question, ("changeset", listed.changeset.id), yes="Yes, undo")
 
 

@@ -66,7 +66,8 @@ def _choose_blanks(form: StoredForm) -> None:
     current = [field.name for field in blanks.queueing(form.form)]
     with st.expander("Which blanks put a stored record into the queue"), frame.attempt():
         st.write(
-            "When a file or a program queues a record that is here already, it waits only if it lacks one of these."
+            "When a file or a program queues a record that is here already, it waits only if it lacks one of these. "
+            "To choose a closing text, first mark it as written afterwards, under Forms → Fields."
         )
         chosen = st.multiselect("Fields", titles, current, titles.__getitem__, key=f"queue-for-{form.id}-{current}")
         if st.button("Save the choice"):

@@ -20,7 +20,7 @@ from taskorder.forms.kinds.document import file_name
 from taskorder.runtime.locations import bundled
 from taskorder.team.person import Role
 from taskorder.ui import frame
-from taskorder.ui.confirming import confirmed
+from taskorder.ui.confirming import confirmed, tell_of_an_unmet_yes
 from taskorder.ui.records import documents
 from taskorder.workspace import forms, records
 from taskorder.workspace.changesets import erasing, listing
@@ -93,6 +93,7 @@ def show_picked(form: StoredForm) -> None:
     def dialog() -> None:
         with frame.attempt():
             show(form, record_id, is_titled=True)
+        tell_of_an_unmet_yes()
 
     dialog()
 
@@ -101,6 +102,7 @@ def show(form: StoredForm, record_id: int, is_titled: bool = False) -> None:
     workspace = frame.workspace()
     record, versions = records.with_versions(workspace, form.id, record_id)
     is_deleted = record.content.deleted
+    above_the_question = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         if not is_titled:
             st.subheader(f"Record {record.id}", anchor=False)
@@ -115,10 +117,11 @@ def show(form: StoredForm, record_id: int, is_titled: bool = False) -> None:
         erased = frame.may(Role.ADMIN) and offer_to_erase(form, [record], f"record {record.id}")
     if erased:
         frame.done(erased)
-    if toggle:
-        records.set_deleted(workspace, form.id, record, not is_deleted, frame.person().name)
-        outcome = "is back." if is_deleted else "is deleted. It can be brought back from Deleted."
-        frame.done(f"Record {record.id} {outcome}")
+    with above_the_question, frame.attempt():
+        if toggle:
+            records.set_deleted(workspace, form.id, record, not is_deleted, frame.person().name)
+            outcome = "is back." if is_deleted else "is deleted. It can be brought back from Deleted."
+            frame.done(f"Record {record.id} {outcome}")
     if record.content.coded:
         st.text("No one has looked at the answers that were coded automatically. Reopen and save to confirm them.")
     current = forms.get(workspace, form.id).form

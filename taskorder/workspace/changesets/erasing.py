@@ -10,7 +10,7 @@ from taskorder.changes.record import Record
 from taskorder.forms import edits
 from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
-from taskorder.store import changesets, history, tasks
+from taskorder.store import changesets, history, keys, tasks
 from taskorder.store import forms as stored_forms
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
@@ -18,6 +18,7 @@ from taskorder.store.documents import claims
 from taskorder.store.upkeep import erasure
 from taskorder.workspace import Workspace, forms, learning
 from taskorder.workspace.changesets import values
+from taskorder.workspace.records import DELETED
 
 WHAT_IS_LEFT = (
     "The form is being retrained. Backups, exports, model files and the copy that an upgrade made beside the database "
@@ -29,6 +30,7 @@ _QUOTED_CHARACTERS = 30
 
 def erase(workspace: Workspace, form_id: int, record_ids: Collection[int], author: str | None) -> None:
     """Erase records with all that was made of them. The form's models go too, as they hold words of its records."""
+    record_ids = [*record_ids, *_withdrawn_copies(workspace, form_id, record_ids)]
     with workspace.writing() as transaction:
         form = forms.load(workspace, transaction, form_id).form
         records = [stored_records.get(transaction, form_id, record_id) for record_id in dict.fromkeys(record_ids)]
@@ -65,6 +67,22 @@ def finish(workspace: Workspace, form_id: int) -> None:
         for begun in unfinished:
             changesets.update(transaction, replace(begun, state=ChangesetState.DONE))
     learning.keep_up(workspace, form_id)
+
+
+def _withdrawn_copies(workspace: Workspace, form_id: int, record_ids: Collection[int]) -> list[int]:
+    """Find what undone imports have left of the same records: those with their id, or with answers that they had."""
+    with workspace.reading() as transaction:
+        form = forms.load(workspace, transaction, form_id).form
+
+        def mark(answers: Sequence[Answer]) -> object:
+            shown = ((field.id, field.show(own)) for field, own in zip(form.fields, answers, strict=False) if own)
+            return keys.id_of(form, answers) or repr(list(shown))
+
+        versions = history.versions(transaction, stored_records.with_ids(transaction, form_id, record_ids))
+        marks = {mark(version.content.answers) for own in versions for version in own}
+        deleted = zip(*stored_records.all_answers(transaction, form_id, form, DELETED), strict=True)
+        alike = stored_records.with_ids(transaction, form_id, [at for at, answers in deleted if mark(answers) in marks])
+    return [record.id for record in alike if record.content.pending.is_withdrawn]
 
 
 def _without_names(_: Transaction, form: Form, unused: values.ByField) -> Form:

@@ -2,13 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 
 from taskorder.changes.change import FILES, Act
 from taskorder.changes.changeset import Changeset, ChangesetState, Count
-from taskorder.errors import counted
+from taskorder.errors import counted, quoted
 from taskorder.forms.form import Form
-from taskorder.store import changesets, history
+from taskorder.store import changesets, history, keys
+from taskorder.store import records as stored_records
+from taskorder.store.database import Transaction
 from taskorder.workspace import Workspace, forms
+from taskorder.workspace.changesets.reports import differences
 
 LISTED_ACTS = frozenset(Act) - {Act.UNDO}
 
@@ -74,8 +78,8 @@ def newest(
     with workspace.reading() as transaction:
         form = forms.load(workspace, transaction, form_id).form
         found = changesets.listed(transaction, form_id, acts, author=author, most=most, offset=offset)
-        single = {own.id: history.touched_by(transaction, own.id, 0, 1) for own in found if own.act in _ON_ONE_RECORD}
-    return [Listed(changeset, _summary(form, changeset, single.get(changeset.id, []))) for changeset in found]
+        subjects = {own.id: _subject(transaction, form, own) for own in found if own.act in _ON_ONE_RECORD}
+    return [Listed(changeset, _summary(form, changeset, subjects.get(changeset.id, ""))) for changeset in found]
 
 
 def with_ids(workspace: Workspace, ids: Collection[int]) -> dict[int, Changeset]:
@@ -89,13 +93,24 @@ def source_of(changeset: Changeset) -> str:
     return f"{source} (undone)".strip() if changeset.is_undone else source
 
 
-def _summary(form: Form, changeset: Changeset, record_ids: list[int]) -> str:
+def _subject(transaction: Transaction, form: Form, changeset: Changeset) -> str:
+    """Name the one record of a changeset, and the fields that it changed there."""
+    ids = history.touched_by(transaction, changeset.id, 0, 1)
+    for versions in history.versions(transaction, stored_records.with_ids(transaction, changeset.form_id, ids)):
+        steps = ((old, new) for old, new in pairwise(versions) if new.changeset_id == changeset.id)
+        changed = [own.field.title for old, new in steps for own in differences(form, old.content, new.content)]
+        written = keys.id_of(form, versions[-1].content.answers)
+        return f"record {ids[0]}" + f" ({written})" * bool(written) + f", changing {quoted(changed, 4)}" * bool(changed)
+    return "an erased record"
+
+
+def _summary(form: Form, changeset: Changeset, subject: str) -> str:
     act = changeset.act
     details = changeset.details
     counts = changeset.counts
     conflicts = f", {counted(counts[Count.CONFLICTS], 'conflict')}" if counts[Count.CONFLICTS] else ""
     if act in _ON_ONE_RECORD:
-        return f"{_ON_ONE_RECORD[act]} {f'record {record_ids[0]}' if record_ids else 'an erased record'}{conflicts}"
+        return f"{_ON_ONE_RECORD[act]} {subject}{conflicts}"
     if act is Act.FILE:
         changed = f", {counts[Count.CHANGED]:,} changed" if counts[Count.CHANGED] else ""
         return f"Imported {details.file_name}: {counted(counts[Count.ADDED], 'record')} added{changed}{conflicts}"

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from taskorder.changes.change import Act
+from taskorder.changes.change import FILES, Act
 from taskorder.changes.changeset import Changeset, ChangesetState
 from taskorder.changes.content import Arrival, Content
 from taskorder.changes.record import Record
 from taskorder.changes.replaying import Log, replayed
 from taskorder.errors import ConflictError, counted
-from taskorder.forms import conformity
+from taskorder.forms import conformity, edits
 from taskorder.forms.answers import labels_in
 from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
 from taskorder.store import changesets, history, tasks
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
@@ -38,6 +39,7 @@ class Undone:
     """It changed them, but later acts have replaced or repeated all of that."""
     id_taken: int = 0
     with_problems: int = 0
+    on_the_id: str = ""
     labels: set[tuple[int, str]] = field(default_factory=set)
     """The values that its changes named while they were not listed, each with its field's id."""
 
@@ -47,12 +49,12 @@ class Undone:
             "Changed back: {}.": self.restored,
             "Back in the queue: {}.": self.requeued,
             "Kept, as a person has worked on them or another import has them too: {}.": self.built_on,
-            "Left as they are, as later changes have replaced or repeated its answers: {}.": self.overtaken,
+            "Left for you to correct, as later changes have replaced or repeated its answers: {}.": self.overtaken,
             "Left as they are, as another record has taken the id: {}.": self.id_taken,
             "Failing a check now, together with a later answer: {}.": self.with_problems,
         }
         told = [sentence.format(counted(count, "record")) for sentence, count in sentences.items() if count]
-        return " ".join(told) or "No record had to change."
+        return f"{' '.join(told) or 'No record had to change.'} {self.on_the_id}".strip()
 
 
 def revert(workspace: Workspace, form_id: int, changeset_id: int, author: str | None) -> Undone:
@@ -74,11 +76,31 @@ def revert(workspace: Workspace, form_id: int, changeset_id: int, author: str | 
             ids = _replay(workspace, undo, changeset_id, ids, undone)
     values.credit_with(workspace, form_id, changeset_id, undone.labels)
     values.drop_those_of_undone(workspace, form_id)
+    undone.on_the_id = _give_the_id_back(workspace, target)
     with workspace.writing() as transaction:
         if target := changesets.get(transaction, changeset_id):
             details = replace(target.details, undo_report=str(undone))
             changesets.update(transaction, replace(target, state=ChangesetState.UNDONE, details=details))
     return undone
+
+
+def _give_the_id_back(workspace: Workspace, target: Changeset) -> str:
+    """Undo a file's `--id none`, unless a later file rests on it. Say which."""
+    stored = forms.get(workspace, target.form_id)
+    if target.act not in FILES or target.details.field_id is None or stored.form.id_field:
+        return ""
+    former = stored.form.fields[target.details.field_id]
+    with workspace.reading() as transaction:
+        imports = changesets.listed(transaction, stored.id, FILES, author=None, most=stored_records.LARGEST_ID)
+    if former.kind is not Kind.TEXT or any(later.id > target.id and not later.is_undone for later in imports):
+        return f'"{former.name}" is still not the id, as the form has changed since. You can set that under Fields.'
+    forms.edit(
+        workspace,
+        stored.id,
+        lambda form: form.with_field(edits.with_kind(form.fields[former.id], Kind.ID)),
+        reading=replace(stored.reading, id=None),
+    )
+    return f'"{former.name}" is the id again.'
 
 
 def _next_ids(workspace: Workspace, changeset_id: int, after_id: int) -> list[int]:

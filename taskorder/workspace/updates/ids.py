@@ -25,13 +25,14 @@ _FEWEST_FOR_A_MAJORITY = 3
 class DoubtfulIdError(InputError):
     """Rows have the ids of records that they do not look like. Only a person can say what is meant."""
 
-    def __init__(self, finding: str, column: str) -> None:
-        super().__init__(
-            f"Nothing was imported. {finding} If these are different records, import with --id none, and "
-            f'"{column}" stops being the id. If they are the same, import with --id "{column}".'
-        )
+    def __init__(self, finding: str, column: str, *, may_be_the_same: bool = True) -> None:
+        ways = f'To add the rows as new records, import with --id none, and "{column}" stops being the id.'
+        if may_be_the_same:
+            ways += f' If they are the same records, import with --id "{column}".'
+        super().__init__(f"Nothing was imported. {finding} {ways}")
         self.finding = finding
         self.column = column
+        self.may_be_the_same = may_be_the_same
 
 
 class IdWitness:
@@ -73,8 +74,8 @@ class IdWitness:
         written, ours, theirs = self._unlike[0]
         raise DoubtfulIdError(
             f'In {file_name}, "{name}" does not seem to tell records apart: '
-            f"{counted(len(self._unlike), 'row')} would overwrite a record that looks like another one. "
-            f'For example, {written} has "{ours[:80]}", and would get "{theirs[:80]}".',
+            f"{counted(len(self._unlike), 'row')} would overwrite a record that seems to be about something else. "
+            f'For example, {written} has "{_shortened(ours)}", and would get "{_shortened(theirs)}".',
             name,
         )
 
@@ -87,10 +88,11 @@ def require_unrounded(records: Records, file_name: str, *, is_confirmed: bool) -
     long_ones = [written for written in ids if len(written) > 15 and written.isdecimal()]
     is_cut = len(long_ones) >= _FEWEST_FOR_A_MAJORITY and all(map(_CUT_TO_15_DIGITS.fullmatch, long_ones))
     if example := next(filter(_SCIENTIFIC.fullmatch, ids), long_ones[0] if is_cut and not is_confirmed else None):
-        raise InputError(
-            f'Nothing was imported. In {file_name}, a spreadsheet has rounded the ids in "{field.name}", as in '
-            f"{example}. Export the file again and import it unopened, or have the spreadsheet read that column as "
-            "text. To add the rows as new records, import with --id none."
+        raise DoubtfulIdError(
+            f'In {file_name}, a spreadsheet has rounded the ids in "{field.name}", as in {example}. '
+            "Export the file again and import it unopened, or have the spreadsheet read that column as text.",
+            field.name,
+            may_be_the_same=False,
         )
 
 
@@ -122,6 +124,10 @@ def each_once(records: Records, witness: IdWitness | None = None, *, keeps_diffe
         f'If these are different records, give "{field.name}" another kind than id.'
     )
     return replace(records.take(np.array(kept, int)), notes=(*records.notes, note))
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= 80 else f"{text[:79]}…"
 
 
 def _ids(records: Records, field: Field) -> list[str]:

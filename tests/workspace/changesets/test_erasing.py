@@ -10,8 +10,9 @@ from taskorder.changes.task import Standing
 from taskorder.runtime.progress import silent
 from taskorder.store import models as stored_models
 from taskorder.store.database import Database
-from taskorder.workspace import Workspace, forms, learning, queue, records
-from taskorder.workspace.changesets import erasing, listing
+from taskorder.tables.options import ReadOptions
+from taskorder.workspace import Workspace, forms, importing, learning, queue, records
+from taskorder.workspace.changesets import erasing, listing, reverting
 from taskorder.workspace.updates import feed
 from tests.support.backlog import claim, enqueue
 from tests.support.entering import CREW, REPAIRS, REPORT, answer, on_offer, reopen, save, submit
@@ -131,3 +132,19 @@ def test_an_erasure_that_was_cut_off_is_flagged_and_can_be_finished(home, monkey
     assert listing.newest(workspace, REPAIRS, most=1)[0].is_a_cut_off_erasure
     erasing.finish(workspace, REPAIRS)
     assert (found_under(home), listing.newest(workspace, REPAIRS, most=1)[0].remark) == ([], "")
+
+
+@pytest.mark.parametrize("column", ["ticket", "nickname"])
+def test_the_copy_that_an_undone_import_left_goes_too(workspace, column):
+    def file(*rows):
+        return importing.File("people.csv", "\n".join([f"{column},note,crew", *rows]).encode())
+
+    options = ReadOptions(text=("note",), id="ticket" if column == "ticket" else "none")
+    form_id = importing.into(workspace, "people", file("T-1,all well,Red"), options).stored.id
+    more = file("T-2,quillfeather called,Red", "T-3,another,Red")
+    importing.add_file(workspace, form_id, more, options)
+    reverting.revert(workspace, form_id, listing.newest(workspace, form_id, most=1)[0].changeset.id, None)
+    importing.add_file(workspace, form_id, more, options)
+    erasing.erase(workspace, form_id, records.ids(workspace, form_id, records.EVERY, 2)[1:], None)
+    left = [records.load(workspace, form_id, selection).answers() for selection in (records.EVERY, records.DELETED)]
+    assert [[own["note"] for own in found] for found in left] == [["all well", "another"], ["another"]]

@@ -5,6 +5,7 @@ import pytest
 from taskorder import TaskorderError
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import importing, records
+from taskorder.workspace.changesets import listing, reverting
 from taskorder.workspace.updates.ids import DoubtfulIdError
 
 FAULTS = ["brake pads worn", "oil leak under engine", "wiper blade torn", "battery will not hold", "horn is silent"]
@@ -87,3 +88,28 @@ def test_ids_that_a_spreadsheet_has_rounded_stop_the_import(workspace, rounded):
     importing.into(workspace, "visits", *visits())
     with pytest.raises(TaskorderError, match='a spreadsheet has rounded the ids in "plate"'):
         add(workspace, *(f"{written},2026-02-20,door hangs low,N" for written in rounded))
+
+
+def undo_latest(workspace, form_id, skipped=0):
+    [listed] = listing.newest(workspace, form_id, most=1, offset=skipped)
+    return str(reverting.revert(workspace, form_id, listed.changeset.id, None))
+
+
+def test_undoing_the_file_that_dropped_the_id_gives_it_back(workspace):
+    form_id = importing.into(workspace, "visits", *visits()).stored.id
+    assert '"plate" stops being the id' in " ".join(add(workspace, ANOTHER_VISIT, id="none").report.notes)
+    assert undo_latest(workspace, form_id).endswith('"plate" is the id again.')
+    assert add(workspace, "AB-4X,2026-01-05,horn is silent on car 4,S").report.changed == 1
+
+
+def test_the_id_stays_away_while_a_later_file_rests_on_that(workspace):
+    form_id = importing.into(workspace, "visits", *visits()).stored.id
+    add(workspace, ANOTHER_VISIT, id="none")
+    add(workspace, "AB-4X,2026-03-01,door will not lock,S")
+    assert '"plate" is still not the id' in undo_latest(workspace, form_id, skipped=1)
+
+
+def test_a_column_that_is_not_the_forms_id_is_not_silently_passed_over(workspace):
+    importing.into(workspace, "visits", *visits(id="none"))
+    with pytest.raises(TaskorderError, match='"plate" is not the id of "visits"'):
+        add(workspace, ANOTHER_VISIT, id="plate")
