@@ -49,7 +49,8 @@ class Undone:
             "Changed back: {}.": self.restored,
             "Back in the queue: {}.": self.requeued,
             "Kept, as a person has worked on them or another import has them too: {}.": self.built_on,
-            "Left for you to correct, as later changes have replaced or repeated its answers: {}.": self.overtaken,
+            "Left as they are, as later changes have replaced or repeated its answers: {}. "
+            "If one is wrong, correct it.": self.overtaken,
             "Left as they are, as another record has taken the id: {}.": self.id_taken,
             "Failing a check now, together with a later answer: {}.": self.with_problems,
         }

@@ -18,7 +18,7 @@ def editor():
     from taskorder.ui.forms import settings_editor
     from taskorder.workspace import forms
 
-    settings_editor._edit(st.session_state.get("seen") or forms.get(frame.workspace(), 1))
+    settings_editor._edit(forms.get(frame.workspace(), 1))
 
 
 @pytest.fixture
@@ -60,6 +60,6 @@ def test_a_box_changes_its_own_setting_alone(page, workspace, label, typed, chan
 
 
 def test_saving_keeps_what_someone_else_has_just_changed(page, workspace):
-    page.session_state["seen"] = forms.get(workspace, 1)
+    next(box for box in page.number_input if box.label == "Effort of adding a value").set_value(3.0)
     forms.edit_settings(workspace, 1, retrain_after=7)
-    assert saved(page, workspace).retrain_after == 7
+    assert saved(page, workspace) == replace(STORED, retrain_after=7, addition_cost=3.0)

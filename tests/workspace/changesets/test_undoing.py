@@ -72,7 +72,8 @@ def test_an_undo_says_what_it_left_and_why(tickets):
     assert str(tickets.undo()) == (
         "Moved to Deleted: 1 record. Changed back: 1 record. "
         "Kept, as a person has worked on them or another import has them too: 1 record. "
-        "Left for you to correct, as later changes have replaced or repeated its answers: 1 record."
+        "Left as they are, as later changes have replaced or repeated its answers: 1 record. "
+        "If one is wrong, correct it."
     )
 
 
