@@ -5,6 +5,7 @@ import numpy as np
 from taskorder.models.typed.days import date_tokens
 from taskorder.models.typed.features import Features, hash_of, paired, step_of
 from taskorder.models.typed.passage import Gap, Passage
+from taskorder.models.typed.phrases import LONGEST_PARTICLE
 from taskorder.models.typed.spans import Spans
 from taskorder.runtime.arrays import Bools, Ints
 
@@ -105,6 +106,10 @@ def contents(passage: Passage, spans: Spans, is_name: Bools, is_familiar: Bools)
         for near, token in ((opening[:, 3:], first), (closing[:, :3], last))
     )
     line_count = lines[last] - lines[first]
+    last_cell = passage.cell_starts[passage.cells[last]]
+    left_cells = passage.cell_starts[passage.cells[[first - 1, last_cell - 1]]]
+    is_labelled_alike = abs(np.subtract(*passage.columns[left_cells])) <= 1
+    is_dangling = passage.derived(_dangling)
     has_history = bool(is_familiar.any())
     return {
         "lines crossed": line_count,
@@ -120,6 +125,13 @@ def contents(passage: Passage, spans: Spans, is_name: Bools, is_familiar: Bools)
         "first token:": stems[first],
         "last word:": stems[closing[:, 2]],
         "has:": np.where(is_inner, stems[tokens], -1),
+        "label and end:": paired(paired(stems[opening[:, 2]], passage.shapes[last]), stems[last + 1]),
+        "ends dangling": is_dangling[last] & (small < words),
+        "follows a dangling end": is_dangling[first - 1] & (passage.gaps[first] == Gap.LINE),
+        "before its last line:": np.where(
+            line_count > 0, paired(passage.gaps[last_cell].astype(int), stems[last_cell - 1]), -1
+        ),
+        "last line has a label": (line_count > 0) & (passage.gaps[last_cell] != Gap.LINE) & is_labelled_alike,
         "cuts a name short at its start": _are_one_name(passage, first),
         "cuts a name short at its end": _are_one_name(passage, last + 1),
         "familiar words": familiar.clip(max=3),
@@ -172,6 +184,12 @@ def _joints(passage: Passage) -> Bools:
     is_part, touches = passage.marks == 0, passage.gaps == Gap.NONE
     is_link = passage.has_mark("-/") & touches & np.roll(touches & is_part, -1) & np.roll(is_part, 1)
     return np.asarray(touches & (is_part | is_link) & np.roll(is_part | is_link, 1))
+
+
+def _dangling(passage: Passage) -> Bools:
+    """Mark the tokens with which a name seldom ends, such as "of" and "&"."""
+    is_particle = passage.is_word & ~passage.is_capitalised & (passage.lengths <= LONGEST_PARTICLE)
+    return np.asarray((is_particle & (passage.gaps > Gap.NONE)) | passage.has_mark("&,-/"))
 
 
 def _are_one_name(passage: Passage, tokens: Ints) -> Bools:

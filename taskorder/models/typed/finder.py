@@ -12,8 +12,8 @@ from taskorder.models.typed import context
 from taskorder.models.typed.amounts import Amounts
 from taskorder.models.typed.days import Days
 from taskorder.models.typed.earlier import EarlierAnswers
-from taskorder.models.typed.features import ABSENT, Features, position_of, positions_of, step_of
-from taskorder.models.typed.mentions import Mention, mentions_in
+from taskorder.models.typed.features import ABSENT, Features, hash_of, paired, position_of, positions_of, step_of
+from taskorder.models.typed.mentions import Mention, mentions_in, spelled_out
 from taskorder.models.typed.passage import Passage, stems_of
 from taskorder.models.typed.phrases import Phrases
 from taskorder.models.typed.spans import Spans
@@ -29,6 +29,7 @@ _SHORTLIST = 40
 _SAMPLED = 24
 _MOST_RIGHT = 12
 _MOST_UNPLACED = 4
+_MOST_SPELLED_OUT = 8
 
 
 class Place(NamedTuple):
@@ -98,11 +99,16 @@ class Finder:
             return
         shares = {key: share for tally in self.earlier.tallies for key, share in tally.index.shares(passage).items()}
         mentions = mentions_in(passage, {key: share for key, share in shares.items() if self.earlier.count(key)})
+        mentions += [
+            mention for key in self.earlier.commonest(_MOST_SPELLED_OUT) for mention in spelled_out(passage, key)
+        ]
         first, last = np.array([mention[:2] for mention in mentions], int).reshape(-1, 2).T
+        hashes = np.array([hash_of(mention.key) for mention in mentions], int)
         features = {
             "mentioned": np.array([mention.is_same for mention in mentions], bool),
             "resembles an earlier answer": np.array([not mention.is_same for mention in mentions], bool),
             "closeness": np.array([-1 if own.is_same else int(20 * own.closeness) for own in mentions], int),
+            "answer and first word:": paired(hashes, passage.stems[passage.order[first]]),
             "mentioned with slips": np.array([own.is_same and own.closeness < 1 for own in mentions], bool),
         }
         for own in (spans, Spans(first, last, features, [mention.key for mention in mentions])):

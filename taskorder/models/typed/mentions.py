@@ -1,5 +1,6 @@
 """Finding earlier answers in a text, to the letter or nearly, as OCR and typing leave them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
@@ -23,6 +24,7 @@ _MOST_INEXACT = 3
 _SHORTEST_INEXACT = 8
 _LEAST_CLOSENESS = 0.7
 _MOST_MISREAD = 0.15
+_QUANTITY = re.compile(r"[0-9]{1,2}(?P<unit>[^0-9]{3,10})")
 _LOOK_ALIKE = str.maketrans("015862l", "oisbgzi")
 
 
@@ -68,6 +70,14 @@ def mentions_in(passage: Passage, shares: dict[str, float]) -> list[Mention]:
             others.append(key)
     inexact = (_inexact(key, passage) for key in others[:_MOST_INEXACT])
     return [*(mention for places in exact[:_MOST_FOUND] for mention in places), *filter(None, inexact)]
+
+
+def spelled_out(passage: Passage, key: str) -> Iterator[Mention]:
+    """Yield where an answer such as "2 years" may stand with its number in words. Training learns those words."""
+    if quantity := _QUANTITY.fullmatch(key):
+        for unit in islice(_exact(quantity["unit"], passage), _MOST_PLACES):
+            if unit.last < len(passage) and passage.is_word[unit.first - 1]:
+                yield Mention(unit.first - 1, unit.last, key, 0, False)
 
 
 def _pieces_in(passage: Passage) -> Ints:

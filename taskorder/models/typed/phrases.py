@@ -18,7 +18,7 @@ _Runs: TypeAlias = tuple[Ints, Ints]
 LONGEST_PHRASE = 200
 _ENOUGH_TO_TELL = 30
 _NEARLY_ALL = 0.9
-_LONGEST_PARTICLE = 3
+LONGEST_PARTICLE = 3
 """Such as the "of" or "van" within a name."""
 
 
@@ -62,7 +62,7 @@ def _stacked_cells(passage: Passage) -> _Runs:
 
 def _names(passage: Passage) -> _Runs:
     is_part, is_apart = passage.is_capitalised | passage.is_figure, passage.gaps > Gap.NONE
-    joins = is_part | passage.has_mark(".,&'’-/()") | (passage.is_word & (passage.lengths <= _LONGEST_PARTICLE))
+    joins = is_part | passage.has_mark(".,&'’-/()") | (passage.is_word & (passage.lengths <= LONGEST_PARTICLE))
     opens = is_part & (is_apart | _previous(~passage.has_mark("'’.") & (passage.marks > 0)))
     closes = is_part & _next(is_apart | (passage.marks > 0))
     return _runs(opens, closes, 8, ~joins)

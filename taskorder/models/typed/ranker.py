@@ -23,7 +23,9 @@ SAMPLE = 40
 """How many answers show a column's spelling."""
 _SMALLEST_WEIGHT = 0.003
 _MOST_SHORTLISTS = 32
-_HALF_SETTLED = 15
+_YOUNG_FREEDOM = 1.6
+"""Saves are too few to calibrate on, and with the spreads of a training the probabilities would be too low."""
+_HALF_SETTLED = 6
 """After this many training records, a Save moves the weights that all layouts share half as far, in variance."""
 
 
@@ -108,8 +110,8 @@ class Ranker:
     def corrected(self, examples: Sequence[Example]) -> "Ranker":
         """Return it with its weights moved towards these examples, above all those of their layouts."""
         general, wording, layout = Spreads()
-        freedom = (_HALF_SETTLED / (_HALF_SETTLED + self.records)) ** 0.5
-        spreads = Spreads(general * freedom, wording * freedom**0.5, layout / freedom**0.5)
+        freedom = _YOUNG_FREEDOM * (_HALF_SETTLED / (_HALF_SETTLED + self.records)) ** 0.5
+        spreads = Spreads(general * freedom, wording * freedom**0.5, layout * _YOUNG_FREEDOM)
         return self.with_table(fitted(examples, self.table, spreads))
 
     def _shortlist(self, texts: Mapping[int, str]) -> list[Sighting]:
