@@ -78,7 +78,7 @@ def report(name: str, found: Sequence[tuple[bool, bool, float]]) -> float:
     return error
 
 
-def reference(name: str, date_order: str) -> Records:
+def reference(name: str, date_order: str, amount: str) -> Records:
     """Return a training part, with a document first and then its typed fields."""
     folder = Path(os.environ["TASKORDER_REFERENCE_DATA"]) / "documents"
     with gzip.open(folder / f"{name}-train.csv.gz", "rt", encoding="utf-8", newline="") as file:
@@ -94,25 +94,28 @@ def reference(name: str, date_order: str) -> Records:
             writer = csv.DictWriter(file, list(names), extrasaction="ignore")
             writer.writeheader()
             writer.writerows(rows)
-        return taskorder.read_records(Path(scratch, "table.csv"), documents=["file"], date_order=date_order)
+        return taskorder.read_records(
+            Path(scratch, "table.csv"), documents=["file"], numbers=[amount], date_order=date_order
+        )
 
 
 def accuracy() -> bool:
     errors = []
-    for name, date_order in (("receipts", "dmy"), ("invoices", "mdy")):
-        records = reference(name, date_order)
+    for name, date_order, amount in (("receipts", "dmy", "total"), ("invoices", "mdy", "gross_amount")):
+        records = reference(name, date_order, amount)
         rows = np.arange(len(records))
         folds = [(rows[rows % FOLDS != fold], rows[fold::FOLDS]) for fold in range(FOLDS)]
         found = [own for rest, fold in folds for own in outcomes(trained(records.take(rest)), records.take(fold))]
         errors.append(report(f"{name}, {FOLDS} folds", found))
         untrained = trained(records.take(rows[:0]))
-        for size, learn in ((10, trained), *((size, partial(taught, untrained)) for size in (0, 3, 10))):
+        for size, what in ((10, "records"), (0, "Saves"), (3, "Saves"), (10, "Saves")):
             found = []
             for sample in range(SAMPLES):
                 own = rows[sample * size :][:size]
                 tested = np.setdiff1d(rows, own)[sample::SAMPLES][:TESTED_ON_EACH_SAMPLE]
-                found += outcomes(learn(records.take(own)), records.take(tested))
-            report(f"{name}, {size} {'records' if learn is trained else 'Saves'}", found)
+                state = trained(records.take(own)) if what == "records" else taught(untrained, records.take(own))
+                found += outcomes(state, records.take(tested))
+            report(f"{name}, {size} {what}", found)
     return max(errors) <= MOST_CALIBRATION_ERROR
 
 

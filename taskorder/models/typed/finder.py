@@ -1,8 +1,8 @@
 """Finding a typed field's candidates in one record, each with the features by which it is ranked."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,8 +12,8 @@ from taskorder.models.typed import context
 from taskorder.models.typed.amounts import Amounts
 from taskorder.models.typed.days import Days
 from taskorder.models.typed.earlier import EarlierAnswers
-from taskorder.models.typed.features import ABSENT, Features, hash_of, paired, position_of, positions_of, step_of
-from taskorder.models.typed.mentions import Mention, mentions_in, spelled_out
+from taskorder.models.typed.features import ABSENT, position_of, positions_of
+from taskorder.models.typed.known import new_and_known
 from taskorder.models.typed.passage import Passage, stems_of
 from taskorder.models.typed.phrases import Phrases
 from taskorder.models.typed.spans import Spans
@@ -29,7 +29,6 @@ _SHORTLIST = 40
 _SAMPLED = 24
 _MOST_RIGHT = 12
 _MOST_UNPLACED = 4
-_MOST_SPELLED_OUT = 8
 
 
 class Place(NamedTuple):
@@ -92,52 +91,11 @@ class Finder:
             ),
         ]
 
-    def _spans(self, passage: Passage) -> Iterator[Spans]:
+    def _spans(self, passage: Passage) -> list[Spans]:
         spans = self.notation.spans(passage)
         if not isinstance(self.notation, Phrases):
-            yield spans
-            return
-        shares = {key: share for tally in self.earlier.tallies for key, share in tally.index.shares(passage).items()}
-        mentions = mentions_in(passage, {key: share for key, share in shares.items() if self.earlier.count(key)})
-        mentions += [
-            mention for key in self.earlier.commonest(_MOST_SPELLED_OUT) for mention in spelled_out(passage, key)
-        ]
-        first, last = np.array([mention[:2] for mention in mentions], int).reshape(-1, 2).T
-        hashes = np.array([hash_of(mention.key) for mention in mentions], int)
-        features = {
-            "mentioned": np.array([mention.is_same for mention in mentions], bool),
-            "resembles an earlier answer": np.array([not mention.is_same for mention in mentions], bool),
-            "closeness": np.array([-1 if own.is_same else int(20 * own.closeness) for own in mentions], int),
-            "answer and first word:": paired(hashes, passage.stems[passage.order[first]]),
-            "mentioned with slips": np.array([own.is_same and own.closeness < 1 for own in mentions], bool),
-        }
-        for own in (spans, Spans(first, last, features, [mention.key for mention in mentions])):
-            yield replace(own, features={**own.features, **self._of_phrases(passage, own, mentions)})
-
-    def _of_phrases(self, passage: Passage, spans: Spans, mentions: Sequence[Mention]) -> Features:
-        """Return how long the spans are, and how they lie to the earlier answers that the text has."""
-        edges = passage.letter_starts
-        starts, ends = edges[spans.first], edges[spans.last + 1]
-        features: dict[str, Ints | Bools] = {"letters": step_of(ends - starts)}
-        if isinstance(self.notation, Phrases) and self.notation.usual:
-            unusual = 4 * abs(np.log((ends - starts).clip(1) / self.notation.usual))
-            features["length unusual by"] = unusual.astype(int).clip(max=5)
-        if same := [mention for mention in mentions if mention.is_same]:
-            # For each letter, the length of the longest earlier answer that covers it: negative if it is misspelled.
-            covering = np.zeros(edges[-1] + 1, np.int32)
-            for first, last, _, closeness, _ in sorted(same, key=lambda mention: mention.closeness == 1):
-                start, end = edges[first], edges[last + 1]
-                stretch = covering[start:end]
-                stretch[abs(stretch) <= end - start] = end - start if closeness == 1 else start - end
-            near = covering[[starts, (starts + ends) // 2, ends - 1]]
-            longest = abs(near).max(axis=0)
-            relation = np.where(longest > 0, 1 + np.sign(ends - starts - longest), -1)
-            if spans.keys:
-                features["mention beside a mention"] = relation
-            else:
-                is_misspelling = (near.min(axis=0) < 0) & (relation == 1)
-                features |= {"beside a mention": np.where(is_misspelling, -1, relation), "misspelling": is_misspelling}
-        return features
+            return [spans]
+        return [self.notation.with_lengths(passage, own) for own in new_and_known(passage, spans, self.earlier)]
 
     def _best(
         self,
@@ -184,7 +142,7 @@ class Finder:
                 yield f"{'above' if is_above else 'below'} {field_id}"
 
 
-def _positions(names: Iterator[str] | list[str]) -> Ints:
+def _positions(names: Iterable[str]) -> Ints:
     return np.fromiter(map(position_of, names), np.int32)
 
 

@@ -108,7 +108,8 @@ class Passage:
 
     def words_near(self, tokens: Ints, steps: range) -> Ints:
         """Return (tokens, steps) positions of words. Step 0 is the next from a token on, and -1 the last before it."""
-        return self._words.take(np.searchsorted(self._words, tokens)[:, None] + np.array(steps), mode="clip")
+        ranks = np.searchsorted(self._words, tokens)[:, None] + np.array(steps)
+        return np.asarray(self._words.take(ranks, mode="clip"))
 
     def over(self, tokens: Ints) -> Ints:
         """Return the token that stands nearest to the middle of each of these, on the line above."""

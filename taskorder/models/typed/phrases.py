@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from taskorder.forms.spelling import letters_of
+from taskorder.models.typed.features import step_of
 from taskorder.models.typed.passage import Gap, Passage
 from taskorder.models.typed.spans import Spans
 from taskorder.runtime.arrays import Bools, Ints
@@ -143,9 +144,17 @@ class Phrases:
 
     def spans(self, passage: Passage) -> Spans:
         spans = passage.derived(_all_spans)
-        lengths = passage.letter_starts[spans.last + 1] - passage.letter_starts[spans.first]
+        lengths = spans.lengths_in(passage)
         is_cut = np.any([spans.features[cut] for cut in self.cuts], axis=0)
         return spans.take(np.flatnonzero(is_cut & (self.shortest <= lengths) & (lengths <= self.longest)))
+
+    def with_lengths(self, passage: Passage, spans: Spans) -> Spans:
+        """Return spans with features for their length, and for how unusual that is."""
+        lengths = spans.lengths_in(passage)
+        features = {**spans.features, "letters": step_of(lengths)}
+        if self.usual:
+            features["length unusual by"] = (4 * abs(np.log(lengths.clip(1) / self.usual))).astype(int).clip(max=5)
+        return replace(spans, features=features)
 
     def spell(self, key: str, written: str) -> str:
         spelling = self.space.join(written.strip(",;: \n").split())

@@ -45,7 +45,7 @@ _OF_DAYS: _Weights = {
 _OF_PHRASES: _Weights = {
     NO_CANDIDATE: 4,
     "edges in a date": [-1.5, -3],
-    "mentioned": 4,
+    "mentioned": 5,
     "misspelling": -3,
     "beside a mention": [-1.5, -1, -1],
     "mention beside a mention": [-1.5],

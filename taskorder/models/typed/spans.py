@@ -79,9 +79,13 @@ class Spans:
         starts, ends = passage.letter_starts[self.first].tolist(), passage.letter_starts[self.last + 1].tolist()
         return [passage.letters[start:end] for start, end in zip(starts, ends, strict=True)]
 
+    def lengths_in(self, passage: Passage) -> Ints:
+        """Return how many letters and digits each has."""
+        return np.asarray(passage.letter_starts[self.last + 1] - passage.letter_starts[self.first])
+
     def rows_with(self, key: str, passage: Passage) -> Ints:
         rows: Ints = np.arange(len(self))
         if self.keys is None:
-            rows = rows[passage.letter_starts[self.last + 1] - passage.letter_starts[self.first] == len(key)]
+            rows = rows[self.lengths_in(passage) == len(key)]
         keys = self.keys or Spans(self.first[rows], self.last[rows], {}).keys_in(passage)
         return np.compress([own == key for own in keys], rows)

@@ -50,6 +50,16 @@ def test_an_answer_is_found_at_the_end_of_a_long_text(assistant):
     assert best(assistant, "total", "\n".join([*lines, NEW["file"].text])) == NEW["total"]
 
 
+def test_a_number_that_the_text_has_in_words_is_learned():
+    def row(seed, word, term):
+        text = f"Notice takes {seed} days.\nIt runs for {word} years from today."
+        return {"file": Document("a.txt", text), "term": term}
+
+    rows = [row(seed, *[("two", "2 years"), ("five", "5 years")][seed % 3 // 2]) for seed in range(12)]
+    assistant = trained(rows, {"file": Kind.DOCUMENT, "term": Kind.TEXT})
+    assert best(assistant, "term", row(30, "five", None)["file"].text) == "5 years"
+
+
 def test_a_free_description_gets_no_ranker():
     rng = random.Random(0)
     rows = [invoice(seed) | {"note": " ".join(rng.sample(FILLER, 5))} for seed in range(10)]
