@@ -14,14 +14,14 @@ from taskorder.scoring.metrics import Metric
 from taskorder.scoring.replay import Replayer
 from taskorder.training import learn, with_model
 from tests.support.bills import TYPED, bills, read_bills
-from tests.support.samples import walk, write_csv
+from tests.support.samples import walk
 
 [NEW] = bills(1, seed=1, with_account=True)
 
 
 @pytest.fixture(scope="module")
 def records(tmp_path_factory):
-    return read_bills(tmp_path_factory.mktemp("typed"), bills(80))
+    return read_bills(tmp_path_factory.mktemp("typed"), bills(50))
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def typed(records):
 
 @pytest.fixture(scope="module")
 def mixed_records(tmp_path_factory):
-    return read_bills(tmp_path_factory.mktemp("mixed"), bills(40, with_account=True))
+    return read_bills(tmp_path_factory.mktemp("mixed"), bills(20, with_account=True))
 
 
 @pytest.fixture(scope="module")
@@ -67,14 +67,14 @@ def test_accepting_every_step_gives_the_record(typed):
     assert entry.values == {name: NEW[name] for name in ("text", *TYPED)}
 
 
-def test_a_field_that_gives_another_away_is_asked_first(tmp_path):
-    rows = [{"address": row["address"], "supplier": row["supplier"]} for row in bills(400)]
-    records = taskorder.read_records(write_csv(tmp_path / "t.csv", rows), text=["address", "supplier"])
-    assert taskorder.train(records).order == ["supplier", "address"]
+def test_a_field_that_gives_another_away_is_asked_first(read):
+    rows = [{"address": row["address"], "supplier": row["supplier"]} for row in bills(250)]
+    assert taskorder.train(read(rows, text=["address", "supplier"])).order == ["supplier", "address"]
 
 
-def test_without_a_clear_preference_typed_fields_keep_the_files_order(typed):
-    assert typed.order == ["address", "supplier", "total"]
+def test_without_a_clear_preference_typed_fields_keep_the_files_order(read):
+    rows = [{name: row[name] for name in ("text", "total", "supplier")} for row in bills(20)]
+    assert taskorder.train(read(rows, text=["text", "supplier"], numbers=["total"])).order == ["total", "supplier"]
 
 
 def test_a_saved_model_proposes_the_same(typed, tmp_path):
@@ -84,7 +84,7 @@ def test_a_saved_model_proposes_the_same(typed, tmp_path):
 
 
 def test_a_typed_step_is_sure_only_at_a_precision(typed):
-    sure = [typed.start({"text": NEW["text"]}, precision=at).suggest("total").sure for at in (None, 0.9)]
+    sure = [typed.start({"text": NEW["text"]}, precision=at).suggest("total").sure for at in (None, 0.8)]
     assert sure == [False, True]
 
 

@@ -15,7 +15,7 @@ from taskorder.scoring.replay import Replayer
 
 _REPLAYS = 20_000
 _REPEATS_A_TYPED_ORDER = 30
-"""Typed steps are slow to rank, so a record keeps their order for this many repeats."""
+"""Typed steps are slow to rank, so where they are many a record keeps their order for this many repeats."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +69,8 @@ def by_replay(
         return [tally(replay, metric) for metric in pools], (positions[:, first] < positions[:, second]).astype(float)
 
     lots = rng.random((repeats, len(replayer), fields))
-    typed = list(replayer.typed)
-    lots[:, :, typed] = lots[np.arange(repeats) // _REPEATS_A_TYPED_ORDER][:, :, typed]
+    slow = [position for position, column in replayer.typed.items() if not column.has_few_orders]
+    lots[:, :, slow] = lots[:, :, slow][np.arange(repeats) // _REPEATS_A_TYPED_ORDER]
     phases = rules.phases_of(replayer.form)
     trials = [(2 * phases + sign * drawn).argsort(axis=1) for drawn in lots for sign in (1, -1)[: 1 + paired]]
     for done, (tallies, in_order) in enumerate(in_parallel(try_orders, trials), 1):

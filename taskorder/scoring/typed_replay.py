@@ -48,6 +48,9 @@ class TypedColumn:
         self.size = len(self._numbers) + 1
         """The last number stands for any value that is no record's answer."""
         self._given, self._may_know = _evidence_for(records.form, field)
+        self.has_few_orders = bool(self._may_know.sum() <= _FEW_STEPS)
+        """Whether it can afford to rank a record after every set of other steps."""
+        self._by_spelling: dict[str, int] = {}
 
     def offer(self, row: int, known: Bools) -> Offer:
         """Return what a record is offered once the steps marked in `known` (fields,) are answered."""
@@ -56,7 +59,7 @@ class TypedColumn:
         if wanted not in offers:
             others = np.flatnonzero(self._may_know).tolist()
             # Searching a text costs ten times as much as ranking it again at once. A second order foretells more.
-            sizes = range(len(others) + 1) if offers and len(others) <= _FEW_STEPS else ()
+            sizes = range(len(others) + 1) if offers and self.has_few_orders else ()
             every = (frozenset(some) for size in sizes for some in combinations(others, size))
             offers |= {steps: self._offer_after(row, steps) for steps in {wanted, *every} - offers.keys()}
         return offers[wanted]
@@ -81,7 +84,9 @@ class TypedColumn:
         return offer_for(self._suggester, self._field, answers, _MOST_RANKED)
 
     def _number(self, value: str) -> int:
-        return self._numbers.get(meaning_of(self._suggester, self._field, value), self.size - 1)
+        if value not in self._by_spelling:
+            self._by_spelling[value] = self._numbers.get(meaning_of(self._suggester, self._field, value), self.size - 1)
+        return self._by_spelling[value]
 
 
 def _evidence_for(form: Form, target: Field) -> tuple[list[int], Bools]:

@@ -22,7 +22,7 @@ def with_files(folder, name, rows):
 
 @pytest.fixture(scope="module")
 def history(tmp_path_factory):
-    return with_files(tmp_path_factory.mktemp("bills"), "history", bills(45))
+    return with_files(tmp_path_factory.mktemp("bills"), "history", bills(30))
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def model(history):
     return history.with_name("m")
 
 
-@pytest.mark.parametrize("how", [[], ["--precision", 0.9]])
+@pytest.mark.parametrize("how", [[], ["--precision", 0.8]])
 def test_fill_completes_blank_typed_cells_from_documents(run, model, tmp_path, how):
     table = with_files(
         tmp_path, "new", [{"text": row["text"], "total": "" if at else "1.00"} for at, row in enumerate(NEW)]

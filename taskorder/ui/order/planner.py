@@ -186,5 +186,5 @@ def _ask_field(form: Form, label: str) -> int:
 
 
 def _short_names(form: Form) -> dict[int, str]:
-    names = charts.shortened([field.title for field in form.step_fields], 48)
-    return {field.id: name for field, name in zip(form.step_fields, names, strict=True)}
+    field_ids = rules.completed(form, [])
+    return dict(zip(field_ids, charts.shortened([form.fields[at].title for at in field_ids], 48), strict=True))

@@ -12,6 +12,7 @@ export default function show({ parentElement, data, setTriggerValue }) {
 
   form.dataset.token = data.token;
   form.ariaBusy = "false";
+  form.style.setProperty("--longest-typed", Math.max(...data.rows.map((row) => row.typed.length)));
   form.replaceChildren(
     node("h3", {}, `${data.field}: `, node("strong", {}, data.proposal)),
     node("p", {}, "Least sure first. Untick the wrong ones with their digit or a click. Enter confirms the rest."),
@@ -51,8 +52,9 @@ function line(row, box, digit) {
   const [before, marked, after] = row.text;
   const words = marked ? [before, node("mark", {}, marked), after] : [before || `Number ${row.id} of the queue`];
   const typed = row.typed ? [node("strong", { className: "typed" }, row.typed)] : [];
-  const parts = [...typed, node("span", { className: "text" }, ...words), node("span", { className: "chance" }, chance)];
-  return node("label", {}, node("kbd", {}, String(digit)), box, ...parts);
+  const text = node("span", { className: "text" }, ...words);
+  const key = node("kbd", {}, String(digit));
+  return node("label", {}, key, box, ...typed, text, node("span", { className: "chance" }, chance));
 }
 
 function node(tag, properties = {}, ...children) {

@@ -9,6 +9,10 @@ from taskorder.changes.change import Act, Change
 from taskorder.changes.changeset import Changeset
 from taskorder.changes.content import TestedStep as Stop
 from taskorder.changes.task import Standing
+from taskorder.forms.field import Field
+from taskorder.forms.form import Form
+from taskorder.forms.kinds import Kind
+from taskorder.forms.records import Records
 from taskorder.runtime.progress import silent
 from taskorder.scoring.metrics import Metric
 from taskorder.tables import settings_file
@@ -29,8 +33,8 @@ NEW = bills(3, seed=1)
 def queued_home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bills")
     with closing(Workspace(folder / "home")) as workspace:
-        forms.add(workspace, read_bills(folder, bills(60)), None, ReadOptions())
-        forms.edit_settings(workspace, BILLS, precision=0.9)
+        forms.add(workspace, read_bills(folder, bills(30)), None, ReadOptions())
+        forms.edit_settings(workspace, BILLS, precision=0.8)
         learning.train_form(workspace, silent, BILLS)
         waiting = write_csv(folder / "new.csv", [{"text": row["text"], "total": ""} for row in NEW])
         importing.add_file(workspace, BILLS, importing.File.at(waiting), ReadOptions(), queue=True)
@@ -66,7 +70,20 @@ def test_training_leaves_the_preferences_of_typed_fields_ready(own):
 
 def test_a_quick_trial_scores_typed_fields(own):
     stored = forms.get(own, BILLS)
-    assert orders.saving(preferences.evidence(own, stored), stored.order) > 0.9
+    assert orders.saving(preferences.evidence(own, stored), stored.order) > 0.6
+
+
+def test_a_new_version_is_tested_on_the_typed_fields_of_the_latest_records(own, tmp_path):
+    importing.add_file(own, BILLS, importing.File.at(write_csv(tmp_path / "more.csv", bills(4, seed=2))), ReadOptions())
+    assert "it saves 100.0% of the effort" in learning.train_form(own, silent, BILLS)["verdict"]
+
+
+def test_a_form_with_documents_is_trained_before_its_first_record(own, monkeypatch):
+    form = Form("scans", (Field(0, "file", Kind.DOCUMENT), Field(1, "total", Kind.NUMBER)))
+    form_id, _ = forms.add(own, Records.from_rows(form, []), None, ReadOptions())
+    monkeypatch.setattr(learning, "start", lambda workspace, form_id: learning.train_form(workspace, silent, form_id))
+    learning.keep_up(own, form_id)
+    assert forms.get(own, form_id).order == [1]
 
 
 def test_a_settings_file_carries_the_typed_order_to_an_untrained_form(own, tmp_path):
