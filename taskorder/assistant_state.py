@@ -95,7 +95,15 @@ class AssistantState:
 
     @property
     def order(self) -> list[str]:
-        return [self.form.fields[field_id].name for field_id in self.field_ids]
+        return [self.form.fields[field_id].name for field_id in self.as_walked]
+
+    @cached_property
+    def as_walked(self) -> list[int]:
+        """The same steps as `field_ids`, once conditions and sections have put typed ones in among the lists."""
+        steps = rules.to_ids(self.form, self._positions)
+        sequence = self._fixed_walk.sequence
+        walked = (field_id for field_id in sequence if field_id in steps)
+        return [next(walked) if field_id in sequence else field_id for field_id in steps]
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -221,6 +229,8 @@ def _encoder_problem(form: Form, model: Model) -> str | None:
         return None
     if form.settings.model is not ModelName.DEFAULT:
         return "Only the default model uses an encoder."
+    if not form.choice_fields:
+        return "An encoder helps only with fields that are picked from a list."
     if not form.evidence_fields:
         return "This form has no text for an encoder to read."
     return encoders.problem_with(form.settings.encoder) or "This model was trained without the encoder. Train it again."

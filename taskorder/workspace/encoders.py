@@ -18,7 +18,7 @@ _STORED_AT_ONCE = 500
 
 
 def could_help(form: StoredForm) -> bool:
-    return bool(form.form.evidence_fields) and form.form.settings.model is ModelName.DEFAULT
+    return bool(form.form.evidence_fields and form.form.choice_fields) and form.form.settings.model is ModelName.DEFAULT
 
 
 def is_proposed(workspace: Workspace, form: StoredForm) -> bool:

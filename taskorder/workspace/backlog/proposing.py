@@ -23,20 +23,20 @@ class Proposer:
     def __init__(self, workspace: Workspace, form_id: int) -> None:
         self._workspace = workspace
         self.stored = forms.get(workspace, form_id)
-        self._suggester = models.current(workspace, self.stored).suggester
+        assistant = models.current(workspace, self.stored)
+        self._suggester, self._order = assistant.suggester, assistant.as_walked
         with workspace.reading() as transaction:
             self.task_ids = tasks.untouched_ids(transaction, form_id)
         step = coding.sample_step(self._suggester, len(self.task_ids))
         self.sample = untouched(workspace, form_id, self.task_ids[::step])
         form = self.stored.form
         self.bar: Bar = coding.bar_for(
-            self._suggester, self.stored.order, as_records(form, self.sample), form.settings.precision
+            self._suggester, self._order, as_records(form, self.sample), form.settings.precision
         )
 
     def proposals(self, waiting: Sequence[Queued], up_to: int | None = None) -> list[Proposals]:
         """Where a person has turned a proposal down, there is none. `up_to` is the id of the last field needed."""
-        order = self.stored.order
-        order = order[: order.index(up_to) + 1] if up_to in order else order
+        order = self._order[: self._order.index(up_to) + 1] if up_to in self._order else self._order
         found = coding.propose(self._suggester, order, as_records(self.stored.form, waiting), self.bar)
         return [
             {field_id: own[field_id] for field_id in own if field_id not in record.content.pending.turned_down}
