@@ -48,7 +48,7 @@ class Reading:
 
 def interpret(table: Table, file_name: str, options: ReadOptions) -> Reading:
     is_empty = not any(column.cells for column in table.columns.values())
-    if is_empty and not (options.kinds or options.codes or options.may_be_empty):
+    if is_empty and not (options.kinds or options.codes or options.documents or options.may_be_empty):
         raise InputError(f"{file_name} has column names but no records. Add at least one row below them.")
     notes = list(table.notes)
     stated = _stated_kinds(options, list(table.columns))

@@ -44,6 +44,11 @@ def test_fill_completes_blank_typed_cells_from_documents(run, model, tmp_path, h
     assert [(row["supplier"], row["total"]) for row in filled] == expected
 
 
+def test_a_header_alone_trains_a_form_with_documents(run, tmp_path):
+    (tmp_path / "t.csv").write_text("file,supplier,address,total\n")
+    assert "total" in run("train", tmp_path / "t.csv", "-o", tmp_path / "m", *OPTIONS).stdout
+
+
 def test_evaluate_counts_the_keys_of_typed_fields(run, history, tmp_path):
     report = json.loads(run("evaluate", history, "--test", with_files(tmp_path, "new", NEW), *OPTIONS, "--json").stdout)
     typing = sum(len(row[name]) + 1 for row in NEW for name in report["order"]) / len(NEW)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
 from taskorder.ui import frame
 from taskorder.ui.assets import STATIC
 from taskorder.ui.records import changeset_list
@@ -105,7 +106,7 @@ def _list(sitting: _Sitting, target: Field) -> None:
     sitting.groups[proposal] = sitting.groups[proposal][ROWS:]
     if not sitting.groups[proposal]:
         del sitting.groups[proposal]
-    sitting.move_on(_outcome(stored, len(shown)))
+    sitting.move_on(_outcome(stored, len(shown), target))
     st.rerun()
 
 
@@ -118,12 +119,13 @@ def _row(listed: ProposedRecord) -> dict[str, object]:
     }
 
 
-def _outcome(stored: Verdict, shown: int) -> str:
+def _outcome(stored: Verdict, shown: int, target: Field) -> str:
     parts = [f"Confirmed {len(stored.confirmed)}."]
     if stored.turned_down:
         parts.append(f"Left {len(stored.turned_down)} for the Fill page.")
     if gone := shown - len(stored.confirmed) - len(stored.turned_down):
-        parts.append(f"Taken, answered or assigned by someone else meanwhile: {gone}.")
+        in_use = ", or the id of another record" * (target.kind is Kind.ID)
+        parts.append(f"Taken, answered or assigned by someone else meanwhile{in_use}: {gone}.")
     return " ".join(parts)
 
 
