@@ -277,9 +277,7 @@ class _FurtherFile:
             witness.require_no_doubt(self.file.name)
         former_id = stored.form.id_field if seen.id_field is None else None
         if former_id:
-            note = (
-                f'"{former_id.name}" stops being the id, so later files add all their rows. Undo brings it back.'
-            )
+            note = f'"{former_id.name}" stops being the id, so later files add all their rows. Undo brings it back.'
             records = replace(records, notes=(*records.notes, note))
         details = Details(file_name=self.file.name, field_id=former_id.id if former_id else None)
         new = Changeset(form_id=self.form_id, act=self.act, author=self.author, digest=digest, details=details)

@@ -59,3 +59,15 @@ def test_a_second_click_revokes_no_other_token(team, page):
     press(page, "Revoke")
     click_twice(page, "Yes, revoke", "“first” no longer works")
     assert [token.label for token in people.tokens(team[0])] == ["second"]
+
+
+def test_a_yes_that_comes_too_late_says_so(team, page):
+    people.add(team[0], "cyd", Role.CLERK, "a long password")
+    page.reload()
+    open_tab(page, "People")
+    choose(page, "Person to change", "cyd")
+    press(page, "Remove person")
+    expect(idle(page).get_by_text("Remove “cyd”?")).to_be_visible()
+    people.remove(team[0], "cyd")
+    press(page, "Yes, remove")
+    expect(page.get_by_text("so nothing was done")).to_be_visible()

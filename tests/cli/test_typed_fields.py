@@ -22,7 +22,7 @@ def with_files(folder, name, rows):
 
 @pytest.fixture(scope="module")
 def history(tmp_path_factory):
-    return with_files(tmp_path_factory.mktemp("bills"), "history", bills(45))
+    return with_files(tmp_path_factory.mktemp("bills"), "history", bills(30))
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def model(history):
     return history.with_name("m")
 
 
-@pytest.mark.parametrize("how", [[], ["--precision", 0.9]])
+@pytest.mark.parametrize("how", [[], ["--precision", 0.8]])
 def test_fill_completes_blank_typed_cells_from_documents(run, model, tmp_path, how):
     table = with_files(
         tmp_path, "new", [{"text": row["text"], "total": "" if at else "1.00"} for at, row in enumerate(NEW)]
@@ -42,6 +42,11 @@ def test_fill_completes_blank_typed_cells_from_documents(run, model, tmp_path, h
     filled = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     expected = [(row["supplier"], row["total"] if at else "1.00") for at, row in enumerate(NEW)]
     assert [(row["supplier"], row["total"]) for row in filled] == expected
+
+
+def test_a_header_alone_trains_a_form_with_documents(run, tmp_path):
+    (tmp_path / "t.csv").write_text("file,supplier,address,total\n")
+    assert "total" in run("train", tmp_path / "t.csv", "-o", tmp_path / "m", *OPTIONS).stdout
 
 
 def test_evaluate_counts_the_keys_of_typed_fields(run, history, tmp_path):

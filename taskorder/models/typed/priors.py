@@ -45,7 +45,7 @@ _OF_DAYS: _Weights = {
 _OF_PHRASES: _Weights = {
     NO_CANDIDATE: 4,
     "edges in a date": [-1.5, -3],
-    "mentioned": 4,
+    "mentioned": 5,
     "misspelling": -3,
     "beside a mention": [-1.5, -1, -1],
     "mention beside a mention": [-1.5],
@@ -56,6 +56,9 @@ _OF_PHRASES: _Weights = {
     "after a colon": 0.5,
     "before a colon": -2,
     "further line": -0.4,
+    "ends dangling": -1.5,
+    "follows a dangling end": -1,
+    "last line has a label": -2.5,
     "has a colon": -2,
     "has its name": -1.5,
     "has an open bracket": -2,

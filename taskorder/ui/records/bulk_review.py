@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
 from taskorder.ui import frame
 from taskorder.ui.assets import STATIC
 from taskorder.ui.records import changeset_list
@@ -42,12 +43,16 @@ def show(form: StoredForm) -> None:
         frame.notice("No field of this form has suggestions yet, so there is nothing to review.")
         return
     choices = st.container(horizontal=True, vertical_alignment="bottom")
-    target = fields[choices.selectbox("Field", fields, key=f"bulk-field-{form.id}")]
+    last = reviewing.last_of(frame.workspace(), form.id, frame.person().name)
+    key = f"bulk-field-{form.id}"
+    for title, own in fields.items():
+        if last and own.id == last.changeset.details.field_id:  # go on where the person left off
+            st.session_state.setdefault(key, title)
+    target = fields[choices.selectbox("Field", fields, key=key)]
     sitting = _sitting(form, target)
     if sitting.groups and target.is_choice:
         with choices:
             _pick_proposal(sitting, target)
-    last = reviewing.last_of(frame.workspace(), form.id, target.id, frame.person().name)
     with choices:
         wants_undoing = last is not None and changeset_list.asks_to_undo(last)
     if last and wants_undoing:
@@ -105,7 +110,7 @@ def _list(sitting: _Sitting, target: Field) -> None:
     sitting.groups[proposal] = sitting.groups[proposal][ROWS:]
     if not sitting.groups[proposal]:
         del sitting.groups[proposal]
-    sitting.move_on(_outcome(stored, len(shown)))
+    sitting.move_on(_outcome(stored, len(shown), target))
     st.rerun()
 
 
@@ -118,12 +123,13 @@ def _row(listed: ProposedRecord) -> dict[str, object]:
     }
 
 
-def _outcome(stored: Verdict, shown: int) -> str:
+def _outcome(stored: Verdict, shown: int, target: Field) -> str:
     parts = [f"Confirmed {len(stored.confirmed)}."]
     if stored.turned_down:
         parts.append(f"Left {len(stored.turned_down)} for the Fill page.")
     if gone := shown - len(stored.confirmed) - len(stored.turned_down):
-        parts.append(f"Taken, answered or assigned by someone else meanwhile: {gone}.")
+        in_use = ", or the id of another record" * (target.kind is Kind.ID)
+        parts.append(f"Taken, answered or assigned by someone else meanwhile{in_use}: {gone}.")
     return " ".join(parts)
 
 

@@ -69,7 +69,7 @@ def _offer(form: StoredForm) -> None:
 
 def _forecast(expected: Expectation, precision: float) -> str:
     if not expected.blanks:
-        return "There is nothing to code: the waiting records have no blanks, or someone has begun them."
+        return "There is nothing to code: no waiting record that nobody has begun has a blank that gets suggestions."
     if not expected.answers:
         return (
             f"None of the blanks is sure at a precision of {100 * precision:g}%. That takes more checked records, "

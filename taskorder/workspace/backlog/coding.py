@@ -12,6 +12,7 @@ from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
 from taskorder.runtime.progress import Progress
 from taskorder.store import changesets, cursors, history, tasks
+from taskorder.store.documents import files
 from taskorder.store.records import LARGEST_ID
 from taskorder.suggesting.coding import AT_ONCE, Proposals
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
@@ -43,7 +44,8 @@ class Expectation:
 def expectation(workspace: Workspace, form: StoredForm) -> Expectation:
     with workspace.reading() as transaction:
         cursor = cursors.latest(transaction, form.id)
-    edition = (form.row.revision, form.row.model_id, queue.count(workspace, form.id), *cursor)
+        unread, _ = files.unread(transaction, awaited=False)
+    edition = (form.row.revision, form.row.model_id, queue.count(workspace, form.id), unread, *cursor)
     return _expectation(workspace, form.id, *edition)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 from taskorder.changes.task import Task
 from taskorder.errors import ConflictError
-from taskorder.forms.form import Form
 from taskorder.forms.records import Records
 from taskorder.store import tasks
 from taskorder.store.database import Transaction
@@ -24,14 +23,15 @@ class Proposer:
     def __init__(self, workspace: Workspace, form_id: int) -> None:
         self._workspace = workspace
         self.stored = forms.get(workspace, form_id)
-        self._suggester = models.current(workspace, self.stored).suggester
+        assistant = models.current(workspace, self.stored)
+        self._suggester, self._order = assistant.suggester, assistant.as_walked
         with workspace.reading() as transaction:
             self.task_ids = tasks.untouched_ids(transaction, form_id)
         step = coding.sample_step(self._suggester, len(self.task_ids))
         self.sample = untouched(workspace, form_id, self.task_ids[::step])
         form = self.stored.form
         self.bar: Bar = coding.bar_for(
-            self._suggester, self.stored.order, self._with_texts(self.sample), form.settings.precision
+            self._suggester, self._order, self.as_records(self.sample), form.settings.precision
         )
 
     def proposals(self, waiting: Sequence[Queued], up_to: int | None = None) -> list[Proposals]:
@@ -39,9 +39,8 @@ class Proposer:
 
         `up_to` is the id of the last field needed.
         """
-        order = self.stored.order
-        order = order[: order.index(up_to) + 1] if up_to in order else order
-        records = self._with_texts(waiting)
+        order = self._order[: self._order.index(up_to) + 1] if up_to in self._order else self._order
+        records = self.as_records(waiting)
         found = coding.propose(self._suggester, order, records, self.bar)
         for position in texts.without_text(records):
             found[position] = {}
@@ -50,9 +49,10 @@ class Proposer:
             for (_, record), own in zip(waiting, found, strict=True)
         ]
 
-    def _with_texts(self, waiting: Sequence[Queued]) -> Records:
+    def as_records(self, waiting: Sequence[Queued]) -> Records:
+        records = Records.from_rows(self.stored.form, [record.content.answers for _, record in waiting])
         with self._workspace.reading() as transaction:
-            return texts.in_records(transaction, as_records(self.stored.form, waiting))
+            return texts.in_records(transaction, records)
 
 
 def untouched(workspace: Workspace, form_id: int, task_ids: Sequence[int]) -> list[Queued]:
@@ -60,10 +60,6 @@ def untouched(workspace: Workspace, form_id: int, task_ids: Sequence[int]) -> li
     with workspace.reading() as transaction:
         found = [task for task in tasks.with_ids(transaction, form_id, task_ids) if task.is_untouched]
         return queue.with_records(transaction, form_id, found)
-
-
-def as_records(form: Form, waiting: Sequence[Queued]) -> Records:
-    return Records.from_rows(form, [record.content.answers for _, record in waiting])
 
 
 def only_while(is_free: Callable[[Task, Outcome], bool]) -> Hooks:

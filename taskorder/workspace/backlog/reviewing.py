@@ -1,5 +1,6 @@
 """Review in bulk: a person confirms or turns down one field's proposals for many queued records at once."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ MOST_GROUPED = 1_000
 _MOST_TYPED = 100  # they are slow to rank
 _AROUND = 45
 """So many characters are shown on each side of a typed answer."""
+_LONGEST_SHOWN = 2_000
+_COLUMN_GAP = re.compile("  +")
 _SEARCHED_FOR_AN_UNDO = 200
 
 
@@ -61,7 +64,7 @@ def groups(
     for start in range(0, len(proposer.task_ids), at_once):
         piece = proposing.untouched(workspace, form_id, proposer.task_ids[start : start + at_once])
         waiting = [queued for queued in piece if _is_open(queued, field_id, person)]
-        rows = proposing.as_records(form, waiting).rows()
+        rows = proposer.as_records(waiting).rows()
         for (task, _), row, proposals in zip(waiting, rows, proposer.proposals(waiting, field_id), strict=True):
             if proposal := proposals.get(field_id):
                 group = found[() if isinstance(proposal.answer, str) else proposal.answer]
@@ -102,21 +105,21 @@ def store(workspace: Workspace, form_id: int, verdict: Verdict, author: str | No
     return Verdict(field_id, confirmed, stored - confirmed.keys())
 
 
-def last_of(workspace: Workspace, form_id: int, field_id: int, person: str | None) -> Listed | None:
-    """Return the person's latest review of a field that can still be undone."""
+def last_of(workspace: Workspace, form_id: int, person: str | None) -> Listed | None:
+    """Return the person's latest review that can still be undone."""
     reviews = listing.newest(workspace, form_id, [Act.REVIEW], most=_SEARCHED_FOR_AN_UNDO, author=person)
-    standing = (review for review in reviews if review.can_be_undone)
-    return next((review for review in standing if review.changeset.details.field_id == field_id), None)
+    return next((review for review in reviews if review.can_be_undone), None)
 
 
 def _grounds(form: Form, row: Sequence[Answer], proposal: Proposal) -> tuple[str, str, str]:
     """Return the text before a proposal's place, the place and the text after it, or else just the record's text."""
     if proposal.place is None:
-        return joined_text(form.evidence_fields, (row[field.id] for field in form.evidence_fields)), "", ""
+        whole = joined_text(form.evidence_fields, (row[field.id] for field in form.evidence_fields))
+        return _COLUMN_GAP.sub(" ", whole)[:_LONGEST_SHOWN], "", ""
     field_id, start, end = proposal.place
     text = form.fields[field_id].text_of(row[field_id])
-    before = "…" * (start > _AROUND) + text[max(start - _AROUND, 0) : start]
-    return before, text[start:end], text[end : end + _AROUND] + "…" * (len(text) > end + _AROUND)
+    before, marked, after = (_COLUMN_GAP.sub(" ", part) for part in (text[:start], text[start:end], text[end:]))
+    return "…" * (len(before) > _AROUND) + before[-_AROUND:], marked, after[:_AROUND] + "…" * (len(after) > _AROUND)
 
 
 def _is_open(queued: Queued, field_id: int, person: str | None) -> bool:

@@ -12,7 +12,6 @@ STORED = Settings(precision=0.98, unaided_share=0.07, retrain_after=350, encoder
 
 
 def editor():
-    import streamlit as st
 
     from taskorder.ui import frame
     from taskorder.ui.forms import settings_editor

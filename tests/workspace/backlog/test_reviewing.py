@@ -42,7 +42,7 @@ def test_the_last_blank_saves_the_record_and_undo_puts_it_back(workspace):
     for field_id in (SYSTEM, SYMPTOMS, CREW):
         review(workspace, field_id)
     assert [row.author for row in records.newest(workspace, REPAIRS, records.ENTERED, 9).rows] == ["ann"]
-    reverting.revert(workspace, REPAIRS, reviewing.last_of(workspace, REPAIRS, CREW, "ann").changeset.id, "ann")
+    reverting.revert(workspace, REPAIRS, reviewing.last_of(workspace, REPAIRS, "ann").changeset.id, "ann")
     assert (records.count(workspace, REPAIRS, records.ENTERED), queue.count(workspace, REPAIRS)) == (0, 1)
 
 
