@@ -1,5 +1,5 @@
 // A typed field with suggestions: what stands in its box, and what is listed under it.
-// evaluation/ counts keys by the same rules.
+// evaluation/keys.py counts keys by the same rules, and both pass tests/fill_client/key_rules.json.
 
 const ROWS = 5;
 

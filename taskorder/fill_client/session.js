@@ -1,84 +1,35 @@
 // What a person can do on the Fill page, by key or by pointer alike. The server decides which field is next.
 
-import { Completer } from "./completer.js";
 import { upload } from "./documents.js";
 import { Draft, REVIEW } from "./draft.js";
-import { Picker } from "./picker.js";
-import { Screens } from "./screens.js";
-import { Refusal, Server, newId } from "./server.js";
-import { keep, recall } from "./storage.js";
+import { NEXT, OpenRecord, RESUME } from "./open-record.js";
+import { newId } from "./server.js";
+import { keep } from "./storage.js";
 
-const NEXT = "next";
-const RESUME = "resume";
-
-/** Fires "move" on a new place, "change" within one, "picked" after words of a text, "status" for messages, and "idle" when a wait is over. */
-export class Session extends EventTarget {
-  draft = null;
-  /** A field id or REVIEW. Null until the draft has loaded. */
-  place = null;
-  /** The state of a list, or of a typed field with suggestions. */
-  picker = null;
-  completer = null;
-  /** What the review remarks on: doubts, new values, an example's true values. */
-  review = null;
-  /** Save has asked whether a record without any input is meant. */
-  questioned = false;
-  /** What a suggestion rests on, while the person asks for it. */
-  why = null;
-  unfinished = [];
-  queued = 0;
-  lastSaved = null;
-  k = recall("k", 5);
-  /** Sure answers are passed. Each person chooses this, for each form. */
-  onlyInDoubt;
-  /** Waiting for the server. Keys queue up meanwhile. */
-  busy = false;
-  trouble = null;
-  error = null;
-  /** Pending while an input method builds a character, which a new screen would throw away. */
-  composition = null;
-  shownAt = 0;
-  /** On a demo form, what plays an example by itself. */
-  demonstration = null;
-
-  #server;
-  #screens;
-
-  constructor(form) {
-    super();
-    this.form = form;
-    this.onlyInDoubt = recall(`only-in-doubt:${form.id}`, false);
-    this.#server = new Server(form.id, (trouble) => {
-      if (trouble === this.trouble) return;
-      this.trouble = trouble;
-      this.#fire("status");
-    });
-    this.#screens = new Screens(this.#server);
-  }
-
+export class Session extends OpenRecord {
   // Whole records
 
   /** A draft by its id, a saved record to correct, or else a blank one. */
   open({ id = newId(), record = null } = {}) {
     return this.#leave(async () => {
       const draft = new Draft(id, record);
-      await this.#load(draft);
+      await this.load(draft);
       if (draft.id === id || draft.hasInput) return;
       this.lastSaved = { record: draft.record, outcome: "was saved from this link already" };
-      await this.#load(new Draft(newId()));
+      await this.load(new Draft(newId()));
     });
   }
 
   /** The form, its queue or the record may have changed on another page. */
   refresh() {
-    return this.#wait(() => this.#load(this.draft, this.draft.isBlank ? RESUME : this.place));
+    return this.wait(() => this.load(this.draft, this.draft.isBlank ? RESUME : this.place));
   }
 
   tryExample() {
     return this.#leave(async () => {
       const draft = new Draft(newId());
-      await this.#server.act(draft, "example");
-      await this.#load(draft, this.draft.opening.at(-1));
+      await this.server.act(draft, "example");
+      await this.load(draft, this.draft.opening.at(-1));
     });
   }
 
@@ -88,7 +39,7 @@ export class Session extends EventTarget {
 
   park(note) {
     return this.#leave(async () => {
-      await this.#server.act(this.draft, "park", { note });
+      await this.server.act(this.draft, "park", { note });
       await this.#claim();
     });
   }
@@ -99,35 +50,35 @@ export class Session extends EventTarget {
     if (problems.length > 0) return this.complain(problems.join(" "));
     if (this.review.unconsidered && !anyway) {
       this.questioned = true;
-      return this.#fire("change");
+      return this.fire("change");
     }
-    return this.#wait(async () => {
+    return this.wait(async () => {
       const changes = draft.record === null || draft.unsaved;
       for (const [field, answer] of Object.entries(draft.passed)) {
-        this.#post(Number(field), answer, { passed: true, preselected: answer });
+        this.post(Number(field), answer, { passed: true, preselected: answer });
       }
-      await this.#server.deliver(draft);
-      const { record } = await this.#server.act(draft, "save", { revision: draft.revision });
+      await this.server.deliver(draft);
+      const { record } = await this.server.act(draft, "save", { revision: draft.revision });
       draft.releaseAll();
       this.lastSaved = { record, outcome: changes ? "saved" : "is unchanged" };
-      await (draft.queued ? this.#claim() : this.#load(new Draft(newId())));
+      await (draft.queued ? this.#claim() : this.load(new Draft(newId())));
     });
   }
 
   discard(id) {
     const isOpen = id === this.draft.id;
     const draft = isOpen ? this.draft : new Draft(id);
-    return this.#wait(async () => {
-      await this.#server.deliver(draft);
-      await this.#server.act(draft, "discard");
+    return this.wait(async () => {
+      await this.server.deliver(draft);
+      await this.server.act(draft, "discard");
       draft.releaseAll();
-      await this.#load(isOpen ? new Draft(newId()) : this.draft);
+      await this.load(isOpen ? new Draft(newId()) : this.draft);
     });
   }
 
   /** Keep the person's own answer, or the one that was given elsewhere meanwhile. */
   settleConflict(fieldId, answer) {
-    this.#post(fieldId, answer, { replaces: this.draft.conflicts[fieldId] });
+    this.post(fieldId, answer, { replaces: this.draft.conflicts[fieldId] });
     this.goTo(REVIEW);
   }
 
@@ -135,9 +86,9 @@ export class Session extends EventTarget {
 
   goTo(place) {
     this.#confirmInput();
-    if (this.completer || !this.draft.typedWith(this.place)?.includes(place)) return this.#wait(() => this.#fetch(place));
-    this.#deliverMeanwhile();
-    this.#arrive(place);
+    if (this.completer || !this.draft.typedWith(this.place)?.includes(place)) return this.wait(() => this.fetch(place));
+    this.deliverMeanwhile();
+    this.arrive(place);
   }
 
   back() {
@@ -176,24 +127,24 @@ export class Session extends EventTarget {
   type(fieldId, text) {
     this.completer?.type(text);
     this.draft.hold(fieldId, text);
-    this.#fire("change");
+    this.fire("change");
   }
 
   adjustCompleter(adjust) {
     adjust();
     if (this.completer.isTouched) this.draft.hold(this.place, this.completer.text);
     else this.draft.release(this.place);
-    this.#fire("change");
+    this.fire("change");
   }
 
   /** Put words of the record's text or document into the field, as that stores them. Returns whether it takes any. */
   takeWords(written) {
     const { draft, place } = this;
     if (!written || this.busy || place === REVIEW || draft.fields[place].kind === "document") return false;
-    this.#wait(async () => {
+    this.wait(async () => {
       if (this.picker) this.adjustPicker((picker) => picker.setQuery(written));
-      else this.type(place, (await this.#server.peek(draft, "respelled", { field: place, value: written })) ?? written);
-      this.#fire("picked");
+      else this.type(place, (await this.server.peek(draft, "respelled", { field: place, value: written })) ?? written);
+      this.fire("picked");
     });
     return true;
   }
@@ -208,18 +159,18 @@ export class Session extends EventTarget {
   attach(file) {
     const fieldId = this.fieldForFile;
     this.#confirmInput();
-    return this.#wait(async () => {
+    return this.wait(async () => {
       const { answer, problem } = await upload(file);
       if (problem) return this.complain(problem);
-      this.#post(fieldId, answer, {});
-      await this.#fetch(fieldId === this.place ? RESUME : this.place);
+      this.post(fieldId, answer, {});
+      await this.fetch(fieldId === this.place ? RESUME : this.place);
     });
   }
 
   /** A document's words have come. What a person is typing meanwhile is left alone. */
   takeUpSuggestions() {
     if (this.busy) this.addEventListener("idle", () => this.takeUpSuggestions(), { once: true });
-    else if (Object.keys(this.draft.unconfirmed).length === 0 && !this.picker?.query) this.#wait(() => this.#fetch(this.place));
+    else if (Object.keys(this.draft.unconfirmed).length === 0 && !this.picker?.query) this.wait(() => this.fetch(this.place));
   }
 
   /** A screen with one field may name its answer, as a click on a suggestion does. */
@@ -268,31 +219,21 @@ export class Session extends EventTarget {
   async explain(value) {
     const why = value === undefined || this.why?.value === value ? null : { value };
     this.why = why;
-    this.#fire("change");
+    this.fire("change");
     if (!why) return;
-    const reasons = await this.#server.peek(this.draft, "why", { field: this.place, value });
+    const reasons = await this.server.peek(this.draft, "why", { field: this.place, value });
     if (this.why !== why) return;
     Object.assign(why, reasons ?? { message: "The server could not say. Try again." });
-    this.#fire("change");
+    this.fire("change");
   }
 
   wordsBehind(value) {
-    return this.#server.peek(this.draft, "words", { field: this.place, value });
+    return this.server.peek(this.draft, "words", { field: this.place, value });
   }
 
   exampleKeys() {
     const { values, ticked } = this.picker ?? { values: [], ticked: [] };
-    return this.#server.peek(this.draft, "keys", { field: this.place, values, ticked: [...ticked] });
-  }
-
-  complain(message) {
-    this.error = message;
-    this.#fire("status");
-  }
-
-  #passing(draft = this.draft) {
-    if (draft.accepted) return "all";
-    return this.onlyInDoubt ? "sure" : "none";
+    return this.server.peek(this.draft, "keys", { field: this.place, values, ticked: [...ticked] });
   }
 
   #neighbour(by) {
@@ -302,16 +243,16 @@ export class Session extends EventTarget {
   #showPicker() {
     if (this.picker.touched) this.draft.hold(this.place, [...this.picker.ticked]);
     else this.draft.release(this.place);
-    this.#fire("change");
+    this.fire("change");
   }
 
   #settle(answer) {
-    const prepared = this.#screens.takePrepared(this.draft, this.place, answer, this.#passing());
+    const prepared = this.screens.takePrepared(this.draft, this.place, answer, this.passing());
     this.#record(this.place, answer);
     if (!prepared || (this.completer && prepared.draft.problems[this.place])) return this.goTo(NEXT);
-    this.#deliverMeanwhile();
+    this.deliverMeanwhile();
     this.complain(null);
-    this.#present(prepared);
+    this.present(prepared);
   }
 
   /** Typed text and changed ticks are the person's own, so leaving their screen confirms them. */
@@ -331,133 +272,21 @@ export class Session extends EventTarget {
 
   #record(field, answer) {
     const seconds = field === this.place ? (performance.now() - this.shownAt) / 1000 : null;
-    this.#post(field, answer, { seconds, ...(this.picker ?? this.completer)?.offer });
-  }
-
-  #post(field, answer, details) {
-    const { draft } = this;
-    this.#server.post(draft, { field, answer, replaces: draft.seenIn(field), ...details });
-    draft.answers[field] = answer;
-    draft.revision += 1;
-    draft.release(field);
-  }
-
-  // The server
-
-  #deliverMeanwhile() {
-    const { draft } = this;
-    this.#server.deliver(draft).then(
-      (reply) => this.#noteObstacle(draft, reply),
-      (refusal) => this.#refused(refusal),
-    );
-  }
-
-  /** The screen may have been prepared before the record was taken from its person. */
-  #noteObstacle(draft, reply) {
-    if (!reply || reply.draft.obstacle === draft.obstacle) return;
-    draft.obstacle = reply.draft.obstacle;
-    this.#fire("change");
+    this.post(field, answer, { seconds, ...(this.picker ?? this.completer)?.offer });
   }
 
   /** Go on to another record. What was typed in this one stays, among the unfinished ones. */
   #leave(work) {
     if (this.draft?.hasInput) this.#confirmInput();
-    return this.#wait(async () => {
-      if (this.draft) await this.#server.deliver(this.draft);
+    return this.wait(async () => {
+      if (this.draft) await this.server.deliver(this.draft);
       await work();
     });
   }
 
   async #claim() {
     const draft = new Draft(newId());
-    await this.#server.act(draft, "claim");
-    await this.#load(draft);
-  }
-
-  async #load(draft, place = RESUME) {
-    for (const other of this.#server.undelivered) {
-      if (other.id !== draft.id) await this.#server.deliver(other).catch((refusal) => this.complain(refusal.message));
-    }
-    const [held] = place === RESUME ? Object.keys(draft.unconfirmed).map(Number) : [];
-    const screen = await this.#screens.fetch(draft, held ?? place, this.#passing(draft));
-    const isFresh = screen.draft.revision === 0 && screen.draft.record === null;
-    Object.assign(this, isFresh ? await this.#server.waitingWork() : { unfinished: [] });
-    await this.composition;
-    this.draft = draft;
-    this.#present(screen);
-  }
-
-  async #fetch(place) {
-    const left = place === NEXT ? this.draft.typedWith(this.place) : null;
-    const screen = await this.#screens.fetch(this.draft, place, this.#passing());
-    await this.composition;
-    const { answers, problems } = screen.draft;
-    const mistyped = left?.find((fieldId) => answers[fieldId] !== null && problems[fieldId]);
-    if (mistyped === undefined) return this.#present(screen);
-    this.complain(problems[mistyped]);
-    const hasSuggestions = screen.draft.steps.includes(mistyped);
-    this.#present(hasSuggestions ? await this.#screens.fetch(this.draft, mistyped, this.#passing()) : { draft: screen.draft, place: mistyped });
-  }
-
-  #present({ draft: described, place, step, typedStep, review }) {
-    const { draft } = this;
-    draft.update(described);
-    this.form.name = described.formName;
-    this.review = review;
-    const picker = step && new Picker(draft.fields[place], step, startingTicks(draft, step), this.k, draft.unconfirmed[place]);
-    const completer = typedStep && new Completer(typedStep, startingText(draft, place), draft.unconfirmed[place]);
-    this.#arrive(place, picker, completer);
-    const likeliest = picker?.mayConfirm ? [...picker.ticked] : completer?.text;
-    if (likeliest) this.#screens.prepare(draft, place, likeliest, this.#passing()).catch(() => {});
-  }
-
-  #arrive(place, picker = null, completer = null) {
-    this.place = place;
-    this.picker = picker;
-    this.completer = completer;
-    this.why = null;
-    this.questioned = false;
-    this.shownAt = performance.now();
-    this.#fire("move");
-  }
-
-  async #wait(work) {
-    this.busy = true;
-    this.complain(null);
-    try {
-      await work();
-    } catch (refusal) {
-      this.#refused(refusal);
-      // Show the draft as the server has it. If that is refused too, the first message says why.
-      await this.#load(this.draft ?? new Draft(newId()), this.place === REVIEW ? REVIEW : RESUME).catch(() => {});
-    } finally {
-      this.busy = false;
-      this.#fire("status");
-      this.#fire("idle");
-    }
-  }
-
-  #refused(refusal) {
-    if (!(refusal instanceof Refusal)) throw refusal;
-    for (const { field, answer, replaces } of refusal.answers) {
-      if (answer !== null) this.draft?.hold(field, answer, replaces);
-    }
-    this.complain(refusal.message);
-  }
-
-  #fire(type) {
-    this.dispatchEvent(new Event(type));
+    await this.server.act(draft, "claim");
+    await this.load(draft);
   }
 }
-
-/** What is ticked in place of the suggestions: the field's answer, or that of the person's previous record. */
-function startingTicks(draft, { field, values, codes }) {
-  const listed = (labels) => labels?.filter((label) => codes?.get(label)?.isOffered ?? values.includes(label));
-  const own = draft.passed[field] ?? draft.answers[field];
-  if (own && !draft.problems[field]) return own;
-  // An answer that no longer fits its parent stays in the record so far, but Enter must not confirm it again.
-  return [listed(own), listed(draft.carried[field])].find((labels) => labels?.length);
-}
-
-/** What stands in the box in place of the best suggestion, if anything does. */
-const startingText = (draft, fieldId) => draft.passed[fieldId]?.join("") ?? draft.answers[fieldId] ?? (draft.carried[fieldId] || null);

@@ -10,8 +10,9 @@ from taskorder.workspace import people, records
 from taskorder.workspace.people import Role
 
 PASSWORD = "correct horse"
+PARTS = {"form": "repairs", "id": "1", "digest": "b" * 32, "name": "a.pdf", "number": 1}
 ROUTES = [
-    (method, prefix + re.sub("{draft_id}", "a" * 32, route.path_format).format(form="repairs", id="1"))
+    (method, prefix + re.sub("{draft_id}", "a" * 32, route.path_format).format(**PARTS))
     for prefix, app in (("/ui", drafts.app), ("/api/v1", public.app))
     for route in app.routes
     for method in route.methods - {"HEAD"}
@@ -20,6 +21,7 @@ FOR_ADMINS = {("PUT", "/api/v1/forms/repairs/records/1"), ("POST", "/api/v1/form
 FOR_ANALYSTS = {
     ("GET", "/api/v1/forms/repairs/changes"),
     ("GET", "/api/v1/forms/repairs/records"),
+    ("GET", f"/api/v1/forms/repairs/documents/{PARTS['digest']}/a.pdf"),
     ("PUT", "/_stcore/upload_file/a/b"),
 }
 

@@ -17,7 +17,7 @@ function actionOf(state, key, { shift = false, view = { pressFocusedRow: () => f
   return taken.join() || "nothing";
 }
 
-const inText = (text) => ({ place: 0, draft: { textOf: () => text } });
+const inText = (text) => ({ place: 0, draft: { fields: [{ kind: "text" }], textOf: () => text } });
 
 function inChoice(typed) {
   const picker = pickerOf(["Belt", "Cable"]);

@@ -4,6 +4,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
 
+import { commandFor } from "../../taskorder/fill_client/commands.js";
+import { Completer } from "../../taskorder/fill_client/completer.js";
 import { searchKey, valueKey } from "../../taskorder/fill_client/search.js";
 import { pickerOf, press } from "./support.js";
 
@@ -27,5 +29,21 @@ for (const entry of cases.entries) {
   test(entry.rule, () => {
     const skipped = entry.need === "required" && entry.answer.length === 0;
     assert.deepEqual(press(pickerFor(entry), entry.keys.split(" ")), skipped ? null : entry.answer);
+  });
+}
+
+for (const { rule, answer, isPreselected, keys } of cases.typed.entries) {
+  test(rule, () => {
+    const { suggestions, completions } = cases.typed;
+    const step = { suggestions: suggestions.slice(0, 5).map((value) => ({ value })), completions, preselected: isPreselected ? [suggestions[0]] : [] };
+    const completer = new Completer(step, null);
+    const recorded = [];
+    const session = { place: 0, completer, adjustCompleter: (adjust) => adjust(), confirmText: () => recorded.push(completer.text.toLowerCase()) };
+    for (const key of keys.split(" ")) {
+      const command = commandFor(session, null, { key });
+      if (command) command();
+      else completer.type((completer.isSelected ? "" : completer.text) + (key === "Delete" ? "" : key));
+    }
+    assert.deepEqual(recorded, [answer.toLowerCase()]);
   });
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from taskorder.evaluation.keys import Picker
+from taskorder.evaluation.keys import Picker, typed_keys
 from taskorder.forms.choices import Choices
 from taskorder.forms.field import Field, Need
 from taskorder.forms.kinds import Kind
@@ -42,4 +42,17 @@ def test_the_fewest_keys(case):
         keys = picker.unaided(answer)
     else:
         keys = picker.aided(ranked, list(map(values.index, case["ticked"])), answer)
+    assert " ".join(keys) == case["keys"]
+
+
+@pytest.mark.parametrize("case", CASES["typed"]["entries"], ids=itemgetter("rule"))
+def test_the_fewest_keys_in_a_typed_field(case):
+    typed, answer = CASES["typed"], case["answer"]
+    keys = typed_keys(
+        typed["suggestions"],
+        case["isPreselected"],
+        typed["completions"],
+        answer,
+        lambda own: own.lower() == answer.lower(),
+    )
     assert " ".join(keys) == case["keys"]
