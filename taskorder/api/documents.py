@@ -19,7 +19,12 @@ from taskorder.workspace.documents import keeping, reading
 
 _Digest = Annotated[str, Path(pattern=f"^{DIGEST}$")]
 _FileName = Annotated[str, Query(min_length=1, max_length=500, description="The file's name, with its ending.")]
-_A_FILE = {"requestBody": {"required": True, "content": {"application/octet-stream": {"schema": {"type": "string"}}}}}
+_A_FILE = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+    }
+}
 _NOT_KEPT = {"cache-control": "no-store"}  # or an erased document would stay in browsers
 # Threads of their own, so that no answer waits for a document.
 _reading = CapacityLimiter(4)
@@ -41,7 +46,9 @@ def add_page_routes(app: FastAPI) -> None:
 
 def add_public_routes(app: FastAPI) -> None:
     app.post("/forms/{form}/documents", status_code=201, openapi_extra=_A_FILE)(upload_document)
-    app.get("/forms/{form}/documents/{digest}/{name}", response_class=Response)(download_document)
+    app.get(
+        "/forms/{form}/documents/{digest}/{name}", response_class=Response, responses={200: {"content": {"*/*": {}}}}
+    )(download_document)
 
 
 async def upload(workspace: Served, request: Request, name: _FileName) -> Uploaded:

@@ -17,6 +17,7 @@ from taskorder.errors import InputError
 from taskorder.forms.kinds.base import by_size_or_alphabet
 from taskorder.forms.kinds.document import file_name
 from taskorder.forms.spelling import value_key
+from taskorder.runtime import files
 
 MAX_FILES = 20_000
 _DEEPEST = 20
@@ -63,6 +64,7 @@ class Zip:
             self._archive = zipfile.ZipFile(io.BytesIO(content))
         except (zipfile.BadZipFile, ValueError, OSError, NotImplementedError) as error:
             raise InputError(f"{name} is a damaged or incomplete zip file. Pack or download it again.") from error
+        files.check_size(sum(part.file_size for part in self._archive.infolist()), name)
         self.names = _visible((part.filename for part in self._archive.infolist() if not part.is_dir()), name)
         self._by_ending: dict[str, list[str]] = defaultdict(list)
         for path in self.names:

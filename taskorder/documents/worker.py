@@ -16,7 +16,7 @@ from taskorder.documents.layout import Sheet, transcript_of
 from taskorder.documents.pdfs import Pdf
 from taskorder.documents.transcript import Transcript
 from taskorder.errors import InputError, TaskorderError
-from taskorder.runtime.processes import limit_memory
+from taskorder.runtime.processes import end_with, limit_memory
 
 MAX_MEMORY = 3_000_000_000
 _SHOWN_SIDE = 2200
@@ -70,6 +70,7 @@ def _recognised(pages: Pdf | Scan, number: int, name: str, with_ocr: bool) -> Sh
 
 def main() -> None:
     limit_memory(MAX_MEMORY)
+    end_with(os.getppid())
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints must not get among the replies
 

@@ -20,7 +20,9 @@ from taskorder.api import public
 from taskorder.api.site import Site
 from taskorder.forms import edits
 from taskorder.forms.kinds import Kind
+from taskorder.forms.kinds.document import reference_to
 from taskorder.workspace import Workspace, forms, people
+from tests.support import papers
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 OPERATIONS = [(path, method) for path, methods in public.app.openapi()["paths"].items() for method in methods]
@@ -33,6 +35,7 @@ def served(trained_home, tmp_path_factory):
     with closing(Workspace(shutil.copytree(trained_home, tmp_path_factory.mktemp("openapi") / "home"))) as workspace:
         forms.edit_settings(workspace, forms.named(workspace, "repairs").id, retrain_after=0)
         forms.edit(workspace, 1, lambda form: edits.add_field(form, "ticket", Kind.ID))
+        papers.upload(workspace, papers.bill())
         people.add(workspace, "admin", people.Role.ADMIN, "a password")
         headers = {"Authorization": f"Bearer {people.issue_token(workspace, 'admin', 'tests')}"}
         app = Starlette(routes=api.routes(), middleware=api.middleware(Site.of(workspace, "testserver")))
@@ -43,6 +46,10 @@ def aim_at_a_real_form(case):
     """Made-up names would all be refused before their values were looked at."""
     if "form" in case.path_parameters:
         case.path_parameters["form"] = "repairs"
+    if "digest" in case.path_parameters:
+        case.path_parameters["digest"] = reference_to(papers.bill(), "a.txt").partition("/")[0]
+    if case.path.endswith("/documents"):
+        case.query = {"name": "a.txt"}
     if isinstance(case.body, dict) and isinstance(values := case.body.get("values"), dict):
         case.body["values"] = dict(zip(FIELDS, values.values(), strict=False))
 
