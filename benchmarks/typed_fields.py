@@ -57,14 +57,21 @@ def taught(state: AssistantState, records: Records, first_key: int = 0) -> Assis
     return state.taught(Observation(key, row) for key, row in enumerate(records.rows(), first_key))
 
 
-def outcomes(state: AssistantState, records: Records) -> Iterator[tuple[bool, bool, float]]:
-    """Yield for each answer, given the text alone: right at first, right among three, and the first's probability."""
+def outcomes(
+    state: AssistantState, records: Records, judge: AssistantState | None = None
+) -> Iterator[tuple[bool, bool, float]]:
+    """Yield for each answer, given the text alone: right at first, right among three, and the first's probability.
+
+    A state without history cannot tell how the records write their dates, so another `judge` reads them.
+    """
     source, *fields = records.form.fields
     for row in records.rows():
         for field in fields:
             if isinstance(answer := row[field.id], str) and answer:
                 best = state.suggester.candidates(field, {source.id: row[source.id]})[:3]
-                right = [means_the_same(state.suggester, field, candidate.value, answer) for candidate in best]
+                right = [
+                    means_the_same((judge or state).suggester, field, candidate.value, answer) for candidate in best
+                ]
                 yield any(right[:1]), any(right), best[0].probability if best else 0
 
 
@@ -107,14 +114,14 @@ def accuracy() -> bool:
         folds = [(rows[rows % FOLDS != fold], rows[fold::FOLDS]) for fold in range(FOLDS)]
         found = [own for rest, fold in folds for own in outcomes(trained(records.take(rest)), records.take(fold))]
         errors.append(report(f"{name}, {FOLDS} folds", found))
-        untrained = trained(records.take(rows[:0]))
+        untrained, judge = trained(records.take(rows[:0])), trained(records.take(rows[:TESTED_ON_EACH_SAMPLE]))
         for size, what in ((10, "records"), (0, "Saves"), (3, "Saves"), (10, "Saves")):
             found = []
             for sample in range(SAMPLES):
                 own = rows[sample * size :][:size]
                 tested = np.setdiff1d(rows, own)[sample::SAMPLES][:TESTED_ON_EACH_SAMPLE]
                 state = trained(records.take(own)) if what == "records" else taught(untrained, records.take(own))
-                found += outcomes(state, records.take(tested))
+                found += outcomes(state, records.take(tested), judge)
             report(f"{name}, {size} {what}", found)
     return max(errors) <= MOST_CALIBRATION_ERROR
 

@@ -81,6 +81,14 @@ def test_a_form_with_no_history_learns_from_its_first_saves():
     assert best(after, "total", from_damson(9)["file"].text) == "79.00"
 
 
+def test_a_typed_date_that_is_open_to_doubt_is_read_as_its_document_has_it():
+    young = trained([])
+    rows = [
+        {"file": Document("a.txt", f"Sent 02/25/2026\nDue 03/0{day}/2026"), "due": f"03/0{day}/2026"} for day in (4, 5)
+    ]
+    assert best(taught(young, observations(young, rows)), "due", "Due 06/07/2026") == "2026-06-07"
+
+
 def test_a_field_with_no_history_loses_its_suggestions_if_they_are_never_right():
     young = trained([], {"file": Kind.DOCUMENT, "note": Kind.TEXT})
     after = taught(young, observations(young, [invoice(seed) | {"note": f"ask room {seed}"} for seed in range(8)]))

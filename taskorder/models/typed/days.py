@@ -47,7 +47,7 @@ class Days:
         """Return it with the order of day and month that its format, or else these answers, show."""
         examples = [self.spell(dates.EXAMPLE.date().isoformat(), "")], answers
         for written in examples:
-            fitting = Counter(order for own in written if (found := _IN_FIGURES.search(own)) for order in _days(found))
+            fitting = Counter(order for own in written for found in _IN_FIGURES.finditer(own) for order in _days(found))
             if fitting["dmy"] != fitting["mdy"]:
                 return replace(self, order=max(("dmy", "mdy"), key=fitting.__getitem__))
         return self

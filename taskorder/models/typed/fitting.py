@@ -12,6 +12,9 @@ from taskorder.models.typed.features import ABSENT, GROUP_SIZE, TABLE_SIZE, posi
 from taskorder.models.typed.finder import NO_CANDIDATE, Sighting
 from taskorder.runtime.arrays import Bools, Floats, Ints
 
+USUAL_SHARPNESS = 1.35
+"""The factor on scores that makes them honest after a few records, whose weights the prior has held back."""
+FEWEST_TO_TEST = 3
 _FOLDS = 4
 _ENOUGH_TESTED = 150
 _ITERATIONS = 40
@@ -111,7 +114,7 @@ def _calibration(scores: Floats, sizes: Ints, right: Bools) -> tuple[float, floa
     def loss(change: Floats) -> float:
         changed = np.exp(change[0]) * scores.astype(float)
         changed[np.cumsum(sizes) - sizes] += change[1]
-        return _surprise(changed, sizes, right)[0] + float(change**2 @ [4, 0.5])
+        return _surprise(changed, sizes, right)[0] + float((change - [np.log(USUAL_SHARPNESS), 0]) ** 2 @ [8, 0.5])
 
     change = minimize(loss, np.zeros(2), method="L-BFGS-B", bounds=[(-2, 1), (-6, 6)]).x
     return float(np.exp(change[0])), float(change[1])

@@ -68,8 +68,11 @@ def mentions_in(passage: Passage, shares: dict[str, float]) -> list[Mention]:
             exact.append(places)
         elif len(key) >= _SHORTEST_INEXACT:
             others.append(key)
-    inexact = (_inexact(key, passage) for key in others[:_MOST_INEXACT])
-    return [*(mention for places in exact[:_MOST_FOUND] for mention in places), *filter(None, inexact)]
+    found = [mention for places in exact[:_MOST_FOUND] for mention in places]
+    taken = {mention[:2] for mention in found}
+    inexact = filter(None, (_inexact(key, passage) for key in others[:_MOST_INEXACT]))
+    # Smyth is no slip for Smith if both are known.
+    return [*found, *(own._replace(is_same=False) if own[:2] in taken else own for own in inexact)]
 
 
 def spelled_out(passage: Passage, key: str) -> Iterator[Mention]:

@@ -10,10 +10,11 @@ from scipy.special import softmax
 
 from taskorder.forms.answers import Answer
 from taskorder.forms.kinds import Kind
+from taskorder.models.typed.days import Days
 from taskorder.models.typed.earlier import Tally
 from taskorder.models.typed.features import TABLE_SIZE
 from taskorder.models.typed.finder import Finder, Place, Sighting
-from taskorder.models.typed.fitting import Example, Spreads, fitted
+from taskorder.models.typed.fitting import FEWEST_TO_TEST, USUAL_SHARPNESS, Example, Spreads, fitted
 from taskorder.models.typed.passage import passage_of
 from taskorder.models.typed.phrases import LONGEST_PHRASE, Phrases
 from taskorder.models.typed.priors import prior_weights
@@ -24,7 +25,7 @@ SAMPLE = 40
 _SMALLEST_WEIGHT = 0.003
 _MOST_SHORTLISTS = 32
 _YOUNG_FREEDOM = 1.6
-"""Saves are too few to calibrate on, and with the spreads of a training the probabilities would be too low."""
+"""How much further Saves move the weights of an untrained ranker than a training would."""
 _HALF_SETTLED = 6
 """After this many training records, a Save moves the weights that all layouts share half as far, in variance."""
 
@@ -66,7 +67,8 @@ class Ranker:
     def rank(self, texts: Mapping[int, str], answers: Mapping[int, Answer]) -> list[Candidate]:
         """Return all candidates, best first. What their probabilities leave is the chance of another answer."""
         sightings = self.finder.sightings(self._shortlist(texts), answers)
-        chances = softmax(Example.of(sightings, "").scores(self.table).astype(float))
+        sharpness = 1 if self.records >= FEWEST_TO_TEST else USUAL_SHARPNESS
+        chances = softmax(sharpness * Example.of(sightings, "").scores(self.table).astype(float))
         best: dict[str, Sighting] = {}
         totals: dict[str, float] = {}
         for at in np.argsort(-chances, kind="stable").tolist():
@@ -85,7 +87,10 @@ class Ranker:
 
     def example(self, texts: Mapping[int, str], answer: str) -> Example:
         """Return what a finished record can teach of where its answer stands."""
-        key = self.finder.notation.key_of(answer)
+        notation = self.finder.notation
+        if isinstance(notation, Days) and not notation.order:  # a person who typed 03/04/26 copied the text's order
+            notation = notation.spelling_like(list(texts.values()))
+        key = notation.key_of(answer)
         shortlist = self.finder.shortlist({at: passage_of(text) for at, text in texts.items()}, self.table, key)
         return Example.of(self.finder.sightings(shortlist, {}), key)
 

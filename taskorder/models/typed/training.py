@@ -20,7 +20,7 @@ from taskorder.forms.records import Records
 from taskorder.models.typed.amounts import Amounts
 from taskorder.models.typed.days import Days
 from taskorder.models.typed.finder import Finder, Notation
-from taskorder.models.typed.fitting import Example, Spreads, fitted, tested
+from taskorder.models.typed.fitting import FEWEST_TO_TEST, Example, Spreads, fitted, tested
 from taskorder.models.typed.passage import Passage
 from taskorder.models.typed.phrases import LONGEST_PHRASE, Phrases
 from taskorder.models.typed.ranker import SAMPLE, Ranker, Rankers
@@ -33,7 +33,6 @@ _Passages: TypeAlias = Callable[[int], dict[int, Passage]]
 FEWEST_TO_JUDGE = 8
 """With fewer records than this, a field beside a document is given the benefit of the doubt."""
 _SOURCE_TIMES_LONGER = 1.5
-_FEWEST_TO_TEST = 3
 _MOST_REMEMBERED = 10_000
 _MOST_EXAMPLES = 600
 _MOST_CHARACTERS = 10_000_000
@@ -94,7 +93,7 @@ def untrained(form: Form, field: Field, answers: Sequence[str] = ()) -> Ranker:
 
 def _notation(field: Field, answers: Sequence[str]) -> Notation:
     """A column is read as text if some of its amounts have an unknown currency, or some dates an odd spelling."""
-    most = max(_MOST_OF_THEM * len(answers), _FEWEST_TO_TEST) if field.kind is Kind.TEXT else math.inf
+    most = max(_MOST_OF_THEM * len(answers), FEWEST_TO_TEST) if field.kind is Kind.TEXT else math.inf
     if field.kind is Kind.DATE or sum(map(dates.is_date, answers)) >= most:
         return Days(date_format=field.calendar.date_format or dates.ISO_DATES).spelling_like(())
     amounts = sum(bool(numbers.is_quantity(answer) and _WITH_DECIMALS.search(answer)) for answer in answers)
@@ -115,7 +114,7 @@ def _trained(
     ranker = untrained(form, field, list(answers.values())[:SAMPLE])
     answered = [row for row, answer in enumerate(column) if answer is not None]
     is_young = len(answered) < FEWEST_TO_JUDGE and bool(ranker.finder.sources)
-    if len(answers) < (1 if is_young else _FEWEST_TO_TEST):
+    if len(answers) < (1 if is_young else FEWEST_TO_TEST):
         return ranker if is_young else None
 
     def passages(row: int) -> dict[int, Passage]:
@@ -133,7 +132,7 @@ def _trained(
     ranker = ranker.knowing([(answers[row], _cells(records, companions, row)) for row in reversed(answers)])
 
     examples = _examples(records, field, ranker, rows, passages, seed)
-    if len(examples) < _FEWEST_TO_TEST:
+    if len(examples) < FEWEST_TO_TEST:
         return replace(ranker.with_table(fitted(examples, ranker.table, Spreads())), records=len(examples))
     weights, ranks = tested(examples, ranker.table)
     keys = np.array([len(answers.get(row, "")) for row in rows[: len(ranks)]])

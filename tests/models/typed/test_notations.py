@@ -84,5 +84,11 @@ def test_another_house_number_is_no_misreading():
     assert not mention.is_same
 
 
+def test_one_known_answer_is_no_misreading_of_another():
+    passage = Passage("Smyth Brothers Ltd")
+    found = mentions_in(passage, MentionIndex(["smithbrothersltd", "smythbrothersltd"]).shares(passage))
+    assert [mention.key for mention in found if mention.is_same] == ["smythbrothersltd"]
+
+
 def test_a_part_of_a_word_is_no_mention():
     assert mentions("ely", "It is likely") == []
