@@ -52,7 +52,9 @@ class TypedFields:
         if field_id not in self._taught:
             ranker = self.trained[field_id]
             if saved := self._saved(field_id):
-                ranker = ranker.knowing(saved)
+                latest = (dict(enumerate(lesson.observation.cells)) for lesson in reversed(self._lessons))
+                texts = (text for row in latest for text in self._texts(self.trained[field_id], row).values())
+                ranker = ranker.knowing(saved).dated_like(texts)
             examples = self._examples(field_id)
             self._taught[field_id] = ranker.corrected(examples) if examples else ranker
         return self._taught[field_id]

@@ -36,9 +36,9 @@ _OF_NUMBERS: _Weights = {
 }
 _OF_DAYS: _Weights = {
     NO_CANDIDATE: -1.5,
-    "in another order": -3,
+    "in another order": -2.5,
     "read as dmy": 0.3,
-    "unlike the other dates": -2.5,
+    "unlike the other dates": -4.5,
     "seldom a date": -3,
     "values before it": [0.7, 0.3],
 }

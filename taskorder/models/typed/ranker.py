@@ -1,8 +1,9 @@
 """The rankers of a form's typed fields, as they are used, taught and stored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,8 @@ SAMPLE = 40
 """How many answers show a column's spelling."""
 _SMALLEST_WEIGHT = 0.003
 _MOST_SHORTLISTS = 32
+_DATED_BY_TEXTS = 10
+_DATED_BY_CHARACTERS = 10_000
 _YOUNG_FREEDOM = 1.6
 """How much further Saves move the weights of an untrained ranker than a training would."""
 _HALF_SETTLED = 6
@@ -87,10 +90,7 @@ class Ranker:
 
     def example(self, texts: Mapping[int, str], answer: str) -> Example:
         """Return what a finished record can teach of where its answer stands."""
-        notation = self.finder.notation
-        if isinstance(notation, Days) and not notation.order:  # a person who typed 03/04/26 copied the text's order
-            notation = notation.spelling_like(list(texts.values()))
-        key = notation.key_of(answer)
+        key = self.dated_like(texts.values()).finder.notation.key_of(answer)
         shortlist = self.finder.shortlist({at: passage_of(text) for at, text in texts.items()}, self.table, key)
         return Example.of(self.finder.sightings(shortlist, {}), key)
 
@@ -111,6 +111,14 @@ class Ranker:
         spelling = replace(self, finder=replace(self.finder, notation=self.finder.notation.spelling_like(sample)))
         earlier = self.finder.earlier.plus(spelling.tally(records))
         return replace(self, finder=replace(spelling.finder, earlier=earlier), sample=sample)
+
+    def dated_like(self, texts: Iterable[str]) -> "Ranker":
+        """Return it reading 03/04/26 as the first few of these texts do, unless the answers have shown how."""
+        notation = self.finder.notation
+        if not isinstance(notation, Days) or notation.order:
+            return self
+        notation = notation.spelling_like([text[:_DATED_BY_CHARACTERS] for text in islice(texts, _DATED_BY_TEXTS)])
+        return replace(self, finder=replace(self.finder, notation=notation))
 
     def corrected(self, examples: Sequence[Example]) -> "Ranker":
         """Return it with its weights moved towards these examples, above all those of their layouts."""

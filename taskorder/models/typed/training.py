@@ -130,6 +130,7 @@ def _trained(
     companions = ranker.finder.companions if is_young else _companions(records, field, answers)
     ranker = replace(ranker, finder=replace(ranker.finder, notation=notation, sources=sources, companions=companions))
     ranker = ranker.knowing([(answers[row], _cells(records, companions, row)) for row in reversed(answers)])
+    ranker = ranker.dated_like(text for row in rows for text in _texts(records, sources, row).values())
 
     examples = _examples(records, field, ranker, rows, passages, seed)
     if len(examples) < FEWEST_TO_TEST:
