@@ -39,4 +39,6 @@ async def _explain(request: Request, error: Exception) -> Reply:
     if not isinstance(error, RequestValidationError):
         return explained(error)
     faults = "; ".join(f"{'.'.join(map(str, fault['loc'])):.200}: {fault['msg']}" for fault in error.errors()[:5])
-    return Reply({"detail": f"{faults}. A body is JSON, sent as application/json; see /api/v1/openapi.json."}, 422)
+    is_in_body = any(fault["loc"][0] == "body" for fault in error.errors()[:5])
+    advice = "A body is JSON, sent as application/json; see" if is_in_body else "See"
+    return Reply({"detail": f"{faults}. {advice} /api/v1/openapi.json."}, 422)

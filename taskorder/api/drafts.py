@@ -13,7 +13,7 @@ from taskorder.entry import Suggestion
 from taskorder.forms.answers import Shown
 from taskorder.workspace import forms, learning, queue
 from taskorder.workspace.documents import reading
-from taskorder.workspace.filling import drafts, examples, explanations, listings, saving, walking
+from taskorder.workspace.filling import drafts, examples, explanations, listings, saving, suggestions, walking
 from taskorder.workspace.filling.drafts import Confirmation, Key
 from taskorder.workspace.filling.walking import Passing
 
@@ -205,3 +205,10 @@ def respelled(workspace: Served, key: DraftKey, sent: SuggestedValue) -> str:
     draft = drafts.get(workspace, key)
     field = drafts.field_with_id(draft.form, sent.field)
     return walking.assistant_of(workspace, draft).suggester.respelled(field, str(field.parse(sent.value)))
+
+
+@app.post("/drafts/{draft_id}/as-stored")
+def as_stored(workspace: Served, key: DraftKey, sent: SuggestedValue) -> str:
+    draft = drafts.get(workspace, key)
+    field = drafts.field_with_id(draft.form, sent.field)
+    return suggestions.as_stored(walking.assistant_of(workspace, draft), field, str(field.parse(sent.value)))

@@ -207,7 +207,9 @@ def _review(workspace: Workspace, draft: Draft, whole: Draft, entry: EntryState)
         examples.verdict(workspace, draft) if set(draft.order) <= entry.scope.closed.union(whole.answers) else None
     )
     return {
-        "doubts": {} if draft.row.unaided else explanations.doubts(whole, entry),
+        "doubts": {}
+        if draft.row.unaided
+        else explanations.doubts(whole, entry) | explanations.typed_doubts(whole, entry),
         "duplicates": [
             {"record": record_id, "likeness": likeness} for record_id, likeness in _duplicates(workspace, draft, whole)
         ],
@@ -234,7 +236,6 @@ def _strays(draft: Draft) -> dict[int, str]:
 
 
 def _example(workspace: Workspace, draft: Draft, verdict: examples.ExampleVerdict) -> dict[str, Any]:
-    settings = draft.form.settings
     return {
         "truth": _shown(draft, verdict.truth),
         "plainKeys": examples.plain_keys(workspace, draft),
@@ -242,6 +243,4 @@ def _example(workspace: Workspace, draft: Draft, verdict: examples.ExampleVerdic
         "additions": verdict.additions,
         "deletions": verdict.deletions,
         "effortSaved": verdict.effort_saved,
-        "additionCost": settings.addition_cost,
-        "deletionCost": settings.deletion_cost,
     }

@@ -3,6 +3,13 @@
 
 const ROWS = 5;
 
+/** Whether a number such as 1,100 or a date such as 03/04/26 could mean two things. */
+export function readsTwoWays(kind, typed) {
+  if (kind === "number") return /^\D*[1-9]\d{0,2}[.,]\d{3}\D*$/.test(typed);
+  const [, first, second] = /^\s*(\d\d?)\D+(\d\d?)\D+\d+\s*$/.exec(typed) ?? [];
+  return first <= 12 && second <= 12 && Number(first) !== Number(second);
+}
+
 export class Completer {
   /** What stands in the box, and what Enter records. */
   text;

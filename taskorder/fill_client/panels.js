@@ -121,7 +121,7 @@ function standingAnswer(draft, fieldId) {
 
 function legend({ passed }) {
   const hasPassed = Object.keys(passed).length > 0;
-  return element("p.legend", {}, proposalView(["Proposed"]), " is still open. ", hasPassed && [proposalView(["Passed"], "passed"), " is confirmed by Save."]);
+  return element("p.legend", {}, proposalView(["Proposed"]), " means not confirmed yet. ", hasPassed && [proposalView(["Passed"], "passed"), " is confirmed by Save."]);
 }
 
 export const leavingButtons = (session) => [

@@ -137,7 +137,7 @@ function skippedNote(draft, fieldIds) {
 }
 
 function verdict(draft, example) {
-  const { values, additions, deletions, effortSaved, additionCost, deletionCost } = example;
+  const { values, additions, deletions, effortSaved } = example;
   const matching = draft.steps.filter((fieldId) => agrees(draft, example, fieldId)).length;
   const share = `${Math.abs(Math.round(100 * effortSaved))}%`;
   return element(
@@ -147,9 +147,8 @@ function verdict(draft, example) {
     element(
       "p",
       {},
-      `The true record has ${plural(values, "value")}. Entering it with suggestions takes adding ${additions} and ` +
-        `unticking ${deletions}, where adding counts ${additionCost} and unticking ${deletionCost}. ` +
-        `Your answers match it in ${matching} of ${plural(draft.steps.length, "field")}.`,
+      `The form proposed ${values - additions} of the record's ${plural(values, "true value")}, and ${plural(deletions, "wrong one")}. ` +
+        `Your answers are right in ${matching} of ${plural(draft.steps.length, "field")}.`,
     ),
   );
 }

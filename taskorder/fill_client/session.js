@@ -1,6 +1,7 @@
 // What a person can do on the Fill page, by key or by pointer alike. The server decides which field is next.
 
-import { upload } from "./documents.js";
+import { readsTwoWays } from "./completer.js";
+import { fileName, upload } from "./documents.js";
 import { Draft, REVIEW } from "./draft.js";
 import { NEXT, OpenRecord, RESUME } from "./open-record.js";
 import { newId } from "./server.js";
@@ -158,6 +159,9 @@ export class Session extends OpenRecord {
 
   attach(file) {
     const fieldId = this.fieldForFile;
+    const standing = this.draft.answers[fieldId];
+    const advice = "The other answers stay as they are. For another record, save or leave this one first.";
+    if (standing && !confirm(`Replace this record's document ${fileName(standing)} with ${file.name}? ${advice}`)) return;
     this.#confirmInput();
     return this.wait(async () => {
       const { answer, problem } = await upload(file);
@@ -167,15 +171,17 @@ export class Session extends OpenRecord {
     });
   }
 
-  /** A document's words have come. What a person is typing meanwhile is left alone. */
+  /** A document's words have come. What a person has typed meanwhile stays in its box. */
   takeUpSuggestions() {
     if (this.busy) this.addEventListener("idle", () => this.takeUpSuggestions(), { once: true });
-    else if (Object.keys(this.draft.unconfirmed).length === 0 && !this.picker?.query) this.wait(() => this.fetch(this.place));
+    else if (this.completer || (Object.keys(this.draft.unconfirmed).length === 0 && !this.picker?.query)) this.wait(() => this.fetch(this.place));
   }
 
   /** A screen with one field may name its answer, as a click on a suggestion does. */
   confirmText(text = this.completer?.text) {
     const { draft, place } = this;
+    const isTypedFigure = text && text === this.completer?.typed && ["date", "number"].includes(draft.fields[place].kind);
+    if (isTypedFigure) return this.wait(() => this.#settleAsStored(text));
     if (text !== undefined) return this.#settle(text);
     const run = draft.typedWith(place);
     const next = run.slice(run.indexOf(place) + 1).find((fieldId) => !(draft.queued && draft.reached(fieldId)));
@@ -244,6 +250,18 @@ export class Session extends OpenRecord {
     if (this.picker.touched) this.draft.hold(this.place, [...this.picker.ticked]);
     else this.draft.release(this.place);
     this.fire("change");
+  }
+
+  /** A figure gets its column's spelling. Where that could change its meaning, the person sees it first. */
+  async #settleAsStored(typed) {
+    const { draft, place } = this;
+    const stored = (await this.server.peek(draft, "as-stored", { field: place, value: typed })) ?? typed;
+    if (stored !== typed && readsTwoWays(draft.fields[place].kind, typed)) {
+      this.type(place, stored);
+      return this.complain(`“${typed}” can be read in two ways, and was read as ${stored}. Press Enter if that is right.`);
+    }
+    this.#record(place, stored);
+    await this.fetch(NEXT);
   }
 
   #settle(answer) {

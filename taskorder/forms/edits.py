@@ -15,6 +15,7 @@ from taskorder.forms.dependent_lists import parent_values
 from taskorder.forms.field import Field, Presence
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
+from taskorder.forms.kinds.document import digest_in
 from taskorder.forms.logic.evaluation import verify
 from taskorder.forms.logic.sequence import sequence_of
 from taskorder.forms.logic.syntax import ExpressionError, references
@@ -58,6 +59,8 @@ def with_kind(field: Field, kind: Kind, cells: Collection[object] | None = None)
         date_format = field.calendar.date_format or certain_format([*stored, *field.choices.names.values()])
     changed = replace(field, kind=kind).with_calendar(date_format=date_format)
     answers = [cell for cell in stored if cell and isinstance(cell, str | tuple)] if changed.is_ordered else []
+    if kind is Kind.DOCUMENT and any(cell and not digest_in(str(cell)) for cell in stored):
+        raise InputError(f'"{field.name}" has answers that are no documents. Add a new field instead.')
     if len(problems := list(filter(None, map(changed.problem, answers)))) > len(answers) / 2:
         raise InputError(f"Most stored answers would not fit that kind: {min(problems)} Add a new field instead.")
     return changed

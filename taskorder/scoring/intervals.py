@@ -54,5 +54,5 @@ def resampled(tallies: Sequence[Tally], seed: int) -> Floats:
         times = np.ascontiguousarray(drawn.T, float)
         parts.append([each.pooled((each.earned.T @ times).T, (each.possible.T @ times).T) for each in tallies])
     values, draws = np.array([[each.value] for each in tallies]), np.hstack(parts)
-    # A resample loses some rare values, which lifts MacroF1. So the draws are centred on the figure.
-    return np.hstack([values, values + draws - draws.mean(axis=1, keepdims=True)])
+    # A resample loses some rare values, which lifts MacroF1. So the draws are centred on the figure. None passes 1.
+    return np.hstack([values, np.minimum(values + draws - draws.mean(axis=1, keepdims=True), 1)])

@@ -10,7 +10,7 @@ from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Column, Records, as_column
 from taskorder.forms.spelling import value_key
 from taskorder.tables.interpreting import interpret
-from taskorder.tables.options import ReadOptions
+from taskorder.tables.options import CODED_COLUMN, ReadOptions
 from taskorder.tables.source_layout import SourceLayout, layout_of
 from taskorder.tables.table import Table, read_table
 from taskorder.tables.xlsform import answers
@@ -68,11 +68,14 @@ def fitted(read: Records, form: Form) -> Records:
     own, known, notes = {field.name for field in read.form.fields}, {field.name for field in form.fields}, [*read.notes]
     if lacking := [field.name for field in form.fields if field.name not in own]:
         notes.append(f"The file has no column {quoted(lacking)}, which counts as not answered.")
-    if extra := [field.name for field in read.form.fields if field.name not in known]:
+    if extra := [field.name for field in read.form.fields if field.name not in known | {CODED_COLUMN}]:
         notes.append(f"The form had no field {quoted(extra)}. It is kept and exported, but not asked.")
     for name in extra:
         form = edits.add_field(form, name, Kind.IGNORED)
-    columns = tuple(_dated(field, form.field(field.name), read.columns[field.id], notes) for field in read.form.fields)
+    columns = tuple(
+        _dated(field, form.field(field.name), column, notes) if form.has_field(field.name) else column
+        for field, column in zip(read.form.fields, read.columns, strict=True)
+    )
     records = Records(read.form, columns).under(form)
     for old, new in zip(form.fields, records.form.fields, strict=True):
         if added := new.choices.values[len(old.choices.values) :]:

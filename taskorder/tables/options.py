@@ -8,6 +8,8 @@ from taskorder.forms.kinds import Kind
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 NO_HEADER = "none"
 NO_ID = "none"
+CODED_COLUMN = "coded automatically"
+"""Our exports add it, to name the answers that no one has looked at. It is no field."""
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,11 @@ from taskorder.store import forms as stored_forms
 from taskorder.store import records as stored
 from taskorder.tables import writing
 from taskorder.tables.coded_fields import for_export
+from taskorder.tables.options import CODED_COLUMN
 from taskorder.tables.source_layout import SourceLayout
 from taskorder.workspace import Workspace, forms
 from taskorder.workspace.documents import keeping
 
-CODED_COLUMN = "coded automatically"
 _TABLE_IN_A_ZIP = "records.csv"
 
 

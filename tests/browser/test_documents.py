@@ -13,7 +13,7 @@ from taskorder.workspace import Workspace, forms
 from tests.support import papers
 from tests.support.accessibility import serious_faults
 from tests.support.fill_page import FillPage
-from tests.support.streamlit_page import choose, idle, open_tab, press
+from tests.support.streamlit_page import choose, idle, press
 
 KINDS = {"invoice": "Document", "supplier": "Text", "date": "Date", "total": "Number"}
 TYPED = list(KINDS)[1:]
@@ -63,7 +63,7 @@ def test_from_nothing_and_twenty_invoices_to_an_export(visit, server):
     page.keyboard.press("Enter")
     press(page, "Make the form")
     expect(page.get_by_role("combobox", name="Form", exact=True)).to_have_value("payables")
-    open_tab(page, "Files")
+    idle(page)
     packed = papers.zipped({row["invoice"]: content for row, content in zip(rows, contents, strict=True)})
     page.locator("input[type=file]").last.set_input_files(as_file(packed, "inbox.zip"))
     press(page, "Add to the queue")
@@ -148,3 +148,26 @@ def test_a_locked_file_says_so_and_its_record_can_be_typed(with_bill, entered):
     expect(fill.page.get_by_text("locked with a password")).to_be_visible()
     fill.keys("=Alder", "Enter", "Enter", "=5", "Enter", "Enter")
     assert [[saved[name] for name in TYPED] for saved in entered("bills")] == [["Alder", "", "5"]]
+
+
+def test_typed_figures_get_the_columns_spelling_and_one_that_reads_two_ways_is_shown_first(with_bill, entered):
+    fill = with_bill()
+    fill.keys("=Alder", "Enter", "=22 July 2026", "Enter", "=1,100", "Enter")
+    expect(fill.page.get_by_text("can be read in two ways")).to_be_visible()
+    fill.keys("Enter")
+    expect(fill.page.get_by_text("“2026-05-20” is more likely")).to_be_visible()
+    fill.keys("Enter")
+    assert [[saved[name] for name in TYPED] for saved in entered("bills")] == [["Alder", "2026-07-22", "1100"]]
+
+
+def test_a_dropped_file_replaces_a_document_only_after_a_question(with_bill):
+    fill = with_bill()
+    drop = """() => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File(["Birch Paper, total 5.00"], "other.txt"));
+      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    }"""
+    for answer, name in [("dismiss", "bill.pdf"), ("accept", "other.txt")]:
+        fill.page.once("dialog", lambda dialog, answer=answer: getattr(dialog, answer)())
+        fill.page.evaluate(drop)
+        expect(fill.settle().page.get_by_role("link", name=name)).to_be_visible()

@@ -175,7 +175,9 @@ def _ask_what_is_known(records: Records, preview: Preview) -> Records:
         preview.written_afterwards = preview.written_afterwards.union(typed).difference(st.session_state[key])
 
     known = [name for name in typed if name not in preview.written_afterwards]
-    st.multiselect("Which of these are known when a person starts a record?", typed, known, key=key, on_change=change)
+    or_copied = ", or stand in its document" if records.form.document_fields else ""
+    question = f"Which of these are known when a person starts a record{or_copied}?"
+    st.multiselect(question, typed, known, key=key, on_change=change)
     st.warning(
         "Take out anything that is written afterwards, such as a resolution or a closing note. It gives the answers "
         "away, so the results would look better than they will be. It is then asked last, and not learned from."

@@ -21,8 +21,9 @@ OPEN_NEXT = "forms-view-next"
 
 def go_to(made: StoredForm) -> NoReturn:
     st.query_params.from_dict({"form": made.form.name})
-    st.session_state[OPEN_NEXT] = TAB
-    frame.done(f"The form “{made.form.name}” is made.")
+    st.session_state[OPEN_NEXT] = "Files" if made.form.document_fields else TAB
+    next_step = " Add the documents that are to be keyed in." if made.form.document_fields else ""
+    frame.done(f"The form “{made.form.name}” is made.{next_step}")
 
 
 def show(stored: StoredForm) -> None:

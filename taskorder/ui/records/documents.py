@@ -13,6 +13,7 @@ from taskorder.forms.answers import Answer
 from taskorder.forms.kinds.document import digest_in, file_name
 from taskorder.team.person import Role
 from taskorder.ui import frame
+from taskorder.workspace import learning
 from taskorder.workspace.documents import adding, keeping, reading
 from taskorder.workspace.forms import StoredForm
 
@@ -22,8 +23,8 @@ _SHOWN_CHARACTERS = 5_000
 
 def offer_to_queue(form: StoredForm) -> None:
     uploads = st.file_uploader(
-        "Add documents to the queue. Each becomes a record.",
-        help="PDF, JPEG, PNG, TIFF or text files of up to 50 MB each, or zip files of them.",
+        "Add documents of up to 50 MB each, or zip files of them. Each document becomes a record in the queue.",
+        help="PDF, JPEG, PNG, TIFF or text files",
         accept_multiple_files=True,
         key=f"documents-{form.id}-{st.session_state.get(_ADDED, 0)}",
     )
@@ -41,6 +42,7 @@ def offer_to_queue(form: StoredForm) -> None:
 
     report = adding.to_queue(frame.workspace(), form.id, bundles, name, frame.person().name, progress=progress)
     reading.keep_up(frame.workspace())
+    learning.keep_up(frame.workspace(), form.id)
     st.session_state[_ADDED] = st.session_state.get(_ADDED, 0) + 1
     frame.done(f"{report.summary('the queue')} Take them on the Fill page.", report.notes)
 

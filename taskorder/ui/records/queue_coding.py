@@ -9,7 +9,7 @@ from taskorder.team.job import State
 from taskorder.team.person import Role
 from taskorder.ui import frame, waiting
 from taskorder.ui.records import changeset_list
-from taskorder.workspace import queue
+from taskorder.workspace import learning, queue
 from taskorder.workspace.backlog import coding
 from taskorder.workspace.backlog.coding import Expectation
 from taskorder.workspace.forms import StoredForm
@@ -48,6 +48,11 @@ def _offer_an_order(form: StoredForm) -> None:
 
 
 def _offer(form: StoredForm) -> None:
+    training = learning.keep_up(frame.workspace(), form.id)
+    if form.row.model_id is None and training and training.state is State.RUNNING:
+        st.write("The form is still learning from its records.")
+        waiting.follow_training(form)
+        return
     with st.spinner("Trying a sample"):
         expected = coding.expectation(frame.workspace(), form)
     st.write(_forecast(expected, form.form.settings.precision))

@@ -27,7 +27,7 @@ def show(form: StoredForm) -> None:
     workspace = frame.workspace()
     st.write(
         "The queue holds partly filled records. The Fill page hands each to one person, and asks only for its "
-        "blanks. A lead adds them on the Forms page, under Files."
+        "blanks. A lead adds a table of them on the Forms page, under Files."
     )
     if form.form.document_fields:
         with frame.attempt():
@@ -110,7 +110,7 @@ def _list(form: StoredForm, standing: Standing, words: str) -> None:
         if picked and standing is not Standing.DONE:
             _actions(form, standing, [items[at] for at in picked if at < len(items)])
         else:
-            st.caption(f"{counted(found, 'record')}, in their turn.{_hint(standing)}")
+            st.caption(f"{counted(found, 'record')}, in the order of the queue.{_hint(standing)}")
 
 
 def _hint(standing: Standing) -> str:

@@ -84,7 +84,8 @@ def code_queue(workspace: Workspace, progress: Progress, form_id: int, author: s
         untouched = proposing.untouched(workspace, form_id, task_ids)
         waiting = [queued for queued in untouched if queued.record.id not in done]
         proposed = zip(waiting, proposer.proposals(waiting), strict=True)
-        changes = [_coded(queued, proposals, saves_unseen) for queued, proposals in proposed]
+        coded = ((queued.record, _coded(queued, proposals, saves_unseen)) for queued, proposals in proposed)
+        changes = [proposing.with_duplicate_held(workspace, proposer.stored, *pair) for pair in coded]
         for piece in _in_pieces(changes, _PIECE_RECORDS):
             committing.commit(workspace, run, piece, hooks)
     return committing.end(workspace, run).id

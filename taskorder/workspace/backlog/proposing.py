@@ -1,7 +1,10 @@
 """What the form would answer in queued records."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
+from taskorder.changes.change import Change
+from taskorder.changes.record import Record
 from taskorder.changes.task import Task
 from taskorder.errors import ConflictError
 from taskorder.forms.records import Records
@@ -13,7 +16,8 @@ from taskorder.suggesting.sureness import Bar
 from taskorder.workspace import Workspace, forms, models, queue
 from taskorder.workspace.changesets.committing import Hooks
 from taskorder.workspace.changesets.deciding import Outcome
-from taskorder.workspace.documents import texts
+from taskorder.workspace.documents import duplicates, texts
+from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.queue import Queued
 
 
@@ -60,6 +64,17 @@ def untouched(workspace: Workspace, form_id: int, task_ids: Sequence[int]) -> li
     with workspace.reading() as transaction:
         found = [task for task in tasks.with_ids(transaction, form_id, task_ids) if task.is_untouched]
         return queue.with_records(transaction, form_id, found)
+
+
+def with_duplicate_held(workspace: Workspace, form: StoredForm, record: Record, change: Change) -> Change:
+    """Keep a change from finishing a likely duplicate, so that a person meets the review's warning.
+
+    Where only lists are coded, many records are alike, and one more does no harm.
+    """
+    if not change.finishes or not (form.form.typed_steps or form.form.document_fields):
+        return change
+    answers = record.content.current(form.form) | dict(change.answers)
+    return replace(change, finishes=not duplicates.of(workspace, form, answers, record.id, queued_too=True))
 
 
 def only_while(is_free: Callable[[Task, Outcome], bool]) -> Hooks:

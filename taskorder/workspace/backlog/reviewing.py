@@ -4,15 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from taskorder.changes.change import Act, Change
 from taskorder.changes.changeset import Changeset, Details
 from taskorder.changes.task import Task
 from taskorder.forms.answers import Answer, ValueIds
 from taskorder.forms.form import Form
+from taskorder.forms.kinds.document import file_name
 from taskorder.forms.records import joined_text
 from taskorder.suggesting.coding import AT_ONCE, Proposal
-from taskorder.workspace import Workspace
+from taskorder.workspace import Workspace, forms
 from taskorder.workspace.backlog import proposing
 from taskorder.workspace.backlog.proposing import Proposer
 from taskorder.workspace.changesets import listing
@@ -68,9 +70,9 @@ def groups(
         for (task, _), row, proposals in zip(waiting, rows, proposer.proposals(waiting, field_id), strict=True):
             if proposal := proposals.get(field_id):
                 group = found[() if isinstance(proposal.answer, str) else proposal.answer]
-                group.append(
-                    ProposedRecord(task.id, proposal.answer, proposal.confidence, *_grounds(form, row, proposal))
-                )
+                before, *rest = _grounds(form, row, proposal)
+                names = "".join(f"{file_name(str(row[own.id]))}: " for own in form.document_fields if row[own.id])
+                group.append(ProposedRecord(task.id, proposal.answer, proposal.confidence, names + before, *rest))
         if sum(map(len, found.values())) >= most:
             break
     largest_first = sorted(found, key=lambda value_ids: -len(found[value_ids]))
@@ -98,6 +100,9 @@ def store(workspace: Workspace, form_id: int, verdict: Verdict, author: str | No
         else Change(record_id=record.id, held_back=subject)
         for task, record in waiting
     ]
+    stored_form = forms.get(workspace, form_id)
+    records = (record for _, record in waiting)
+    changes = list(map(partial(proposing.with_duplicate_held, workspace, stored_form), records, changes))
     changeset = Changeset(form_id=form_id, act=Act.REVIEW, author=author, details=Details(field_id=field_id))
     outcomes = commit(workspace, changeset, changes, proposing.only_while(lambda task, _: _is_for(task, author)))
     stored = {task.id for (task, _), outcome in zip(waiting, outcomes, strict=True) if not outcome.refusal}

@@ -128,7 +128,10 @@ def _refuse_unknown_documents(transaction: Transaction, form: Form, outcomes: Se
 
 def id_notice(holder: Record, written: str) -> str:
     if holder.content.is_finished:
-        return f'Record {holder.id} has the id "{written}" already. Give another id, or change that record.'
+        return (
+            f'Record {holder.id} has the id "{written}" already. Give another id, or change that record. '
+            "If two records may share it, a lead can make this field a text."
+        )
     return (
         f'A record with the id "{written}" is in the queue already. Give another id, or take that one from the queue.'
     )

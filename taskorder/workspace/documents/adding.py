@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from taskorder.changes.change import Act, Change
 from taskorder.changes.changeset import Changeset, Details
 from taskorder.documents.bundles import Bundle
-from taskorder.errors import InputError, counted
+from taskorder.errors import InputError, quoted
 from taskorder.forms.field import Field, Presence
 from taskorder.forms.form import Form
 from taskorder.forms.kinds.document import reference_to
@@ -35,7 +35,7 @@ def to_queue(
     with workspace.reading() as transaction:
         known = holders.marks_in_use(transaction, form_id)
     paths = [(bundle, path) for bundle in bundles for path in bundle.names]
-    references, problems = [], []
+    references, problems, repeats = [], [], []
     for done, (bundle, path) in enumerate(paths):
         progress(done / len(paths), f"Storing document {done + 1:,} of {len(paths):,}")
         try:
@@ -47,11 +47,13 @@ def to_queue(
         if (mark := searching.document_mark(reference.partition("/")[0])) not in known:
             known.add(mark)
             references.append(keeping.add(workspace, source, is_dry_run=is_dry_run))
+        else:
+            repeats.append(source.name)
     if len(problems) == len(paths):
         raise InputError(problems[0] if problems else f"{name} holds no files. Put PDFs, photos or scans into it.")
     notes = shortened(problems)
-    if repeats := len(paths) - len(problems) - len(references):
-        notes.append(f"Left out, as a record of this form has the same file: {counted(repeats, 'document')}.")
+    if repeats:
+        notes.append(f"Left out, as a record of this form has the same file: {quoted(repeats, 5)}.")
     if references and not is_dry_run:
         changeset = Changeset(form_id=form_id, act=Act.QUEUE_FILE, author=author, details=Details(file_name=name))
         _commit(workspace, changeset, [Change(answers={field.id: reference}) for reference in references], notes)

@@ -40,14 +40,22 @@ class Duplicate(NamedTuple):
     likeness: Likeness
 
 
-def of(workspace: Workspace, form: StoredForm, answers: Mapping[int, Answer], own_id: int | None) -> list[Duplicate]:
-    """`answers` go by field id, and their documents have their text. `own_id` is the record that they are of."""
+def of(
+    workspace: Workspace,
+    form: StoredForm,
+    answers: Mapping[int, Answer],
+    own_id: int | None,
+    *,
+    queued_too: bool = False,
+) -> list[Duplicate]:
+    """List the saved records that these answers, by field id, may repeat. `own_id` is the record that they are of."""
     with workspace.reading() as transaction:
+        answers = texts.in_answers(transaction, form.form, answers)
         ids = [record_id for record_id in _candidates(transaction, form, answers) if record_id != own_id]
         others = {
             record.id: texts.in_answers(transaction, form.form, record.content.current(form.form))
             for record in stored_records.with_ids(transaction, form.id, ids)
-            if record.content.is_finished and record.content.arrival is not Arrival.EXAMPLE
+            if (queued_too or record.content.is_finished) and record.content.arrival is not Arrival.EXAMPLE
         }
     found = [Duplicate(at, how) for at, other in others.items() if (how := _likeness(form.form, answers, other))]
     same_files = [duplicate for duplicate in found if duplicate.likeness is Likeness.FILE]

@@ -13,6 +13,7 @@ from taskorder.models.text.features import TextFeatures
 from taskorder.models.text.similarity import SimilarityIndex
 from taskorder.suggesting.explaining import reasons_for, telling_fields, telling_words
 from taskorder.suggesting.suggester import Suggester
+from taskorder.suggesting.typed_steps import means_the_same
 from taskorder.workspace import Workspace, cached, records
 from taskorder.workspace.filling import walking
 from taskorder.workspace.filling.drafts import Draft
@@ -73,6 +74,18 @@ def doubts(draft: Draft, entry: EntryState) -> dict[int, str]:
         given = min((chances.get(label) or 1 for label in answer), default=1 - max(chances.values(), default=0))
         if likeliest is not None and given < _UNLIKELY and chances[likeliest] > _LIKELY:
             [found[field.id]] = field.choices.captions([likeliest])
+    return found
+
+
+def typed_doubts(draft: Draft, entry: EntryState) -> dict[int, str]:
+    """Return the same for typed fields, where it shows a slip of the finger, or an answer from another document."""
+    found = {}
+    for field in (draft.form.fields[field_id] for field_id in entry.walk.suggested):
+        if isinstance(answer := draft.answers.get(field.id), str) and entry.applies(field.name):
+            offer = entry.offer(field, None)
+            own = (other for other in offer.candidates if means_the_same(entry.suggester, field, answer, other.value))
+            if offer.confidence > _LIKELY and sum(candidate.probability for candidate in own) < _UNLIKELY:
+                found[field.id] = offer.preselected
     return found
 
 

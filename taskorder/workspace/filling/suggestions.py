@@ -1,10 +1,11 @@
-"""What the Fill page adds to a step: the newest values, and the answers of the previous record."""
+"""What the Fill page adds to a step: the newest values, a column's spelling, and the answers of the previous record."""
 
 from collections.abc import Container
 
 from taskorder.assistant_state import AssistantState
 from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field
+from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.scope import Scope
 from taskorder.store import drafts as stored_drafts
 from taskorder.store import records as stored_records
@@ -24,6 +25,15 @@ def fresh(assistant: AssistantState, field: Field, listed: Container[str]) -> li
         if each not in field.choices.code_list.labels
     )
     return [label for label in added if label in listed][::-1][:_MOST_FRESH]
+
+
+def as_stored(assistant: AssistantState, field: Field, typed: str) -> str:
+    """Return a typed number or date in its column's spelling. What the field cannot read that way stays as it is."""
+    if field.kind is Kind.NUMBER:
+        is_foreign = not field.problem(typed)
+    else:
+        is_foreign = field.kind is Kind.DATE and bool(field.problem(typed))
+    return assistant.suggester.respelled(field, typed) if is_foreign else typed
 
 
 def starting_answers(workspace: Workspace, draft: Draft) -> dict[int, Answer]:

@@ -3,7 +3,10 @@ import uuid
 import pytest
 
 from taskorder.api import screens
+from taskorder.runtime.progress import silent
+from taskorder.suggesting.coding import Proposal
 from taskorder.workspace import records
+from taskorder.workspace.backlog import coding
 from taskorder.workspace.filling import drafts
 from taskorder.workspace.filling.drafts import Confirmation, Key
 from taskorder.workspace.filling.walking import Passing
@@ -56,3 +59,16 @@ def test_a_form_without_documents_warns_by_its_text_until_that_is_routine(worksp
     for _ in range(3):
         submit(workspace, report=report)
     assert warned_of(workspace, REPAIRS, [report]) == []
+
+
+def test_coding_saves_no_likely_duplicate_unseen(workspace, bills, monkeypatch):
+    papers.post(workspace, bills, bill(), **TYPED)
+    others = {"new.txt": bill("Birch", 1, "5.00"), "twice.txt": bill("Cedar", 2, "6.00", "9 May 2026")}
+    papers.queue_up(workspace, bills, {"copy.txt": bill() + b" ", **others, "again.txt": others["twice.txt"] + b" "})
+    typed = [TYPED.values(), ["Birch", "2026-03-03", "5.00"], *[["Cedar", "2026-05-09", "6.00"]] * 2]
+    sure = [{at: Proposal(answer, 1, True) for at, answer in enumerate(own, 1)} for own in typed]
+    monkeypatch.setattr(coding.Proposer, "proposals", lambda *_: sure)
+    monkeypatch.setattr(coding, "SPOT_CHECK_SHARE", 0)
+    coding.code_queue(workspace, silent, bills, None, saves_unseen=True)
+    saved = records.load(workspace, bills, records.EVERY).answers()
+    assert [own["supplier"] for own in saved] == ["Alder Tools Ltd", "Birch"]

@@ -61,7 +61,7 @@ def test_a_record_whose_document_cannot_be_read_can_be_typed(workspace, bills):
 def test_a_file_that_the_form_has_is_not_queued_again_until_its_batch_is_undone(workspace, bills):
     papers.queue_up(workspace, bills, TWO)
     again = papers.queue_up(workspace, bills, {"copy.txt": TWO["a.txt"]})
-    assert (again.added, again.notes) == (0, ["Left out, as a record of this form has the same file: 1 document."])
+    assert (again.added, again.notes) == (0, ['Left out, as a record of this form has the same file: "copy.txt".'])
     [batch] = listing.newest(workspace, bills, [Act.QUEUE_FILE], most=5)
     reverting.revert(workspace, bills, batch.changeset.id, None)
     assert queue.count(workspace, bills) == 0
@@ -169,3 +169,9 @@ def test_an_upload_that_nothing_names_goes_after_a_day(workspace, bills, monkeyp
     monkeypatch.setattr(claims, "GRACE", timedelta(0))
     claims.sweep(workspace.database)
     assert [is_kept(workspace, reference) for reference in (unused, drafted, saved)] == [False, True, True]
+
+
+def test_the_column_that_an_export_adds_is_no_field_when_it_comes_back(workspace, bills):
+    file = File("bills.csv", b"supplier,total,coded automatically\nAlder Tools,1.50,total\nBirch Paper,2.50,total\n")
+    assert not importing.add_file(workspace, bills, file, ReadOptions()).stored.form.has_field("coded automatically")
+    assert not file.read(ReadOptions()).records.form.field("coded automatically").is_asked
