@@ -1,6 +1,5 @@
 """Which files are documents, and how large one may be."""
 
-import os
 import stat
 from enum import StrEnum
 from pathlib import Path, PurePath
@@ -38,7 +37,7 @@ class Source(NamedTuple):
 
     @classmethod
     def at(cls, path: Path) -> "Source":
-        check_size(status_of(path).st_size, path.name)
+        check_size(_size_of(path), path.name)
         return cls.of(files.read_as_stored(path), path.name)
 
     def named(self, name: str) -> "Source":
@@ -48,11 +47,10 @@ class Source(NamedTuple):
         return self._replace(name=name if is_named_as_document(name) else name + usual)
 
 
-def status_of(path: Path) -> os.stat_result:
-    """Return what the system knows of a document's file, or raise an `InputError` if there is none."""
+def _size_of(path: Path) -> int:
     try:
         if stat.S_ISREG((status := path.stat()).st_mode):
-            return status
+            return status.st_size
     except (OSError, ValueError) as error:
         raise InputError(f"There is no file {path}. Check its name, and the folder's permissions.") from error
     raise InputError(f"{path} is not a file. Name one document.")

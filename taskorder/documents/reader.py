@@ -5,11 +5,12 @@ end that process and no other. It is kept for the next file, as loading OCR take
 """
 
 import atexit
+import hashlib
 import pickle
 import subprocess
 import threading
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,8 @@ from taskorder.runtime.progress import Progress, silent
 
 SECONDS_A_PAGE = 20
 SECONDS_A_PAGE_BY_OCR = 120
+_KEPT_TEXTS = 32
+_latest_texts: dict[bytes, str] = {}
 
 
 class Reader:
@@ -97,13 +100,18 @@ class Reader:
 
 def read_path(path: str, folder: Path = Path()) -> Document:
     """Return the answer that names a file. A relative path starts from `folder`."""
-    whole = (folder / path).absolute()
-    return Document(path, _text_at(whole, formats.status_of(whole).st_mtime_ns))
+    return Document(path, text_of(Source.at(folder / path)))
 
 
-@lru_cache(maxsize=16)  # a record is often started, and then observed
-def _text_at(path: Path, modified: int) -> str:
-    return _shared_reader().read(Source.at(path)).text
+def text_of(source: Source) -> str:
+    """The latest are kept, as a record is often started and then observed, and a table read with several options."""
+    digest = hashlib.sha256(source.content).digest()
+    if (text := _latest_texts.get(digest)) is None:
+        text = _shared_reader().read(source).text
+        if len(_latest_texts) >= _KEPT_TEXTS:
+            _latest_texts.clear()
+        _latest_texts[digest] = text
+    return text
 
 
 @cache

@@ -17,6 +17,7 @@ from taskorder.models.typed.training import FEWEST_TO_JUDGE, untrained
 from taskorder.suggesting.memory import Lesson
 
 _LEAST_PROBABILITY = 0.001
+_MOST_SLIPS = 2
 
 
 class TypedFields:
@@ -31,7 +32,7 @@ class TypedFields:
         """By field id, the rankers before any Save. Beside a document, a field that training never saw has one too."""
         rankers = {}
         for field in self._form.fields:
-            if not field.may_be_suggested or field.id in self._rankers.declined:
+            if not field.may_be_suggested or field.id in (*self._rankers.declined, *self._rankers.sources):
                 continue
             ranker = self._rankers.by_field.get(field.id)
             if ranker and ranker.kind is field.kind:
@@ -55,7 +56,7 @@ class TypedFields:
                 latest = (dict(enumerate(lesson.observation.cells)) for lesson in reversed(self._lessons))
                 texts = (text for row in latest for text in self._texts(self.trained[field_id], row).values())
                 ranker = ranker.knowing(saved).dated_like(texts)
-            examples = self._examples(field_id)
+            examples = _without_slips(self._examples(field_id))
             self._taught[field_id] = ranker.corrected(examples) if examples else ranker
         return self._taught[field_id]
 
@@ -82,11 +83,14 @@ class TypedFields:
             return []
         return [ranker.spell(key, "") for key in ranker.finder.earlier.by_count()]
 
-    def respelled(self, field: Field, written: str) -> str:
-        """Return words from a document as the field stores them, or unchanged if they cannot be read."""
+    def respelled(self, field: Field, written: str, *, is_typed: bool = False) -> str:
+        """Return words as the field stores them, or unchanged if they cannot be read.
+
+        A person types the column's decimal mark, where a document has its own.
+        """
         ranker = self.ranker(field.id) or untrained(self._form, field)
         notation = ranker.finder.notation
-        key = notation.key_in(written) if isinstance(notation, Amounts) else notation.key_of(written)
+        key = notation.key_in(written) if isinstance(notation, Amounts) and not is_typed else notation.key_of(written)
         return ranker.spell(key, written.strip()) if key else written
 
     def _others(self, field_id: int, answers: Mapping[int, Answer]) -> dict[int, Answer]:
@@ -114,6 +118,12 @@ class TypedFields:
             return False
         answers = [answer for answer, _ in self._saved(field_id)]
         return all(example.right[0] for example in examples) and len(set(answers)) == len(answers)
+
+
+def _without_slips(examples: list[Example]) -> list[Example]:
+    """An answer that is no candidate was mostly mistyped. Only several of them show that answers are not to be found."""
+    found = [example for example in examples if not example.right[0]]
+    return found if len(examples) - len(found) <= max(_MOST_SLIPS, len(examples) / 10) else examples
 
 
 def _in_the_format_of(field: Field, ranker: Ranker) -> Ranker:

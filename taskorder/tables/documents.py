@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from taskorder.documents.bundles import Zip
+from taskorder.documents.bundles import Bundle, Zip
 from taskorder.documents.formats import is_named_as_document
-from taskorder.documents.reader import read_path
+from taskorder.documents.reader import read_path, text_of
 from taskorder.errors import InputError, counted
 from taskorder.forms.answers import Answer
 from taskorder.forms.records import Records, as_column
@@ -33,6 +33,14 @@ def with_documents_read(records: Records, folder: Path) -> Records:
         notes += shortened(problems)
         columns[field.id] = as_column(read.get(cell, cell) for cell in columns[field.id])
     return replace(records, columns=tuple(columns), notes=tuple(notes))
+
+
+def text_in(bundle: Bundle | None, cell: str) -> str:
+    """Return the text of the document that a cell names, or a blank if that cannot be had."""
+    try:
+        return text_of(bundle.source(cell.strip())) if bundle else ""
+    except InputError:
+        return ""
 
 
 def columns_naming(packed: Zip, records: Records, settled: Collection[str]) -> list[str]:

@@ -66,8 +66,8 @@ def interpret(table: Table, file_name: str, options: ReadOptions) -> Reading:
         if stated[name].kind is Kind.DATE if name in stated else _DATE_TITLE.search(name):
             raw, profile = _without_serials(name, raw, profile, options, notes)
         guess = stated.get(name) or guess_kind(profile, options.text is None, may_be_id=options.id is None)
-        if name in options.copied and name not in stated and options.text is None:
-            guess = KindGuess(Kind.TEXT, "its values stand in the documents, and new ones keep coming")
+        if name in options.copied and name not in stated:
+            guess = KindGuess(Kind.TEXT, "its values are copied from the document or text, and new ones keep coming")
         field, column = _read_column(Field(field_id, name, guess.kind), raw, profile, options, notes)
         column[list(raw.unanswered)] = None
         if field.is_choice:

@@ -44,7 +44,7 @@ class ReadOptions:
     known: tuple[tuple[str, frozenset[str]], ...] = ()
     """Not public. For fields of an existing form, the `value_key`s of their values, which are never split."""
     copied: tuple[str, ...] = ()
-    """Not public. These columns are copied from documents, so they are not guessed to be lists."""
+    """Not public. These columns are copied from documents or texts, so they are not guessed to be lists."""
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, *DATE_ORDERS):

@@ -3,14 +3,15 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from taskorder.documents.bundles import Bundle, Folder
 from taskorder.errors import InputError
-from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
 from taskorder.runtime import files
 from taskorder.tables.columns.copied import copied_columns
-from taskorder.tables.documents import with_documents_read
+from taskorder.tables.documents import text_in, with_documents_read
 from taskorder.tables.interpreting import Reading, interpret
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.table import read_table
@@ -79,22 +80,19 @@ def read_records(
 
 def read_file(path: files.FilePath, options: ReadOptions) -> Reading:
     """Read a table, and the documents that it names. Only for a path that this machine's user gave."""
-    content, name = files.read_bytes(_path(path)), Path(path).name
-    reading = read_content(content, name, options)
-    read = with_documents_read(reading.records, Path(path).parent)
-    if not (copied := copied_columns(read)):
-        return replace(reading, records=read)
-    again = read_content(content, name, replace(options, copied=copied))
-    columns = [(read if own.kind is Kind.DOCUMENT else again.records).columns[own.id] for own in read.form.fields]
-    notes = (*again.records.notes, *read.notes[len(reading.records.notes) :])
-    return replace(again, records=replace(again.records, columns=tuple(columns), notes=notes))
+    folder = Path(_path(path)).parent
+    reading = read_content(files.read_bytes(path), Path(path).name, options, Folder(folder))
+    return replace(reading, records=with_documents_read(reading.records, folder))
 
 
-def read_content(content: bytes, file_name: str, options: ReadOptions) -> Reading:
+def read_content(content: bytes, file_name: str, options: ReadOptions, bundle: Bundle | None = None) -> Reading:
+    """`bundle` has the documents that the table names. A few are read, to tell the other columns' kinds."""
     table = None if options.xlsform else read_table(content, file_name, options)
     if table is None or table.xlsform:
         return surveys.read(table, content, file_name, options)
-    return interpret(table, file_name, options)
+    reading = interpret(table, file_name, options)
+    copied = copied_columns(reading.records, partial(text_in, bundle)) if options.text is None else ()
+    return interpret(table, file_name, replace(options, copied=copied)) if copied else reading
 
 
 def _path(path: object) -> str:

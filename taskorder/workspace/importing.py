@@ -66,9 +66,10 @@ class File:
 
     def read(self, options: ReadOptions) -> Reading:
         """A column that names the files in the same zip holds documents."""
-        reading = read_content(self.content, self.name, options)
+        reading = read_content(self.content, self.name, options, self.bundle)
         if self.zip and (found := columns_naming(self.zip, reading.records, options.names)):
-            reading = read_content(self.content, self.name, replace(options, documents=(*options.documents, *found)))
+            named = replace(options, documents=(*options.documents, *found))
+            reading = read_content(self.content, self.name, named, self.bundle)
             return replace(reading, reasons=reading.reasons | dict.fromkeys(found, "it names files in the zip"))
         return reading
 

@@ -146,3 +146,10 @@ def test_a_candidate_has_its_reasons(assistant, field, text, reasons):
         own for own in suggester.candidates(target, answers) if own.value in ("12.00", "12 Mill Lane, Otley")
     )
     assert reasons_for(suggester, target, answers, candidate) == reasons
+
+
+def test_one_slip_in_a_save_does_not_shake_its_supplier_s_suggestions(after_saves):
+    slipped = fresh(after_saves)
+    slipped.observe(from_damson(3) | {"total": "37.00"})
+    before, after = (candidates(own, "total", from_damson(9)["file"].text)[0] for own in (after_saves, slipped))
+    assert (after.value, after.probability > 0.95 * before.probability) == (before.value, True)

@@ -47,7 +47,7 @@ class Amounts:
         [((before, after), _)] = Counter((part["before"], part["after"]) for part in parts).most_common(1)
         spellings = [
             Amounts(decimal_mark=mark, group_mark=group, decimals=decimals, before=before, after=after)
-            for decimals, group in product(range(5), _GROUP_MARKS)
+            for decimals, group in product(reversed(range(5)), _GROUP_MARKS)  # 1.25 alone speaks for two decimals
             if group != mark
         ]
         keys = [(answer, key) for answer in answers if (key := spellings[0].key_of(answer))]

@@ -116,6 +116,8 @@ class Phrases:
     """In letters and digits, like the two before. It is 0 until there are answers."""
     in_capitals: bool = False
     space: str = " "
+    has_commas: bool = False
+    """Whether nearly all answers have one, as addresses do where their lines were joined."""
 
     def narrowed_to(self, answers: Sequence[str], passages: Sequence[Sequence[Passage]]) -> "Phrases":
         """Return it with only the cuts and lengths that these answers need, if they are enough to tell."""
@@ -137,6 +139,7 @@ class Phrases:
             usual=median_low([len(letters_of(answer)) for answer in answers] or [0]),
             in_capitals=len(worded) > 2 and sum(map(str.isupper, worded)) >= _NEARLY_ALL * len(worded),
             space="_" if has_underscores else " ",
+            has_commas=bool(answers) and sum(", " in answer for answer in answers) >= _NEARLY_ALL * len(answers),
         )
 
     def key_of(self, answer: str) -> str:
@@ -157,7 +160,8 @@ class Phrases:
         return replace(spans, features=features)
 
     def spell(self, key: str, written: str) -> str:
-        spelling = self.space.join(written.strip(",;: \n").split())
+        lines = [line for line in map(str.strip, written.strip(",;: \n").splitlines()) if line]
+        spelling = self.space.join((", " if self.has_commas and "," not in written else " ").join(lines).split())
         return spelling.upper() if self.in_capitals else spelling
 
 

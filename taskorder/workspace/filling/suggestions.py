@@ -7,6 +7,7 @@ from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.scope import Scope
+from taskorder.forms.numbers import is_quantity
 from taskorder.store import drafts as stored_drafts
 from taskorder.store import records as stored_records
 from taskorder.workspace import Workspace
@@ -30,10 +31,10 @@ def fresh(assistant: AssistantState, field: Field, listed: Container[str]) -> li
 def as_stored(assistant: AssistantState, field: Field, typed: str) -> str:
     """Return a typed number or date in its column's spelling. What the field cannot read that way stays as it is."""
     if field.kind is Kind.NUMBER:
-        is_foreign = not field.problem(typed)
+        is_foreign = is_quantity(typed.strip()) and "%" not in typed
     else:
         is_foreign = field.kind is Kind.DATE and bool(field.problem(typed))
-    return assistant.suggester.respelled(field, typed) if is_foreign else typed
+    return assistant.suggester.typed.respelled(field, typed, is_typed=True) if is_foreign else typed
 
 
 def starting_answers(workspace: Workspace, draft: Draft) -> dict[int, Answer]:

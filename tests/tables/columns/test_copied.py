@@ -32,3 +32,11 @@ def test_a_copied_column_stays_a_list_if_it_is_named_as_one(table):
 
 def test_the_documents_keep_their_text_beside_a_copied_column(table):
     assert taskorder.read_records(table, documents=["file"]).columns[0][0].text.startswith("ALDER")
+
+
+def test_names_that_each_message_has_are_typed_too(read):
+    names = [f"Customer {'abcdefghijklmnopqrstuvwxyz'[n if n < 8 else 8 + n % 5]}" for n in range(40)]
+    rows = [
+        {"message": f"Please send order {n} to us soon. Regards, {name}", "name": name} for n, name in enumerate(names)
+    ]
+    assert read(rows).form.field("name").kind is Kind.TEXT

@@ -7,17 +7,22 @@ from datetime import timedelta
 
 import pytest
 
+from taskorder.api import screens
 from taskorder.changes.change import Act
 from taskorder.changes.task import Standing
 from taskorder.errors import InputError
+from taskorder.forms import edits
+from taskorder.forms.kinds import Kind
+from taskorder.runtime.progress import silent
 from taskorder.store.database import FILE_NAME
 from taskorder.store.documents import claims
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import Workspace, backups, exporting, forms, importing, queue, records
+from taskorder.workspace import Workspace, backups, exporting, field_edits, forms, importing, learning, queue, records
 from taskorder.workspace.changesets import erasing, listing, reverting
 from taskorder.workspace.documents import keeping
 from taskorder.workspace.filling import drafts, saving
 from taskorder.workspace.filling.drafts import Confirmation, Key
+from taskorder.workspace.filling.walking import Passing
 from taskorder.workspace.importing import File
 from taskorder.workspace.updates import exchange
 from tests.support import papers
@@ -175,3 +180,20 @@ def test_the_column_that_an_export_adds_is_no_field_when_it_comes_back(workspace
     file = File("bills.csv", b"supplier,total,coded automatically\nAlder Tools,1.50,total\nBirch Paper,2.50,total\n")
     assert not importing.add_file(workspace, bills, file, ReadOptions()).stored.form.has_field("coded automatically")
     assert not file.read(ReadOptions()).records.form.field("coded automatically").is_asked
+
+
+def test_an_uploaded_column_of_suppliers_is_typed_so_that_a_new_one_is_found():
+    names = ["Alder Tools"] * 6 + ["Birch Paper"] * 6 + ["Cedar Foods", "Damson Cabs"]
+    table = "file,supplier\n" + "".join(f"{at}.txt,{name}\n" for at, name in enumerate(names))
+    files = {f"{at}.txt": bill(name, at) for at, name in enumerate(names)}
+    reading = File("bills.zip", papers.zipped({"bills.csv": table} | files)).read(ReadOptions())
+    assert not reading.records.form.field("supplier").is_choice
+
+
+def test_a_document_field_that_becomes_a_text_is_still_filled(workspace, bills):
+    forms.edit(workspace, bills, lambda form: edits.add_field(form, "receipt", Kind.DOCUMENT))
+    papers.post(workspace, bills, bill(), total="120.00")
+    learning.train_form(workspace, silent, bills)
+    field_edits.set_kind(workspace, bills, 0, Kind.TEXT)
+    draft = drafts.get(workspace, Key(bills, uuid.uuid4().hex))
+    assert 0 in screens.screen(workspace, draft, "resume", Passing.NONE)["draft"]["opening"]

@@ -110,6 +110,7 @@ def test_an_id_in_use_is_named_as_soon_as_it_is_typed(tickets, corrected, typed,
     draft = drafts.confirm(tickets.workspace, key, [Confirmation("a", TICKET, typed, replaces=corrected)])
     problems = screens.screen(tickets.workspace, draft, "next", Passing.NONE)["draft"]["problems"]
     notice = f'Record {tickets.number_of("T-1")} has the id "T-1" already. Give another id, or change that record.'
+    notice += " If two records may share it, a lead can make this field a text."
     assert problems == ({TICKET: notice} if is_taken else {})
 
 
