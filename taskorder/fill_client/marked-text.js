@@ -40,7 +40,7 @@ export function bringMarksIntoSight(pane) {
   const frame = pane.getBoundingClientRect();
   const [top, left] = ["top", "left"].map((edge) => Math.min(...boxes.map((box) => box[edge])));
   const [bottom, right] = ["bottom", "right"].map((edge) => Math.max(...boxes.map((box) => box[edge])));
-  const margin = frame.height / 5;
+  const margin = Math.min(frame.height / 5, 40);
   if (top < frame.top + margin || bottom > frame.bottom - margin) pane.scrollTop += top - frame.top - Math.max(frame.height - (bottom - top), 0) / 2;
   if (left < frame.left || right > frame.right) pane.scrollLeft += left - frame.left - Math.max(frame.width - (right - left), 0) / 2;
 }

@@ -121,7 +121,7 @@ class TypedFields:
 
 
 def _without_slips(examples: list[Example]) -> list[Example]:
-    """An answer that is no candidate was mostly mistyped. Only several of them show that answers are not to be found."""
+    """An answer that is no candidate was mostly mistyped. Only several show that answers cannot be found."""
     found = [example for example in examples if not example.right[0]]
     return found if len(examples) - len(found) <= max(_MOST_SLIPS, len(examples) / 10) else examples
 

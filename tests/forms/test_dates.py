@@ -27,7 +27,9 @@ def test_whatever_a_date_field_takes_has_a_time(date_format, cell, hour):
     assert field.calendar.moment(cell) == datetime(2026, 4, 3, hour, tzinfo=UTC)
 
 
-@pytest.mark.parametrize(("cells", "date_format"), [(STORED, "%d.%m.%Y"), (["03.04.2026"], None), (["soon"], None)])
+@pytest.mark.parametrize(
+    ("cells", "date_format"), [(STORED, "%d.%m.%Y"), (["03.04.2026"], None), (["soon", "03.04.2026"], None)]
+)
 def test_text_that_becomes_a_date_takes_a_format_that_its_cells_make_certain(cells, date_format):
     assert edits.with_kind(Field(0, "when", Kind.TEXT), Kind.DATE, cells).calendar.date_format == date_format
 

@@ -159,7 +159,9 @@ def _coded_steps(draft: Draft) -> dict[int, Step]:
     return {
         at: Step(fields[at].name, [], _as_preselected(fields[at], answer))
         for at, answer in coded.items()
-        if not fields[at].problem(answer) and not misfits(draft.form, fields[at], coded | draft.answers)
+        if (fields[at].is_choice or at in draft.form.typed_steps)
+        and not fields[at].problem(answer)
+        and not misfits(draft.form, fields[at], coded | draft.answers)
     }
 
 

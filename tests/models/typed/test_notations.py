@@ -52,7 +52,12 @@ def test_a_number_in_brackets_may_be_negative():
 
 @pytest.mark.parametrize(
     ("answers", "spelled"),
-    [(["$3,560.00", "$12.00"], "$1,234.50"), (["7,25 €", "2.000,00 €"], "1.234,50 €"), (["7", "3.5"], "1234.5")],
+    [
+        (["$3,560.00", "$12.00"], "$1,234.50"),
+        (["7,25 €", "2.000,00 €"], "1.234,50 €"),
+        (["7", "3.5"], "1234.5"),
+        (["1094.17"], "1234.50"),
+    ],
 )
 def test_a_number_is_spelled_like_its_column(answers, spelled):
     assert Amounts().spelling_like(answers).spell("1234.5", "") == spelled
@@ -61,6 +66,11 @@ def test_a_number_is_spelled_like_its_column(answers, spelled):
 def test_a_name_is_spelled_like_its_column():
     column = Phrases().spelling_like(["ALDER_TOOLS", "BIRCH_PAPER", "CEDAR"])
     assert column.spell("", "Damson\n  Cabs") == "DAMSON_CABS"
+
+
+@pytest.mark.parametrize("written", ["3 Quay Street\n  Hull", "3 Quay Street,\n  Hull"])
+def test_lines_are_joined_by_a_comma_where_the_column_has_one(written):
+    assert Phrases().spelling_like(["12 Mill Lane, Otley"]).spell("", written) == "3 Quay Street, Hull"
 
 
 def test_a_name_that_wraps_within_its_column_is_one_span():

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -14,8 +15,8 @@ from tests.support.analyses import delete_record
 
 
 @pytest.fixture(scope="module")
-def result(trained_home):
-    workspace = Workspace(trained_home)
+def result(trained_home, tmp_path_factory):
+    workspace = Workspace(shutil.copytree(trained_home, tmp_path_factory.mktemp("multilabel") / "home"))
     form = forms.get(workspace, 1).form
     fields = [form.field(name).id for name in ("system", "symptoms")]
     with pytest.MonkeyPatch.context() as patch:
