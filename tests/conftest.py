@@ -1,4 +1,5 @@
 import fcntl
+import gc
 import os
 import shutil
 from contextlib import closing
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 import taskorder
+from taskorder.runtime import startup
 from taskorder.runtime.progress import silent
 from taskorder.store import schema
 from taskorder.store.database import FILE_NAME
@@ -43,6 +45,12 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "both_databases: its `workspace` is on SQLite, and then on Postgres")
+
+
+def pytest_collection_finish():
+    """Or each full collection of garbage would search every library and every test."""
+    startup.collect_less_often()
+    gc.freeze()
 
 
 def pytest_generate_tests(metafunc):

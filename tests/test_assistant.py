@@ -120,7 +120,7 @@ def test_training_reports_progress_and_prints_nothing(repairs_file, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_an_outside_scorer_finds_most_of_the_effort_saved_on_debian(reference_data):
-    command = [sys.executable, reference_data / "tools" / "score.py", "debian", "--at-least", "0.60"]
+def test_an_outside_scorer_finds_more_effort_saved_than_by_its_reference(reference_data):
+    command = [sys.executable, reference_data / "tools" / "score.py", "msha_accidents", "--at-least", "0.44"]
     scored = subprocess.run(command, capture_output=True, text=True)
     assert scored.returncode == 0, scored.stdout + scored.stderr

@@ -12,6 +12,13 @@ from tests.support.server import CHROMIUM, Server
 
 expect.set_options(timeout=30_000)
 BROWSER = shutil.which("chromium-headless-shell") or CHROMIUM  # the shell is Chromium without its windows, and lighter
+# A test's page lives too briefly for optimising its scripts to pay, and spare threads take the other tests' time.
+FRUGAL = [
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--num-raster-threads=1",
+    "--js-flags=--disable-optimizing-compilers --single-threaded",
+]
 
 
 @pytest.fixture(scope="package")
@@ -19,9 +26,7 @@ def browser():
     if BROWSER is None:
         pytest.skip("Browser tests need Chromium on PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=BROWSER, args=["--disable-gpu", "--disable-software-rasterizer"]
-        )
+        yield playwright.chromium.launch(executable_path=BROWSER, args=FRUGAL)
 
 
 @pytest.fixture(scope="package")

@@ -9,7 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from data.build_invoices import made_up
-from taskorder.workspace import Workspace, forms
+from taskorder.runtime.progress import silent
+from taskorder.workspace import Workspace, forms, learning
 from tests.support import papers
 from tests.support.accessibility import serious_faults
 from tests.support.fill_page import FillPage
@@ -40,6 +41,7 @@ def point_at(fill, left, row):
 def with_bill(open_form, server):
     with closing(Workspace(server.home)) as workspace:
         form = papers.make_form(workspace, "bills")
+        learning.train_form(workspace, silent, form.id)  # quicker than the job that the page would wait for
 
         def with_bill(content=BILL, **options):
             fill = open_form("bills", **options)

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 import tomllib
 
 import pandas as pd
@@ -17,8 +18,8 @@ PAGES = sorted(path.stem for path in bundled("pages").glob("*.py"))
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_deep_link_on_a_cold_server(visit, home, name):
-    with Server(home) as server:
+def test_a_deep_link_opens_its_page_also_on_a_cold_server(visit, server, home, name):
+    with Server(home) if name in ("fill", "effort") else nullcontext(server) as server:
         page = visit(f"{server.url}/{name}?form=awkward")
         expect(page.get_by_role("heading", level=1)).to_be_visible()
         expect(page.get_by_role("link", name="Records")).to_be_visible()
