@@ -1,8 +1,8 @@
 import os
 import subprocess
 import sys
-from contextlib import nullcontext
 import tomllib
+from contextlib import nullcontext
 
 import pandas as pd
 import pytest
