@@ -12,7 +12,7 @@ from taskorder.api.downloads import attachment
 from taskorder.api.replies import Reply
 from taskorder.api.shapes import NamedForm
 from taskorder.documents.formats import Format, Source
-from taskorder.forms.kinds.document import DIGEST
+from taskorder.forms.kinds.document import DIGEST, digest_of
 from taskorder.team.person import Role
 from taskorder.workspace import Workspace, people
 from taskorder.workspace.documents import keeping, reading
@@ -54,7 +54,7 @@ def add_public_routes(app: FastAPI) -> None:
 async def upload(workspace: Served, request: Request, name: _FileName) -> Uploaded:
     def store(content: bytes) -> Uploaded:
         reference = reading.add_and_read(workspace, Source.of(content, name))
-        state = keeping.state_of(workspace, reference.partition("/")[0])
+        state = keeping.state_of(workspace, digest_of(reference))
         return Uploaded(document=reference, reading=state.is_unread, problem=state.problem)
 
     async with bodies.uploaded(request) as content:

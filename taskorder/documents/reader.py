@@ -20,7 +20,7 @@ from taskorder.documents.transcript import Transcript
 from taskorder.errors import InputError
 from taskorder.forms.answers import Document
 from taskorder.runtime.decoding import decode
-from taskorder.runtime.processes import start_module
+from taskorder.runtime.processes import invocation_of
 from taskorder.runtime.progress import Progress, silent
 
 SECONDS_A_PAGE = 20
@@ -80,7 +80,12 @@ class Reader:
 
     def _exchange(self, request: tuple[Any, ...], seconds: float, report: Callable[[float], None]) -> Any:
         if self._process is None or self._process.poll() is not None:
-            self._process = start_module("taskorder.documents.worker")
+            self._process = subprocess.Popen(
+                **invocation_of("taskorder.documents.worker"),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
         process = self._process
         assert process.stdin and process.stdout
         pickle.dump(request, process.stdin)

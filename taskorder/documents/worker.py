@@ -69,7 +69,7 @@ def _recognised(pages: Pdf | Scan, number: int, name: str, with_ocr: bool) -> Sh
 
 
 def main() -> None:
-    limit_memory(MAX_MEMORY)
+    limit_memory(MAX_MEMORY, only_written=True)
     end_with(os.getppid())
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints must not get among the replies

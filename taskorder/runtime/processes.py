@@ -1,11 +1,11 @@
 """What our worker processes have in common."""
 
 import os
-import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
+from typing import Any
 
 
 def end_with(parent: int) -> None:
@@ -20,21 +20,19 @@ def end_with(parent: int) -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
-def start_module(module: str) -> subprocess.Popen[bytes]:
-    """Run one of our modules as a program, with pipes to its input and from its output."""
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", module],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-    )
+def invocation_of(module: str) -> dict[str, Any]:
+    """Return the arguments of `subprocess` that run one of our modules as a program, with this process's imports."""
+    search_path = os.pathsep.join(filter(None, sys.path))
+    return {"args": [sys.executable, "-P", "-m", module], "env": os.environ | {"PYTHONPATH": search_path}}
 
 
-def limit_memory(most_bytes: int) -> None:
-    """Cap what this process may allocate, and have it leave no dump of a user's file if it crashes."""
+def limit_memory(most_bytes: int, *, only_written: bool = False) -> None:
+    """Cap this process's address space, and have it leave no dump of a user's file if it crashes.
+
+    only_written: caps just what it can write to, for libraries whose threads reserve far more than they use.
+    """
     with suppress(ImportError, ValueError, OSError):  # not every system has this limit
         import resource
 
-        resource.setrlimit(resource.RLIMIT_DATA, (most_bytes, most_bytes))
+        resource.setrlimit(resource.RLIMIT_DATA if only_written else resource.RLIMIT_AS, (most_bytes, most_bytes))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

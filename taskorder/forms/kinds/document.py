@@ -42,6 +42,10 @@ def reference_to(content: bytes, name: str) -> str:
     return f"{hashlib.sha256(content).hexdigest()[:32]}/{plain}"
 
 
+def digest_of(reference: str) -> str:
+    return reference.partition("/")[0]
+
+
 def digest_in(answer: Answer) -> str | None:
     """Return None for an answer that is no reference."""
     found = _REFERENCE.fullmatch(answer) if isinstance(answer, str) else None

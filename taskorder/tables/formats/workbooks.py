@@ -4,13 +4,12 @@ They are read in a process of their own. On some damaged files, and on one cell 
 library asks for more memory than there is and aborts, which must not end the app.
 """
 
-import os
 import pickle
 import subprocess
-import sys
 from dataclasses import dataclass
 
 from taskorder.errors import InputError
+from taskorder.runtime.processes import invocation_of
 from taskorder.tables.grid import Grid
 
 AUTHOR = "taskorder"
@@ -29,11 +28,10 @@ class Workbook:
 def read_workbook(content: bytes, name: str, sheet: str | None) -> Workbook:
     try:
         done = subprocess.run(
-            [sys.executable, "-P", "-m", "taskorder.tables.formats.workbook_process"],
+            **invocation_of("taskorder.tables.formats.workbook_process"),
             input=pickle.dumps((content, name, sheet)),
             capture_output=True,
             timeout=MAX_SECONDS,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
     except subprocess.TimeoutExpired as error:
         raise InputError(f"{name} took over {MAX_SECONDS} seconds to read. Save its table as CSV.") from error

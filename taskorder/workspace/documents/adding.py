@@ -8,7 +8,7 @@ from taskorder.documents.bundles import Bundle
 from taskorder.errors import InputError, quoted
 from taskorder.forms.field import Field, Presence
 from taskorder.forms.form import Form
-from taskorder.forms.kinds.document import reference_to
+from taskorder.forms.kinds.document import digest_of, reference_to
 from taskorder.runtime.progress import Progress, silent
 from taskorder.store import searching
 from taskorder.store.documents import holders
@@ -44,11 +44,13 @@ def to_queue(
             problems.append(str(error))
             continue
         reference = reference_to(source.content, source.name)
-        if (mark := searching.document_mark(reference.partition("/")[0])) not in known:
-            known.add(mark)
-            references.append(keeping.add(workspace, source, is_dry_run=is_dry_run))
-        else:
+        if (mark := searching.document_mark(digest_of(reference))) in known:
             repeats.append(source.name)
+            continue
+        known.add(mark)
+        references.append(reference)
+        if not is_dry_run:
+            keeping.store(workspace, reference, source)
     if len(problems) == len(paths):
         raise InputError(problems[0] if problems else f"{name} holds no files. Put PDFs, photos or scans into it.")
     notes = shortened(problems)

@@ -7,7 +7,7 @@ from taskorder.documents.formats import Format, Source
 from taskorder.documents.transcript import Transcript
 from taskorder.errors import NotFoundError
 from taskorder.forms.form import Form
-from taskorder.forms.kinds.document import digest_in, file_name, reference_to
+from taskorder.forms.kinds.document import digest_in, digest_of, file_name, reference_to
 from taskorder.store import records as stored_records
 from taskorder.store.documents import files, holders
 from taskorder.store.documents.files import State
@@ -28,9 +28,13 @@ def add(workspace: Workspace, source: Source, *, is_dry_run: bool = False) -> st
     """Store a file, and return the answer that names it. It is read later."""
     reference = reference_to(source.content, source.name)
     if not is_dry_run:
-        with workspace.database.writing_piece() as transaction:
-            files.add(transaction, reference.partition("/")[0], source)
+        store(workspace, reference, source)
     return reference
+
+
+def store(workspace: Workspace, reference: str, source: Source) -> None:
+    with workspace.database.writing_piece() as transaction:
+        files.add(transaction, digest_of(reference), source)
 
 
 def states(workspace: Workspace, digests: Collection[str]) -> dict[str, State]:

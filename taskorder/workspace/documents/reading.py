@@ -14,7 +14,7 @@ from taskorder.documents.transcript import Transcript
 from taskorder.errors import InputError, NotFoundError, TaskorderError
 from taskorder.forms.answers import Given
 from taskorder.forms.form import Form
-from taskorder.forms.kinds.document import digest_in, unknown_document
+from taskorder.forms.kinds.document import digest_in, digest_of, unknown_document
 from taskorder.forms.records import Records
 from taskorder.runtime.progress import Progress, stage
 from taskorder.store.documents import files
@@ -47,7 +47,7 @@ def in_request(workspace: Workspace, form: Form, values: Mapping[str, Given]) ->
 def add_and_read(workspace: Workspace, source: Source) -> str:
     """Store a file that a person or a program is waiting for, and return the answer that names it."""
     reference = keeping.add(workspace, source)
-    await_document(workspace, reference.partition("/")[0])
+    await_document(workspace, digest_of(reference))
     return reference
 
 
