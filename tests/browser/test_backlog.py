@@ -41,4 +41,4 @@ def test_a_run_is_announced_made_and_undone(visit, queued):
     expect(page.get_by_text("records with no one looking")).to_be_visible(timeout=90_000)
     press(page, "Undo")
     press(page, "Yes, undo")
-    expect(page.get_by_text("Undone")).to_be_visible(timeout=90_000)
+    expect(page.get_by_test_id("stTabs").get_by_text("Undone")).to_be_visible(timeout=90_000)
