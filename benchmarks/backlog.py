@@ -1,6 +1,6 @@
-"""Coding a queue: its speed with and without 25 clerks at work, and the precision that it gets on held-out records.
+"""Coding a queue: how fast a sample is drawn and a run is made, with and without 25 clerks at work.
 
-python -m benchmarks.backlog [speed] [precision]      (precision needs TASKORDER_REFERENCE_DATA)
+python -m benchmarks.backlog
 """
 
 import os
@@ -8,31 +8,29 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-import taskorder
-from benchmarks import suggestions
 from benchmarks.clerks import Team, idle, report
 from benchmarks.large_import import IMPORTED
 from taskorder.changes.change import Act
-from taskorder.changes.changeset import Count
+from taskorder.entry import opening_of
 from taskorder.forms.records import Records, as_column
-from taskorder.suggesting.filling import sure_answers
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.writing import to_json_lines
 from taskorder.team.job import State
-from taskorder.workspace import Workspace, importing, records
-from taskorder.workspace.backlog import coding
-from taskorder.workspace.changesets import listing
+from taskorder.workspace import Workspace, importing, queue, records
+from taskorder.workspace.backlog import coding, proposing, runs, sampling
+from taskorder.workspace.changesets import listing, reverting
+from taskorder.workspace.filling import drafts, saving
+from taskorder.workspace.filling.drafts import Confirmation, Key
 from tests.support.server import Server
 
 QUEUED = 30_000
-LEAST_A_SECOND = 1_000
-PRECISION = 0.95
-MOST_RECORDS = 8_000
-TEXT = suggestions.TEXT | {"osha_injuries": ["narrative"]}
+SAMPLED = 200
 
 
 def without_choices(whole: Records) -> Records:
@@ -42,20 +40,31 @@ def without_choices(whole: Records) -> Records:
     )
 
 
-def run(form_id: int) -> None:
+def timed(activity: str, form_id: int, start: Callable[[Workspace], None]) -> None:
     """As the page starts it, with the worker's start-up."""
     workspace = Workspace.locate()
     began = time.monotonic()
-    used = sum(os.times()[2:4])
-    coding.start(workspace, form_id, None, saves_unseen=True)
-    while (job := coding.job_of(workspace, form_id)) and job.state is State.RUNNING:
+    start(workspace)
+    while (job := proposing.job_of(workspace, form_id)) and job.state is State.RUNNING:
         time.sleep(0.2)
-    rate = QUEUED / (time.monotonic() - began)
-    time.sleep(1)  # until the worker has ended, and is counted among the children
-    cpu_rate = QUEUED / (sum(os.times()[2:4]) - used)
-    answers = listing.newest(workspace, form_id, [Act.CODING], most=1)[0].changeset.counts[Count.ANSWERS]
-    print(f"{answers:,} answers, {rate:,.0f} records a second (at least {LEAST_A_SECOND:,} wanted),", end=" ")
-    print(f"and {cpu_rate:,.0f} a second of CPU.", flush=True)
+    assert job and job.state is State.DONE, job
+    print(f"{activity}: {QUEUED / (time.monotonic() - began):,.0f} records a second", flush=True)
+
+
+def run(form_id: int) -> None:
+    timed("The run", form_id, lambda workspace: coding.start(workspace, form_id, None, saves_unseen=True))
+
+
+def answer_the_sample(workspace: Workspace, form_id: int, history: Records) -> None:
+    """Give each record the answers that it had in the history."""
+    truth = dict(zip(history.texts(), history.rows(), strict=True))
+    for _ in range(SAMPLED):
+        key = Key(form_id, uuid.uuid4().hex)
+        queue.claim(workspace, key)
+        draft = drafts.get(workspace, key)
+        row = truth[opening_of(draft.form, draft.answers).text]
+        given = [Confirmation(str(own.id), own.id, own.show(row[own.id])) for own in draft.form.choice_fields]
+        saving.save(workspace, key, drafts.confirm(workspace, key, given).row.revision)
 
 
 def speed() -> None:
@@ -65,33 +74,25 @@ def speed() -> None:
     history = records.load(workspace, form_id, IMPORTED)
     drawn = without_choices(history.take(np.random.default_rng(0).integers(len(history), size=QUEUED)))
     importing.add_file(workspace, form_id, importing.File("q.jsonl", to_json_lines(drawn)), ReadOptions(), queue=True)
-    print(f"{QUEUED:,} queued records, with no clerks:", flush=True)
+    timed(f"Drawing from {QUEUED:,}", form_id, lambda own: sampling.start(own, form_id, SAMPLED))
+    answer_the_sample(workspace, form_id, history)
+    for look in ("first", "second"):
+        began = time.monotonic()
+        status = sampling.status(workspace, form_id)
+        print(f"The page's {look} look: {time.monotonic() - began:.2f} s, {status and status.fillable:,} to fill")
     run(form_id)
+    [first] = listing.newest(workspace, form_id, [Act.CODING], most=1)
+    began = time.monotonic()
+    runs.aftermath(workspace, first.changeset)
+    print(f"Counting its corrections: {time.monotonic() - began:.2f} s")
+    reverting.revert(workspace, form_id, first.changeset.id, None)
     with Server(None) as server:
         report("with no run", team.waits_during(server.url, idle))
         command = [sys.executable, "-c", f"from benchmarks.backlog import run; run({form_id})"]
         report("during a run", team.waits_during(server.url, lambda: subprocess.run(command, check=True)))
 
 
-def precision() -> None:
-    """Each training part's last fifth is coded from its text alone, by a model of the records before it."""
-    for name, text in TEXT.items():
-        whole = taskorder.read_records(suggestions.path_of(name, "train"), text=text, separator="|")
-        used = np.arange(len(whole))[-MOST_RECORDS:]
-        earlier, later = map(whole.take, np.split(used, [4 * len(used) // 5]))
-        assistant = taskorder.train(earlier)
-        right = [
-            set(cell.values)
-            == {cell.field.choices.values[each] for each in later.columns[cell.field.id][cell.row] or ()}
-            for cell in sure_answers(assistant.state.suggester, without_choices(later), assistant.order, PRECISION)
-        ]
-        share = len(right) / len(later) / len(assistant.order)
-        print(f"{name}: {share:.0%} of the blanks coded, and {sum(right):,} of those {len(right):,} right", flush=True)
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["TASKORDER_HOME"] = home
-        PARTS = {"speed": speed, "precision": precision}
-        for chosen in sys.argv[1:] or PARTS:
-            PARTS[chosen]()
+        speed()

@@ -11,7 +11,6 @@ import timeit
 import warnings
 from collections import Counter, defaultdict
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -29,7 +28,7 @@ from taskorder.models.layout import Layout
 from taskorder.ordering import rules
 from taskorder.scoring.metrics import score
 from taskorder.scoring.replay import Replayer
-from taskorder.suggesting.filling import fill_table, guesses
+from taskorder.suggesting.backlog.filling import OpenTable, guesses
 from taskorder.tables.options import ReadOptions
 
 DATA = Path(os.environ.get("TASKORDER_REFERENCE_DATA", ""))
@@ -86,10 +85,15 @@ def step_milliseconds(
 def records_a_second(assistant: taskorder.Assistant, name: str) -> float:
     """With every list field blank, and reading the file included. The median of three runs."""
     blank = pd.read_csv(path_of(name, "train"), dtype=str, keep_default_na=False).drop(columns=assistant.order)
-    guess = partial(guesses, threshold=0.5)
+
+    def fill() -> None:
+        table = OpenTable(assistant.state.suggester, file, ReadOptions(), as_lists=False)
+        for cell in guesses(table.suggester, table.records, 0.5):
+            table.write(*cell)
+        table.columns()
+
     with tempfile.TemporaryDirectory() as folder:
         blank.to_csv(file := Path(folder) / "blank.csv", index=False)
-        fill = partial(fill_table, assistant.state.suggester, file, ReadOptions(), guess, as_lists=False)
         return len(blank) / median(timeit.repeat(fill, "gc.enable()", repeat=3, number=1))
 
 

@@ -1,7 +1,6 @@
 """One record being filled."""
 
 import copy
-import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -20,8 +19,9 @@ from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Opening, opening_of_row
 from taskorder.ordering.walk import Walk
 from taskorder.suggesting.suggester import Situation, Suggester
-from taskorder.suggesting.sureness import Bar, is_unsure, may_be_passed
+from taskorder.suggesting.sureness import is_unsure, may_be_passed
 from taskorder.suggesting.typed_steps import Offer, offer_for
+from taskorder.suggesting.vouching import Bar
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class EntryState:
         self.suggester = suggester
         self._form = suggester.form
         self.walk = walk
-        self._bar = Bar(math.inf) if precision is None else suggester.experience.sureness.bar(precision)
+        self._bar = Bar() if precision is None else suggester.experience.sureness.bar(precision)
         self._answers: dict[int, Answer] = {}
         self._evidence: dict[int, Answer] = dict.fromkeys(field.id for field in self._form.choice_fields)
         """The answers that apply, with a place for each choice field in the suggester's order."""

@@ -48,6 +48,7 @@ class SentAnswer(FieldAnswer, allow_inf_nan=False):
     passed: bool = False
     confidence: float | None = Field(None, ge=0, le=1)
     check_weight: float | None = Field(None, ge=1, le=100, alias="checkWeight")
+    keys: int | None = Field(None, ge=0, le=10**6)
 
     def as_confirmation(self) -> Confirmation:
         return Confirmation(
@@ -61,6 +62,7 @@ class SentAnswer(FieldAnswer, allow_inf_nan=False):
             passed=self.passed,
             confidence=self.confidence,
             check_weight=self.check_weight,
+            keys=self.keys,
         )
 
 
@@ -144,7 +146,7 @@ def look_ahead(workspace: Served, key: DraftKey, sent: Supposition) -> Reply:
 
 
 @app.post("/drafts/{draft_id}/save")
-def save(workspace: Served, key: DraftKey, sent: Save) -> dict[str, int]:
+def save(workspace: Served, key: DraftKey, sent: Save) -> dict[str, int | None]:
     with crowd.turn(key.draft_id):
         record_id = saving.save(workspace, key, sent.revision)
         learning.keep_up(workspace, key.form_id)
@@ -159,7 +161,7 @@ def load_example(workspace: Served, key: DraftKey) -> None:
 @app.post("/drafts/{draft_id}/keys")
 def example_keys(workspace: Served, key: DraftKey, sent: ShownList) -> dict[str, Any]:
     """For an example that plays by itself."""
-    draft = drafts.get(workspace, key)
+    draft = explanations.require_aided(drafts.get(workspace, key))
     keys = examples.keys_for(workspace, draft, drafts.field_with_id(draft.form, sent.field), sent.values, sent.ticked)
     return {"keys": keys, "plain": examples.plain_keys(workspace, draft)}
 
@@ -182,7 +184,7 @@ def park(workspace: Served, key: DraftKey, sent: Park) -> None:
 
 @app.post("/drafts/{draft_id}/why")
 def why(workspace: Served, key: DraftKey, sent: SuggestedValue) -> Any:
-    draft = drafts.get(workspace, key)
+    draft = explanations.require_aided(drafts.get(workspace, key))
     field = drafts.field_with_id(draft.form, sent.field)
     if field.is_choice:
         return explanations.why(workspace, draft, field, sent.value)
@@ -195,7 +197,7 @@ def telling_words(workspace: Served, key: DraftKey, sent: SuggestedValue) -> lis
     if crowd.is_crowded:
         return []
     with crowd.visit(key.draft_id):
-        draft = drafts.get(workspace, key)
+        draft = explanations.require_aided(drafts.get(workspace, key))
         return explanations.words_behind(workspace, draft, drafts.field_with_id(draft.form, sent.field), sent.value)
 
 

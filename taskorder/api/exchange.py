@@ -111,7 +111,7 @@ def list_changes(
     found = feed.changes_since(workspace, stored.id, since, limit)
     form = found.page.records.form
     changes = []
-    for record, row, here in zip(described(found.page), found.page.rows, found.given_here, strict=True):
+    for record, row, here in zip(described(workspace, found.page), found.page.rows, found.given_here, strict=True):
         is_gone = not row.content.is_in_use
         shown = _ids_alone(record, form.id_field.name if form.id_field else None) if is_gone else record
         changes.append(ChangedRecord(**dict(shown), deleted=is_gone, given_here=[form.fields[at].name for at in here]))
@@ -120,4 +120,4 @@ def list_changes(
 
 def _ids_alone(record: Record, id_name: str | None) -> Record:
     values = {name: value for name, value in record.values.items() if name == id_name and value}
-    return record.model_copy(update={"values": values, "labels": {}, "coded": []})
+    return record.model_copy(update={"values": values, "labels": {}, "coded": [], "machine": {}})

@@ -210,7 +210,7 @@ def list_records(
     selection = replace(records.SAVED_HERE if entered else records.EVERY, after_id=after)
     ids = records.ids(workspace, stored.id, selection, limit + 1, newest=False)
     page = records.with_ids(workspace, stored.id, ids[:limit])
-    return RecordPage(records=described(page), next=ids[limit - 1] if len(ids) > limit else None)
+    return RecordPage(records=described(workspace, page), next=ids[limit - 1] if len(ids) > limit else None)
 
 
 def _code_details(code: Code) -> CodeDetails:

@@ -40,7 +40,7 @@ def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> 
     whole = walking.with_passed(draft, outlook)
     entry = walking.entry_of(assistant, whole)
     field = _field_to_show(whole, entry, show)
-    described = _draft(workspace, draft, entry.scope) | _walk(outlines.of(whole, entry, outlook, field), outlook)
+    described = _draft(workspace, draft, entry.scope) | _walk(draft, outlines.of(whole, entry, outlook, field), outlook)
     described["sureness"] = _sureness(assistant, draft)
     described["problems"] = walking.problems(whole, entry) | saving.id_problems(workspace, draft)
     described["carried"] = _shown(draft, carried)
@@ -51,7 +51,7 @@ def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> 
     if not field.is_choice and field.id not in described["steps"]:
         return {"draft": described, "place": field.id}
     step = _step(workspace, assistant, whole, entry, field) if field.is_choice else _typed_step(entry, field)
-    step["checkWeight"] = walking.check_weight(draft, outlook, passing, field.id)
+    step["checkWeight"] = None if draft.row.blind else walking.check_weight(draft, outlook, passing, field.id)
     step["spotCheck"] = field.id in outlook.spot_checks
     return {"draft": described, "place": field.id, "step" if field.is_choice else "typedStep": step}
 
@@ -106,9 +106,9 @@ def _draft(workspace: Workspace, draft: Draft, scope: Scope) -> dict[str, Any]:
         "record": row.record_id,
         "recordAuthor": draft.record and draft.record.author,
         "obstacle": saving.obstacle(draft),
-        "queued": row.task_id is not None,
+        "queued": row.task_id is not None or row.recheck_id is not None,
         "finishedElsewhere": bool(draft.task and draft.task.done),
-        "unaided": row.unaided,
+        "blind": row.blind,
     }
 
 
@@ -116,12 +116,14 @@ def _sureness(assistant: "AssistantState", draft: Draft) -> dict[str, Any] | Non
     """What stopping only in doubt would save on this form. None while nothing is sure."""
     precision = draft.form.settings.precision
     measured = assistant.sureness.measured(precision)
-    if measured.precision is None:
+    if measured.precision is None or draft.row.blind:
         return None
     return {"passed": measured.passed * (1 - SPOT_CHECK_SHARE), "right": measured.precision}
 
 
-def _walk(outline: outlines.Outline, outlook: Outlook) -> dict[str, Any]:
+def _walk(draft: Draft, outline: outlines.Outline, outlook: Outlook) -> dict[str, Any]:
+    """A Save that was refused has left its passed answers in the draft. Nobody has stopped at those either."""
+    sent = {at: walking.as_preselected(draft.form.fields[at], draft.answers[at]) for at in draft.passed}
     proposed = {at: step for at, step in outlook.proposed.items() if not step.unsure}
     return {
         "opening": outline.opening,
@@ -130,7 +132,7 @@ def _walk(outline: outlines.Outline, outlook: Outlook) -> dict[str, Any]:
         "runs": outline.runs,
         "setAside": outline.set_aside,
         "notes": outline.notes,
-        "passed": {at: step.preselected for at, step in outlook.passed.items()},
+        "passed": sent | {at: step.preselected for at, step in outlook.passed.items()},
         "proposed": {at: step.preselected for at, step in proposed.items()},
     }
 
@@ -154,19 +156,20 @@ def _field(field: Field, need: Need, scope: Scope) -> dict[str, Any]:
 def _step(
     workspace: Workspace, assistant: "AssistantState", draft: Draft, entry: EntryState, field: Field
 ) -> dict[str, Any]:
-    step = entry.suggest(field.name, RANKED_CODES if field.choices.code_list else RANKED_VALUES)
     parent = None if field.choices.parent is None else draft.form.fields[field.choices.parent]
     parent_answer = draft.answers.get(parent.id) if parent else None
     listing = listings.of_field(workspace, draft.stored, field, parent_answer)
-    if draft.row.unaided:
+    if draft.row.blind:
         values = list(islice(listing.search_keys, RANKED_VALUES))
-        aid: dict[str, Any] = {"withheld": step.preselected}
+        aid: dict[str, Any] = {}
     else:
+        step = entry.suggest(field.name, RANKED_CODES if field.choices.code_list else RANKED_VALUES)
         values = [each.value for each in step.suggestions]
         aid = {
             "probabilities": [round(each.probability, 5) for each in step.suggestions],
             "preselected": step.preselected,
             "unsure": step.unsure,
+            "confidence": step.confidence,
             "fresh": suggestions.fresh(assistant, field, listing.search_keys),
         }
     is_short = len(values) >= len(listing.search_keys) and len(listing.elsewhere) <= RANKED_VALUES
@@ -175,7 +178,6 @@ def _step(
         "field": field.id,
         "values": values,
         "searchKeys": list(map(search_key, values)),
-        "confidence": step.confidence,
         "numbered": listing.numbered,
         "elsewhere": listing.elsewhere if is_whole else [],
         "wholeList": None
@@ -208,7 +210,7 @@ def _review(workspace: Workspace, draft: Draft, whole: Draft, entry: EntryState)
     )
     return {
         "doubts": {}
-        if draft.row.unaided
+        if draft.row.blind
         else explanations.doubts(whole, entry) | explanations.typed_doubts(whole, entry),
         "duplicates": [
             {"record": record_id, "likeness": likeness} for record_id, likeness in _duplicates(workspace, draft, whole)
@@ -221,9 +223,9 @@ def _review(workspace: Workspace, draft: Draft, whole: Draft, entry: EntryState)
 
 
 def _duplicates(workspace: Workspace, draft: Draft, whole: Draft) -> list[duplicates.Duplicate]:
-    """A correction's record was weighed when it was saved."""
+    """A correction's record was weighed when it was saved, and a recheck's would give the first answers away."""
     own_id = draft.record.id if draft.record else None
-    return [] if draft.is_correction else duplicates.of(workspace, draft.stored, whole.answers, own_id)
+    return [] if draft.is_correction or draft.recheck else duplicates.of(workspace, draft.stored, whole.answers, own_id)
 
 
 def _strays(draft: Draft) -> dict[int, str]:

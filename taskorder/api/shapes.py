@@ -12,7 +12,9 @@ from taskorder.api.application import Served
 from taskorder.errors import InputError, NotFoundError
 from taskorder.forms.answers import Shown
 from taskorder.forms.form import Form
-from taskorder.workspace import forms, records
+from taskorder.workspace import Workspace, forms, records
+from taskorder.workspace.backlog import runs
+from taskorder.workspace.backlog.runs import MachineAnswers
 
 Value = StrictStr | StrictInt | StrictFloat
 # Each fault holds a copy of its field's name, which may be megabytes long.
@@ -37,6 +39,14 @@ class Saved(BaseModel):
     id: int
 
 
+class MachineAnswer(BaseModel):
+    value: str | list[str] | None
+    confidence: float | None = Field(description="It is null for a run of release 0.2.")
+    run: int
+    run_by: str | None
+    run_at: datetime
+
+
 class Record(Saved):
     version: int
     author: str | None
@@ -48,10 +58,14 @@ class Record(Saved):
     coded: list[str] = Field(
         [], exclude_if=operator.not_, description="The fields that were filled in with no one looking, if any were."
     )
+    machine: dict[str, MachineAnswer] = Field(
+        {}, exclude_if=operator.not_, description="What a coding run filled in, also where it was corrected since."
+    )
 
 
-def described(page: records.Page) -> list[Record]:
+def described(workspace: Workspace, page: records.Page) -> list[Record]:
     form = page.records.form
+    coded = runs.standing(workspace, [row.id for row in page.rows])
     return [
         Record(
             id=row.id,
@@ -61,6 +75,7 @@ def described(page: records.Page) -> list[Record]:
             values=values,
             labels=_labels(form, values),
             coded=[form.fields[field_id].name for field_id in row.content.coded],
+            machine=_machine(form, coded[row.id]) if row.id in coded else {},
         )
         for row, values in zip(page.rows, page.records.answers(), strict=True)
     ]
@@ -72,6 +87,20 @@ def check_names(stored: forms.StoredForm, names: Iterable[str]) -> None:
         list(map(stored.form.field, names))
     except NotFoundError as error:
         raise InputError(str(error)) from error
+
+
+def _machine(form: Form, coded: MachineAnswers) -> dict[str, MachineAnswer]:
+    run = coded.run
+    return {
+        form.fields[field_id].name: MachineAnswer(
+            value=form.fields[field_id].show(answer),
+            confidence=confidence,
+            run=run.id,
+            run_by=run.author,
+            run_at=run.made_at,
+        )
+        for field_id, (answer, confidence) in coded.answers.items()
+    }
 
 
 def _labels(form: Form, values: Mapping[str, Shown]) -> dict[str, list[str]]:

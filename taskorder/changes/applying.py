@@ -102,14 +102,14 @@ class _Edit:
 
     def save(self) -> None:
         content = self.content
-        self._give_all()
+        self.give_all()
         content.tested_steps += self.change.tested_steps
         if self.change.finishes or not content.is_finished:
             self._leave_the_queue(Arrival.ENTERED)
 
     def review(self) -> None:
         pending = self.content.pending
-        self._give_all()
+        self.give_all()
         pending.turned_down |= self.change.held_back
         self._keep_coded_for_blanks()
         if pending.coded or not self.content.is_waiting:
@@ -123,7 +123,6 @@ class _Edit:
         if not content.is_waiting:
             return
         content.pending.coded = dict(self.change.answers)
-        content.pending.spot_checks = self.change.held_back
         self._keep_coded_for_blanks()
         coded = content.pending.coded
         supposed = content.copy()
@@ -229,7 +228,7 @@ class _Edit:
         self.content.stamps[field_id] = Stamp(origin, self.changeset_id)
         self._note_agreement(field_id)
 
-    def _give_all(self) -> None:
+    def give_all(self) -> None:
         for field_id, answer in self.change.answers.items():
             origin = Origin.PASSED if field_id in self.change.passed else Origin.GIVEN
             self._give(self.form.fields[field_id], answer, origin)
@@ -313,7 +312,7 @@ class _Edit:
         if pending.turn is Turn.WAITING:
             pending.turn = Turn.OVER
         pending.coded = {}
-        pending.spot_checks = pending.turned_down = frozenset()
+        pending.turned_down = frozenset()
 
 
 _STEPS: dict[Act, Callable[[_Edit], None]] = {
@@ -325,6 +324,7 @@ _STEPS: dict[Act, Callable[[_Edit], None]] = {
     Act.POST: _Edit.save,
     Act.CODING: _Edit.code,
     Act.REVIEW: _Edit.review,
+    Act.RULING: _Edit.give_all,
     Act.KEEP: _Edit.settle,
     Act.TAKE: _Edit.settle,
     Act.DELETION: _Edit.delete,

@@ -22,6 +22,8 @@ class Act(StrEnum):
     """A lead settles conflicts for the answers that were given here."""
     TAKE = "take"
     """A lead settles conflicts for the imported answers."""
+    RULING = "ruling"
+    """A lead settles the differences between two people's answers."""
     DELETION = "deletion"
     UNDELETION = "undeletion"
     UNDO = "undo"
@@ -32,7 +34,8 @@ FILES = frozenset({Act.FILE, Act.QUEUE_FILE})
 QUEUEING = frozenset({Act.QUEUE_FILE, Act.QUEUE_POST})
 FROM_OUTSIDE = FILES | QUEUEING | {Act.PUT}
 """These find their records by id. They count as one source, the system that the records come from."""
-BY_PEOPLE = frozenset({Act.SAVE, Act.POST, Act.REVIEW, Act.DELETION, Act.UNDELETION})
+ANSWERING = frozenset({Act.SAVE, Act.POST, Act.REVIEW, Act.RULING})
+BY_PEOPLE = ANSWERING | {Act.DELETION, Act.UNDELETION}
 
 
 @dataclass(kw_only=True, slots=True)
@@ -43,7 +46,9 @@ class Change:
     passed: frozenset[int] = frozenset()
     """The answers that their person did not stop at."""
     held_back: frozenset[int] = frozenset()
-    """The fields that are left for a stop of their own: a coding run's spot checks, or what a review turned down."""
+    """The fields whose proposals a review turned down."""
+    confidences: dict[int, float] = field(default_factory=dict)
+    """A coding run's, in its answers."""
     finishes: bool = False
     """Whether it takes the record out of the queue. A coding run or a review does so only if nothing is left to ask."""
     finished_with: frozenset[int] | None = None

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from taskorder.changes.change import Act
 from taskorder.changes.task import Priority
+from taskorder.suggesting.backlog.evidence import Evidence
 
 UNNUMBERED = 0
 """The id of a changeset that is not stored yet. One that is written at one go gets its id under the lock."""
@@ -43,6 +44,8 @@ class Details:
     field_id: int | None = None
     """The field that a review is about, or that stopped being the id with a file."""
     precision: float | None = None
+    evidence: Evidence | None = None
+    """What vouched for a coding run. Those of format 2 had no sample."""
     priority: Priority = Priority.NORMAL
     new_values: dict[int, frozenset[int]] = field(default_factory=dict)
     """By field id, the values that it put on their lists."""

@@ -73,7 +73,6 @@ class Pending:
     turn: Turn = Turn.NEVER_QUEUED
     coded: dict[int, Answer] = field(default_factory=dict)
     """The sure answers of a coding run, which join the record when it leaves the queue."""
-    spot_checks: frozenset[int] = frozenset()
     turned_down: frozenset[int] = frozenset()
     """The fields whose proposal a person turned down in bulk."""
     is_withdrawn: bool = False
@@ -152,7 +151,6 @@ class Content:
                 conflicts=pending.conflicts,
                 turn=pending.turn,
                 coded=dict(pending.coded),
-                spot_checks=pending.spot_checks,
                 turned_down=pending.turned_down,
                 is_withdrawn=pending.is_withdrawn,
             ),

@@ -32,11 +32,13 @@ class Task:
     holder: str | None
     claimed_until: datetime | None
     note: str | None
+    drawn: int | None
+    """Its place in the form's sample. Such a record is answered blind."""
 
     @property
     def is_untouched(self) -> bool:
-        """Whether it waits, and nobody has ever claimed it."""
-        return not self.done and not self.removed and self.draft_id is None
+        """Whether it waits, outside the sample, and nobody has ever claimed it."""
+        return not self.done and not self.removed and self.draft_id is None and self.drawn is None
 
     def is_held_by(self, draft_id: str) -> bool:
         """A claim that has run out still holds until someone else takes the record."""

@@ -7,10 +7,11 @@ import click
 
 from taskorder.cli.administration import backup, restore, retrain
 from taskorder.cli.evaluation import compare, evaluate
+from taskorder.cli.filling import fill, sample
 from taskorder.cli.importing import import_
 from taskorder.cli.inspecting import inspect
 from taskorder.cli.lop import lop
-from taskorder.cli.models import fill, train
+from taskorder.cli.models import train
 from taskorder.cli.multilabel import multilabel
 from taskorder.cli.people import user
 from taskorder.cli.records import audit, erase, export
@@ -31,7 +32,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(app, inspect, train, fill, evaluate, compare, lop, multilabel),
+        *(app, inspect, train, sample, fill, evaluate, compare, lop, multilabel),
         *(import_, export, erase, audit, retrain, backup, restore, user),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -52,6 +52,7 @@ def erase(workspace: "Workspace", form: str, numbers: tuple[int, ...], yes: bool
     "--since", type=click.DateTime(), metavar="DATE", help="Only those added or changed since, in local time."
 )
 @click.option("--labels", is_flag=True, help="Add a column of labels after each column of codes.")
+@click.option("--audit", "with_audit", is_flag=True, help="Add who saved each record and when, and what was coded.")
 @click.option("--columns", metavar="A,B", callback=options.comma_list, help="Only these, in this order.")
 @click.option("--like-source", is_flag=True, help="Lay a CSV file out as the form's first file was.")
 @click.option("--no-formula-guard", is_flag=True, help="Put no apostrophe before formulas. Not for spreadsheets.")
@@ -63,6 +64,7 @@ def export(
     entered: bool,
     since: datetime | None,
     labels: bool,
+    with_audit: bool,
     columns: tuple[str, ...] | None,
     like_source: bool,
     no_formula_guard: bool,
@@ -77,7 +79,7 @@ def export(
     selection = replace(
         records.SAVED_HERE if entered else records.EVERY, since=since and max(since, _LONG_AGO).astimezone()
     )
-    chosen = exporting.table(workspace, form_id, selection)
+    chosen = exporting.table(workspace, form_id, selection, with_audit=with_audit)
     files.write_bytes(output, exporting.written(workspace, form_id, chosen, ending, wishes))
     terminal.tell(f"Wrote {counted(len(chosen), 'record')} to {output}.")
 

@@ -24,6 +24,11 @@ def read_settings(path: Path | None) -> "SettingsFile | None":
     return SettingsFile.parse(files.read_bytes(path), path.name) if path else None
 
 
+def with_settings(read_options: ReadOptions, settings: Path | None) -> ReadOptions:
+    chosen = read_settings(settings)
+    return chosen.read_options(read_options) if chosen else read_options
+
+
 def read(file: Path, read_options: ReadOptions, settings: Path | None) -> "Records":
     """The notes go to standard error."""
     from taskorder.tables.reading import read_file

@@ -35,7 +35,8 @@ export class Draft {
   queued = false;
   /** It came from the queue, and another person has saved it since. */
   finishedElsewhere = false;
-  unaided = false;
+  /** Why it is a blind check, which gets no suggestions: "sample", "recheck" or "timed". */
+  blind = null;
   /** Why it cannot be saved at all, such as that its record was deleted. */
   obstacle = null;
   /** The shares of answers that would be passed as sure, and of those that are right. Null while nothing is sure. */

@@ -55,6 +55,7 @@ export class Keyboard {
     const stillTyping = this.#lastWasTyping && this.#view.input?.value;
     if (event.repeat && (this.#session.busy || !(stillTyping || REPEATING.includes(press.key)))) return event.preventDefault();
 
+    if (!event.repeat) this.#session.presses += 1;
     this.#lastWasTyping = false;
     if (this.#session.busy) {
       this.#queue.push(press);

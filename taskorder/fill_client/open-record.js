@@ -37,6 +37,8 @@ export class OpenRecord extends EventTarget {
   /** Pending while an input method builds a character, which a new screen would throw away. */
   composition = null;
   shownAt = 0;
+  /** The keys and clicks since the last answer. */
+  presses = 0;
   /** On a demo form, what plays an example by itself. */
   demonstration = null;
 

@@ -12,7 +12,12 @@ export function alerts({ trouble, error }) {
 }
 
 const line = (kind, text, ...buttons) => element(`div.notice.${kind}`, {}, element("span", {}, text), buttons);
-const saveNews = ({ record, outcome }) => `Record ${record} ${outcome}.`;
+const saveNews = ({ record, outcome }) => (record === null ? "Your check is handed in." : `Record ${record} ${outcome}.`);
+const WHY_BLIND = {
+  sample: "This record has no suggestions: your own answers show how often the form is right on this queue.",
+  recheck: "Someone has answered this record before. You see neither their answers nor suggestions, so that a lead can compare.",
+  timed: "This record has no suggestions, to measure what they save.",
+};
 
 /** Whether this is a new record, the one after a Save, or a correction. */
 export function standing(session) {
@@ -25,7 +30,8 @@ export function standing(session) {
     const text = draft.unsaved ? "has changes that are not saved yet." : "is saved. You can correct it and save again.";
     return line("info", `Record ${draft.record} ${text}`, newRecord);
   }
-  const unaided = draft.unaided && line("info", "This record has no suggestions, to measure what they save.");
+  const unaided = draft.blind && line("info", WHY_BLIND[draft.blind]);
+  if (draft.blind === "recheck") return [lastSaved && line("success", saveNews(lastSaved)), unaided];
   if (draft.queued) {
     const text = `${lastSaved ? saveNews(lastSaved) : ""} This one is from the queue.`;
     return [line("info", text.trim(), parkButton(session)), unaided];
@@ -37,6 +43,7 @@ function greeting(session) {
   const { lastSaved, form } = session;
   const invitation = session.draft.sureness && !session.onlyInDoubt && button(".link", "Try it with fewer stops", () => session.setOnlyInDoubt(true));
   if (!lastSaved) return form.demo && line("info", `${form.demo} ${session.fieldForFile === undefined ? "Type a record" : "Add one"} of your own, or try an example.`, invitation);
+  if (lastSaved.record === null) return line("success", saveNews(lastSaved));
   return line("success", saveNews(lastSaved), button(".link", "Reopen", () => session.open({ record: lastSaved.record }), "←"));
 }
 
@@ -97,7 +104,7 @@ const percent = (share) => `${Math.floor(100 * share)}%`;
 /** Out of sight until the form is sure of something. */
 function stopSwitch(session) {
   const { draft, onlyInDoubt } = session;
-  if (!draft.sureness && !onlyInDoubt) return null;
+  if (draft.blind || (!draft.sureness && !onlyInDoubt)) return null;
   const toggle = element(
     "button.switch",
     { type: "button", role: "switch", "aria-checked": onlyInDoubt, onclick: () => session.setOnlyInDoubt(!onlyInDoubt) },

@@ -105,9 +105,9 @@ export class Picker {
 
   /** What the person was shown, to be stored with their answer. */
   get offer() {
+    if (!this.aided) return {};
     const { confidence, checkWeight } = this.#step;
     const check = checkWeight && { confidence, checkWeight };
-    if (!this.aided) return { offered: [], preselected: this.#step.withheld, ...check };
     const offered = this.#top.map((value) => ({ value, probability: this.#probabilities.get(value) ?? 0 }));
     return { offered, preselected: this.#step.preselected, ...check };
   }

@@ -95,7 +95,7 @@ export class Session extends OpenRecord {
   back() {
     const before = this.#neighbour(-1);
     if (before !== undefined) this.goTo(before);
-    else if (this.lastSaved && this.draft.isBlank) this.open({ record: this.lastSaved.record });
+    else if (this.lastSaved?.record && this.draft.isBlank) this.open({ record: this.lastSaved.record });
   }
 
   /** A field that has an answer, or a proposal that was passed, keeps it. */
@@ -111,7 +111,7 @@ export class Session extends OpenRecord {
 
   /** Take what is ticked here and every later proposal, and go to the review. */
   acceptRest() {
-    if (this.place === REVIEW || this.draft.unaided) return;
+    if (this.place === REVIEW || this.draft.blind) return;
     this.draft.accepted = true;
     this.goTo(REVIEW);
   }
@@ -290,7 +290,9 @@ export class Session extends OpenRecord {
 
   #record(field, answer) {
     const seconds = field === this.place ? (performance.now() - this.shownAt) / 1000 : null;
-    this.post(field, answer, { seconds, ...(this.picker ?? this.completer)?.offer });
+    const keys = seconds === null ? null : this.presses;
+    if (keys !== null) this.presses = 0;
+    this.post(field, answer, { seconds, keys, ...(this.picker ?? this.completer)?.offer });
   }
 
   /** Go on to another record. What was typed in this one stays, among the unfinished ones. */

@@ -28,6 +28,9 @@ export class View {
     const columns = element("div.columns", {}, this.#reading.root, this.#main, this.#aside);
     this.root = element("div.fill", { "aria-busy": true }, this.#alerts, this.#standing, this.#count, columns);
     this.root.addEventListener("click", (event) => this.#isBlind(event) && event.stopPropagation(), true);
+    this.root.addEventListener("pointerdown", () => {
+      session.presses += 1;
+    });
     session.addEventListener("move", () => this.#showPlace());
     session.addEventListener("change", () => {
       this.#screen.update?.();

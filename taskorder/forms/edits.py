@@ -306,8 +306,8 @@ def check(form: Form) -> None:
     settings = form.settings
     if not all(0 < cost < math.inf for cost in (settings.addition_cost, settings.deletion_cost)):
         raise InputError("The costs of an addition and of a deletion must be numbers above 0, such as 2 and 1.")
-    if not 0 <= settings.unaided_share <= 1 or settings.retrain_after < 0:
-        raise InputError("unaided_share must be from 0 to 1, and retrain_after must be 0 or more.")
+    if not (0 <= settings.unaided_share <= 1 and 0 <= settings.recheck_share <= 1) or settings.retrain_after < 0:
+        raise InputError("unaided_share and recheck_share must be from 0 to 1, and retrain_after must be 0 or more.")
     if not 0.5 <= settings.precision < 1:
         raise InputError("The precision must be at least 0.5 and under 1, such as 0.95.")
 

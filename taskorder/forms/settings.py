@@ -33,7 +33,9 @@ class Settings:
     precision: float = 0.95
     """The share of the answers that are passed as sure that must be exactly right."""
     unaided_share: float = 0.0
-    """The share of records that are entered with no suggestions, for comparison."""
+    """The share of new records that are blind checks, to measure what suggestions save."""
+    recheck_share: float = 0.0
+    """The share of saved records that another person answers again, blind."""
     retrain_after: int = 200
     """So many new records start a retraining. 0 means never."""
     queue_for: tuple[str, ...] = ()

@@ -1,12 +1,14 @@
 """Drafts. A draft's content is its log of answers."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 
+from taskorder.changes.blind_checks import Blind
+from taskorder.changes.content import TestedStep
 from taskorder.forms.answers import Answer
 from taskorder.store.database import Transaction
 from taskorder.store.encoding import as_answer
@@ -20,7 +22,8 @@ class DraftRow:
     model_id: int | None
     field_order: list[int]
     author: str | None = None
-    unaided: bool = False
+    blind: Blind | None = None
+    recheck_id: int | None = None
     example_id: int | None = None
     task_id: int | None = None
     revision: int = 0
@@ -48,6 +51,7 @@ class AnswerRow:
     confidence: float | None = None
     check_weight: float | None = None
     passed: bool = False
+    keys: int | None = None
 
 
 # Every answer runs these, and building a query takes longer than running it.
@@ -63,7 +67,7 @@ _LOG = (
 
 def get(transaction: Transaction, draft_id: str) -> DraftRow | None:
     row = transaction.execute(_DRAFT, {"id": draft_id}).first()
-    return DraftRow(**row._asdict()) if row else None
+    return _as_draft(row) if row else None
 
 
 def append(transaction: Transaction, draft: DraftRow, new: Sequence[AnswerRow]) -> DraftRow:
@@ -104,6 +108,13 @@ def change(transaction: Transaction, draft: DraftRow, **changes: Any) -> DraftRo
     return replace(draft, **changes)
 
 
+def note_withheld(transaction: Transaction, draft: DraftRow, steps: Iterable[TestedStep]) -> None:
+    """Store what a blind draft's person would have been offered."""
+    answer = (answers.c.draft_id == draft.id) & (answers.c.field_id == sa.bindparam("field"))
+    if rows := [{"field": step.field_id, "preselected": step.preselected} for step in steps]:
+        transaction.execute(answers.update().where(answer), rows)
+
+
 def discard_unsaved(transaction: Transaction, draft: DraftRow) -> None:
     transaction.execute(answers.delete().where(answers.c.draft_id == draft.id, answers.c.number > draft.saved_revision))
     # Revisions only rise, so a tab that saw the discarded answers cannot save other ones unseen.
@@ -113,7 +124,7 @@ def discard_unsaved(transaction: Transaction, draft: DraftRow) -> None:
 def unsaved(transaction: Transaction, form_id: int) -> list[DraftRow]:
     """Latest first."""
     query = sa.select(drafts).where(drafts.c.form_id == form_id, drafts.c.revision > drafts.c.saved_revision)
-    return [DraftRow(**row._asdict()) for row in transaction.execute(query.order_by(drafts.c.changed_at.desc()))]
+    return [_as_draft(row) for row in transaction.execute(query.order_by(drafts.c.changed_at.desc()))]
 
 
 def last_record_by(transaction: Transaction, form_id: int, author: str | None) -> int | None:
@@ -125,3 +136,9 @@ def last_record_by(transaction: Transaction, form_id: int, author: str | None) -
 def _add(transaction: Transaction, draft: DraftRow) -> None:
     if get(transaction, draft.id) is None:
         transaction.execute(drafts.insert(), asdict(draft))
+
+
+def _as_draft(row: sa.Row[Any]) -> DraftRow:
+    columns = row._asdict()
+    columns["blind"] = row.blind and Blind(row.blind)
+    return DraftRow(**columns)

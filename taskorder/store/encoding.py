@@ -68,7 +68,6 @@ def _as_pending(stored: Mapping[str, Any]) -> Pending:
         conflicts=frozenset(stored.get("conflicts", ())),
         turn=Turn(stored.get("turn", Turn.NEVER_QUEUED)),
         coded=as_answers(stored.get("coded", {})),
-        spot_checks=frozenset(stored.get("spot_checks", ())),
         turned_down=frozenset(stored.get("turned_down", ())),
         is_withdrawn=stored.get("is_withdrawn", False),
     )

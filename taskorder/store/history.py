@@ -79,6 +79,7 @@ def as_logged(change: Change, afterwards: Content) -> dict[str, Any]:
         "other": {at: answer for at, answer in change.answers.items() if answer != afterwards.answer(at)},
         "passed": sorted(change.passed),
         "held_back": sorted(change.held_back),
+        "confidences": change.confidences,
         "finishes": change.finishes,
         "echoes": sorted(change.echoes),
         "overrides": change.overrides,

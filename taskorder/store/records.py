@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -90,6 +91,12 @@ def glances(transaction: Transaction, form_id: int, wanted: Collection[int]) -> 
 
 def revisions(transaction: Transaction, ids: Collection[int]) -> dict[int, int]:
     return dict(transaction.execute(_REVISIONS, {"wanted": list(ids)}).all()) if ids else {}
+
+
+def last_saves(transaction: Transaction, ids: Collection[int]) -> dict[int, tuple[str | None, datetime]]:
+    """Return who made each record's latest version, and when."""
+    query = sa.select(*records.c["id", "author", "saved_at"]).where(bulk.among(records.c.id))
+    return {row.id: (row.author, row.saved_at) for row in transaction.execute(query, {"wanted": list(ids)})}
 
 
 def keys_of(transaction: Transaction, ids: Collection[int]) -> set[int]:

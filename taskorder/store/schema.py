@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0010"
+REVISION = "0011"
 
 
 class Moment(sa.TypeDecorator[datetime]):
@@ -238,7 +238,6 @@ drafts = sa.Table(
     sa.Column("model_id", sa.Integer),
     sa.Column("field_order", sa.JSON, nullable=False),
     sa.Column("author", sa.Text),
-    sa.Column("unaided", sa.Boolean, nullable=False),
     sa.Column("example_id", sa.Integer),
     sa.Column("task_id", sa.Integer),
     sa.Column("revision", sa.Integer, nullable=False),  # the number of its last answer
@@ -246,6 +245,8 @@ drafts = sa.Table(
     sa.Column("record_id", sa.Integer),
     sa.Column("record_version", sa.Integer),
     sa.Column("changed_at", Moment, nullable=False, default=now, onupdate=now),
+    sa.Column("blind", sa.Text),  # why it gets no suggestions
+    sa.Column("recheck_id", sa.Integer),
     sa.Index(None, "form_id", "author", "record_id"),
     sa.Index("ix_drafts_unsaved", "form_id", sqlite_where=_UNSAVED, postgresql_where=_UNSAVED),
 )
@@ -259,15 +260,18 @@ answers = sa.Table(
     sa.Column("field_id", sa.Integer, nullable=False),
     sa.Column("chosen", sa.JSON, nullable=False),  # text, null, or a list of value ids and new values' labels
     sa.Column("offered", sa.JSON, nullable=False),  # [value id, probability] pairs
-    sa.Column("preselected", sa.JSON, nullable=False),  # in an unaided draft, what would have been
+    sa.Column("preselected", sa.JSON, nullable=False),  # in a blind draft, once saved, what would have been
     sa.Column("seconds", sa.Float),  # null unless a person had the field before them
     sa.Column("answered_at", Moment, nullable=False, default=now),
     sa.Column("replaces", sa.JSON(none_as_null=True)),  # like chosen: what the person saw there before
     sa.Column("passed", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("confidence", sa.Float),  # in what was preselected
     sa.Column("check_weight", sa.Float),  # null unless the step tested that confidence
+    sa.Column("keys", sa.Integer),  # the presses and clicks since the answer before it
     sa.UniqueConstraint("draft_id", "token"),
 )
+
+_DRAWN = sa.text("drawn IS NOT NULL")
 
 tasks = sa.Table(
     "tasks",
@@ -284,7 +288,51 @@ tasks = sa.Table(
     sa.Column("holder", sa.Text),
     sa.Column("claimed_until", Moment),  # null once that claim was given up or taken away
     sa.Column("note", sa.JSON(none_as_null=True)),  # a parked record has one
+    sa.Column("drawn", sa.Integer),  # its place in the form's sample, from 0
     sa.Index("ix_tasks_turn", "form_id", "done", "removed", "assignee", "priority", "rank", "id"),
+    sa.Index("ix_tasks_drawn", "form_id", "drawn", sqlite_where=_DRAWN, postgresql_where=_DRAWN),
+    sqlite_autoincrement=True,
+)
+
+samples = sa.Table(
+    "samples",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    _owner("form_id", "forms.id", index=True),
+    sa.Column("is_open", sa.Boolean, nullable=False),  # at most one of a form's is, once all its proposals are stored
+    sa.Column("basis", sa.JSON, nullable=False),
+    sa.Column("rungs", sa.JSON, nullable=False),
+    sa.Column("size", sa.Integer, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+proposals = sa.Table(
+    "proposals",
+    metadata,
+    _owner("sample_id", "samples.id", primary_key=True),
+    _owner("task_id", "tasks.id", primary_key=True, index=True),
+    sa.Column("record_version", sa.Integer, nullable=False),  # that the model read
+    sa.Column("digest", sa.Text, nullable=False),  # of its answers, as an undo can bring them back in a later version
+    sa.Column("blanks", sa.Integer, nullable=False),
+    sa.Column("answers", sa.JSON, nullable=False),  # [field id, answer, confidence] for each likely one
+)
+
+rechecks = sa.Table(
+    "rechecks",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    _owner("form_id", "forms.id"),
+    _of_record(index=True),
+    sa.Column("is_random", sa.Boolean, nullable=False),
+    sa.Column("draft_id", sa.Text),  # these three as in a task
+    sa.Column("holder", sa.Text),
+    sa.Column("claimed_until", Moment),
+    sa.Column("answered_at", Moment),
+    sa.Column("pairs", sa.JSON, nullable=False),  # both answers to each field, once the second ones are in
+    sa.Column("has_differences", sa.Boolean, nullable=False),
+    sa.Column("ruling", sa.JSON(none_as_null=True)),  # by field id, the answers that a lead chose
+    sa.Column("ruling_id", sa.Integer),  # the changeset of that, if it changed the record
+    sa.Index(None, "form_id", "answered_at"),
     sqlite_autoincrement=True,
 )
 

@@ -81,6 +81,12 @@ def next_for(transaction: Transaction, form_id: int, person: str | None) -> Task
     return None
 
 
+def next_drawn_for(transaction: Transaction, form_id: int, person: str | None) -> Task | None:
+    """The sample goes in the order in which it was drawn, so that any first part of it is a random one."""
+    query = _TASKS.where(tasks.c.drawn.is_not(None), _among(transaction, form_id, Standing.WAITING), _is_for(person))
+    return next(iter(_read(transaction, query.order_by(tasks.c.drawn).limit(1))), None)
+
+
 def untouched_ids(transaction: Transaction, form_id: int) -> list[int]:
     """Return the ids of the waiting tasks that nobody has ever claimed, in their turn."""
     query = sa.select(tasks.c.id).where(_among(transaction, form_id, Standing.WAITING), tasks.c.draft_id.is_(None))
@@ -100,9 +106,8 @@ def count(transaction: Transaction, form_id: int, standing: Standing, words: str
 
 def count_for(transaction: Transaction, form_id: int, person: str | None) -> int:
     """Count the waiting tasks that this person may take."""
-    may_take = tasks.c.assignee.is_(None) | (tasks.c.assignee == person)
     waiting = _among(transaction, form_id, Standing.WAITING)
-    return transaction.scalar(sa.select(sa.func.count()).where(waiting, may_take)) or 0
+    return transaction.scalar(sa.select(sa.func.count()).where(waiting, _is_for(person))) or 0
 
 
 def change(transaction: Transaction, task_id: int, **columns: object) -> None:
@@ -151,6 +156,10 @@ def _among(transaction: Transaction, form_id: int, standing: Standing) -> sa.Col
         return among & tasks.c.note.is_not(None)
     is_free = tasks.c.claimed_until.is_(None) | (tasks.c.claimed_until < now())
     return among & tasks.c.note.is_(None) & (is_free if standing is Standing.WAITING else ~is_free)
+
+
+def _is_for(person: str | None) -> sa.ColumnElement[bool]:
+    return tasks.c.assignee.is_(None) | (tasks.c.assignee == person)
 
 
 def _published(transaction: Transaction, form_id: int) -> list[sa.ColumnElement[bool]]:

@@ -1,7 +1,7 @@
-"""Which answers need no stop.
+"""Which answers need no stop on the Fill page.
 
-A lead states a precision. From checked answers the form finds the lowest confidence above which at least that share
-was exactly right, with a margin for how few it has seen. It tightens where the latest checks fall short.
+It is the procedure of `vouching.py`, on the answers that people have checked lately. Those are no random sample of the
+records to come, so this aims at a precision and does not guarantee it. A person sees each answer before it is saved.
 """
 
 import math
@@ -10,28 +10,22 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtrc
+from scipy.special import xlogy
 
 from taskorder.forms.field import Field, Need
-from taskorder.runtime.arrays import Bools, Floats, Ints
+from taskorder.runtime.arrays import Bools, Floats
+from taskorder.suggesting.vouching import WORST_FIELD, Bar, Checks, ladder, vouched_bar
 
 MOST_CHECKS = 6_000
 SPOT_CHECK_SHARE = 0.05
 """So many of the sure answers are asked all the same."""
 NO_CHECKS = np.zeros((0, 4))
-_LEAST_CONFIDENCE = 0.5
-_MOST_RISK = 7
-"""Times the allowed share of mistakes. Many certain answers must not carry a toss-up along."""
-_HALF_LIFE = 1_500
-"""In checks. The latest tell most about the answers to come."""
-_FEWEST_MISTAKES = 1.5
-"""The checks must be so many that, at the very precision, this many would be expected to be wrong."""
-_MARGIN = 0.7
-"""In standard errors, like the next."""
-_ALARM = 3.0
-_RECENT_CHECKS = (1_500, 400, 100)
-_RECENT_IN_FIELD = (3, 8, 24, 64)
-_TOO_UNLIKELY = 0.002
+_RISK = 0.25
+_FEWEST_CHECKS = 100
+_WORST_ANSWER = 5
+"""Times the mistakes that the precision allows. Certain answers must not carry doubtful ones along."""
+_CHANGE_ODDS = 1_000
+"""How much likelier a field's checks must be with a change of habits than without."""
 
 
 def confidences(probabilities: Floats, ticked: Bools, single: bool) -> Floats:
@@ -55,18 +49,6 @@ def is_unsure(is_ticked: bool, probabilities: Floats) -> bool:
     return not is_ticked and bool(probabilities[-1] < 0.5)
 
 
-class Bar(NamedTuple):
-    """What a step must clear to be sure."""
-
-    confidence: float
-    """Infinite where the evidence is too little."""
-    suspended: frozenset[int] = frozenset()
-    """The ids of the fields whose latest checks went wrong too often. They are asked until they go right again."""
-
-    def passes(self, field_id: int, confidence: float) -> bool:
-        return confidence >= self.confidence and field_id not in self.suspended
-
-
 class Measured(NamedTuple):
     passed: float
     """The share of answers that are sure."""
@@ -82,8 +64,6 @@ class Curve(NamedTuple):
     confidence: Floats
     passed: Floats
     precision: Floats
-    checks: Floats
-    """How many checks of equal weight the precision is worth."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,93 +73,80 @@ class Sureness:
 
     def bar(self, precision: float) -> Bar:
         if precision not in self._bars:
-            faded = self.checks.copy()
-            faded[:, 3] *= 0.5 ** (np.arange(len(faded))[::-1] / _HALF_LIFE)
-            suspended = self._suspended(min(Sureness(faded)._lowest_confidence(precision), precision), precision)
-            others = Sureness(faded[~np.isin(self._field_ids, list(suspended))])
-            self._bars[precision] = Bar(others._tightened_confidence(precision), suspended)
+            current = self._current(precision)
+            floors = {
+                field_id: _floor(current.only(current.field_ids == field_id), precision) for field_id in self._ids
+            }
+            fit = current.clearing(Bar(0, floors))
+            rungs = ladder(fit.confidences, _FEWEST_CHECKS, precision)
+            vouched = vouched_bar(fit, rungs, precision, _RISK)
+            self._bars[precision] = Bar(vouched.confidence, floors | dict(vouched.raised))
         return self._bars[precision]
 
     def measured(self, precision: float, field_id: int | None = None) -> Measured:
         """What the present bar gives on the checks of one field, or of the whole form."""
-        bar = self.bar(precision)
-        own = np.ones(len(self.checks), bool) if field_id is None else self._field_ids == field_id
-        sure = own & (self._confidence >= bar.confidence) & ~np.isin(self._field_ids, list(bar.suspended))
-        if not sure.any():
+        own = self._all if field_id is None else self._all.only(self._all.field_ids == field_id)
+        current = self._current(precision)
+        behind_it = current.only(np.isin(current.field_ids, own.field_ids)).clearing(self.bar(precision))
+        if not len(behind_it):
             return Measured(0.0, None, 0)
-        passed = self._weights[sure].sum() / self._weights[own].sum()
-        return Measured(float(passed), self._share_right(sure), int(sure.sum()))
+        passed = own.clearing(self.bar(precision)).weights.sum() / own.weights.sum()
+        return Measured(
+            float(passed), 1 - float(np.average(behind_it.wrong, weights=behind_it.weights)), len(behind_it)
+        )
 
     @cached_property
     def curve(self) -> Curve:
-        surest_first = np.argsort(-self._confidence)
-        confidence = self._confidence[surest_first]
-        weights = self._weights[surest_first]
-        last_of_equals = np.diff(confidence, append=-1) < 0
-        totals = np.cumsum(weights)[last_of_equals]
-        right = np.cumsum(weights * self._right[surest_first])[last_of_equals]
-        squares = np.cumsum(weights**2)[last_of_equals]
-        return Curve(confidence[last_of_equals], totals / weights.sum(), right / totals, totals**2 / squares)
+        ranked = self._all.only(np.argsort(-self._all.confidences))
+        last_of_equals = np.diff(ranked.confidences, append=-1) < 0
+        totals = np.cumsum(ranked.weights)[last_of_equals]
+        wrong = np.cumsum(ranked.weights * ranked.wrong)[last_of_equals]
+        return Curve(ranked.confidences[last_of_equals], totals / ranked.weights.sum(), 1 - wrong / totals)
 
-    def _tightened_confidence(self, precision: float) -> float:
-        """Where the latest checks fall short, the older ones no longer count."""
-        confidence = self._lowest_confidence(precision)
-        for count in _RECENT_CHECKS:
-            recent = Sureness(self.checks[-count:])
-            if recent._falls_short(confidence, precision):
-                confidence = max(confidence, recent._lowest_confidence(precision))
-        return confidence
-
-    def _lowest_confidence(self, precision: float) -> float:
-        curve = self.curve
-        holds = curve.precision - precision >= _MARGIN * np.sqrt(precision * (1 - precision) / curve.checks)
-        holds &= curve.checks * (1 - precision) >= _FEWEST_MISTAKES
-        floor = max(_LEAST_CONFIDENCE, 1 - _MOST_RISK * (1 - precision))
-        return float(curve.confidence[holds & (curve.confidence >= floor)].min(initial=math.inf))
-
-    def _falls_short(self, confidence: float, precision: float) -> bool:
-        sure = self._confidence >= confidence
-        if not sure.any():
-            return False
-        weights = self._weights[sure]
-        error = math.sqrt(precision * (1 - precision) * (weights**2).sum()) / weights.sum()
-        return bool(self._share_right(sure) < precision - _ALARM * error)
-
-    def _suspended(self, confidence: float, precision: float) -> frozenset[int]:
-        sure = np.flatnonzero(self._confidence >= confidence)
-        field_ids = self._field_ids[sure]
-        suspended = set()
-        for field_id in np.unique(field_ids).tolist():
-            newest_first = sure[field_ids == field_id][::-1][: max(_RECENT_IN_FIELD)]
-            ends = np.minimum(_RECENT_IN_FIELD, len(newest_first)) - 1
-            wrong = np.cumsum(1 - self._right[newest_first])[ends]
-            allowed = np.cumsum(1 - np.minimum(self._confidence[newest_first], precision))[ends]
-            counts = ends + 1
-            # Spot checks come seldom, so a lesser surprise among them gives no more false alarms a record.
-            too_unlikely = np.minimum(_TOO_UNLIKELY * np.maximum.accumulate(self._weights[newest_first])[ends], 0.05)
-            if (bdtrc(wrong - 1, counts, allowed / counts) < too_unlikely).any():
-                suspended.add(field_id)
-        return frozenset(suspended)
-
-    def _share_right(self, among: Bools) -> float:
-        return float(np.average(self._right[among], weights=self._weights[among]))
+    def _current(self, precision: float) -> Checks:
+        """Return the confident checks, and of each field only those since its habits last changed."""
+        confident = self._all.clearing(Bar(max(0.5, 1 - _WORST_ANSWER * (1 - precision))))
+        kept = np.ones(len(confident), bool)
+        for field_id in self._ids:
+            own = np.flatnonzero(confident.field_ids == field_id)
+            kept[own[: _last_change(confident.wrong[own])]] = False
+        return confident.only(kept)
 
     @cached_property
     def _bars(self) -> dict[float, Bar]:
         return {}
 
     @cached_property
-    def _field_ids(self) -> Ints:
-        return self.checks[:, 0].astype(int)
+    def _ids(self) -> list[int]:
+        return [int(field_id) for field_id in np.unique(self.checks[:, 0])]
 
-    @property
-    def _confidence(self) -> Floats:
-        return self.checks[:, 1]
+    @cached_property
+    def _all(self) -> Checks:
+        """Checks come record by record, so a run of as many as there are fields stands for one."""
+        field_ids, confidences, right, weights = self.checks.T
+        records = np.arange(len(right)) // max(len(self._ids), 1)
+        return Checks(records, field_ids.astype(int), confidences, right == 0, weights)
 
-    @property
-    def _right(self) -> Floats:
-        return self.checks[:, 2]
 
-    @property
-    def _weights(self) -> Floats:
-        return self.checks[:, 3]
+def _floor(checks: Checks, precision: float) -> float:
+    """Return the lowest confidence from which one field's answers are not much worse than the precision."""
+    ranked = checks.only(np.argsort(-checks.confidences, kind="stable"))
+    excess = np.cumsum(ranked.weights * (ranked.wrong - WORST_FIELD * (1 - precision)))
+    is_last_of_equals = np.diff(ranked.confidences, append=-1) < 0
+    holds = is_last_of_equals & (excess <= -1)  # with a mistake to spare, so that a few lucky checks are not enough
+    return 0.0 if len(holds) and holds[-1] else float(ranked.confidences[holds].min(initial=math.inf))
+
+
+def _last_change(wrong: Bools) -> int:
+    """Return the position from which the share of mistakes is plainly another than before, or else 0."""
+
+    def log_likelihood(mistakes: Floats, counts: Floats) -> Floats:
+        return np.asarray(xlogy(mistakes, mistakes / counts) + xlogy(counts - mistakes, 1 - mistakes / counts))
+
+    if len(wrong) < 2:
+        return 0
+    mistakes, counts = np.cumsum(wrong, dtype=float), np.arange(1.0, len(wrong) + 1)
+    up_to = log_likelihood(mistakes, counts)
+    split = up_to[:-1] + log_likelihood(mistakes[-1] - mistakes[:-1], counts[-1] - counts[:-1])
+    start = int(split.argmax()) + 1
+    return start + _last_change(wrong[start:]) if split.max() - up_to[-1] > math.log(_CHANGE_ODDS) else 0

@@ -21,7 +21,7 @@ from taskorder.tables.columns.choices import read_choices
 from taskorder.tables.columns.doubts import doubts_about
 from taskorder.tables.columns.kinds import KindGuess, Profile, guess_kind
 from taskorder.tables.grid import RawColumn
-from taskorder.tables.options import CODED_COLUMN, DATE_ORDERS, NO_ID, ReadOptions
+from taskorder.tables.options import DATE_ORDERS, NO_ID, ReadOptions, is_added_by_export
 from taskorder.tables.source_layout import SourceLayout, layout_of
 from taskorder.tables.table import Table
 
@@ -155,8 +155,8 @@ def _stated_kinds(options: ReadOptions, columns: list[str]) -> dict[str, KindGue
             )
         stated[name] = KindGuess(kind, _STATED)
     stated |= {name: KindGuess(kind, _STATED) for name, kind in options.kinds}
-    if CODED_COLUMN in columns:
-        stated.setdefault(CODED_COLUMN, KindGuess(Kind.IGNORED, "an export added it"))
+    for title in filter(is_added_by_export, columns):
+        stated.setdefault(title, KindGuess(Kind.IGNORED, "an export added it"))
     if options.id == NO_ID:
         ids = [name for name, guess in stated.items() if guess.kind is Kind.ID and name != NO_ID]
         stated |= dict.fromkeys(ids, KindGuess(Kind.TEXT, _STATED))

@@ -10,7 +10,7 @@ from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Column, Records, as_column
 from taskorder.forms.spelling import value_key
 from taskorder.tables.interpreting import interpret
-from taskorder.tables.options import CODED_COLUMN, ReadOptions
+from taskorder.tables.options import ReadOptions, is_added_by_export
 from taskorder.tables.source_layout import SourceLayout, layout_of
 from taskorder.tables.table import Table, read_table
 from taskorder.tables.xlsform import answers
@@ -68,7 +68,9 @@ def fitted(read: Records, form: Form) -> Records:
     own, known, notes = {field.name for field in read.form.fields}, {field.name for field in form.fields}, [*read.notes]
     if lacking := [field.name for field in form.fields if field.name not in own]:
         notes.append(f"The file has no column {quoted(lacking)}, which counts as not answered.")
-    if extra := [field.name for field in read.form.fields if field.name not in known | {CODED_COLUMN}]:
+    if extra := [
+        field.name for field in read.form.fields if not (field.name in known or is_added_by_export(field.name))
+    ]:
         notes.append(f"The form had no field {quoted(extra)}. It is kept and exported, but not asked.")
     for name in extra:
         form = edits.add_field(form, name, Kind.IGNORED)

@@ -8,6 +8,7 @@ from taskorder.forms.kinds import Kind
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 NO_HEADER = "none"
 NO_ID = "none"
+AUDIT_PREFIX = "taskorder: "
 CODED_COLUMN = "coded automatically"
 """Our exports add it, to name the answers that no one has looked at. It is no field."""
 
@@ -75,3 +76,7 @@ class ReadOptions:
     def names(self) -> frozenset[str]:
         """Every field that an option speaks of."""
         return frozenset(name.strip() for name, _ in (*self.stated_kinds, *self.kinds))
+
+
+def is_added_by_export(title: str) -> bool:
+    return title == CODED_COLUMN or title.startswith(AUDIT_PREFIX)

@@ -2,14 +2,17 @@
 
 import io
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import chain, count
 
 from taskorder.changes.record import Selection
 from taskorder.errors import InputError
+from taskorder.forms.answers import Answer
 from taskorder.forms.choices import Choices
 from taskorder.forms.field import Field
+from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.kinds.document import digest_in
 from taskorder.forms.records import Records, as_column
@@ -18,12 +21,14 @@ from taskorder.store import forms as stored_forms
 from taskorder.store import records as stored
 from taskorder.tables import writing
 from taskorder.tables.coded_fields import for_export
-from taskorder.tables.options import CODED_COLUMN
+from taskorder.tables.options import AUDIT_PREFIX, CODED_COLUMN
 from taskorder.tables.source_layout import SourceLayout
 from taskorder.workspace import Workspace, forms
+from taskorder.workspace.backlog import runs
 from taskorder.workspace.documents import keeping
 
 _TABLE_IN_A_ZIP = "records.csv"
+_NONE = "(none)"
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,8 @@ def written(workspace: Workspace, form_id: int, records: Records, ending: str, w
         return _zipped(workspace, form_id, records, wishes)
     chosen = for_export(records, wishes.labels)
     if wishes.columns:
-        chosen = _with_only(chosen, wishes.columns)
+        audit = [field.name for field in chosen.form.fields if field.name.startswith(AUDIT_PREFIX)]
+        chosen = _with_only(chosen, [*wishes.columns, *audit])
     if not wishes.like_source:
         return writing.to_csv(chosen, wishes.guarded) if ending == ".csv" else writing.WRITERS[ending](chosen)
     if ending != ".csv":
@@ -77,22 +83,48 @@ def _zipped(workspace: Workspace, form_id: int, records: Records, wishes: Wishes
     return packed.getvalue()
 
 
-def table(workspace: Workspace, form_id: int, selection: Selection) -> Records:
-    """Oldest first. If any has answers that no one has looked at, one more column names those fields."""
+def table(workspace: Workspace, form_id: int, selection: Selection, *, with_audit: bool = False) -> Records:
+    """Oldest first. If any has answers that no one has looked at, one more column names those fields.
+
+    with_audit: further columns say who saved each record and when, and what a coding run had filled in.
+    """
     with workspace.reading() as transaction:
         form = forms.load(workspace, transaction, form_id).form
         ids, rows = stored.all_answers(transaction, form_id, form, selection)
         coded = stored.coded_fields(transaction, form_id, form, selection)
+        saves = stored.last_saves(transaction, ids) if with_audit else {}
     records = Records.from_rows(form, rows)
-    if not coded:
-        return records
-    names = tuple(field.name for field in form.fields)
-    wishes = chain([CODED_COLUMN], (f"{CODED_COLUMN} {number}" for number in count(2)))
-    mark = Field(
-        len(names), next(each for each in wishes if each not in names), Kind.MULTI, choices=Choices(values=names)
-    )
-    column = as_column(tuple(coded.get(record_id, ())) for record_id in ids)
-    return Records(form.with_field(mark), (*records.columns, column))
+    if coded:
+        marks = Choices(values=tuple(field.name for field in form.fields))
+        records = _with_column(records, CODED_COLUMN, (tuple(coded.get(at, ())) for at in ids), Kind.MULTI, marks)
+    for title, cells in _audit(workspace, form, ids, saves).items() if with_audit else ():
+        records = _with_column(records, AUDIT_PREFIX + title, cells, Kind.IGNORED, Choices())
+    return records
+
+
+def _audit(
+    workspace: Workspace, form: Form, ids: Sequence[int], saves: Mapping[int, tuple[str | None, datetime]]
+) -> dict[str, list[str | None]]:
+    machine = runs.standing(workspace, ids)
+    columns: dict[str, list[str | None]] = {
+        "record": list(map(str, ids)),
+        "saved by": [saves[at][0] for at in ids],
+        "saved at": [saves[at][1].isoformat(timespec="seconds") for at in ids],
+        "coding run": [str(machine[at].run.id) if at in machine else None for at in ids],
+    }
+    for field in (form.fields[at] for at in sorted({at for own in machine.values() for at in own.answers})):
+        coded = [machine[at].answers.get(field.id) if at in machine else None for at in ids]
+        shown = (field.show(own.answer) if own else None for own in coded)
+        columns[f"{field.name} as coded"] = ["|".join(own) or _NONE if isinstance(own, list) else own for own in shown]
+        columns[f"{field.name} confidence"] = [str(own.confidence) if own and own.confidence else None for own in coded]
+    return columns
+
+
+def _with_column(records: Records, title: str, cells: Iterable[Answer], kind: Kind, choices: Choices) -> Records:
+    form = records.form
+    wishes = chain([title], (f"{title} {number}" for number in count(2)))
+    field = Field(len(form.fields), next(wish for wish in wishes if not form.has_field(wish)), kind, choices=choices)
+    return Records(form.with_field(field), (*records.columns, as_column(cells)))
 
 
 def _with_only(records: Records, names: Sequence[str]) -> Records:

@@ -5,16 +5,19 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
+from taskorder.changes.blind_checks import Blind
 from taskorder.changes.record import Record
 from taskorder.changes.task import Priority, Standing, Task
 from taskorder.errors import ConflictError, InputError
 from taskorder.store import drafts as stored_drafts
 from taskorder.store import records as stored_records
 from taskorder.store import tasks
+from taskorder.store.checks import rechecks
 from taskorder.store.database import Transaction
 from taskorder.store.drafts import AnswerRow
 from taskorder.store.schema import now
 from taskorder.workspace import Workspace, forms
+from taskorder.workspace.checks import rechecking
 from taskorder.workspace.filling import drafts
 from taskorder.workspace.filling.drafts import Key
 
@@ -43,8 +46,9 @@ def count_open(workspace: Workspace, form_id: int) -> int:
 
 
 def count_for(workspace: Workspace, form_id: int, person: str | None) -> int:
+    """Count what a person could take: waiting records, and saved ones that want a second answer."""
     with workspace.reading() as transaction:
-        return tasks.count_for(transaction, form_id, person)
+        return tasks.count_for(transaction, form_id, person) + rechecks.count_for(transaction, form_id, person)
 
 
 def listed(
@@ -61,19 +65,22 @@ def with_records(transaction: Transaction, form_id: int, found: Collection[Task]
 
 
 def claim(workspace: Workspace, key: Key) -> bool:
-    """Begin a new draft with the record whose turn it is. False if none waits."""
+    """Begin a new draft with the next record: the sample's, a recheck, or any other. False if none waits."""
     with workspace.writing() as transaction:
         form = forms.load(workspace, transaction, key.form_id)
         row = drafts.find(transaction, form, key)
-        if row.task_id is not None:
+        if row.task_id is not None or row.recheck_id is not None:
             return True
         if row.revision:
             raise InputError("This record has answers already. Start a new record to take one from the queue.")
-        if (task := tasks.next_for(transaction, key.form_id, key.author)) is None:
+        task = tasks.next_drawn_for(transaction, key.form_id, key.author)
+        if task is None and rechecking.claim(transaction, form.form, row):
+            return True
+        if (task := task or tasks.next_for(transaction, key.form_id, key.author)) is None:
             return False
-        is_coded = bool(stored_records.get(transaction, form.id, task.record_id).content.pending.coded)
-        row = replace(row, task_id=task.id, unaided=row.unaided and not is_coded)
-        row = stored_drafts.begin_with(transaction, row, _earlier_work(transaction, task))
+        earlier = _earlier_work(transaction, task)
+        blind = Blind.SAMPLE if task.drawn is not None else None if earlier else row.blind
+        row = stored_drafts.begin_with(transaction, replace(row, task_id=task.id, blind=blind), earlier)
         # One revision more puts it among its holder's unfinished records, even before their first answer.
         stored_drafts.change(transaction, row, revision=row.revision + 1)
         tasks.change(transaction, task.id, draft_id=row.id, holder=key.author, claimed_until=now() + drafts.CLAIM_LASTS)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from taskorder.workspace import Workspace
 from tests.support.backlog import WHOLLY_SURE, enqueue
 from tests.support.server import Server
-from tests.support.streamlit_page import choose, open_tab, press
+from tests.support.streamlit_page import choose, open_tab
 
 
 @pytest.fixture(scope="module")
@@ -31,14 +31,3 @@ def test_keys_that_follow_enter_at_once_confirm_nothing_unseen(visit, queued):
     page.keyboard.press("Enter")
     expect(page.get_by_text("Confirmed 9.")).to_be_visible()
     expect(page.get_by_role("combobox", name="Proposal")).to_have_value("Blue (12)")
-
-
-def test_a_run_is_announced_made_and_undone(visit, queued):
-    page = visit(queued)
-    open_tab(page, "Queue")
-    page.get_by_text("Save the records that are sure throughout").click()
-    press(page, "Code the queue")
-    expect(page.get_by_text("records with no one looking")).to_be_visible(timeout=90_000)
-    press(page, "Undo")
-    press(page, "Yes, undo")
-    expect(page.get_by_test_id("stTabs").get_by_text("Undone")).to_be_visible(timeout=90_000)

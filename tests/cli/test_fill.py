@@ -44,9 +44,9 @@ def test_a_mark_for_a_missing_answer_stays_a_mark_in_repeated_columns_too(fill):
     assert (blank["system"], blank["symptoms"]) == ("Valve", '["heat", "smoke"]')
 
 
-def test_at_a_precision_only_sure_answers_are_filled(fill):
-    [row] = fill("report,system,part,symptoms,crew\npump leak today,,,,\n", "--precision", 0.95)
-    assert (row["system"], row["symptoms"], row["part"], row["crew"]) == ("Pump", "leak", "", "")
+def test_a_precision_with_no_sample_is_refused_with_both_ways_on(run, tmp_path):
+    result = run("fill", "m", "in.csv", "-o", tmp_path / "out.csv", "--precision", 0.9)
+    assert ("taskorder sample" in result.stderr, "--threshold" in result.stderr) == (True, True)
 
 
 def test_a_threshold_and_a_precision_are_refused_together(run, tmp_path):

@@ -1,4 +1,5 @@
 import uuid
+from datetime import date
 
 import pytest
 
@@ -19,7 +20,17 @@ def enter(workspace, *answers, record_id=None, save=True):
         draft = drafts.confirm(
             workspace,
             key,
-            [Confirmation(uuid.uuid4().hex, at, chosen, preselected=ticks, seconds=seconds, replaces=replaces)],
+            [
+                Confirmation(
+                    uuid.uuid4().hex,
+                    at,
+                    chosen,
+                    preselected=ticks,
+                    seconds=seconds,
+                    replaces=replaces,
+                    keys=2 * seconds,
+                )
+            ],
         )
     return entering.save(workspace, draft) if save else None
 
@@ -42,15 +53,24 @@ def test_only_the_first_entry_of_saved_records_counts(workspace):
     assert usage_panels.findings(found)[0].startswith("Time saved has not been measured")
 
 
-def test_records_without_suggestions_measure_time_and_blind_acceptance(workspace):
+def test_blind_records_measure_what_suggestions_save_and_whether_people_follow_them(workspace):
+    text = (REPORT, "pump leak found today", [], 1)
     for number in range(20):
-        enter(workspace, (CREW, ["Red"], ["Red"], 4 + number % 3))
+        enter(workspace, text, (SYSTEM, ["Pump"], ["Pump"], 3 + number % 3))
     forms.edit_settings(workspace, REPAIRS, unaided_share=1)
     for number in range(20):
-        assert usage.of_form(workspace, REPAIRS).experiment.seconds_saved is None
-        enter(workspace, (CREW, [["Red", "Blue"][number % 2]], ["Red"], 9 + number % 3))
+        assert usage.of_form(workspace, REPAIRS).experiment.seconds is None
+        enter(workspace, text, (SYSTEM, ["Valve" if number == 19 else "Pump"], [], 8 + number % 3))
     found = usage.of_form(workspace, REPAIRS)
-    assert (found.experiment.seconds_saved.value, found.experiment.blind_acceptance.value) == pytest.approx((5, 0.5))
-    time, trust = usage_panels.findings(found)
-    assert time.startswith("Suggestions save 5.0 seconds per record.")
-    assert "may be accepting some ticks unchecked" in trust
+    trial = found.experiment
+    assert (trial.seconds.saved.value, trial.keys.saved.value, trial.agreement.unaided.value) == (5, 10, 0.95)
+    time, keys, *_ = usage_panels.findings(found)
+    assert ("Suggestions save 5.0 (" in time, "10.0 (" in keys) == (True, True)
+
+
+def test_following_is_the_share_of_wrong_ticks_that_are_accepted_when_seen():
+    day = date(2026, 1, 1)
+    entered = [usage._Entered(day, blind, 5, 6 if blind else 9, 10, None) for blind in (True, False) for _ in range(20)]
+    trial = usage._experiment(entered)
+    assert (trial.followed.value, trial.keys) == (pytest.approx(0.75), None)
+    assert usage_panels.findings(usage.Usage(None, [], False, trial))[1].startswith("People follow wrong suggestions.")

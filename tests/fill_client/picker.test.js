@@ -78,9 +78,9 @@ test("the offer holds the suggestions that were shown", () => {
   assert.deepEqual(picker.offer.offered, [{ value: "Belt", probability: 0.5 }]);
 });
 
-test("without suggestions, the offer holds the withheld ticks", () => {
-  const picker = pickerOf(PARTS, { step: { probabilities: undefined, withheld: ["Fan"] } });
-  assert.deepEqual(picker.offer, { offered: [], preselected: ["Fan"] });
+test("without suggestions, nothing was offered", () => {
+  const picker = pickerOf(PARTS, { step: { probabilities: undefined } });
+  assert.deepEqual(picker.offer, {});
 });
 
 const INTERFACES = ["x11", "web", "shell", "daemon", "text", "3d", "7zip"];

@@ -249,7 +249,7 @@ def test_a_row_for_a_known_record_is_a_task_on_that_record(worked):
 
 @pytest.mark.parametrize(
     ("ticket", "name", "expected"),
-    [("Q-6", "coded", {SITE: (0,)}), ("Q-7", "spot_checks", {SITE, CREW}), ("Q-9", "turned_down", {CREW})],
+    [("Q-6", "coded", {SITE: (0,)}), ("Q-7", "coded", {}), ("Q-9", "turned_down", {CREW})],
 )
 def test_what_coding_and_review_left_is_pending(worked, ticket, name, expected):
     assert getattr(record(worked, ticket).content.pending, name) == expected

@@ -8,7 +8,7 @@ import pytest
 import taskorder
 from taskorder.errors import InputError
 from taskorder.suggesting.memory import StepOutcome
-from taskorder.suggesting.sureness import NO_CHECKS, Sureness, confidences
+from taskorder.suggesting.sureness import MOST_CHECKS, NO_CHECKS, Sureness, confidences
 from tests.support import samples
 from tests.support.observing import finished, fresh, observations, taught
 
@@ -38,14 +38,25 @@ def test_too_little_evidence_passes_nothing(checks):
 
 
 def test_spot_checks_stand_for_the_answers_that_were_passed():
-    checks = np.array([StepOutcome(0, 0.7, at % 4 > 0) for at in range(100)] + [StepOutcome(0, 0.99, True, 10)] * 100)
-    assert Sureness(checks).measured(0.95) == pytest.approx((1, 1075 / 1100, 200))
+    checks = np.array([[StepOutcome(0, 0.8, at % 4 > 0), StepOutcome(0, 0.99, True, 10)] for at in range(100)])
+    assert Sureness(checks.reshape(-1, 4)).measured(0.95) == pytest.approx((1, 1075 / 1100, 200))
 
 
 def test_a_field_whose_latest_checks_fail_is_asked_until_they_hold():
     failing = np.vstack([honest(3000), [StepOutcome(1, 0.99, False, 20)] * 3])
-    assert not Sureness(failing).bar(0.9).passes(1, 0.999)
-    assert Sureness(np.vstack([failing, honest(900, seed=1)])).bar(0.9).passes(1, 0.999)
+    assert not Sureness(failing).bar(0.95).passes(1, 0.99)
+    assert Sureness(np.vstack([failing, honest(6000, seed=1)])[-MOST_CHECKS:]).bar(0.95).passes(1, 0.99)
+
+
+def test_one_field_is_not_much_worse_than_the_precision():
+    checks = honest(6000)
+    checks[checks[:, 0] > 0, 1:3] = 0.999, 1
+    assert Sureness(checks).measured(0.95, field_id=0).precision > 0.93
+
+
+def test_checks_from_before_a_change_of_habits_no_longer_count():
+    checks = np.array([StepOutcome(0, 0.99, at % 2) for at in range(300)] + [StepOutcome(0, 0.99, True)] * 60)
+    assert Sureness(checks).bar(0.95).passes(0, 0.99)
 
 
 def test_the_curve_ends_at_all_answers():

@@ -10,16 +10,14 @@ from taskorder.forms.choices import Choices
 from taskorder.forms.field import AnswerCheck, Field, Logic
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
-from taskorder.runtime.progress import silent
-from taskorder.store import tasks
-from taskorder.suggesting.coding import Proposal
+from taskorder.suggesting.backlog.proposal import Proposal
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import forms, identity, importing, records
-from taskorder.workspace.backlog import coding
 from taskorder.workspace.changesets import conflicts, listing, reverting
 from taskorder.workspace.filling import drafts, saving
 from taskorder.workspace.filling.drafts import Confirmation, Key
 from taskorder.workspace.updates import exchange
+from tests.support import backlog
 from tests.support.plain_model import DECLARED, MOST_HOURS, RATE, SITES_OF_CREW
 
 _UNDER = {crew: frozenset(map("NS".index, sites)) for crew, sites in enumerate(SITES_OF_CREW.values())}
@@ -113,12 +111,7 @@ class Faults:
             fields = {stored.form.field(name).id: answer for name, answer in propose(record).items()}
             return {at: Proposal(stored.form.fields[at].parse(answer), 1, True) for at, answer in fields.items()}
 
-        with patch.object(coding, "Proposer") as proposer, patch.object(coding, "SPOT_CHECK_SHARE", 0):
-            proposer.return_value.stored = stored
-            proposer.return_value.proposals = lambda waiting: [proposals_for(record) for _, record in waiting]
-            with self.workspace.reading() as transaction:
-                proposer.return_value.task_ids = tasks.untouched_ids(transaction, self.id)
-            coding.code_queue(self.workspace, silent, self.id, None, saves_unseen)
+        backlog.code(self.workspace, saves_unseen, self.id, proposals_for, author=None)
 
     def set_deleted(self, record, deleted):
         records.set_deleted(self.workspace, self.id, record, deleted, None)

@@ -5,8 +5,7 @@ import pytest
 from taskorder.errors import InputError
 from taskorder.forms.field import AnswerCheck, Need
 from taskorder.forms.records import Records
-from taskorder.suggesting import coding, filling
-from taskorder.suggesting.sureness import Bar
+from taskorder.suggesting.backlog import coding, filling
 from taskorder.workspace import forms, models
 from tests.support.entering import CREW, REPAIRS, REPORT, SYSTEM, answer, entered, reopen, save, submit
 
@@ -50,5 +49,5 @@ def test_filling_and_coding_leave_out_what_does_not_apply(workspace):
         stored.form, [["leak", (system.choices.value_id(each),)] for each in ("Motor", "Valve")]
     )
     guessed = [each.row for each in filling.guesses(suggester, records, 0) if each.field.id == CREW]
-    coded = [CREW in each for each in coding.propose(suggester, stored.order, records, Bar(0))]
+    coded = [CREW in each for each in coding.propose(suggester, stored.order, records, 0.5)]
     assert (guessed, coded) == ([0], [True, False])

@@ -18,12 +18,16 @@ def wipe(transaction: Transaction, erasure: Changeset, records: Sequence[Record]
     """Leave only the numbers of the records that other programs may know, so that the feed can say they are gone."""
     ids = [record.id for record in records]
     drafts = schema.drafts
-    of_records = (
-        drafts.c.record_id.in_(ids) | drafts.c.example_id.in_(ids) | drafts.c.task_id.in_([task.id for task in tasks])
+    rechecks = sa.select(schema.rechecks.c.id).where(schema.rechecks.c.record_id.in_(ids))
+    of_records = sa.or_(
+        drafts.c.record_id.in_(ids),
+        drafts.c.example_id.in_(ids),
+        drafts.c.task_id.in_([task.id for task in tasks]),
+        drafts.c.recheck_id.in_(rechecks),
     )
     claims.give_up(transaction, schema.records.c.id.in_(ids), of_records)
     transaction.execute(drafts.delete().where(of_records))
-    for table in (schema.earlier_versions, schema.changes, schema.tasks):
+    for table in (schema.earlier_versions, schema.changes, schema.tasks, schema.rechecks):
         transaction.execute(table.delete().where(table.c.record_id.in_(ids)))
     # A digest of what was sent would confirm a guess. The key stays, so that a late repeat stores nothing.
     sent = schema.submissions.update().filter_by(form_id=erasure.form_id).where(schema.submissions.c.reply.in_(ids))

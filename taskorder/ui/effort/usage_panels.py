@@ -5,9 +5,10 @@ from dataclasses import astuple
 import pandas as pd
 import plotly.graph_objects as go
 
+from taskorder.scoring.intervals import Estimate
 from taskorder.ui.charts import BLUE, ORANGE
 from taskorder.ui.effort.panels import Number, Panel
-from taskorder.workspace.analysis.usage import FEWEST_TO_COMPARE, MOST_RECORDS, Usage
+from taskorder.workspace.analysis.usage import FEWEST_TO_COMPARE, MOST_RECORDS, Contrast, Usage
 
 _DAY_IN_MS = 86_400_000
 
@@ -27,28 +28,35 @@ def numbers(usage: Usage) -> list[Number]:
 
 def findings(usage: Usage) -> list[str]:
     trial = usage.experiment
-    saved, blind = trial.seconds_saved, trial.blind_acceptance
     counts = f"{trial.aided:,} records with suggestions and {trial.unaided:,} without, entered on the same days"
-    if saved is None or blind is None:
+    if trial.seconds is None or trial.agreement is None:
         so_far = f" So far there are {counts}." if trial.unaided else ""
         return [
             f"Time saved has not been measured. That takes {FEWEST_TO_COMPARE} records without suggestions.{so_far}"
         ]
-    time = (
-        f"Suggestions {'save' if saved.value > 0 else 'cost'} {abs(saved.value):.1f} seconds per record."
-        if saved.is_clear
-        else "Suggestions make no clear difference to the time per record."
+    found = [_saving(trial.seconds, "seconds"), *([_saving(trial.keys, "keys and clicks")] if trial.keys else [])]
+    seen, unseen = trial.agreement.aided.value, trial.agreement.unaided.value
+    trust = f"People agree with {seen:.0%} of the ticks that they see, and with {unseen:.0%} of those that they do not."
+    if trial.followed and trial.followed.low > 0:
+        trust = (
+            f"People follow wrong suggestions. {trust} So they accept about {trial.followed.value:.0%} of the "
+            f"ticks that they would not have chosen themselves ({trial.followed.low:.0%} to {trial.followed.high:.0%})."
+        )
+    else:
+        trust = f"There is no clear sign that people follow wrong suggestions. {trust}"
+    return [*found, trust, f"This compares the medians of {counts}. In brackets are 95% intervals."]
+
+
+def _saving(contrast: Contrast, unit: str) -> str:
+    def ranged(estimate: Estimate) -> str:
+        return f"{estimate.value:.1f} ({estimate.low:.1f} to {estimate.high:.1f})"
+
+    saved = contrast.saved
+    verdict = ("a clear saving" if saved.value > 0 else "a clear cost") if saved.is_clear else "no clear difference"
+    return (
+        f"A record takes {ranged(contrast.aided)} {unit} with suggestions, and {ranged(contrast.unaided)} without. "
+        f"Suggestions save {ranged(saved)}: {verdict}."
     )
-    trust = (
-        "People may be accepting some ticks unchecked."
-        if blind.low > 0
-        else "There is no clear sign that people accept ticks unchecked."
-    )
-    return [
-        f"{time} The saving's 95% interval is {saved.low:.1f} to {saved.high:.1f} seconds, from {counts}.",
-        f"{trust} Seeing the ticks changes how often they agree with them by {100 * blind.value:+.1f} points, with a "
-        f"95% interval of {100 * blind.low:+.1f} to {100 * blind.high:+.1f}.",
-    ]
 
 
 def panels(usage: Usage) -> list[Panel]:

@@ -76,7 +76,7 @@ def real_use(form: StoredForm) -> None:
         frame.notice("No record has been entered on the Fill page yet. Acceptance and time will show here.")
     panels.show_numbers(usage_panels.numbers(found))
     panels.show(usage_panels.panels(found), form.form.name)
-    st.subheader("Time saved, and blind acceptance", anchor=False)
+    st.subheader("With suggestions and without", anchor=False)
     for finding in usage_panels.findings(found):
         st.write(finding)
     _set_unaided_share(form)
@@ -86,7 +86,7 @@ def _set_unaided_share(form: StoredForm) -> None:
     may_change = frame.may(Role.ADMIN)
     with st.form(f"unaided-{form.id}"):
         st.write(
-            "To measure both, have a share of the records entered with no suggestions. They are picked by chance. "
+            "To measure this, have a share of the new records answered blind, with no suggestions. Chance picks them. "
             "0 turns this off, and only an admin can change it."
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -17,7 +17,7 @@ from taskorder.workspace.forms import StoredForm
 ROWS = 9
 """Each has a digit, and all fit on a screen, so that Enter confirms nothing that was out of sight."""
 _SCRIPT = (STATIC / "bulk-review.js").read_text(encoding="utf-8")
-_STYLES = (STATIC / "bulk-review.css").read_text(encoding="utf-8")
+_STYLES = "".join((STATIC / name).read_text(encoding="utf-8") for name in ("keyed-form.css", "bulk-review.css"))
 
 
 @dataclass

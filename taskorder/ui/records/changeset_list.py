@@ -5,11 +5,13 @@ from collections.abc import Collection
 import streamlit as st
 
 from taskorder.changes.change import FILES, Act
-from taskorder.changes.changeset import Count
+from taskorder.changes.changeset import Changeset, Count
 from taskorder.team.person import Role
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed
+from taskorder.ui.downloads import download
 from taskorder.workspace import learning
+from taskorder.workspace.backlog import runs
 from taskorder.workspace.changesets import erasing, listing, reverting
 from taskorder.workspace.changesets.listing import Listed
 from taskorder.workspace.forms import StoredForm
@@ -18,7 +20,7 @@ PAGE_SIZE = 20
 _GROUPS = {
     "All": listing.LISTED_ACTS,
     "Files": FILES,
-    "By people": {Act.SAVE, Act.DELETION, Act.UNDELETION, Act.KEEP, Act.TAKE, Act.ERASURE},
+    "By people": {Act.SAVE, Act.DELETION, Act.UNDELETION, Act.KEEP, Act.TAKE, Act.RULING, Act.ERASURE},
     "Coding and bulk review": {Act.CODING, Act.REVIEW},
     "API": {Act.POST, Act.PUT, Act.QUEUE_POST},
 }
@@ -85,6 +87,8 @@ def _show_one(form: StoredForm, listed: Listed) -> None:
         )
     if listed.remark:
         st.text(listed.remark)
+    if changeset.act is Act.CODING:
+        _show_aftermath(form, changeset)
     frame.show_notes(changeset.details.notes, expanded=False)
     if wants_undoing:
         frame.done(f"Undone. {undo(form, listed)}")
@@ -92,3 +96,16 @@ def _show_one(form: StoredForm, listed: Listed) -> None:
         with st.spinner("Erasing"):
             erasing.finish(frame.workspace(), form.id)
         frame.done(f"The erasing is finished. {erasing.WHAT_IS_LEFT}")
+
+
+def _show_aftermath(form: StoredForm, run: Changeset) -> None:
+    """Wherever a run states its precision, what people have found since stands beside it."""
+    workspace = frame.workspace()
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        if not run.is_undone:
+            found = runs.aftermath(workspace, run)
+            if runs.has_missed(run, found):
+                st.badge("Missed", color="red")
+            st.text(runs.since(form.form, run, found), width="stretch")
+        file_name = f"{form.form.name} run {run.id}.txt"
+        download("Download the report", lambda: runs.report(workspace, run.id).encode(errors="replace"), file_name)

@@ -114,8 +114,9 @@ def _list(form: StoredForm, standing: Standing, words: str) -> None:
 
 
 def _hint(standing: Standing) -> str:
-    may_act = standing is Standing.PARKED or (frame.may(Role.ADMIN) and standing is not Standing.DONE)
-    return " Select some to act on them." if may_act else ""
+    if frame.may(Role.ADMIN) and standing is not Standing.DONE:
+        return " Select one to open it, or some to act on them."
+    return " Select some to put them back." if standing is Standing.PARKED else ""
 
 
 def _table(form: Form, items: Sequence[Queued], standing: Standing) -> pd.DataFrame:
@@ -126,6 +127,7 @@ def _table(form: Form, items: Sequence[Queued], standing: Standing) -> pd.DataFr
         "Note": [task.note or "" for task in tasks],
         "Who": [task.holder or "" if standing is not Standing.WAITING else "" for task in tasks],
         "Held until": [task.claimed_until if is_held else None for task in tasks],
+        "Sample": ["Blind" if task.drawn is not None else "" for task in tasks],
         "Priority": [_name(Priority(task.priority)) if task.priority != Priority.NORMAL else "" for task in tasks],
         "Assigned to": [task.assignee or "" for task in tasks],
         "Coded answers": [str(len(record.content.pending.coded) or "") for _, record in items],
@@ -144,6 +146,8 @@ def _actions(form: StoredForm, standing: Standing, picked: Sequence[Queued]) -> 
         moved = f" The other {len(ids) - count:,} had moved on meanwhile." if count < len(ids) else ""
         frame.done(f"{outcome}: {count:,}.{moved}")
 
+    if len(picked) == 1 and frame.action("Open", Role.ADMIN):
+        record_details.show_waiting(form, picked[0])
     least_role = Role.CLERK if standing is Standing.PARKED else Role.ADMIN
     if standing in _BACK and frame.action(_BACK[standing], least_role, primary=True):
         done(queue.put_back(workspace, *which), "Waiting again, with their answers so far")

@@ -1,7 +1,7 @@
 """One record: its history, and what can be done with it."""
 
 import html
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -23,9 +23,13 @@ from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed, tell_of_an_unmet_yes
 from taskorder.ui.records import documents
 from taskorder.workspace import forms, records
+from taskorder.workspace.backlog import runs
+from taskorder.workspace.backlog.runs import MachineAnswers
 from taskorder.workspace.changesets import erasing, listing
 from taskorder.workspace.changesets.reports import differences
+from taskorder.workspace.checks import rechecking
 from taskorder.workspace.forms import StoredForm
+from taskorder.workspace.queue import Queued
 
 NOT_ANSWERED = "—"
 _PICKED = "picked-record"
@@ -114,10 +118,16 @@ def show(form: StoredForm, record_id: int, is_titled: bool = False) -> None:
         verb = "Undelete" if is_deleted else "Delete"
         subject = (record.id, record.number)  # a click on what was seen does nothing to a later version
         toggle = confirmed(verb, f"{verb} record {record.id}?", subject, yes=f"Yes, {verb.lower()}")
+        wants_a_recheck = not is_deleted and frame.action(
+            "Have it answered again", Role.ADMIN, key=f"again-{record.id}"
+        )
         erased = frame.may(Role.ADMIN) and offer_to_erase(form, [record], f"record {record.id}")
     if erased:
         frame.done(erased)
     with above_the_question, frame.attempt():
+        if wants_a_recheck:
+            rechecking.pick(workspace, form.id, record.id)
+            frame.done(f"Record {record.id} now waits for another person. Follow that under Second answers.")
         if toggle:
             records.set_deleted(workspace, form.id, record, not is_deleted, frame.person().name)
             outcome = "is back." if is_deleted else "is deleted. It can be brought back from Deleted."
@@ -125,17 +135,23 @@ def show(form: StoredForm, record_id: int, is_titled: bool = False) -> None:
     if record.content.coded:
         st.text("No one has looked at the answers that were coded automatically. Reopen and save to confirm them.")
     current = forms.get(workspace, form.id).form
-    held = [field for field in current.document_fields if record.content.answer(field.id)]
-    beside, pages = st.columns(2) if held else (st.container(), st.container())
-    beside.html(_answers(current, record.content))
-    with pages:
-        for field in held:
-            documents.show_one(record.content.answer(field.id), f"{record.id}-{field.id}-{is_titled}")
+    _show_answers(current, record, f"{record.id}-{is_titled}")
     changesets = listing.with_ids(workspace, {version.changeset_id for version in versions})
     history = pd.DataFrame(
         _history(current, versions, changesets), columns=["When", "Who", "What", "Before", "After", "By"]
     )
     st.dataframe(history[::-1], hide_index=True, column_config={"When": moment_column("When"), "By": "Source"})
+
+
+def show_waiting(form: StoredForm, queued: Queued) -> None:
+    """A record of the queue, over the page. One that people are to answer blind keeps its coded answers to itself."""
+
+    @st.dialog("A record of the queue", width="large")
+    def dialog() -> None:
+        with frame.attempt():
+            _show_answers(form.form, queued.record, f"task-{queued.task.id}", shows_coded=queued.task.drawn is None)
+
+    dialog()
 
 
 def offer_to_erase(form: StoredForm, seen: Sequence[Record], named: str) -> str | None:
@@ -152,13 +168,52 @@ def offer_to_erase(form: StoredForm, seen: Sequence[Record], named: str) -> str 
     return f"Erased {named}. {erasing.WHAT_IS_LEFT}"
 
 
-def _answers(form: Form, content: Content) -> str:
+def _show_answers(form: Form, record: Record, key: str, shows_coded: bool = True) -> None:
+    held = [field for field in form.document_fields if record.content.answer(field.id)]
+    beside, pages = st.columns(2) if held else (st.container(), st.container())
+    beside.html(_answers(form, record.content, record.content.pending.coded if shows_coded else {}))
+    with pages:
+        for field in held:
+            documents.show_one(record.content.answer(field.id), f"{key}-{field.id}")
+    if shows_coded and (coded := runs.of_records(frame.workspace(), [record.id]).get(record.id)):
+        st.markdown("**What the form coded**")
+        table = pd.DataFrame(
+            _machine_answers(form, record.content, coded),
+            columns=["Field", "Coded as", "Confidence", "Since then", "Run", "When"],
+        )
+        columns = {
+            "Confidence": st.column_config.NumberColumn(format="percent", step=0.001),
+            "When": moment_column("When"),
+        }
+        st.dataframe(table, hide_index=True, column_config=columns, height="content", placeholder="")
+
+
+def worded(field: Field, answer: Answer) -> str:
+    return "(none)" if answer == () else as_text(field, answer)
+
+
+def _answers(form: Form, content: Content, waiting: Mapping[int, Answer]) -> str:
     lines = []
     for field in form.fields:
-        text = "(none)" if content.answer(field.id) == () else as_text(field, content.answer(field.id))
-        mark = " <small>coded automatically</small>" if content.origin(field.id) is Origin.CODED else ""
+        text = worded(field, waiting.get(field.id, content.answer(field.id)))
+        is_coded = field.id in waiting or content.origin(field.id) is Origin.CODED
+        mark = " <small>coded automatically</small>" if is_coded else ""
         lines.append(f"<dt>{html.escape(field.title)}</dt><dd>{html.escape(text)}{mark}</dd>")
     return f'<dl class="record-answers">{"".join(lines)}</dl>'
+
+
+def _machine_answers(form: Form, content: Content, coded: Sequence[MachineAnswers]) -> Iterator[list[object]]:
+    for run, answers in reversed(coded):
+        for field_id, (machine, confidence) in answers.items():
+            field, standing = form.fields[field_id], content.answer(field_id)
+            if run.is_undone:
+                since = "The run was undone"
+            elif (standing is None and content.is_waiting) or content.origin(field_id) is Origin.CODED:
+                since = "Not looked at"
+            else:
+                since = "Confirmed" if field.same(machine, standing) else f"Corrected to {worded(field, standing)}"
+            by_whom = f"{run.id}, by {run.author}" if run.author else str(run.id)
+            yield [field.title, worded(field, machine), confidence, since, by_whom, run.made_at]
 
 
 def _history(form: Form, versions: Sequence[Version], changesets: Mapping[int, Changeset]) -> list[list[object]]:

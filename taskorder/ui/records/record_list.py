@@ -67,12 +67,14 @@ def _downloads(form: StoredForm, selection: Selection) -> None:
     workspace = frame.workspace()
 
     def content(ending: str, wishes: exporting.Wishes) -> bytes:
-        return exporting.written(workspace, form.id, exporting.table(workspace, form.id, selection), ending, wishes)
+        table = exporting.table(workspace, form.id, selection, with_audit=with_audit)
+        return exporting.written(workspace, form.id, table, ending, wishes)
 
     with st.popover("Export", icon=":material/download:"):
         st.caption("Every record that fits the search and the filters.")
         has_codes = any(field.choices.code_list for field in form.form.choice_fields)
         labels = has_codes and st.checkbox("Add each code's label")
+        with_audit = st.checkbox("Add who saved and when, and what was coded")
         buttons = st.container()
         with st.expander("For another program"):
             names = [field.name for field in form.form.fields]

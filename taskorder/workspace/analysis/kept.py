@@ -18,7 +18,7 @@ from taskorder.team.job import Job, State
 from taskorder.workspace import Workspace, cached, forms, jobs
 
 EVERY_PART = ("records", "fields", "settings", "rules", "order")
-_UNSCORED_SETTINGS = ("unaided_share", "retrain_after", "queue_for")
+_UNSCORED_SETTINGS = ("unaided_share", "recheck_share", "retrain_after", "queue_for")
 
 
 @dataclass(frozen=True)

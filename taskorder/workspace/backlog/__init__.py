@@ -1,1 +1,1 @@
-"""Working through a long queue: coding its sure answers, and reviewing one field of many records at once."""
+"""Working through a long queue: coding what a sample vouches for, and reviewing one field of many records at once."""

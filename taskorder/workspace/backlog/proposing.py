@@ -1,7 +1,8 @@
 """What the form would answer in queued records."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any, TypeVar
 
 from taskorder.changes.change import Change
 from taskorder.changes.record import Record
@@ -10,15 +11,17 @@ from taskorder.errors import ConflictError
 from taskorder.forms.records import Records
 from taskorder.store import tasks
 from taskorder.store.database import Transaction
-from taskorder.suggesting import coding
-from taskorder.suggesting.coding import Proposals
-from taskorder.suggesting.sureness import Bar
-from taskorder.workspace import Workspace, forms, models, queue
+from taskorder.suggesting.backlog import coding
+from taskorder.suggesting.backlog.proposal import Proposals
+from taskorder.team.job import Job, State
+from taskorder.workspace import Workspace, forms, jobs, models, queue
 from taskorder.workspace.changesets.committing import Hooks
 from taskorder.workspace.changesets.deciding import Outcome
 from taskorder.workspace.documents import duplicates, texts
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.queue import Queued
+
+_Item = TypeVar("_Item")
 
 
 class Proposer:
@@ -31,12 +34,6 @@ class Proposer:
         self._suggester, self._order = assistant.suggester, assistant.as_walked
         with workspace.reading() as transaction:
             self.task_ids = tasks.untouched_ids(transaction, form_id)
-        step = coding.sample_step(self._suggester, len(self.task_ids))
-        self.sample = untouched(workspace, form_id, self.task_ids[::step])
-        form = self.stored.form
-        self.bar: Bar = coding.bar_for(
-            self._suggester, self._order, self.as_records(self.sample), form.settings.precision
-        )
 
     def proposals(self, waiting: Sequence[Queued], up_to: int | None = None) -> list[Proposals]:
         """There is none where a person has turned it down, nor while a record's document has not been read.
@@ -45,13 +42,17 @@ class Proposer:
         """
         order = self._order[: self._order.index(up_to) + 1] if up_to in self._order else self._order
         records = self.as_records(waiting)
-        found = coding.propose(self._suggester, order, records, self.bar)
+        found = coding.propose(self._suggester, order, records, self.stored.form.settings.precision)
         for position in texts.without_text(records):
             found[position] = {}
         return [
             {field_id: own[field_id] for field_id in own if field_id not in record.content.pending.turned_down}
             for (_, record), own in zip(waiting, found, strict=True)
         ]
+
+    def blanks(self, record: Record) -> int:
+        """Count the open fields that get suggestions."""
+        return sum(field.is_asked and record.content.answer(field.id) is None for field in self.stored.form.step_fields)
 
     def as_records(self, waiting: Sequence[Queued]) -> Records:
         records = Records.from_rows(self.stored.form, [record.content.answers for _, record in waiting])
@@ -88,3 +89,22 @@ def only_while(is_free: Callable[[Task, Outcome], bool]) -> Hooks:
                 outcome.refuse(ConflictError("Someone else has taken this record meanwhile."))
 
     return Hooks(before=refuse_the_rest)
+
+
+def job_of(workspace: Workspace, form_id: int) -> Job | None:
+    """Return the latest drawing, run or ranking. They share a key, so only one goes on at a time."""
+    return jobs.find(workspace, _key(form_id))
+
+
+def start(workspace: Workspace, form_id: int, task: jobs.Task, **arguments: Any) -> None:
+    if (job := job_of(workspace, form_id)) and job.state is State.RUNNING:
+        raise ConflictError("Someone has just started work on this queue. Try again when that has ended.")
+    jobs.ensure(workspace, _key(form_id), task, again=True, form_id=form_id, **arguments)
+
+
+def in_pieces(whole: Sequence[_Item], size: int) -> Iterator[Sequence[_Item]]:
+    return (whole[start : start + size] for start in range(0, len(whole), size))
+
+
+def _key(form_id: int) -> str:
+    return f"coding:{form_id}"

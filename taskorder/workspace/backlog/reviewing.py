@@ -13,7 +13,8 @@ from taskorder.forms.answers import Answer, ValueIds
 from taskorder.forms.form import Form
 from taskorder.forms.kinds.document import file_name
 from taskorder.forms.records import joined_text
-from taskorder.suggesting.coding import AT_ONCE, Proposal
+from taskorder.suggesting.backlog.coding import AT_ONCE
+from taskorder.suggesting.backlog.proposal import Proposal
 from taskorder.workspace import Workspace, forms
 from taskorder.workspace.backlog import proposing
 from taskorder.workspace.backlog.proposing import Proposer
@@ -128,10 +129,9 @@ def _grounds(form: Form, row: Sequence[Answer], proposal: Proposal) -> tuple[str
 
 
 def _is_open(queued: Queued, field_id: int, person: str | None) -> bool:
-    """A spot check needs a stop of its own."""
     content = queued.record.content
-    is_held_back = field_id in content.pending.turned_down | content.pending.spot_checks
-    return content.answer(field_id) is None and not is_held_back and _is_for(queued.task, person)
+    is_blank = content.answer(field_id) is None and field_id not in content.pending.turned_down
+    return is_blank and _is_for(queued.task, person)
 
 
 def _is_for(task: Task, person: str | None) -> bool:

@@ -25,7 +25,7 @@ from taskorder.workspace.changesets import deciding
 from taskorder.workspace.changesets.deciding import Outcome
 from taskorder.workspace.forms import StoredForm
 
-_ALL_OR_NOTHING = frozenset({Act.SAVE, Act.POST, Act.PUT, Act.QUEUE_POST, Act.DELETION, Act.UNDELETION})
+_ALL_OR_NOTHING = frozenset({Act.SAVE, Act.POST, Act.PUT, Act.QUEUE_POST, Act.RULING, Act.DELETION, Act.UNDELETION})
 
 Hook = Callable[[Transaction, Sequence[Outcome]], None]
 

@@ -20,6 +20,7 @@ _ON_ONE_RECORD = {
     Act.SAVE: "Saved",
     Act.POST: "Added over the API:",
     Act.PUT: "Put over the API:",
+    Act.RULING: "Settled a disagreement on",
     Act.DELETION: "Deleted",
     Act.UNDELETION: "Brought back",
 }
@@ -30,6 +31,7 @@ _SOURCES = {
     Act.SAVE: "Fill page",
     Act.CODING: "Coding the queue",
     Act.REVIEW: "Review in bulk",
+    Act.RULING: "A settled disagreement",
     Act.UNDO: "Undo",
 }
 _WAYS_ON = {

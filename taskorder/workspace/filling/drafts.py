@@ -7,8 +7,9 @@ repeated safely, because a sender that got no reply cannot know whether it arriv
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from taskorder.changes.blind_checks import Blind, Recheck
 from taskorder.changes.merging import Conflict, Merged, merge
 from taskorder.changes.record import Record
 from taskorder.changes.task import Task
@@ -21,6 +22,7 @@ from taskorder.ordering import rules
 from taskorder.store import drafts as stored
 from taskorder.store import records as stored_records
 from taskorder.store import tasks
+from taskorder.store.checks import rechecks
 from taskorder.store.database import Transaction
 from taskorder.store.drafts import AnswerRow, DraftRow
 from taskorder.store.schema import now
@@ -58,6 +60,7 @@ class Confirmation:
     passed: bool = False
     confidence: float | None = None
     check_weight: float | None = None
+    keys: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,8 +70,10 @@ class Draft:
     record: Record | None
     """The one that it corrects or takes from the queue, as that is now."""
     task: Task | None
+    recheck: Recheck | None = None
+    """A second person's draft has this, and no record. So nothing that is made from it can hold a first answer."""
     base: dict[int, Answer]
-    """What it starts from, by field id: that record's answers, or an example's text."""
+    """What it starts from, by field id: that record's answers, or the text of an example or a recheck."""
     log: list[AnswerRow]
     """The person's answers, oldest first, after those of anyone who held the record before."""
     answers: dict[int, Answer]
@@ -100,7 +105,7 @@ class Draft:
     @property
     def coded(self) -> dict[int, Answer]:
         """The answers that were filled in with no one looking, and that its person has not yet given or confirmed."""
-        if self.record is None:
+        if self.record is None or self.row.blind:
             return {}
         content = self.record.content
         coded = {at: content.answer(at) for at in content.coded} | (content.pending.coded if self.task else {})
@@ -108,8 +113,18 @@ class Draft:
         return {at: self.form.fields[at].current(answer) for at, answer in coded.items() if at not in answered}
 
     @property
+    def passed(self) -> set[int]:
+        """The ids of the fields whose latest answer in this draft came with no stop."""
+        latest = {logged.field_id: logged.passed for logged in self.log}
+        return {field_id for field_id, is_passed in latest.items() if is_passed and field_id in self.answers}
+
+    @property
     def loss(self) -> str | None:
         """For a draft whose record was taken from its person, the words that say so."""
+        if self.row.recheck_id is not None:
+            if self.recheck is None or self.recheck.draft_id != self.row.id:
+                return "This check has gone to someone else, so you cannot hand it in. Discard it, and take the next."
+            return "This check is handed in, and can no longer be changed." if self.recheck.answered_at else None
         task = self.task
         if self.row.task_id is not None and self.record is None:
             return "This record is no longer in the queue, so you cannot save it. Your answers are kept in this draft."
@@ -150,8 +165,7 @@ def confirm(workspace: Workspace, key: Key, confirmations: Sequence[Confirmation
         delivered = stored.tokens(transaction, [each.id for each in rows])
         new = {each.token: each for each in logged if each.token not in delivered}
         row = stored.append(transaction, rows[-1], list(new.values()))
-        if row.task_id is not None:
-            tasks.change_held(transaction, row.task_id, row.id, claimed_until=now() + CLAIM_LASTS)
+        _claim_until(transaction, row, now() + CLAIM_LASTS)
         return assemble(transaction, row, form)
 
 
@@ -175,8 +189,7 @@ def discard(workspace: Workspace, key: Key) -> None:
         if row.is_closed:
             return
         stored.discard_unsaved(transaction, row)
-        if row.task_id is not None:
-            tasks.change_held(transaction, row.task_id, row.id, claimed_until=None)
+        _claim_until(transaction, row, None)
 
 
 def unfinished(workspace: Workspace, form_id: int, author: str | None = None) -> list[Draft]:
@@ -192,14 +205,14 @@ def find(transaction: Transaction, form: StoredForm, key: Key) -> DraftRow:
     """The very draft with this id, closed or not. Until its first answer, it is made up anew each time."""
     row = stored.get(transaction, key.draft_id)
     if row is None:
-        unaided = key.record_id is None and lot(key.draft_id) < form.form.settings.unaided_share
+        is_timed = key.record_id is None and lot(key.draft_id) < form.form.settings.unaided_share
         return DraftRow(
             id=key.draft_id,
             form_id=form.id,
             model_id=form.row.model_id,
             field_order=form.order,
             author=key.author,
-            unaided=unaided,
+            blind=Blind.TIMED if is_timed else None,
             record_id=key.record_id,
         )
     if row.form_id != form.id:
@@ -223,7 +236,20 @@ def assemble(transaction: Transaction, row: DraftRow, form: StoredForm) -> Draft
             field_id: answer for field_id, answer in record.content.current(form.form).items() if answer is not None
         }
         log = [*earlier, *log]
-    draft = _merged(Draft(row=row, stored=form, record=record, task=task, base=base, log=log, answers={}, conflicts={}))
+    recheck = None if row.recheck_id is None else rechecks.get(transaction, row.recheck_id)
+    draft = _merged(
+        Draft(
+            row=row,
+            stored=form,
+            record=record,
+            task=task,
+            recheck=recheck,
+            base=base,
+            log=log,
+            answers={},
+            conflicts={},
+        )
+    )
     if not form.form.document_fields:
         return draft
     return replace(draft, answers=texts.in_answers(transaction, form.form, draft.answers))
@@ -238,6 +264,13 @@ def field_with_id(form: Form, field_id: int) -> Field:
     if field_id not in range(len(form.fields)):
         raise not_found("field", field_id, (field.name for field in form.fields))
     return form.fields[field_id]
+
+
+def _claim_until(transaction: Transaction, row: DraftRow, moment: datetime | None) -> None:
+    if row.task_id is not None:
+        tasks.change_held(transaction, row.task_id, row.id, claimed_until=moment)
+    if row.recheck_id is not None:
+        rechecks.change_held(transaction, row.recheck_id, row.id, claimed_until=moment)
 
 
 def _with_successors(transaction: Transaction, form: StoredForm, key: Key) -> Iterator[DraftRow]:
@@ -300,4 +333,5 @@ def _as_row(form: Form, confirmation: Confirmation) -> AnswerRow:
         confidence=confirmation.confidence,
         check_weight=confirmation.check_weight,
         passed=confirmation.passed,
+        keys=confirmation.keys,
     )

@@ -49,7 +49,7 @@ def load_example(workspace: Workspace, key: drafts.Key) -> None:
             and field.id not in form.form.typed_steps
             and isinstance(answer := example.content.answer(field.id), str)
         ]
-        stored_drafts.begin_with(transaction, replace(row, example_id=example.id, unaided=False), texts)
+        stored_drafts.begin_with(transaction, replace(row, example_id=example.id, blind=None), texts)
 
 
 def verdict(workspace: Workspace, draft: drafts.Draft) -> ExampleVerdict | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from taskorder.entry import EntryState, opening_of
+from taskorder.errors import AccessError
 from taskorder.forms.answers import Answer, Shown
 from taskorder.forms.edits import id_of
 from taskorder.forms.field import Field
@@ -41,6 +42,12 @@ def why(workspace: Workspace, draft: Draft, field: Field, label: str) -> Why:
     question = _question(workspace, draft, field, label)
     earlier = [draft.form.choice_fields[position].id for position in telling_fields(*question)]
     return Why(telling_words(*question), earlier, _similar(workspace, draft, field, _opening(draft).text))
+
+
+def require_aided(draft: Draft) -> Draft:
+    if draft.row.blind:
+        raise AccessError("This record is a blind check, so it gets no suggestions and no reasons for any.")
+    return draft
 
 
 def reasons(workspace: Workspace, draft: Draft, field: Field, value: str) -> list[str]:

@@ -42,7 +42,7 @@ def of(draft: Draft, entry: EntryState, outlook: Outlook, shown: Field | None) -
         if pending and field.id not in outlook.passed:
             notes[field.id] = pending
             pending = []
-    suggested = [] if draft.row.unaided else walk.suggested
+    suggested = [] if draft.row.blind else walk.suggested
     return Outline(
         asked,
         opening=[each for each in walk.opening if each not in hidden],

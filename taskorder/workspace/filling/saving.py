@@ -10,11 +10,13 @@ from taskorder.forms import limits
 from taskorder.forms.answers import Answer, labels_in
 from taskorder.store import drafts as stored_drafts
 from taskorder.store import tasks
+from taskorder.store.checks import rechecks
 from taskorder.store.database import Transaction
 from taskorder.workspace import Workspace, forms, identity
 from taskorder.workspace.changesets import deciding
 from taskorder.workspace.changesets.committing import Hooks, commit
 from taskorder.workspace.changesets.deciding import Outcome
+from taskorder.workspace.checks import rechecking
 from taskorder.workspace.filling import drafts, walking
 from taskorder.workspace.filling.drafts import Draft, Key
 from taskorder.workspace.updates.exchange import NOTHING_TO_SAVE
@@ -22,9 +24,15 @@ from taskorder.workspace.updates.exchange import NOTHING_TO_SAVE
 _OTHER_TAB = "This record was changed in another tab. Check it, then save again."
 
 
-def save(workspace: Workspace, key: Key, revision: int) -> int:
-    """Commit a draft's change, close the draft, and return the record's id. `revision` is the one that was reviewed."""
+def save(workspace: Workspace, key: Key, revision: int) -> int | None:
+    """Commit a draft's change, close the draft, and return the record's id. `revision` is the one that was reviewed.
+
+    A second person's answers are handed in instead. They change no record, so there is no id.
+    """
     draft = _reviewed(workspace, key, revision)
+    if draft.row.recheck_id is not None:
+        rechecking.hand_in(workspace, draft)
+        return None
     try:
         return _saved_id(workspace, key, draft) if draft.row.is_closed else _commit(workspace, draft, key.author)
     except TaskorderError:
@@ -45,7 +53,12 @@ def obstacle(draft: Draft) -> str | None:
 def id_problems(workspace: Workspace, draft: Draft) -> dict[int, str]:
     """Say what Save would say of a typed id, so that nobody keys in a whole record that is there already."""
     field = draft.form.id_field
-    if field is None or not isinstance(written := draft.changed.get(field.id), str) or not written.strip():
+    if (
+        field is None
+        or draft.recheck
+        or not isinstance(written := draft.changed.get(field.id), str)
+        or not written.strip()
+    ):
         return {}
     holder = identity.holder_of(workspace, draft.stored.id, written)
     is_another = holder is not None and not (draft.record and draft.record.id == holder.id)
@@ -87,6 +100,9 @@ def _saved_id(workspace: Workspace, key: Key, closed: Draft) -> int:
 def _commit(workspace: Workspace, draft: Draft, author: str | None) -> int:
     _check(workspace, draft)
     row = draft.row
+    change = _as_change(draft)
+    if row.blind and change.finishes:
+        change.tested_steps = walking.withheld_steps(walking.assistant_of(workspace, draft), draft)
     if not draft.stored.row.indexed and draft.form.id_field:
         identity.ensure_indexed(workspace, row.form_id)
 
@@ -100,9 +116,13 @@ def _commit(workspace: Workspace, draft: Draft, author: str | None) -> int:
     def close(transaction: Transaction, outcomes: Sequence[Outcome]) -> None:
         record_id, version = outcomes[0].stored_place
         stored_drafts.change(transaction, row, saved_revision=row.revision, record_id=record_id, record_version=version)
+        if row.blind:
+            stored_drafts.note_withheld(transaction, row, change.tested_steps)
+        if change.finishes and drafts.lot("recheck", row.id) < draft.form.settings.recheck_share:
+            rechecks.add(transaction, row.form_id, [record_id], is_random=True)
 
     changeset = Changeset(form_id=row.form_id, act=Act.SAVE, author=author)
-    [outcome] = commit(workspace, changeset, [_as_change(draft)], Hooks(require_as_reviewed, close))
+    [outcome] = commit(workspace, changeset, [change], Hooks(require_as_reviewed, close))
     return outcome.stored_place.record_id
 
 
@@ -121,30 +141,29 @@ def _check(workspace: Workspace, draft: Draft) -> None:
 
 
 def _as_change(draft: Draft) -> Change:
-    is_passed = {logged.field_id: logged.passed for logged in draft.log}
-    answers = draft.changed | _confirmed(draft, is_passed) if draft.record else dict(draft.answers)
+    answers = draft.changed | _confirmed(draft) if draft.record else dict(draft.answers)
     return Change(
         record_id=draft.record.id if draft.record else None,
         answers=answers,
         seen={field_id: draft.base.get(field_id) for field_id in answers} if draft.record else {},
-        passed=frozenset(field_id for field_id in answers if is_passed.get(field_id)),
+        passed=frozenset(draft.passed & answers.keys()),
         finishes=not draft.is_correction,
         tested_steps=() if draft.is_correction else _tested_steps(draft),
     )
 
 
-def _confirmed(draft: Draft, is_passed: dict[int, bool]) -> dict[int, Answer]:
+def _confirmed(draft: Draft) -> dict[int, Answer]:
     """Return the unchanged answers that are now the person's: they were unchecked, or go with a new parent."""
     assert draft.record
-    changed = draft.changed
+    changed, passed = draft.changed, draft.passed
     origin = draft.record.content.origin
     return {
         field_id: draft.answers[field_id]
-        for field_id, passed in is_passed.items()
+        for field_id in dict.fromkeys(logged.field_id for logged in draft.log)
         if field_id in draft.answers
         and (
             origin(field_id) is Origin.CODED
-            or (origin(field_id) is Origin.PASSED and not passed)
+            or (origin(field_id) is Origin.PASSED and field_id not in passed)
             or draft.form.fields[field_id].choices.parent in changed
         )
     }

@@ -3,6 +3,7 @@
 from collections.abc import Container
 
 from taskorder.assistant_state import AssistantState
+from taskorder.changes.blind_checks import Blind
 from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
@@ -48,7 +49,7 @@ def starting_answers(workspace: Workspace, draft: Draft) -> dict[int, Answer]:
 def carried(workspace: Workspace, draft: Draft) -> dict[int, Answer]:
     """By field id, the answers of the person's previous record that a new one starts from."""
     fields = [field for field in draft.form.fields if field.carry_over and field.id not in draft.answers]
-    if not fields:
+    if not fields or draft.row.blind in (Blind.SAMPLE, Blind.RECHECK):
         return {}
     with workspace.reading() as transaction:
         record_id = stored_drafts.last_record_by(transaction, draft.stored.id, draft.row.author)

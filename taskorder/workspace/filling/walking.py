@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from taskorder.assistant_state import AssistantState
+from taskorder.changes.content import TestedStep
 from taskorder.entry import EntryState, Step
 from taskorder.forms import conformity
 from taskorder.forms.answers import Answer, Shown
@@ -64,7 +65,7 @@ def look_ahead(assistant: AssistantState, draft: Draft, passing: Passing, carrie
     entry = _started(assistant, draft)
     walk = entry.walk
     outlook = Outlook(walk.choices, _coded_steps(draft))
-    if draft.row.unaided:
+    if draft.row.blind:
         return outlook
     asked = [field_id for field_id in walk.choices if field_id in _untouched(draft)]
     while (target := entry.next_field(set(walk.steps) - entry.scope.waiting)) is not None:
@@ -79,7 +80,7 @@ def look_ahead(assistant: AssistantState, draft: Draft, passing: Passing, carrie
             continue
         step = _proposal(entry, target, carried.get(target.id))
         is_sure = passing is Passing.SURE and step.sure and not outlook.proposed
-        if is_sure and (target.id in _left_to_check(draft) or drafts.lot(draft.row.id, target.id) < SPOT_CHECK_SHARE):
+        if is_sure and drafts.lot(draft.row.id, target.id) < SPOT_CHECK_SHARE:
             outlook.spot_checks.add(target.id)
             is_sure = False
         if is_sure or (passing is Passing.ALL and may_be_passed(target, bool(step.preselected), step.unsure)):
@@ -97,17 +98,26 @@ def look_ahead(assistant: AssistantState, draft: Draft, passing: Passing, carrie
 
 def check_weight(draft: Draft, outlook: Outlook, passing: Passing, field_id: int) -> float | None:
     """How many steps a stop here stands for, as a test of sureness. A visit that the person chose tests nothing."""
-    if draft.is_correction or field_id in draft.answers:
+    if draft.is_correction or field_id in draft.answers or field_id in outlook.passed:
         return None
-    if passing is not Passing.ALL and field_id in _left_to_check(draft):
-        return 1 / SPOT_CHECK_SHARE
-    if field_id in outlook.passed:
-        return None
-    if passing is Passing.NONE or draft.row.unaided:
+    if passing is Passing.NONE:
         return 1
     if passing is Passing.ALL or field_id != next(iter(outlook.proposed), None):
         return None
     return 1 / SPOT_CHECK_SHARE if field_id in outlook.spot_checks else 1
+
+
+def withheld_steps(assistant: AssistantState, draft: Draft) -> tuple[TestedStep, ...]:
+    """Return what a blind draft's person would have been offered. It is worked out only once they have answered."""
+    entry = _started(assistant, draft)
+    steps = []
+    while (target := entry.next_field(entry.walk.steps)) is not None:
+        if (answer := draft.answers.get(target.id)) is not None:
+            step = entry.suggest(target.name, k=1)
+            ticked = list(target.choices.ids_in(target.parse(step.preselected)) or ()) if target.is_choice else None
+            steps.append(TestedStep(target.id, step.confidence, step.preselected if ticked is None else ticked, 1))
+        entry.answer(target.name, _fitted(target, answer))
+    return tuple(steps)
 
 
 def with_passed(draft: Draft, outlook: Outlook) -> Draft:
@@ -138,7 +148,9 @@ def problems(draft: Draft, entry: EntryState) -> dict[int, str]:
         for child in entry.outdated
         if child.choices.parent is not None
     }
-    return conformity.problems(draft.form, draft.answers, draft.base if draft.is_correction else None) | stale
+    found = conformity.problems(draft.form, draft.answers, draft.base if draft.is_correction else None) | stale
+    given = _untouched(draft) if draft.recheck else {}  # a second person answers only for what they are asked
+    return {field_id: problem for field_id, problem in found.items() if field_id not in given}
 
 
 def _started(assistant: AssistantState, draft: Draft) -> EntryState:
@@ -148,7 +160,7 @@ def _started(assistant: AssistantState, draft: Draft) -> EntryState:
     typed = {at: answer for at, answer in draft.answers.items() if not (fields[at].is_choice or at in suggested)}
     known = {fields[at].name: _fitted(fields[at], answer) for at, answer in (_untouched(draft) | typed).items()}
     settings = draft.form.settings
-    adaptive = settings.adaptive and not draft.row.unaided
+    adaptive = settings.adaptive and not draft.row.blind
     return assistant.start(known, adaptive=adaptive, precision=settings.precision)
 
 
@@ -157,7 +169,7 @@ def _coded_steps(draft: Draft) -> dict[int, Step]:
     fields = draft.form.fields
     coded = draft.coded
     return {
-        at: Step(fields[at].name, [], _as_preselected(fields[at], answer))
+        at: Step(fields[at].name, [], as_preselected(fields[at], answer))
         for at, answer in coded.items()
         if (fields[at].is_choice or at in draft.form.typed_steps)
         and not fields[at].problem(answer)
@@ -165,7 +177,7 @@ def _coded_steps(draft: Draft) -> dict[int, Step]:
     }
 
 
-def _as_preselected(target: Field, answer: Answer) -> list[str]:
+def as_preselected(target: Field, answer: Answer) -> list[str]:
     shown = target.show(answer)
     return [shown] if shown and isinstance(shown, str) else list(shown or ())
 
@@ -173,11 +185,6 @@ def _as_preselected(target: Field, answer: Answer) -> list[str]:
 def _fitted(target: Field, answer: Answer) -> Shown:
     """For an entry, where a field has since come to take one value. The draft keeps them all for its person to pick."""
     return target.show(answer[:1] if answer and target.kind is Kind.SINGLE else answer)
-
-
-def _left_to_check(draft: Draft) -> frozenset[int]:
-    """Return the spot checks that coding the queue drew."""
-    return draft.record.content.pending.spot_checks if draft.task and draft.record else frozenset()
 
 
 def _untouched(draft: Draft) -> dict[int, Answer]:
@@ -197,4 +204,4 @@ def _proposal(entry: EntryState, target: Field, carried: Answer) -> Step:
     step = entry.suggest(target.name, k=1)
     if not carried or target.same(carried, target.parse(step.preselected)):
         return step
-    return replace(step, preselected=_as_preselected(target, carried), unsure=False, sure=False)
+    return replace(step, preselected=as_preselected(target, carried), unsure=False, sure=False)

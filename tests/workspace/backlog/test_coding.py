@@ -3,19 +3,18 @@ import uuid
 import pytest
 
 from taskorder.changes.change import Act
-from taskorder.changes.changeset import Count
 from taskorder.changes.content import Arrival, Origin
 from taskorder.changes.task import Standing
 from taskorder.runtime.progress import silent
-from taskorder.workspace import exporting, forms, models, queue, records
-from taskorder.workspace.backlog import coding
-from taskorder.workspace.backlog.proposing import Proposer
+from taskorder.tables.options import ReadOptions
+from taskorder.workspace import exporting, forms, importing, models, queue, records
+from taskorder.workspace.backlog import proposing, ranking, runs
 from taskorder.workspace.changesets import listing, reverting
 from taskorder.workspace.filling import drafts, walking
 from taskorder.workspace.filling.drafts import Confirmation
 from taskorder.workspace.filling.walking import Passing
 from tests.support.backlog import PARTLY_SURE, WHOLLY_SURE, claim, code, code_by_hand, enqueue
-from tests.support.entering import CREW, PART, REPAIRS, SYMPTOMS, SYSTEM, key_of, latest, reopen, save, shown
+from tests.support.entering import CREW, PART, REPAIRS, SYMPTOMS, SYSTEM, answer, key_of, latest, reopen, save, shown
 
 
 def passed(workspace, draft, passing=Passing.NONE):
@@ -88,30 +87,52 @@ def test_reopening_and_saving_makes_an_unseen_record_an_entered_one(workspace, u
     assert (record.arrival, record.coded) == (Arrival.ENTERED, [])
 
 
-def test_a_spot_check_is_a_stop_with_its_weight_in_either_mode(workspace, monkeypatch):
-    monkeypatch.setattr(drafts, "lot", lambda *names: 0 if names[0] == "spot check" else 0.5)
-    enqueue(workspace, WHOLLY_SURE)
-    code(workspace, saves_unseen=True)
-    draft = claim(workspace)
-    for passing in (Passing.NONE, Passing.SURE):
-        outlook = walking.look_ahead(walking.assistant_of(workspace, draft), draft, passing, {})
-        assert (outlook.passed, walking.check_weight(draft, outlook, passing, SYSTEM)) == ({}, 20)
-
-
 def test_a_record_that_is_claimed_during_the_run_is_left_to_its_holder(workspace, monkeypatch):
     enqueue(workspace, WHOLLY_SURE)
-    propose = Proposer.proposals
-    monkeypatch.setattr(Proposer, "proposals", lambda *given: claim(workspace) and propose(*given))
+    hold = proposing.with_duplicate_held
+    monkeypatch.setattr(proposing, "with_duplicate_held", lambda *given: claim(workspace) and hold(*given))
     code(workspace, saves_unseen=True)
     assert records.count(workspace, REPAIRS, records.SAVED_HERE) == 0
 
 
-def test_the_expectation_of_a_small_queue_is_what_the_run_does(workspace):
-    enqueue(workspace, *[WHOLLY_SURE, PARTLY_SURE] * 20)
-    expected = coding.expectation(workspace, forms.get(workspace, REPAIRS))
-    code(workspace, saves_unseen=True)
-    counts = the_run(workspace).counts
-    assert (expected.blanks, expected.answers, expected.whole) == (140, counts[Count.ANSWERS], counts[Count.FINISHED])
+def test_a_correction_counts_against_its_run(workspace, unseen):
+    save(workspace, answer(workspace, reopen(workspace, unseen), {CREW: ["Red"]}))
+    run = the_run(workspace)
+    assert runs.since(forms.get(workspace, REPAIRS).form, run, runs.aftermath(workspace, run)) == (
+        "Of its answers, 1 have been looked at since, and 1 of those were corrected (crew 1). "
+        "So at most 66.6% of all its answers were right, and it has missed its 95%."
+    )
+
+
+def test_a_waiting_answer_that_a_person_replaces_counts_against_its_run(workspace):
+    enqueue(workspace, WHOLLY_SURE, WHOLLY_SURE)
+    code(workspace)
+    save_as_the_page_does(workspace, answer(workspace, claim(workspace), {CREW: ["Red"]}))
+    found = runs.aftermath(workspace, the_run(workspace))
+    assert (found.filled.total(), found.seen, found.corrected) == (6, 3, {CREW: 1})
+
+
+def test_an_export_keeps_what_was_coded_beside_a_correction(workspace, unseen):
+    save(workspace, answer(workspace, reopen(workspace, unseen, "bob"), {CREW: ["Red"]}))
+    [row] = exporting.table(workspace, REPAIRS, records.SAVED_HERE, with_audit=True).answers()
+    assert (row["crew"], row["taskorder: crew as coded"], row["taskorder: saved by"]) == (["Red"], "Blue", "bob")
+    assert (row["taskorder: coding run"], float(row["taskorder: crew confidence"]) > 0.85) == (
+        str(the_run(workspace).id),
+        True,
+    )
+
+
+def test_the_columns_of_an_audit_do_not_become_fields(workspace, unseen):
+    table = exporting.table(workspace, REPAIRS, records.SAVED_HERE, with_audit=True)
+    content = exporting.written(workspace, REPAIRS, table, ".csv", exporting.Wishes())
+    importing.add_file(workspace, REPAIRS, importing.File("back.csv", content), ReadOptions())
+    assert len(forms.get(workspace, REPAIRS).form.fields) == 5
+
+
+def test_history_keeps_the_answers_of_a_run_that_was_undone(workspace, unseen):
+    reverting.revert(workspace, REPAIRS, the_run(workspace).id, "lead")
+    [coded] = runs.of_records(workspace, [unseen])[unseen]
+    assert (set(coded.answers), runs.standing(workspace, [unseen])) == ({SYSTEM, SYMPTOMS, CREW}, {})
 
 
 def test_undoing_puts_an_unseen_record_back_as_it_came(workspace, unseen):
@@ -129,7 +150,7 @@ def test_undoing_keeps_a_record_that_a_person_has_saved_since(workspace, unseen)
 
 def test_what_teaches_most_can_be_served_first(workspace):
     enqueue(workspace, WHOLLY_SURE, "something odd,,,")
-    coding.rank(workspace, silent, REPAIRS, by_doubt=True)
+    ranking.rank(workspace, silent, REPAIRS, by_doubt=True)
     assert shown(claim(workspace))[0] == "something odd"
 
 

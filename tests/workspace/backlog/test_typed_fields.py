@@ -19,8 +19,9 @@ from taskorder.tables import settings_file
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import Workspace, forms, importing, learning, models, queue
 from taskorder.workspace.analysis import orders, preferences
-from taskorder.workspace.backlog import coding, reviewing
+from taskorder.workspace.backlog import reviewing
 from taskorder.workspace.changesets.committing import commit
+from tests.support.backlog import code
 from tests.support.bills import TYPED, bills, read_bills
 from tests.support.samples import write_csv
 
@@ -101,7 +102,7 @@ def test_a_correction_of_what_stood_in_the_box_counts_against_sureness(own):
 
 
 def test_coding_the_queue_fills_typed_fields(own):
-    coding.code_queue(own, silent, BILLS, "lead", saves_unseen=False)
+    code(own, form_id=BILLS)
     coded = [record.content.pending.coded.get(TOTAL) for _, record in queue.listed(own, BILLS, Standing.WAITING, 9)]
     assert {*coded} - {None} and {*coded} <= {None, *(row["total"] for row in NEW)}
 

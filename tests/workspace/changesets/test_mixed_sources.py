@@ -5,7 +5,7 @@ import pytest
 from taskorder.changes.change import Act
 from taskorder.errors import ConflictError, InputError
 from taskorder.workspace import queue
-from taskorder.workspace.backlog import coding
+from taskorder.workspace.backlog import coding, proposing
 from taskorder.workspace.filling import drafts
 from taskorder.workspace.filling.drafts import Key
 from tests.support.faults import Faults
@@ -84,7 +84,9 @@ def test_undoing_a_coding_run_leaves_what_a_later_run_repeated(faults):
 def test_a_coding_run_that_was_cut_off_and_repeated_is_one_complete_changeset(faults, monkeypatch):
     monkeypatch.setattr(coding, "_PIECE_RECORDS", 1)
     faults.enqueue(*({"ticket": f"T-{number}"} for number in range(6)))
-    with faults.killed_after(9):
+    changes = iter([proposing.with_duplicate_held] * 3)
+    with monkeypatch.context() as patch, pytest.raises(StopIteration):
+        patch.setattr(proposing, "with_duplicate_held", lambda *given: next(changes)(*given))
         faults.code(lambda record: {"site": "N"})
     cut_off = faults.changesets()[-1]
     faults.code(lambda record: {"site": "N"})

@@ -3,14 +3,13 @@ import uuid
 import pytest
 
 from taskorder.api import screens
-from taskorder.runtime.progress import silent
-from taskorder.suggesting.coding import Proposal
+from taskorder.suggesting.backlog.proposal import Proposal
 from taskorder.workspace import records
-from taskorder.workspace.backlog import coding
 from taskorder.workspace.filling import drafts
 from taskorder.workspace.filling.drafts import Confirmation, Key
 from taskorder.workspace.filling.walking import Passing
 from tests.support import papers
+from tests.support.backlog import code
 from tests.support.entering import REPAIRS, submit
 from tests.support.papers import bill
 
@@ -61,14 +60,12 @@ def test_a_form_without_documents_warns_by_its_text_until_that_is_routine(worksp
     assert warned_of(workspace, REPAIRS, [report]) == []
 
 
-def test_coding_saves_no_likely_duplicate_unseen(workspace, bills, monkeypatch):
+def test_coding_saves_no_likely_duplicate_unseen(workspace, bills):
     papers.post(workspace, bills, bill(), **TYPED)
     others = {"new.txt": bill("Birch", 1, "5.00"), "twice.txt": bill("Cedar", 2, "6.00", "9 May 2026")}
     papers.queue_up(workspace, bills, {"copy.txt": bill() + b" ", **others, "again.txt": others["twice.txt"] + b" "})
     typed = [TYPED.values(), ["Birch", "2026-03-03", "5.00"], *[["Cedar", "2026-05-09", "6.00"]] * 2]
     sure = [{at: Proposal(answer, 1, True) for at, answer in enumerate(own, 1)} for own in typed]
-    monkeypatch.setattr(coding.Proposer, "proposals", lambda *_: sure)
-    monkeypatch.setattr(coding, "SPOT_CHECK_SHARE", 0)
-    coding.code_queue(workspace, silent, bills, None, saves_unseen=True)
+    code(workspace, saves_unseen=True, form_id=bills, proposals=lambda _: sure.pop(0))
     saved = records.load(workspace, bills, records.EVERY).answers()
     assert [own["supplier"] for own in saved] == ["Alder Tools Ltd", "Birch"]

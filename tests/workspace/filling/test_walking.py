@@ -9,9 +9,9 @@ from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM
 
 @pytest.fixture
 def draft(workspace, monkeypatch):
-    """The text tells the system and the symptoms. The part is a toss-up, and tells the crew."""
+    """The text tells the system and the symptoms. The crew is a toss-up, and tells the part."""
     monkeypatch.setattr(walking, "SPOT_CHECK_SHARE", 0)
-    forms.set_order(workspace, REPAIRS, [SYSTEM, PART, CREW, SYMPTOMS])
+    forms.set_order(workspace, REPAIRS, [SYSTEM, CREW, PART, SYMPTOMS])
     return answer(workspace, "a", {REPORT: "pump leak found during night shift"})
 
 
@@ -21,12 +21,12 @@ def outlook(workspace, draft, passing=Passing.SURE):
 
 def test_every_open_field_is_proposed_and_none_is_passed_by_default(workspace, draft):
     found = outlook(workspace, draft, Passing.NONE)
-    assert (list(found.proposed), found.passed) == ([SYSTEM, PART, CREW, SYMPTOMS], {})
+    assert (list(found.proposed), found.passed) == ([SYSTEM, CREW, PART, SYMPTOMS], {})
 
 
 def test_sure_answers_are_passed_up_to_the_first_doubt(workspace, draft):
     assert list(outlook(workspace, draft).passed) == [SYSTEM]
-    assert list(outlook(workspace, answer(workspace, draft, {PART: ["Impeller"]})).passed) == [SYSTEM, CREW, SYMPTOMS]
+    assert list(outlook(workspace, answer(workspace, draft, {CREW: ["Blue"]})).passed) == [SYSTEM, PART, SYMPTOMS]
 
 
 def test_a_passed_answer_follows_a_change_of_the_text(workspace, draft):

@@ -1,11 +1,9 @@
 """Proposals for the blanks of many records at once, with nobody there to answer in between.
 
-The fields are walked in their order. A sure answer is evidence for the fields after it, and any other stays unknown.
+The fields are walked in their order. A likely answer is evidence for the fields after it, and any other stays unknown.
 """
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,80 +14,43 @@ from taskorder.forms.form import Form
 from taskorder.forms.logic.history import scope_of_row
 from taskorder.forms.logic.scope import Scope
 from taskorder.forms.records import Opening, Records, opening_of_row
-from taskorder.models.typed.finder import Place
 from taskorder.runtime import threads
 from taskorder.runtime.arrays import Bools
+from taskorder.suggesting.backlog.proposal import Proposal, Proposals
 from taskorder.suggesting.suggester import Suggester
-from taskorder.suggesting.sureness import Bar, confidences, is_unsure, may_be_passed
+from taskorder.suggesting.sureness import confidences, is_unsure, may_be_passed
 from taskorder.suggesting.typed_steps import offer_for
 
 AT_ONCE = 256
-_SAMPLE = 500
-_SAMPLE_WITH_TYPED = 100  # they are slow to rank
-_RAISES = 2  # a higher bar leaves less evidence, which changes the mix again
+_WORST_ANSWER = 3
+"""Times the mistakes that the precision allows. Certain answers must not carry doubtful ones along."""
 
 
-class Proposal(NamedTuple):
-    answer: str | ValueIds
-    """Typed text, or a list's values, of which there are none for the answer "none"."""
-    confidence: float
-    sure: bool
-    place: Place | None = None
-    """Where a text has a typed answer."""
-
-
-Proposals = dict[int, Proposal]
-"""By field id, for each blank of one record where the form would preselect something, or expects "none"."""
-
-
-def sample_step(suggester: Suggester, records: int) -> int:
-    """Return n, where every n-th record of a backlog is in the sample that settles its bar."""
-    return math.ceil(records / (_SAMPLE_WITH_TYPED if suggester.typed_ids else _SAMPLE)) or 1
-
-
-def bar_for(suggester: Suggester, order: Sequence[int], sample: Records, precision: float) -> Bar:
-    """The bar for a backlog of which these records are a sample.
-
-    Precision was measured with all earlier answers known. With fewer, near certainties are rarer, so the same bar
-    would let a worse mix through. It is raised until the sure answers are on average as confident as those were.
-    """
-    sureness = suggester.experience.sureness
-    bar = sureness.bar(precision)
-    measured = sureness.curve
-    passing = measured.confidence >= bar.confidence
-    if not passing.any():
-        return bar
-    wanted = np.average(measured.confidence[passing], weights=np.diff(measured.passed, prepend=0)[passing])
-    for _ in range(_RAISES):
-        found = propose(suggester, order, sample, bar)
-        surest_first = -np.sort([-each.confidence for own in found for each in own.values() if each.sure])
-        holds = np.cumsum(surest_first) >= wanted * np.arange(1, len(surest_first) + 1)
-        if holds.all():
-            break
-        bar = bar._replace(confidence=float(surest_first[holds].min() if holds.any() else wanted))
-    return bar
-
-
-def in_parallel(suggester: Suggester, order: Sequence[int], records: Records, bar: Bar) -> Iterator[Proposals]:
+def in_parallel(suggester: Suggester, order: Sequence[int], records: Records, precision: float) -> Iterator[Proposals]:
     """Like `propose`, on every core."""
     openings = records.openings()
     rows = list(records.rows())
 
     def work(batch: slice) -> list[Proposals]:
-        return _walk(suggester, order, openings[batch], rows[batch], bar)
+        return _walk(suggester, order, openings[batch], rows[batch], precision)
 
     for found in threads.in_parallel(work, threads.batches(len(records), AT_ONCE)):
         yield from found
 
 
-def propose(suggester: Suggester, order: Sequence[int], records: Records, bar: Bar) -> list[Proposals]:
+def propose(suggester: Suggester, order: Sequence[int], records: Records, precision: float) -> list[Proposals]:
     """`order` holds field ids."""
-    return _walk(suggester, order, records.openings(), list(records.rows()), bar) if len(records) else []
+    return _walk(suggester, order, records.openings(), list(records.rows()), precision) if len(records) else []
 
 
 def _walk(
-    suggester: Suggester, order: Sequence[int], openings: Sequence[Opening], rows: Sequence[Sequence[Answer]], bar: Bar
+    suggester: Suggester,
+    order: Sequence[int],
+    openings: Sequence[Opening],
+    rows: Sequence[Sequence[Answer]],
+    precision: float,
 ) -> list[Proposals]:
+    least = max(0.5, 1 - _WORST_ANSWER * (1 - precision))
     form = suggester.form
     layout = suggester.layout
     openings = list(openings)
@@ -100,19 +61,28 @@ def _walk(
     context = situation = None
     found: list[Proposals] = [{} for _ in rows]
 
-    def take(at: int, field: Field, answer: Answer) -> None:
-        known[at][field.id] = answer
-        if scopes:
-            scopes[at] = scopes[at].after(field.id, answer)
+    ceilings: list[dict[int, float]] = [{} for _ in rows]
+
+    def offer(at: int, field: Field, proposal: Proposal) -> bool:
+        """Keep a proposal, and tell whether it has become evidence."""
+        confidence = min(proposal.confidence, ceilings[at].get(field.id, 1))
+        is_likely = proposal.is_likely and confidence >= least
+        found[at][field.id] = Proposal(proposal.answer, confidence, is_likely, proposal.place)
+        if is_likely:
+            known[at][field.id] = proposal.answer
+            if scopes:
+                scopes[at] = scopes[at].after(field.id, proposal.answer)
+            for later in resting:
+                ceilings[at][later] = min(confidence, ceilings[at].get(later, 1))
+        return is_likely
 
     for field in (form.fields[field_id] for field_id in order):
+        resting = form.dependencies.resting_on([field.id]) - {field.id}
         blanks = [at for at, row in enumerate(known) if row[field.id] is None]
         for at in blanks if field.id in suggester.typed_ids and field.is_asked else ():
-            if proposal := _typed_proposal(suggester, field, known[at], scopes[at] if scopes else None, bar):
-                found[at][field.id] = proposal
-                if proposal.sure:
-                    take(at, field, proposal.answer)
-                    openings[at] = opening_of_row(form, list(known[at].values()))
+            proposal = _typed_proposal(suggester, field, known[at], scopes[at] if scopes else None)
+            if proposal and offer(at, field, proposal):
+                openings[at] = opening_of_row(form, list(known[at].values()))
         if not blanks or not field.is_choice or not field.choices.names or not field.is_asked:
             continue
         position = layout.position(field.id)
@@ -128,11 +98,9 @@ def _walk(
                 continue
             if scopes and not scopes[at].accepts(field, value_ids):
                 continue
-            sure = bar.passes(field.id, chances[at]) and _suits_its_relatives(form, field, value_ids, known[at])
-            found[at][field.id] = Proposal(value_ids, chances[at], sure)
-            if sure:
+            may_stand = chances[at] >= least and _suits_its_relatives(form, field, value_ids, known[at])
+            if offer(at, field, Proposal(value_ids, chances[at], may_stand)):
                 coded[at][position] = value_ids
-                take(at, field, value_ids)
         if (gained := layout.encode_rows(coded)).nnz:
             evidence = evidence + gained
             situation = None
@@ -140,16 +108,12 @@ def _walk(
 
 
 def _typed_proposal(
-    suggester: Suggester, field: Field, known: Mapping[int, Answer], scope: Scope | None, bar: Bar
+    suggester: Suggester, field: Field, known: Mapping[int, Answer], scope: Scope | None
 ) -> Proposal | None:
     if scope and not scope.applies_for_certain(field.id):
         return None
     candidates, preselected, confidence = offer_for(suggester, field, known, 1, scope)
-    return (
-        Proposal(preselected, confidence, bar.passes(field.id, confidence), candidates[0].place)
-        if preselected
-        else None
-    )
+    return Proposal(preselected, confidence, True, candidates[0].place) if preselected else None
 
 
 def _ids(ticked: Bools) -> ValueIds:

@@ -1,7 +1,7 @@
-"""Completing the blanks of a table, above a probability or at a measured precision."""
+"""Completing the blanks of a table with the values that reach a probability."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, count, groupby
 from operator import itemgetter
 from pathlib import Path
@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from taskorder.forms.answers import Answer, Shown
-from taskorder.forms.edits import id_of
+from taskorder.forms.answers import Answer, Shown, ValueIds
 from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.history import scope_of_row
@@ -18,7 +17,6 @@ from taskorder.forms.records import Records
 from taskorder.forms.spelling import value_key
 from taskorder.runtime import files, threads
 from taskorder.runtime.progress import Progress, silent
-from taskorder.suggesting import coding
 from taskorder.suggesting.suggester import Situation, Suggester
 from taskorder.suggesting.typed_steps import offer_for
 from taskorder.tables import matching
@@ -33,58 +31,67 @@ _AT_ONCE = 512
 class FilledCell(NamedTuple):
     row: int
     field: Field
-    values: list[str]
+    answer: str | ValueIds
     confidence: float
-    """The probability of the least likely of the values or, for a sure answer, that it is exactly right."""
+    """The probability of the least likely of its values."""
 
 
-@dataclass(frozen=True)
-class Filled:
-    columns: dict[str, list[Any]]
-    """The file's own, as written, and two more that say what was filled in and how surely."""
-    blanks: int
-    filled: int
-    notes: tuple[str, ...]
+class OpenTable:
+    """A file whose blanks are being filled. Every other cell stays as it was written."""
 
-
-def fill_table(
-    suggester: Suggester,
-    file: Path,
-    options: ReadOptions,
-    guess: Callable[[Suggester, Records], Iterator[FilledCell]],
-    as_lists: bool,
-) -> Filled:
-    """`as_lists` is for JSON, which has lists of its own. Otherwise values are joined as the file joins them."""
-    blanks_open = replace(options, missing=(*options.missing, ""))
-    read, table = matching.read_with_table(suggester.form, files.read_bytes(file), file.name, blanks_open)
-    read = with_documents_read(read, file.parent)
-    records = matching.fitted(read, suggester.form)
-    columns: dict[str, list[Any]] = {title: list(column.cells) for title, column in table.columns.items()}
-    written_as = dict(zip((field.name for field in read.form.fields), table.columns, strict=True))
-    titles = {field.id: written_as.get(field.name, field.name) for field in records.form.step_fields}
-    columns |= {title: [""] * len(records) for title in titles.values() if title not in columns}
-    separators = {}
-    for field in records.form.choice_fields:
-        cells = columns[titles[field.id]]
-        answers = [field.show(cell) for cell in records.columns[field.id]]
-        separators[field.id] = options.separator or separator_of(cells, answers)
-        if as_lists:
-            cells[:] = map(_as_json, cells, answers)
-
-    filled: list[dict[str, float]] = [{} for _ in range(len(records))]
-    with_new_values = Suggester(records.form, suggester.model, suggester.experience)
-    for row, field, values, confidence in guess(with_new_values, records):
-        cells = columns[titles[field.id]]
-        if not (cells[row] or "").strip():  # a "?" that someone wrote stays
-            if field.is_choice:
-                cells[row] = values if as_lists else joined(separators[field.id], values)
+    def __init__(self, suggester: Suggester, file: Path, options: ReadOptions, as_lists: bool) -> None:
+        """`as_lists` is for JSON, which has lists of its own. Otherwise values are joined as the file joins them."""
+        blanks_open = replace(options, missing=(*options.missing, ""))
+        read, table = matching.read_with_table(suggester.form, files.read_bytes(file), file.name, blanks_open)
+        read = with_documents_read(read, file.parent)
+        self.notes = read.notes
+        self.records = records = matching.fitted(read, suggester.form)
+        self.suggester = Suggester(records.form, suggester.model, suggester.experience)
+        self.as_written = {title: column.cells for title, column in table.columns.items()}
+        written_as = dict(zip((field.name for field in read.form.fields), table.columns, strict=True))
+        self.titles = {field.id: written_as.get(field.name, field.name) for field in records.form.step_fields}
+        self._columns: dict[str, list[Any]] = {title: list(cells) for title, cells in self.as_written.items()}
+        self._columns |= {title: [""] * len(records) for title in self.titles.values() if title not in self._columns}
+        self._separators = {}
+        for field in records.form.choice_fields:
+            cells = self._columns[self.titles[field.id]]
+            answers = [field.show(cell) for cell in records.columns[field.id]]
+            if as_lists:
+                cells[:] = map(_as_json, cells, answers)
             else:
-                [cells[row]] = values
-            filled[row][titles[field.id]] = round(confidence, 3)
-    columns[_free("filled", columns)] = [lists.SEPARATOR.join(confidences) for confidences in filled]
-    columns[_free("confidence", columns)] = [min(confidences.values(), default=None) for confidences in filled]
-    blanks = sum(cell is None for field_id in titles for cell in records.columns[field_id])
-    return Filled(columns, blanks, sum(map(len, filled)), read.notes)
+                self._separators[field.id] = options.separator or separator_of(cells, answers)
+        self._confidences: list[dict[str, float]] = [{} for _ in range(len(records))]
+
+    @property
+    def blanks(self) -> int:
+        return sum(cell is None for field_id in self.titles for cell in self.records.columns[field_id])
+
+    @property
+    def filled(self) -> int:
+        return sum(map(len, self._confidences))
+
+    def is_blank(self, row: int, field: Field) -> bool:
+        """A "?" that someone wrote is no answer, but it stays."""
+        written = self.as_written.get(self.titles[field.id])
+        return self.records.columns[field.id][row] is None and not (written and written[row].strip())
+
+    def write(self, row: int, field: Field, answer: Answer, confidence: float | None = None) -> None:
+        """Fill a blank. With a confidence the answer is the model's, and without one it is a person's."""
+        if answer is None or not self.is_blank(row, field):
+            return
+        shown = field.show(answer)
+        is_joined = isinstance(shown, list) and field.id in self._separators
+        title = self.titles[field.id]
+        self._columns[title][row] = joined(self._separators[field.id], list(shown or ())) if is_joined else shown
+        if confidence is not None:
+            self._confidences[row][title] = round(confidence, 3)
+
+    def columns(self) -> dict[str, list[Any]]:
+        """Return the file's own, and two more that say what was filled in and how surely."""
+        columns = dict(self._columns)
+        columns[_free("filled", columns)] = [lists.SEPARATOR.join(own) for own in self._confidences]
+        columns[_free("confidence", columns)] = [min(own.values(), default=None) for own in self._confidences]
+        return columns
 
 
 def guesses(
@@ -110,25 +117,6 @@ def guesses(
         yield from found
 
 
-def sure_answers(
-    suggester: Suggester, records: Records, order: Sequence[str], precision: float, progress: Progress = silent
-) -> Iterator[FilledCell]:
-    """The answers that are sure, "none" among them. `order` names the form's steps."""
-    form = suggester.form
-    field_ids = [form.field(name).id for name in order]
-    sample = records.take(np.arange(0, len(records), coding.sample_step(suggester, len(records))))
-    bar = coding.bar_for(suggester, field_ids, sample, precision)
-    for row, proposals in enumerate(coding.in_parallel(suggester, field_ids, records, bar)):
-        if row % coding.AT_ONCE == 0:
-            progress(row / len(records), "Filling the blanks")
-        for field_id, proposal in proposals.items():
-            if proposal.sure:
-                shown = form.fields[field_id].show(proposal.answer) or []
-                yield FilledCell(
-                    row, form.fields[field_id], [shown] if isinstance(shown, str) else shown, proposal.confidence
-                )
-
-
 def _typed_guesses(suggester: Suggester, row: int, cells: Sequence[Answer], threshold: float) -> Iterator[FilledCell]:
     form = suggester.form
     scope = scope_of_row(form, cells, blanks_are_open=True)
@@ -136,7 +124,7 @@ def _typed_guesses(suggester: Suggester, row: int, cells: Sequence[Answer], thre
         if field.id in suggester.typed_ids and cells[field.id] is None and scope.applies_for_certain(field.id):
             for best in offer_for(suggester, field, dict(enumerate(cells)), 1, scope).candidates:
                 if best.probability >= threshold:
-                    yield FilledCell(row, field, [best.value], best.probability)
+                    yield FilledCell(row, field, best.value, best.probability)
 
 
 def _within_the_rules(records: Records, found: Iterator[FilledCell]) -> Iterator[FilledCell]:
@@ -144,7 +132,7 @@ def _within_the_rules(records: Records, found: Iterator[FilledCell]) -> Iterator
     for row, cells in groupby(sorted(found, key=itemgetter(0)), itemgetter(0)):
         scope = scope_of_row(records.form, [column[row] for column in records.columns], blanks_are_open=True)
         for cell in cells:
-            if scope.accepts(cell.field, tuple(id_of(cell.field, name) for name in cell.values)):
+            if isinstance(cell.answer, tuple) and scope.accepts(cell.field, cell.answer):
                 yield cell
 
 
@@ -163,7 +151,7 @@ def _guesses_in(suggester: Suggester, situation: Situation, first_row: int, thre
         picks = sorted(zip(at.tolist(), (-values[at, ids]).tolist(), ids.tolist(), strict=True))  # likeliest first
         for row, group in groupby(picks, itemgetter(0)):
             own = list(group)
-            yield FilledCell(first_row + row, field, [field.choices.values[pick[2]] for pick in own], -own[-1][1])
+            yield FilledCell(first_row + row, field, tuple(pick[2] for pick in own), -own[-1][1])
 
 
 def _as_json(cell: str, answer: Shown) -> Shown:

@@ -1,0 +1,1 @@
+"""Blind checks, and what coding runs filled in."""

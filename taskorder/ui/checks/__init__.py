@@ -1,0 +1,1 @@
+"""The Records page's tab for second answers."""
