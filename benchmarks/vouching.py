@@ -57,7 +57,7 @@ def passes_plainly(sample: Checks) -> bool:
 def releases(mistakes: Mistakes, rng: np.random.Generator) -> list[bool]:
     """Tell whether one backlog is released: by the queue, as a file, and by the plain bound in the queue."""
     backlog = checks_of(mistakes(rng), rng)
-    rungs = ladder(backlog.confidences, RECORDS // 2, STATED)
+    rungs = ladder(backlog.confidences, RECORDS // 3, STATED)
 
     def first(records: int) -> Checks:
         return backlog.only(np.arange(records * FIELDS))

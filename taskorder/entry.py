@@ -69,8 +69,9 @@ class EntryState:
         for name, given in known.items():
             field = self._form.field(name)
             answer = field.parse(given)
-            # A blank in the input is a field still to be asked. Only an empty list says "none".
-            if answer is not None and not (isinstance(given, str) and not given.strip()):
+            # A blank in the input is a field still to be asked, but for a text that the lists are picked by.
+            is_blank = isinstance(given, str) and not given.strip()
+            if answer is not None and (not is_blank or self._is_read_for_lists(field)):
                 self._answers[field.id] = answer
             if field.id in self._answers or isinstance(answer, str):  # to a condition, a blank text is an answer
                 decided[field.id] = answer
@@ -200,6 +201,10 @@ class EntryState:
     def outdated(self) -> list[Field]:
         """The dependent lists that must be answered again."""
         return [self._form.fields[field_id] for field_id in sorted(self._outdated - self.scope.closed)]
+
+    def _is_read_for_lists(self, field: Field) -> bool:
+        is_suggested_text = field.kind is Kind.TEXT and field.id in self.suggester.typed_ids
+        return is_suggested_text and bool(self._evidence) and self._form.is_known_at_start(field)
 
     def _allowed(self, target: Field, ticked: list[int]) -> list[int]:
         """Drop the least likely ticks until the rest pass the field's checks."""

@@ -163,3 +163,16 @@ def test_a_form_whose_answers_cannot_be_found_says_so(read):
     rows = [{"report": f"nothing of use {'x' * number}", "amount": f"{number * 7.31:.2f}"} for number in range(30)]
     assistant = taskorder.train(read(rows, text=["report"], numbers=["amount"]))
     assert (assistant.order, assistant.notes[0].startswith("No field has suggestions")) == ([], True)
+
+
+def test_a_blank_text_that_lists_are_picked_by_is_not_asked(read):
+    rows = [
+        {"title": f"work {at}", "medium": ["Oil", "Ink", "Chalk"][at % 3], "class": "ab"[at % 3 > 0]}
+        for at in range(60)
+    ]
+    assistant = taskorder.train(read(rows, text=["title", "medium"], choices=["class"]))
+    asked = [
+        [step.field for step in assistant.start({"title": "work"} | given).proposals()]
+        for given in ({}, {"medium": ""})
+    ]
+    assert asked == [["medium", "class"], ["class"]]

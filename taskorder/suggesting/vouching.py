@@ -68,12 +68,12 @@ def ladder(confidences: Floats, fewest: int, precision: float) -> list[float]:
     """Return the confidences to try, highest first, given those of all the answers that could be sure.
 
     A rung that fails ends the walk, so the first is the one that should be easiest to vouch for. It takes in at
-    least the `fewest` answers that could pass at all, and allows for half as many mistakes again as they admit to.
+    least the `fewest` answers that could pass at all, and allows for twice the mistakes that they admit to.
     """
     if not (count := len(confidences)):
         return []
     surest_first = -np.sort(-confidences)
-    margins = np.cumsum(1 - 1.5 * (1 - surest_first) - precision) / np.sqrt(np.arange(1, count + 1))
+    margins = np.cumsum(1 - 2 * (1 - surest_first) - precision) / np.sqrt(np.arange(1, count + 1))
     first = min(max(int(margins.argmax()), fewest), count - 1)
     return sorted(set(surest_first[np.linspace(first, count - 1, _RUNGS).astype(int)].tolist()), reverse=True)
 

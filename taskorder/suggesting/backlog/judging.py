@@ -64,8 +64,8 @@ def is_same(suggester: Suggester, field: Field, first: Answer, second: Answer) -
 
 
 def ladder(backlog: Proposed, basis: Basis) -> list[float]:
-    """An answer in every other record gives a usual sample about a hundred checks."""
-    return vouching.ladder(backlog.confidences, basis.backlog // 2, basis.precision)
+    """An answer in every third record gives a usual sample a few more checks than the 45 that 95% takes."""
+    return vouching.ladder(backlog.confidences, basis.backlog // 3, basis.precision)
 
 
 def judge(form: Form, basis: Basis, rungs: Sequence[float], sample: Proposed, sampled: int, risk: float) -> Evidence:
