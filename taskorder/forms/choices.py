@@ -8,6 +8,8 @@ from taskorder.forms.answers import Answer, ValueIds
 from taskorder.forms.code_list import NO_CODE_LIST, CodeList
 from taskorder.forms.spelling import value_key
 
+BETWEEN_VALUES = "|"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
@@ -119,6 +121,10 @@ class Choices:
             elif key := value_key(value):
                 found.setdefault(key, value.strip())
         return tuple(found.values())
+
+    def split(self, text: str) -> list[str]:
+        """Return the values that a text names, from a time when the field was typed."""
+        return [text] if self.own_id(text) is not None else text.split(BETWEEN_VALUES)
 
     def ids_in(self, answer: Answer) -> ValueIds | None:
         """Return the listed values of an answer. None if it has only others, as that is not the answer "none"."""

@@ -51,7 +51,8 @@ def with_edition(field: Field, edition: Edition, *, closed: bool = False) -> Fie
     now = set(described.listed)
     returned = now - before if before else set()
     retired = field.choices.retired.difference(returned).union(before - now - field.choices.merged.keys())
-    return grown.with_choices(code_list=described, retired=retired, closed=closed)
+    merged = {old: new for old, new in field.choices.merged.items() if old not in now - before}
+    return grown.with_choices(code_list=described, retired=retired, merged=merged, closed=closed)
 
 
 def edition_of(field: Field) -> Edition:
@@ -156,4 +157,5 @@ def _described(field: Field, edition: Edition) -> CodeList:
         {each: names for each, names in other_names.items() if names},
         parents,
         old.label_column,
+        old.hides_codes,
     )

@@ -12,7 +12,7 @@ from taskorder.forms.answers import Answer, labels_in
 from taskorder.forms.date_formats import certain_format
 from taskorder.forms.dates import ISO_DATES, Calendar
 from taskorder.forms.dependent_lists import parent_values
-from taskorder.forms.field import Field, Presence
+from taskorder.forms.field import Field, Need, Presence
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.kinds.document import digest_in
@@ -35,7 +35,7 @@ def add_field(form: Form, name: str, kind: Kind, values: Iterable[str] = ()) -> 
     return form.with_field(with_values(field, values) if field.is_choice else field)
 
 
-def with_kind(field: Field, kind: Kind, cells: Collection[object] | None = None) -> Field:
+def with_kind(field: Field, kind: Kind, cells: Collection[Answer] | None = None) -> Field:
     """Change a field's kind, if all of its stored `cells` survive that. A date takes its format from them.
 
     Without them, a field cannot change between a list and typed.
@@ -47,11 +47,13 @@ def with_kind(field: Field, kind: Kind, cells: Collection[object] | None = None)
             "Change it under Fields on the Forms page."
         )
     stored = cells or ()
-    if kind is Kind.SINGLE and any(isinstance(cell, tuple) and len(cell) > 1 for cell in stored):
+    as_listed = map(field.current, stored) if field.is_choice else stored
+    if kind is Kind.SINGLE and any(isinstance(cell, tuple) and len(cell) > 1 for cell in as_listed):
         raise InputError(f'Some records have several values in "{field.name}". Make it a list of several.')
     if to_list and not field.is_choice:
         texts = sorted(cell for cell in stored if isinstance(cell, str))
-        field = replace(with_values(field, texts), asked_last=False)
+        labels = (label for text in texts for label in (field.choices.split(text) if kind is Kind.MULTI else [text]))
+        field = replace(with_values(field, labels), asked_last=False)
     if not to_list:
         field = field.with_choices(parent=None, under={}, under_by_merge=frozenset())
     date_format = None
@@ -170,8 +172,30 @@ def id_of(field: Field, label: str) -> int:
 
 
 def renamed(field: Field, value_id: int, label: str) -> Field:
+    """Change what people see of a value. Records store and export a code, so only its label changes."""
     if not value_key(label):
         raise InputError("A value needs a name. To take one off the list, retire it.")
+    return (_with_label if field.choices.code_list else with_name)(field, value_id, label)
+
+
+def _with_label(field: Field, value_id: int, label: str) -> Field:
+    """The old label lives on as another name, by which people and files still find the code."""
+    limits.check_answer([label], field.name)
+    choices, label = field.choices, " ".join(label.split())
+    described = choices.code_list
+    is_told_apart = not described.hides_codes or choices.parent is not None or field.logic.choice_filter
+    others = (choices.label_of(other) for other in choices.on_offer if other != value_id)
+    if not is_told_apart and value_key(label) in map(value_key, others):
+        raise InputError(f'"{field.name}" has "{label}" already. To make the two one value, merge them.')
+    former = (*described.other_names.get(value_id, ()), described.labels.get(value_id, ""))
+    names = tuple(name for name in dict.fromkeys(former) if value_key(name) not in ("", value_key(label)))
+    other_names = {own: kept for own, kept in (described.other_names | {value_id: names}).items() if kept}
+    relabelled = replace(described, labels=described.labels | {value_id: label}, other_names=other_names)
+    return field.with_choices(code_list=relabelled)
+
+
+def with_name(field: Field, value_id: int, label: str) -> Field:
+    """Change the name that every record stores and exports."""
     if field.choices.value_id(label) not in (None, value_id):
         raise InputError(f'"{field.name}" has "{label}" already. To make the two one value, merge them.')
     limits.check_answer([label], field.name)
@@ -310,6 +334,20 @@ def check(form: Form) -> None:
         raise InputError("unaided_share and recheck_share must be from 0 to 1, and retrain_after must be 0 or more.")
     if not 0.5 <= settings.precision < 1:
         raise InputError("The precision must be at least 0.5 and under 1, such as 0.95.")
+
+
+def check_change(old: Form, new: Form) -> None:
+    """Refuse an edit after which no record could be saved. A form that was so before may be mended step by step."""
+    before = {field.id for field in old.choice_fields if _cannot_be_answered(field)}
+    for field in (field for field in new.choice_fields if _cannot_be_answered(field) and field.id not in before):
+        raise InputError(
+            f'"{field.title}" would be a required, closed list with no value to pick, so no record could be saved. '
+            "Give it a value, make it optional, or retire the field."
+        )
+
+
+def _cannot_be_answered(field: Field) -> bool:
+    return field.is_asked and field.need is Need.REQUIRED and field.choices.closed and not field.choices.on_offer
 
 
 def _check_logic(form: Form) -> None:

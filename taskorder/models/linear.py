@@ -70,6 +70,7 @@ def fit_most_frequent(records: Records, seed: int = 0, progress: Progress = sile
     answers = layout.encode(records)
     counts = answers.sum(axis=0)
     others = layout.answered(answers).sum(axis=0)[layout.owner] - counts
-    bias = np.log((counts + 0.01) / (others + 0.01)).astype(np.float32)
+    imagined = 1 / (layout.sizes[layout.owner] + 1).clip(2)  # one more record, so that a single one proves nothing
+    bias = np.log((counts + imagined) / (others + 1 - imagined)).astype(np.float32)
     no_weights = CompactWeights.of(np.zeros((0, layout.width), np.float32))
     return LinearModel(layout, TextFeatures.learn([]), counts > 0, no_weights, None, bias)

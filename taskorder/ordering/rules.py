@@ -48,9 +48,9 @@ def constraints_of(form: Form) -> Constraints:
 
 
 def describe(form: Form, rule: Rule) -> str:
-    name = f'"{form.fields[rule.field].name}"'
+    name = f'"{form.fields[rule.field].title}"'
     if rule.place is Place.BEFORE:
-        return f'{name} before "{form.fields[rule.other].name}"'
+        return f'{name} before "{form.fields[rule.other].title}"'
     place = f"at position {rule.other}" if rule.place is Place.AT else rule.place
     if len(places_for(form, rule.field)) == len(form.step_fields):
         return f"{name} {place}"

@@ -67,7 +67,7 @@ def save(transaction: Transaction, form_id: int, old: Form, new: Form) -> None:
         name: part for name, part in flat.dump(replace(new, fields=())).items() if name not in ("name", "fields")
     }
     change(transaction, form_id, name=new.name, settings=settings, revision=forms.c.revision + 1)
-    if keys.grounds(new) != keys.grounds(old):
+    if keys.grounds(new, len(old.fields)) != keys.grounds(old, len(old.fields)):
         change(transaction, form_id, indexed=False)
 
 

@@ -27,19 +27,24 @@ def key_of(form_id: int, form: Form, answers: Sequence[Answer], *, is_finished: 
     content = [
         (
             field.id,
-            answer if isinstance(answer, str) else sorted(field.choices.ids_in(field.choices.resolved(answer)) or ()),
+            answer if isinstance(answer, str) else sorted(field.choices.ids_in(answer) or ()),
         )
-        for field, answer in zip(form.fields, answers, strict=False)
-        if answer
+        for field, answer in (
+            (field, field.current(own)) for field, own in zip(form.fields, answers, strict=False) if own
+        )
     ]
     return _digest(form_id, content)
 
 
-def grounds(form: Form) -> object:
-    """Return all that keys depend on besides the answers. When it changes, the stored keys are out of date."""
+def grounds(form: Form, count: int) -> object:
+    """Return all that finding records depends on besides their answers. When it changes, they are indexed anew.
+
+    count: how many fields to go by. One that was added later has no answers to find.
+    """
+    lists = [field.id for field in form.fields[:count] if field.is_choice]
     if form.id_field:
-        return form.id_field.id
-    return [(field.id, field.choices.merged) for field in form.fields if field.choices.merged]
+        return lists, form.id_field.id
+    return lists, [(field.id, field.choices.merged) for field in form.fields if field.choices.merged]
 
 
 def _digest(*content: object) -> int:

@@ -75,7 +75,7 @@ forms = sa.Table(
     sa.Column("model_id", sa.Integer),
     sa.Column("created_at", Moment, nullable=False, default=now),
     sa.Column("hidden", sa.Boolean, nullable=False, server_default=sa.false()),  # while it is imported or deleted
-    sa.Column("indexed", sa.Boolean, nullable=False, server_default=sa.false()),  # its rows' keys are up to date
+    sa.Column("indexed", sa.Boolean, nullable=False, server_default=sa.false()),  # its records' keys and search
     sa.Column("layout", sa.JSON(none_as_null=True)),  # how its first file spread the fields over columns
     sa.Column("epoch", sa.Text),  # new after a restore, and null in a form of an earlier format: see cursors.py
     sqlite_autoincrement=True,

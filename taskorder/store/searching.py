@@ -6,7 +6,7 @@ It begins with a mark for each of the record's documents, whose own words stand 
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -31,12 +31,14 @@ DOCUMENT_SLOTS = [sa.func.substr(records.c.search, slot * _MARK_LENGTH + 1, _MAR
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201a\u02bc\u201c\u201d\u201e", "''''" + '"""')
 _MOST_WORDS = 20
+_MOST_TESTS = 10  # for more values, one regular expression is quicker
 _LONGEST_WORD = 1000
 
 
 class Indexer:
     def __init__(self, form: Form) -> None:
         self._form = form
+        self._lists = {field.id for field in form.fields if field.is_choice}
         self._terms: dict[tuple[int, Answer], str] = {}
 
     def search(self, answers: Sequence[Answer]) -> str:
@@ -45,12 +47,17 @@ class Indexer:
             if field.id < len(answers) and (digest := digest_in(answers[field.id])):
                 marks += document_mark(digest)
                 answers = [*answers[: field.id], file_name(str(answers[field.id])), *answers[field.id + 1 :]]
-        parts = (
-            folded(answer) if isinstance(answer, str) else self._of_values(field_id, answer)
-            for field_id, answer in enumerate(answers)
-            if answer
-        )
+        parts = (self._of_answer(field_id, answer) for field_id, answer in enumerate(answers) if answer)
         return marks + " ".join(parts)
+
+    def _of_answer(self, field_id: int, answer: str | tuple[int | str, ...]) -> str:
+        if not isinstance(answer, str):
+            return self._of_values(field_id, answer)
+        if field_id not in self._lists:
+            return folded(answer)
+        choices = self._form.fields[field_id].choices  # the field was typed when it got this answer
+        own_ids = ((choices.own_id(label), label) for label in choices.split(answer))
+        return self._of_values(field_id, tuple(label if own is None else own for own, label in own_ids))
 
     def _of_values(self, field_id: int, answer: tuple[int | str, ...]) -> str:
         if (field_id, answer) not in self._terms:
@@ -91,18 +98,21 @@ def document_mark(digest: str) -> str:
 def condition(transaction: Transaction, form_id: int, form: Form, selection: Selection) -> sa.ColumnElement[bool]:
     has = partial(contains, transaction, records.c.search)
 
-    def has_value(field_id: int, value_id: int) -> sa.ColumnElement[bool]:
-        merged = [old for old, new in form.fields[field_id].choices.merged.items() if new == value_id]
-        return sa.or_(*(has(_mark(field_id, each)) for each in (value_id, *merged)))
+    def has_value(pairs: Iterable[tuple[int, int]]) -> sa.ColumnElement[bool]:
+        marks = [_mark(*pair) for pair in pairs]
+        if len(marks) > _MOST_TESTS:
+            return records.c.search.regexp_match("|".join(marks))
+        return sa.or_(sa.false(), *map(has, marks))
 
-    tests = [has_value(*pair) for pair in selection.values]
+    def has_word(word: str) -> sa.ColumnElement[bool]:
+        as_stored = mentions(transaction, word) if form.document_fields else has(word)
+        return as_stored | has_value(pair for pair, wording in worded.items() if word in wording)
+
+    tests = [has_value(_with_merged(form, *pair)) for pair in selection.values]
     if words := words_of(selection.words):
-        named = ((field.id, field.choices.value_id(selection.words)) for field in form.choice_fields)  # or a new name
-        others = [has_value(field_id, value_id) for field_id, value_id in named if value_id is not None]
-        if number := re.fullmatch(r"#?([0-9]{1,9})", selection.words.strip()):
-            others.append(records.c.id == int(number[1]))
-        has_word = partial(mentions, transaction) if form.document_fields else has
-        tests.append(sa.or_(sa.and_(*map(has_word, words)), *others))
+        worded = _worded_otherwise(form)
+        number = re.fullmatch(r"#?([0-9]{1,9})", selection.words.strip())
+        tests.append(sa.and_(*map(has_word, words)) | (records.c.id == int(number[1]) if number else sa.false()))
     if selection.author is not None:
         tests.append(records.c.author == selection.author)
     if selection.only_coded:
@@ -116,6 +126,22 @@ def condition(transaction: Transaction, form_id: int, form: Form, selection: Sel
         # These tests read each row, which is quicker along the table than through the index. "+ 0" hides the index.
         return sa.and_(_within_span_of(indexed), records.c.form_id + 0 == form_id, *tests, *state)
     return sa.and_(indexed, *tests)
+
+
+def _with_merged(form: Form, field_id: int, value_id: int) -> list[tuple[int, int]]:
+    merged = [old for old, new in form.fields[field_id].choices.merged.items() if new == value_id]
+    return [(field_id, own) for own in (value_id, *merged)]
+
+
+def _worded_otherwise(form: Form) -> dict[tuple[int, int], str]:
+    """Return, by field id and value id, the words that people see where a record's `search` may have others."""
+    worded = {}
+    for field in form.fields:
+        choices = field.choices
+        for value_id in {*choices.code_list.labels, *choices.former_names.values(), *choices.merged}:
+            shown = choices.merged.get(value_id, value_id)
+            worded[field.id, value_id] = folded(f"{choices.values[shown]} {choices.label_of(shown)}")
+    return worded
 
 
 def _within_span_of(test: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from taskorder.forms.answers import Answer, ValueIds
-from taskorder.forms.field import Field
+from taskorder.forms.field import Field, Need
 from taskorder.forms.form import Form
 from taskorder.forms.records import Opening
 from taskorder.forms.settings import Ticking
@@ -26,7 +26,7 @@ from taskorder.suggesting.habits import HABIT_HOLDS
 from taskorder.suggesting.online import OnlineLayer
 from taskorder.suggesting.sureness import confidences
 from taskorder.suggesting.typed import TypedFields
-from taskorder.suggesting.unused import UnusedValues
+from taskorder.suggesting.unused import UnusedValues, even_chances, with_room_shared
 
 _F1_CANDIDATES = 50
 _MOST_KEPT = 512
@@ -210,17 +210,26 @@ class Suggester:
         context = situation.context
         target = self._fields[field]
         habits = {row: each[target.id] for row, each in enumerate(context.habits) if target.id in each}
-        if not (self._unused or self._online or habits):
+        is_exhaustive = target.choices.closed and self.layout.single[field]
+        is_new = target.id not in self._trained
+        if not (self._unused or self._online or habits or is_exhaustive or is_new):
             return expected
+        on_offer = self.on_offer(situation.evidence, field)
         probabilities = expected.copy()
         if self._unused and context.name_fits is not None:
             probabilities = self._unused.added_to(probabilities, context.name_fits, field)
+        elif is_new:
+            probabilities = even_chances(on_offer, self.layout.single[field])
+        elif is_exhaustive:
+            probabilities = with_room_shared(probabilities, on_offer & ~self._seen[self.layout.block(field)][:-1])
         if self._online and context.text_likeness is not None and situation.answer_likeness is not None:
             probabilities = self._online.corrected(
                 probabilities, field, context.text_likeness, situation.answer_likeness
             )
-        on_offer = self.on_offer(situation.evidence, field)
         probabilities[:, :-1] *= on_offer
+        if is_exhaustive:
+            probabilities[:, -1] *= target.need is not Need.REQUIRED
+            probabilities /= probabilities.sum(axis=1, keepdims=True).clip(1e-30)
         for row, habit in habits.items():
             if on_offer[row, habit].all():
                 probabilities[row] *= 1 - HABIT_HOLDS
@@ -283,7 +292,8 @@ class Suggester:
         if not single:
             return worthwhile
         best = (values * worthwhile).argmax(axis=1)[:, None]
-        ticked[rows, best] = worthwhile[rows, best]
+        is_a_tie = np.count_nonzero(values == values[rows, best], axis=1, keepdims=True) > 1
+        ticked[rows, best] = worthwhile[rows, best] & ~is_a_tie  # as in a new field, of which nothing is known
         return ticked
 
     def expected_effort(self, probabilities: Floats, field: int) -> Floats:

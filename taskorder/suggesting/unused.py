@@ -31,6 +31,19 @@ _OTHER_OUTCOMES = 2
 """Besides the unused values on the list, an answer can be "none" or a value that is not on it yet."""
 
 
+def even_chances(on_offer: Bools, single: bool) -> Floats:
+    """(records, values + 1) For a field that training never saw. None of several values is likely enough for a tick."""
+    outcomes = np.column_stack([on_offer, np.ones(len(on_offer), bool)]).astype(np.float32)
+    return np.asarray(outcomes / (outcomes.sum(axis=1, keepdims=True) + (1 if single else _OTHER_OUTCOMES)))
+
+
+def with_room_shared(probabilities: Floats, is_unused: Bools) -> Floats:
+    """Share what a closed list's probabilities leave for new values among those that nobody has used."""
+    room = (1 - probabilities.sum(axis=1, keepdims=True)).clip(0)
+    probabilities[:, :-1] += room * is_unused / is_unused.sum(axis=1, keepdims=True).clip(1)
+    return probabilities
+
+
 class UnusedValues:
     def __init__(self, form: Form, model: Model, seen: Bools) -> None:
         """`seen` marks the form's columns that training saw."""

@@ -20,6 +20,8 @@ WORST_FIELD = 1.4
 """One field may have so many times the mistakes that the precision allows."""
 _PLAINLY = 0.02
 """So seldom does a field with just that many seem worse."""
+FEWEST_IN_FIELD = 10
+"""With fewer checks, even a field that is far worse than the rest would not show."""
 _RUNGS = 40
 
 
@@ -81,7 +83,7 @@ def ladder(confidences: Floats, fewest: int, precision: float) -> list[float]:
 def vouched_bar(checks: Checks, rungs: Sequence[float], precision: float, risk: float = RISK) -> Bar:
     """Return the lowest rung down to which every bound reaches the precision. It is infinite if the first fails.
 
-    A field is left out from the rung on at which it has plainly more mistakes than one field may have.
+    A field counts from the rung at which it has enough checks, up to one at which it has plainly too many mistakes.
     """
     checks = checks.only(checks.confidences >= min(rungs, default=math.inf))
     if not len(checks):
@@ -96,11 +98,15 @@ def vouched_bar(checks: Checks, rungs: Sequence[float], precision: float, risk: 
 
     amounts = (checks.weights, checks.weights * checks.wrong, checks.weights**2)
     is_worse = _is_plainly_worse(*(by_rung(checks.field_ids, own, entering) for own in amounts), precision=precision)
+    is_too_rare = by_rung(checks.field_ids, np.ones(len(checks)), entering) < FEWEST_IN_FIELD
+    taken_at = is_too_rare.sum(axis=1)
     dropped_at = np.where(is_worse.any(axis=1), is_worse.argmax(axis=1), len(rungs))
+    entering = np.maximum(taken_at[checks.field_ids], entering)
     leaving = np.maximum(dropped_at[checks.field_ids], entering)
     totals = (by_rung(checks.records, own, entering) - by_rung(checks.records, own, leaving) for own in amounts)
     held = int(np.cumprod(_lower_bounds(*totals, risk=risk) >= precision).sum())
-    left_out = dict.fromkeys(np.flatnonzero(dropped_at < max(held, 1)).tolist(), math.inf)
+    last = max(held - 1, 0)
+    left_out = dict.fromkeys(np.flatnonzero((taken_at > last) | (dropped_at <= last)).tolist(), math.inf)
     return Bar(rungs[held - 1] if held else math.inf, left_out)
 
 

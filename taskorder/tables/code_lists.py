@@ -10,14 +10,15 @@ from taskorder.forms.code_list import Code, Edition
 from taskorder.forms.spelling import value_key
 from taskorder.tables.cells import list_text
 from taskorder.tables.columns import lists
-from taskorder.tables.columns.code_columns import ListColumns, guess_columns, is_code, parents_by_beginning, words_of
+from taskorder.tables.columns.code_columns import ListColumns, guess_columns, is_code, words_of
+from taskorder.tables.columns.code_levels import parents_by_beginning
 from taskorder.tables.grid import RawColumn
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.table import Table, read_table
 from taskorder.tables.writing import rows_to_csv
 
 _BETWEEN_NAMES = re.compile(r"[|;\n]")
-_LEVEL = re.compile(r"\D*(\d{1,9})(?:[.,]0+)?\D*")
+_LEVEL = re.compile(r"[^\W\d]*[ .]*(\d{1,9})(?:[.,]0+)?(?:[ .-]*[^\W\d]+)*\.?")  # such as Level 2 or 4-digit
 _WITH_POINT = re.compile(r"\d+\.0")
 _OLD_WORDS = {"old", "from", "previous", "former"}
 _NEW_WORDS = {"new", "to", "current"}

@@ -305,7 +305,7 @@ def _with_values(field: Field, given: _Field) -> Field:
     field = field.with_choices(merged={}, closed=False)
     for old, new in given.renamed.items():
         if field.choices.value_id(new) is None and (value_id := field.choices.value_id(old)) is not None:
-            field = edits.renamed(field, value_id, new)
+            field = edits.with_name(field, value_id, new)
     field = edits.with_values(field, given.values)
     if given.code_list:
         codes = tuple(Code(**vars(code)) for code in given.code_list.codes)

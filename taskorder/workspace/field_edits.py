@@ -13,7 +13,7 @@ from taskorder.forms.records import Records
 from taskorder.store import cursors
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
-from taskorder.workspace import Workspace, forms
+from taskorder.workspace import Workspace, forms, identity
 
 
 def save(workspace: Workspace, form_id: int, field_id: int, change: Callable[[Field], Field]) -> None:
@@ -52,6 +52,8 @@ def save(workspace: Workspace, form_id: int, field_id: int, change: Callable[[Fi
         return len(stored) > known
 
     forms.edit(workspace, form_id, edited, is_outdated=has_new_answers if is_of_another_kind else None)
+    if is_of_another_kind:
+        identity.ensure_indexed(workspace, form_id)
 
 
 def set_kind(workspace: Workspace, form_id: int, field_id: int, kind: Kind) -> None:

@@ -159,6 +159,7 @@ def edit(
         old = load(workspace, transaction, form_id)
         if (is_outdated and is_outdated(transaction)) or old.form is not seen:
             _check(form := change(old.form))
+        edits.check_change(old.form, form)
         if form.name != old.form.name:
             _check_name_is_free(transaction, form.name, may_be_demo=False)
         stored.save(transaction, form_id, old.form, form)

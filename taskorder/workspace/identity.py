@@ -9,7 +9,7 @@ from taskorder.workspace import Workspace, forms
 
 
 def ensure_indexed(workspace: Workspace, form_id: int) -> None:
-    """Bring the form's keys up to date, piece by piece. Mostly they are."""
+    """Bring the form's keys and search text up to date, piece by piece. Mostly they are."""
     while not (form := forms.get(workspace, form_id)).row.indexed:
         last_id: int | None = 0
         while last_id is not None:
@@ -17,7 +17,8 @@ def ensure_indexed(workspace: Workspace, form_id: int) -> None:
                 current = forms.load(workspace, transaction, form_id).form
                 last_id = indexing.index_records(transaction, form_id, current, last_id)
         with workspace.writing() as transaction:
-            if keys.grounds(forms.load(workspace, transaction, form_id).form) == keys.grounds(form.form):
+            current, count = forms.load(workspace, transaction, form_id).form, len(form.form.fields)
+            if keys.grounds(current, count) == keys.grounds(form.form, count):
                 stored_forms.change(transaction, form_id, indexed=True)
 
 

@@ -48,6 +48,12 @@ def test_a_field_that_is_plainly_worse_is_left_out_and_the_rest_is_filled():
     assert (bar.left_out, bar.passes(0, 0.99), bar.passes(2, 0.99)) == ([2], True, False)
 
 
+def test_a_field_that_the_sample_has_hardly_seen_is_left_out():
+    confidences = np.full((200, 2), 0.99)
+    confidences[9:, 1] = 0.5
+    assert vouched_bar(checks_of(np.zeros((200, 2), bool), confidences), [0.9], 0.95).left_out == [1]
+
+
 def test_nothing_is_vouched_for_without_checks():
     assert vouched_bar(checks_of(np.zeros((0, 1), bool)), [0.9], 0.95).confidence == math.inf
 

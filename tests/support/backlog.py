@@ -8,7 +8,7 @@ from taskorder.changes.change import Act, Change
 from taskorder.changes.changeset import Changeset, ChangesetState
 from taskorder.runtime.progress import silent
 from taskorder.suggesting.backlog import judging
-from taskorder.suggesting.backlog.evidence import Evidence
+from taskorder.suggesting.backlog.evidence import Evidence, Finding
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import importing, queue
 from taskorder.workspace.backlog import coding, sampling
@@ -32,7 +32,9 @@ def code(workspace, saves_unseen=False, form_id=REPAIRS, proposals=None, author=
     """A run whose sample is taken to vouch for every answer from 0.95 up. `proposals` can stand in for the model."""
 
     def vouch(form, basis, *_):
-        return Evidence(basis=basis, sampled=0, confidence=0.95, findings=())
+        return Evidence(
+            basis=basis, sampled=0, confidence=0.95, findings=tuple(Finding(field_id=own.id) for own in form.fields)
+        )
 
     def propose(_, waiting):
         return [proposals(record) for _, record in waiting]

@@ -1,10 +1,12 @@
 import pytest
 
 from taskorder import TaskorderError
+from taskorder.errors import InputError
 from taskorder.forms.code_list import Code
 from taskorder.forms.kinds import Kind
 from taskorder.tables import code_lists
-from taskorder.tables.code_lists import ListFile
+from taskorder.tables.code_lists import ListFile, read_edition
+from taskorder.tables.columns.code_levels import parents_by_beginning
 from tests.support.samples import BODY_PARTS, INJURIES
 
 
@@ -110,3 +112,22 @@ def test_a_header_and_its_lists_make_a_form(read, parts):
 def test_a_slip_in_the_option_is_named(read, codes, message):
     with pytest.raises(TaskorderError, match=message):
         read(INJURIES, codes=codes)
+
+
+@pytest.mark.parametrize(
+    "parents",
+    [
+        {"31-33": "", "311": "31-33", "3111": "311", "321": "31-33", "331": "31-33", "42": "", "423": "42"},
+        {"A00–B99": "", "A00–A09": "A00–B99", "A00": "A00–A09", "A00.1": "A00", "A09": "A00–A09", "B20": "A00–B99"},
+        {"10": "", "10-20": "10", "10-30": "10", "20": "", "25": "", "20-30": "20"},
+    ],
+)
+def test_a_range_is_the_parent_of_the_codes_in_it_unless_it_is_a_code_with_a_dash(parents):
+    assert dict(zip(parents, parents_by_beginning(list(parents)), strict=True)) == parents
+
+
+@pytest.mark.parametrize("level", ["#DIV/0!", "Err:502", "#REF!", "-2", "1/2"])
+def test_a_level_that_is_no_number_is_refused_with_its_row(level):
+    content = f"code,label,level\n1,Farms,1\n11,Crops,Level 2\n112,Rice,3-digit\n311,Food,{level}\n".encode()
+    with pytest.raises(InputError, match=r"Row 5 of codes\.csv has the level"):
+        read_edition(content, "codes.csv", [])

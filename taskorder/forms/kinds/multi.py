@@ -16,7 +16,8 @@ class MultiKind(FieldKind):
 
     def current(self, field: Described, answer: Answer) -> Answer:
         if not isinstance(answer, tuple):
-            return None if answer is None else field.choices.resolved([answer] if isinstance(answer, str) else answer)
+            labels = field.choices.split(answer) if isinstance(answer, str) else answer
+            return None if labels is None else field.choices.resolved(labels)
         choices = field.choices
         for value in answer:
             if isinstance(value, str) or value in choices.merged or value in choices.lapsed:

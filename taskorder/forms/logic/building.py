@@ -45,6 +45,8 @@ def within(field: Field, lowest: str, highest: str) -> str:
     bounds = [f". {sign} {_operand(field, text)}" for sign, text in ((">=", lowest), ("<=", highest)) if text.strip()]
     if not bounds:
         raise InputError("Give the lowest answer, the highest, or both.")
+    if len(bounds) == 2 and field.sort_key(lowest)[:2] > field.sort_key(highest)[:2]:
+        raise InputError(f"No answer is at least {lowest.strip()} and at most {highest.strip()}. Swap the two.")
     return " and ".join(bounds)
 
 
@@ -66,8 +68,21 @@ def never_together(values: Sequence[str]) -> str:
     return " + ".join(f"number(selected(., {literal(value)}))" for value in values) + " <= 1"
 
 
-def in_words(form: Form, expression: str) -> str:
-    return _said(form, parse(expression))
+def has_clause(condition: str, clause: str) -> bool:
+    """Tell whether a clause is the condition, or one of the parts that it joins."""
+
+    def is_among(node: Node) -> bool:
+        return node == wanted or (
+            node.kind == "call" and node.word in ("and", "or") and any(map(is_among, node.operands))
+        )
+
+    wanted = parse(clause)
+    return bool(condition) and is_among(parse(condition))
+
+
+def in_words(form: Form, expression: str, own: Field | None = None) -> str:
+    """Fields and values go by their labels. `own` is the field whose check it is."""
+    return _said(form, parse(expression), own)
 
 
 def _any_of(answer: str, values: Sequence[str]) -> str:
@@ -83,14 +98,28 @@ def _operand(field: Field, text: str) -> str:
     return standard if field.kind is Kind.NUMBER and "e" not in standard else literal(standard)
 
 
-def _said(form: Form, node: Node) -> str:
+def _said(form: Form, node: Node, own: Field | None, listed: Field | None = None) -> str:
+    """`listed` is the list that a literal is compared with."""
+    if node.kind == "field":
+        return f"“{form.field(node.word).title}”"
     if node.kind != "call":
-        quotation = f"“{node.word}”" if node.word else "blank"
-        return {"own": "the answer", "text": quotation, "field": quotation}.get(node.kind, node.word)
+        word = listed.choices.captions([node.word])[0] if listed and node.word else node.word
+        quotation = f"“{word}”" if word else "blank"
+        return {"own": "the answer", "text": quotation}.get(node.kind, word)
+    named = (
+        form.field(part.word) if part.kind == "field" else own
+        for part in node.operands
+        if part.kind in ("field", "own")
+    )
+    listed = (
+        next((field for field in named if field and field.is_choice), None)
+        if node.word in ("=", "!=", "selected")
+        else None
+    )
     nested = ("and", "or") if node.word in ("and", "or") else ("+", "-") if node.word in ("*", "div", "-") else ()
     parts = [
-        f"({_said(form, each)})" if each.operands and each.word in nested else _said(form, each)
-        for each in node.operands
+        f"({_said(form, part, own)})" if part.operands and part.word in nested else _said(form, part, own, listed)
+        for part in node.operands
     ]
     if node.word in ("date", "number"):
         return parts[0]

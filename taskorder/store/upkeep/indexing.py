@@ -1,4 +1,4 @@
-"""Working out a form's keys anew. That is due after an upgrade, or a change of its id."""
+"""Working out anew what a form's records are found by. That is due after an upgrade, or a change of a field's kind."""
 
 import sqlalchemy as sa
 
@@ -6,7 +6,9 @@ from taskorder.changes.content import Arrival
 from taskorder.forms.form import Form
 from taskorder.store import keys
 from taskorder.store.database import Transaction
+from taskorder.store.encoding import as_answer
 from taskorder.store.schema import records
+from taskorder.store.searching import Indexer
 
 _PIECE_ROWS = 1_000
 
@@ -18,9 +20,11 @@ def index_records(transaction: Transaction, form_id: int, form: Form, after_id: 
     rows = transaction.execute(query.order_by(records.c.id).limit(_PIECE_ROWS)).all()
     if not rows:
         return None
-    indexed = [
-        {"row_id": record_id, "key": keys.key_of(form_id, form, answers, is_finished=arrival != Arrival.UNFINISHED)}
-        for record_id, answers, arrival in rows
-    ]
+    indexer = Indexer(form)
+    indexed = []
+    for record_id, stored, arrival in rows:
+        answers = list(map(as_answer, stored))
+        key = keys.key_of(form_id, form, answers, is_finished=arrival != Arrival.UNFINISHED)
+        indexed.append({"row_id": record_id, "key": key, "search": indexer.search(answers)})
     transaction.execute(records.update().where(records.c.id == sa.bindparam("row_id")), indexed)
     return int(rows[-1].id)

@@ -103,10 +103,9 @@ def fill(
     for row, own in enumerate(proposals):
         for field_id, answer in sample.answers.get(row, {}).items():
             table.write(row, sample.form.fields[field_id], answer)
-        for field_id, proposal in own.items():
-            if row not in sample.answers and evidence.vouches_for(field_id, proposal.confidence):
-                table.write(row, form.fields[field_id], proposal.answer, proposal.confidence)
-                filled[field_id, bool(proposal.answer)] += 1
+        for field_id, proposal in () if row in sample.answers else evidence.vouched(form, own).items():
+            table.write(row, form.fields[field_id], proposal.answer, proposal.confidence)
+            filled[field_id, bool(proposal.answer)] += 1
     return evidence, filled
 
 

@@ -1,9 +1,14 @@
 """What a sample showed of a backlog. A coding run keeps this for good."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import TypeAlias
+
+from taskorder.forms.form import Form
+from taskorder.suggesting.backlog.proposal import Proposals, without
 
 
 class Part(StrEnum):
@@ -59,13 +64,22 @@ class Evidence:
     """The lowest that is vouched for. If none is, the findings are those of the first one that was tried."""
     findings: tuple[Finding, ...]
     left_out: tuple[Finding, ...] = ()
-    """Of the fields that are left to people. They count in no other finding."""
+    """Of the fields that are left to people, as they were too often wrong or too seldom checked."""
 
     def finding(self, field_id: int | None = None, part: Part = Part.ALL) -> Finding:
         wanted = (own for own in self.findings if (own.field_id, own.part) == (field_id, part))
         return next(wanted, Finding(field_id=field_id, part=part))
 
-    def vouches_for(self, field_id: int, confidence: float) -> bool:
-        if self.confidence is None or confidence < self.confidence:
-            return False
-        return all(finding.field_id != field_id for finding in self.left_out)
+    @cached_property
+    def field_ids(self) -> frozenset[int]:
+        """The fields that the sample speaks for."""
+        return frozenset(finding.field_id for finding in self.findings if finding.field_id is not None)
+
+    def vouched(self, form: Form, proposals: Proposals) -> Proposals:
+        """Return those of a record's proposals that may be filled in."""
+        lowest = self.confidence or math.inf
+        return without(
+            form,
+            proposals,
+            [at for at, own in proposals.items() if own.confidence < lowest or at not in self.field_ids],
+        )

@@ -42,8 +42,9 @@ class Proposed(Checks):
         return cls(records.astype(int), field_ids.astype(int), confidences, unjudged, weights, has_value > 0)
 
     def vouched_by(self, evidence: Evidence) -> "Proposed":
-        left_out = [finding.field_id for finding in evidence.left_out if finding.field_id is not None]
-        return self.clearing(Bar(evidence.confidence or math.inf, dict.fromkeys(left_out, math.inf)))
+        return self.only(np.isin(self.field_ids, list(evidence.field_ids))).clearing(
+            Bar(evidence.confidence or math.inf)
+        )
 
 
 def checked(suggester: Suggester, proposals: Sequence[Proposals], answers: Iterable[Mapping[int, Answer]]) -> Proposed:
@@ -71,7 +72,11 @@ def ladder(backlog: Proposed, basis: Basis) -> list[float]:
 def judge(form: Form, basis: Basis, rungs: Sequence[float], sample: Proposed, sampled: int, risk: float) -> Evidence:
     bar = vouching.vouched_bar(sample, rungs, basis.precision, risk)
     tried = sample.clearing(Bar(min(bar.confidence, max(rungs, default=math.inf))))
-    left_out = sorted(form.dependencies.resting_on(bar.left_out) & {field.id for field in form.step_fields})
+    counts = np.bincount(tried.field_ids, minlength=len(form.fields))
+    worse = [field_id for field_id in bar.left_out if counts[field_id] >= vouching.FEWEST_IN_FIELD]
+    left_out = sorted(
+        field_id for field_id in form.dependencies.resting_on(worse).union(bar.left_out) if counts[field_id]
+    )
     kept = tried.only(~np.isin(tried.field_ids, left_out))
 
     def finding(among: Proposed, field_id: int | None, part: Part) -> Finding:

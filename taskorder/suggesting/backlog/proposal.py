@@ -1,8 +1,10 @@
 """What the form would answer in a record's blanks."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from taskorder.forms.answers import ValueIds
+from taskorder.forms.form import Form
 
 if TYPE_CHECKING:
     from taskorder.models.typed.finder import Place
@@ -25,3 +27,9 @@ Proposals: TypeAlias = dict[int, Proposal]
 
 def likely(proposals: Proposals) -> Proposals:
     return {field_id: proposal for field_id, proposal in proposals.items() if proposal.is_likely}
+
+
+def without(form: Form, proposals: Proposals, field_ids: Collection[int]) -> Proposals:
+    """Leave out some of a record's proposals, and all that apply or fit only because of those."""
+    gone = form.dependencies.resting_on(field_ids) if field_ids else ()
+    return {field_id: proposal for field_id, proposal in proposals.items() if field_id not in gone}

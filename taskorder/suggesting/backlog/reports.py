@@ -2,12 +2,14 @@
 
 import math
 import textwrap
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from taskorder.errors import counted, quoted
+from taskorder.errors import counted
 from taskorder.forms.form import Form
 from taskorder.suggesting.backlog.evidence import Evidence, Filled, Finding, Part
+from taskorder.suggesting.vouching import FEWEST_IN_FIELD
 
 COLUMNS = ("Field", "Answers", "Filled", "Checked", "Wrong", "Right, at least")
 _PARTS = {Part.ALL: "all", Part.VALUES: "real values", Part.NONE: "“none”"}
@@ -41,11 +43,19 @@ def verdict(form: Form, evidence: Evidence) -> str:
         words = f"{tally} That is too little evidence to vouch for {precision}. A larger sample may do it."
     else:
         words = f"{tally} That is {percent(right)} right, and not {precision}, so nothing can be filled in."
-    left_out = {form.fields[own.field_id].title: own for own in evidence.left_out if own.field_id is not None}
-    if not left_out:
-        return words
-    wrong, checked = sum(own.wrong for own in left_out.values()), sum(own.checked for own in left_out.values())
-    return f"{words} Left to people, and not counted in that: {quoted(left_out)}, with {wrong:,} of {checked:,} wrong."
+    reasons = defaultdict(list)
+    for own in evidence.left_out if evidence.confidence is not None or has_fallen_short(evidence) else ():
+        reasons[_reason(own, evidence)].append(
+            f"“{form.fields[own.field_id or 0].title}” ({own.wrong:,} of {own.checked:,} wrong)"
+        )
+    return " ".join([words, *(f"Left to people, {reason}: {', '.join(names)}." for reason, names in reasons.items())])
+
+
+def _reason(left_out: Finding, evidence: Evidence) -> str:
+    if left_out.checked < FEWEST_IN_FIELD:
+        return "as too few were checked"
+    is_worse = left_out.wrong > (1 - evidence.basis.precision) * left_out.checked
+    return "as too many were wrong" if is_worse else "with the field that they depend on"
 
 
 def has_fallen_short(evidence: Evidence) -> bool:

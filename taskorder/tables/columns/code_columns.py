@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from taskorder.forms.spelling import value_key
+from taskorder.tables.columns.code_levels import LONGEST_CODE, parents_by_beginning
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 _CODE_WORDS = {"code", "codes", "id", "no", "nr", "number", "key", "cd", "codigo", "código", "value"}
@@ -16,7 +17,6 @@ _OTHER_NAME_WORDS = {"synonym", "synonyms", "alias", "aliases", "other", "altern
 _PARENT_WORDS = {"parent", "broader"}
 _LEVEL_WORDS = {"level", "depth", "ebene", "niveau", "nivel"}
 _POSITION_WORDS = {"sort", "sequence", "seq", "order", "row", "index", "column"}
-_LONGEST_CODE = 30
 _LEAST_AGREEMENT = 0.95
 
 
@@ -49,7 +49,7 @@ def words_of(title: str) -> list[str]:
 
 
 def is_code(cell: str) -> bool:
-    return 0 < len(cell) <= _LONGEST_CODE and " " not in cell and (cell.isupper() or any(map(str.isdigit, cell)))
+    return 0 < len(cell) <= LONGEST_CODE and " " not in cell and (cell.isupper() or any(map(str.isdigit, cell)))
 
 
 def guess_columns(columns: Mapping[str, Sequence[str]]) -> ListColumns:
@@ -75,25 +75,6 @@ def guess_columns(columns: Mapping[str, Sequence[str]]) -> ListColumns:
     level = None if parent else next(iter(levels), None)
     by_beginnings = not parent and not level and _begin_with_each_other(codes)
     return ListColumns(code, label, definition, other_names, parent, level, by_beginnings)
-
-
-def parents_by_beginning(codes: Sequence[str]) -> list[str]:
-    """Give each code the longest other one that it begins with. In an outline, only whole numbers count.
-
-    >>> parents_by_beginning(["A", "A01", "A01.1", "A01.12", "B2"])
-    ['', 'A', 'A01', 'A01.1', '']
-    >>> parents_by_beginning(["1", "1.1", "1.10", "10"])
-    ['', '1', '1', '']
-    """
-    known = set(codes)
-    is_outline = "1.1" in known
-
-    def parent(code: str) -> str:
-        ends = range(min(len(code) - 1, _LONGEST_CODE), 0, -1)
-        beginnings = (code[:end] for end in ends if not is_outline or code[end] == ".")
-        return next(filter(known.__contains__, beginnings), "")
-
-    return list(map(parent, codes))
 
 
 def labels_beside(code_title: str, codes: Sequence[str], title: str, cells: Sequence[str]) -> dict[str, str]:
@@ -160,7 +141,7 @@ def _are_levels(cells: Sequence[str]) -> bool:
 
 def _begin_with_each_other(codes: Sequence[str]) -> bool:
     """In a list that is just numbered through, 12 is not under 1."""
-    if all(code.isdecimal() and len(code) < _LONGEST_CODE and code[0] != "0" for code in codes):
+    if all(code.isdecimal() and len(code) < LONGEST_CODE and code[0] != "0" for code in codes):
         numbers = set(map(int, codes))
         if len(numbers) > 0.8 * (max(numbers) - min(numbers)):
             return False

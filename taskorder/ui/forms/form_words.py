@@ -19,9 +19,14 @@ KINDS = {
 }
 
 
+def named(field: Field) -> str:
+    """Labels may repeat, and names do not."""
+    return field.name if field.title == field.name else f"{field.title} ({field.name})"
+
+
 def ask_field(label: str, fields: Iterable[Field], key: str) -> Field:
     by_id = {field.id: field for field in fields}
-    return by_id[st.selectbox(label, by_id, format_func=lambda at: by_id[at].name, key=key, width=400)]
+    return by_id[st.selectbox(label, by_id, format_func=lambda at: named(by_id[at]), key=key, width=400)]
 
 
 def ask_values(label: str, key: str) -> list[str]:

@@ -13,6 +13,7 @@ from taskorder.forms.logic.building import Relation
 from taskorder.forms.logic.syntax import joined
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed
+from taskorder.ui.forms import form_words
 from taskorder.workspace import forms, lists
 from taskorder.workspace.forms import StoredForm
 
@@ -58,8 +59,16 @@ def _condition(stored: StoredForm, field: Field, key: str) -> None:
         "Always ask it", question, (key, field.logic.condition), yes="Yes, always ask it"
     ):
         _save(stored, field, partial(Field.with_logic, condition=""))
-    others = {each.name: each for each in form.fields if each.id != field.id and each.kind is not Kind.IGNORED}
-    gate = others.get(st.selectbox("Ask only if", others, None, key=f"gate-{key}", placeholder="Pick a field") or "")
+    others = {other.id: other for other in form.fields if other.id != field.id and other.kind is not Kind.IGNORED}
+    gate_id = st.selectbox(
+        "Ask only if",
+        others,
+        None,
+        lambda at: form_words.named(others[at]),
+        key=f"gate-{key}",
+        placeholder="Pick a field",
+    )
+    gate = None if gate_id is None else others[gate_id]
     if gate is None:
         return
     key = f"{key}-{gate.id}"
@@ -75,7 +84,7 @@ def _condition(stored: StoredForm, field: Field, key: str) -> None:
         pressed = [operator for label, operator in buttons.items() if st.button(label, f"{operator}-{key}")]
     if pressed:
         clause = building.clause(gate, comparison, values)
-        if clause in field.logic.condition:
+        if building.has_clause(field.logic.condition, clause):
             raise InputError("The condition has this already. Pick another field or value.")
         _save(stored, field, lambda now: now.with_logic(condition=joined(pressed[0], [now.logic.condition, clause])))
 
@@ -83,7 +92,7 @@ def _condition(stored: StoredForm, field: Field, key: str) -> None:
 def _checks(stored: StoredForm, field: Field, key: str) -> None:
     for number, check in enumerate(field.logic.checks):
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            wording = check.message or building.in_words(stored.form, check.test)
+            wording = check.message or building.in_words(stored.form, check.test, field)
             st.text(f"Check: {wording}", width="stretch")
             question = f"Remove this check of “{field.name}”?\n{wording}"
             if confirmed("Remove", question, (key, check, number), yes="Yes, remove"):
@@ -96,7 +105,7 @@ def _checks(stored: StoredForm, field: Field, key: str) -> None:
     message = st.text_input("Message for an answer that fails", key=f"message-{key}").strip()
     if st.button("Add the check", f"add-check-{key}"):
         test = make_test()
-        added = AnswerCheck(test, message or f"It must hold that {building.in_words(stored.form, test)}.")
+        added = AnswerCheck(test, message or f"It must hold that {building.in_words(stored.form, test, field)}.")
         _save(stored, field, lambda now: now.with_logic(checks=(*now.logic.checks, added)))
 
 

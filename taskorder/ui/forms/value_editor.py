@@ -68,8 +68,10 @@ def _add(stored: StoredForm, field: Field) -> None:
 
 
 def _rename(stored: StoredForm, field: Field) -> None:
-    st.caption("Every record shows the new name.")
-    value_id, label = _one("Value", field, [*field.choices.on_offer, *field.choices.retired]), st.text_input("New name")
+    has_codes = bool(field.choices.code_list)
+    st.caption("Records and exports keep the code." if has_codes else "Every record shows and exports the new name.")
+    in_use = (value_id for value_id in field.choices.names if value_id not in field.choices.merged)
+    value_id, label = _one("Value", field, in_use), st.text_input("New label" if has_codes else "New name")
     _save(stored, field, "Rename value", value_id is not None, lambda now: edits.renamed(now, value_id or 0, label))
 
 

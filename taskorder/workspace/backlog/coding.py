@@ -10,7 +10,7 @@ from taskorder.store.checks import samples
 from taskorder.store.checks.samples import Sample
 from taskorder.store.records import LARGEST_ID
 from taskorder.suggesting.backlog.evidence import Evidence
-from taskorder.suggesting.backlog.proposal import Proposals
+from taskorder.suggesting.backlog.proposal import Proposals, without
 from taskorder.workspace import Workspace, forms
 from taskorder.workspace.backlog import proposing, sampling
 from taskorder.workspace.changesets import committing
@@ -87,11 +87,8 @@ def _begin_or_resume(workspace: Workspace, form_id: int, author: str | None) -> 
 
 def _coded(form: Form, queued: Queued, proposals: Proposals, evidence: Evidence, saves_unseen: bool) -> Change:
     task, record = queued
-    vouched = {
-        field_id: proposal
-        for field_id, proposal in sampling.still_possible(form, proposals).items()
-        if evidence.vouches_for(field_id, proposal.confidence) and field_id not in record.content.pending.turned_down
-    }
+    vouched = evidence.vouched(form, sampling.still_possible(form, proposals))
+    vouched = without(form, vouched, record.content.pending.turned_down & vouched.keys())
     return Change(
         record_id=record.id,
         version=record.number,

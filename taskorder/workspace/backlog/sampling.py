@@ -22,7 +22,7 @@ from taskorder.suggesting.backlog import judging
 from taskorder.suggesting.backlog.coding import AT_ONCE
 from taskorder.suggesting.backlog.evidence import Basis, Evidence
 from taskorder.suggesting.backlog.judging import LARGEST_SAMPLE, LOOK_EVERY, Proposed
-from taskorder.suggesting.backlog.proposal import Proposals, likely
+from taskorder.suggesting.backlog.proposal import Proposals, likely, without
 from taskorder.workspace import Workspace, cached, forms, models
 from taskorder.workspace.backlog import proposing
 from taskorder.workspace.backlog.proposing import Proposer
@@ -163,17 +163,15 @@ def status(workspace: Workspace, form_id: int) -> Status | None:
 
 def still_possible(form: Form, proposals: Proposals) -> Proposals:
     """Return those that the form still allows. A lead may have retired a value or a field since they were fixed."""
-    kept = {}
+    gone = []
     for field_id, proposal in proposals.items():
         field = form.fields[field_id]
         answer = field.current(proposal.answer)
         is_on_offer = not field.is_choice or field.choices.withheld.isdisjoint(answer or ())
         is_same_kind = field.is_choice != isinstance(proposal.answer, str)
-        if field.is_asked and is_same_kind and is_on_offer and not field.problem(answer):
-            kept[field_id] = proposal
-    gone = proposals.keys() - kept.keys()
-    resting = form.dependencies.resting_on(gone) if gone else ()
-    return {field_id: proposal for field_id, proposal in kept.items() if field_id not in resting}
+        if not (field.is_asked and is_same_kind and is_on_offer) or field.problem(answer):
+            gone.append(field_id)
+    return without(form, proposals, gone)
 
 
 def _answered(drawn: list[samples.Drawn]) -> Answered:
