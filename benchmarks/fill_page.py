@@ -73,7 +73,6 @@ def our_steps(browser: Browser, url: str, fields: int, key: str) -> list[float]:
     fill.page.locator(".fill").evaluate(STOPWATCH)
     for _ in range(RECORDS):
         fill.click("Try an example")
-        fill.keys("Enter")
         waits += [time_key(fill.page, key) for _ in range(fields)]
         fill.keys("Enter")
     fill.page.close()

@@ -89,12 +89,6 @@ class SuggestedValue(BaseModel):
     value: str
 
 
-class ShownList(BaseModel):
-    field: int
-    values: list[str]
-    ticked: list[str]
-
-
 @app.get("/me")
 async def me(caller: Caller) -> str | None:
     """Open pages ask this, to leave when their person is signed out."""
@@ -156,14 +150,6 @@ def save(workspace: Served, key: DraftKey, sent: Save) -> dict[str, int | None]:
 @app.post("/drafts/{draft_id}/example")
 def load_example(workspace: Served, key: DraftKey) -> None:
     examples.load_example(workspace, key)
-
-
-@app.post("/drafts/{draft_id}/keys")
-def example_keys(workspace: Served, key: DraftKey, sent: ShownList) -> dict[str, Any]:
-    """For an example that plays by itself."""
-    draft = explanations.require_aided(drafts.get(workspace, key))
-    keys = examples.keys_for(workspace, draft, drafts.field_with_id(draft.form, sent.field), sent.values, sent.ticked)
-    return {"keys": keys, "plain": examples.plain_keys(workspace, draft)}
 
 
 @app.post("/drafts/{draft_id}/discard")

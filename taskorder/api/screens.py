@@ -10,10 +10,10 @@ from taskorder.forms import conformity, dates
 from taskorder.forms.answers import Answer, Shown
 from taskorder.forms.dependent_lists import misfits
 from taskorder.forms.field import Field, Need, Presence
+from taskorder.forms.kinds import Kind
 from taskorder.forms.kinds.document import file_name
 from taskorder.forms.logic.scope import Scope
 from taskorder.forms.spelling import search_key
-from taskorder.suggesting.sureness import SPOT_CHECK_SHARE
 from taskorder.workspace import Workspace
 from taskorder.workspace.documents import duplicates
 from taskorder.workspace.filling import drafts, examples, explanations, listings, outlines, saving, suggestions, walking
@@ -41,7 +41,9 @@ def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> 
     entry = walking.entry_of(assistant, whole)
     field = _field_to_show(whole, entry, show)
     described = _draft(workspace, draft, entry.scope) | _walk(draft, outlines.of(whole, entry, outlook, field), outlook)
-    described["sureness"] = _sureness(assistant, draft)
+    described["sureRight"] = (
+        None if draft.row.blind else assistant.sureness.measured(draft.form.settings.precision).precision
+    )
     described["problems"] = walking.problems(whole, entry) | saving.id_problems(workspace, draft)
     described["carried"] = _shown(draft, carried)
     listed = (described[part] for part in ("conflicts", "carried", "proposed"))
@@ -51,6 +53,8 @@ def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> 
     if not field.is_choice and field.id not in described["steps"]:
         return {"draft": described, "place": field.id}
     step = _step(workspace, assistant, whole, entry, field) if field.is_choice else _typed_step(entry, field)
+    if (proposal := outlook.proposed.get(field.id)) and not carried.get(field.id):  # as the record so far shows it
+        step |= {"preselected": proposal.preselected, "unsure": proposal.unsure, "confidence": proposal.confidence}
     step["checkWeight"] = None if draft.row.blind else walking.check_weight(draft, outlook, passing, field.id)
     step["spotCheck"] = field.id in outlook.spot_checks
     return {"draft": described, "place": field.id, "step" if field.is_choice else "typedStep": step}
@@ -101,7 +105,13 @@ def _draft(workspace: Workspace, draft: Draft, scope: Scope) -> dict[str, Any]:
         "context": [field.id for field in draft.form.fields if field.presence is Presence.CONTEXT],
         "answers": _shown(draft, draft.answers),
         "conflicts": _shown(draft, {field_id: conflict.standing for field_id, conflict in draft.conflicts.items()}),
+        "conflictsOfTabs": [
+            at
+            for at, conflict in draft.conflicts.items()
+            if not draft.form.fields[at].same(conflict.standing, draft.base.get(at))
+        ],
         "revision": row.revision,
+        "isExample": row.example_id is not None,
         "unsaved": bool(draft.changed or draft.coded),
         "record": row.record_id,
         "recordAuthor": draft.record and draft.record.author,
@@ -112,25 +122,18 @@ def _draft(workspace: Workspace, draft: Draft, scope: Scope) -> dict[str, Any]:
     }
 
 
-def _sureness(assistant: "AssistantState", draft: Draft) -> dict[str, Any] | None:
-    """What stopping only in doubt would save on this form. None while nothing is sure."""
-    precision = draft.form.settings.precision
-    measured = assistant.sureness.measured(precision)
-    if measured.precision is None or draft.row.blind:
-        return None
-    return {"passed": measured.passed * (1 - SPOT_CHECK_SHARE), "right": measured.precision}
-
-
 def _walk(draft: Draft, outline: outlines.Outline, outlook: Outlook) -> dict[str, Any]:
     """A Save that was refused has left its passed answers in the draft. Nobody has stopped at those either."""
     sent = {at: walking.as_preselected(draft.form.fields[at], draft.answers[at]) for at in draft.passed}
-    proposed = {at: step for at, step in outlook.proposed.items() if not step.unsure}
+    has_nothing_to_go_on = bool(outline.opening) and not any(draft.answers.values()) and not draft.log
+    proposed = {at: step for at, step in outlook.proposed.items() if not (step.unsure or has_nothing_to_go_on)}
     return {
         "opening": outline.opening,
         "steps": outline.steps,
         "asked": outline.asked,
         "runs": outline.runs,
         "setAside": outline.set_aside,
+        "nothingToPick": outline.nothing_to_pick,
         "notes": outline.notes,
         "passed": sent | {at: step.preselected for at, step in outlook.passed.items()},
         "proposed": {at: step.preselected for at, step in proposed.items()},
@@ -141,6 +144,9 @@ def _field(field: Field, need: Need, scope: Scope) -> dict[str, Any]:
     return {
         "id": field.id,
         "name": scope.worded(field.title),
+        "linkName": field.name
+        if field.presence in (Presence.ASKED, Presence.CONTEXT) and field.kind not in (Kind.DOCUMENT, Kind.IGNORED)
+        else None,
         "section": " › ".join(map(scope.worded, field.logic.section)),
         "hidesCodes": field.choices.code_list.hides_codes,
         "carriesOver": field.carry_over,
@@ -218,7 +224,7 @@ def _review(workspace: Workspace, draft: Draft, whole: Draft, entry: EntryState)
         "unlisted": saving.unlisted(draft),
         "strays": _strays(whole),
         "unconsidered": saving.is_unconsidered(draft),
-        "example": verdict and _example(workspace, draft, verdict),
+        "example": verdict and _example(draft, verdict),
     }
 
 
@@ -237,10 +243,9 @@ def _strays(draft: Draft) -> dict[int, str]:
     }
 
 
-def _example(workspace: Workspace, draft: Draft, verdict: examples.ExampleVerdict) -> dict[str, Any]:
+def _example(draft: Draft, verdict: examples.ExampleVerdict) -> dict[str, Any]:
     return {
         "truth": _shown(draft, verdict.truth),
-        "plainKeys": examples.plain_keys(workspace, draft),
         "values": verdict.values,
         "additions": verdict.additions,
         "deletions": verdict.deletions,

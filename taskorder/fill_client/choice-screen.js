@@ -1,12 +1,12 @@
 // One choice field: its suggestions, the search, and what Enter will do.
 
 import { TOP } from "./code-list.js";
-import { answerView, button, element, fill, keyCap, notesView, percent, plural, positionView, whyButton } from "./dom.js";
+import { SPOT_CHECK, answerView, button, element, fill, keyCap, notesView, percent, plural, positionView, whyButton } from "./dom.js";
 import { explanation } from "./why.js";
 
 function instruction(draft, { several, field, isSpotCheck }) {
   const carried = field.carriesOver && draft.carried[field.id]?.length && !draft.reached(field.id) && "starts from your previous record";
-  return [several ? "Tick all that apply" : "Pick one", field.required && "required", carried, isSpotCheck && "a spot check"].filter(Boolean).join(" · ");
+  return [several ? "Tick all that apply" : "Pick one", field.required && "required", carried, isSpotCheck && SPOT_CHECK].filter(Boolean).join(" · ");
 }
 
 export class ChoiceScreen {
@@ -184,11 +184,11 @@ export class ChoiceScreen {
     if (picker.note && !row) return picker.rows.length > 0 ? "Use ↓ to pick one of these." : "Esc clears the search.";
     if (picker.searching && picker.rows.length === 0) return `No value matches${picker.field.closed ? ", and this list is closed" : ""}. Esc clears the search.`;
     if (!row && picker.searching) return `No exact match. Use ↓ to pick one of these${picker.field.closed ? "" : ", or ↑ to add what you typed"}.`;
-    const unsure = picker.unsure && picker.ticked.size === 0 && element("strong.unsure", {}, "Not sure here, so nothing is ticked. ");
+    const unsure = picker.unsure && picker.ticked.size === 0 && element("strong.unsure", {}, "The form is not sure here, so nothing is ticked. ");
     if (!row && !picker.mayConfirm) return [unsure, "This field is required: pick an answer."];
-    if (!row) return [unsure, "Enter records ", chips(picker.ticked)];
-    if (row.kind === "none") return ["Enter records ", answerView([])];
-    const verb = !picker.several ? "records" : picker.wouldUntick(row) ? "unticks" : "ticks";
+    if (row ? row.kind === "none" : picker.ticked.size === 0) return [unsure, "Press Enter if none of these applies."];
+    if (!row) return ["Enter confirms ", chips(picker.ticked)];
+    const verb = !picker.several ? "picks" : picker.wouldUntick(row) ? "unticks" : "ticks";
     const kept = picker.several && picker.searching && picker.ticked.size > 0;
     return [
       `Enter ${verb} ${row.kind === "new" ? "the new value " : ""}`,

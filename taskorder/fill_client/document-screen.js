@@ -1,7 +1,7 @@
 // A field that holds a document: the ways to give it one.
 
 import { fileName } from "./documents.js";
-import { button, element, exampleButtons, keyCap, notesView } from "./dom.js";
+import { button, element, keyCap, notesView } from "./dom.js";
 
 const ACCEPTED = ".pdf,.png,.jpg,.jpeg,.tif,.tiff,.txt,image/jpeg,image/png";
 
@@ -33,14 +33,14 @@ export class DocumentScreen {
         element(
           "div.actions",
           {},
-          isHandheld && button(answer ? "" : ".primary", "Take a photo", () => camera.click()),
-          button(answer || isHandheld ? "" : ".primary", ["Choose a file", keyCap("Space")], () => this.chooseFile()),
+          isHandheld && button(answer || session.form.demo ? "" : ".primary", "Take a photo", () => camera.click()),
+          button(answer || isHandheld || session.form.demo ? "" : ".primary", ["Choose a file", keyCap("Space")], () => this.chooseFile()),
           answer && button("", "Remove it", () => session.confirmText("")),
         ),
         this.#chooser,
         camera,
       ),
-      element("div.actions.at-end", {}, exampleButtons(session), onward),
+      element("div.actions.at-end", {}, onward),
     );
   }
 

@@ -43,14 +43,7 @@ export function whyButton(explain) {
   return element("span.ask", { "aria-hidden": true, title: "Why is this suggested? (key: ?)", onclick }, "Why?");
 }
 
-export function exampleButtons(session) {
-  const { form, draft } = session;
-  const isUnbegun = form.demo && draft.record === null && !draft.queued && draft.steps.every((id) => !draft.reached(id));
-  return isUnbegun && [
-    button("", "Watch an example", () => session.demonstration.play()),
-    button("", "Try an example", () => session.tryExample()),
-  ];
-}
+export const SPOT_CHECK = "the form is sure here, and asks now and then to test itself";
 
 const HINTS = { date: "Date", number: "Number", id: "Code" };
 export const typingHint = ({ kind, example }) => (example ? `As in ${example}` : HINTS[kind]);

@@ -39,18 +39,50 @@ export class Draft {
   blind = null;
   /** Why it cannot be saved at all, such as that its record was deleted. */
   obstacle = null;
-  /** The shares of answers that would be passed as sure, and of those that are right. Null while nothing is sure. */
-  sureness = null;
-  /** The person has accepted all remaining proposals. */
-  accepted = false;
+  /** The share of the form's sure answers that were right. Null while nothing is sure. */
+  sureRight = null;
+  /** The ids of the dependent lists that have no value under their parent's answer. */
+  nothingToPick = [];
+  /** The ids of the conflicts between two tabs on this draft, and by field id what this one answered. */
+  conflictsOfTabs = [];
+  givenInThisTab = {};
+  /** By field id, the answers that the page's address brought. They are stored only with the person's first own. */
+  linked = {};
 
-  constructor(id, record = null) {
+  /** `link` holds the address's pairs of a field's name and a value. */
+  constructor(id, record = null, link = []) {
+    this.link = link;
     this.id = id;
     this.record = record;
     /** Typed text and ticks, by field id. They outlive a reload, but are no answer. */
     this.unconfirmed = recall(`unconfirmed:${id}`, {});
     /** The answers that stood there when that input began. */
     this.replacing = recall(`replacing:${id}`, {});
+  }
+
+  /** The person has accepted all remaining proposals. That outlives a reload. */
+  get accepted() {
+    this.isAccepted ??= recall(`accepted:${this.id}`, false);
+    return this.isAccepted;
+  }
+
+  set accepted(isAccepted) {
+    this.isAccepted = isAccepted;
+    keep(`accepted:${this.id}`, isAccepted || null);
+  }
+
+  /** Find the fields that the link names, if this record is still new. Returns the names that are none of them. */
+  followLink({ fields, revision, record }) {
+    if (revision > 0 || record !== null) this.link = [];
+    const named = (name) => fields.find(({ linkName }) => linkName === name);
+    const strangers = this.link.filter(([name]) => !named(name)).map(([name]) => `“${name}”`);
+    this.link = this.link.filter(([name, value]) => named(name) && value.trim());
+    this.linked = {};
+    for (const [name, value] of this.link) {
+      const { id, kind } = named(name);
+      this.linked[id] = { single: [value], multi: [...(this.linked[id] ?? []), ...value.split("|")] }[kind] ?? value;
+    }
+    return strangers;
   }
 
   /** Every place that a person can be, in order. */
@@ -64,7 +96,7 @@ export class Draft {
   }
 
   get hasInput() {
-    return this.revision > 0 || Object.values(this.unconfirmed).some((input) => input !== "");
+    return this.revision > 0 || this.accepted || Object.values(this.unconfirmed).some((input) => input !== "");
   }
 
   get isBlank() {
@@ -106,7 +138,7 @@ export class Draft {
   }
 
   textOf(fieldId) {
-    return this.unconfirmed[fieldId] ?? this.answers[fieldId] ?? this.carried[fieldId] ?? "";
+    return this.unconfirmed[fieldId] ?? this.answers[fieldId] ?? this.linked[fieldId] ?? this.carried[fieldId] ?? "";
   }
 
   hold(fieldId, input, replaces = this.seenIn(fieldId)) {
@@ -122,6 +154,7 @@ export class Draft {
   }
 
   releaseAll() {
+    this.accepted = false;
     for (const fieldId of Object.keys(this.unconfirmed)) this.release(fieldId);
   }
 

@@ -14,6 +14,7 @@ export class Keyboard {
   /** The queue has waited through a lost connection, so its keys were pressed blind. */
   #blind = false;
   #lastWasTyping = false;
+  #lastSaved = null;
 
   constructor(session, view) {
     this.#session = session;
@@ -30,11 +31,6 @@ export class Keyboard {
       this.#blind ||= session.trouble !== null;
     });
     session.addEventListener("idle", () => this.#play());
-  }
-
-  /** Act as if a person had pressed the key. */
-  press(key) {
-    if (!this.#run({ key })) this.#type({ key });
   }
 
   /** Keys belong to the form unless one of Streamlit's own controls has the focus. */
@@ -92,11 +88,14 @@ export class Keyboard {
 
   #play() {
     const session = this.#session;
+    // An Enter that came before the next record was in sight was meant for the one that has just been saved.
+    if (session.lastSaved !== this.#lastSaved) while (this.#queue[0]?.key === "Enter") this.#queue.shift();
+    this.#lastSaved = session.lastSaved;
     while (this.#queue.length && !session.busy) {
       if (session.error || (this.#blind && session.place === REVIEW)) {
         // These keys were meant for a page that the person never saw.
-        this.#queue = [];
-        session.complain(session.error ?? "The connection is back. Check the record, then save it.");
+        const cause = session.error ?? "The connection is back. Check the record, then save it.";
+        session.complain(`${cause} ${unusedKeysNote(this.#queue.splice(0))}`);
       } else {
         const press = this.#queue.shift();
         if (press.text !== undefined || !this.#run(press)) this.#type(press);
@@ -122,6 +121,11 @@ export class Keyboard {
     else if (key === "Delete") input.setRangeText("", start, start === end ? after : end, "end");
     input.dispatchEvent(new Event("input"));
   }
+}
+
+function unusedKeysNote(presses) {
+  const typed = presses.map(({ key, text }) => text ?? ([...key].length === 1 ? key : " ")).join("").trim();
+  return typed ? `What you typed meanwhile was not used: “${typed}”` : "The keys that you pressed meanwhile were not used.";
 }
 
 const endOfComposition = (start) =>

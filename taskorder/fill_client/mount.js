@@ -1,21 +1,24 @@
 // Streamlit calls `mount` whenever it draws the component. A form's session outlives that, and a visit to another page.
 
-import { Demonstration } from "./demonstration.js";
 import { Keyboard } from "./keyboard.js";
 import { Session } from "./session.js";
 import { View } from "./view.js";
 
+const OWN_PARAMETERS = ["form", "form_id", "draft", "record"];
 const mounted = new Map();
 
 export function mount(parent, form) {
   if (!mounted.has(form.id)) mounted.set(form.id, build(form));
   const { session, view } = mounted.get(form.id);
+  const hasLearned = session.form.isLearning && !form.isLearning;
+  session.form.isLearning = form.isLearning;
   const hasReturned = view.root.parentNode !== parent;
   if (hasReturned) {
     parent.querySelector(".fill")?.remove();
     parent.append(view.root);
     view.focus();
   }
+  if (hasLearned) return session.takeUpSuggestions();
   if (session.busy) return;
   const linked = readAddress(form);
   if (session.draft === null || isAnother(linked, session.draft)) session.open(linked);
@@ -26,8 +29,7 @@ export function mount(parent, form) {
 function build(form) {
   const session = new Session({ ...form });
   const view = new View(session);
-  const keyboard = new Keyboard(session, view);
-  if (form.demo) session.demonstration = demonstrationFor(session, view, keyboard);
+  new Keyboard(session, view);
   for (const type of ["move", "change"]) {
     session.addEventListener(type, () => view.root.isConnected && writeAddress(session));
   }
@@ -36,13 +38,6 @@ function build(form) {
   });
   dismissConnectionDialogs(view);
   return { session, view };
-}
-
-/** A person's own key or click takes over from it. */
-function demonstrationFor(session, view, keyboard) {
-  const demonstration = new Demonstration(session, (key) => keyboard.press(key), () => view.showCount());
-  for (const type of ["keydown", "pointerdown"]) window.addEventListener(type, () => demonstration.stop(), true);
-  return demonstration;
 }
 
 /** Streamlit's would take the keyboard, and cover our own message that the answers are safe. */
@@ -57,14 +52,15 @@ function readAddress(form) {
   if (query.get("form") !== form.name && query.get("form_id") !== String(form.id)) return {};
   const id = /^[0-9a-f]{32}$/.exec(query.get("draft"))?.[0];
   const record = /^\d+$/.test(query.get("record")) ? Number(query.get("record")) : undefined;
-  return { id, record };
+  const values = [...query].filter(([name]) => !OWN_PARAMETERS.includes(name));
+  return { id, record, values };
 }
 
 const isAnother = ({ id, record }, draft) => (id ? id !== draft.id : record !== undefined && record !== draft.record);
 
 /** A page without input names no draft, so that each copy of its tab, and each visit to a bookmark, gets its own. */
 function writeAddress({ form, draft }) {
-  const query = new URLSearchParams({ form: form.name });
+  const query = new URLSearchParams([["form", form.name], ...draft.link]);
   if (draft.record !== null) query.set("record", draft.record);
   if (draft.hasInput) query.set("draft", draft.id);
   if (!draft.isBlank) query.set("form_id", form.id); // the link outlives a new name

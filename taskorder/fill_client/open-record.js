@@ -39,8 +39,6 @@ export class OpenRecord extends EventTarget {
   shownAt = 0;
   /** The keys and clicks since the last answer. */
   presses = 0;
-  /** On a demo form, what plays an example by itself. */
-  demonstration = null;
 
   constructor(form) {
     super();
@@ -68,6 +66,7 @@ export class OpenRecord extends EventTarget {
     const { draft } = this;
     this.server.post(draft, { field, answer, replaces: draft.seenIn(field), ...details });
     draft.answers[field] = answer;
+    draft.givenInThisTab[field] = answer;
     draft.revision += 1;
     draft.release(field);
   }
@@ -97,7 +96,9 @@ export class OpenRecord extends EventTarget {
     Object.assign(this, isFresh ? await this.server.waitingWork() : { unfinished: [] });
     await this.composition;
     this.draft = draft;
+    const strangers = draft.followLink(screen.draft);
     this.present(screen);
+    if (strangers.length > 0) this.complain(`The link names ${strangers.join(", ")}, which this form does not ask. That was left out.`);
   }
 
   async fetch(place) {
@@ -166,11 +167,11 @@ export class OpenRecord extends EventTarget {
 /** What is ticked in place of the suggestions: the field's answer, or that of the person's previous record. */
 function startingTicks(draft, { field, values, codes }) {
   const listed = (labels) => labels?.filter((label) => codes?.get(label)?.isOffered ?? values.includes(label));
-  const own = draft.passed[field] ?? draft.answers[field];
+  const own = draft.linked[field] ?? draft.passed[field] ?? draft.answers[field];
   if (own && !draft.problems[field]) return own;
   // An answer that no longer fits its parent stays in the record so far, but Enter must not confirm it again.
   return [listed(own), listed(draft.carried[field])].find((labels) => labels?.length);
 }
 
 /** What stands in the box in place of the best suggestion, if anything does. */
-const startingText = (draft, fieldId) => draft.passed[fieldId]?.join("") ?? draft.answers[fieldId] ?? (draft.carried[fieldId] || null);
+const startingText = (draft, fieldId) => draft.linked[fieldId] ?? draft.passed[fieldId]?.join("") ?? draft.answers[fieldId] ?? (draft.carried[fieldId] || null);

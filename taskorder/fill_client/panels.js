@@ -7,7 +7,7 @@ const DRAFTS_IN_VIEW = 3;
 const LONG_NAME = 60;
 
 export function alerts({ trouble, error }) {
-  const waiting = `${trouble} Your answers are kept, and will be sent as soon as possible.`;
+  const waiting = `${trouble} Your answers are kept, and will be sent as soon as possible. Keys that you press now wait in this tab, so leave it open.`;
   return [trouble && element("p.notice.warning", {}, waiting), error && element("p.notice.error", {}, error)];
 }
 
@@ -36,30 +36,31 @@ export function standing(session) {
     const text = `${lastSaved ? saveNews(lastSaved) : ""} This one is from the queue.`;
     return [line("info", text.trim(), parkButton(session)), unaided];
   }
-  return [draft.isBlank && [greeting(session), queueNews(session)], unaided];
+  return [saved(session), draft.isBlank && [welcome(session), queueNews(session)], exampleNews(draft), unaided];
 }
 
-function greeting(session) {
-  const { lastSaved, form } = session;
-  const invitation = session.draft.sureness && !session.onlyInDoubt && button(".link", "Try it with fewer stops", () => session.setOnlyInDoubt(true));
-  if (!lastSaved) return form.demo && line("info", `${form.demo} ${session.fieldForFile === undefined ? "Type a record" : "Add one"} of your own, or try an example.`, invitation);
-  if (lastSaved.record === null) return line("success", saveNews(lastSaved));
-  return line("success", saveNews(lastSaved), button(".link", "Reopen", () => session.open({ record: lastSaved.record }), "←"));
+/** It stays through the next record, which a quick typist may be in before they look up. */
+function saved(session) {
+  const { lastSaved, draft } = session;
+  const reopen = lastSaved?.record && [button(".link", "Reopen", () => session.open({ record: lastSaved.record })), draft.isBlank && keyCap("←")];
+  return lastSaved && line("success", saveNews(lastSaved), reopen && element("span.reopen", {}, reopen));
 }
+
+function welcome(session) {
+  const { demo, isLearning, mayMakeForms } = session.form;
+  if (!demo) return null;
+  const example = button(".primary", "Try an example", () => session.tryExample());
+  example.disabled = isLearning;
+  const own = mayMakeForms && element("a", { href: "/forms" }, "Use my own spreadsheet");
+  return element("div.welcome", {}, element("p", {}, demo), element("div.actions", {}, example, own));
+}
+
+const exampleNews = ({ isExample }) =>
+  isExample && line("info", "This is an example that the form has not seen before. Press Enter to accept a suggestion, or give another answer.");
 
 function queueNews(session) {
   const take = button(".link", "Take the next", () => session.takeFromQueue());
   return session.queued > 0 && line("info", `${plural(session.queued, "record")} in the queue.`, take);
-}
-
-const KEY_SIGNS = { ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→", " ": "Space" };
-
-export function keyCount({ demonstration, draft }) {
-  if (demonstration?.draftId !== draft.id) return null;
-  const { keys, plainKeys, lastKey, isPlaying } = demonstration;
-  const counts = element("span", {}, element("strong", {}, plural(keys, "key")), `, where a plain form takes ${plainKeys}.`);
-  const state = isPlaying ? [lastKey && keyCap(KEY_SIGNS[lastKey] ?? lastKey), " Any key or click takes over."] : "Over to you.";
-  return element("div.notice.info.count", {}, counts, element("span", {}, state));
 }
 
 export function recordSoFar(session) {
@@ -104,23 +105,24 @@ const percent = (share) => `${Math.floor(100 * share)}%`;
 /** Out of sight until the form is sure of something. */
 function stopSwitch(session) {
   const { draft, onlyInDoubt } = session;
-  if (draft.blind || (!draft.sureness && !onlyInDoubt)) return null;
+  if (draft.blind || (draft.sureRight === null && !onlyInDoubt) || (draft.isBlank && session.form.demo && !onlyInDoubt)) return null;
   const toggle = element(
     "button.switch",
     { type: "button", role: "switch", "aria-checked": onlyInDoubt, onclick: () => session.setOnlyInDoubt(!onlyInDoubt) },
     element("span.track", { "aria-hidden": true }),
-    "Stop only where in doubt",
+    "Ask me only when unsure",
   );
   return element("div.stops", {}, toggle, element("p.legend", {}, savingText(draft)));
 }
 
-function savingText({ sureness, steps }) {
-  if (!sureness) return "Nothing is sure at present, so every field is asked.";
-  const stops = (sureness.passed * steps.length).toFixed(1);
-  return `That saves about ${stops} of ${steps.length} stops. Of the answers passed, ${percent(sureness.right)} were right.`;
+function savingText({ sureRight }) {
+  if (sureRight === null) return "The form is not sure of anything at present, so it asks every field.";
+  return `The form fills in what it is sure of, and you see it all before you save. So far ${percent(sureRight)} of that was right.`;
 }
 
 function standingAnswer(draft, fieldId) {
+  if (fieldId in draft.linked) return answerView(draft.linked[fieldId]);
+  if (draft.nothingToPick.includes(fieldId)) return element("span.absent", {}, "Nothing to pick");
   if (fieldId in draft.passed) return proposalView(draft.shown(fieldId, draft.passed[fieldId]), "passed");
   if (fieldId in draft.proposed) return proposalView(draft.shown(fieldId, draft.proposed[fieldId]));
   return answerView(draft.shown(fieldId, draft.answers[fieldId]));
@@ -128,7 +130,7 @@ function standingAnswer(draft, fieldId) {
 
 function legend({ passed }) {
   const hasPassed = Object.keys(passed).length > 0;
-  return element("p.legend", {}, proposalView(["Proposed"]), " means not confirmed yet. ", hasPassed && [proposalView(["Passed"], "passed"), " is confirmed by Save."]);
+  return element("p.legend", {}, proposalView(["Dashed"]), " answers are the form's guesses. ", hasPassed && [proposalView(["Outlined"], "passed"), " ones are filled in for you."]);
 }
 
 export const leavingButtons = (session) => [

@@ -187,6 +187,7 @@ export class Picker {
     const wasTouched = this.touched;
     if (this.wouldUntick(row) || !this.ticked.has(row.label)) this.#toggle(row.label);
     this.touched = true;
+    this.unsure = false;
     if (row.kind === "new") this.#search = null;
     this.#pinned.add(row.label);
     if (this.branch === null) this.setQuery("");
@@ -199,7 +200,7 @@ export class Picker {
   }
 
   isSelected(row) {
-    return row.kind === "none" ? this.ticked.size === 0 && !this.field.required : this.ticked.has(row.label);
+    return row.kind === "none" ? this.ticked.size === 0 && !this.field.required && !this.unsure && (this.aided || this.touched) : this.ticked.has(row.label);
   }
 
   #row(label, number = null) {

@@ -76,6 +76,6 @@ export class ReadingPane {
     fill(this.#texts, paragraphs);
     if (place) bringMarksIntoSight(this.#texts);
     this.document.show({ place, words });
-    fill(this.#legend, words.length > 0 && ["Marked words speak for ", element("strong", { dir: "auto" }, this.#session.picker.caption(value))]);
+    fill(this.#legend, words.length > 0 && ["The marked words point to ", element("strong", { dir: "auto" }, this.#session.picker.caption(value))]);
   }
 }

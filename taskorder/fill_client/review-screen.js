@@ -27,7 +27,7 @@ export class ReviewScreen {
       conflicts,
       review.duplicates.map((duplicate) => duplicateView(session, duplicate)),
       example && verdict(draft, example),
-      example && element("div.heads", {}, ["", "Your answer", "True values"].map((head) => element("span", {}, head))),
+      example && element("div.heads", {}, ["", "Your answer", "The right answer"].map((head) => element("span", {}, head))),
       element(`div.answers${isWordy(draft) ? ".wordy" : ""}`, {}, underHeadings(draft, fieldIds, (fieldId) => answers[fieldIds.indexOf(fieldId)])),
       setAside(draft),
       notesView(draft, "review"),
@@ -77,7 +77,7 @@ function row(session, fieldId) {
     "button.answer",
     { type: "button", onclick: () => session.goTo(fieldId) },
     nameView(draft.fields[fieldId].name),
-    fieldId in draft.passed ? proposalView(answer, "passed") : answerView(answer),
+    draft.nothingToPick.includes(fieldId) ? element("span.absent", {}, "Nothing to pick") : fieldId in draft.passed ? proposalView(answer, "passed") : answerView(answer),
     truth && element(`span.truth.${agrees(draft, example, fieldId) ? "same" : "other"}`, {}, answerView(truth)),
     remark(session, fieldId),
   );
@@ -103,14 +103,24 @@ function conflictView(session, fieldId) {
       element("span.eyebrow", {}, caption),
       answerView(draft.shown(fieldId, answer)),
     );
-  const other = draft.recordAuthor ? `Keep the other, last saved by ${draft.recordAuthor}` : "Keep the other";
   return element(
     "div.conflict",
     {},
     element("p", {}, element("strong", { dir: "auto" }, draft.fields[fieldId].name), " was changed elsewhere meanwhile. Choose which answer to keep."),
-    option("Keep mine", draft.answers[fieldId]),
-    option(other, draft.conflicts[fieldId]),
+    sidesOf(draft, fieldId).map(([caption, answer]) => option(caption, answer)),
   );
+}
+
+/** Each answer with its caption, the person's own first. Between two tabs, that is the one that was given in this. */
+function sidesOf(draft, fieldId) {
+  const [later, earlier] = [draft.answers[fieldId], draft.conflicts[fieldId]];
+  const isFromHere = (answer) => fieldId in draft.givenInThisTab && asKeys(draft.givenInThisTab[fieldId]) === asKeys(answer);
+  if (!draft.conflictsOfTabs.includes(fieldId)) {
+    return [["Keep mine", later], [draft.recordAuthor ? `Keep the other, last saved by ${draft.recordAuthor}` : "Keep the other", earlier]];
+  }
+  if (isFromHere(later)) return [["Keep mine", later], ["Keep the other tab's", earlier]];
+  if (isFromHere(earlier)) return [["Keep mine", earlier], ["Keep the other tab's", later]];
+  return [["Keep the later one", later], ["Keep the earlier one", earlier]];
 }
 
 const LIKENESS = { file: "the same file", text: "nearly the same text", answers: "the same or nearly the same typed answers" };
@@ -127,11 +137,11 @@ function duplicateView({ form }, { record, likeness }) {
 
 function passedNote(draft) {
   const count = Object.keys(draft.passed).length;
-  return count > 0 && element("p.legend", {}, proposalView(["Passed"], "passed"), ` marks the ${plural(count, "answer")} that you did not stop at. Save confirms them.`);
+  return count > 0 && element("p.legend", {}, proposalView(["Outlined"], "passed"), `: the form filled in ${plural(count, "answer")} for you. Check, then save.`);
 }
 
 function skippedNote(draft, fieldIds) {
-  const skipped = fieldIds.filter((fieldId) => draft.answerTo(fieldId) === null && !draft.problems[fieldId]);
+  const skipped = fieldIds.filter((fieldId) => draft.answerTo(fieldId) === null && !draft.problems[fieldId] && !draft.nothingToPick.includes(fieldId));
   const names = skipped.map((fieldId) => draft.fields[fieldId].name).join(", ");
   return skipped.length > 0 && element("p.notice.warning", {}, `Skipped, and saved as not answered: ${names}`);
 }
@@ -143,11 +153,11 @@ function verdict(draft, example) {
   return element(
     "div.outcome",
     {},
-    element("strong", {}, effortSaved < 0 ? `${share} more effort` : `${share} effort saved`),
+    element("strong", {}, effortSaved < 0 ? `${share} more effort` : `${share} less effort`),
     element(
       "p",
       {},
-      `The form proposed ${values - additions} of the record's ${plural(values, "true value")}, and ${plural(deletions, "wrong one")}. ` +
+      `The form suggested ${values - additions} of the ${plural(values, "right answer")}, and ${plural(deletions, "wrong one")}. ` +
         `Your answers are right in ${matching} of ${plural(draft.steps.length, "field")}.`,
     ),
   );

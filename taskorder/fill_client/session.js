@@ -6,14 +6,17 @@ import { Draft, REVIEW } from "./draft.js";
 import { NEXT, OpenRecord, RESUME } from "./open-record.js";
 import { newId } from "./server.js";
 import { keep } from "./storage.js";
+import { Tabs } from "./tabs.js";
 
 export class Session extends OpenRecord {
+  #tabs = new Tabs(() => this.draft?.id);
+
   // Whole records
 
-  /** A draft by its id, a saved record to correct, or else a blank one. */
-  open({ id = newId(), record = null } = {}) {
+  /** A draft by its id, a saved record to correct, or else a new one, with any `values` that a link gives. */
+  open({ id = newId(), record = null, values = [] } = {}) {
     return this.#leave(async () => {
-      const draft = new Draft(id, record);
+      const draft = new Draft(id, record, values);
       await this.load(draft);
       if (draft.id === id || draft.hasInput) return;
       this.lastSaved = { record: draft.record, outcome: "was saved from this link already" };
@@ -30,7 +33,7 @@ export class Session extends OpenRecord {
     return this.#leave(async () => {
       const draft = new Draft(newId());
       await this.server.act(draft, "example");
-      await this.load(draft, this.draft.opening.at(-1));
+      await this.load(draft, NEXT);
     });
   }
 
@@ -71,9 +74,14 @@ export class Session extends OpenRecord {
     const draft = isOpen ? this.draft : new Draft(id);
     return this.wait(async () => {
       await this.server.deliver(draft);
-      await this.server.act(draft, "discard");
-      draft.releaseAll();
+      const isOpenElsewhere = await this.#tabs.anotherHas(id);
+      if (!isOpenElsewhere) {
+        await this.server.act(draft, "discard");
+        draft.releaseAll();
+      }
+      this.lastSaved = null;
       await this.load(isOpen ? new Draft(newId()) : this.draft);
+      if (isOpenElsewhere) this.complain("That record is open in another tab, so it was kept. To drop it, discard it there.");
     });
   }
 
@@ -87,6 +95,7 @@ export class Session extends OpenRecord {
 
   goTo(place) {
     this.#confirmInput();
+    this.#adoptLinked();
     if (this.completer || !this.draft.typedWith(this.place)?.includes(place)) return this.wait(() => this.fetch(place));
     this.deliverMeanwhile();
     this.arrive(place);
@@ -171,9 +180,10 @@ export class Session extends OpenRecord {
     });
   }
 
-  /** A document's words have come. What a person has typed meanwhile stays in its box. */
+  /** A document's words have come, or the form has finished learning. What a person has typed meanwhile stays in its box. */
   takeUpSuggestions() {
     if (this.busy) this.addEventListener("idle", () => this.takeUpSuggestions(), { once: true });
+    else if (!this.draft?.hasInput && !this.picker?.query) this.refresh();
     else if (this.completer || (Object.keys(this.draft.unconfirmed).length === 0 && !this.picker?.query)) this.wait(() => this.fetch(this.place));
   }
 
@@ -237,11 +247,6 @@ export class Session extends OpenRecord {
     return this.server.peek(this.draft, "words", { field: this.place, value });
   }
 
-  exampleKeys() {
-    const { values, ticked } = this.picker ?? { values: [], ticked: [] };
-    return this.server.peek(this.draft, "keys", { field: this.place, values, ticked: [...ticked] });
-  }
-
   #neighbour(by) {
     return this.draft.places[this.draft.places.indexOf(this.place) + by];
   }
@@ -261,11 +266,12 @@ export class Session extends OpenRecord {
       return this.complain(`“${typed}” can be read in two ways, and was read as ${stored}. Press Enter if that is right.`);
     }
     this.#record(place, stored);
+    this.#adoptLinked();
     await this.fetch(NEXT);
   }
 
   #settle(answer) {
-    const prepared = this.screens.takePrepared(this.draft, this.place, answer, this.passing());
+    const prepared = this.draft.link.length === 0 && this.screens.takePrepared(this.draft, this.place, answer, this.passing());
     this.#record(this.place, answer);
     if (!prepared || (this.completer && prepared.draft.problems[this.place])) return this.goTo(NEXT);
     this.deliverMeanwhile();
@@ -284,6 +290,13 @@ export class Session extends OpenRecord {
     }
   }
 
+  #adoptLinked() {
+    const { draft } = this;
+    const untouched = Object.entries(draft.linked).filter(([fieldId]) => !draft.reached(fieldId) && !(fieldId in draft.unconfirmed));
+    for (const [fieldId, answer] of untouched) this.post(Number(fieldId), answer, {});
+    Object.assign(draft, { link: [], linked: {} });
+  }
+
   #recordText(fieldId) {
     if (this.draft.textOf(fieldId) !== this.draft.answers[fieldId]) this.#record(fieldId, this.draft.textOf(fieldId));
   }
@@ -297,9 +310,13 @@ export class Session extends OpenRecord {
 
   /** Go on to another record. What was typed in this one stays, among the unfinished ones. */
   #leave(work) {
-    if (this.draft?.hasInput) this.#confirmInput();
+    if (this.draft?.hasInput) {
+      this.#confirmInput();
+      this.#adoptLinked();
+    }
     return this.wait(async () => {
       if (this.draft) await this.server.deliver(this.draft);
+      this.lastSaved = null;
       await work();
     });
   }

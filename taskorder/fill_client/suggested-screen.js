@@ -1,6 +1,6 @@
 // One typed field with suggestions. The best stands in the box, so Enter takes it and typing replaces it.
 
-import { button, element, fill, fitToText, keyCap, notesView, percent, positionView, typingHint, whyButton } from "./dom.js";
+import { SPOT_CHECK, button, element, fill, fitToText, keyCap, notesView, percent, positionView, typingHint, whyButton } from "./dom.js";
 import { explanation } from "./why.js";
 
 export class SuggestedScreen {
@@ -36,7 +36,7 @@ export class SuggestedScreen {
       spellcheck: false,
       oninput: () => session.busy || session.type(place, this.input.value),
     });
-    const remarks = [field.required && "required", completer.isSpotCheck && "a spot check"].filter(Boolean).join(" · ");
+    const remarks = [field.required && "required", completer.isSpotCheck && SPOT_CHECK].filter(Boolean).join(" · ");
     this.root = element(
       "section.card.suggested",
       {},
@@ -98,6 +98,6 @@ export class SuggestedScreen {
     const more = rowCount > (cursor ?? -1) + 1 && [keyCap("↓"), cursor === null ? " takes a suggestion. " : " takes the next. "];
     const orPick = this.#session.draft.documents.length > 0 ? ", or pick its words in the document" : "";
     if (text === "") return [keyCap("Enter"), " leaves it blank. ", more, `Type the answer${orPick}.`];
-    return [keyCap("Enter"), " records this. ", more, !typed && `Type another${orPick}.`];
+    return [keyCap("Enter"), " confirms this. ", more, !typed && `Type another${orPick}.`];
   }
 }

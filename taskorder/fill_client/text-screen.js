@@ -1,6 +1,6 @@
 // Text, dates and numbers: all on one screen, with Enter moving down it.
 
-import { button, element, exampleButtons, fitToText, keyCap, notesView, typingHint } from "./dom.js";
+import { button, element, fitToText, keyCap, notesView, typingHint } from "./dom.js";
 
 export class TextScreen {
   #session;
@@ -19,7 +19,6 @@ export class TextScreen {
         "div.actions",
         {},
         element("p.keys", {}, keyCap("Enter"), " next ", keyCap("Shift+Enter"), " new line"),
-        exampleButtons(session),
         button(".primary", "Continue", () => session.confirmAllText()),
       ),
     );

@@ -17,7 +17,6 @@ export class View {
   #screen = null;
   #alerts = element("div.alerts", { role: "alert" });
   #standing = element("div.standing", { role: "status" });
-  #count = element("div.standing");
   #reading;
   #main = element("div.main");
   #aside = element("aside");
@@ -26,7 +25,7 @@ export class View {
     this.#session = session;
     this.#reading = new ReadingPane(session);
     const columns = element("div.columns", {}, this.#reading.root, this.#main, this.#aside);
-    this.root = element("div.fill", { "aria-busy": true }, this.#alerts, this.#standing, this.#count, columns);
+    this.root = element("div.fill", { "aria-busy": true }, this.#alerts, this.#standing, columns);
     this.root.addEventListener("click", (event) => this.#isBlind(event) && event.stopPropagation(), true);
     this.root.addEventListener("pointerdown", () => {
       session.presses += 1;
@@ -72,10 +71,6 @@ export class View {
     this.#reading.document.scrollByScreen(by);
   }
 
-  showCount() {
-    fill(this.#count, panels.keyCount(this.#session));
-  }
-
   /** A click during a wait, or the second half of a double click, would land on a screen that nobody has seen. */
   #isBlind(click) {
     return this.#session.busy || (click.detail > 1 && performance.now() - this.#session.shownAt < REACTION_MS);
@@ -115,7 +110,6 @@ export class View {
     }
     this.root.classList.toggle("with-document", session.draft.documents.length > 0);
     this.#reading.show();
-    this.showCount();
     fill(this.#aside, !reviewing && panels.recordSoFar(session));
     this.#centreCurrentRow();
     this.focus();

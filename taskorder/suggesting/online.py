@@ -22,6 +22,8 @@ _LEAST_CHANCE = np.float32(1e-4)
 """Of any value that has been used since training."""
 _FIRST_CHANCE = np.float32(1e-3)
 """The same for one that the model does not know."""
+_FEWEST_USES, _LITTLE = 3, 0.25
+"""Until a new value has so many uses, it gets more than this chance only in texts like its own."""
 _FORGOTTEN = 20  # half-lives; smaller weights would only slow the arithmetic
 _TINY = np.float32(1e-9)
 
@@ -63,7 +65,9 @@ class _FieldTables:
         self.expected = expected
         self.expected_by_lesson = expected.T
         self.unseen = ~seen
-        self.least_chances = np.where(seen, _LEAST_CHANCE, _FIRST_CHANCE) * (np.diff(given.indptr) > 0)
+        uses = np.diff(given.indptr)
+        self.young = np.flatnonzero(~seen[:-1] & (uses[:-1] > 0) & (uses[:-1] < _FEWEST_USES))
+        self.least_chances = np.where(seen, _LEAST_CHANCE, _FIRST_CHANCE) * (uses > 0)
         self.lengths = np.sqrt(np.bincount(expected.indices, expected.data**2, count)).astype(np.float32)
         answered = np.bincount(given.indices, minlength=count) > 0
         self.trust = authors.trust(given, expected, answered)
@@ -138,7 +142,11 @@ class OnlineLayer:
         for each, total, counts, shares in zip(NEIGHBOURHOODS, totals, given_counts, expected_shares, strict=True):
             now = reweighted(start, factors, single)
             factors *= _factors(each, now, total, counts, total * reweighted(shares, factors, single), single)
-        return reweighted(start, factors**tables.maturity, single)
+        corrected = reweighted(start, factors**tables.maturity, single)
+        if len(tables.young) and len(young := tables.young[start[:, tables.young].max(axis=0) < _LITTLE]):
+            likeness = np.column_stack([by_text[:, tables.given[[value]].indices].max(axis=1) for value in young])
+            corrected[:, young] = np.minimum(corrected[:, young], _LITTLE + likeness**2)
+        return corrected
 
     def _in_columns(self, codes: Sequence[Ints], amounts: Floats | None = None) -> Sparse:
         """(lessons, columns)"""

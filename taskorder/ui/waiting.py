@@ -17,16 +17,22 @@ class Starter(Protocol):
 
 
 def until_trained(form: StoredForm) -> None:
-    """Hold the page during a form's first training. Without a model it goes on: a form can always be filled."""
+    """Hold the page during a form's first training. If that fails, it goes on."""
+    if show_first_training(form, "That happens once, and the result is kept."):
+        st.stop()
+
+
+def show_first_training(form: StoredForm, meanwhile: str) -> bool:
+    """Show how far it has come, or why it failed. Tell whether it is running."""
     workspace = frame.workspace()
     job = learning.keep_up(workspace, form.id)
     if form.row.model_id is not None or job is None:
-        return
+        return False
     if job.state is State.RUNNING and not learning.is_in_use(workspace, form.id):
-        with st.container(border=True):
-            st.write("This form is learning from its past records. That happens once, and the result is kept.")
+        with st.container(border=True, gap="xsmall"):
+            st.write(f"This form is learning from its past records. {meanwhile}")
             follow_training(form)
-        st.stop()
+        return True
     if job.state is State.DONE and forms.get(workspace, form.id).row.model_id is not None:
         st.rerun()  # it finished just now, so `form` is out of date
     if job.state in (State.FAILED, State.CANCELLED):
@@ -34,6 +40,7 @@ def until_trained(form: StoredForm) -> None:
         if frame.action("Start again", Role.ADMIN):
             learning.start(workspace, form.id)
             st.rerun()
+    return False
 
 
 def until_done(ensure: Starter, explanation: str) -> Any:

@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from taskorder.workspace import Workspace, forms, records
 from tests.support.fill_page import FillPage
-from tests.support.server import CHROMIUM, Server
+from tests.support.server import CHROMIUM, STARTED, Server
 
 expect.set_options(timeout=30_000)
 BROWSER = shutil.which("chromium-headless-shell") or CHROMIUM  # the shell is Chromium without its windows, and lighter
@@ -44,7 +44,7 @@ def spare_pages(browser):
 
 @pytest.fixture
 def visit(browser, spare_pages):
-    """Opens a URL in a profile with nothing stored. No page may throw, or ask another host for anything."""
+    """Opens a URL in a profile with nothing stored. No page may throw or ask another host, and no server log a fault."""
     faults = []
     watchers = {
         "pageerror": lambda error: faults.append(error.stack),
@@ -77,7 +77,7 @@ def visit(browser, spare_pages):
 
     with ExitStack() as afterwards:
         yield visit
-    assert faults == []
+    assert faults + [log for server in STARTED if "Traceback" in (log := server.new_log())] == []
 
 
 @pytest.fixture

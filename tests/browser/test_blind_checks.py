@@ -43,7 +43,7 @@ def answer_the_next(page, **typed):
     fill = FillPage(page).settle()
     fill.click("Take the next")
     while fill.search.count():
-        assert set(fill.ticked) <= {"None"}
+        assert fill.ticked == []
         fill.keys(*(TYPED | typed)[fill.field], "Enter")
     page.remove_listener("response", listen)
     sent = "".join(reply.text() for reply in replies if "/ui/drafts" in reply.url)

@@ -38,7 +38,7 @@ def slow(browser, trained_home, tmp_path_factory):
 
 
 def in_doubt(fill):
-    fill.page.get_by_role("switch", name="Stop only where in doubt").click()
+    fill.page.get_by_role("switch", name="Ask me only when unsure").click()
     return fill.settle()
 
 

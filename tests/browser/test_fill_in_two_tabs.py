@@ -58,6 +58,24 @@ def test_of_two_changes_to_one_text_the_person_chooses(open_form, entered):
     assert entered("repairs")[-1]["report"] == "by B"
 
 
+def test_each_tab_calls_its_own_answer_mine_and_cannot_discard_the_others(open_form):
+    first = open_form("repairs")
+    first.keys("=in two tabs", "Enter")
+    second = first.duplicate()
+    for fill in (first, second):
+        fill.go_to("crew")
+    for fill, crew in ((first, "red"), (second, "blue")):
+        fill.keys(f"={crew}", "Enter")
+    for fill, mine in ((first, "Red"), (second, "Blue")):
+        fill.click("Go to review")
+        expect(fill.page.locator("button.conflict-side").filter(has_text="Keep mine")).to_contain_text(mine)
+    second.page.once("dialog", lambda dialog: dialog.accept())
+    second.click("Discard")
+    expect(second.page.get_by_text("open in another tab")).to_be_visible()
+    first.page.reload()
+    assert first.settle().answer_to("report") == "in two tabs"
+
+
 def test_back_after_save_shows_the_record_as_it_is_now(open_form, workspace):
     fill = open_form("repairs")
     fill.keys("=soon deleted", "Enter")

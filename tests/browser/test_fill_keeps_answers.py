@@ -25,6 +25,25 @@ def test_a_reload_or_another_page_loses_nothing(open_form):
     expect(fill.page).to_have_url(url)
 
 
+def test_accepting_the_rest_outlives_a_reload_and_the_news_of_a_save_lasts_until_a_discard(open_form):
+    fill = open_form("repairs")
+    fill.keys("=pump leak accepted", "Enter", "End")
+    passed = fill.page.locator(".answer .proposal.passed")
+    before = passed.all_text_contents()
+    fill.page.reload()
+    fill.settle()
+    expect(passed).to_have_text(before)
+    fill.page.evaluate(
+        "() => [1, 2, 3].forEach(() => window.dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter'})))"
+    )
+    expect(fill.settle().page.get_by_label("report")).to_have_value("")
+    fill.keys("=the next", "Enter")
+    expect(fill.page.get_by_text("saved.")).to_be_visible()
+    fill.page.once("dialog", lambda dialog: dialog.accept())
+    fill.click("Discard")
+    expect(fill.page.get_by_text("saved.")).to_have_count(0)
+
+
 def test_a_new_tab_starts_afresh_and_offers_to_resume(open_form):
     first = open_form("repairs")
     first.keys("=resume me", "Enter", "Enter")
@@ -47,7 +66,7 @@ def test_a_killed_server_loses_nothing(open_form, entered, home):
         for _ in range(10):
             fill.page.keyboard.press("Enter")
         server.start()
-        expect(fill.page.get_by_text("Check the record, then save it")).to_be_visible()
+        expect(fill.page.get_by_text("Check the record, then save it")).to_contain_text("were not used")
         assert entered("repairs", server) == []
         fill.keys("Enter")
         [record] = entered("repairs", server)

@@ -103,6 +103,6 @@ def test_a_form_from_typed_fields_with_its_values_and_settings(visit, server):
     fill = FillPage(page).settle()
     fill.keys("=first visit", "Enter")
     assert (fill.labels, page.locator(".help").text_content()) == (["North", "South", "None"], "Where you were")
-    expect(fill.verdict).to_contain_text("Not sure here")
+    expect(fill.verdict).to_contain_text("not sure here")
     fill.keys("=East", "Enter")
     expect(fill.verdict).to_contain_text("this list is closed")

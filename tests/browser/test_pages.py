@@ -4,11 +4,12 @@ import sys
 import tomllib
 from contextlib import nullcontext
 
-import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from taskorder.runtime.locations import bundled
+from taskorder.workspace import Workspace
+from taskorder.workspace.filling import drafts
 from tests.support.fill_page import FillPage
 from tests.support.samples import MARKUP
 from tests.support.server import Server
@@ -78,24 +79,31 @@ def test_installed_elsewhere_a_newcomer_tries_an_example(visit, tmp_path):
     site = tmp_path / "site"
     install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-build-isolation"]
     subprocess.run([*install, "--target", site, ROOT], check=True)
-    demo = site / "taskorder" / "_bundled" / "data" / "debian.csv.gz"
-    pd.read_csv(demo, dtype=str, keep_default_na=False)[::12].to_csv(demo, index=False)  # so that it trains quickly
     with Server(tmp_path / "new", cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}) as server:
         page = visit(server.url)
-        expect(page.get_by_role("progressbar")).to_be_visible()
         fill = FillPage(page).settle(timeout=240_000)
-        fill.keys("=my own words")
+        expect(page.get_by_text("This form is learning")).to_be_visible()
+        expect(page.locator(".proposal")).to_have_count(0)
+        expect(page.get_by_role("link", name="Use my own spreadsheet")).to_be_visible()
+        expect(page.get_by_role("button", name="Try an example")).to_be_enabled(timeout=240_000)
         fill.click("Try an example")
-        expect(page.get_by_label("summary")).not_to_have_value("")
-        fill.keys(*["Enter"] * 12)
-        expect(page.locator(".outcome")).to_contain_text("effort")
-        expect(page.locator(".truth")).to_have_count(11)
-        fill.click("Finish later")
-        expect(page.locator(".draft").filter(has_text="my own words")).to_be_visible()
-        page.evaluate("const wait = setTimeout; window.setTimeout = (then, delay) => wait(then, delay / 20); null")
-        fill.click("Watch an example")
-        expect(page.locator(".count")).to_contain_text("Over to you")
-        expect(page.locator(".truth.same")).to_have_count(11)
+        expect(page.get_by_role("heading", name="Supplier", exact=True)).to_be_visible()
+        expect(page.locator(".proposal .chip").nth(6)).to_be_visible()
+        fill.keys(*["Enter"] * 7)
+        expect(page.locator(".outcome")).to_contain_text("less effort")
+        expect(page.locator(".truth")).to_have_count(7)
+
+
+def test_a_link_starts_a_record_and_opening_it_stores_nothing(open_form, server, entered):
+    fill = open_form("repairs&report=R%26D+pump&crew=Red&symptoms=leak|heat&size=9")
+    expect(fill.page.get_by_role("alert").filter(has_text="“size”")).to_be_visible()
+    fill.page.reload()
+    expect(fill.settle().page.get_by_label("report")).to_have_value("R&D pump")
+    assert not any(draft.answers.get(0) == "R&D pump" for draft in drafts.unfinished(Workspace(server.home), 1))
+    fill.keys("Enter")
+    fill.save()
+    record = entered("repairs")[-1]
+    assert (record["report"], record["crew"], record["symptoms"]) == ("R&D pump", ["Red"], ["leak", "heat"])
 
 
 def test_the_wheel_lists_every_page_and_demo():

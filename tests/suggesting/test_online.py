@@ -164,3 +164,13 @@ def test_a_refused_record_teaches_nothing(assistant, learner, bad):
 def test_a_record_of_a_later_form_is_refused(assistant):
     with pytest.raises(ValueError, match="Adapt"):
         taught(assistant, [Observation(1, ("pump", (99,)))])
+
+
+def test_two_uses_of_a_new_value_do_not_get_it_ticked_on_unrelated_records(assistant):
+    learner = fresh(assistant)
+    for report in ("rusty bracket", "bracket is rusty"):
+        learner.observe({"report": report, "symptoms": ["rust"]})
+    ticks = [
+        learner.start({"report": text}).suggest("symptoms").preselected for text in ("motor check", "rusty bracket")
+    ]
+    assert ticks == [[], ["rust"]]

@@ -6,11 +6,13 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import closing, suppress
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 TASKORDER = [sys.executable, "-m", "taskorder"]
+STARTED = []
 
 
 def free_port():
@@ -23,7 +25,16 @@ class Server:
         self.home, self.port = home, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._command = [*command, port_flag, str(self.port), *(["--home", str(home)] if home else [])]
-        self._options = {"stdout": subprocess.DEVNULL} | process_options
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._read_to = 0
+        self._options = {"stdout": subprocess.DEVNULL, "stderr": self._log} | process_options
+        STARTED.append(self)
+
+    def new_log(self):
+        """What it has written to standard error since this was last asked."""
+        written = os.pread(self._log.fileno(), 10**7, self._read_to)
+        self._read_to += len(written)
+        return written.decode(errors="replace")
 
     def start(self):
         environment = {
@@ -38,7 +49,7 @@ class Server:
                     return self
             time.sleep(0.02)
         self.kill()
-        raise AssertionError("The server did not start.")
+        raise AssertionError(f"The server did not start. {self.new_log()}")
 
     def kill(self):
         self.process.kill()

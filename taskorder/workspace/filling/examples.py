@@ -1,14 +1,9 @@
 """Trying an example: a demo record that training did not see, to be filled in and then compared."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from taskorder.errors import InputError
-from taskorder.evaluation.keys import SUGGESTIONS, Picker
-from taskorder.evaluation.keystrokes import for_typed
 from taskorder.forms.answers import Answer
-from taskorder.forms.edits import id_of
-from taskorder.forms.field import Field
 from taskorder.ordering import rules
 from taskorder.scoring.metrics import score
 from taskorder.scoring.replay import Replayer
@@ -64,34 +59,3 @@ def verdict(workspace: Workspace, draft: drafts.Draft) -> ExampleVerdict | None:
     values, hits, ticks = (int(counts.sum()) for counts in (replay.true, replay.hits, replay.preselected))
     chosen = {field.id: truth[field.id] for field in draft.form.step_fields}
     return ExampleVerdict(chosen, values, values - hits, ticks - hits, score(replay))
-
-
-def keys_for(
-    workspace: Workspace, draft: drafts.Draft, field: Field, ranked: Sequence[str], ticked: Sequence[str]
-) -> list[str]:
-    """The fewest keys that enter the example's true answer, on a page that lists and ticks these values."""
-    answer = _true_answers(workspace, draft)[field.id]
-    if not field.is_choice:
-        entry = walking.as_entry(workspace, draft)
-        return for_typed(entry.suggester, field, entry.offer(field, SUGGESTIONS), field.text_of(answer))
-    if (truth := field.choices.ids_in(answer)) is None:
-        return ["ArrowRight"]
-    listed = list(dict.fromkeys([*(id_of(field, label) for label in ranked), *truth]))
-    return Picker(field, listed).aided(listed, [id_of(field, label) for label in ticked], truth)
-
-
-def plain_keys(workspace: Workspace, draft: drafts.Draft) -> dict[int, int]:
-    """By field id, how many keys the true answer takes on the same page without suggestions."""
-    answers = _true_answers(workspace, draft)
-    typed = (field for field in draft.form.step_fields if not field.is_choice)
-    return {field.id: len(field.text_of(answers[field.id])) + 1 for field in typed} | {
-        field.id: len(Picker(field, {*field.choices.on_offer, *truth}).unaided(truth))
-        for field in draft.form.choice_fields
-        if (truth := field.choices.ids_in(answers[field.id])) is not None
-    }
-
-
-def _true_answers(workspace: Workspace, draft: drafts.Draft) -> tuple[Answer, ...]:
-    if draft.row.example_id is None:
-        raise InputError("This record is no example. Start one with Try an example.")
-    return next(records.with_ids(workspace, draft.stored.id, [draft.row.example_id]).records.rows())

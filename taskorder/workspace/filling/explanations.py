@@ -61,7 +61,9 @@ def reasons(workspace: Workspace, draft: Draft, field: Field, value: str) -> lis
 
 
 def words_behind(workspace: Workspace, draft: Draft, field: Field, label: str) -> list[str]:
-    return telling_words(*_question(workspace, draft, field, label))
+    """A typed answer and a value that is not listed have none."""
+    is_listed = field in draft.form.choice_fields and field.choices.value_id(label) is not None
+    return telling_words(*_question(workspace, draft, field, label)) if is_listed else []
 
 
 def doubts(draft: Draft, entry: EntryState) -> dict[int, str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from taskorder.entry import EntryState
+from taskorder.forms.dependent_lists import has_nothing_to_offer
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.workspace.filling.drafts import Draft
@@ -20,6 +21,8 @@ class Outline:
     runs: list[list[int]]
     """Typed fields that share a screen."""
     set_aside: list[int]
+    nothing_to_pick: list[int]
+    """The dependent lists that are not asked, as no value stands under their parent's answer."""
     notes: dict[int | str, list[str]]
     """By the field that they stand above, or under "review"."""
 
@@ -49,6 +52,11 @@ def of(draft: Draft, entry: EntryState, outlook: Outlook, shown: Field | None) -
         steps=[field_id for field_id in asked if form.fields[field_id].is_choice or field_id in suggested],
         runs=_runs(form, asked, {*suggested, *(field.id for field in form.document_fields)}),
         set_aside=[each for each in walk.sequence if each in scope.closed and draft.answers.get(each)],
+        nothing_to_pick=[
+            field.id
+            for field in form.choice_fields
+            if draft.answers.get(field.id) is None and has_nothing_to_offer(form, field, draft.answers)
+        ],
         notes=notes | {"review": pending},
     )
 

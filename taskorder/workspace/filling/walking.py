@@ -78,7 +78,7 @@ def look_ahead(assistant: AssistantState, draft: Draft, passing: Passing, carrie
         if target.id in outlook.passed:
             entry.answer(target.name, outlook.passed[target.id].preselected)
             continue
-        step = _proposal(entry, target, carried.get(target.id))
+        step = _proposal(entry, draft, target, carried.get(target.id))
         is_sure = passing is Passing.SURE and step.sure and not outlook.proposed
         if is_sure and drafts.lot(draft.row.id, target.id) < SPOT_CHECK_SHARE:
             outlook.spot_checks.add(target.id)
@@ -88,7 +88,7 @@ def look_ahead(assistant: AssistantState, draft: Draft, passing: Passing, carrie
         else:
             if not outlook.proposed and (later := _answer_the_rest(entry, draft)):
                 asked += later
-                step = _proposal(entry, target, carried.get(target.id))
+                step = _proposal(entry, draft, target, carried.get(target.id))
             outlook.proposed[target.id] = step
         is_an_answer = may_be_passed(target, bool(step.preselected), step.unsure)
         entry.answer(target.name, step.preselected if is_an_answer else None)
@@ -98,7 +98,7 @@ def look_ahead(assistant: AssistantState, draft: Draft, passing: Passing, carrie
 
 def check_weight(draft: Draft, outlook: Outlook, passing: Passing, field_id: int) -> float | None:
     """How many steps a stop here stands for, as a test of sureness. A visit that the person chose tests nothing."""
-    if draft.is_correction or field_id in draft.answers or field_id in outlook.passed:
+    if draft.is_correction or field_id in draft.answers or field_id in {*outlook.passed, *_turned_down(draft)}:
         return None
     if passing is Passing.NONE:
         return 1
@@ -200,8 +200,14 @@ def _answer_the_rest(entry: EntryState, draft: Draft) -> list[int]:
     return [step.id for step in later]
 
 
-def _proposal(entry: EntryState, target: Field, carried: Answer) -> Step:
+def _turned_down(draft: Draft) -> frozenset[int]:
+    return draft.record.content.pending.turned_down if draft.record else frozenset()
+
+
+def _proposal(entry: EntryState, draft: Draft, target: Field, carried: Answer) -> Step:
     step = entry.suggest(target.name, k=1)
+    if target.id in _turned_down(draft):
+        return Step(step.field, step.suggestions, [], unsure=True)
     if not carried or target.same(carried, target.parse(step.preselected)):
         return step
     return replace(step, preselected=as_preselected(target, carried), unsure=False, sure=False)
