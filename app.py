@@ -42,13 +42,13 @@ def main() -> None:
     frame.show(
         site,
         [
-            (st.Page(PAGES / "fill.py", title="Fill", icon=":material/edit_note:", default=True), Role.CLERK),
-            (st.Page(PAGES / "records.py", title="Records", icon=":material/table_rows:"), Role.CLERK),
-            (st.Page(PAGES / "forms.py", title="Forms", icon=":material/tune:"), Role.ADMIN),
-            (st.Page(PAGES / "preferences.py", title="Preferences", icon=":material/grid_on:"), Role.ANALYST),
-            (st.Page(PAGES / "order.py", title="Order", icon=":material/low_priority:"), Role.ANALYST),
-            (st.Page(PAGES / "effort.py", title="Effort", icon=":material/insights:"), Role.ANALYST),
-            (st.Page(PAGES / "multilabel.py", title="Multi-label F1", icon=":material/sell:"), Role.ANALYST),
+            frame.Page(PAGES / "fill.py", "Fill", ":material/edit_note:", Role.CLERK),
+            frame.Page(PAGES / "records.py", "Records", ":material/table_rows:", Role.CLERK),
+            frame.Page(PAGES / "forms.py", "Forms", ":material/tune:", Role.ADMIN),
+            frame.Page(PAGES / "preferences.py", "Preferences", ":material/grid_on:", Role.ANALYST),
+            frame.Page(PAGES / "order.py", "Order", ":material/low_priority:", Role.ANALYST),
+            frame.Page(PAGES / "effort.py", "Effort", ":material/insights:", Role.ANALYST),
+            frame.Page(PAGES / "multilabel.py", "Multi-label F1", ":material/sell:", Role.ANALYST),
         ],
     )
 

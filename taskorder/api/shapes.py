@@ -45,6 +45,7 @@ class MachineAnswer(BaseModel):
     run: int
     run_by: str | None
     run_at: datetime
+    undone: bool = Field(description="Whether the run was undone. What people had confirmed of it stays.")
 
 
 class Record(Saved):
@@ -65,7 +66,7 @@ class Record(Saved):
 
 def described(workspace: Workspace, page: records.Page) -> list[Record]:
     form = page.records.form
-    coded = runs.standing(workspace, [row.id for row in page.rows])
+    coded = runs.latest(workspace, [row.id for row in page.rows])
     return [
         Record(
             id=row.id,
@@ -98,6 +99,7 @@ def _machine(form: Form, coded: MachineAnswers) -> dict[str, MachineAnswer]:
             run=run.id,
             run_by=run.author,
             run_at=run.made_at,
+            undone=run.is_undone,
         )
         for field_id, (answer, confidence) in coded.answers.items()
     }

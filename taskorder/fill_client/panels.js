@@ -12,7 +12,7 @@ export function alerts({ trouble, error }) {
 }
 
 const line = (kind, text, ...buttons) => element(`div.notice.${kind}`, {}, element("span", {}, text), buttons);
-const saveNews = ({ record, outcome }) => (record === null ? "Your check is handed in." : `Record ${record} ${outcome}.`);
+const saveNews = ({ record, outcome }) => (record === null ? "Your answers are saved beside the first ones." : `Record ${record} ${outcome}.`);
 const WHY_BLIND = {
   sample: "This record has no suggestions: your own answers show how often the form is right on this queue.",
   recheck: "Someone has answered this record before. You see neither their answers nor suggestions, so that a lead can compare.",

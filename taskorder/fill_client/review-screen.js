@@ -50,7 +50,7 @@ export class ReviewScreen {
 
   update() {
     const session = this.#session;
-    const text = element("span", {}, "This record has no text, and only what was ticked anyway. Did you mean to save it?");
+    const text = element("span", {}, session.draft.blind ? "You gave no value in any field." : "This record has no text, and only what was ticked anyway.", " Did you mean to save it?");
     const yes = button("", "Save anyway", () => session.save({ anyway: true }), "Y");
     fill(this.#question, session.questioned && element("div.notice.warning", {}, text, yes));
   }

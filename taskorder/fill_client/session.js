@@ -121,7 +121,11 @@ export class Session extends OpenRecord {
   /** Take what is ticked here and every later proposal, and go to the review. */
   acceptRest() {
     if (this.place === REVIEW || this.draft.blind) return;
-    this.draft.accepted = true;
+    const { draft, place, picker, completer } = this;
+    // The person has looked at this one, so it is theirs.
+    const seen = picker ? picker.mayConfirm && !picker.unsure && [...picker.ticked] : completer?.text;
+    if (seen && !draft.reached(place) && !(place in draft.unconfirmed)) this.#record(place, seen);
+    draft.accepted = true;
     this.goTo(REVIEW);
   }
 

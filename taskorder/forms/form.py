@@ -132,7 +132,7 @@ class Form:
         if not has_typed_target and not any(field.is_asked for field in self.choice_fields):
             raise InputError(
                 f'"{self.name}" has nothing to suggest. That takes a field that is picked from a list, or a typed '
-                "field beside a text or a document. Add a column, or make one a list (--choices a,b)."
+                "field beside a text or a document. Add one, or make a field a list."
             )
 
     def require_lists(self, purpose: str) -> None:

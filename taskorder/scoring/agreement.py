@@ -35,6 +35,9 @@ def alpha(units: Sequence[Sequence[Values]], seed: int = 0) -> Estimate | None:
     times = np.vstack([np.ones(len(units)), resamples])
     totals, counts = times @ sizes, times @ given
     by_chance = (totals**2 - (counts @ likeness * counts).sum(axis=1)) / (totals - 1)
+    if not differing.any():  # every resample would agree throughout, however few the units are
+        unseen = 1 - share(len(units), len(units)).low
+        return Estimate(1.0, max(1 - unseen * totals[0] / by_chance[0], -1.0), 1.0)
     has_variety = by_chance > 1e-9
     return Estimate.of(1 - (times @ differing)[has_variety] / by_chance[has_variety])
 

@@ -62,6 +62,11 @@ def with_new_values(transaction: Transaction, form_id: int) -> list[Changeset]:
     return list(map(_as_changeset, transaction.execute(query)))
 
 
+def authors(transaction: Transaction, form_id: int) -> set[str]:
+    query = sa.select(changesets.c.author).filter_by(form_id=form_id).where(changesets.c.author.is_not(None))
+    return set(transaction.scalars(query.distinct()))
+
+
 def undone_ids(transaction: Transaction, form_id: int) -> set[int]:
     query = sa.select(changesets.c.id).filter_by(form_id=form_id)
     return set(

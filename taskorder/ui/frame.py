@@ -4,7 +4,8 @@ import html
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, tzinfo
-from typing import NoReturn
+from pathlib import Path
+from typing import NamedTuple, NoReturn
 from zoneinfo import ZoneInfo
 
 import streamlit as st
@@ -21,20 +22,39 @@ from taskorder.workspace.forms import StoredForm
 _SCRIPT = f"<script>{(STATIC / 'frame.js').read_text(encoding='utf-8')}</script>"
 
 
-def show(site: Site, pages: Sequence[tuple[st.Page, Role]]) -> None:
-    """Each page with the least role that may open it."""
+class Page(NamedTuple):
+    script: Path
+    title: str
+    icon: str
+    least_role: Role
+
+
+def show(site: Site, pages: Sequence[Page]) -> None:
+    """The first page is the app's own address."""
     st.session_state["site"] = site
     st.set_page_config(page_icon=str(STATIC / "icon.svg"), layout="wide")
     st.logo(str(STATIC / "icon.svg"))
     try:
         who = person()
-        page = st.navigation([page for page, role in pages if who.may_act_as(role)], position="top")
+        page = st.navigation([_for(who, page, page is pages[0]) for page in pages], position="top")
         st.set_page_config(page_title=f"{page.title} · taskorder")
         st.html(STATIC / "frame.css")
         page.run()
     except TaskorderError as error:
         problem(str(error))
     tell_of_an_unmet_yes()
+
+
+def _for(who: Person, page: Page, is_first: bool) -> st.Page:
+    """A page above a person's role is out of their menu. A link to it says why it does not open."""
+    if who.may_act_as(page.least_role):
+        return st.Page(page.script, title=page.title, icon=page.icon, default=is_first)
+
+    def refuse() -> None:
+        st.title(page.title, anchor=False)
+        problem(f"This page needs the role {page.least_role}, and yours is {who.role}. An admin can change that.")
+
+    return st.Page(refuse, title=page.title, url_path=page.script.stem, visibility="hidden")
 
 
 def site() -> Site:

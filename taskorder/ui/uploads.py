@@ -14,6 +14,7 @@ DATE_ORDERS = {
     "ymd": "Year first: 26-04-03 is 3 April 2026",
 }
 _LATEST = "latest-uploads"
+_FORGOTTEN = "uploads-forgotten"
 _GUESSED = "Found by itself"
 _KEPT: Final = "session"
 
@@ -23,13 +24,14 @@ def ask_table(label: str, key: str) -> tuple[str, File] | None:
 
     Streamlit empties the uploader when its tab is left, so the session keeps the latest uploads until `forget`.
     """
+    widget = f"{key}-{st.session_state.get(_FORGOTTEN, 0)}"
 
     def keep() -> None:
-        others = [each for each in st.session_state.get(_LATEST, {}).items() if each[0] != key]
-        st.session_state[_LATEST] = dict(others[-1:]) | {key: st.session_state[key]}  # a page has at most two
+        others = [kept for kept in st.session_state.get(_LATEST, {}).items() if kept[0] != key]
+        st.session_state[_LATEST] = dict(others[-1:]) | {key: st.session_state[widget]}  # a page has at most two
 
     formats = "CSV, TSV, Excel, OpenDocument, JSON, JSON Lines or Parquet. A zip file may hold documents beside it."
-    upload = st.file_uploader(label, help=formats, key=key, on_change=keep)
+    upload = st.file_uploader(label, help=formats, key=widget, on_change=keep)
     if upload is None:
         upload = st.session_state.get(_LATEST, {}).get(key)
         if upload is None:
@@ -41,7 +43,9 @@ def ask_table(label: str, key: str) -> tuple[str, File] | None:
 
 
 def forget(key: str) -> None:
+    """Drop a file that has been used. Only a new key empties an uploader."""
     st.session_state.get(_LATEST, {}).pop(key, None)
+    st.session_state[_FORGOTTEN] = st.session_state.get(_FORGOTTEN, 0) + 1
 
 
 def ask_options(key: str) -> ReadOptions:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain, count
 
+from taskorder.changes.changeset import Changeset
 from taskorder.changes.record import Selection
 from taskorder.errors import InputError
 from taskorder.forms.answers import Answer
@@ -105,12 +106,12 @@ def table(workspace: Workspace, form_id: int, selection: Selection, *, with_audi
 def _audit(
     workspace: Workspace, form: Form, ids: Sequence[int], saves: Mapping[int, tuple[str | None, datetime]]
 ) -> dict[str, list[str | None]]:
-    machine = runs.standing(workspace, ids)
+    machine = runs.latest(workspace, ids)
     columns: dict[str, list[str | None]] = {
         "record": list(map(str, ids)),
         "saved by": [saves[at][0] for at in ids],
         "saved at": [saves[at][1].isoformat(timespec="seconds") for at in ids],
-        "coding run": [str(machine[at].run.id) if at in machine else None for at in ids],
+        "coding run": [_named(machine[at].run) if at in machine else None for at in ids],
     }
     for field in (form.fields[at] for at in sorted({at for own in machine.values() for at in own.answers})):
         coded = [machine[at].answers.get(field.id) if at in machine else None for at in ids]
@@ -118,6 +119,10 @@ def _audit(
         columns[f"{field.name} as coded"] = ["|".join(own) or _NONE if isinstance(own, list) else own for own in shown]
         columns[f"{field.name} confidence"] = [str(own.confidence) if own and own.confidence else None for own in coded]
     return columns
+
+
+def _named(run: Changeset) -> str:
+    return f"{run.id} (undone)" if run.is_undone else str(run.id)
 
 
 def _with_column(records: Records, title: str, cells: Iterable[Answer], kind: Kind, choices: Choices) -> Records:

@@ -44,7 +44,7 @@ def spare_pages(browser):
 
 @pytest.fixture
 def visit(browser, spare_pages):
-    """Opens a URL in a profile with nothing stored. No page may throw or ask another host, and no server log a fault."""
+    """Opens a URL in an empty profile. No page may throw or ask another host, and no server log a traceback."""
     faults = []
     watchers = {
         "pageerror": lambda error: faults.append(error.stack),

@@ -86,12 +86,12 @@ def test_from_a_sample_to_its_report_and_from_a_second_answer_to_its_settling(vi
     [coded] = records.ids(workspace, REPAIRS, records.SAVED_HERE, 1)
     save(workspace, answer(workspace, reopen(workspace, coded, "ann"), {CREW: ["Red"]}))
     report = downloaded("Download the report")
-    for words in ("Filled in 27 answers", "1 of those were corrected", "crew real values 9 50 0"):
+    for words in ("Filled in 27 answers", "and corrected 1: crew 1", "crew real values 9 50 0"):
         assert words in report
 
     rechecking.pick(workspace, REPAIRS, anns)
     sent = answer_the_next(open_as("bob", "/"), crew=["=red"])
-    expect(page.get_by_text("Your check is handed in.")).to_be_visible()
+    expect(page.get_by_text("saved beside the first ones")).to_be_visible()
     assert '["Blue"]' not in sent
 
     open_tab(open_as("lead", "/records"), "Second answers")

@@ -30,6 +30,11 @@ def test_none_is_an_answer_like_any_other():
     assert alpha(blank).value == pytest.approx(alpha(units(BINARY)).value)
 
 
+def test_a_few_records_that_all_agree_leave_room_for_doubt():
+    found = alpha(units(["abababab", "abababab"]))
+    assert (found.value, 0.2 < found.low < 0.6) == (1, True)
+
+
 def test_there_is_none_without_variety():
     assert alpha(units(["aaa", "aaa"])) is None
 

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from scipy.special import bdtrc
+
 from taskorder.errors import counted
 from taskorder.forms.form import Form
 from taskorder.suggesting.backlog.evidence import Evidence, Filled, Finding, Part
@@ -14,11 +16,12 @@ from taskorder.suggesting.vouching import FEWEST_IN_FIELD
 COLUMNS = ("Field", "Answers", "Filled", "Checked", "Wrong", "Right, at least")
 _PARTS = {Part.ALL: "all", Part.VALUES: "real values", Part.NONE: "“none”"}
 _WIDTH = 100
+_BY_CHANCE = 0.01
 _METHOD = (
     "People answered records that were drawn at random, and saw no suggestion. The form's own answers had been fixed "
-    "before that. It filled in only those at or above a confidence that the sample vouches for, by Learn then Test "
-    "with Korn and Graubard's bound. The promise is for all the answers together. The bound of a single field rests on "
-    "fewer checks, so it is lower, and it promises nothing of that field."
+    "before that. A run fills in only those that the form is sure enough of, and the sample shows how sure that must "
+    "be. The promise is for all the answers together. The last column is the share that is right at the least, with "
+    "90% confidence. For a single field it rests on fewer checks, so it is lower. The method is Learn then Test."
 )
 
 
@@ -39,10 +42,11 @@ def verdict(form: Form, evidence: Evidence) -> str:
         words = f"{tally} So with 90% confidence, at least {precision} of such answers are right in this backlog."
     elif not found.checked:
         words = f"Nothing can be filled in at {precision}: the form has no answer left that it is sure enough of."
-    elif (right := 1 - found.wrong / found.checked) >= evidence.basis.precision:
-        words = f"{tally} That is too little evidence to vouch for {precision}. A larger sample may do it."
+    elif _is_plainly_short(found.wrong, found.checked, evidence):
+        right = percent(1 - found.wrong / found.checked)
+        words = f"{tally} That is {right} right, and not {precision}, so nothing can be filled in."
     else:
-        words = f"{tally} That is {percent(right)} right, and not {precision}, so nothing can be filled in."
+        words = f"{tally} That does not show that {precision} are right, so nothing can be filled in on this much."
     reasons = defaultdict(list)
     for own in evidence.left_out if evidence.confidence is not None or has_fallen_short(evidence) else ():
         reasons[_reason(own, evidence)].append(
@@ -61,8 +65,11 @@ def _reason(left_out: Finding, evidence: Evidence) -> str:
 def has_fallen_short(evidence: Evidence) -> bool:
     """Tell whether the form is too often wrong, so that it must learn before any sample can vouch for it."""
     findings = (evidence.finding(), *evidence.left_out)
-    allowed = (1 - evidence.basis.precision) * sum(finding.checked for finding in findings)
-    return sum(finding.wrong for finding in findings) > allowed
+    return _is_plainly_short(sum(own.wrong for own in findings), sum(own.checked for own in findings), evidence)
+
+
+def _is_plainly_short(wrong: int, checked: int, evidence: Evidence) -> bool:
+    return wrong > 0 and bool(bdtrc(wrong - 1, checked, 1 - evidence.basis.precision) < _BY_CHANCE)
 
 
 def rows(form: Form, evidence: Evidence, filled: Filled) -> list[tuple[str, str, int, int, int, str]]:
@@ -92,7 +99,9 @@ def as_text(form: Form, evidence: Evidence, filled: Filled, afterwards: Sequence
         f"Sample: {evidence.sampled:,} of the backlog's {counted(basis.backlog, 'record')}, {basis.drawn}.",
     ]
     if evidence.confidence is not None:
-        paragraphs.append(f"Lowest confidence that was filled in: {percent(evidence.confidence)}.")
+        paragraphs.append(
+            f"The form gave each answer that it filled in a chance of at least {percent(evidence.confidence)}."
+        )
     cells = [COLUMNS, *([str(cell) for cell in row] for row in rows(form, evidence, filled))]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]

@@ -15,7 +15,7 @@ from taskorder.forms.form import Form
 from taskorder.ui import frame
 from taskorder.ui.assets import STATIC
 from taskorder.ui.records import documents
-from taskorder.ui.records.record_details import worded
+from taskorder.ui.records.answer_words import worded
 from taskorder.workspace.checks import ruling
 from taskorder.workspace.checks.ruling import Disagreement
 from taskorder.workspace.forms import StoredForm
@@ -44,6 +44,8 @@ def show(form: StoredForm) -> None:
         sitting.put_off.clear()
     current = next((own for own in found if own.recheck.id not in sitting.put_off), None)
     if current != sitting.shown:
+        if current and sitting.shown:
+            sitting.outcome = "The list has changed meanwhile, so no pick was kept. Look at this record again."
         sitting.shown, sitting.token = current, uuid.uuid4().hex
     if current is None:
         frame.notice(f"{sitting.outcome} No disagreement is left to settle.".strip())
@@ -83,9 +85,10 @@ def _options(form: Form, seen: Disagreement, pair: Pair) -> list[tuple[str, Answ
     """Return who says what. A record that was corrected since has a third answer."""
     own, standing = form.fields[pair.field_id], seen.standing[pair.field_id]
     first = _SOURCES.get(pair.first_origin) or pair.first_author or "First answer"
+    first = "Not answered at first" if pair.first is None else first
     options = [(first, pair.first), (seen.recheck.holder or "Second answer", pair.second)]
     is_third = not any(own.same(standing, answer) for _, answer in options)
-    return [*options, ("Changed since to", standing)] if is_third else options
+    return [*options, ("As corrected since", standing)] if is_third else options
 
 
 def _described(form: Form, seen: Disagreement) -> dict[str, Any]:

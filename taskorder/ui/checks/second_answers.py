@@ -24,7 +24,7 @@ def show(form: StoredForm) -> None:
         agreement_view.show(form)
         return
     unsettled = ruling.count(workspace, form.id)
-    titles = {"ask": "Ask for them", "settle": "Disagreements", "agreement": "Agreement"}
+    titles = {"ask": "Which records", "settle": "Disagreements", "agreement": "Agreement"}
     view = st.segmented_control(
         "View",
         titles,

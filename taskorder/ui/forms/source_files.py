@@ -11,7 +11,7 @@ from taskorder.tables.options import NO_ID, ReadOptions
 from taskorder.ui import frame, uploads
 from taskorder.ui.confirming import confirmed
 from taskorder.ui.records import changeset_list, documents
-from taskorder.ui.records.record_details import as_text
+from taskorder.ui.records.answer_words import as_text
 from taskorder.workspace import importing, learning
 from taskorder.workspace.changesets import conflicts
 from taskorder.workspace.changesets.reports import ImportReport
@@ -39,8 +39,7 @@ def show(stored: StoredForm) -> None:
 
 def _add_a_file(stored: StoredForm, key: str) -> None:
     workspace = frame.workspace()
-    uploader = f"{key}-{st.session_state.get('files-added', 0)}"
-    uploaded = uploads.ask_table("Add a file with this form's columns", uploader)
+    uploaded = uploads.ask_table("Add a file with this form's columns", key)
     queued = st.radio("It holds", _PURPOSES, format_func=_PURPOSES.__getitem__, horizontal=True)
     wished = uploads.ask_options(key)
     if uploaded is None:
@@ -68,8 +67,7 @@ def _add_a_file(stored: StoredForm, key: str) -> None:
         with st.spinner("Storing the records"):
             done = importing.add_file(workspace, stored.id, file, options, frame.person().name, **choices).report
         del st.session_state[_PREVIEW]
-        uploads.forget(uploader)
-        st.session_state["files-added"] = st.session_state.get("files-added", 0) + 1
+        uploads.forget(key)
         learning.keep_up(workspace, stored.id)
         frame.done(done.summary("the queue" if queued else f"“{stored.form.name}”"), done.notes)
 

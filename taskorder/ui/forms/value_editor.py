@@ -25,7 +25,7 @@ def show(stored: StoredForm) -> None:
     actions = {"Add": _add, "Rename": _rename, "Merge": _merge, "Retire": _retire, "Bring back": _restore}
     actions |= {} if field.choices.parent is None else {"Goes with": _place}
     with editor:
-        action = st.segmented_control("Change", [*actions, _CODE_LIST], default="Add", required=True)
+        action = st.pills("Change", [*actions, _CODE_LIST], default="Add", required=True, wrap=True)
         with frame.attempt():
             if action == _CODE_LIST:
                 code_list_editor.show(stored, field)

@@ -10,6 +10,7 @@ from taskorder.team.person import Role
 from taskorder.ui import frame, waiting
 from taskorder.ui.downloads import download_table
 from taskorder.ui.records import record_details
+from taskorder.ui.records.answer_words import as_text
 from taskorder.workspace.analysis import audits
 from taskorder.workspace.forms import StoredForm
 
@@ -36,7 +37,7 @@ def show(form: StoredForm) -> None:
             each.record,
             each.text,
             each.field.title,
-            *(record_details.as_text(each.field, answer) or "(none)" for answer in (each.stored, each.likelier)),
+            *(as_text(each.field, answer) or "(none)" for answer in (each.stored, each.likelier)),
             round(each.odds),
         ]
         for each in found

@@ -102,10 +102,10 @@ def _show_aftermath(form: StoredForm, run: Changeset) -> None:
     """Wherever a run states its precision, what people have found since stands beside it."""
     workspace = frame.workspace()
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        if not run.is_undone:
-            found = runs.aftermath(workspace, run)
-            if runs.has_missed(run, found):
-                st.badge("Missed", color="red")
+        found = runs.aftermath(workspace, run)
+        if runs.has_missed(run, found):
+            st.badge("Missed", color="red")
+        if found.seen or not run.is_undone:
             st.text(runs.since(form.form, run, found), width="stretch")
         file_name = f"{form.form.name} run {run.id}.txt"
         download("Download the report", lambda: runs.report(workspace, run.id).encode(errors="replace"), file_name)

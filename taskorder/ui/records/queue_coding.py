@@ -87,9 +87,7 @@ def _show_sample(form: StoredForm, status: Status, waiting_records: int) -> None
     elif run.state is ChangesetState.DONE:
         st.write("The queue is coded. People are asked the rest, and they see each coded answer before they save.")
     if uncovered := max(waiting_records - status.rest - status.answered.open, 0):
-        st.caption(
-            f"The sample does not speak for {counted(uncovered, 'record')} that came, changed or were begun since."
-        )
+        st.caption(f"A run leaves out {counted(uncovered, 'record')} that came, changed or were begun after the draw.")
     may_run = bool(status.fillable) if run is None else run.state is ChangesetState.APPLYING
     saves_unseen = may_run and st.checkbox(
         "Save a record with no one looking if all its blanks get filled",
@@ -102,7 +100,7 @@ def _show_sample(form: StoredForm, status: Status, waiting_records: int) -> None
         if run is None and status.may_grow and frame.action(f"Draw {LOOK_EVERY} more", Role.ADMIN):
             sampling.enlarge(workspace, form.id, sample)
             st.rerun()
-        given_up = "Its answered records stay finished, but they can no longer vouch for a run."
+        given_up = "Its answered records stay finished, but no run can rest on them any more."
         question = f"Put a new sample of {_usual_size(waiting_records)} in the place of this one? {given_up}"
         if waiting_records > LOOK_EVERY and confirmed("Fresh sample", question, sample.id, yes="Yes, draw it"):
             sampling.start(workspace, form.id, _usual_size(waiting_records))
@@ -152,6 +150,8 @@ def _show_outlook(form: StoredForm, status: Status) -> None:
         st.write(
             "If habits or lists have changed, the form has been learning from these answers. A fresh sample tests that."
         )
+    if (precision := evidence.basis.precision) != form.form.settings.precision:
+        st.caption(f"This sample tests {100 * precision:g}%, as the form asked then. Another share takes a fresh one.")
     if status.answered.open:
         st.caption(
             f"The sample is judged after each {LOOK_EVERY} records, in the order in which they were drawn. "

@@ -14,6 +14,7 @@ from taskorder.team.person import Role
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed
 from taskorder.ui.records import documents, queue_coding, record_details
+from taskorder.ui.records.answer_words import as_text
 from taskorder.workspace import forms, people, queue
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.queue import Queued
@@ -176,5 +177,5 @@ def _name(priority: Priority) -> str:
 
 def _text(form: Form, queued: Queued) -> str:
     given = zip(form.fields, queued.record.content.answers, strict=False)
-    parts = (record_details.as_text(field, answer) for field, answer in given if answer)
+    parts = (as_text(field, answer) for field, answer in given if answer)
     return " · ".join(parts)[:500] or f"Number {queued.task.id} of the queue"

@@ -1,53 +1,30 @@
 """One record: its history, and what can be done with it."""
 
 import html
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from taskorder.changes.change import Act
-from taskorder.changes.changeset import Changeset
-from taskorder.changes.content import Arrival, Content, Origin
-from taskorder.changes.record import Record, Version
+from taskorder.changes.content import Content, Origin
+from taskorder.changes.record import Record
 from taskorder.forms.answers import Answer
-from taskorder.forms.field import Field
 from taskorder.forms.form import Form
-from taskorder.forms.kinds import Kind
-from taskorder.forms.kinds.document import file_name
 from taskorder.runtime.locations import bundled
 from taskorder.team.person import Role
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed, tell_of_an_unmet_yes
-from taskorder.ui.records import documents
+from taskorder.ui.records import documents, record_history
+from taskorder.ui.records.answer_words import worded
 from taskorder.workspace import forms, records
 from taskorder.workspace.backlog import runs
-from taskorder.workspace.backlog.runs import MachineAnswers
-from taskorder.workspace.changesets import erasing, listing
-from taskorder.workspace.changesets.reports import differences
+from taskorder.workspace.changesets import erasing
 from taskorder.workspace.checks import rechecking
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.queue import Queued
 
-NOT_ANSWERED = "—"
 _PICKED = "picked-record"
-_VERBS = {
-    Origin.IMPORTED: "Imported",
-    Origin.GIVEN: "Changed",
-    Origin.PASSED: "Accepted the proposal for",
-    Origin.CODED: "Coded automatically:",
-    Origin.DERIVED: "The form worked out",
-}
-
-
-def as_text(field: Field, answer: Answer) -> str:
-    if (shown := field.show(answer)) is None:
-        return NOT_ANSWERED
-    if field.kind is Kind.DOCUMENT:
-        return file_name(str(shown))
-    return shown if isinstance(shown, str) else " | ".join(field.choices.captions(shown))
 
 
 def moment_column(title: str) -> Any:
@@ -70,7 +47,7 @@ def show_table(
             st.session_state[_PICKED] = ids[selection.cells[0][0]]
         elif selection.columns and sort:
             sort(selection.columns[0])
-            st.session_state[key] = {"selection": {"rows": [], "columns": [], "cells": []}}
+        st.session_state[key] = {"selection": {"rows": [], "columns": [], "cells": []}}  # or it takes no second click
 
     st.container(key="record-table").dataframe(
         table,
@@ -104,7 +81,7 @@ def show_picked(form: StoredForm) -> None:
 
 def show(form: StoredForm, record_id: int, is_titled: bool = False) -> None:
     workspace = frame.workspace()
-    record, versions = records.with_versions(workspace, form.id, record_id)
+    record, _ = records.with_versions(workspace, form.id, record_id)
     is_deleted = record.content.deleted
     above_the_question = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -136,11 +113,8 @@ def show(form: StoredForm, record_id: int, is_titled: bool = False) -> None:
         st.text("No one has looked at the answers that were coded automatically. Reopen and save to confirm them.")
     current = forms.get(workspace, form.id).form
     _show_answers(current, record, f"{record.id}-{is_titled}")
-    changesets = listing.with_ids(workspace, {version.changeset_id for version in versions})
-    history = pd.DataFrame(
-        _history(current, versions, changesets), columns=["When", "Who", "What", "Before", "After", "By"]
-    )
-    st.dataframe(history[::-1], hide_index=True, column_config={"When": moment_column("When"), "By": "Source"})
+    history = pd.DataFrame(record_history.rows(workspace, form, record_id), columns=record_history.COLUMNS)
+    st.dataframe(history[::-1], hide_index=True, column_config={"When": moment_column("When")})
 
 
 def show_waiting(form: StoredForm, queued: Queued) -> None:
@@ -178,18 +152,13 @@ def _show_answers(form: Form, record: Record, key: str, shows_coded: bool = True
     if shows_coded and (coded := runs.of_records(frame.workspace(), [record.id]).get(record.id)):
         st.markdown("**What the form coded**")
         table = pd.DataFrame(
-            _machine_answers(form, record.content, coded),
-            columns=["Field", "Coded as", "Confidence", "Since then", "Run", "When"],
+            record_history.coded_rows(form, record.content, coded), columns=record_history.CODED_COLUMNS
         )
         columns = {
             "Confidence": st.column_config.NumberColumn(format="percent", step=0.001),
             "When": moment_column("When"),
         }
         st.dataframe(table, hide_index=True, column_config=columns, height="content", placeholder="")
-
-
-def worded(field: Field, answer: Answer) -> str:
-    return "(none)" if answer == () else as_text(field, answer)
 
 
 def _answers(form: Form, content: Content, waiting: Mapping[int, Answer]) -> str:
@@ -200,53 +169,3 @@ def _answers(form: Form, content: Content, waiting: Mapping[int, Answer]) -> str
         mark = " <small>coded automatically</small>" if is_coded else ""
         lines.append(f"<dt>{html.escape(field.title)}</dt><dd>{html.escape(text)}{mark}</dd>")
     return f'<dl class="record-answers">{"".join(lines)}</dl>'
-
-
-def _machine_answers(form: Form, content: Content, coded: Sequence[MachineAnswers]) -> Iterator[list[object]]:
-    for run, answers in reversed(coded):
-        for field_id, (machine, confidence) in answers.items():
-            field, standing = form.fields[field_id], content.answer(field_id)
-            if run.is_undone:
-                since = "The run was undone"
-            elif (standing is None and content.is_waiting) or content.origin(field_id) is Origin.CODED:
-                since = "Not looked at"
-            else:
-                since = "Confirmed" if field.same(machine, standing) else f"Corrected to {worded(field, standing)}"
-            by_whom = f"{run.id}, by {run.author}" if run.author else str(run.id)
-            yield [field.title, worded(field, machine), confidence, since, by_whom, run.made_at]
-
-
-def _history(form: Form, versions: Sequence[Version], changesets: Mapping[int, Changeset]) -> list[list[object]]:
-    rows: list[list[object]] = []
-    for old, new in pairwise([None, *versions]):
-        assert new
-        changeset = changesets[new.changeset_id]
-        events = (
-            _events(form, old.content, new.content, changeset.act) if old else [[_beginning(form, new.content), "", ""]]
-        )
-        rows += [[new.saved_at, new.author or "", *event, listing.source_of(changeset)] for event in events]
-    return rows
-
-
-def _events(form: Form, old: Content, new: Content, act: Act) -> list[list[str]]:
-    events = [["Deleted" if new.deleted else "Undeleted", "", ""]] if old.deleted != new.deleted else []
-    changed = differences(form, old, new)
-    for field, before, after in changed:
-        verb = "Changed back" if act is Act.UNDO else _VERBS[new.origin(field.id)]
-        mark = " (coded automatically)" if old.origin(field.id) is Origin.CODED else ""
-        events.append([f"{verb} {field.title}", as_text(field, before) + mark, as_text(field, after)])
-    if looked_at := set(old.coded) - set(new.coded) - {field.id for field, _, _ in changed}:
-        events.append([f"Confirmed {_titles(form, looked_at)}", "", ""])
-    if old.is_finished != new.is_finished:
-        events.append(["Finished" if new.is_finished else "Back in the queue", "", ""])
-    return events or [["Kept its answers" if act is Act.KEEP else "No answer changed", "", ""]]
-
-
-def _beginning(form: Form, first: Content) -> str:
-    if first.coded:
-        return f"Coded automatically: {_titles(form, first.coded)}"
-    return {Arrival.ENTERED: "Entered", Arrival.UNFINISHED: "Queued"}.get(first.arrival, "Imported")
-
-
-def _titles(form: Form, field_ids: Collection[int]) -> str:
-    return ", ".join(field.title for field in form.fields if field.id in field_ids)

@@ -12,6 +12,7 @@ from taskorder.team.person import Role
 from taskorder.ui import frame
 from taskorder.ui.downloads import download
 from taskorder.ui.records import record_details, record_search
+from taskorder.ui.records.answer_words import as_text
 from taskorder.workspace import exporting, records
 from taskorder.workspace.backlog import coding
 from taskorder.workspace.forms import StoredForm
@@ -113,7 +114,7 @@ def _table(form: StoredForm, page: Page) -> None:
             row.saved_at,
             row.author or "",
             _coded_share(row),
-            *map(record_details.as_text, page.records.form.fields, answers),
+            *map(as_text, page.records.form.fields, answers),
         ]
         for row, answers in zip(page.rows, page.records.rows(), strict=True)
     ]

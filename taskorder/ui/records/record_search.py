@@ -8,8 +8,9 @@ import streamlit as st
 
 from taskorder.changes.record import Selection
 from taskorder.ui import frame
-from taskorder.workspace import people, records
+from taskorder.workspace import records
 from taskorder.workspace.backlog import coding
+from taskorder.workspace.changesets import listing
 from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.records import Sorting
 
@@ -87,7 +88,7 @@ def _ask_filters(form: StoredForm, selection: Selection) -> tuple[Selection, lis
         if (value_id := st.selectbox("Value", listed, None, field.choices.caption, **_kept(form, "value"))) is not None:
             selection = replace(selection, values=((field.id, value_id),))
             filters.append(f"whose {field.title} is {field.choices.caption(value_id)}")
-    everyone = people.everyone(frame.workspace())
+    everyone = listing.authors(frame.workspace(), form.id)
     if everyone and (author := st.selectbox("Last changed by", everyone, None, **_kept(form, "author"))):
         selection = replace(selection, author=author)
         filters.append(f"last changed by {author}")

@@ -44,10 +44,13 @@ def of_records(workspace: Workspace, record_ids: Collection[int]) -> dict[int, l
     return {at: [MachineAnswers(runs[run_id], answers) for run_id, answers in own] for at, own in found.items()}
 
 
-def standing(workspace: Workspace, record_ids: Collection[int]) -> dict[int, MachineAnswers]:
-    """Return each record's latest run that is not undone. It took the place of any earlier one."""
+def latest(workspace: Workspace, record_ids: Collection[int]) -> dict[int, MachineAnswers]:
+    """Return each record's latest run, which took the place of any earlier one. An undone one counts only if alone.
+
+    People may have confirmed its answers before that.
+    """
     found = of_records(workspace, record_ids)
-    return {record_id: coded for record_id, own in found.items() for coded in own if not coded.run.is_undone}
+    return {at: max(own, key=lambda coded: (not coded.run.is_undone, coded.run.id)) for at, own in found.items()}
 
 
 def aftermath(workspace: Workspace, run: Changeset) -> Aftermath:
@@ -62,13 +65,13 @@ def since(form: Form, run: Changeset, found: Aftermath) -> str:
     filled, corrected = found.filled.total(), found.corrected.total()
     if not found.seen:
         return "Nobody has looked at its answers yet."
-    words = f"Of its answers, {found.seen:,} have been looked at since, and {corrected:,} of those were corrected"
-    by_field = ", ".join(f"{form.fields[at].title} {count:,}" for at, count in found.corrected.most_common())
+    words = f"People have since seen {found.seen:,} of its {counted(filled, 'answer')}, and corrected {corrected:,}"
     if not corrected:
         return f"{words}."
-    at_most = f"So at most {reports.percent(1 - corrected / filled)} of all its answers were right"
-    missed = f", and it has missed its {100 * (run.details.precision or 0):g}%" * has_missed(run, found)
-    return f"{words} ({by_field}). {at_most}{missed}."
+    by_field = ", ".join(f"{form.fields[at].title} {count:,}" for at, count in found.corrected.most_common())
+    among_seen = f"That leaves {reports.percent(1 - corrected / found.seen)} right among those that they saw."
+    missed = f" The run has missed its {100 * (run.details.precision or 0):g}%." * has_missed(run, found)
+    return f"{words}: {by_field}. {among_seen}{missed}"
 
 
 def has_missed(run: Changeset, found: Aftermath) -> bool:
@@ -82,7 +85,7 @@ def report(workspace: Workspace, run_id: int) -> str:
     found = aftermath(workspace, run)
     by_whom = f" by {run.author}" if run.author else ""
     state = {ChangesetState.DONE: "", ChangesetState.APPLYING: " It is not complete."}.get(run.state, " It was undone.")
-    afterwards = [f"Run {run.id} was started{by_whom} on {run.made_at:%d %b %Y at %H:%M} UTC.{state}"]
+    afterwards = [f"The run was started{by_whom} on {run.made_at:%d %b %Y at %H:%M} UTC, as change {run.id}.{state}"]
     afterwards.append(since(form, run, found))
     if run.details.evidence is None:
         unvouched = f"Filled in {counted(found.filled.total(), 'answer')} of “{form.name}”. No sample vouched for them."

@@ -89,6 +89,12 @@ def with_ids(workspace: Workspace, ids: Collection[int]) -> dict[int, Changeset]
         return changesets.with_ids(transaction, ids)
 
 
+def authors(workspace: Workspace, form_id: int) -> list[str]:
+    """List everyone who has changed the form's records, whether or not they still have an account."""
+    with workspace.reading() as transaction:
+        return sorted(changesets.authors(transaction, form_id), key=str.casefold)
+
+
 def source_of(changeset: Changeset) -> str:
     """Name in a word or two where a version came from."""
     source = changeset.details.file_name or _SOURCES.get(changeset.act, "")

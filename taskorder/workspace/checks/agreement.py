@@ -122,13 +122,14 @@ def _people(form: Form, answered: Sequence[Recheck], paces: dict[str | None, Pac
     agreed: dict[str | None, list[bool]] = defaultdict(list)
     overruled: dict[str | None, list[bool]] = defaultdict(list)
     for recheck in answered:
-        for pair in _comparable(recheck):
+        comparable = _comparable(recheck)
+        for pair in recheck.pairs:
             field = form.fields[pair.field_id]
             sides = [(recheck.holder, pair.second)]
             if pair.first_origin in (Origin.GIVEN, Origin.PASSED):
                 sides.append((pair.first_author, pair.first))
             for name, answer in sides:
-                agreed[name].append(_agrees(field, pair))
+                agreed[name] += [_agrees(field, pair)] * (pair in comparable)
                 if recheck.ruling and field.id in recheck.ruling:
                     overruled[name].append(not field.same(answer, recheck.ruling[field.id]))
     return [

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from taskorder.changes.blind_checks import Pair, Recheck
 from taskorder.changes.change import Act, Change
 from taskorder.changes.changeset import Changeset
-from taskorder.errors import ConflictError
+from taskorder.errors import ConflictError, InputError
 from taskorder.forms.answers import Answer
+from taskorder.forms.conformity import note_on_misfit
+from taskorder.forms.dependent_lists import misfits
+from taskorder.forms.form import Form
 from taskorder.store import changesets
 from taskorder.store import records as stored_records
 from taskorder.store.checks import rechecks
@@ -56,9 +59,22 @@ def settle(
         if not rechecks.rule(transaction, seen.recheck.id, chosen, changeset_id):
             raise ConflictError(f"Someone else has just settled record {seen.recheck.record_id}.")
 
+    _refuse_a_new_misfit(forms.get(workspace, form_id).form, seen, chosen)
     identity.ensure_indexed(workspace, form_id)
     change = Change(
         record_id=seen.recheck.record_id, answers=dict(chosen), seen={at: seen.standing[at] for at in chosen}
     )
     commit(workspace, Changeset(form_id=form_id, act=Act.RULING, author=author), [change], Hooks(after=note_the_ruling))
     learning.keep_up(workspace, form_id)
+
+
+def _refuse_a_new_misfit(form: Form, seen: Disagreement, chosen: Mapping[int, Answer]) -> None:
+    """One person's answer to a list may not go with the other's answer to its parent."""
+    first = dict(enumerate(seen.standing))
+    second = first | {pair.field_id: pair.second for pair in seen.recheck.pairs}
+    settled = first | dict(chosen)
+    for child in form.choice_fields:
+        given = ((own[child.id], own[child.choices.parent or 0]) for own in (first, second))
+        if child.id in chosen and (settled[child.id], settled[child.choices.parent or 0]) not in given:
+            for value_id in misfits(form, child, settled):
+                raise InputError(f"{note_on_misfit(form, child, value_id)} Pick answers that go together.")

@@ -71,9 +71,9 @@ def unlisted(draft: Draft) -> dict[int, list[str]]:
 
 
 def is_unconsidered(draft: Draft) -> bool:
-    """Tell whether a new record has only what was offered anyway, as stray presses of Enter leave it."""
+    """Tell whether a new or a blind record has only what was offered anyway, as stray presses of Enter leave it."""
     given = (logged for logged in draft.log if logged.chosen not in (None, ""))
-    return not draft.base and all(
+    return (not draft.base or bool(draft.row.blind)) and all(
         set(logged.preselected) == ({logged.chosen} if isinstance(logged.chosen, str) else set(logged.chosen or ()))
         for logged in given
     )

@@ -11,6 +11,7 @@ from taskorder.forms.answers import Answer, Shown
 from taskorder.forms.dependent_lists import misfits
 from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
+from taskorder.forms.logic.scope import Scope
 from taskorder.suggesting.sureness import SPOT_CHECK_SHARE, may_be_passed
 from taskorder.workspace import Workspace, models
 from taskorder.workspace.filling import drafts
@@ -165,13 +166,15 @@ def _started(assistant: AssistantState, draft: Draft) -> EntryState:
 
 
 def _coded_steps(draft: Draft) -> dict[int, Step]:
-    """Coded answers are passed, however the person works, unless one no longer fits its field or its parent."""
+    """Coded answers are always passed, unless one no longer applies, or fits its field or parent."""
     fields = draft.form.fields
     coded = draft.coded
+    closed = Scope(draft.form, coded | draft.answers).closed if coded else ()
     return {
         at: Step(fields[at].name, [], as_preselected(fields[at], answer))
         for at, answer in coded.items()
         if (fields[at].is_choice or at in draft.form.typed_steps)
+        and at not in closed
         and not fields[at].problem(answer)
         and not misfits(draft.form, fields[at], coded | draft.answers)
     }

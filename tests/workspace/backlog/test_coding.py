@@ -7,6 +7,7 @@ from taskorder.changes.content import Arrival, Origin
 from taskorder.changes.task import Standing
 from taskorder.runtime.progress import silent
 from taskorder.tables.options import ReadOptions
+from taskorder.ui.records import record_history
 from taskorder.workspace import exporting, forms, importing, models, queue, records
 from taskorder.workspace.backlog import proposing, ranking, runs
 from taskorder.workspace.changesets import listing, reverting
@@ -99,8 +100,8 @@ def test_a_correction_counts_against_its_run(workspace, unseen):
     save(workspace, answer(workspace, reopen(workspace, unseen), {CREW: ["Red"]}))
     run = the_run(workspace)
     assert runs.since(forms.get(workspace, REPAIRS).form, run, runs.aftermath(workspace, run)) == (
-        "Of its answers, 1 have been looked at since, and 1 of those were corrected (crew 1). "
-        "So at most 66.6% of all its answers were right, and it has missed its 95%."
+        "People have since seen 1 of its 3 answers, and corrected 1: crew 1. "
+        "That leaves 0% right among those that they saw. The run has missed its 95%."
     )
 
 
@@ -129,10 +130,32 @@ def test_the_columns_of_an_audit_do_not_become_fields(workspace, unseen):
     assert len(forms.get(workspace, REPAIRS).form.fields) == 5
 
 
-def test_history_keeps_the_answers_of_a_run_that_was_undone(workspace, unseen):
+def test_a_confirmed_answer_still_shows_its_run_after_an_undo(workspace, unseen):
+    save_as_the_page_does(workspace, reopen(workspace, unseen))
     reverting.revert(workspace, REPAIRS, the_run(workspace).id, "lead")
-    [coded] = runs.of_records(workspace, [unseen])[unseen]
-    assert (set(coded.answers), runs.standing(workspace, [unseen])) == ({SYSTEM, SYMPTOMS, CREW}, {})
+    [row] = exporting.table(workspace, REPAIRS, records.SAVED_HERE, with_audit=True).answers()
+    assert (row["taskorder: crew as coded"], row["taskorder: coding run"].endswith("(undone)")) == ("Blue", True)
+
+
+def test_a_coded_answer_that_no_longer_applies_is_not_passed(workspace):
+    forms.edit_field(workspace, REPAIRS, CREW, lambda field: field.with_logic(condition="${system} = 'Pump'"))
+    enqueue(workspace, WHOLLY_SURE)
+    code(workspace)
+    draft = claim(workspace)
+    assert [CREW in passed(workspace, own) for own in (draft, answer(workspace, draft, {SYSTEM: ["Valve"]}))] == [
+        True,
+        False,
+    ]
+
+
+def test_history_says_what_became_of_each_coded_answer(workspace):
+    enqueue(workspace, WHOLLY_SURE)
+    code(workspace)
+    save_as_the_page_does(workspace, answer(workspace, claim(workspace), {CREW: ["Red"]}))
+    [record_id] = records.ids(workspace, REPAIRS, records.ENTERED, 9)
+    events = [row[2:5] for row in record_history.rows(workspace, forms.get(workspace, REPAIRS), record_id)]
+    assert ["Corrected crew", "Blue (coded automatically)", "Red"] in events
+    assert ["Confirmed system", "Pump (coded automatically)", "Pump"] in events
 
 
 def test_undoing_puts_an_unseen_record_back_as_it_came(workspace, unseen):

@@ -8,10 +8,10 @@ from taskorder.changes.content import Origin
 from taskorder.errors import AccessError, ConflictError, InputError
 from taskorder.store.checks import rechecks
 from taskorder.team.person import Person, Role
-from taskorder.workspace import forms, models, queue, records
+from taskorder.workspace import field_edits, forms, models, queue, records
 from taskorder.workspace.changesets import erasing, listing, reverting
 from taskorder.workspace.checks import agreement, rechecking, ruling
-from taskorder.workspace.filling import drafts, explanations
+from taskorder.workspace.filling import drafts, explanations, saving
 from taskorder.workspace.filling.drafts import Key
 from taskorder.workspace.filling.walking import Passing
 from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, key_of, latest, reopen, save
@@ -136,6 +136,19 @@ def test_a_ruling_overwrites_no_correction_that_it_has_not_seen(workspace, disag
     with pytest.raises(ConflictError):
         settle(workspace, disagreement)
     assert (crew_of(workspace, record_id), ruling.count(workspace, REPAIRS)) == (["Green"], 1)
+
+
+def test_a_ruling_puts_no_value_under_the_other_persons_parent(workspace, record_id):
+    field_edits.set_parent(workspace, REPAIRS, PART, SYSTEM)
+    save(workspace, answer(workspace, take(workspace, "bob"), {SYSTEM: ["Valve"], PART: ["Stem"]}))
+    [found] = ruling.unsettled(workspace, REPAIRS, 9)
+    system, part = sorted(found.differences)
+    with pytest.raises(InputError, match="go together"):
+        ruling.settle(workspace, REPAIRS, found, {SYSTEM: system.first, PART: part.second}, "lead")
+
+
+def test_enter_alone_is_questioned(workspace, record_id):
+    assert saving.is_unconsidered(answer(workspace, take(workspace, "bob"), {SYSTEM: [], CREW: []}))
 
 
 def test_a_deleted_record_leaves_the_list(workspace, disagreement, record_id):
