@@ -69,10 +69,14 @@ def ensure(
         "niceness": 4 if awaited else 19,
     }
     orders["task"] = f"{task.__module__}:{task.__qualname__}"
+    _launch(workspace, job, orders)
+    return job
+
+
+def _launch(workspace: Workspace, job: Job, orders: dict[str, Any]) -> None:
     # -P keeps a user's own files in the working folder from shadowing modules.
     worker = subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE)
     threading.Thread(target=_watch, args=(workspace, job, worker, json.dumps(orders)), daemon=True).start()
-    return job
 
 
 def put(transaction: Transaction, key: str, result: object) -> None:
