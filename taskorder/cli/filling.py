@@ -73,6 +73,7 @@ def sample(file: Path, output: Path, size: int, seed: int, settings: Path | None
     help="Fill only what the sample shows to be right this often, such as 0.95. It needs --checked.",
 )
 @click.option("--checked", type=options.PATH, metavar="SAMPLE", help="An answered file from `taskorder sample`.")
+@options.no_formula_guard
 @options.json_flag
 @sources.settings
 @options.reading
@@ -83,6 +84,7 @@ def fill(
     threshold: float | None,
     precision: float | None,
     checked: Path | None,
+    no_formula_guard: bool,
     as_json: bool,
     settings: Path | None,
     read_options: ReadOptions,
@@ -123,7 +125,7 @@ def fill(
             terminal.note(
                 [reports.verdict(table.records.form, evidence), *[_TEACH_IT] * reports.has_fallen_short(evidence)]
             )
-    _write(output, table.columns())
+    _write(output, table.columns(), guarded=not no_formula_guard)
     if as_json:
         terminal.print_json(report)
     for line in () if as_json else lines:
@@ -131,7 +133,7 @@ def fill(
     terminal.tell(f"Filled {table.filled:,} of {table.blanks:,} blank cells, and wrote {output}.")
 
 
-def _write(output: Path, columns: Mapping[str, Sequence["PlainCell"]]) -> None:
+def _write(output: Path, columns: Mapping[str, Sequence["PlainCell"]], guarded: bool = True) -> None:
     from taskorder.tables.writing import write_rows
 
-    files.write_bytes(output, write_rows(output, list(columns), zip(*columns.values(), strict=True)))
+    files.write_bytes(output, write_rows(output, list(columns), zip(*columns.values(), strict=True), guarded))

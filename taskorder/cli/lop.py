@@ -25,8 +25,11 @@ def lop(matrix: Path, time_limit: float, before: tuple[str, ...], seed: int, as_
 
     read = read_matrix(files.read_bytes(matrix), matrix.name)
     solution = solve_lop(read.weights, list(map(_pair, before)), time_limit, seed=seed)
+    terminal.note(read.notes)
     if as_json:
-        return terminal.print_json(vars(solution) | {"names": [read.names[row] for row in solution.order]})
+        names = [read.names[row] for row in solution.order]
+        return terminal.print_json(vars(solution) | {"items": len(names), "names": names, "notes": read.notes})
+    terminal.say(read.summary)
     terminal.say(f"Order: {', '.join(read.names[row] for row in solution.order)}")
     terminal.say(f"Value: {solution.value:.12g}")
     proof = "proven to be the best" if solution.proven else "not proven; a longer --time-limit may close the gap"

@@ -15,6 +15,11 @@ from taskorder.tables.options import DATE_ORDERS, ReadOptions
 
 PATH = click.Path(path_type=Path, readable=False)  # our own messages name the fix
 
+no_formula_guard = click.option(
+    "--no-formula-guard",
+    is_flag=True,
+    help="In CSV, put no apostrophe before a cell such as =A1. A spreadsheet would then run it.",
+)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed = click.option("--seed", type=click.IntRange(0), default=0, help="The same seed gives the same result.")
 model = click.option("--model", type=click.Choice([name.value for name in ModelName]), help="[default: default]")

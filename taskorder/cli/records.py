@@ -55,7 +55,7 @@ def erase(workspace: "Workspace", form: str, numbers: tuple[int, ...], yes: bool
 @click.option("--audit", "with_audit", is_flag=True, help="Add who saved each record and when, and what was coded.")
 @click.option("--columns", metavar="A,B", callback=options.comma_list, help="Only these, in this order.")
 @click.option("--like-source", is_flag=True, help="Lay a CSV file out as the form's first file was.")
-@click.option("--no-formula-guard", is_flag=True, help="Put no apostrophe before formulas. Not for spreadsheets.")
+@options.no_formula_guard
 @options.workspace
 def export(
     workspace: "Workspace",

@@ -68,15 +68,15 @@ def joined(separator: str | None, values: Sequence[str]) -> str:
     return list_text(values) if separator is None else separator.join(values)
 
 
-def laid_out(records: Records, layout: SourceLayout) -> tuple[list[list[str]], list[tuple[Field, list[str]]]]:
-    """The rows of the header, and each column's field and cells. A field that the source lacks gets a plain column."""
+def laid_out(records: Records, layout: SourceLayout) -> tuple[list[list[str]], list[list[str]]]:
+    """The rows of the header, and each column's cells. A field that the source lacks gets a plain column."""
     heads = []
     columns = []
     for own, column in zip(records.form.fields, records.columns, strict=True):
         plain = FieldLayout((SourceColumn(own.name),))
         for head, cells in _columns_of(own, column, layout.fields.get(own.name, plain)):
             heads.append(head)
-            columns.append((own, cells))
+            columns.append(cells)
     titles = [head.title for head in heads]
     groups = [head.group for head in heads]
     return [groups, titles] if any(groups) else [titles], columns

@@ -36,16 +36,13 @@ def to_csv(records: Records, guarded: bool = True) -> bytes:
     """The answer "none" and a field that was not answered are both blank."""
     fields = records.form.fields
     columns = [_as_text(field, records.columns[field.id]) for field in fields]
-    names = [field.name for field in fields]
-    with _whole_characters():
-        rows = chain([map(guard, names) if guarded else names], _rows(fields, columns, guarded))
-        return delimited.write(rows, Mark.EXPORT)
+    return _csv([field.name for field in fields], _rows(columns, guarded), Mark.EXPORT, guarded)
 
 
 def to_source_layout(records: Records, layout: SourceLayout, guarded: bool = True) -> bytes:
     """A CSV file with the source's own columns and separators."""
-    header, laid = laid_out(records, layout)
-    rows = _rows([field for field, _ in laid], [cells for _, cells in laid], guarded)
+    header, columns = laid_out(records, layout)
+    rows = _rows(columns, guarded)
     with _whole_characters():
         return delimited.write_plainly(
             chain([map(guard, row) if guarded else row for row in header], rows), layout.delimiter
@@ -71,7 +68,7 @@ def writer_for(path: Path) -> Callable[[Records], bytes]:
     return WRITERS[ending_of(path)]
 
 
-def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[PlainCell]]) -> bytes:
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[PlainCell]], guarded: bool = True) -> bytes:
     """Any table, as the content of a file with this path's ending. None and NaN are blank, or `null`."""
     ending = ending_of(path)
     cells = ([None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row] for row in rows)
@@ -81,7 +78,8 @@ def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[PlainC
         return _json_lines(dict(zip(header, row, strict=True)) for row in cells)
     if ending == ".xlsx":
         return _xlsx(header, cells, Mark.LITERAL)
-    return _csv(header, ([guard(cell_text(cell), number=True) for cell in row] for row in cells), Mark.LITERAL)
+    texts = (map(cell_text, row) for row in cells)
+    return _csv(header, (map(guard, row) for row in texts) if guarded else texts, Mark.LITERAL, guarded)
 
 
 def rows_to_csv(rows: Iterable[Iterable[object]]) -> bytes:
@@ -90,12 +88,12 @@ def rows_to_csv(rows: Iterable[Iterable[object]]) -> bytes:
         return delimited.write([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
 
 
-def _rows(fields: Sequence[Field], columns: Sequence[list[str]], guarded: bool) -> Iterator[tuple[str, ...]]:
-    def safe(field: Field, cells: list[str]) -> Iterator[str]:
-        spelled = {cell: guard(cell, number=field.kind is Kind.NUMBER) for cell in set(cells)}
+def _rows(columns: Sequence[list[str]], guarded: bool) -> Iterator[tuple[str, ...]]:
+    def safe(cells: list[str]) -> Iterator[str]:
+        spelled = {cell: guard(cell) for cell in set(cells)}
         return map(spelled.__getitem__, cells)
 
-    return zip(*(map(safe, fields, columns) if guarded else columns), strict=True)
+    return zip(*(map(safe, columns) if guarded else columns), strict=True)
 
 
 def _as_text(field: Field, column: Column) -> list[str]:
@@ -116,9 +114,9 @@ def ending_of(path: Path) -> str:
     return ending
 
 
-def _csv(header: Sequence[str], guarded_rows: Iterable[Iterable[str]], mark: Mark) -> bytes:
+def _csv(header: Sequence[str], rows: Iterable[Iterable[str]], mark: Mark, guards_header: bool) -> bytes:
     with _whole_characters():
-        return delimited.write(chain([map(guard, header)], guarded_rows), mark)
+        return delimited.write(chain([map(guard, header) if guards_header else header], rows), mark)
 
 
 def _xlsx(header: Sequence[str], rows: Iterable[Sequence[object]], mark: Mark) -> bytes:

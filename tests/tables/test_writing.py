@@ -1,10 +1,12 @@
 import codecs
+import csv
 import io
 import json
 import zipfile
 from datetime import date
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -18,9 +20,12 @@ from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
 from taskorder.forms.spelling import value_key
 from taskorder.tables import writing
+from taskorder.tables.formats import delimited
 from taskorder.tables.formats.formulas import guard, unguard
+from taskorder.tables.formats.xlsx_marks import mark_of
+from taskorder.tables.grid import Mark
 from tests.tables.formats.test_fuzz import CELLS, SCALE
-from tests.tables.saving import REPAIRS, answers, as_csv, reading
+from tests.tables.saving import REPAIRS, answers, as_csv, as_zip, reading
 
 FORM = Form(
     "f",
@@ -152,7 +157,8 @@ def test_an_ordinary_table_comes_out_as_it_went_in():
     [
         (["a", "b", "c"], 'a,"b","c"\r\nx,x,x\r\n'),
         (["a", "b", "c", "d, e"], 'a,"b","c","d, e"\r\nx,x,x,x\r\n'),
-        (["a", "b"], '"a","b"\r\n"x","x"\r\n\r\n'),
+        (["a", "b"], '"a","b"\r\nx,x\r\n'),
+        (["a"], '"a"\r\n"x"\r\n'),
     ],
 )
 def test_plain_rows_are_marked_in_the_header_if_it_has_room(header, expected):
@@ -230,3 +236,52 @@ def test_plain_rows_in_each_format():
 def test_what_cannot_be_written_names_the_cause(name, header, cell, message):
     with pytest.raises(TaskorderError, match=message):
         writing.write_rows(Path(name), list(header), [["x", cell]])
+
+
+@pytest.mark.parametrize("cell", ["-", "--", "+", "+/-", "->", "@", "-5", "-1.234,50 €", "-1e-3"])
+def test_a_cell_with_nothing_to_run_gets_no_apostrophe(cell):
+    assert guard(cell) == cell
+
+
+@pytest.mark.parametrize("cell", ["==", "--A1", "-A$1", "-EUR5", "-1+1", "+4930123", "- pump", "@SUM(1)", "\t-", "'--"])
+def test_a_cell_that_could_run_or_change_gets_an_apostrophe(cell):
+    assert guard(cell) == "'" + cell
+
+
+def test_the_apostrophes_of_earlier_releases_still_come_off():
+    assert answers("a,b\n'--,'-5\n", text=("a", "b")) == [{"a": "--", "b": "-5"}]
+
+
+def test_plain_rows_can_be_written_without_the_guard():
+    content = writing.write_rows(Path("t.csv"), ["=a", "b", "c"], [["=A1", "@x", 1]], guarded=False)
+    assert content.decode("utf-8-sig") == '=a,"b","c"\r\n=A1,@x,1\r\n'
+
+
+@given(st.integers(1, 3).flatmap(lambda n: st.lists(st.lists(st.text('a,"\n', max_size=2), min_size=n, max_size=n))))
+def test_another_program_reads_just_the_rows_of_a_marked_csv(rows):
+    for mark in Mark:
+        assert list(csv.reader(io.StringIO(delimited.write(rows, mark).decode("utf-8-sig"), newline=""))) == rows
+
+
+def with_a_total_by_openpyxl(content):
+    book = openpyxl.load_workbook(io.BytesIO(content))
+    book.active.append(["Total", None, None, None, 43.5])
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def with_a_total_in_place(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    row = b'<row r="5"><c r="E5"><v>43.5</v></c></row></sheetData>'
+    return as_zip({name: part.replace(b"</sheetData>", row) for name, part in parts.items()})
+
+
+@pytest.mark.parametrize("edit", [with_a_total_by_openpyxl, with_a_total_in_place])
+def test_an_edited_workbook_is_read_like_any_other(edit):
+    assert len(answers(edit(writing.to_xlsx(reading(REPAIRS).records)))) == 3
+
+
+def test_an_edited_workbook_of_the_first_release_bears_no_mark():
+    content = (Path(__file__).with_name("released_exports") / "all.xlsx").read_bytes()
+    assert (mark_of(content), mark_of(with_a_total_by_openpyxl(content))) == (Mark.LITERAL, Mark.NONE)

@@ -31,18 +31,13 @@ class _QuotingError(InputError):
 def write(rows: Iterable[Iterable[object]], mark: Mark = Mark.NONE) -> bytes:
     """UTF-8 with a BOM, which Excel needs. The first row is the header.
 
-    The mark is a needless pair of quotes in the header, which no CSV parser shows. Where the header has no room for
-    that, every cell is quoted and empty lines end the file.
+    The mark is needless quotes, which no CSV parser shows.
     """
     rows = iter(rows)
-    header = list(map(str, next(rows, ())))
     text = io.StringIO(newline="")
-    if marked := _marked_header(header, mark):
-        text.write(marked)
-        csv.writer(text).writerows(rows)
-    else:
-        csv.writer(text, quoting=csv.QUOTE_ALL if mark else csv.QUOTE_MINIMAL).writerows(chain([header], rows))
-        text.write("\r\n" * mark)
+    if mark:
+        text.write(_marked_start(rows, mark))
+    csv.writer(text).writerows(rows)
     return text.getvalue().encode("utf-8-sig")
 
 
@@ -53,28 +48,40 @@ def write_plainly(rows: Iterable[Iterable[object]], delimiter: str) -> bytes:
     return text.getvalue().encode()
 
 
-def _marked_header(header: Sequence[str], mark: Mark) -> str | None:
-    """The header's line, with quotes around the last one or two titles that need none.
+def _marked_start(rows: Iterator[Iterable[object]], mark: Mark) -> str:
+    """Take as many rows as the mark needs, and return their lines with quotes around one or two cells that need none.
 
-    At least one title must stay bare, or the line would look like that of any program that quotes everything.
+    Those are the header's last, or else the file's first. Another cell stays bare if there is one, or the lines
+    would look like those of any program that quotes everything.
     """
-    bare = [place for place, title in enumerate(header) if not _NEEDS_QUOTES.search(title)]
-    if not mark or len(bare) <= _NEEDLESS_QUOTES[mark]:
-        return None
-    del bare[-_NEEDLESS_QUOTES[mark] :]
-    cells = ['"' + title.replace('"', '""') + '"' for title in header]
-    for place in bare:
-        cells[place] = header[place]
-    return ",".join(cells) + "\r\n"
+    count = _NEEDLESS_QUOTES[mark]
+    taken: list[list[str]] = []
+    bare: list[tuple[int, int]] = []
+    while len(bare) <= count and (row := next(rows, None)) is not None:
+        cells = list(map(str, row))
+        bare += [(len(taken), place) for place, cell in enumerate(cells) if cell and not _NEEDS_QUOTES.search(cell)]
+        taken.append(cells)
+    marked = bare[-count:] if len(taken) == 1 else bare[:count]
+
+    def spelled(line: int, place: int, cell: str) -> str:
+        is_quoted = (line, place) in marked or _NEEDS_QUOTES.search(cell) or taken[line] == [""]
+        return '"' + cell.replace('"', '""') + '"' if is_quoted else cell
+
+    return "".join(
+        ",".join(spelled(line, place, cell) for place, cell in enumerate(cells)) + "\r\n"
+        for line, cells in enumerate(taken)
+    )
 
 
 def _mark_of(text: str, name: str) -> Mark:
-    if _QUOTED_HEADER.match(text):
-        return next((mark for mark in Mark if text.endswith('"\r\n' + "\r\n" * mark)), Mark.NONE)
+    for mark in _NEEDLESS_QUOTES:
+        # Earlier releases could also quote every cell, and end the file in one or two empty lines.
+        if text.endswith('"\r\n' + "\r\n" * mark) and _QUOTED_HEADER.match(text):
+            return mark
     with suppress(csv.Error):
-        header = next(csv.reader(_lines(text, name)), [])
-        for mark in Mark:
-            if (marked := _marked_header(header, mark)) and text.startswith(marked):
+        for mark in _NEEDLESS_QUOTES:
+            start = _marked_start(csv.reader(_lines(text, name)), mark)
+            if start.strip() and text.startswith(start):
                 return mark
     return Mark.NONE
 

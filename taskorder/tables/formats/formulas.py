@@ -3,20 +3,22 @@
 Such a cell gets a leading apostrophe, and reading takes it off again. So does a cell that already looks
 guarded, which makes the round trip exact.
 
->>> [guard(cell) for cell in ["=A1+K2 relay", "'=1", "'tis", "pump"]]
-["'=A1+K2 relay", "''=1", "'tis", 'pump']
+>>> [guard(cell) for cell in ["=A1+K2 relay", "'=1", "'tis", "pump", "--", "-1.5"]]
+["'=A1+K2 relay", "''=1", "'tis", 'pump', '--', '-1.5']
 """
 
 import re
 
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@]|#(?:N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|DIV/0!))", re.IGNORECASE)
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
-_NEGATIVE_NUMBER = re.compile(r"-\d+(?:[.,]\d+)*")
+_SIGNS_ALONE = re.compile(r"[-+@ ][-+@ /<>*.?!]*")
+_NEGATIVE_NUMBER = re.compile(r"-[$€£¥]?\d+(?:[., ]\d+)*(?:[eE][-+]?\d+)?(?: ?[%$€£¥])?")
 
 
-def guard(cell: str, number: bool = False) -> str:
-    """A negative number in a number field stays a number."""
-    return f"'{cell}" if _FORMULA.match(cell) and not (number and _NEGATIVE_NUMBER.fullmatch(cell)) else cell
+def guard(cell: str) -> str:
+    """Signs alone and negative numbers have nothing to run, and stay as they are."""
+    could_run = _FORMULA.match(cell) and not (_SIGNS_ALONE.fullmatch(cell) or _NEGATIVE_NUMBER.fullmatch(cell))
+    return f"'{cell}" if could_run else cell
 
 
 def unguard(cell: str) -> str:

@@ -12,9 +12,10 @@ from taskorder.forms import limits
 from taskorder.forms.spelling import value_key
 from taskorder.runtime.processes import limit_memory
 from taskorder.tables.cells import cell_text
-from taskorder.tables.formats.workbooks import AUTHOR, EXPORT_SUBJECT, Workbook, damaged, too_large
+from taskorder.tables.formats.workbooks import Workbook, damaged, too_large
 from taskorder.tables.formats.xlsx_display import restore_display
-from taskorder.tables.grid import Grid, Mark
+from taskorder.tables.formats.xlsx_marks import mark_of
+from taskorder.tables.grid import Grid
 
 MAX_MEMORY = 4_000_000_000
 _XLS_FROM_1904 = bytes.fromhex("2200 0200 0100 0e00 0200")  # the record that says so, and the head of the next
@@ -35,8 +36,7 @@ def read(content: bytes, name: str, wanted: str | None) -> Workbook:
         limits.check_shape(height, width, name)
         limits.check_cells(cells := cells + height * width, name)
         grids[title] = grid = Grid.from_rows(_rows(sheet), name)
-        if book.workbook_properties.last_modified_by == AUTHOR:
-            grid.mark = Mark.EXPORT if book.workbook_properties.subject == EXPORT_SUBJECT else Mark.LITERAL
+        grid.mark = mark_of(content)
         grid.counts_from_1904 = _XLS_FROM_1904 in content
         restore_display(content, title, grid)
         _fill_merged_cells(sheet, grid)

@@ -12,9 +12,6 @@ from taskorder.errors import InputError
 from taskorder.runtime.processes import invocation_of
 from taskorder.tables.grid import Grid
 
-AUTHOR = "taskorder"
-"""Who last saved a marked workbook. A spreadsheet program puts its user's name there."""
-EXPORT_SUBJECT = "Exported records"
 MAX_SECONDS = 300
 
 

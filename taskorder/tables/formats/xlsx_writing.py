@@ -13,7 +13,7 @@ import xlsxwriter
 from xlsxwriter.worksheet import Worksheet
 
 from taskorder.errors import InputError
-from taskorder.tables.formats.workbooks import AUTHOR, EXPORT_SUBJECT
+from taskorder.tables.formats.xlsx_marks import properties_for, with_checksum
 from taskorder.tables.grid import Mark
 
 MAX_ROWS = 1_048_576
@@ -32,7 +32,7 @@ class _TextSheet(Worksheet):  # type: ignore[misc]
 def write(header: Sequence[str], rows: Iterable[Sequence[object]], mark: Mark) -> bytes:
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
-        book.set_properties({"author": AUTHOR, "subject": EXPORT_SUBJECT if mark is Mark.EXPORT else ""})
+        book.set_properties(properties_for(mark))
         sheet = book.add_worksheet("Records", worksheet_class=_TextSheet)
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, min(len(header), MAX_COLUMNS) - 1, 18)
@@ -55,7 +55,7 @@ def write(header: Sequence[str], rows: Iterable[Sequence[object]], mark: Mark) -
                     _write_cell(sheet, row, column, cell)
             if all(cell in (None, "") for cell in cells):
                 sheet.write_string(row, 0, "")  # a sheet ends at its last cell, and this record would be lost
-    return content.getvalue()
+    return with_checksum(content.getvalue())
 
 
 def _utf16_length(text: str) -> int:

@@ -28,6 +28,9 @@ def show() -> None:
     st.text(f"The order for {upload.name}")
     with st.spinner("Solving"):
         matrix, solution = matrices.solve_file(frame.workspace(), upload.getvalue(), upload.name, seconds)
+    st.text(matrix.summary)
+    for note in matrix.notes:
+        frame.notice(note)
     arc_diagram.show_proof(solution)
     names = [matrix.names[row] if matrix.is_named else f"Row {row + 1}" for row in solution.order]
     weights = matrix.weights[np.ix_(solution.order, solution.order)]
