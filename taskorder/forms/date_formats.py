@@ -12,6 +12,7 @@ from taskorder.forms.dates import (
     ISO_DATES,
     PARTIAL,
     SHAPE,
+    first_date,
     is_date,
     is_partial,
     looks_like_a_date,
@@ -47,7 +48,7 @@ class Dates:
         return next(iter(self.formats), None)
 
     def include(self, cell: str) -> bool:
-        return looks_like_a_date(cell) or any(moment_of(cell, each) for each in self.formats)
+        return looks_like_a_date(first_date(cell)) or any(moment_of(cell, each) for each in self.formats)
 
 
 def certain_format(cells: Iterable[object]) -> str | None:
@@ -57,30 +58,36 @@ def certain_format(cells: Iterable[object]) -> str | None:
     return found.format(None) if found else None
 
 
-def find_dates(cells: Collection[str], is_stated: bool = False) -> Dates | None:
+def find_dates(cells: Collection[str], is_expected: bool = False) -> Dates | None:
     """Tell how a column's distinct cells are written, if they are dates.
 
-    Most of them must name a day, unless the column `is_stated` to hold dates.
+    Codes and numbers look like months and years too. So some cell must name a day, unless the column `is_expected`
+    to hold dates.
     """
     sample = _sample(cells)
+    if list(map(first_date, sample)) != sample:
+        sample = _sample(cells := set(map(first_date, cells)))
     found = _find_days(cells, sample)
     if found and found.formats:
         return found
     periods = sum(map(is_partial, sample))
-    if periods and (is_stated or periods <= len(sample) / 2):
-        return _find_partial(cells) or found
+    if periods and periods + sum(map(_may_be_a_day, sample)) >= _SHARE * len(sample):
+        days = [cell for cell in cells if not is_partial(cell) and _may_be_a_day(cell)]
+        return (_find_partial(days, sample) if days or is_expected else None) or found
     return found
+
+
+def _may_be_a_day(cell: str) -> bool:
+    return looks_like_a_date(cell) or month_names.has_the_shape(cell)
 
 
 def _sample(cells: Collection[str]) -> list[str]:
     return sorted(cells)[:: len(cells) // 500 + 1]
 
 
-def _find_partial(cells: Collection[str]) -> Dates | None:
-    days = [cell for cell in cells if not is_partial(cell)]
+def _find_partial(days: list[str], sample: list[str]) -> Dates | None:
     found = _find_days(days, _sample(days)) if days else Dates((ISO_DATES,))
     formats = [each + PARTIAL for each in found.formats] if found else []
-    sample = _sample(cells)
     fitting = [each for each in formats if sum(bool(moment_of(cell, each)) for cell in sample) >= _SHARE * len(sample)]
     return Dates(tuple(fitting)) if fitting else None
 

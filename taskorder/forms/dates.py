@@ -45,6 +45,9 @@ PARTIAL = " [partial]"
 _LANGUAGE = re.compile(rf" \[({'|'.join(month_names.LANGUAGES)})\]$")
 _MONTHS = ("%Y", "%Y-%m", "%Y/%m", "%m/%Y", "%m.%Y", "%m-%Y", "%b %Y", "%B %Y", "%b-%Y", "%Y年%m月")
 _MONTH_OR_YEAR = re.compile(r"(?:\d\d?[-/.]|\D{3,20}[ -])?(?:1[5-9]|20)\d\d(?:[-/年]\d\d?月?)?")
+_LINK = re.compile(r"(?<=[\d.]),? \(?(?![AaPp][Mm]\b)(?=[^\W\d_])|(?<=\d [AaPp][Mm]),? \(?(?=[^\W\d_])")
+_LINKING_WORD = re.compile(r"[^\W\d_]+[.:]? ")
+_MOST_LINKING_WORDS = 3
 _SERIAL = re.compile(r"[2-6]\d{4}(\.\d+)?")  # 1954 to 2091
 _SERIAL_ZERO = datetime.fromisoformat("1899-12-30")
 _SERIAL_ZERO_1904 = datetime.fromisoformat("1904-01-01")
@@ -54,8 +57,25 @@ def looks_like_a_date(cell: str) -> bool:
     return bool(SHAPE.fullmatch(cell) or parse(cell, ISO_DATES))
 
 
+def first_date(cell: str) -> str:
+    """Return the first of two dates that a few words link, and any other cell as it is.
+
+    >>> first_date("03/02/2026 as of 03/01/2026"), first_date("03/02/2026 pump leaks")
+    ('03/02/2026', '03/02/2026 pump leaks')
+    """
+    for link in _LINK.finditer(cell) if 15 < len(cell) < 80 else ():
+        first, rest = cell[: link.start()], cell[link.end() :].removesuffix(")")
+        for _ in range(_MOST_LINKING_WORDS):
+            if not (word := _LINKING_WORD.match(rest)):
+                break
+            if looks_like_a_date(rest := rest[word.end() :]) and looks_like_a_date(first):
+                return first
+    return cell
+
+
 def is_date(cell: str) -> bool:
     """Whether the cell is a real day in any of the known spellings."""
+    cell = first_date(cell)
     if parse(cell, ISO_DATES):
         return True
     if not (shape := SHAPE.fullmatch(cell)):
@@ -65,7 +85,7 @@ def is_date(cell: str) -> bool:
 
 def moment_of(cell: str, date_format: str) -> datetime | None:
     """A cell as a time in UTC. It may leave out the format's time of day, or be an ISO date instead."""
-    cell = cell.strip()
+    cell = first_date(cell.strip())
     full = date_format.removesuffix(PARTIAL)
     moment = parse(cell, full) or parse(cell, day_format(full)) or parse(cell, ISO_DATES)
     if moment is None and full != date_format:

@@ -1,9 +1,9 @@
 """From a table's cells to a form and its records."""
 
-import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from taskorder.errors import InputError, not_found, quoted
@@ -13,11 +13,13 @@ from taskorder.forms.date_formats import find_dates
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
+from taskorder.forms.numbers import without_placeholders
 from taskorder.forms.records import Column, Records, as_column
 from taskorder.forms.spelling import value_key
 from taskorder.runtime import files
 from taskorder.tables import code_lists, coded_fields
 from taskorder.tables.columns.choices import read_choices
+from taskorder.tables.columns.date_titles import names_a_date, names_these_days
 from taskorder.tables.columns.doubts import doubts_about
 from taskorder.tables.columns.kinds import KindGuess, Profile, guess_kind
 from taskorder.tables.grid import RawColumn
@@ -25,10 +27,6 @@ from taskorder.tables.options import DATE_ORDERS, NO_ID, ReadOptions, is_added_b
 from taskorder.tables.source_layout import SourceLayout, layout_of
 from taskorder.tables.table import Table
 
-_DATE_TITLE = re.compile(  # Due date and StartDate, but not Updates or Cost to date
-    r"(?i:(?<![a-z])(?<!to[ _-])(?:date|datum|fecha)(?![a-z])|^(?:day|timestamp|created|opened|closed)$)"
-    r"|(?<=[a-z])(?<!To)Date(?![a-z])"
-)
 _STATED = "you said so"
 
 
@@ -63,7 +61,7 @@ def interpret(table: Table, file_name: str, options: ReadOptions) -> Reading:
     ambiguous = []
     for field_id, (name, raw) in enumerate(table.columns.items()):
         profile = _profile(name, raw, options)
-        if stated[name].kind is Kind.DATE if name in stated else _DATE_TITLE.search(name):
+        if stated[name].kind is Kind.DATE if name in stated else names_these_days(name, _days_of(raw, profile)):
             raw, profile = _without_serials(name, raw, profile, options, notes)
         guess = stated.get(name) or guess_kind(profile, options.text is None, may_be_id=options.id is None)
         if name in options.copied and name not in stated:
@@ -139,7 +137,7 @@ def _kinds_by_name(table: Table, options: ReadOptions) -> dict[str, KindGuess]:
     """In a file with a header alone, only the names can tell."""
     dated = KindGuess(Kind.DATE, "it is named like a date")
     other = KindGuess(Kind.TEXT if options.text is None else Kind.SINGLE, "there are no records to tell by")
-    return {name: dated if _DATE_TITLE.search(name) else other for name in table.columns}
+    return {name: dated if names_a_date(name) else other for name in table.columns}
 
 
 def _stated_kinds(options: ReadOptions, columns: list[str]) -> dict[str, KindGuess]:
@@ -177,12 +175,16 @@ def _profile(name: str, raw: RawColumn, options: ReadOptions) -> Profile:
     return Profile(counts, separator, forced, raw.listed, known, exported, name, is_choice)
 
 
+def _days_of(raw: RawColumn, profile: Profile) -> Iterator[datetime]:
+    return filter(None, (dates.from_serial(cell, raw.counts_from_1904) for cell in profile.cells))
+
+
 def _without_serials(
     name: str, raw: RawColumn, profile: Profile, options: ReadOptions, notes: list[str]
 ) -> tuple[RawColumn, Profile]:
     """Day numbers become dates, spelled like the column's others. They stay if the rest are not dates."""
     moments = {cell: moment for cell in profile.cells if (moment := dates.from_serial(cell, raw.counts_from_1904))}
-    rest = profile.cells.keys() - moments.keys()
+    rest = set(without_placeholders(profile.cells)) - moments.keys()
     written = find_dates(rest) if moments else None
     if not moments or (rest and not written and profile.forced is not Kind.DATE):
         return raw, profile
@@ -223,7 +225,7 @@ def _read_column(
 def _doubt_about_dates(name: str, profile: Profile) -> str:
     consequence = "They are kept as written, but do not decide which records are the latest."
     if profile.dates and profile.dates.ambiguous:
-        example = next(filter(dates.looks_like_a_date, profile.cells))
+        example = next(filter(dates.looks_like_a_date, map(dates.first_date, profile.cells)))
         orders = " or ".join(order for order in DATE_ORDERS if profile.dates.format(order))
         return (
             f'The dates in "{name}", such as {example}, leave open which part comes first. {consequence} '

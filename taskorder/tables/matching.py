@@ -104,7 +104,9 @@ def _dated(source: Field, target: Field, column: Column, notes: list[str]) -> Co
         cell: source.calendar.moment(cell) for cell in set(column) if cell and not dates.is_partial(cell.strip())
     }
     spelled = {
-        cell: dates.spell(moment.replace(tzinfo=None), dates.ISO_DATES)
+        cell: cell.strip().replace(
+            dates.first_date(cell.strip()), dates.spell(moment.replace(tzinfo=None), dates.ISO_DATES), 1
+        )
         for cell, moment in moments.items()
         if moment and moment != target.calendar.moment(cell)
     }

@@ -79,4 +79,5 @@ class ReadOptions:
 
 
 def is_added_by_export(title: str) -> bool:
-    return title == CODED_COLUMN or title.startswith(AUDIT_PREFIX)
+    """The column of coded answers gets a number where the form has a field of its name."""
+    return title.rstrip("0123456789").removesuffix(" ") == CODED_COLUMN or title.startswith(AUDIT_PREFIX)

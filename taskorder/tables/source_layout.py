@@ -7,6 +7,7 @@ from itertools import chain, repeat
 from taskorder.forms.answers import Shown
 from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
+from taskorder.forms.numbers import PLACEHOLDERS
 from taskorder.forms.records import Column, Records
 from taskorder.forms.spelling import value_key
 from taskorder.tables.cells import list_text
@@ -87,8 +88,10 @@ def _described(part: RawColumn, whole: RawColumn) -> SourceColumn:
         return SourceColumn(part.title, part.group)
     ticks = (part.option in listed for listed in map(lists.split_literal, whole.cells[:_SAMPLED_ROWS]))
     marks: dict[bool, str] = {}
-    for is_ticked, cell in zip(ticks, part.cells, strict=False):
-        marks[is_ticked] = marks.get(is_ticked) or cell.strip()
+    unanswered = set(whole.unanswered)
+    for record, (is_ticked, cell) in enumerate(zip(ticks, part.cells, strict=False)):
+        if record not in unanswered and marks.get(is_ticked, "").casefold() in PLACEHOLDERS:
+            marks[is_ticked] = cell.strip() or marks.get(is_ticked, "")
     return SourceColumn(part.title, part.group, part.option, marks.get(True, ""), marks.get(False, ""))
 
 

@@ -129,7 +129,7 @@ def _read_text(
 def _gathered(columns: list[RawColumn], options: ReadOptions, notes: list[str]) -> list[RawColumn]:
     if options.header == NO_HEADER:  # the titles are ours, and tell nothing
         return columns
-    return gather_repeats(gather_options(columns, options.names, notes), options, notes)
+    return gather_repeats(gather_options(columns, options, notes), options, notes)
 
 
 def _named(columns: list[RawColumn], notes: list[str]) -> dict[str, RawColumn]:

@@ -157,7 +157,7 @@ def test_an_ordinary_table_comes_out_as_it_went_in():
     [
         (["a", "b", "c"], 'a,"b","c"\r\nx,x,x\r\n'),
         (["a", "b", "c", "d, e"], 'a,"b","c","d, e"\r\nx,x,x,x\r\n'),
-        (["a", "b"], '"a","b"\r\nx,x\r\n'),
+        (["a", "b"], '"a","b"\r\nx,"x"\r\n'),
         (["a"], '"a"\r\n"x"\r\n'),
     ],
 )
@@ -285,3 +285,8 @@ def test_an_edited_workbook_is_read_like_any_other(edit):
 def test_an_edited_workbook_of_the_first_release_bears_no_mark():
     content = (Path(__file__).with_name("released_exports") / "all.xlsx").read_bytes()
     assert (mark_of(content), mark_of(with_a_total_by_openpyxl(content))) == (Mark.LITERAL, Mark.NONE)
+
+
+def test_a_quoted_title_above_another_programs_table_is_no_mark():
+    content = '"Repairs"\r\npart;crew\r\nSeal;Red\r\nStem;Red\r\n'.encode("utf-8-sig")
+    assert list(answers(content)[0]) == ["part", "crew"]

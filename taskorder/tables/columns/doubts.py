@@ -12,6 +12,7 @@ from taskorder.tables.columns import keywords
 from taskorder.tables.columns.kinds import Profile, is_titled_as_id
 
 _OTHER_WIDTH = re.compile("[\uff01-\uffee]+")
+_SLIGHT = re.compile(r"(?<=[^.])[.。]$|(?<!\d) | (?!\d)")
 _TWO_CODES = re.compile(r"(\d{1,3}),(?!\1$)(\d{1,2})")
 _MOST_SHOWN = 5
 
@@ -21,8 +22,8 @@ def doubts_about(field: Field, profile: Profile) -> Iterator[str]:
         shown = "; ".join(" and ".join(f'"{label}"' for label in each) for each in twins[:_MOST_SHOWN])
         more = f"; and {len(twins) - _MOST_SHOWN:,} more" if len(twins) > _MOST_SHOWN else ""
         yield (
-            f'In "{field.name}", some values differ only by a final stop or the width of their letters: {shown}{more}. '
-            "They were kept apart. If they mean the same, merge them under Values on the Forms page."
+            f'In "{field.name}", some values differ only by spaces, a final stop or the width of their letters: '
+            f"{shown}{more}. They were kept apart. If they mean the same, merge them under Values on the Forms page."
         )
     if field.kind is Kind.IGNORED and not profile.forced and is_titled_as_id(field.name) and profile.counts_rows:
         yield (
@@ -44,7 +45,7 @@ def _near_twins(labels: tuple[str, ...]) -> list[list[str]]:
     alike = defaultdict(list)
     for label in labels:
         narrow = _OTHER_WIDTH.sub(lambda letters: unicodedata.normalize("NFKC", letters[0]), label)
-        alike[value_key(re.sub(r"(?<=[^.])[.。]$", "", narrow))].append(label)
+        alike[_SLIGHT.sub("", value_key(narrow))].append(label)
     return [each for each in alike.values() if len(each) > 1]
 
 

@@ -11,7 +11,8 @@ from taskorder.forms.date_formats import Dates, find_dates
 from taskorder.forms.kinds import Kind
 from taskorder.forms.numbers import is_number, is_quantity, without_placeholders
 from taskorder.forms.spelling import value_key
-from taskorder.tables.columns import identifiers, keywords, lists
+from taskorder.tables.columns import identifiers, keywords, lists, paths
+from taskorder.tables.columns.date_titles import names_a_date
 from taskorder.tables.columns.known_values import guided_by
 from taskorder.tables.columns.punctuation import Punctuation
 
@@ -95,7 +96,9 @@ class Profile:
 
     @cached_property
     def dates(self) -> Dates | None:
-        return find_dates(self._known, is_stated=self.forced is Kind.DATE)
+        are_years = all(map(str.isdigit, self._known))
+        is_expected = self.forced is Kind.DATE or (names_a_date(self.title) and not are_years)
+        return find_dates(self._known, is_expected)
 
     @cached_property
     def numbers(self) -> set[str]:
@@ -188,11 +191,14 @@ def _text(profile: Profile) -> KindGuess | None:
         is_text = profile.novelty > 0.5 and words > 2.5
     else:
         is_text = profile.novelty > (0.25 if words > 2.5 else 0.6) or (words > 4 and profile.novelty > 0.1)
-    if is_text:
-        return KindGuess(Kind.TEXT, "many cells are worded like no other")
     # An export may repeat each record, as for each of its parts. A list has fewer sentences, and uses each more often.
     are_sentences = words > 6 and len(values) > max(_FEW_VALUES, values.total() / 5)
-    return KindGuess(Kind.TEXT, "its cells are many different sentences") if are_sentences else None
+    if not (is_text or are_sentences):
+        return None
+    if paths.are_paths(values):
+        return KindGuess(Kind.SINGLE, "its cells are paths of categories")
+    reason = "many cells are worded like no other" if is_text else "its cells are many different sentences"
+    return KindGuess(Kind.TEXT, reason)
 
 
 def _length_in_words(text: str) -> float:

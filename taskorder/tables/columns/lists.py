@@ -40,10 +40,12 @@ def unwrap(cell: str) -> list[str]:
 
 
 def are_literals(cells: Counter[str]) -> bool:
-    """Tell whether most cells are literals, or else values that the literals hold and that were written bare."""
+    """Tell whether most cells are literals, or else the values of objects, which some tools write bare if alone."""
     some = list(sample(cells))
     parsed = {cell: values for cell in some if (values := parse_list(cell)) is not None}
     wrapped = {value for cell in parsed if cell.startswith("{") for value in parsed[cell]}
+    if sum(value in cells for value in wrapped) > len(wrapped) / 2:
+        return True
     return sum(cell in parsed or cell in wrapped for cell in some) > len(some) / 2
 
 

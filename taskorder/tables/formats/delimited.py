@@ -4,9 +4,9 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, groupby, islice
+from itertools import groupby, islice
 
 from taskorder.errors import InputError
 from taskorder.forms import limits
@@ -49,19 +49,21 @@ def write_plainly(rows: Iterable[Iterable[object]], delimiter: str) -> bytes:
 
 
 def _marked_start(rows: Iterator[Iterable[object]], mark: Mark) -> str:
-    """Take as many rows as the mark needs, and return their lines with quotes around one or two cells that need none.
+    """Take as many rows as the mark needs, and return their lines with quotes around some cells that need none.
 
-    Those are the header's last, or else the file's first. Another cell stays bare if there is one, or the lines
-    would look like those of any program that quotes everything.
+    Those are the header's last one or two. If no title would stay bare, they are the file's first one or two, and the
+    next but one. Programs that quote every cell, or every title, write neither.
     """
     count = _NEEDLESS_QUOTES[mark]
     taken: list[list[str]] = []
     bare: list[tuple[int, int]] = []
-    while len(bare) <= count and (row := next(rows, None)) is not None:
+    for row in rows:
         cells = list(map(str, row))
         bare += [(len(taken), place) for place, cell in enumerate(cells) if cell and not _NEEDS_QUOTES.search(cell)]
         taken.append(cells)
-    marked = bare[-count:] if len(taken) == 1 else bare[:count]
+        if len(bare) > count + (len(taken) > 1):
+            break
+    marked = bare[-count:] if len(taken) == 1 else [*bare[:count], *bare[count + 1 : count + 2]]
 
     def spelled(line: int, place: int, cell: str) -> str:
         is_quoted = (line, place) in marked or _NEEDS_QUOTES.search(cell) or taken[line] == [""]

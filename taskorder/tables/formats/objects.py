@@ -5,13 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeAlias
 
 from taskorder.errors import InputError
 from taskorder.forms import limits
-from taskorder.tables.cells import cell_text, label_text, list_text
+from taskorder.tables.cells import LABEL_KEYS, cell_text, label_text, list_text
 from taskorder.tables.grid import RawColumn
 
+_Cell: TypeAlias = str | tuple[str, ...] | None
 _NEXT_VALUE = re.compile(r"\S")
 
 
@@ -104,13 +105,14 @@ def _under(titles: list[Any], rows: Iterable[Any], name: str) -> Iterator[dict[s
 
 def as_columns(records: Iterable[Any], name: str) -> list[RawColumn]:
     """A column for each key, in order of appearance. A key that a record lacks is a blank."""
-    columns: dict[str, list[str | tuple[str, ...] | None]] = {}
+    columns: dict[str, list[_Cell]] = {}
     shared: dict[Any, Any] = {}  # equal cells become one object
+    nested: set[str] = set()
     count = 0
     for count, record in enumerate(records, 1):
         if not isinstance(record, dict):
             raise InputError(f'Record {count} of {name} is not an object. Write each like {{"system": "Pump"}}.')
-        for title, cell in _flattened(record):
+        for title, cell in _flattened(record, nested):
             if title not in columns:
                 limits.check_shape(count, len(columns) + 1, name)
             column = columns.setdefault(title, [])
@@ -119,26 +121,48 @@ def as_columns(records: Iterable[Any], name: str) -> list[RawColumn]:
             column += [""] * (count - 1 - len(column))
             column.append(shared.setdefault(cell, cell))
         limits.check_shape(count, len(columns), name)
+    for cells in columns.values():
+        cells += [""] * (count - len(cells))
+    for title in sorted(nested & columns.keys(), reverse=True):
+        columns = _unwrapped(columns, title)
     empty = [title for title, cells in columns.items() if None in cells and not any(cells)]
     nulls_for_objects = {title for title in empty if any(other.startswith(f"{title}.") for other in columns)}
     return [
-        _column(number, title, cells + [""] * (count - len(cells)))
+        _column(number, title, cells)
         for number, (title, cells) in enumerate(columns.items(), 1)
         if title not in nulls_for_objects
     ]
 
 
-def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str | tuple[str, ...] | None]]:
+def _unwrapped(columns: dict[str, list[_Cell]], title: str) -> dict[str, list[_Cell]]:
+    """Where a key holds now `"a"` and now `{"choices": ["a", "b"]}`, make one column of the two."""
+    keys = {other: other.removeprefix(f"{title}.") for other in columns if other.rpartition(".")[0] == title}
+    inner = [other for other, key in keys.items() if key in LABEL_KEYS or tuple in map(type, columns[other])]
+    if len(inner) != 1 or not any(columns.get(title, ())):
+        return columns
+    pairs = list(zip(columns[title], columns[inner[0]], strict=True))
+    if any(plain and wrapped for plain, wrapped in pairs):
+        return columns
+    joined = [plain if plain or wrapped == "" else wrapped for plain, wrapped in pairs]
+    return {
+        title if other == inner[0] else other: joined if other in (title, inner[0]) else cells
+        for other, cells in columns.items()
+    }
+
+
+def _flattened(record: dict[str, Any], nested: set[str], prefix: str = "") -> Iterator[tuple[str, _Cell]]:
+    """Yield each cell under its path. `nested` gains the paths that hold objects."""
     for key, part in record.items():
         if isinstance(part, dict):
-            yield from _flattened(part, f"{prefix}{key}.")
+            nested.add(prefix + key)
+            yield from _flattened(part, nested, f"{prefix}{key}.")
         elif isinstance(part, list):
             yield prefix + key, tuple(map(label_text, part))
         else:
             yield prefix + key, None if part is None else label_text(part)
 
 
-def _column(number: int, title: str, cells: list[str | tuple[str, ...] | None]) -> RawColumn:
+def _column(number: int, title: str, cells: list[_Cell]) -> RawColumn:
     distinct = set(cells)
     listed = any(isinstance(cell, tuple) for cell in distinct)
     texts = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
 
-from taskorder.forms.dates import looks_like_a_date
+from taskorder.forms.dates import first_date, looks_like_a_date
 from taskorder.forms.numbers import PLACEHOLDERS, is_number
 
 Row = list[str]
@@ -65,7 +65,7 @@ def find_header(rows: list[Row], gaps: list[int], names: Collection[str]) -> Hea
 
 
 def is_typed(cell: str) -> bool:
-    return is_number(cell) or looks_like_a_date(cell)
+    return is_number(cell) or looks_like_a_date(first_date(cell))
 
 
 def _filled(row: Row) -> list[int]:

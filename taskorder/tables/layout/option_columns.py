@@ -4,10 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress, groupby
 
+from taskorder.errors import quoted
+from taskorder.forms.numbers import PLACEHOLDERS
 from taskorder.forms.spelling import value_key
+from taskorder.tables.cells import list_text
 from taskorder.tables.grid import RawColumn, as_lists
+from taskorder.tables.options import ReadOptions
 
 _TICKED = {"1", "1.0", "true", "yes", "y", "x", "✓", "✔", "checked", "selected", "on"}
 _UNTICKED = {"", "0", "0.0", "false", "no", "n", "unchecked", "not selected", "off"}
@@ -18,6 +23,7 @@ _TITLES = [
 ]
 _DOUBTFUL_TITLE = re.compile(r"(.{4,})\.(\w+)|([^\W_]{4,}|\w+\d)_(.+)")  # not is_open or has_key
 _LONGEST_TITLE = 1_000
+_MOST_SPELLINGS = 50
 
 
 @dataclass(frozen=True)
@@ -32,20 +38,22 @@ class _Option:
     def is_ticked(self, cell: str) -> bool:
         return (key := value_key(cell)) in _TICKED or key == value_key(self.label)
 
-    @property
-    def holds_ticks(self) -> bool:
-        return all(value_key(cell) in _UNTICKED or self.is_ticked(cell) for cell in set(self.column.cells))
+    @cached_property
+    def others(self) -> set[str]:
+        """The column's cells that say neither yes nor no."""
+        return {cell for cell in set(self.column.cells) if not (value_key(cell) in _UNTICKED or self.is_ticked(cell))}
 
 
-def gather_options(columns: list[RawColumn], named: Collection[str], notes: list[str]) -> list[RawColumn]:
-    """Each such question as one column of lists. A column that is `named` stays a field of its own."""
-    titles = {column.title for column in columns}
-    options = (_Option(column) if column.title in named else _as_option(column, titles) for column in columns)
+def gather_options(columns: list[RawColumn], told: ReadOptions, notes: list[str]) -> list[RawColumn]:
+    """Each such question as one column of lists. A column that an option names stays a field of its own."""
+    named, titles = told.names, {column.title for column in columns}
+    options = [_Option(column) if column.title in named else _as_option(column, titles) for column in columns]
     group_sizes = Counter(column.group for column in columns)
     gathered: list[RawColumn] = []
-    for question, members in groupby(options, key=lambda option: option.question):
+    for question, members in groupby(_holding_ticks(options, told.missing), key=lambda option: option.question):
         run = list(members)
-        if not question or len(run) < 2 or len({option.label for option in run}) < len(run):
+        is_a_question = question and len(run) > 1 and len({option.label for option in run}) == len(run)
+        if not is_a_question or (unasked := _unasked(run, told.missing)) is None:
             gathered += [option.column for option in run]
             continue
         if gathered and gathered[-1].title == question and _sums_up(gathered[-1], run):
@@ -56,6 +64,10 @@ def gather_options(columns: list[RawColumn], named: Collection[str], notes: list
             gathered += [option.column for option in run]
             continue
         notes.append(f'"{question}" has a column for each of {len(run)} options, which were read as one field.')
+        if others := sorted(set().union(*(option.others for option in run))):
+            gathered[-1] = _not_answered_in(gathered[-1], unasked, others)
+            meaning = "not answered where it fills all options, and else as not ticked" if unasked else "not ticked"
+            notes.append(f'In "{question}", {quoted(others)} counts as {meaning}.')
     return gathered
 
 
@@ -63,7 +75,43 @@ def _as_option(column: RawColumn, titles: Collection[str]) -> _Option:
     if column.listed or not 0 < len(column.title) <= _LONGEST_TITLE:
         return _Option(column)
     option = _Option(column, column.group, column.title) if column.group else _by_title(column, titles)
-    return option if option.question and option.label and option.holds_ticks else _Option(column)
+    return option if option.question and option.label and len(set(column.cells)) <= _MOST_SPELLINGS else _Option(column)
+
+
+def _holding_ticks(options: list[_Option], missing: Collection[str]) -> list[_Option]:
+    """Beside ticks, an option may have a word for "not shown": a placeholder, or one that its neighbours have too."""
+    words = [option.others - {*missing} if option.question else set() for option in options]
+    uses = Counter((option.question, word) for option, own in zip(options, words, strict=True) for word in own)
+    return [
+        option
+        if len(own) < 2 and all(value_key(word) in PLACEHOLDERS or uses[option.question, word] > 1 for word in own)
+        else _Option(option.column)
+        for option, own in zip(options, words, strict=True)
+    ]
+
+
+def _unasked(run: list[_Option], missing: Collection[str]) -> list[int] | None:
+    """Return the records that were shown no option. None if such a word is a third answer, as in a checklist."""
+    if not any(option.others for option in run):
+        return []
+    hidden = list(zip(*(map(option.others.__contains__, option.column.cells) for option in run), strict=True))
+    words = set().union(*(option.others for option in run)) - {*missing}
+    are_placeholders = all(value_key(word) in PLACEHOLDERS for word in words)
+    says_no = any(value_key(cell) in _UNTICKED for option in run for cell in set(option.column.cells))
+    if are_placeholders and not says_no:  # the word is how this file spells a blank
+        return []
+    whole = [record for record, row in enumerate(hidden) if all(row)]
+    partial = [row for row in hidden if any(row) and not all(row)]
+    if partial and not are_placeholders:
+        return None
+    return whole if not words or len(set(partial)) < 2 or len(partial) <= len(whole) else None
+
+
+def _not_answered_in(column: RawColumn, records: list[int], words: Collection[str]) -> RawColumn:
+    """A summary column may have the word too, which is no value. Any other answer there stands."""
+    empty = {"", *(list_text([word.strip()]) for word in words)}
+    cells = ["" if cell in empty else cell for cell in column.cells]
+    return replace(column, cells=cells, unanswered=[record for record in records if not cells[record]])
 
 
 def _by_title(column: RawColumn, titles: Collection[str]) -> _Option:

@@ -47,9 +47,15 @@ class Body:
     def start_with_codes(self, rows: Ints) -> bool:
         """Whether these records start with a date, number or code, so that words there stand out."""
         rows = rows[self.filled[rows] > 1]
-        sample = map(self.lead_cell, rows[:: len(rows) // 200 + 1])
+        sample = (self.lead_cell(row) for row in rows[:: len(rows) // 200 + 1] if not self._may_sum_up(row))
         cells = [cell for cell in sample if cell != self.header[0][self.lead] and not TOTAL.fullmatch(cell)]
         return len(cells) > 1 and sum(map(is_coded, cells)) >= 0.95 * len(cells)
+
+    def _may_sum_up(self, row: int) -> bool:
+        """Whether a thin or last row has only figures after a label, which then says nothing of the records."""
+        label, *figures = self.cells(row)
+        is_apart = self.is_thin(row) or row == self.rows[-1]
+        return is_apart and not is_coded(label) and all(any(map(str.isdigit, cell)) for cell in figures)
 
 
 def is_coded(cell: str) -> bool:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from taskorder.tables.layout.headers import FENCE, PAGE, Row, is_typed
 from taskorder.tables.layout.rows import Body, first_filled, is_coded
+from taskorder.tables.layout.tallies import find_tallies
 from taskorder.tables.layout.totals import find_totals
 
 _FOOTNOTE = re.compile(
@@ -27,10 +29,11 @@ def find_strays(body: Body, titles: list[Row]) -> dict[int, str]:
     found = {
         "a repeat of the header": repeats,
         "a heading or footnote": [*_headings(body, titles), *_footer(body), *_page_lines(body, repeats)],
-        "a total": find_totals(body),
         "another table below the records": _table_below(body),
         "a ruled line or code fence": list(_decorations(body)),
     }
+    for what, find in (("counts below the records", find_tallies), ("a total", find_totals)):
+        found[what] = find(body, np.setdiff1d(body.rows, list(chain(*found.values())), assume_unique=True))
     return {row: what for what, rows in found.items() for row in rows}
 
 

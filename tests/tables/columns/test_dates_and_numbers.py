@@ -112,3 +112,14 @@ def test_checking_and_options_load_nothing_heavy():
     modules = "taskorder.forms.field, taskorder.tables.options"
     script = f"import sys, {modules}; print({{'numpy', 'pandas'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    "title", ["DATA", "Data de emissão", "Buchungsdatum", "Дата", "Tarih", "日付", "受付日", "날짜"]
+)
+def test_day_numbers_are_dates_under_a_dates_name_in_any_language(title):
+    assert column(["46115", "46116", "46120", "n/a"], title).records.columns[0][0] == "2026-04-03"
+
+
+def test_numbers_under_the_english_word_data_stay_numbers():
+    assert column(["46115", "68020"], "Data").records.columns[0][0] != "2026-04-03"

@@ -45,6 +45,12 @@ def test_a_long_date_is_read_in_each_language(language):
         (["2026-01-13", "2026-02", "2025", "2026-03-04"], ["2026-01-13", "2026-02-01", "2025-01-01", "2026-03-04"]),
         (["13/01/2026", "02/2026", "14/01/2026"], ["2026-01-13", "2026-02-01", "2026-01-14"]),
         (["3 février 2026", "août 2026", "4 mars 2026"], ["2026-02-03", "2026-08-01", "2026-03-04"]),
+        (["2024-02", "2024-03", "2026-01-05", "2025"], ["2024-02-01", "2024-03-01", "2026-01-05", "2025-01-01"]),
+        (["03/02/2026 as of 03/01/2026", "03/13/2026"], ["2026-03-02", "2026-03-13"]),
+        (["13.03.2026 (Valuta 12.03.2026)", "14.03.2026 per 12.03.2026"], ["2026-03-13", "2026-03-14"]),
+        (["Mar 2, 2026 as of Mar 1, 2026", "Mar 3, 2026"], ["2026-03-02", "2026-03-03"]),
+        (["3/13/2026 1:05 PM as of 3/1/2026", "3/14/2026 9:00 AM"], ["2026-03-13", "2026-03-14"]),
+        (["2026-03-02 pump leaks", "2026-03-03 fan hums"], [None, None]),
         (["3 listopada 2026", "4 listopada 2026"], [None, None]),  # November in Polish, October in Croatian
         (["12 Main Street 2026", "14 March Road 2026"], [None, None]),
     ],
@@ -81,3 +87,14 @@ def test_the_example_of_a_format_reads_back(language):
 def test_an_ordinary_file_loads_no_language_or_html_parser(repairs_file):
     script = "import sys, taskorder; taskorder.read_records(sys.argv[1]); print({'babel', 'lxml'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script, repairs_file], text=True).strip() == "set()"
+
+
+def test_months_alone_are_dates_under_a_dates_name():
+    assert reading([["Datum"], ["2026-01"], ["2026-02"]]).records.form.fields[0].kind is Kind.DATE
+
+
+def test_a_further_file_in_another_format_keeps_the_second_date():
+    form = reading(table(["13/01/2026", "14/01/2026"])).records.form
+    content = as_csv(table(["03/02/2026 as of 03/01/2026", "03/13/2026"]))
+    further = read_for(form, content, "more.csv", ReadOptions(), blanks_are_open=False)
+    assert fitted(further, form).columns[0][0] == "2026-03-02 as of 03/01/2026"
