@@ -8,6 +8,7 @@ from taskorder.forms import editions
 from taskorder.forms.answers import Answer
 from taskorder.forms.code_list import Code, Edition
 from taskorder.forms.field import Field
+from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Column, Records, as_column
 from taskorder.forms.spelling import value_key
@@ -45,10 +46,9 @@ def with_labels(field: Field, beside: LabelColumn) -> Field:
 def for_export(records: Records, add_labels: bool) -> Records:
     """Fill the label columns that the form came with. `add_labels` puts one after each other field of codes."""
     form = records.form
-    names = {field.name for field in form.fields}
     coded = [field for field in form.fields if field.is_choice and field.choices.code_list]
     sources = {field.choices.code_list.label_column: field for field in coded}
-    unlabelled = {field.id for field in coded if add_labels and field.choices.code_list.label_column not in names}
+    unlabelled = added_label_titles(form) if add_labels else {}
     fields: list[Field] = []
     columns = []
     for field, column in zip(form.fields, records.columns, strict=True):
@@ -57,9 +57,19 @@ def for_export(records: Records, add_labels: bool) -> Records:
         fields.append(replace(field, id=len(fields)))
         columns.append(column)
         if field.id in unlabelled:
-            fields.append(Field(len(fields), _free_name(f"{field.name} label", names), Kind.IGNORED))
+            fields.append(Field(len(fields), unlabelled[field.id], Kind.IGNORED))
             columns.append(_labels(field, column))
     return replace(records, form=replace(form, fields=tuple(fields)), columns=tuple(columns))
+
+
+def added_label_titles(form: Form) -> dict[int, str]:
+    """Return, by field id, the titles of the label columns that an export can add."""
+    names = {field.name for field in form.fields}
+    return {
+        field.id: _free_name(f"{field.name} label", names)
+        for field in form.fields
+        if field.is_choice and field.choices.code_list and field.choices.code_list.label_column not in names
+    }
 
 
 def _labels(field: Field, column: Column) -> Column:

@@ -9,28 +9,23 @@ from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Column, Records, as_column
 from taskorder.forms.spelling import value_key
+from taskorder.tables.coded_fields import added_label_titles
 from taskorder.tables.interpreting import interpret
 from taskorder.tables.options import ReadOptions, is_added_by_export
-from taskorder.tables.source_layout import SourceLayout, layout_of
 from taskorder.tables.table import Table, read_table
 from taskorder.tables.xlsform import answers
 
 
 def read_for(form: Form, content: bytes, file_name: str, options: ReadOptions, blanks_are_open: bool) -> Records:
     """Each column with the name and kind of its field. Those that the form lacks are read as ignored."""
-    return read_with_layout(form, content, file_name, options, blanks_are_open)[0]
+    return read_with_table(form, content, file_name, options, blanks_are_open)[0]
 
 
-def read_with_layout(
-    form: Form, content: bytes, file_name: str, options: ReadOptions, blanks_are_open: bool
-) -> tuple[Records, SourceLayout]:
-    options = replace(options, missing=(*options.missing, "")) if blanks_are_open else options
-    records, table = read_with_table(form, content, file_name, options)
-    return records, layout_of(table, records)
-
-
-def read_with_table(form: Form, content: bytes, file_name: str, options: ReadOptions) -> tuple[Records, Table]:
+def read_with_table(
+    form: Form, content: bytes, file_name: str, options: ReadOptions, blanks_are_open: bool = False
+) -> tuple[Records, Table]:
     """The table has the same columns, as they are written."""
+    options = replace(options, missing=(*options.missing, "")) if blanks_are_open else options
     kinds = {field.name: field.kind for field in form.fields}
     values = {
         field.name: frozenset(map(value_key, (*field.choices.names.values(), *field.choices.former_names)))
@@ -68,8 +63,10 @@ def fitted(read: Records, form: Form) -> Records:
     own, known, notes = {field.name for field in read.form.fields}, {field.name for field in form.fields}, [*read.notes]
     if lacking := [field.name for field in form.fields if field.name not in own]:
         notes.append(f"The file has no column {quoted(lacking)}, which counts as not answered.")
+    labels = {title for at, title in added_label_titles(form).items() if form.fields[at].name in own}
+    unknown = own - known - labels
     if extra := [
-        field.name for field in read.form.fields if not (field.name in known or is_added_by_export(field.name))
+        field.name for field in read.form.fields if field.name in unknown and not is_added_by_export(field.name)
     ]:
         notes.append(f"The form had no field {quoted(extra)}. It is kept and exported, but not asked.")
     for name in extra:

@@ -41,6 +41,11 @@ class Table:
     """The sheets of a file that is an XLSForm. It then has no columns."""
     delimiter: str = ","
 
+    @property
+    def is_export(self) -> bool:
+        """Whether the file bears the mark of our exports, which alone states a separator."""
+        return any(column.separator for column in self.columns.values())
+
 
 def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
     """The content tells the format. The name's ending only helps to tell JSON from CSV."""

@@ -27,7 +27,7 @@ from taskorder.tables.interpreting import Reading, form_name
 from taskorder.tables.options import NO_ID, ReadOptions
 from taskorder.tables.reading import read_content
 from taskorder.tables.settings_file import SettingsFile, falling_back
-from taskorder.tables.source_layout import SourceLayout
+from taskorder.tables.source_layout import SourceLayout, layout_of
 from taskorder.tables.xlsform import surveys
 from taskorder.tables.xlsform.answers import as_history
 from taskorder.workspace import Workspace, forms, identity
@@ -259,9 +259,10 @@ class _FurtherFile:
             return None
         self._require_the_forms_id(stored.form)
         options = falling_back(self.options, stored.reading)
-        read, self.layout = matching.read_with_layout(
+        read, table = matching.read_with_table(
             self._as_asked(stored.form), self.file.content, self.file.name, options, self.is_for_queue
         )
+        self.layout = layout_of(table, read)
         read = attaching.named_by(workspace, read, self.file.bundle, is_dry_run=is_dry_run)
         identity.ensure_indexed(workspace, self.form_id)
         with workspace.reading() as transaction:
@@ -273,6 +274,8 @@ class _FurtherFile:
             records = records if self.is_for_queue else as_history(records)
             skips_repeats = self.skips_repeats or earlier is not None
             plan = planning.plan(transaction, self.form_id, records, self.act, witness, skips_repeats)
+            if not self.is_for_queue and planning.is_a_copy(transaction, self.form_id, records, plan, table.is_export):
+                plan = replace(planning.plan(transaction, self.form_id, records, self.act, None, True), repeats=0)
             cursor = cursors.latest(transaction, self.form_id)
         if witness and not earlier:
             witness.require_no_doubt(self.file.name)

@@ -1,9 +1,11 @@
 import csv
 import json
 
+import openpyxl
 import pytest
 
 from tests.support import samples
+from tests.tables.saving import as_xlsx
 
 FIELDS = ["system", "part", "symptoms", "crew"]
 TRUTH = samples.repairs(300, seed=5)
@@ -110,3 +112,35 @@ def test_a_files_own_column_row_keeps_its_name(run, tmp_path):
     (tmp_path / "seats.csv").write_text("Row,note\nA,torn\nB,loose\n")
     run("sample", tmp_path / "seats.csv", "-o", tmp_path / "sample.csv")
     assert {(row["row (taskorder)"], row["Row"]) for row in read(tmp_path / "sample.csv")} == {("1", "A"), ("2", "B")}
+
+
+@pytest.fixture
+def guarded_backlog(assistant, tmp_path):
+    assistant.save(tmp_path / "model")
+    rows = [
+        row | BLANK | {"report": "=" + row["report"], "crew": ["+1", "--"][n % 2]} for n, row in enumerate(TRUTH[:30])
+    ]
+    return samples.write_csv(tmp_path / "backlog.csv", rows)
+
+
+@pytest.mark.parametrize("drawn", ["sample.csv", "sample.xlsx"])
+def test_a_sample_with_guarded_cells_may_come_back_as_a_workbook(run, guarded_backlog, tmp_path, drawn):
+    run("sample", guarded_backlog, "-o", tmp_path / drawn, "--size", 10)
+    if drawn.endswith(".csv"):  # a spreadsheet shows the apostrophes, and saves them
+        rows = read(tmp_path / drawn)
+        (tmp_path / "sample.xlsx").write_bytes(as_xlsx({"Sheet": [list(rows[0]), *(row.values() for row in rows)]}))
+    book = openpyxl.load_workbook(tmp_path / "sample.xlsx")
+    header, *rows = book.active.rows
+    for row in rows:
+        row[[cell.value for cell in header].index("system")].value = "Gearbox"
+    book.save(tmp_path / "sample.xlsx")
+    files = (tmp_path / "model", guarded_backlog, "-o", tmp_path / "out.csv")
+    result = run("fill", *files, "--precision", 0.9, "--checked", tmp_path / "sample.xlsx")
+    assert result.exit_code == 0, result.stderr
+    assert [row["system"] for row in read(tmp_path / "out.csv")].count("Gearbox") == 10
+
+
+@pytest.mark.parametrize(("options", "crews"), [([], ["'+1", "--"]), (["--no-formula-guard"], ["+1", "--"])])
+def test_fill_guards_formulas_unless_told_not_to(run, guarded_backlog, tmp_path, options, crews):
+    run("fill", tmp_path / "model", guarded_backlog, "-o", tmp_path / "out.csv", *options)
+    assert [row["crew"] for row in read(tmp_path / "out.csv")[:2]] == crews

@@ -10,7 +10,7 @@ from itertools import groupby, islice
 
 from taskorder.errors import InputError
 from taskorder.forms import limits
-from taskorder.tables.formats.formulas import shown_text, unguard
+from taskorder.tables.formats.formulas import shown_text, unguard_all
 from taskorder.tables.formats.quotes import are_plain_characters, repair_quotes
 from taskorder.tables.grid import Grid, Mark
 
@@ -119,8 +119,7 @@ def _undo_formula_guards(grid: Grid) -> None:
         if '\n="' in joined and (shown := list(map(shown_text, column))) != column:
             grid.notes.append(f'Column {number} has cells such as ="007", which were read as the text in their quotes.')
             column[:] = shown
-        if "\n'" in joined:
-            column[:] = map(unguard, column)
+    unguard_all(grid.columns)
 
 
 def _rows(text: str, name: str, delimiter: str) -> Iterator[list[str]]:

@@ -25,6 +25,12 @@ def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
+def unguard_all(columns: list[list[str]]) -> None:
+    for column in columns:
+        if "\n'" in "\n".join(["", *column]):  # far quicker than asking each cell
+            column[:] = map(unguard, column)
+
+
 def shown_text(cell: str) -> str:
     """Some tools write a code as a formula, so that a spreadsheet keeps its zeros.
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from taskorder.errors import quoted
 from taskorder.forms.spelling import value_key
+from taskorder.tables.formats.formulas import unguard_all
 from taskorder.tables.formats.workbooks import Workbook
 from taskorder.tables.grid import RawColumn
 from taskorder.tables.layout.body import find_columns
@@ -25,6 +26,8 @@ def join_sheets(book: Workbook, name: str, options: ReadOptions, notes: list[str
     alike: defaultdict[frozenset[_Key], list[_Sheet]] = defaultdict(list)
     for title, grid in book.grids.items():
         told: list[str] = []
+        if not grid.mark:  # it may be one of our CSV files, saved as a workbook
+            unguard_all(grid.columns)
         if columns := _keyed(find_columns(grid, name, options, told)):
             alike[frozenset(columns)].append(_Sheet(title, columns, told))
     if not alike:

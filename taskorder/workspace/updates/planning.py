@@ -8,6 +8,7 @@ from itertools import islice, zip_longest
 import numpy as np
 
 from taskorder.changes.change import Act, Change
+from taskorder.changes.record import Selection
 from taskorder.errors import counted, quoted
 from taskorder.forms.answers import Answer
 from taskorder.forms.form import Form
@@ -69,6 +70,13 @@ def plan(
                 doubled.append(written)
     found.notes = _notes(found.repeats, skips_repeats, doubled, deleted)
     return found
+
+
+def is_a_copy(transaction: Transaction, form_id: int, records: Records, found: Plan, is_export: bool) -> bool:
+    """Tell whether a file would add only repeats, and is one of our exports or has as many rows as the form."""
+    if not 0 < found.repeats == len(found.new):
+        return False
+    return is_export or len(records) == stored_records.count(transaction, form_id, records.form, Selection())
 
 
 def changes_of(records: Records, positions: Iterable[int], listed: Form | None = None) -> Iterator[Change]:
