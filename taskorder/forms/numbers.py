@@ -11,7 +11,8 @@ DECIMAL = re.compile(r"\s*-?(?:\d+\.?\d*|\.\d+)\s*")
 """The one spelling of a number that expressions know."""
 
 _CURRENCY = (
-    r"(?:[A-Z]{0,2}\$|[¢-¥֏৳฿\u20a0-\u20c0＄￥￦円元원]|kr\.?|zł|Kč|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN)"
+    r"(?:[A-Z]{0,2}\$|[¢-¥֏৳฿\u20a0-\u20c0＄￥￦円元원]|kr\.?|zł|Kč|Rp(?= )|(?<= )(?:Ft|TL|lei|(?:руб|грн|лв)\.?)"
+    r"|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN)"
 )
 _WHOLE = r"\d+|\d{1,3}(?:[,. '’\u00a0\u202f]\d{3})+|\d\d?(?:,\d\d)+,\d{3}"
 _DIGITS = rf"(?:(?:{_WHOLE})(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?"

@@ -170,7 +170,7 @@ def _values(cells: list[str]) -> Floats:
 def _are_sums(figures: Floats, sums: Floats, diagonal: list[str]) -> bool:
     """Tell whether the figures are the sums, with the diagonal or without."""
     candidates = (sums, sums + _values(diagonal))
-    return len(figures) == len(sums) and figures.any() and any(np.allclose(figures, own, 1e-3, 0) for own in candidates)
+    return len(figures) == len(sums) and any(figures) and any(np.allclose(figures, own, 1e-3, 0) for own in candidates)
 
 
 def _without_totals(rows: list[list[str]], file_name: str) -> NamedMatrix | None:

@@ -110,7 +110,7 @@ def test_lop_prints_the_order_and_its_proof(run, tmp_path):
     (tmp_path / "m.csv").write_text(",a,b,c\na,0,1,0\nb,3,0,5\nc,2,0,0\n")
     solved = json.loads(run("lop", tmp_path / "m.csv", "--json").stdout)
     assert [solved[key] for key in ("order", "value", "bound", "proven")] == [[1, 2, 0], 10, 10, True]
-    assert "Order: a, b, c" in run("lop", tmp_path / "m.csv", "--before", "0,1").stdout
+    assert 'Read 3 items: "a", "b", "c".\nOrder: a, b, c' in run("lop", tmp_path / "m.csv", "--before", "0,1").stdout
 
 
 def test_an_update_is_previewed_made_and_undone(run, home, tmp_path):

@@ -16,7 +16,10 @@ _CLOCK = re.compile(r"\d\d?[:：h時时][0-5]\d(?:[:：分][0-5]\d(?:[.,]\d+)?)?
 _BARE_CLOCK = re.compile(r"(?:[01]?\d|2[0-4])[0-5]\d(?:[0-5]\d)?")
 _MEASURE = re.compile(r"\D{0,3}\d[\d,.']*[.,]\d\d|\d[\d,.']*(?:[^\W\dA-Z]{1,3}|[A-Z][a-z]{1,2}|[,.]-)")
 _NUMBERING_TITLE = re.compile(r"(?i)(?:(?<![a-z])(?:no|nr|num)\.?|number|nummer|[#№号])$")
-_AMOUNT_TITLE = re.compile(r"(?i)(?<![a-z])(?:amount|total|sum|price|cost|salary|revenue|balance|betrag|montant)s?\b")
+_AMOUNT_TITLE = re.compile(
+    r"(?i)(?<![a-z])(?:amount|total|sum|price|cost|salary|revenue|balance|betrag|montant|bedrag|import[eo]|valor|kwota"
+    r"|сумма)s?\b|[金総总][額额]|금액"
+)
 _TIME_TITLE = re.compile(r"(?i)time|hhmm|zeit|tijd|heure|(?<![a-z])(?:h?ora|tid)(?![a-z])|время|時|时")
 _LATEST_START = 10
 """A count of rows starts no later than this, though its first rows were deleted."""

@@ -16,6 +16,7 @@ _THREE_DECIMALS = re.compile(r"(?<=[.,]\d{3})(?![\d.,])")
 _WITH_CENTS = re.compile(r"\d\d[.,]\d\d(?!\d)")
 _CLOSING_ROWS = 5
 _LONG_COLUMN = 10_000
+_FEWEST_COUNTED = 3
 _SAMPLE = 200
 _TRIED_SUBTOTALS = 30
 _MOST_LEVELS = 4
@@ -54,12 +55,15 @@ class _Figures:
         return None
 
     def is_count_or_mean(self, row: int, terms: Ints) -> bool:
-        count = sum(bool(self.cells[term].strip()) for term in terms.tolist())
-        if count < 3 or _amount(self.cells[row]) == count:
-            return count >= 3
-        return self.are_numbers and any(
-            np.ptp(amounts[terms]) and math.isclose(amounts[terms].sum() / count, amounts[row], abs_tol=0.005)
-            for amounts in self._readings
+        filled = [term for term in terms.tolist() if self.cells[term].strip()]
+        if len(filled) < _FEWEST_COUNTED:
+            return False
+        return _amount(self.cells[row]) == len(filled) or (
+            self.are_numbers
+            and any(
+                np.ptp(amounts[filled]) and math.isclose(amounts[filled].mean(), amounts[row], abs_tol=0.005)
+                for amounts in self._readings
+            )
         )
 
     def _is_too_small(self, row: int, some: Ints) -> bool:
@@ -83,14 +87,9 @@ def find_totals(body: Body, rows: Ints) -> list[int]:
             break
         totals += level
     records = np.setdiff1d(rows, totals, assume_unique=True)
-    closing: list[int] = []
-    for row in records[-_CLOSING_ROWS:].tolist():
-        # Records may follow a row that adds up by chance, but only further figures follow a total.
-        is_last = all(_evidence_needed(body, later) for later in records[records > row].tolist())
-        if is_last and _sums_up(body, columns, row, np.setdiff1d(records[records < row], closing, assume_unique=True)):
-            closing.append(row)
+    closing = _closing_totals(body, columns, records)
     records = np.setdiff1d(records, closing, assume_unique=True)
-    is_on_top = len(records) > 1 and _sums_up(body, columns, int(records[0]), records[1:], is_closing=False)
+    is_on_top = len(records) > 1 and _sums_up(body, columns, int(records[0]), records[1:])
     return [*totals, *closing, *records[:1].tolist() * is_on_top]
 
 
@@ -114,21 +113,41 @@ def _evidence_needed(body: Body, row: int) -> int | None:
         return _LIKE_A_RECORD if body.is_thin(row) else None
     if TOTAL.fullmatch(body.cells(row)[0]):
         return _STANDING_OUT
-    return _BARE if not lead or body.follows_a_blank(row) else _LIKE_A_RECORD
+    has_a_records_word = any(is_coded(word) or sum(own.count(word) for own in body.grid.columns) > 1 for word in words)
+    return _BARE if body.follows_a_blank(row) or not (lead or has_a_records_word) else _LIKE_A_RECORD
 
 
-def _sums_up(body: Body, columns: list[_Figures], row: int, terms: Ints, is_closing: bool = True) -> bool:
+def _sums_up(body: Body, columns: list[_Figures], row: int, terms: Ints) -> bool:
     needed = _evidence_needed(body, row)
     if needed is None or not len(terms):
         return False
+    if is_number(body.lead_cell(row)) and columns[body.lead].evidence_of_sum(row, terms) is None:
+        return False  # it has a number of its own
     own = [column for column in columns if _amount(column.cells[row])]
     found = [column.evidence_of_sum(row, terms) for column in own if column.are_numbers]
     sums = [evidence for evidence in found if evidence is not None]
-    if sum(sums) >= needed and (needed < _LIKE_A_RECORD or 2 * len(sums) >= len(own)):
-        return len(sums) >= len(own) / 4  # among many small figures, one may add up by chance
-    # Chance gives a count or a mean more easily, so the row must also lack the code that the records start with.
-    lacks_a_code = is_closing and body.lead_is_coded and needed < _LIKE_A_RECORD and not is_coded(body.lead_cell(row))
-    return lacks_a_code and bool(own) and all(column.is_count_or_mean(row, terms) for column in own)
+    # Among many small figures, one may add up by chance.
+    return sum(sums) >= needed and len(sums) >= len(own) / (2 if needed == _LIKE_A_RECORD else 4)
+
+
+def _counts_or_averages(body: Body, columns: list[_Figures], row: int, terms: Ints) -> bool:
+    own = [column for column in columns if _amount(column.cells[row])]
+    return bool(own and _evidence_needed(body, row)) and all(column.is_count_or_mean(row, terms) for column in own)
+
+
+def _closing_totals(body: Body, columns: list[_Figures], rows: Ints) -> list[int]:
+    """Return those of the last rows that sum up the rest. A row that records follow adds up only by chance."""
+    found: list[int] = []
+    for row in rows[-_CLOSING_ROWS:].tolist():
+        terms = np.setdiff1d(rows[rows < row], found, assume_unique=True)
+        is_apart = _evidence_needed(body, row) in (_STANDING_OUT, _BARE)
+        # Chance gives a count or a mean more easily, so the row must follow a total or lack the records' code.
+        may_count = found or (is_apart and body.lead_is_coded and not is_coded(body.lead_cell(row)))
+        if _sums_up(body, columns, row, terms) or (may_count and _counts_or_averages(body, columns, row, terms)):
+            found.append(row)
+        elif not is_apart:
+            found.clear()
+    return found
 
 
 def _subtotals(body: Body, columns: list[_Figures], rows: Ints, totals: list[int]) -> list[int]:

@@ -33,6 +33,8 @@ def values(records):
         ("x", [f"Pump: leaks at seal {n}" for n in range(12)], Kind.TEXT),
         ("x", [f"Pump > {sentence}" for sentence in SENTENCES], Kind.TEXT),
         ("金額", [f"{n * 137}元" for n in range(1, 12)], Kind.NUMBER),
+        ("金额", [str(554_104_366 + n**7) for n in range(1, 12)], Kind.NUMBER),
+        ("Ár", [f"{n * 7} 565 Ft" for n in range(1, 12)], Kind.NUMBER),
         ("Số tiền", [f"{n * 37}.000 ₫" for n in range(1, 12)], Kind.NUMBER),
         ("x", SENTENCES * 3, Kind.TEXT),
         ("x", SENTENCES * 20, Kind.SINGLE),

@@ -62,8 +62,10 @@ def test_subtotals_are_known_by_their_sums():
         [HEADER, *DATED, ["", "", "north", 2], ["", "", "south", 5]],
         [["item", "n"], ["a", 1], ["b", 2], ["c", 3], ["d", 6]],
         [["item", "n"], ["a", 125], ["b", -125], ["c", 70], ["d", -70], ["e", 345], ["f", 345]],
+        [["no", "item", "n"], *([n, "a", 10] for n in range(1, 7)), [7, "b", 60]],
+        [["item", "cost"], *NAMED, ["g", "2563.33"], ["h", "12.00"]],
     ],
-    ids=["with a date", "no sum", "no counts", "a small sum", "amounts that cancel"],
+    ids=["with a date", "no sum", "no counts", "a small sum", "amounts that cancel", "numbered", "before a record"],
 )
 def test_a_row_in_doubt_is_a_record(rows):
     assert count(rows) == len(rows) - 1
