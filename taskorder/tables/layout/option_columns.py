@@ -53,7 +53,7 @@ def gather_options(columns: list[RawColumn], told: ReadOptions, notes: list[str]
     for question, members in groupby(_holding_ticks(options, told.missing), key=lambda option: option.question):
         run = list(members)
         is_a_question = question and len(run) > 1 and len({option.label for option in run}) == len(run)
-        if not is_a_question or (unasked := _unasked(run, told.missing)) is None:
+        if not is_a_question or (unasked := _unasked(run, told.missing, question in named)) is None:
             gathered += [option.column for option in run]
             continue
         if gathered and gathered[-1].title == question and _sums_up(gathered[-1], run):
@@ -90,7 +90,7 @@ def _holding_ticks(options: list[_Option], missing: Collection[str]) -> list[_Op
     ]
 
 
-def _unasked(run: list[_Option], missing: Collection[str]) -> list[int] | None:
+def _unasked(run: list[_Option], missing: Collection[str], is_one_field: bool) -> list[int] | None:
     """Return the records that were shown no option. None if such a word is a third answer, as in a checklist."""
     if not any(option.others for option in run):
         return []
@@ -98,13 +98,13 @@ def _unasked(run: list[_Option], missing: Collection[str]) -> list[int] | None:
     words = set().union(*(option.others for option in run)) - {*missing}
     are_placeholders = all(value_key(word) in PLACEHOLDERS for word in words)
     says_no = any(value_key(cell) in _UNTICKED for option in run for cell in set(option.column.cells))
-    if are_placeholders and not says_no:  # the word is how this file spells a blank
+    if words and are_placeholders and not says_no:  # the word is how this file spells a blank
         return []
     whole = [record for record, row in enumerate(hidden) if all(row)]
     partial = [row for row in hidden if any(row) and not all(row)]
     if partial and not are_placeholders:
         return None
-    return whole if not words or len(set(partial)) < 2 or len(partial) <= len(whole) else None
+    return whole if is_one_field or len(set(partial)) < 2 or len(partial) <= len(whole) else None
 
 
 def _not_answered_in(column: RawColumn, records: list[int], words: Collection[str]) -> RawColumn:
