@@ -7,6 +7,7 @@ from itertools import chain, repeat
 from taskorder.forms.answers import Shown
 from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
+from taskorder.forms.numbers import PLACEHOLDERS
 from taskorder.forms.records import Column, Records
 from taskorder.forms.spelling import value_key
 from taskorder.tables.cells import list_text
@@ -68,15 +69,15 @@ def joined(separator: str | None, values: Sequence[str]) -> str:
     return list_text(values) if separator is None else separator.join(values)
 
 
-def laid_out(records: Records, layout: SourceLayout) -> tuple[list[list[str]], list[tuple[Field, list[str]]]]:
-    """The rows of the header, and each column's field and cells. A field that the source lacks gets a plain column."""
+def laid_out(records: Records, layout: SourceLayout) -> tuple[list[list[str]], list[list[str]]]:
+    """The rows of the header, and each column's cells. A field that the source lacks gets a plain column."""
     heads = []
     columns = []
     for own, column in zip(records.form.fields, records.columns, strict=True):
         plain = FieldLayout((SourceColumn(own.name),))
         for head, cells in _columns_of(own, column, layout.fields.get(own.name, plain)):
             heads.append(head)
-            columns.append((own, cells))
+            columns.append(cells)
     titles = [head.title for head in heads]
     groups = [head.group for head in heads]
     return [groups, titles] if any(groups) else [titles], columns
@@ -87,8 +88,10 @@ def _described(part: RawColumn, whole: RawColumn) -> SourceColumn:
         return SourceColumn(part.title, part.group)
     ticks = (part.option in listed for listed in map(lists.split_literal, whole.cells[:_SAMPLED_ROWS]))
     marks: dict[bool, str] = {}
-    for is_ticked, cell in zip(ticks, part.cells, strict=False):
-        marks[is_ticked] = marks.get(is_ticked) or cell.strip()
+    unanswered = set(whole.unanswered)
+    for record, (is_ticked, cell) in enumerate(zip(ticks, part.cells, strict=False)):
+        if record not in unanswered and marks.get(is_ticked, "").casefold() in PLACEHOLDERS:
+            marks[is_ticked] = cell.strip() or marks.get(is_ticked, "")
     return SourceColumn(part.title, part.group, part.option, marks.get(True, ""), marks.get(False, ""))
 
 
