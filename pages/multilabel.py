@@ -11,11 +11,18 @@ from taskorder.workspace.analysis import multilabel
 form = frame.pick_form("Multi-label F1")
 opening = st.container()
 st.write(
-    "A record's labels are the values picked in its fields. This page predicts them all at once, so the form's order "
-    "and its own model play no part. It tries one idea after another, keeps those that help, and scores the result on "
-    "records it has never seen. **F1** is 1 when the predicted labels are exactly right, and falls towards 0 with "
-    "each one that is missed or wrong."
+    "How well can a computer tag a record with no help from anyone? A record's **labels** are the values picked in its "
+    "lists. This page tries many ways to predict them all at once, and scores the best on records that it has never "
+    "seen. The score, **F1**, is 1 when the labels are exactly right, and falls towards 0 with each one that is missed "
+    "or wrong. It is an experiment, and changes nothing in the form."
 )
+with st.expander("Try it on a file of your own"):
+    st.markdown(
+        "- **A spreadsheet or CSV** with a column of text and a column of labels: an admin makes a form from it on the "
+        "Forms page, under New form. Then pick that form at the top of this page.\n"
+        "- **ARFF or svmlight,** the formats of research data sets, go through the command line: "
+        "`taskorder multilabel train.arff --test test.arff --labels labels.xml`"
+    )
 controls = st.container(horizontal=True, vertical_alignment="center")
 with controls:
     experiment = run_options.pick_experiment(form)
@@ -38,10 +45,17 @@ with st.container(horizontal=True):
         help=f"The mean over the test records. Its 95% interval is {low:.3f} to {high:.3f}.",
     )
     st.metric("F1 of the plain method", f"{plain.example_f1:.3f}", help="It picks each label that is over 50% likely.")
-    st.metric("Micro F1", f"{report.micro_f1:.3f}", help="The chosen method, with all hits and mistakes pooled.")
-    st.metric("Macro F1", f"{report.macro_f1:.3f}", help="The same, with rare labels counting as much as common ones.")
+    st.metric(
+        "F1 over all labels (micro)",
+        f"{report.micro_f1:.3f}",
+        help="The chosen method, with all hits and mistakes pooled.",
+    )
+    st.metric(
+        "F1 of the average label (macro)",
+        f"{report.macro_f1:.3f}",
+        help="The same, with rare labels counting as much as common ones.",
+    )
 st.write(f"**The chosen method.** {wording.chosen(report)}")
-st.caption(f"In full: {report.step(report.chosen).method}. {wording.setting(report)}")
 
 st.header("What each idea gains", anchor=False)
 st.caption(
@@ -50,6 +64,7 @@ st.caption(
 )
 result_charts.gains(report)
 with st.expander("What each idea is, and all its figures"):
+    st.caption(f"The chosen method in full: {report.step(report.chosen).method}. {wording.setting(report)}")
     step_table.show(report)
 
 st.header("One record", anchor=False)

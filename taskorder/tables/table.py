@@ -29,6 +29,8 @@ _JSON = re.compile(r'\s*(?:\{|\[\s*[\[{])\s*"')
 _LINE_OF_JSON = re.compile(r'^[ \t]*(?:\{|\[[ \t]*(?:[\[\]{"\d]|\r?$))|\A\s*\Z', re.MULTILINE)
 _UNCUT = re.compile(r"[,;:\t]|  +")
 _JSON_LINES = (".jsonl", ".ndjson")
+_ARFF = re.compile(r"(?:\s|%[^\r\n]*+)*+@relation[ \t]", re.IGNORECASE)
+_SVMLIGHT_ENDINGS = (".svm", ".svmlight", ".libsvm")
 _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|head|body|style|table|meta)\b", re.IGNORECASE)
 
 
@@ -109,6 +111,11 @@ def _read_text(
 ) -> tuple[list[RawColumn], str]:
     """Return the columns, and what stood between them."""
     ending = Path(name.lower().removesuffix(".gz")).suffix
+    if _ARFF.match(text) or ending in _SVMLIGHT_ENDINGS:
+        raise InputError(
+            f"{name} is {'an ARFF' if _ARFF.match(text) else 'an svmlight'} file, not a table. To predict its labels, "
+            "give it to the command taskorder multilabel. To make a form from it, save it as CSV or xlsx."
+        )
     # Where the name agrees, a slight likeness will do, so that broken JSON is refused and not read as CSV.
     if _JSON.match(text) or (ending in (".json", *_JSON_LINES) and _LINE_OF_JSON.search(text[:1000])):
         _note_unused_header(options, notes)

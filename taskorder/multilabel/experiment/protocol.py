@@ -71,10 +71,11 @@ def run(
         features = learn_features(train, test)
         trials = Trials(Trainer(features.train, train.truth, solver), features.test, winner.recipe.members, on_training)
         report = Scoring(search, trials, test, seed).report(winner, train, features, notes)
-    members = [trials.kept[member] for member in winner.recipe.members]
-    tagger = Tagger(features.terms, members) if features.terms else None
     recipe = winner.recipe
     chosen = trials.outcome(recipe).chosen
+    members = [trials.kept[member] for member in recipe.members]
+    sizes = trials.sizes if recipe.decision.rule == "f_optimal_joint" else None
+    tagger = Tagger(features.terms, members, sizes) if features.terms else None
     return Result(report, test, tested_on, recipe.decision, trials.probabilities(recipe), chosen, tagger)
 
 

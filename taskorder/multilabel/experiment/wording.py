@@ -12,7 +12,8 @@ def gain(estimate: Estimate | None) -> str:
 def headline(report: ExperimentReport) -> str:
     plain = report.step(Ingredient.PLAIN).example_f1
     return (
-        f"A record's labels can be predicted with an F1 of {report.example_f1:.3f}. The plain method gets {plain:.3f}."
+        f"A record's labels can be predicted with a score of {report.example_f1:.3f} out of 1. "
+        f"The plain method, which picks each label that is more likely than not, gets {plain:.3f}."
     )
 
 

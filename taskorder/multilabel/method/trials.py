@@ -46,6 +46,8 @@ class Trials:
     ) -> None:
         self.kept: dict[Member, Trained] = {}
         """The models of the members in `keep`. Others are dropped, as they can be large."""
+        self.sizes: Sizes | None = None
+        """What joint decisions go by, once one has been made. It is the same for every recipe."""
         self._trainer, self._features, self._keep, self._on_training = trainer, features, keep, on_training
         self._probabilities: dict[Member, Floats] = {}
         self._seconds: dict[Member, float] = {}
@@ -66,7 +68,7 @@ class Trials:
         if recipe not in self._outcomes:
             probabilities, start = self.probabilities(recipe), time.perf_counter()
             if recipe.decision.rule == "f_optimal_joint":
-                sizes = Sizes.learn(self._trainer.features, self._trainer.truth, self._trainer.solver)
+                sizes = self.sizes = Sizes.learn(self._trainer.features, self._trainer.truth, self._trainer.solver)
                 ready = time.perf_counter()
                 chosen = decisions.decide_jointly(recipe.decision, probabilities, sizes, self._features)
             else:

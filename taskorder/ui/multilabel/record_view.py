@@ -44,30 +44,23 @@ def _test_record(stored: StoredForm, result: MultilabelResult, names: list[str])
 
 
 def _own_text(stored: StoredForm, result: MultilabelResult, names: list[str]) -> None:
-    from taskorder.multilabel.method.decisions import decide  # slow to load, and not needed for a test record
-
     hint = "Type a record's text, and press Enter"
     text = st.text_input("Text to label", placeholder=hint, key=f"own-text-{stored.id}", persist_state="session")
     if not text.strip():
         return
-    if (probabilities := result.probabilities(text)) is None:
-        st.info("None of these words is in the training records. Try words like those of the test records.")
-    elif result.decision.rule == "f_optimal_joint":
-        st.caption("The chosen method also predicts how many labels go together. That part is not kept for new text.")
-        _explain(result, names, probabilities, None)
+    if tagged := result.tag(text):
+        _explain(result, names, *tagged)
     else:
-        _explain(result, names, probabilities, np.flatnonzero(decide(result.decision, probabilities[None])).tolist())
+        st.info("None of these words is in the training records. Try words like those of the test records.")
 
 
-def _explain(result: MultilabelResult, names: list[str], probabilities: Floats, picked: list[int] | None) -> None:
+def _explain(result: MultilabelResult, names: list[str], probabilities: Floats, picked: list[int]) -> None:
     fewest = int(result.decision.at_least_one)
     count = int(best_counts(probabilities[None], fewest=fewest)[0])
     ranked = np.argsort(-probabilities, kind="stable")
     optimal = ranked[:count].tolist()
-    if picked is not None:
-        st.text(f"The chosen method picks: {_listed(names, [label for label in ranked if label in picked])}")
-    st.text(f"The set with the best expected F1: {_listed(names, optimal)}")
-    picked = optimal if picked is None else picked
+    st.text(f"The chosen method picks: {_listed(names, [label for label in ranked if label in picked])}")
+    st.text(f"The best expected F1, if labels were independent: {_listed(names, optimal)}")
     shown = ranked[: max(_FEWEST_SHOWN, max(count, len(picked)) + _RUNNERS_UP)]
     height = 90 + 25 * max(len(shown), _FEWEST_SHOWN)
     left, right = st.columns(2, gap="large")

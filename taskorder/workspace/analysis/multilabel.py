@@ -52,11 +52,11 @@ class MultilabelResult:
     tagger: str | None
     """In Base64. A form without text has none."""
 
-    def probabilities(self, text: str) -> Floats | None:
-        """(labels,). None if the text has no word that training saw."""
+    def tag(self, text: str) -> tuple[Floats, list[int]] | None:
+        """Return each label's probability and the chosen method's picks, or None if training saw none of the words."""
         from taskorder.multilabel.experiment.tagger import Tagger  # slow to load, and not needed to show a result
 
-        return Tagger.from_bytes(base64.b64decode(self.tagger)).probabilities(text) if self.tagger else None
+        return Tagger.from_bytes(base64.b64decode(self.tagger)).tag(text, self.decision) if self.tagger else None
 
     def label_names(self, form: Form) -> list[str]:
         has_several_fields = len({field_id for field_id, _ in self.labels}) > 1
@@ -74,7 +74,7 @@ class MultilabelResult:
 def experiment(form_id: int, label_fields: Sequence[int], quick: bool) -> Analysis:
     """A quick one uses at most QUICK_RECORDS: the latest, or else a sample."""
     fields = sorted(label_fields)
-    key = f"multilabel2:{form_id}:{'quick' if quick else 'all'}:{','.join(map(str, fields))}"
+    key = f"multilabel3:{form_id}:{'quick' if quick else 'all'}:{','.join(map(str, fields))}"
     return Analysis(key, form_id, run_experiment, {"label_fields": fields, "quick": quick}, ("records", "fields"))
 
 

@@ -110,13 +110,30 @@ def test_the_stored_model_labels_text_as_the_experiment_did(read, monkeypatch):
         from_records(records, usual_label_fields(records)), progress=lambda share, _: shares.append(share)
     )
     stored = Tagger.from_bytes(result.tagger.to_bytes())
-    assert stored.probabilities(result.test.inputs[3]) == pytest.approx(result.probabilities[3], abs=0.01)
-    assert stored.probabilities("zebra") is None
+    tagged = stored.tag(result.test.inputs[3], result.decision)
+    assert tagged.probabilities == pytest.approx(result.probabilities[3], abs=0.01)
+    assert stored.tag("zebra", result.decision) is None
     assert shares == sorted(shares)
     assert 0.5 < shares[-1] <= 1
     monkeypatch.setattr(tagger, "MOST_WEIGHTS", 4)
     pruned = Tagger.from_bytes(result.tagger.to_bytes())
     assert np.count_nonzero(pruned.members[0].linear.weights) == 4
+
+
+def test_new_text_gets_the_labels_of_a_winner_that_decides_jointly(read, monkeypatch):
+    search = protocol.Search.run
+    monkeypatch.setattr(protocol.Search, "run", lambda self: search(self) and self.attempts[-1])
+    records = read(
+        [row | {"report": row["system"] + row["report"][-9:]} for row in samples.repairs(100)], text=["report"]
+    )
+    labels = [records.form.field(name) for name in ("part", "symptoms", "crew")]
+    result = protocol.run(from_records(records, labels), without=set(OPTIONAL) - {Ingredient.JOINT})
+    stored = Tagger.from_bytes(result.tagger.to_bytes())
+    tagged = [stored.tag(text, result.decision) for text in result.test.inputs]
+    assert result.decision.rule == "f_optimal_joint"
+    assert all(
+        own.picked == np.flatnonzero(row).tolist() for own, row in zip(tagged, result.chosen, strict=True) if own
+    )
 
 
 def test_a_form_without_text_learns_from_its_other_choices(read):

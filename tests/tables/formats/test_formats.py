@@ -146,3 +146,9 @@ def test_one_sheet_can_be_chosen(read):
     assert len(read(BOOK, sheet=2026)) == 1
     with pytest.raises(TaskorderError, match='Did you mean "Parts"'):
         read(BOOK, sheet="Prats")
+
+
+@pytest.mark.parametrize("start", ["", "% A comment, with commas\r\n\n"])
+def test_an_arff_file_is_not_read_as_csv(read, start):
+    with pytest.raises(TaskorderError, match=r"ARFF file.*taskorder multilabel"):
+        read(start + "@RELATION toy\n@attribute a {0,1}\n@attribute b numeric\n@data\n1,2\n0,3\n")

@@ -37,7 +37,7 @@ def test_a_quick_run_uses_part_of_the_records(result):
 
 def test_the_kept_model_labels_new_text(workspace, result):
     names = result.label_names(forms.get(workspace, 1).form)
-    likely = {names[label] for label in (result.probabilities("valve leak found at night") > 0.5).nonzero()[0]}
+    likely = {names[label] for label in result.tag("valve leak found at night")[1]}
     assert likely == {"system: Valve", "symptoms: leak"}
 
 
