@@ -55,7 +55,7 @@ def compare(records: Records, seed: int = 0, expert: Sequence[str] = (), progres
 def check_comparable(form: Form, records: int) -> None:
     form.require_lists("This experiment")
     rules.constraints_of(form)
-    if len(form.choice_fields) < 2:
+    if sum(field.is_asked for field in form.choice_fields) < 2:
         raise InputError(f'"{form.name}" has only one field that is picked from a list. Orders need two or more.')
     if records < FEWEST_RECORDS:
         raise InputError(f"Comparing orders needs {FEWEST_RECORDS} records, and there are {records}. Add some more.")
@@ -111,10 +111,6 @@ def _notes(part: Records, expert: Sequence[str]) -> list[str]:
         "so their rows are usually equal."
     )
     notes.append(f"{methods.RANDOM} mixes many orders, which can lift its MacroF1 above that of any one of them.")
-    notes.append(
-        "The paper's Algorithm 1 averages each record's own score. The LOP rows pool the records' counts instead, "
-        "as the metrics themselves do, so a record with more values weighs more."
-    )
     count = rounds.records_for_exact(Layout.of(part.form), len(part))
     if not count:
         notes.append(f"{methods.EXACT} is left out: with so many fields and values, trying every order takes too long.")

@@ -28,13 +28,16 @@ def effort_by_field(replay: Replay, order: list[int]) -> list[FieldEffort]:
     true, hits, ticks = (counts.mean(axis=0) for counts in (replay.true, replay.hits, replay.preselected))
     weights = [field.effort_weight for field in form.step_fields]
     efforts = (np.array([addition * true, addition * (true - hits), deletion * (ticks - hits)]) * weights).T
-    return [FieldEffort(form.step_fields[field].id, *efforts[field].tolist()) for field in order]
+    asked = (field for field in order if form.step_fields[field].is_asked)
+    return [FieldEffort(form.step_fields[field].id, *efforts[field].tolist()) for field in asked]
 
 
 def effort_by_step(replay: Replay, orders: Ints) -> Floats:
     """(steps,) What is left to do at each, per record. `orders` is (records, fields)."""
     earned, possible = by_field(replay, Metric.UTILITY)
-    return np.asarray(np.take_along_axis(possible - earned, orders, axis=1).mean(axis=0))
+    is_asked = np.array([field.is_asked for field in replay.suggester.form.step_fields])
+    left = np.take_along_axis(possible - earned, orders, axis=1)[is_asked[orders]]
+    return np.asarray(left.reshape(len(orders), -1).mean(axis=0))
 
 
 def hit_rates(replay: Replay) -> list[float]:

@@ -71,5 +71,5 @@ def _preferences(model: Model, records: Records, seed: int) -> tuple[dict[Metric
     copies = np.clip(_FEW_RECORDS // len(records), 1, each_way)  # one large replay is faster than many small ones
     replayer = Replayer(model, records.take(np.tile(np.arange(len(records)), copies)))
     repeats = int(each_way // copies)
-    plain = by_replay(replayer, list(Metric), 2 * repeats, seed, paired=False)
+    plain = by_replay(replayer, list(Metric), 2 * repeats, seed, as_published=True)
     return plain, by_replay(replayer, [Metric.UTILITY], repeats, seed)[Metric.UTILITY]

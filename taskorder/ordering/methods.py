@@ -35,8 +35,8 @@ MEANINGS = {lop_name(metric): f"Best pairs for {metric.meaning}" for metric in M
     EXPERT: "The file's order",
     RANDOM: "A random order for each record",
     INFORMATION_GAIN: "Most telling field first",
-    PAIRED: "Best pairs for effort saved, trying each order with its reverse, as forms do",
-    EXACT: "Best of all orders",
+    PAIRED: "Best pairs for effort saved, with less noise, as forms learn them",
+    EXACT: "Best of all allowed orders",
     ADAPTIVE: "The paired order, varied for each record",
 }
 

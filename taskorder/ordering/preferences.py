@@ -52,12 +52,13 @@ def by_replay(
     seed: int,
     progress: Progress = silent,
     *,
-    paired: bool = True,
+    as_published: bool = False,
 ) -> dict[Metric, Preferences]:
     """Ω[i, j] is the metric over all replays, in random orders, in which field i came before field j.
 
-    Records differ far more than orders do. So each order is `paired` with its reverse, which puts every record
-    on both sides of every pair, and the records' own differences cancel. The paper's algorithm does not do that.
+    Records differ far more than orders do. So each order is paired with its reverse, which puts every record
+    on both sides of every pair, and the records' own differences cancel. Their counts are pooled, as the metrics do.
+    `as_published` does neither: it takes the mean of each replayed record's own score, as the paper's algorithm does.
     Fields are shuffled within their phases, as no form asks them otherwise.
     """
     rng, fields = np.random.default_rng(seed), len(replayer.layout)
@@ -66,13 +67,16 @@ def by_replay(
 
     def try_orders(orders: Ints) -> tuple[list[Tally], Floats]:
         replay, positions = replayer.replay(orders), orders.argsort(axis=1)
-        return [tally(replay, metric) for metric in pools], (positions[:, first] < positions[:, second]).astype(float)
+        tallies = [tally(replay, metric) for metric in pools]
+        tallies = [counted.by_record() for counted in tallies] if as_published else tallies
+        return tallies, (positions[:, first] < positions[:, second]).astype(float)
 
     lots = rng.random((repeats, len(replayer), fields))
     slow = [position for position, column in replayer.typed.items() if not column.has_few_orders]
     lots[:, :, slow] = lots[:, :, slow][np.arange(repeats) // _REPEATS_A_TYPED_ORDER]
     phases = rules.phases_of(replayer.form)
-    trials = [(2 * phases + sign * drawn).argsort(axis=1) for drawn in lots for sign in (1, -1)[: 1 + paired]]
+    signs = (1,) if as_published else (1, -1)
+    trials = [(2 * phases + sign * drawn).argsort(axis=1) for drawn in lots for sign in signs]
     for done, (tallies, in_order) in enumerate(in_parallel(try_orders, trials), 1):
         progress(done / len(trials), "Trying orders on held-out records")
         for pool, counted in zip(pools.values(), tallies, strict=True):

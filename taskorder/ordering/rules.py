@@ -22,6 +22,8 @@ _PHASES = {
     Phase.LISTS: "the lists",
     Phase.AFTER_LISTS: "the typed fields that are asked last",
 }
+_NOT_ASKED = -1
+"""The phase of a list that is hidden or only shown. Its answer comes with the record, before any step."""
 
 
 def constraints_of(form: Form) -> Constraints:
@@ -52,7 +54,7 @@ def describe(form: Form, rule: Rule) -> str:
     if rule.place is Place.BEFORE:
         return f'{name} before "{form.fields[rule.other].title}"'
     place = f"at position {rule.other}" if rule.place is Place.AT else rule.place
-    if len(places_for(form, rule.field)) == len(form.step_fields):
+    if not has_phases(form):
         return f"{name} {place}"
     return f"{name} {place} among {_PHASES[form.phase_of(form.fields[rule.field])]}"
 
@@ -74,8 +76,13 @@ def mended(form: Form, order: Sequence[int]) -> list[int]:
 
 def completed(form: Form, order: Sequence[int]) -> list[int]:
     """Return an order with just the form's steps. One that it lacks comes last in its phase."""
-    phases = {field.id: form.phase_of(field) for field in form.step_fields}
+    phases = {field.id: _phase_of(form, field) for field in form.step_fields}
     return sorted((at for at in dict.fromkeys([*order, *phases]) if at in phases), key=phases.__getitem__)
+
+
+def asked(form: Form, order: Iterable[int]) -> list[int]:
+    """Return an order as a person meets it, without the lists that are not asked. Both hold field ids."""
+    return [field_id for field_id in order if form.fields[field_id].is_asked]
 
 
 def with_typed_steps(form: Form, field_ids: Collection[int]) -> Form:
@@ -88,7 +95,16 @@ def with_typed_steps(form: Form, field_ids: Collection[int]) -> Form:
 
 def phases_of(form: Form) -> Ints:
     """Return each step's phase, (fields,)."""
-    return np.array([form.phase_of(field) for field in form.step_fields], int)
+    return np.array([_phase_of(form, field) for field in form.step_fields], int)
+
+
+def has_phases(form: Form) -> bool:
+    """Tell whether the steps that are asked fall into more than one phase."""
+    return len({form.phase_of(field) for field in form.step_fields if field.is_asked}) > 1
+
+
+def _phase_of(form: Form, field: Field) -> int:
+    return form.phase_of(field) if field.is_asked else _NOT_ASKED
 
 
 def to_positions(form: Form, field_ids: Sequence[int]) -> list[int]:
@@ -110,14 +126,22 @@ def _parents_first(form: Form) -> list[Rule]:
 
 def places_for(form: Form, field_id: int) -> range:
     """Return the places in an order that belong to a field's phase. A rule's position counts among those."""
-    phases, own = phases_of(form), form.phase_of(form.fields[field_id])
+    phases, own = phases_of(form), _phase_of(form, form.fields[field_id])
     return range((phases < own).sum(), (phases <= own).sum())
+
+
+def _is_resting(form: Form, rule: Rule) -> bool:
+    """Tell whether a rule has no say for now, because it names a list that is not asked, or counts on its place."""
+    if not all(form.fields[field_id].is_asked for field_id in rule.field_ids):
+        return True
+    is_of_lists = rule.place is Place.AT and form.fields[rule.field].is_choice
+    return is_of_lists and len(places_for(form, rule.field)) < rule.other <= len(form.choice_fields)
 
 
 def _if_possible(form: Form, rules: list[Rule], with_logic: bool = True) -> Constraints | None:
     phases, pinned = phases_of(form), dict[int, int]()
     before = [(first, second) for first, second in np.argwhere(phases[:, None] < phases).tolist()]
-    for rule in rules:
+    for rule in (rule for rule in rules if not _is_resting(form, rule)):
         item, *others = to_positions(form, rule.field_ids)
         if others:
             before.append((item, others[0]))
@@ -128,8 +152,10 @@ def _if_possible(form: Form, rules: list[Rule], with_logic: bool = True) -> Cons
             return None
     groups = []
     if with_logic and form.has_logic:
-        before += _needed_first(form) + _typed_in_turn(form)
-        groups = [group for group in _sections(form.choice_fields) if 1 < len(group) < len(form.choice_fields)]
+        lists = frozenset(np.flatnonzero(phases == Phase.LISTS).tolist())
+        before += [pair for pair in _needed_first(form) if lists.issuperset(pair)] + _typed_in_turn(form)
+        sections = (section & lists for section in _sections(form.choice_fields))
+        groups = [group for group in sections if 1 < len(group) < len(lists)]
     for item, position in pinned.items() if groups else ():
         peers = places_for(form, form.step_fields[item].id)
         if position not in (peers[0], peers[-1]):

@@ -1,9 +1,11 @@
 """The best order by dynamic programming over subsets, for scores that depend only on what came before."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from taskorder.ordering.constraints import Constraints
-from taskorder.runtime.arrays import Floats
+from taskorder.runtime.arrays import Floats, Ints
 
 
 def best_order(gains: Floats, constraints: Constraints) -> list[int]:
@@ -11,10 +13,37 @@ def best_order(gains: Floats, constraints: Constraints) -> list[int]:
 
     A set is a bit mask, so `gains` is (2 ** items, items). Ties keep the items in their given order.
     """
-    sets, items = gains.shape
+    sets = len(gains)
     best, last = np.full(sets, -np.inf), np.zeros(sets, int)
     best[0] = 0
-    sizes = np.bitwise_count(np.arange(sets))
+    for item, before in _moves(constraints):
+        after, total = before | 1 << item, best[before] + gains[before, item]
+        better = total >= best[after]
+        best[after[better]], last[after[better]] = total[better], item
+    order, remaining = [], sets - 1
+    while remaining:
+        order.append(int(last[remaining]))
+        remaining ^= 1 << order[-1]
+    return order[::-1]
+
+
+def count_orders(constraints: Constraints) -> int:
+    """Count the orders that obey the constraints.
+
+    >>> count_orders(Constraints.of(5)), count_orders(Constraints.of(5, before=[(0, 1)], pinned={4: 0}))
+    (120, 12)
+    """
+    ways = np.zeros(2 ** len(constraints), np.int64)
+    ways[0] = 1
+    for item, before in _moves(constraints):
+        ways[before | 1 << item] += ways[before]
+    return int(ways[-1])
+
+
+def _moves(constraints: Constraints) -> Iterator[tuple[int, Ints]]:
+    """Yield each item with the sets of one size that it may come right after, the smaller sets first."""
+    items = len(constraints)
+    sizes = np.bitwise_count(np.arange(2**items))
     needed = (1 << np.arange(items)) @ constraints.before
     for size in range(items):
         layer = np.flatnonzero(sizes == size)
@@ -22,16 +51,9 @@ def best_order(gains: Floats, constraints: Constraints) -> list[int]:
             if constraints.pinned.get(item, size) != size:
                 continue
             before = layer[layer & (needed[item] | 1 << item) == needed[item]]
-            for group in (sum(1 << each for each in group) for group in constraints.groups if item not in group):
+            for group in (sum(1 << member for member in group) for group in constraints.groups if item not in group):
                 before = before[np.isin(before & group, (0, group))]
-            after, total = before | 1 << item, best[before] + gains[before, item]
-            better = total >= best[after]
-            best[after[better]], last[after[better]] = total[better], item
-    order, remaining = [], sets - 1
-    while remaining:
-        order.append(int(last[remaining]))
-        remaining ^= 1 << order[-1]
-    return order[::-1]
+            yield item, before
 
 
 def pairwise_gains(matrix: Floats) -> Floats:

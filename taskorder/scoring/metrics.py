@@ -10,7 +10,7 @@ from enum import StrEnum
 import numpy as np
 from scipy.sparse import csr_array
 
-from taskorder.runtime.arrays import Floats, Sparse, row_of_each_entry
+from taskorder.runtime.arrays import Floats, Sparse, keep_entries, row_of_each_entry
 from taskorder.scoring.replay import Replay
 
 
@@ -58,6 +58,14 @@ class Tally:
         """The metric from sums (..., ratios). A ratio with nothing to earn is left out."""
         weights = self.weights * (possible > 0)
         return np.asarray((weights * earned / possible.clip(1e-300)).sum(axis=-1) / weights.sum(axis=-1).clip(1e-300))
+
+    def by_record(self) -> "Tally":
+        """Return the tally whose value is the mean of the records' own scores. One with nothing to earn has none."""
+        possible = keep_entries(self.possible, self.possible.data > 0)
+        inverse = csr_array((1 / possible.data, possible.indices, possible.indptr), possible.shape)
+        weights = possible.sign() @ self.weights
+        scores = self.earned.multiply(inverse) @ self.weights / weights.clip(1e-300)
+        return Tally(csr_array(scores[:, None]), csr_array((weights > 0)[:, None].astype(float)), np.ones(1))
 
     def influence(self) -> Floats:
         """(records,) How far each record moves the metric, to first order. Their spread gives standard errors."""

@@ -27,7 +27,7 @@ _RECORDS_AT_ONCE = 1024
 
 @dataclass(frozen=True, eq=False)
 class Replay:
-    """What was suggested, beside what was true. A field that is not answered counts nowhere."""
+    """What was suggested, beside what was true. A field that is not answered or not asked counts nowhere."""
 
     suggester: Suggester
     layout: Layout
@@ -123,6 +123,10 @@ class Replayer:
             answers = self.layout.encode_rows(
                 list(zip(*listed, *(own.cells for own in self.typed.values()), strict=True))
             )
+        is_asked = np.array([field.is_asked for field in form.step_fields], bool)
+        answers = keep_entries(
+            answers, is_asked[self.layout.owner[answers.indices]]
+        )  # the batches keep them as evidence
         self.answered = self.layout.answered(answers)
         self._truth = keep_entries(answers, self.layout.is_value[answers.indices])
         self._truth.sort_indices()

@@ -43,7 +43,8 @@ class StoredForm:
     @property
     def order(self) -> list[int]:
         """The ids of the form's steps as they are asked. Until there is a learned order, it is the file's."""
-        return self.row.field_order or rules.mended(self.form, [])
+        learned = self.row.field_order
+        return rules.completed(self.form, learned) if learned else rules.mended(self.form, [])
 
     @property
     def is_demo(self) -> bool:

@@ -9,7 +9,7 @@ import pytest
 
 from taskorder.assistant_state import AssistantState
 from taskorder.forms.choices import Choices
-from taskorder.forms.field import Field, Logic
+from taskorder.forms.field import Field, Logic, Presence
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
@@ -21,6 +21,7 @@ from taskorder.ordering.preferences import by_replay
 from taskorder.ordering.walk import Adaptation, Walk
 from taskorder.scoring.metrics import Metric
 from taskorder.scoring.replay import Replayer
+from taskorder.suggesting.suggester import Suggester
 
 SECTIONS = [(), ("A",), ("A",), ("A", "B"), ("A", "B"), (), ("C",), ("C",)]
 
@@ -88,6 +89,14 @@ def test_every_method_asks_a_conditions_fields_first_and_keeps_sections_together
         walk = Walk(replayer.suggester, order)
         assert is_valid(form, walk.sequence)
         assert [each for each in walk.sequence if each in walk.choices] == walk.choices
+
+
+@pytest.mark.parametrize("hidden", [1, 7])
+def test_a_hidden_list_moves_no_other(records, replayer, hidden):
+    form = records.form.with_field(replace(records.form.fields[hidden], presence=Presence.HIDDEN))
+    suggester = Suggester(form, replayer.suggester.model)
+    for order in methods.random_orders(10, rules.constraints_of(form), 0).tolist():
+        assert Walk(suggester, order).choices == rules.asked(form, rules.to_ids(form, order))
 
 
 def test_the_solver_finds_the_best_order_that_is_allowed(records):

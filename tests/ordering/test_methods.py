@@ -7,10 +7,11 @@ import pytest
 
 import taskorder
 from taskorder import TaskorderError
+from taskorder.forms.field import Presence
 from taskorder.forms.records import Records
 from taskorder.forms.settings import ModelName, Place, Rule, Settings
 from taskorder.models import registry
-from taskorder.ordering import exact, methods, rules, walk
+from taskorder.ordering import exact, methods, rules, subsets, walk
 from taskorder.ordering.entropy import Entropies
 from taskorder.ordering.preferences import by_replay
 from taskorder.ordering.walk import Adaptation, Walk
@@ -36,25 +37,37 @@ def replayer_of(towns, **changes):
     return Replayer(model, Records(replace(records.form, **changes), records.take(np.arange(900, 1200)).columns))
 
 
-@pytest.mark.parametrize("paired", [True, False])
-def test_every_metric_finds_a_planted_dependency(towns, paired):
-    for found in by_replay(replayer_of(towns), list(Metric), 6, 0, paired=paired).values():
+@pytest.mark.parametrize("as_published", [True, False])
+def test_every_metric_finds_a_planted_dependency(towns, as_published):
+    for found in by_replay(replayer_of(towns), list(Metric), 6, 0, as_published=as_published).values():
         assert found.margins[TOWN, SIZE] > 2 * found.errors[TOWN, SIZE] > 0
         assert found.margins[TOWN, SIZE] > abs(found.margins[NOISE, SIZE])
 
 
 @pytest.mark.parametrize("metric", Metric)
-def test_omega_is_the_metric_over_the_replays_with_the_row_first(towns, metric):
+def test_the_papers_omega_is_the_mean_of_the_own_scores_of_the_records_with_the_row_first(towns, metric):
+    records, model = towns
+    coasts = records.columns[COAST].copy()
+    coasts[900:930:2] = None  # so that records differ in size, and a pooled score is another
+    records = replace(records, columns=(coasts, *records.columns[1:]))
+    orders = np.random.default_rng(5).random((30, 4)).argsort(axis=1)
+    town_first = np.flatnonzero(orders.argsort(axis=1)[:, TOWN] < orders.argsort(axis=1)[:, SIZE])
+    own = [score(Replayer(model, records.take([900 + at])).replay(orders[at]), metric) for at in town_first]
+    found = by_replay(Replayer(model, records.take(np.arange(900, 930))), [metric], 1, 5, as_published=True)
+    assert found[metric].omega[TOWN, SIZE] == pytest.approx(np.mean(own))
+
+
+def test_the_forms_omega_pools_every_record_on_both_sides(towns):
     replayer = replayer_of(towns)
     orders = np.random.default_rng(5).random((300, 4)).argsort(axis=1)
-    town_first = np.flatnonzero(orders.argsort(axis=1)[:, TOWN] < orders.argsort(axis=1)[:, SIZE])
-    by_hand = score(Replayer(towns[1], towns[0].take(900 + town_first)).replay(orders[town_first]), metric)
-    assert by_replay(replayer, [metric], 1, 5, paired=False)[metric].omega[TOWN, SIZE] == pytest.approx(by_hand)
+    is_town_first = orders.argsort(axis=1)[:, [TOWN]] < orders.argsort(axis=1)[:, [SIZE]]
+    by_hand = score(replayer.replay(np.where(is_town_first, orders, orders[:, ::-1])))
+    assert by_replay(replayer, [Metric.UTILITY], 1, 5)[Metric.UTILITY].omega[TOWN, SIZE] == pytest.approx(by_hand)
 
 
 def test_standard_errors_match_the_spread_between_runs(towns):
     replayer = replayer_of(towns)
-    runs = [by_replay(replayer, [Metric.UTILITY], 1, seed, paired=False)[Metric.UTILITY] for seed in range(30)]
+    runs = [by_replay(replayer, [Metric.UTILITY], 1, seed, as_published=True)[Metric.UTILITY] for seed in range(30)]
     spread = np.std([each.margins[NOISE, SIZE] for each in runs])
     assert np.mean([each.errors[NOISE, SIZE] for each in runs]) == pytest.approx(spread, rel=0.35)
 
@@ -127,3 +140,44 @@ def test_every_method_obeys_the_rules(towns, own_rules):
 def test_contradictory_rules_are_named(towns, own_rules, message):
     with pytest.raises(TaskorderError, match=message):
         rules.constraints_of(replace(towns[0].form, rules=tuple(own_rules)))
+
+
+@pytest.mark.parametrize("own_rules", [(), (Rule(TOWN, Place.LAST),), (Rule(SIZE, Place.BEFORE, TOWN),)])
+def test_only_the_orders_that_obey_the_rules_are_counted(towns, own_rules):
+    constraints = rules.constraints_of(replace(towns[0].form, rules=own_rules))
+    assert subsets.count_orders(constraints) == sum(map(constraints.allows, permutations(range(4))))
+
+
+def with_the_town_hidden(towns, **changes):
+    form = towns[0].form
+    fields = form.with_field(replace(form.fields[TOWN], presence=Presence.HIDDEN)).fields
+    return replayer_of(towns, fields=fields, **changes)
+
+
+def test_a_hidden_list_has_no_preference(towns):
+    found = by_replay(with_the_town_hidden(towns), [Metric.UTILITY], 1, 0)[Metric.UTILITY]
+    assert not found.margins[TOWN].any()
+
+
+def test_a_hidden_list_is_known_before_every_step(towns):
+    form = with_the_town_hidden(towns).form
+    assert set(methods.random_orders(20, rules.constraints_of(form), 0)[:, 0]) == {TOWN}
+
+
+def test_a_hidden_list_is_no_check_of_sureness(towns):
+    assert set(with_the_town_hidden(towns).checks([TOWN, COAST, SIZE, NOISE])[:, 0]) == {COAST, SIZE, NOISE}
+
+
+@pytest.mark.parametrize(
+    ("rule", "asked"),
+    [
+        (Rule(NOISE, Place.FIRST), [NOISE, COAST, SIZE]),
+        (Rule(NOISE, Place.AT, 2), [COAST, NOISE, SIZE]),
+        (Rule(COAST, Place.AT, 4), [COAST, SIZE, NOISE]),
+        (Rule(TOWN, Place.LAST), [COAST, SIZE, NOISE]),
+        (Rule(SIZE, Place.BEFORE, TOWN), [COAST, SIZE, NOISE]),
+    ],
+)
+def test_rules_count_only_the_fields_that_are_asked(towns, rule, asked):
+    form = with_the_town_hidden(towns, rules=(rule,)).form
+    assert rules.asked(form, rules.mended(form, [])) == asked

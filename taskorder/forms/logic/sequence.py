@@ -19,7 +19,7 @@ def sequence_of(form: Form, choices: Sequence[int], *, opening_apart: bool = Tru
 
     What is known at the start comes first. Unless it is kept `opening_apart`, it does so only within its section.
     """
-    places = _wished_places(form, choices)
+    places = _wished_places(form, [field_id for field_id in choices if form.fields[field_id].is_asked])
     late = form.dependencies.late
     opening = [field for field in form.fields if opening_apart and field.id not in late]
     rest = [field for field in form.fields if not opening_apart or field.id in late]
@@ -104,5 +104,5 @@ def _sorted(units: Mapping[_Unit, list[Field]], form: Form, places: Mapping[int,
 
 def _key(members: list[Field], places: Mapping[int, float]) -> tuple[float, int]:
     """A section stands where its lists do. A list comes before the fields that share its place."""
-    lists = [places[field.id] for field in members if field.is_choice]
+    lists = [places[field.id] for field in members if field.is_choice and field.is_asked]
     return (min(lists), -1) if lists else (places[members[0].id], members[0].id)
