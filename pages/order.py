@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from taskorder.ordering import rules
 from taskorder.ui import findings, frame, waiting
 from taskorder.ui.order import matrix_upload, method_table, planner
 from taskorder.workspace.analysis import preferences
@@ -28,6 +29,9 @@ if matrix.open:
 with plan if plan.open else methods:
     waiting.until_trained(stored)
     evidence = preferences.evidence(frame.workspace(), stored)
+    if not rules.asked(stored.form, stored.order):
+        st.info("No field of this form is asked with suggestions, so there is nothing to put in order.")
+        st.stop()
     ensure = partial(preferences.ensure, frame.workspace(), stored, False)
-    found = preferences.from_json(waiting.until_done(ensure, "Trying random orders on held-out records."))
+    found = preferences.from_json(waiting.until_done(ensure, "Trying random orders on past records."))
     (planner if plan.open else method_table).show(stored, evidence, found)

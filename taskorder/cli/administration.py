@@ -49,6 +49,7 @@ def _listed(contents: "Contents") -> str:
 def retrain(workspace: "Workspace", form: str, use: int | None) -> None:
     """Train a new version of FORM's model, and use it if it is no worse."""
     from taskorder.workspace import forms, learning, models
+    from taskorder.workspace.analysis import orders
 
     form_id = forms.named(workspace, form).id
     if use is not None:
@@ -57,6 +58,6 @@ def retrain(workspace: "Workspace", form: str, use: int | None) -> None:
     with terminal.progress_bar() as progress:
         outcome = learning.TrainingResult(**learning.train_form(workspace, progress, form_id))
     terminal.say(f"Version {outcome.version}. {outcome.verdict}")
-    if forms.get(workspace, form_id).row.proposed_order:
+    if orders.proposal(workspace, forms.get(workspace, form_id)):
         terminal.say("A new order is proposed. It applies once a lead accepts it on the Forms page.")
     return None

@@ -10,7 +10,9 @@ from taskorder.assistant_state import AssistantState
 from taskorder.errors import InputError, check_seed
 from taskorder.evaluation import details, keystrokes, live, order_gain
 from taskorder.evaluation.results import Details, EffortReport, Sources
+from taskorder.forms.clues import clue_fields
 from taskorder.forms.records import Records
+from taskorder.forms.settings import ModelName
 from taskorder.forms.spelling import value_key
 from taskorder.models import registry
 from taskorder.models.default import DefaultModel
@@ -50,7 +52,7 @@ def evaluate(
     check_seed(seed)
     training, held_out = _parts(records, test, seed, most_held_out)
     testing = stage(progress, 0, 0.8 if curve else 1)
-    learned = learn(training, seed, stage(testing, 0, 0.45))
+    learned = learn(training, seed, stage(testing, 0, 0.35))
     rankers = learned.experience.rankers
     training, held_out = (replace(part, form=learned.with_steps(part.form)) for part in (training, held_out))
     form = held_out.form
@@ -59,6 +61,8 @@ def evaluate(
         learned = replace(learned, order=rules.mended(form, order))
     experience = replace(learned.experience, past=None)  # as `taskorder.train` leaves it
     assistant = AssistantState.from_learned(training.form, replace(learned, experience=experience))
+    has_text = any(training.texts())
+    blind = _without_text(training, held_out, seed, stage(testing, 0.35, 0.45)) if has_text else None
     with threadpool_limits(1):
         testing(0.45, "Filling in the test records")
         replayer = Replayer(learned.model, held_out, rankers)
@@ -66,7 +70,7 @@ def evaluate(
         adaptation = learned.adaptation if form.settings.adaptive else None
         orders = Walk(replayer.suggester, positions, adaptation).orders(replayer)
         replay = replayer.replay(orders)
-        defaults = _without_answers(Replayer(fit_most_frequent(training), held_out))
+        defaults = _without_answers(blind or replayer)
         by_text = details.saved(_without_answers(replayer))
         by_spelling = _by_spelling(learned.model, held_out, rankers) if learned.model.meaning else by_text
         saved_by_chance, steps_by_chance = order_gain.in_random_orders(replayer, seed)
@@ -82,10 +86,12 @@ def evaluate(
     report = EffortReport(
         model=form.settings.model,
         has_encoder=learned.model.meaning is not None,
+        has_text=has_text,
+        has_dates_or_numbers=form.settings.model is ModelName.DEFAULT and bool(form.date_field or clue_fields(form)),
         trained_on=len(training),
         tested_on=len(held_out),
         split="given" if test is not None else "random" if records.oldest_first() is None else "latest",
-        order=learned.order,
+        order=rules.asked(form, learned.order),
         order_is_given=order is not None,
         order_is_clear=order_is_clear,
         metrics=dict(zip(Metric, map(Estimate.of, draws), strict=True)),
@@ -97,7 +103,7 @@ def evaluate(
             by_step=details.effort_by_step(replay, orders).tolist(),
             by_random_step=steps_by_chance.tolist(),
             hit_rates=details.hit_rates(replay),
-            default_hit_rates=details.hit_rates(defaults),
+            default_hit_rates=details.hit_rates(_without_answers(Replayer(fit_most_frequent(training), held_out))),
             calibration=details.calibration(replay),
             confusions=details.confusions(replay),
         ),
@@ -139,6 +145,17 @@ def _check_answered(test: Records) -> None:
 
 def _without_answers(replayer: Replayer) -> Replay:
     return replayer.replay_knowing(np.zeros(len(replayer.layout), bool))
+
+
+def _without_text(training: Records, test: Records, seed: int, progress: Progress) -> Replayer:
+    """Return the test records with a model that is trained alike, but reads no text and no document.
+
+    Against any other baseline, the text would get the credit for dates, numbers and the model's own ways.
+    """
+    form = training.form
+    for field in form.evidence_fields:  # not blanked, since conditions may read them
+        form = form.with_field(replace(field, asked_last=True))
+    return order_gain.replayer_after(replace(training, form=form), replace(test, form=form), seed, progress)
 
 
 def _by_spelling(model: Model, records: Records, rankers: Rankers) -> Floats:

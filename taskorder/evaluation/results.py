@@ -61,6 +61,7 @@ class Sources:
     """Shares of the unaided effort, each gained on top of the one before. They add up to the live UTILITY."""
 
     defaults: Estimate
+    """What the model saves when it is trained without the text, and knows no answer."""
     text: Estimate
     encoder: Estimate
     answers: Estimate
@@ -159,11 +160,14 @@ class Details:
 class EffortReport:
     model: ModelName
     has_encoder: bool
+    has_text: bool
+    has_dates_or_numbers: bool
+    """Whether the model reads any. They count among `sources.defaults`."""
     trained_on: int
     tested_on: int
     split: Literal["latest", "random", "given"]
     order: list[int]
-    """Field ids."""
+    """The ids of the steps that are asked."""
     order_is_given: bool
     """Whether it is a form's own, rather than learned from the training records."""
     order_is_clear: bool

@@ -20,18 +20,18 @@ def percent(estimate: Estimate) -> str:
 
 
 def points(share: float, sign: str = "") -> str:
-    """Write a share in points out of 100, and never as minus zero.
+    """Write a share in percentage points, and never as minus zero.
 
     >>> points(0.0123, "+"), points(-0.0001)
-    ('+1.2 points', '0.0 points')
+    ('+1.2 percentage points', '0.0 percentage points')
     """
-    return f"{100 * share:{sign}z.1f} points"
+    return f"{100 * share:{sign}z.1f} percentage points"
 
 
 def interval(gain: Estimate) -> str:
     """For a quick trial, which has one model and so gives no verdict."""
     span = f"{100 * gain.low:+z.1f} to {100 * gain.high:+z.1f} points"
-    return f"On these records its 95% interval is {span}. Another training could give another figure."
+    return f"Allowing for chance, that is {span} (a 95% interval). Another training could give another figure."
 
 
 def mean_and_sd(score: Score) -> str:
@@ -58,7 +58,7 @@ def setting(report: EffortReport) -> str:
     said = (
         f"Tested on {_SPLITS[report.split].format(report.tested_on)}, with {MODELS[report.model]} trained on "
         f"{report.trained_on:,} and {order}. Each test record is scored and then learned from, as on every Save. "
-        f"The saving's 95% interval is {saving.low:.1%} to {saving.high:.1%}."
+        f"Allowing for chance, the saving is {saving.low:.1%} to {saving.high:.1%} (a 95% interval)."
     )
     if report.order_is_given and report.split == "latest":
         return f"{said} Training chooses an order by the latest records too, which can flatter the order's part."
@@ -68,8 +68,8 @@ def setting(report: EffortReport) -> str:
 def sources(report: EffortReport) -> dict[str, Estimate]:
     found = report.sources
     return {
-        "The usual values": found.defaults,
-        "Reading the text": found.text,
+        "The usual values" + ", by date and number" * report.has_dates_or_numbers: found.defaults,
+        **({"Reading the text": found.text} if report.has_text else {}),
         **({"The sentence encoder": found.encoder} if report.has_encoder else {}),
         "Earlier answers": found.answers,
         "The order of fields": found.order,
@@ -81,32 +81,38 @@ def order_verdict(report: EffortReport) -> str:
     gain = report.sources.order.value
     whose = "The form's order" if report.order_is_given else "The order"
     if abs(gain) < SLIGHT_GAIN:
-        return f"{whose} adds little on this data: {points(gain, '+')} against a random one."
+        more = "less" if gain < 0 else "more"
+        return f"{whose} adds little on this data: it saves {points(abs(gain))} {more} effort than a random one."
     if not report.order_is_clear:
         return f"{whose} makes no clear difference: its {points(gain, '+')} against a random one may be chance."
     if gain < 0:
-        return f"{whose} does harm on this data: it saves {points(-gain)} less than a random one."
-    return f"{whose} matters on this data: it adds {points(gain)} over a random one."
+        return f"{whose} does harm on this data: it saves {points(-gain)} less effort than a random one."
+    return f"{whose} matters on this data: it saves {points(gain)} more effort than a random one."
 
 
 def stops(report: EffortReport) -> str:
     live = report.live
     in_doubt = live.in_doubt
     if in_doubt.passed_right is None:
-        return f"No answer is sure enough to be passed at a precision of {100 * live.precision:g}%."
+        return (
+            "A person has to look at every field: the form is not sure enough of any answer to fill it in by itself "
+            f"and be right {100 * live.precision:g}% of the time."
+        )
     return (
-        f"Stopping only in doubt, a record takes {in_doubt.stops:.1f} stops in place of {live.stops:.1f}, and "
-        f"{in_doubt.passed_right:.1%} of the passed answers are right."
+        f"If the form fills in the answers that it is sure of, a person looks at {in_doubt.stops:.1f} of a record's "
+        f"{live.stops:.1f} fields, and {in_doubt.passed_right:.1%} of the answers filled in for them are right."
     )
 
 
 def keys(report: EffortReport) -> str:
     live = report.live
-    aided = f"{live.keys.value:.1f} keys with suggestions"
+    aided = f"{live.keys.value:.1f} key presses with suggestions"
     if live.in_doubt.passed:
-        aided = f"{live.in_doubt.keys.value:.1f} keys that way, {live.keys.value:.1f} with a stop at every field"
+        aided = (
+            f"{live.in_doubt.keys.value:.1f} key presses that way, {live.keys.value:.1f} if every field is confirmed"
+        )
     return (
-        f"Without a slip, a record's {'answers' if report.typed_fields else 'lists'} take {aided}, and "
+        f"Someone who never mistypes gives a record's answers in {aided}, and in "
         f"{report.keys.plain.value:.1f} {unaided(report)}. That is a count of keys, not of time."
     )
 
@@ -114,10 +120,10 @@ def keys(report: EffortReport) -> str:
 def unaided(report: EffortReport) -> str:
     """Return how a record is entered without suggestions, in words that end a sentence."""
     if not report.typed_fields:
-        return "with alphabetical lists and type-ahead"
+        return "with plain alphabetical lists"
     if report.typed_fields == len(report.order):
         return "when they are typed in full"
-    return "with alphabetical lists and the rest typed in full"
+    return "with plain alphabetical lists and the rest typed in full"
 
 
 def findings(report: EffortReport) -> str:

@@ -1,7 +1,9 @@
 """What the analyst's pages share: a finding to open with, a kept result, and choices that outlast the page."""
 
 import html
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -12,6 +14,7 @@ from taskorder.workspace.analysis.kept import Analysis, AnalysisState
 
 STAYS = "You can leave this page: the work goes on, and its result is kept."
 WARNING = ":orange[:material/warning:]"
+BUTTONS = partial(st.segmented_control, required=True)
 
 
 def headline(finding: str) -> None:
@@ -76,22 +79,29 @@ def recall(name: str, default: str) -> str:
 
 
 def remember(name: str, choice: str) -> None:
+    """An empty choice leaves the address."""
     st.session_state[_key(name)] = st.query_params[name] = choice
+    if not choice:
+        del st.query_params[name]
 
 
 def linked_choice(label: str, names: dict[str, str], default: str | None = None) -> str:
-    """One of the keys, picked from a row of buttons."""
-    name = label.lower()
+    """One of the keys, picked from a row of buttons without a label."""
+    return linked_widget(partial(BUTTONS, label_visibility="collapsed"), label, label.lower(), names, default)
+
+
+def linked_widget(
+    widget: Callable[..., Any], label: str, name: str, names: dict[str, str], default: str | None = None
+) -> str:
+    """Return the key of `names` that is picked in a widget with options. The address keeps it under `name`."""
     default = default or next(iter(names))
     chosen = recall(name, default)
     st.session_state[name] = chosen if chosen in names else default
-    st.segmented_control(
+    widget(
         label,
-        list(names),
+        options=list(names),
         format_func=names.__getitem__,
         key=name,
-        required=True,
-        label_visibility="collapsed",
         on_change=lambda: remember(name, st.session_state[name]),
     )
     return str(st.session_state[name])

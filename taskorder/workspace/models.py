@@ -98,12 +98,15 @@ def use(workspace: Workspace, form_id: int, number: int) -> None:
 
 
 def put_to_use(transaction: Transaction, form: StoredForm, model_id: int, typed_ids: Collection[int]) -> StoredForm:
-    """Return the form once it uses this model, with the model's typed fields in its order."""
+    """Return the form once it uses this model, with the model's typed fields in its order.
+
+    An order that was proposed for the model before it is withdrawn.
+    """
     changed = rules.with_typed_steps(form.form, typed_ids)
     order = form.row.field_order and rules.mended(changed, form.order)
     stored_forms.save(transaction, form.id, form.form, changed)
-    stored_forms.change(transaction, form.id, model_id=model_id, field_order=order)
-    return StoredForm(replace(form.row, model_id=model_id, field_order=order), changed)
+    stored_forms.change(transaction, form.id, model_id=model_id, field_order=order, proposed_order=None)
+    return StoredForm(replace(form.row, model_id=model_id, field_order=order, proposed_order=None), changed)
 
 
 def pack_trial(trial: StoredTrial) -> bytes:

@@ -70,7 +70,7 @@ def test_after_changes_the_pages_agree_or_are_marked(visit, server, prepared):
 
     page = visit(f"{server.url}/preferences?form=story")
     expect(chart(page, "Asked first").locator(".yaxislayer-above text")).to_have_text(names, timeout=90_000)
-    expect(page.get_by_text("quick trial on 19 records")).to_be_visible()
+    expect(page.get_by_text("quick trial on 19 past records")).to_be_visible()
     assert column(download(page, "Download CSV")[1], 0) == names
 
     go_to(page, "Multi-label F1")
@@ -83,7 +83,7 @@ def test_after_changes_the_pages_agree_or_are_marked(visit, server, prepared):
     assert mark.removeprefix("the form's") in download(page, "Download the report")[1]
 
     expect(go_to(page, "Order").locator(".ytick")).to_have_text(names)
-    expect(page.get_by_text("quick trial on 19 records")).to_be_visible()
+    expect(page.get_by_text("quick trial on 19 past records")).to_be_visible()
     expect(page.get_by_text("This order has no verdict yet")).to_be_visible()
     assert column(download(page, "Download")[1], 1) == names
 

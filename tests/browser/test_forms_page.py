@@ -20,7 +20,7 @@ def test_from_an_upload_to_a_saved_record_to_its_export(visit, server, tmp_path)
     expect(page.get_by_text("25 values")).to_be_visible()
     page.get_by_role("button", name="Remove outcome").click()
     press(page, "Make the form")
-    expect(page.get_by_text("Expected effort saved", exact=True).first).to_be_visible(timeout=200_000)
+    expect(page.get_by_text("Effort saved in a quick trial", exact=True).first).to_be_visible(timeout=200_000)
 
     open_tab(page, "Fields")
     press(page, "Make it depend")

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from taskorder.store import forms as stored_forms
 from taskorder.tables.options import ReadOptions
 from taskorder.workspace import Workspace, field_edits, forms, importing, people, records
+from taskorder.workspace.analysis import orders, preferences
 from taskorder.workspace.people import Role
 from tests.support.entering import CREW, PART, REPAIRS, SYSTEM, entered, submit
 from tests.support.fill_page import FillPage
@@ -124,8 +125,10 @@ def test_two_edits_of_different_fields_are_both_in_the_history(sign_in, team):
 def test_an_admin_adds_a_file_accepts_an_order_and_manages_people(sign_in, team):
     workspace = Workspace(team.home)
     awkward = forms.named(workspace, "awkward")
+    evidence = preferences.evidence(workspace, awkward)
+    worse, better = sorted([awkward.order, awkward.order[::-1]], key=lambda order: orders.saving(evidence, order))
     with workspace.writing() as transaction:
-        stored_forms.change(transaction, awkward.id, proposed_order=awkward.order[::-1])
+        stored_forms.change(transaction, awkward.id, field_order=worse, proposed_order=better)
     page = sign_in("admin", "/forms?form=awkward")
 
     def does(button, said):
@@ -136,9 +139,9 @@ def test_an_admin_adds_a_file_accepts_an_order_and_manages_people(sign_in, team)
     upload(page, {"name": "more.csv", "mimeType": "text/csv", "buffer": b"report,system\nfan noise,Fan\n"})
     does("Add the records", "Added 1 record to")
     open_tab(page, "Learning")
-    expect(page.get_by_text("It changes the effort saved by")).to_be_visible()
+    expect(page.get_by_text("In a quick trial it saves")).to_be_visible()
     does("Accept the new order", "New records are asked in the new order.")
-    assert forms.get(workspace, awkward.id).order == awkward.order[::-1]
+    assert forms.get(workspace, awkward.id).order == better
 
     open_tab(page, "People")
     for label, text in {"Name": "Zoe", "Password": PASSWORD, "Password again": PASSWORD}.items():

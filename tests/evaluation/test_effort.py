@@ -1,5 +1,6 @@
 import json
-from dataclasses import astuple
+import random
+from dataclasses import astuple, replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -9,6 +10,7 @@ import taskorder
 from taskorder import TaskorderError
 from taskorder.evaluation import effort, order_gain, wording
 from taskorder.evaluation.effort import evaluate
+from taskorder.forms.field import Presence
 from taskorder.models import registry
 from taskorder.scoring.metrics import Metric
 from taskorder.training import learn, with_model
@@ -70,7 +72,38 @@ def test_the_baselines_gain_only_from_what_they_see(repairs_file):
     counting, reading = (evaluate(with_model(records, name)).sources for name in ("most-frequent", "text-only"))
     for nothing in (counting.text, counting.answers, counting.order, reading.answers, reading.order):
         assert astuple(nothing) == pytest.approx((0, 0, 0), abs=1e-9)
-    assert (reading.defaults, reading.text.low > 0.3) == (counting.defaults, True)
+    assert reading.text.low > 0.3
+
+
+def test_shuffled_texts_get_no_credit_for_what_the_amounts_tell(read):
+    rows = samples.repairs(120)
+    reports = random.Random(0).sample([row["report"] for row in rows], len(rows))
+    amounts = {"Pump": 2, "Valve": 700, "Motor": 90_000}
+    shuffled = [
+        {"report": report, "amount": f"{amounts[row['system']] + at / 200:.3f}", "system": row["system"]}
+        for at, (row, report) in enumerate(zip(rows, reports, strict=True))
+    ]
+    records = read(shuffled, text=["report"])
+    gains = wording.sources(evaluate(records))
+    assert gains["Reading the text"].value <= 0.02
+    assert gains["The usual values, by date and number"].value > 0.9
+
+
+@pytest.fixture(scope="module")
+def with_the_city_hidden(planted):
+    hidden = replace(planted.form.field("city"), presence=Presence.HIDDEN)
+    return evaluate(replace(planted.take(np.arange(60)), form=planted.form.with_field(hidden)))
+
+
+def test_a_form_without_text_has_no_such_source(with_the_city_hidden):
+    assert "Reading the text" not in wording.sources(with_the_city_hidden)
+    assert astuple(with_the_city_hidden.sources.text) == (0, 0, 0)
+
+
+def test_a_hidden_list_is_in_no_part_of_the_report(planted, with_the_city_hidden):
+    details = with_the_city_hidden.details
+    assert planted.form.field("city").id not in {*with_the_city_hidden.order, *(own.field_id for own in details.fields)}
+    assert len(details.by_step) == len(details.by_random_step) == 2
 
 
 def test_the_latest_records_are_tested_on_and_never_learned_from(read, monkeypatch):

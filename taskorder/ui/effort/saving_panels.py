@@ -12,6 +12,7 @@ from taskorder.forms.form import Form
 from taskorder.forms.settings import Settings
 from taskorder.ui.charts import BLUE, GREY, ORANGE, plain, share_range, shortened
 from taskorder.ui.effort.panels import Number, Panel
+from taskorder.ui.effort.saving_figure import MEASURED
 
 _SHARES = {"tickformat": ".0%", "range": [0, 1.04]}
 _FAINT = {"color": GREY, "dash": "dot"}
@@ -20,16 +21,19 @@ _FAINT = {"color": GREY, "dash": "dot"}
 def numbers(report: EffortReport) -> list[Number]:
     live = report.live
     in_doubt = live.in_doubt
-    stopping = (
-        f"Of {live.stops:.1f} fields with suggestions, where a person stops only in doubt. Spot checks are included."
+    looking = (
+        f"Of {live.stops:.1f} fields with suggestions, if the form fills in those that it is sure of. Now and then it "
+        "asks one of those anyway, to check itself, and that counts here. The Forms page goes by the model in use, "
+        "which has learned from more records."
     )
-    keying = "On those fields, for a person who stops only in doubt, corrects each passed mistake and never slips."
+    keying = "On those fields, for a person who never mistypes, and corrects each wrong answer that the form filled in."
+    saving = f"Allowing for chance (a 95% interval): {wording.percent(live.utility)}."
     return [
-        Number("Effort saved", f"{live.utility.value:.0%}", f"With its 95% interval: {wording.percent(live.utility)}."),
-        Number("Stops per record", f"{in_doubt.stops:.1f}", stopping),
-        Number("Keys per record", f"{in_doubt.keys.value:.1f}", keying),
+        Number(MEASURED, f"{live.utility.value:.0%}", saving),
+        Number("Fields to look at, per record", f"{in_doubt.stops:.1f}", looking),
+        Number("Key presses per record", f"{in_doubt.keys.value:.1f}", keying),
         Number(
-            "Keys without suggestions",
+            "Key presses without suggestions",
             f"{report.keys.plain.value:.1f}",
             f"On the same fields, {wording.unaided(report)}.",
         ),
@@ -38,8 +42,9 @@ def numbers(report: EffortReport) -> list[Number]:
 
 def meaning(settings: Settings, report: EffortReport) -> str:
     return (
-        f"Effort counts {settings.addition_cost:g} for each value that a person must add, and "
-        f"{settings.deletion_cost:g} for each wrong one to untick. Without suggestions, every value must be added."
+        "Past records were entered again by a simulated person. Without suggestions, every value must be added by "
+        f"hand. Effort counts {settings.addition_cost:g} for each value that is still to be added, and "
+        f"{settings.deletion_cost:g} for each wrong suggestion to untick."
     ) + " A typed answer counts as one value, however long it is." * bool(report.typed_fields)
 
 
@@ -65,7 +70,10 @@ def _sources(report: EffortReport) -> Panel:
     chart = go.Figure([bars, ends], {"showlegend": False}).update_yaxes(autorange="reversed", showgrid=False)
     chart.update_xaxes(tickformat=".0%", title="Share of the effort that is saved", showgrid=True)
     chart.update_xaxes(range=share_range([0, *(table["Low"] + starts), *(table["High"] + starts)]))
-    caption = "Each source adds to the ones above it, and a line is its 95% interval on these test records."
+    caption = (
+        "The first bar is what the form saves by knowing only what is common. Each further bar is what one more "
+        "source adds to that. A thin line shows how far chance could move it (a 95% interval)."
+    )
     return Panel("Where the saving comes from", caption, table, chart, wide=True, least_width=520)
 
 

@@ -32,14 +32,17 @@ def offer_document(form: StoredForm) -> None:
 def saving(form: StoredForm) -> None:
     waiting.until_trained(form)  # the first training gives the form its order
     analysis = effort.saving(form.id)
-    standing = findings.until_kept(analysis, "Testing suggestions on records kept from them.")
+    standing = findings.until_kept(
+        analysis, "Measuring how much work suggestions save, by entering some past records again."
+    )
     report = effort.report_of(standing)
     findings.show_kept(wording.headline(report), analysis, standing)
-    st.write(f"{wording.findings(report)} {wording.order_verdict(report)}")
+    st.write(saving_panels.meaning(form.form.settings, report))
     for warning in report.warnings:
         frame.notice(warning, findings.WARNING)
     panels.show_numbers(saving_panels.numbers(report))
-    st.caption(f"{wording.setting(report)} {saving_panels.meaning(form.form.settings, report)}")
+    st.markdown("\n".join(f"- {say(report)}" for say in (wording.stops, wording.keys, wording.order_verdict)))
+    st.caption(wording.setting(report))
     panels.show(saving_panels.panels(form.form, report), form.form.name, standing)
 
 
@@ -60,10 +63,8 @@ def orders(form: StoredForm) -> None:
     findings.show_kept(wording.comparison_verdict(found), analysis, standing)
     st.caption(order_comparison.setting(found))
     panels.show([order_comparison.scores(found)], form.form.name, standing)
-    tests = [*map(str, Metric), _SIGN_TEST]
-    shown = st.segmented_control(
-        "Compare each pair by", tests, default="UTILITY", required=True, key="pair-test", persist_state="session"
-    )
+    tests = {name: name for name in (*map(str, Metric), _SIGN_TEST)}
+    shown = findings.linked_widget(findings.BUTTONS, "Compare each pair by", "test", tests, str(Metric.UTILITY))
     matrix = order_comparison.matrix(found, None if shown == _SIGN_TEST else Metric(shown))
     panels.show([matrix], form.form.name, standing)
     with st.expander("The methods and the metrics"):

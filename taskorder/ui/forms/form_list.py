@@ -10,8 +10,9 @@ from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.team.job import State
 from taskorder.ui import frame
+from taskorder.ui.effort import saving_figure
 from taskorder.ui.forms import form_words, import_preview, model_versions
-from taskorder.workspace import forms, importing, learning, models, queue, records
+from taskorder.workspace import forms, importing, learning, queue, records
 from taskorder.workspace.forms import StoredForm
 
 _FROM_FILE, _TYPED = "From past records", "From fields that I type"
@@ -35,17 +36,14 @@ def show(_: StoredForm) -> None:
 
 def _summary(stored: StoredForm) -> dict[str, object]:
     workspace = frame.workspace()
-    version, job = (
-        models.versions(workspace, stored.id).get(stored.row.model_id or 0),
-        learning.job_of(workspace, stored.id),
-    )
-    saving = f"{version.utility:.0%}" if version and version.utility is not None else "not learned yet"
+    job = learning.job_of(workspace, stored.id)
+    is_learning = job is not None and job.state is State.RUNNING
     return {
         "Form": stored.form.name + " (demo)" * stored.is_demo,
         "Records": records.count(workspace, stored.id, records.EVERY),
         "Lists": len(stored.form.choice_fields),
         "In the queue": queue.count(workspace, stored.id),
-        "Expected effort saved": saving + ", learning now" * bool(job and job.state is State.RUNNING),
+        saving_figure.MEASURED: saving_figure.in_brief(stored) + ", learning now" * is_learning,
     }
 
 

@@ -4,11 +4,16 @@ import pandas as pd
 import streamlit as st
 
 from taskorder.forms.settings import DEFAULT_ENCODER
+from taskorder.ordering import rules
 from taskorder.ui import frame
 from taskorder.workspace import encoders, forms, learning, models
 from taskorder.workspace.forms import StoredForm
 
 _PRECISIONS = (0.8, 0.9, 0.95, 0.98, 0.99)
+_WHY_EFFORT_DIFFERS = (
+    "This is of the model in use. The Effort page can differ: it tests another model on other records, and leaves "
+    "out the sure answers that the form asks anyway, to check itself."
+)
 
 
 def show_sureness(stored: StoredForm) -> None:
@@ -17,9 +22,7 @@ def show_sureness(stored: StoredForm) -> None:
         return
     precision = stored.form.settings.precision
     st.subheader("Sure answers", anchor=False)
-    st.write(
-        "People can choose to stop only where the form is in doubt. It then passes the answers that it is sure of."
-    )
+    st.write("People can let the form fill in the answers that it is sure of, and look only at the others.")
     wished = st.segmented_control(
         "Of those, at least so many must be exactly right",
         sorted({*_PRECISIONS, precision}),
@@ -31,18 +34,23 @@ def show_sureness(stored: StoredForm) -> None:
     if wished != precision:
         forms.edit_settings(frame.workspace(), stored.id, precision=wished)
         frame.done(f"Sure answers must now be {100 * wished:g}% right.")
-    fields = [("The whole form", None), *((stored.form.fields[each].title, each) for each in stored.order)]
+    asked = rules.asked(stored.form, stored.order)
+    fields = [("The whole form", None), *((stored.form.fields[field_id].title, field_id) for field_id in asked)]
     rows = [(title, *sureness.measured(precision, field_id)) for title, field_id in fields]
     if rows[0][1] == 0:
         st.caption(
-            "At this precision nothing is sure yet. Every field is asked until enough answers have been checked."
+            "At this precision nothing is sure yet. Every field is asked until enough answers have been checked. "
+            + _WHY_EFFORT_DIFFERS
         )
         return
     share = st.column_config.NumberColumn(format="percent", step=0.001)
-    table = pd.DataFrame(rows, columns=["Field", "Passed", "Right among those", "Checked answers"])
-    columns = {"Passed": share, "Right among those": share}
+    table = pd.DataFrame(rows, columns=["Field", "Sure", "Right among those", "Checked answers"])
+    columns = {"Sure": share, "Right among those": share}
     st.dataframe(table, width=640, height="content", hide_index=True, column_config=columns, placeholder="—")
-    st.caption("Measured on records that training did not see, and on the answers that people have checked since.")
+    st.caption(
+        "Measured on records that training did not see, and on the answers that people have checked since. "
+        + _WHY_EFFORT_DIFFERS
+    )
 
 
 def show_encoder(stored: StoredForm, is_training: bool) -> None:

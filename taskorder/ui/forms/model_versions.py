@@ -10,9 +10,10 @@ from taskorder.ordering import rules
 from taskorder.runtime.locations import bundled
 from taskorder.team.job import State
 from taskorder.ui import frame, waiting
+from taskorder.ui.effort import saving_figure
 from taskorder.ui.forms import learning_aids
 from taskorder.workspace import forms, learning, models
-from taskorder.workspace.analysis import orders, preferences
+from taskorder.workspace.analysis import orders
 from taskorder.workspace.forms import StoredForm
 
 TAB = "Learning"
@@ -32,12 +33,8 @@ def show(stored: StoredForm) -> None:
     stored, versions = forms.get(workspace, stored.id), models.versions(workspace, stored.id)  # it may just have ended
     is_running = job is not None and job.state is State.RUNNING
     with st.container(border=True):
-        if (current := versions.get(stored.row.model_id or 0)) and current.utility is not None:
-            st.metric("Expected effort saved", f"{current.utility:.0%}")
-            st.caption(
-                "Against picking every value unaided, on records that were held back from training. Those differ from "
-                "version to version. The Effort page has the full report, with what every Save adds."
-            )
+        if (current := versions.get(stored.row.model_id or 0)) and not current.is_young:
+            saving_figure.show(stored)
         elif not is_running:
             st.write("This form learns from every record that is saved. From 20 records on, it learns an order too.")
         if is_running:
@@ -74,16 +71,17 @@ def show(stored: StoredForm) -> None:
 
 
 def _proposal(stored: StoredForm) -> None:
-    if stored.row.proposed_order is None:
+    if (proposal := orders.proposal(frame.workspace(), stored)) is None:
         return
-    offered = {"Now": stored.order, "Proposed": rules.mended(stored.form, stored.row.proposed_order)}
+    offered, gain = {"Now": stored.order, "Proposed": proposal.order}, proposal.gain
     st.subheader("Training proposes a new order", anchor=False)
     st.write("People work by habit, so nothing changes until you accept.")
-    with frame.attempt():
-        gain = orders.gain(preferences.evidence(frame.workspace(), stored), offered["Proposed"], offered["Now"])
-        st.write(f"It changes the effort saved by **{wording.points(gain.value, '+')}**. {wording.interval(gain)}")
-        st.caption("The new order was chosen on the same records, which flatters it a little.")
-    table = pd.DataFrame({name: [stored.form.fields[each].title for each in order] for name, order in offered.items()})
+    st.write(f"In a quick trial it saves **{wording.points(gain.value)}** more effort. {wording.interval(gain)}")
+    st.caption("The new order was chosen on the same records, which flatters it a little.")
+    form = stored.form
+    table = pd.DataFrame(
+        {name: [form.fields[at].title for at in rules.asked(form, order)] for name, order in offered.items()}
+    )
     st.dataframe(table.set_axis(range(1, len(table) + 1)), width=600, height="content")
     with st.container(horizontal=True):
         for label, name in (("Accept the new order", "Proposed"), ("Keep the order", "Now")):

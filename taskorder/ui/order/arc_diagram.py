@@ -38,7 +38,7 @@ def show(names: Sequence[str], margins: Floats, is_clear: Bools, unit: str = "")
                 "size": np.where(np.arange(41) == 21, 12, 0),
                 "line": {"width": 0},
             },
-            hovertext=charts.wrapped(said if clear else f"{said} That may be only noise."),
+            hovertext=charts.wrapped(said if clear else f"{said} That may be only chance."),
             hoverinfo="text",
         )
     dots = {"color": charts.BLUE, "size": 21}
@@ -61,11 +61,11 @@ def show(names: Sequence[str], margins: Floats, is_clear: Bools, unit: str = "")
     with charts.scrolling("arcs", 120 + 8 * min(max(map(len, names)), 40)):
         charts.show(figure, (34 if count < 20 else 25) * count + 50)
     shown = f" The {MOST_ARCS} strongest of {len(arcs):,} are drawn." if len(arcs) > MOST_ARCS else ""
-    noise = " A dotted one may be only noise." if not all(is_clear[arc] for arc in arcs[:MOST_ARCS]) else ""
+    noise = " A dotted one may be only chance." if not all(is_clear[arc] for arc in arcs[:MOST_ARCS]) else ""
     st.caption(
-        f"An arc is a preference that this order overrules.{noise}{shown}"
+        f"An arc joins two that would do better the other way round, if they were the only two.{noise}{shown}"
         if arcs
-        else "This order overrules no preference."
+        else "No two of these would do better the other way round."
     )
 
 

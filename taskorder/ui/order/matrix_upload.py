@@ -1,17 +1,20 @@
 """Solving a matrix that someone uploads."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from taskorder.ordering.solution import MAX_ITEMS
-from taskorder.ui import frame
+from taskorder.ui import findings, frame
 from taskorder.ui.downloads import download_table
 from taskorder.ui.order import arc_diagram
 from taskorder.workspace.analysis import matrices
 
 _MOST_DRAWN = 80
-_KEPT = "kept-matrix"
+_TICKET = "upload"
+_LIMITS = {str(seconds): str(seconds) for seconds in (1, 2, 5, 10, 30, 60)}
 
 
 def show() -> None:
@@ -21,13 +24,14 @@ def show() -> None:
         f"with up to {MAX_ITEMS} items."
     )
     st.file_uploader("Matrix", max_upload_size=20, key="matrix", on_change=_keep_upload)
-    limits = [1, 2, 5, 10, 30, 60]
-    seconds = st.select_slider("Time limit in seconds", limits, 5, width=320, key="limit", persist_state="session")
-    if (upload := st.session_state.get(_KEPT)) is None:
+    slider = partial(st.select_slider, width=320)
+    seconds = int(findings.linked_widget(slider, "Time limit in seconds", "limit", _LIMITS, "5"))
+    if not (ticket := findings.recall(_TICKET, "")):
         return
-    st.text(f"The order for {upload.name}")
+    content, name = matrices.held(frame.workspace(), ticket)
+    st.text(f"The order for {name}")
     with st.spinner("Solving"):
-        matrix, solution = matrices.solve_file(frame.workspace(), upload.getvalue(), upload.name, seconds)
+        matrix, solution = matrices.solve_file(frame.workspace(), content, name, seconds)
     arc_diagram.show_proof(solution)
     names = [matrix.names[row] if matrix.is_named else f"Row {row + 1}" for row in solution.order]
     weights = matrix.weights[np.ix_(solution.order, solution.order)]
@@ -41,5 +45,6 @@ def show() -> None:
 
 
 def _keep_upload() -> None:
-    """The widget forgets its file when the tab is left."""
-    st.session_state[_KEPT] = st.session_state["matrix"]
+    """The widget forgets its file when the tab is left or the page is reloaded."""
+    upload = st.session_state["matrix"]
+    findings.remember(_TICKET, matrices.hold(frame.workspace(), upload.getvalue(), upload.name) if upload else "")

@@ -8,14 +8,16 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from taskorder.evaluation import wording
-from taskorder.ordering import exact, methods
+from taskorder.forms.form import Form
+from taskorder.ordering import exact, methods, rules, subsets
 from taskorder.ordering.preferences import Preferences
 from taskorder.scoring.metrics import Metric
 from taskorder.team.job import State
 from taskorder.team.person import Role
 from taskorder.ui import charts, frame, waiting
 from taskorder.ui.downloads import download_table
-from taskorder.workspace.analysis import orders, preferences
+from taskorder.ui.effort import saving_figure
+from taskorder.workspace.analysis import orders
 from taskorder.workspace.analysis.orders import Optimum
 from taskorder.workspace.analysis.preferences import Evidence
 from taskorder.workspace.forms import StoredForm
@@ -26,10 +28,7 @@ _IN_USE = "In use"
 
 def show(stored: StoredForm, evidence: Evidence, found: Mapping[Metric, Preferences]) -> None:
     form = stored.form
-    st.write(
-        "There are many ways to choose an order. Each is tried here on the same "
-        f"records, under the form's rules. {preferences.setting(frame.workspace(), stored, evidence)}"
-    )
+    st.write("There are many ways to choose an order. Each is tried here on the same records, under the form's rules.")
     with st.spinner("Trying each order"):
         fixed = {_IN_USE: stored.order} | orders.by_method(frame.workspace(), form, found, evidence)
         chart, loss = st.container(), st.container(border=True)
@@ -40,15 +39,15 @@ def show(stored: StoredForm, evidence: Evidence, found: Mapping[Metric, Preferen
     with chart:
         _chart(savings)
         st.caption(
-            "The solver's orders were chosen on these same records, which flatters them a little. The Effort page "
-            "has the form's own saving, with learning from every Save."
+            f"{saving_figure.about_the_trial(stored, evidence)} The methods that go by pairs chose their orders on "
+            "these same records, which flatters them a little."
         )
     titles = {field.id: field.title for field in form.step_fields}
     short = dict(zip(titles, charts.shortened(list(titles.values())), strict=True))
 
     def table(names: Mapping[int, str]) -> pd.DataFrame:
-        named = {method: [names[each] for each in order] for method, order in fixed.items()}
-        return pd.DataFrame({"Position": range(1, len(stored.order) + 1)} | named)
+        named = {method: [names[at] for at in rules.asked(form, order)] for method, order in fixed.items()}
+        return pd.DataFrame({"Position": range(1, len(named[_IN_USE]) + 1)} | named)
 
     columns = {name: st.column_config.Column(help=methods.MEANINGS.get(name)) for name in fixed}
     st.dataframe(
@@ -73,7 +72,7 @@ def _chart(savings: Mapping[str, float]) -> None:
         hoverinfo="skip",
     )
     span = charts.share_range(list(savings.values()))
-    figure.update_xaxes(title="Effort saved in this trial", tickformat=".1%", range=span)
+    figure.update_xaxes(title=saving_figure.TRIED, tickformat=".1%", range=span)
     with charts.scrolling("methods", 760):
         charts.show(figure, 34 * len(names) + 90)
 
@@ -93,10 +92,8 @@ def _optimum(stored: StoredForm, pairwise: list[int]) -> Optimum | None:
         optimum = Optimum(**job.result)
         st.write(
             f"At most **{wording.points(optimum.utility - optimum.pairwise_utility)}**. On {optimum.records:,} of "
-            "these "
-            f"records, the best of all {math.factorial(fields):,} orders saves {optimum.utility:.1%} of the effort, "
-            "and "
-            f"the order from pairs {optimum.pairwise_utility:.1%}. Part of that gap is luck on these very records."
+            f"these records, {_all_orders(stored.form)} saves {optimum.utility:.1%} of the effort, and the order from "
+            f"pairs {optimum.pairwise_utility:.1%}. Part of that gap is luck on these very records."
         )
         return optimum
     st.write("The solver looks at two fields at a time. Searching every order instead shows what that misses.")
@@ -109,3 +106,15 @@ def _optimum(stored: StoredForm, pairwise: list[int]) -> Optimum | None:
         orders.ensure_optimum(workspace, stored, pairwise, again=True)
         st.rerun()
     return None
+
+
+def _all_orders(form: Form) -> str:
+    steps = rules.completed(form, [])
+    asked = len(rules.asked(form, steps))
+    # Lists that are not asked stand first in any order among themselves, which nobody sees.
+    allowed = subsets.count_orders(rules.constraints_of(form)) // math.factorial(len(steps) - asked)
+    if allowed == 1:
+        return "the only order that the form allows"
+    if allowed == math.factorial(asked):
+        return f"the best of all {allowed:,} orders"
+    return f"the best of the {allowed:,} orders that the form allows"

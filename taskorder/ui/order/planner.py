@@ -1,8 +1,7 @@
 """Trying rules and moves by hand, seeing what they cost, and making the result the form's order."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import cast
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,8 +17,9 @@ from taskorder.scoring.metrics import Metric
 from taskorder.ui import charts, findings, frame
 from taskorder.ui.confirming import confirmed
 from taskorder.ui.downloads import download_table
-from taskorder.ui.order import arc_diagram
-from taskorder.workspace.analysis import effort, kept, orders, preferences
+from taskorder.ui.effort import saving_figure
+from taskorder.ui.order import arc_diagram, plan
+from taskorder.workspace.analysis import effort, orders
 from taskorder.workspace.analysis.preferences import Evidence
 from taskorder.workspace.forms import StoredForm
 
@@ -29,109 +29,116 @@ _PLACES = {
     "comes before": Place.BEFORE,
     "is at position": Place.AT,
 }
-
-
-@dataclass
-class Plan:
-    """What this person is trying. The form is untouched until they adopt it."""
-
-    rules: tuple[Rule, ...]
-    order: list[int] | None
-    """None stands for the solver's."""
-
-
-def _plan_for(stored: StoredForm) -> Plan:
-    """It starts from the form's own order, and again whenever that, the form's fields or its rules change."""
-    key = f"plan-{stored.id}"
-    now = ([(field.id, field.choices.parent) for field in stored.form.step_fields], stored.form.rules, stored.order)
-    based_on, plan = st.session_state.get(key, (None, None))
-    if based_on != now:
-        plan = Plan(stored.form.rules, stored.order)
-        st.session_state[key] = now, plan
-    return cast(Plan, plan)
+_PRESSED_FOR = "order-to-adopt"
 
 
 def show_finding(stored: StoredForm) -> None:
     """The verdict is the Effort page's own, so that the two never differ."""
-    standing = kept.find(frame.workspace(), effort.saving(stored.id))
-    if standing.result is not None and "order" not in standing.changed:
+    if standing := effort.saving_in_this_order(frame.workspace(), stored.id):
         findings.headline(wording.order_verdict(effort.report_of(standing)))
         st.caption(f"That is the result of the Effort page. {standing.mark or ''}")
-    elif asked := [each for each in stored.order if stored.form.fields[each].is_asked]:
+    elif asked := rules.asked(stored.form, stored.order):
         names = _short_names(stored.form)
         findings.headline(f"The form begins with “{names[asked[0]]}” and ends with “{names[asked[-1]]}”.")
         st.caption("This order has no verdict yet. The Effort page tests whether it beats a random one.")
 
 
 def show(stored: StoredForm, evidence: Evidence, found: Mapping[Metric, Preferences]) -> None:
-    plan = _plan_for(stored)
     wishes = found[Metric.UTILITY]
-    form = replace(stored.form, rules=plan.rules)
+    form = plan.ruled_form(stored)
     solution = orders.solve(frame.workspace(), form, wishes)
-    order = plan.order or solution.order
+    order = plan.tried_order(stored, form, solution.order)
+    _adopt_if_pressed(stored, form, order)
     st.write(
-        "For each pair of fields, one way round saves more effort than the other. No order can suit every pair, so "
-        "a solver finds the one that gives up least. Add a rule or move a field to see what that costs."
+        "The form asks its fields in this order, from the top down. An answer helps it to suggest the later ones, so "
+        "some orders leave people less work than others. Add a rule or move a field to see what that changes. The "
+        "form stays as it is until you make the result its order."
     )
-    if len(set(rules.phases_of(form))) > 1:
+    if rules.has_phases(form):
         st.caption(rules.WHY_PHASES)
     picture, controls = st.columns([3, 2], gap="large")
     with picture:
-        trying = "the solver's order" if order == solution.order else "your order"
+        trying = "the recommended order" if order == solution.order else "your order"
         st.subheader("In use" if order == stored.order else f"Trying {trying}", anchor=False)
-        cells = np.ix_(*[rules.to_positions(form, order)] * 2)
-        names = [form.fields[each].title for each in order]
+        asked = rules.asked(form, order)
+        cells = np.ix_(*[rules.to_positions(form, asked)] * 2)
+        names = [form.fields[field_id].title for field_id in asked]
         arc_diagram.show(names, 100 * wishes.margins[cells], wishes.stands_out[cells], " points")
         if order == solution.order:
-            arc_diagram.show_proof(solution, 100, ".2f")
+            with st.expander("How this order was found"):
+                st.write(
+                    "For each pair of fields, one way round saves more effort than the other. No order suits every "
+                    "pair, so a solver finds the one that gives up least."
+                )
+                arc_diagram.show_proof(solution, 100, ".2f")
     with controls:
-        _trial(stored, evidence, plan, order)
-        starts = {
-            "Try the solver's order": solution.order,
-            "Back to the form's order": rules.mended(form, stored.order),
-        }
-        for label, start in starts.items():
-            if start != order and st.button(label, type="tertiary", icon=":material/swap_vert:"):
-                plan.order = start
-                st.rerun()
-        _rules(form, evidence, wishes, plan, None if order == solution.order else order)
-        _by_hand(form, plan, order)
+        _trial(stored, evidence, form, order)
+        if order != solution.order:
+            _offer("Try the recommended order", plan.BEST)
+        if order != rules.mended(form, stored.order):
+            _offer("Back to the form's order", [])
+        _rules(stored, form, evidence, wishes, plan.BEST if order == solution.order else order)
+        _by_hand(form, order)
 
 
-def _trial(stored: StoredForm, evidence: Evidence, plan: Plan, order: list[int]) -> None:
-    form = stored.form
+def _offer(label: str, order: plan.Tried) -> None:
+    st.button(label, type="tertiary", icon=":material/swap_vert:", on_click=plan.try_order, args=(order,))
+
+
+def _adopt_if_pressed(stored: StoredForm, form: Form, order: list[int]) -> None:
+    """A press is for the order and the rules that were on the screen. Someone else may have changed either since."""
+    if (seen := st.session_state.pop(_PRESSED_FOR, None)) is None:
+        return
+    if seen != (stored.id, order, set(form.rules)):
+        frame.problem(
+            "Your order was not adopted, because the form changed while this page was open. Below is what you were "
+            "trying, fitted to the form as it is now. Check it, and make it the form's order if you still want it."
+        )
+        return
+    orders.adopt(frame.workspace(), stored.id, order, form.rules)
+    plan.forget()
+    frame.done("New records are asked in this order. Those that are open keep theirs.")
+
+
+def _trial(stored: StoredForm, evidence: Evidence, form: Form, order: list[int]) -> None:
     is_new = order != stored.order
-    label = "Effort saved in a quick trial"
     saving = f"{orders.saving(evidence, order):.1%}"
-    said = [preferences.setting(frame.workspace(), stored, evidence)]
+    said = [saving_figure.MEANING, saving_figure.about_the_trial(stored, evidence)]
     with st.container(border=True):
         if is_new:
             gain = orders.gain(evidence, order, stored.order)
-            st.metric(label, saving, f"{wording.points(gain.value, '+')} against the form's order", "off")
-            said += [wording.interval(gain), "The solver went by the same records, which flatters its orders."]
+            st.metric(saving_figure.TRIED, saving, f"{wording.points(gain.value, '+')} against the form's order", "off")
+            flattered = "The recommended order was chosen on these same records, which flatters it."
+            said = [wording.interval(gain), *said, flattered]
         else:
-            st.metric(label, saving)
-            said.append("It serves to compare orders. The Effort page has what a team will get.")
+            st.metric(saving_figure.TRIED, saving)
         st.caption(" ".join(said))
         with st.container(horizontal=True, vertical_alignment="center"):
-            if not is_new and plan.rules == form.rules:
+            if not is_new and set(form.rules) == set(stored.form.rules):
                 st.markdown(":green[:material/check:] The form uses this order", width="content")
-            elif st.button("Make it the form's order", type="primary"):
-                orders.adopt(frame.workspace(), stored.id, order, plan.rules)
-                frame.done("New records are asked in this order. Those that are open keep theirs.")
-            table = pd.DataFrame(
-                {"position": range(1, len(order) + 1), "field": [form.fields[each].name for each in order]}
-            )
+            else:
+                shown = {_PRESSED_FOR: (stored.id, order, set(form.rules))}
+                st.button("Make it the form's order", type="primary", on_click=st.session_state.update, args=(shown,))
+            names = [form.fields[field_id].name for field_id in rules.asked(form, order)]
+            table = pd.DataFrame({"position": range(1, len(names) + 1), "field": names})
             download_table("Download", table, f"{form.name}-{'tried-' if is_new else ''}order.csv")
 
 
-def _rules(form: Form, evidence: Evidence, wishes: Preferences, plan: Plan, by_hand: list[int] | None) -> None:
+def _rules(stored: StoredForm, form: Form, evidence: Evidence, wishes: Preferences, tried: plan.Tried) -> None:
     """The solver's order is solved again under other rules, and one that was made by hand only bends to them."""
+
+    def go_on_with(wished: tuple[Rule, ...]) -> None:
+        ruled = replace(form, rules=wished)
+        rules.constraints_of(ruled)
+        plan.try_rules(stored, wished)
+        plan.try_order(plan.BEST if isinstance(tried, str) else rules.mended(ruled, tried))
+        st.rerun()
+
     st.subheader("Rules", anchor=False)
-    for rule in plan.rules:
-        others = tuple(other for other in plan.rules if other != rule)
+    for rule in form.rules:
+        others = tuple(other for other in form.rules if other != rule)
         with_it, without = (
-            orders.solve(frame.workspace(), replace(form, rules=each), wishes).order for each in (plan.rules, others)
+            orders.solve(frame.workspace(), replace(form, rules=own), wishes).order for own in (form.rules, others)
         )
         cost = orders.saving(evidence, without) - orders.saving(evidence, with_it)
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
@@ -141,9 +148,7 @@ def _rules(form: Form, evidence: Evidence, wishes: Preferences, plan: Plan, by_h
             )
             question = f"Remove this rule?\n{rules.describe(form, rule)}"
             if confirmed("Remove", question, (form.name, rule), yes="Yes, remove"):
-                plan.rules = others
-                plan.order = by_hand
-                st.rerun()
+                go_on_with(others)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         field = _ask_field(form, "Field")
         place = _PLACES[st.selectbox("Rule", _PLACES)]
@@ -152,31 +157,33 @@ def _rules(form: Form, evidence: Evidence, wishes: Preferences, plan: Plan, by_h
         wanted = st.button("Add rule")
     with frame.attempt():
         if wanted:
-            ruled = replace(form, rules=tuple(dict.fromkeys([*plan.rules, Rule(field, place, other)])))
-            rules.constraints_of(ruled)
-            plan.rules = ruled.rules
-            plan.order = by_hand and rules.mended(ruled, by_hand)
-            st.rerun()
+            go_on_with(tuple(dict.fromkeys([*form.rules, Rule(field, place, other)])))
 
 
-def _by_hand(form: Form, plan: Plan, order: list[int]) -> None:
+def _by_hand(form: Form, order: list[int]) -> None:
+    asked = rules.asked(form, order)
     st.subheader("Arrange by hand", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         field = _ask_field(form, "Move")
-        position = st.number_input("To position", 1, len(order))
+        position = st.number_input("To position", 1, len(asked))
         wanted = st.button("Move field")
     with frame.attempt():
         if wanted:
-            moved = [each for each in order if each != field]
-            moved.insert(position - 1, field)
+            moved = [field_id for field_id in order if field_id != field]
+            moved.insert(len(order) - len(asked) + position - 1, field)  # lists that are not asked stand first
             if broken := rules.broken_by(form, moved):
                 raise InputError(
-                    f"That move breaks a rule: {'; '.join(rules.describe(form, each) for each in broken)}. Remove the "
+                    f"That move breaks a rule: {'; '.join(rules.describe(form, rule) for rule in broken)}. Remove the "
                     "rule first."
                 )
             if rules.completed(form, moved) != moved:
                 raise InputError(f"That move is not possible. {rules.WHY_PHASES}")
-            plan.order = moved
+            if rules.mended(form, moved) != moved:
+                raise InputError(
+                    "That move is not possible. A field comes after those that its condition reads, and stays in its "
+                    "section."
+                )
+            plan.try_order(moved)
             st.rerun()
 
 
@@ -186,5 +193,5 @@ def _ask_field(form: Form, label: str) -> int:
 
 
 def _short_names(form: Form) -> dict[int, str]:
-    field_ids = rules.completed(form, [])
+    field_ids = rules.asked(form, rules.completed(form, []))
     return dict(zip(field_ids, charts.shortened([form.fields[at].title for at in field_ids], 48), strict=True))

@@ -42,6 +42,11 @@ class Matrix:
         return found * (100 if self.metric else 1)
 
     @cached_property
+    def asked(self) -> list[int]:
+        """The order without the lists that nobody is asked. Those are known from the start, so they are not shown."""
+        return [at for at in self.order if self.form.step_fields[at].is_asked]
+
+    @cached_property
     def names(self) -> list[str]:
         return charts.shortened([field.title for field in self.form.step_fields], 60)
 
@@ -52,25 +57,41 @@ class Matrix:
 
     @property
     def strongest(self) -> tuple[int, int]:
-        margins = np.where(np.eye(len(self.order)), -np.inf, self.preferences.margins)
-        stands_out = self.preferences.stands_out
-        row, column = divmod(int(np.where(stands_out | ~stands_out.any(), margins, -np.inf).argmax()), len(self.order))
-        return row, column
+        margins, stands_out = self.preferences.margins, self.preferences.stands_out
+        pairs = ((row, column) for row in sorted(self.asked) for column in sorted(self.asked) if row != column)
+        return max(pairs, key=lambda pair: (stands_out[pair] and margins[pair] > 0, margins[pair]))
 
     def most_particular(self, count: int) -> set[int]:
         """The fields whose places matter most."""
-        margins = np.abs(self.preferences.margins)
-        return set(np.lexsort((margins.sum(axis=1), (margins * self.preferences.stands_out).sum(axis=1)))[-count:])
+        cells = np.ix_(self.asked, self.asked)
+        margins = np.abs(self.preferences.margins[cells])
+        ranked = np.lexsort((margins.sum(axis=1), (margins * self.preferences.stands_out[cells]).sum(axis=1)))
+        return {self.asked[at] for at in ranked[-count:]}
 
     def finding(self) -> str:
         row, column = self.strongest
-        if not self.preferences.stands_out.any():
-            return "No two fields have a preference that stands out from the noise."
+        if not self.preferences.stands_out[row, column]:
+            return "For no two fields does it clearly matter which is asked first."
         margin = self.preferences.margins[row, column]
-        gain = f"{wording.points(margin)} of {self.metric.meaning}" if self.metric else f"{margin:.2f} bits"
-        return f"The strongest preference is to ask “{self.names[row]}” before “{self.names[column]}”: {gain}."
+        gain = f"gains {wording.points(margin)} in {self.metric.meaning}" if self.metric else ""
+        gain = gain or f"leaves {margin:.2f} bits less doubt"
+        return f"It helps most to ask “{self.names[row]}” before “{self.names[column]}”. That {gain}."
 
     def explain(self, row: int, column: int) -> str:
+        """Return the cell's own figure, as the colour and the download have it, and then what it means."""
+        figure = format(self.values[row, column], "+z.2f" if self.net else "z.2f")
+        return f"{figure}{' ' * (self.unit != '%')}{self.unit}: {self._in_words(row, column)}"
+
+    def table(self, shown: list[int]) -> pd.DataFrame:
+        """The diagonal is blank, as on the page."""
+        names = [self.form.step_fields[at].title for at in shown]
+        cells = [
+            [name, *("" if row == column else self.values[row, column].item() for column in shown)]
+            for name, row in zip(names, shown, strict=True)
+        ]
+        return pd.DataFrame(cells, columns=[self.unit, *names])
+
+    def _in_words(self, row: int, column: int) -> str:
         first, second = (f"“{self.names[at]}”" for at in (row, column))
         omega = self.preferences.omega[row, column]
         reverse = self.preferences.omega[column, row]
@@ -82,8 +103,9 @@ class Matrix:
             return f"{earlier} always comes before {later}, because {why}."
         if self.metric is None:
             said = [
-                f"Once {first} is known, {-omega:.2f} bits of doubt remain about {second}.",
-                f"The other way round it is {-reverse:.2f}.",
+                f"Once {first} is known, {-omega:z.2f} bits of doubt remain about {second}.",
+                f"The other way round it is {-reverse:z.2f}.",
+                "The cell is the difference." if self.net else "Doubt is a cost, so the cell counts it below zero.",
             ]
         else:
             verdict = "better" if omega >= reverse else "worse"
@@ -93,17 +115,11 @@ class Matrix:
                 f"{self.metric.meaning} ({omega:.1%} against {reverse:.1%})."
             ]
         if not self.preferences.stands_out[row, column]:
-            said.append("That may be only noise.")
+            said.append("That may be only chance.")
         for wished_first, other in ((row, column), (column, row)):
             if self.is_overruled[wished_first, other]:
                 said.append(self._why_overruled(wished_first, other))
         return " ".join(said)
-
-    def table(self, shown: list[int]) -> pd.DataFrame:
-        names = [self.form.step_fields[at].title for at in shown]
-        rows = self.values[np.ix_(shown, shown)].tolist()
-        cells = [[name, *row] for name, row in zip(names, rows, strict=True)]
-        return pd.DataFrame(cells, columns=[self.unit, *names])
 
     def _why_overruled(self, later: int, earlier: int) -> str:
         constraints = self._constraints

@@ -17,7 +17,7 @@ _SIDES = {"given-field": "Given this field", "answered-field": "how is this one 
 def picked(matrix: Matrix) -> tuple[int, int]:
     """As positions among the form's steps. Until someone picks one, it is the pair with the strongest preference."""
     first, _, second = findings.recall("pair", "").partition(",")
-    positions = [str(at) for at in matrix.order]
+    positions = [str(at) for at in matrix.asked]
     return (int(first), int(second)) if first in positions and second in positions else matrix.strongest
 
 
@@ -32,7 +32,7 @@ def show(matrix: Matrix, sample: Records) -> None:
         for key, label in _SIDES.items():
             st.selectbox(
                 label,
-                range(len(matrix.names)),
+                sorted(matrix.asked),
                 format_func=matrix.names.__getitem__,
                 key=key,
                 on_change=lambda: pick(*(st.session_state[side] for side in _SIDES)),

@@ -9,6 +9,7 @@ from taskorder.runtime import plain
 from taskorder.runtime.progress import Progress
 from taskorder.training import with_model
 from taskorder.workspace import Workspace, encoders, forms, records
+from taskorder.workspace.analysis import kept
 from taskorder.workspace.analysis.kept import Analysis, AnalysisState
 
 MOST_RECORDS = 30_000
@@ -17,12 +18,18 @@ _SEED = 1  # not training's, or a form without dates would be tested on the very
 
 
 def saving(form_id: int) -> Analysis:
-    return Analysis(f"effort2:{form_id}", form_id, run_report)
+    return Analysis(f"effort3:{form_id}", form_id, run_report)
 
 
 def orders_compared(form_id: int, model: ModelName) -> Analysis:
     rests_on = ("records", "fields", "settings", "rules")
-    return Analysis(f"compare2:{form_id}:{model}", form_id, run_comparison, {"model": model}, rests_on)
+    return Analysis(f"compare3:{form_id}:{model}", form_id, run_comparison, {"model": model}, rests_on)
+
+
+def saving_in_this_order(workspace: Workspace, form_id: int) -> AnalysisState | None:
+    """Return the Effort page's result for other pages to quote, unless there is none for the form's present order."""
+    standing = kept.find(workspace, saving(form_id))
+    return standing if standing.result is not None and "order" not in standing.changed else None
 
 
 def report_of(standing: AnalysisState) -> EffortReport:

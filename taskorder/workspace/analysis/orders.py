@@ -1,11 +1,13 @@
 """Orders for a form, and what each saves on held-out records. Orders here hold field ids."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from taskorder.errors import InputError
 from taskorder.forms.form import Form
 from taskorder.forms.settings import Rule
 from taskorder.ordering import exact, lop, methods, rules
@@ -29,12 +31,19 @@ _PAGE_SECONDS = 3
 
 @dataclass(frozen=True)
 class Optimum:
-    """The best of all orders, beside the one from pairwise preferences, on the same records."""
+    """The best of the orders that the form allows, beside the one from pairwise preferences, on the same records."""
 
     order: list[int]
     utility: float
     pairwise_utility: float
     records: int
+
+
+@dataclass(frozen=True)
+class Proposal:
+    order: list[int]
+    gain: Estimate
+    """Over the form's order, in a quick trial."""
 
 
 def solve(workspace: Workspace, form: Form, found: Preferences) -> Solution:
@@ -65,6 +74,16 @@ def gain(evidence: Evidence, order: Sequence[int], over: Sequence[int]) -> Estim
     earned, possible = _by_record(evidence, order)
     other, _ = _by_record(evidence, over)
     return ratio_of_sums(earned - other, possible)
+
+
+def proposal(workspace: Workspace, form: StoredForm) -> Proposal | None:
+    """Return the order that training proposed, as long as it saves more than the form's under today's settings."""
+    if form.row.proposed_order is not None:
+        order = rules.mended(form.form, form.row.proposed_order)
+        with suppress(InputError):  # there is nothing left to try it on
+            gained = gain(preferences.evidence(workspace, form), order, form.order)
+            return Proposal(order, gained) if gained.value > 0 else None
+    return None
 
 
 def adopt(workspace: Workspace, form_id: int, order: Sequence[int], own_rules: Sequence[Rule]) -> None:

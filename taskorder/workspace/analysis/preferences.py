@@ -67,7 +67,7 @@ def setting(workspace: Workspace, form: StoredForm, judged_by: Evidence) -> str:
     trained_at = Cursor(version.considered_to, version.last_change)
     with workspace.reading() as transaction:
         is_behind = cursors.ids_since(transaction, form.id, trained_at, records.LEARNED_FROM.arrivals, 1)
-    said = f"From a quick trial on {len(judged_by.held_out):,} records that were held out when the form was trained."
+    said = f"From a quick trial on {len(judged_by.held_out):,} past records, whose answers the model was not shown."
     return f"{said} Its model is older than the latest records, until the next training." if is_behind else said
 
 

@@ -1,3 +1,6 @@
+import re
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -33,4 +36,13 @@ def test_an_overruled_cell_gives_the_true_reason(order, rules, cell, reason):
 
 def test_the_table_has_the_screens_order_and_units():
     table = matrix([2, 1, 0]).table([2, 1, 0])
-    assert [list(table.columns), list(table.iloc[0])] == [["points", "c", "b", "a"], ["c", 0, -5, 1]]
+    assert [list(table.columns), list(table.iloc[0])] == [["points", "c", "b", "a"], ["c", "", -5, 1]]
+
+
+@pytest.mark.parametrize("net", [True, False])
+@pytest.mark.parametrize("metric", [Metric.UTILITY, None])
+def test_the_hover_the_cell_and_the_file_have_one_figure(metric, net):
+    found = CYCLE if metric else Preferences(-np.array([[0, 0.25, 1], [1.5, 0, 2], [1, 0.5, 0]]), CYCLE.errors)
+    shown = replace(matrix([0, 1, 2]), preferences=found, metric=metric, net=net)
+    hovered = float(re.match(r"[-+.\d]+", shown.explain(1, 2))[0])
+    assert hovered == pytest.approx(shown.values[1, 2]) == shown.table([0, 1, 2]).iloc[1, 3]
