@@ -113,10 +113,10 @@ def _height_for(found: Details) -> int:
 
 def _hit_rates(found: Details) -> Panel:
     shown = list(range(1, len(found.hit_rates) + 1))
-    table = pd.DataFrame({"Shown": shown, "Suggestions": found.hit_rates, "Usual values": found.default_hit_rates})
+    table = pd.DataFrame({"Shown": shown, "Suggestions": found.hit_rates, "Commonest values": found.default_hit_rates})
     chart = go.Figure(layout={"hovermode": "x unified"})
     chart.add_scatter(x=shown, y=found.hit_rates, name="Suggestions", line_color=BLUE)
-    chart.add_scatter(x=shown, y=found.default_hit_rates, name="The usual values", line=_FAINT)
+    chart.add_scatter(x=shown, y=found.default_hit_rates, name="The commonest values", line=_FAINT)
     chart.update_xaxes(title="Suggestions shown", dtick=1).update_yaxes(title="Answers found", **_SHARES)
     caption = "The hit rate: how often a true value is among the first suggestions."
     return Panel("Is the answer on screen?", caption, table, chart)

@@ -73,8 +73,9 @@ class Matrix:
         if not self.preferences.stands_out[row, column]:
             return "For no two fields does it clearly matter which is asked first."
         margin = self.preferences.margins[row, column]
-        gain = f"gains {wording.points(margin)} in {self.metric.meaning}" if self.metric else ""
-        gain = gain or f"leaves {margin:.2f} bits less doubt"
+        gain = f"leaves {margin:.2f} bits less doubt"
+        if self.metric:
+            gain = f"gains {wording.points(margin)} in {self.metric.meaning}"
         return f"It helps most to ask “{self.names[row]}” before “{self.names[column]}”. That {gain}."
 
     def explain(self, row: int, column: int) -> str:
