@@ -24,10 +24,15 @@ class Assistant:
         self.state = state
 
     def __repr__(self) -> str:
-        return f"<Assistant for {self.state.form.name!r}: {', '.join(self.order)}>"
+        return f"<Assistant for {self.state.form.name!r}: {', '.join(self.steps)}>"
 
     @property
     def order(self) -> list[str]:
+        """The names of the lists, in the learned order."""
+        return [name for name in self.steps if self.state.form.field(name).is_choice]
+
+    @property
+    def steps(self) -> list[str]:
         """The names of the lists and of the typed fields that have suggestions, in the learned order."""
         return self.state.order
 

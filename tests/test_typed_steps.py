@@ -56,8 +56,8 @@ def with_rule(assistant, name, place, other=0):
 
 
 def test_a_form_without_a_list_asks_its_typed_fields_in_its_order(typed):
-    assert [step.field for step in walk(typed, {"text": NEW["text"]}, NEW)] == typed.order
-    assert set(typed.order) == TYPED
+    assert [step.field for step in walk(typed, {"text": NEW["text"]}, NEW)] == typed.steps
+    assert set(typed.steps) == TYPED
 
 
 def test_accepting_every_step_gives_the_record(typed):
@@ -69,12 +69,12 @@ def test_accepting_every_step_gives_the_record(typed):
 
 def test_a_field_that_gives_another_away_is_asked_first(read):
     rows = [{"address": row["address"], "supplier": row["supplier"]} for row in bills(250)]
-    assert taskorder.train(read(rows, text=["address", "supplier"])).order == ["supplier", "address"]
+    assert taskorder.train(read(rows, text=["address", "supplier"])).steps == ["supplier", "address"]
 
 
 def test_without_a_clear_preference_typed_fields_keep_the_files_order(read):
     rows = [{name: row[name] for name in ("text", "total", "supplier")} for row in bills(20)]
-    assert taskorder.train(read(rows, text=["text", "supplier"], numbers=["total"])).order == ["total", "supplier"]
+    assert taskorder.train(read(rows, text=["text", "supplier"], numbers=["total"])).steps == ["total", "supplier"]
 
 
 def test_a_saved_model_proposes_the_same(typed, tmp_path):
@@ -105,7 +105,8 @@ def test_a_replay_offers_what_an_entry_does(mixed, tmp_path):
 
 
 def test_a_list_comes_after_the_typed_answers_that_it_reads(mixed):
-    assert (set(mixed.order[:-1]), mixed.order[-1]) == (TYPED, "account")
+    assert (set(mixed.steps[:-1]), mixed.steps[-1]) == (TYPED, "account")
+    assert mixed.order == ["account"]
 
 
 def test_a_list_and_a_typed_field_have_no_preference(mixed_records):
@@ -162,7 +163,7 @@ def test_a_handful_of_records_trains_without_a_list(records, count):
 def test_a_form_whose_answers_cannot_be_found_says_so(read):
     rows = [{"report": f"nothing of use {'x' * number}", "amount": f"{number * 7.31:.2f}"} for number in range(30)]
     assistant = taskorder.train(read(rows, text=["report"], numbers=["amount"]))
-    assert (assistant.order, assistant.notes[0].startswith("No field has suggestions")) == ([], True)
+    assert (assistant.steps, assistant.notes[0].startswith("No field has suggestions")) == ([], True)
 
 
 def test_a_blank_text_that_lists_are_picked_by_is_not_asked(read):

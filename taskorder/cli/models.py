@@ -33,6 +33,6 @@ def train(
         assistant = taskorder.train(records, seed, model=model, encoder=encoder, progress=progress)
     terminal.note(assistant.notes)
     assistant.save(output)
-    for position, name in enumerate(assistant.order, 1):
+    for position, name in enumerate(assistant.steps, 1):
         terminal.say(f"{position:>2}. {name}")
     terminal.tell(f"Saved the model to {output}.")
