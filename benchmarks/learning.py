@@ -59,9 +59,9 @@ def fill(assistant: taskorder.Assistant, records: Records, start: str) -> None:
     for truth in records.answers():
         with timed(start):
             entry = assistant.start(
-                {name: truth[name] for name in truth if name not in assistant.order}, precision=0.95
+                {name: truth[name] for name in truth if name not in assistant.steps}, precision=0.95
             )
-        for name in assistant.order:
+        for name in assistant.steps:
             with timed("step"):
                 entry.next()
                 entry.answer(name, truth[name])

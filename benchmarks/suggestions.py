@@ -71,10 +71,10 @@ def step_milliseconds(
     """Of each record's start, which reads its text, and of each step."""
     starts, steps = [], []
     for truth in test.take(np.arange(min(len(test), 500))).answers():
-        known, clock = {name: truth[name] for name in truth if name not in assistant.order}, time.perf_counter()
+        known, clock = {name: truth[name] for name in truth if name not in assistant.steps}, time.perf_counter()
         entry = assistant.start(known, adaptive=adaptive)
         starts.append(1000 * (time.perf_counter() - clock))
-        for _ in assistant.order:
+        for _ in assistant.steps:
             clock = time.perf_counter()
             if step := entry.next():
                 entry.answer(step.field, truth[step.field])
@@ -84,7 +84,7 @@ def step_milliseconds(
 
 def records_a_second(assistant: taskorder.Assistant, name: str) -> float:
     """With every list field blank, and reading the file included. The median of three runs."""
-    blank = pd.read_csv(path_of(name, "train"), dtype=str, keep_default_na=False).drop(columns=assistant.order)
+    blank = pd.read_csv(path_of(name, "train"), dtype=str, keep_default_na=False).drop(columns=assistant.steps)
 
     def fill() -> None:
         table = OpenTable(assistant.state.suggester, file, ReadOptions(), as_lists=False)
@@ -124,7 +124,7 @@ def few() -> None:
         for seed in range(5):
             assistant = taskorder.train(records.take(np.random.default_rng(seed).permutation(len(records))[:count]))
             replayer = Replayer(assistant.state.model, test.under(records.form))
-            order = rules.to_positions(records.form, [records.form.field(name).id for name in assistant.order])
+            order = rules.to_positions(records.form, [records.form.field(name).id for name in assistant.steps])
             scores.append(score(replayer.replay(order)))
         print(
             f"From {count} debian records: UTILITY {np.mean(scores):.3f} (five samples, {min(scores):.3f} to "

@@ -33,15 +33,25 @@ def model(history):
     return history.with_name("m")
 
 
-@pytest.mark.parametrize("how", [[], ["--precision", 0.8]])
-def test_fill_completes_blank_typed_cells_from_documents(run, model, tmp_path, how):
+def test_fill_completes_blank_typed_cells_from_documents(run, model, tmp_path):
     table = with_files(
         tmp_path, "new", [{"text": row["text"], "total": "" if at else "1.00"} for at, row in enumerate(NEW)]
     )
-    run("fill", model, table, "-o", tmp_path / "out.csv", *how)
+    run("fill", model, table, "-o", tmp_path / "out.csv")
     filled = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     expected = [(row["supplier"], row["total"] if at else "1.00") for at, row in enumerate(NEW)]
     assert [(row["supplier"], row["total"]) for row in filled] == expected
+
+
+def test_a_sample_vouches_for_typed_cells(run, model, tmp_path):
+    truth = bills(30, seed=2)
+    table = with_files(tmp_path, "new", [{"text": row["text"], "total": ""} for row in truth])
+    run("sample", table, "-o", tmp_path / "drawn.csv", "--size", 25)
+    drawn = csv.DictReader((tmp_path / "drawn.csv").read_text("utf-8-sig").splitlines())
+    sample = write_csv(tmp_path / "sample.csv", [row | {"total": truth[int(row["row"]) - 1]["total"]} for row in drawn])
+    run("fill", model, table, "-o", tmp_path / "out.csv", "--precision", 0.8, "--checked", sample)
+    filled = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert [row["total"] for row in filled] == [row["total"] for row in truth]
 
 
 def test_a_header_alone_trains_a_form_with_documents(run, tmp_path):

@@ -1,4 +1,8 @@
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
 import pytest
+from huggingface_hub import constants, file_download
 
 from taskorder import TaskorderError
 from taskorder.forms.choices import Choices
@@ -59,3 +63,32 @@ def test_training_never_downloads_and_says_what_is_missing(workspace, form_id, m
     learning.train_form(workspace, silent, form_id)
     assert "not on this machine" in encoders.problem(forms.get(workspace, form_id))
     assert learning.keep_up(workspace, form_id) is None
+
+
+@pytest.fixture(params=["fails", "hangs"])
+def broken_hub(request, monkeypatch, tmp_path):
+    """The hub's own client talks to a server of ours, and waits less than it would."""
+    released = threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            released.wait() if request.param == "hangs" else self.send_error(500)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        hub = f"http://127.0.0.1:{server.server_port}"
+        monkeypatch.setattr(constants, "ENDPOINT", hub)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", hub + "/{repo_id}/resolve/{revision}/{filename}")
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.05)
+        monkeypatch.setattr(file_download, "_ETAG_RETRY_TIMEOUT", 0.05)
+        monkeypatch.setattr("time.sleep", lambda _: None)
+        yield
+        released.set()
+        server.shutdown()
+
+
+def test_a_download_that_fails_or_hangs_is_reported_and_changes_nothing(workspace, form_id, broken_hub):
+    with pytest.raises(TaskorderError, match="could not be downloaded"):
+        encoders.turn_on(workspace, form_id, "some/encoder")
+    assert forms.get(workspace, form_id).form.settings.encoder == ""
