@@ -131,9 +131,11 @@ class Sureness:
 def _floor(checks: Checks, precision: float) -> float:
     """Return the lowest confidence from which one field's answers are not much worse than the precision."""
     ranked = checks.only(np.argsort(-checks.confidences, kind="stable"))
-    excess = np.cumsum(ranked.weights * (ranked.wrong - WORST_FIELD * (1 - precision)))
+    allowed = WORST_FIELD * (1 - precision)
+    excess = np.cumsum(ranked.weights * (ranked.wrong - allowed))
+    luck = np.sqrt(allowed * np.cumsum(ranked.weights**2)).clip(1)  # a standard error, and at least one mistake
     is_last_of_equals = np.diff(ranked.confidences, append=-1) < 0
-    holds = is_last_of_equals & (excess <= -1)  # with a mistake to spare, so that a few lucky checks are not enough
+    holds = is_last_of_equals & (excess <= -luck)
     return 0.0 if len(holds) and holds[-1] else float(ranked.confidences[holds].min(initial=math.inf))
 
 
