@@ -1,4 +1,4 @@
-"""A trained model with its order, and what it has observed since. docs/learning.md says how they fit together."""
+"""A trained model with its order, and what it has observed since. docs/methods.md says how they fit together."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-// What each key means in each place. docs/guide.md has the same table for people.
+// What each key means in each place. docs/clerk.md has the same table for people.
 
 import { REVIEW } from "./draft.js";
 

@@ -1,4 +1,4 @@
-"""The paper's five metrics. docs/effort.md defines them.
+"""The paper's five metrics. docs/methods.md defines them.
 
 Each is a ratio of sums over records, or for MacroF1 a mean of such ratios, one for each value. So one `Tally`
 gives a metric for any subset or resample of the records.

@@ -1,4 +1,4 @@
-"""Reading an official list from any table, and writing it out again. docs/codes.md describes the columns."""
+"""Reading an official list from any table, and writing it out again. docs/lead.md describes the columns."""
 
 import re
 from collections.abc import Sequence

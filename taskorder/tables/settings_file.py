@@ -1,4 +1,4 @@
-"""A form's settings as TOML. docs/forms.md describes the format. Fields and values go by name, not by id."""
+"""A form's settings as TOML. docs/reference.md has the format. Fields and values go by name, not by id."""
 
 import tomllib
 from collections.abc import Sequence
