@@ -10,6 +10,7 @@ import numpy as np
 
 from taskorder.documents.reader import read_path
 from taskorder.errors import InputError
+from taskorder.forms import conformity
 from taskorder.forms.answers import Answer, Document, Given, Shown
 from taskorder.forms.dependent_lists import has_nothing_to_offer, under_other_parents
 from taskorder.forms.field import Field, Presence
@@ -97,7 +98,10 @@ class EntryState:
     @property
     def problems(self) -> dict[str, str]:
         answered = (self._form.fields[field_id] for field_id in self._applying())
-        return {field.name: message for field in answered if (message := self.scope.complaint(field))}
+        found = {field.name: self.scope.complaint(field) for field in answered}
+        unasked = (field for field in self._form.fields if field.kind is Kind.IGNORED)
+        found |= {field.name: conformity.objection(field, self.scope) for field in unasked}
+        return {name: message for name, message in found.items() if message}
 
     def applies(self, field: str) -> bool:
         return self._form.field(field).id not in self.scope.closed
@@ -155,12 +159,10 @@ class EntryState:
         is_whole = len(ticked) == len(forecast.ticked)
         unsure = is_unsure(bool(ticked), probabilities)
         may_pass = is_whole and may_be_passed(target, bool(ticked), unsure)
+        label_of = self.scope.labelled(target).choices.label_of
         return Step(
             target.name,
-            [
-                Suggestion(target.choices.values[value], probability, target.choices.label_of(value))
-                for value, probability in shown
-            ],
+            [Suggestion(target.choices.values[value], probability, label_of(value)) for value, probability in shown],
             [target.choices.values[value] for value in ticked],
             unsure=unsure,
             confidence=forecast.confidence if is_whole else 0.0,
@@ -262,7 +264,7 @@ class Entry:
 
     @property
     def problems(self) -> dict[str, str]:
-        """The message of each check that an answer fails, by field name."""
+        """The message of each check that an answer or a calculation fails, and each required note, by field name."""
         return self.state.problems
 
     def applies(self, field: str) -> bool:

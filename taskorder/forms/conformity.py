@@ -10,12 +10,15 @@ from taskorder.errors import quoted
 from taskorder.forms import numbers
 from taskorder.forms.answers import Answer
 from taskorder.forms.dependent_lists import has_nothing_to_offer, misfits, under_other_parents
-from taskorder.forms.field import Field, Need
+from taskorder.forms.field import Field, Need, Presence
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
-from taskorder.forms.logic.scope import Scope
+from taskorder.forms.logic.scope import Scope, reading_of
 
 Answers: TypeAlias = Mapping[int, Answer]
+
+_TRUTHS = {"true": "1", "false": "0"}
+"""Enketo spells out what JavaRosa submits as a digit."""
 
 
 def consequences(
@@ -55,8 +58,10 @@ def problems(
     applying = {field_id: answer for field_id, answer in answers.items() if field_id not in scope.closed}
     found = {}
     for field in form.fields:
-        is_judged = field.kind is not Kind.IGNORED and field.id not in scope.closed
-        if is_judged and (problem := _problem(form, field, applying, scope)):
+        if field.id in scope.closed:
+            continue
+        problem = objection(field, scope) if field.kind is Kind.IGNORED else _problem(form, field, applying, scope)
+        if problem:
             found[field.id] = problem
     if before is None or not found:
         return found
@@ -64,8 +69,25 @@ def problems(
     return {
         field_id: problem
         for field_id, problem in found.items()
-        if field_id not in known or not _is_as_before(form.fields[field_id], answers.get(field_id), before[field_id])
+        if field_id not in known
+        or not _is_as_before(form.fields[field_id], answers.get(field_id), before.get(field_id))
     }
+
+
+def objection(field: Field, scope: Scope) -> str | None:
+    """Say why a field that nobody answers stops a record: a calculation fails its check, or a required note shows."""
+    if field.presence is Presence.RETIRED or not scope.applies_for_certain(field.id):
+        return None
+    if field.logic.is_note and field.need is Need.REQUIRED and scope.stops(field):
+        return scope.worded(field.title)
+    complaint = scope.complaint(field) if field.logic.calculation else None
+    return complaint and f'"{scope.worded(field.title)}": {complaint}'
+
+
+def clock_readings(form: Form, answers: Answers) -> dict[int, Answer]:
+    """Return what the clock gives a record that is finished now, apart from what it came with."""
+    fields = (field for field in form.fields if field.presence is not Presence.RETIRED and not answers.get(field.id))
+    return {field.id: reading_of(field.logic.clock) for field in fields if field.logic.clock}
 
 
 def need_of(form: Form, field: Field, answers: Answers) -> Need:
@@ -95,15 +117,16 @@ def _orphans(form: Form, answers: Answers, before: Answers, given: Container[int
 def _may_stand(form: Form, field: Field, stored: Answer, result: str, is_outdated: bool) -> bool:
     """Tell whether a calculated answer can stay. History's does where we cannot work it out as it was then."""
     if not stored or not isinstance(stored, str):
-        return field.same(stored, result) or (not result and not is_outdated)
+        return field.same(stored, result) or (not is_outdated and (not result or _reads_the_date(form, field)))
     if not is_outdated and (not result or _reads_the_date(form, field)):
         return True
+    stored = _TRUTHS.get(stored.strip().lower(), stored) if result in _TRUTHS.values() else stored
     return field.same(stored, result) or numbers.is_rounded_from(stored.strip(), result)
 
 
 def _reads_the_date(form: Form, field: Field) -> bool:
     read = (form.fields[field_id] for field_id in form.dependencies.reads[field.id])
-    return "today(" in field.logic.calculation or any(
+    return any(call in field.logic.calculation for call in ("today(", "now(")) or any(
         _reads_the_date(form, own) for own in read if own.logic.calculation
     )
 

@@ -28,6 +28,14 @@ class Presence(StrEnum):
     """Old records keep their answers. Nothing else uses it."""
 
 
+class Clock(StrEnum):
+    """What a field that nobody is asked takes from the clock, when its record is first saved."""
+
+    TODAY = "today"
+    START = "start"
+    END = "end"
+
+
 @dataclass(frozen=True)
 class AnswerCheck:
     test: str
@@ -51,8 +59,10 @@ class Logic:
     choice_filter: str = ""
     """An expression that a value must meet to be offered. It reads the columns in `choice_rows`."""
     choice_rows: dict[int, tuple[dict[str, str], ...]] = field(default_factory=dict)
+    """By value id. A value may have several rows, each with its own text under `label`."""
     is_note: bool = False
-    """Whether its label is only shown, and takes no answer."""
+    """Whether its label is only shown, and takes no answer. A required note keeps a record from being saved."""
+    clock: Clock | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +88,12 @@ class Field:
     @property
     def title(self) -> str:
         return self.label or self.name
+
+    @property
+    def wording(self) -> str:
+        """All its texts in which `${name}` stands for an answer."""
+        listed = self.choices.code_list
+        return " ".join([self.label, self.help, *(listed.labels.values() if listed.hides_codes else ())])
 
     @property
     def is_choice(self) -> bool:

@@ -23,6 +23,8 @@ class XlsformSource:
 
     sheets: dict[str, list[list[str]]]
     language: str = ""
+    edition: int = 1
+    """Of the rules by which it was read. The first ignored more questions, such as pictures and locations."""
 
 
 class Phase(IntEnum):
@@ -47,7 +49,7 @@ class Form:
     @cached_property
     def has_logic(self) -> bool:
         """Tell whether any field has a condition, a check, a section or the like. Most forms have none."""
-        return any(field.logic != Logic() or "${" in field.label for field in self.fields)
+        return any(field.logic != Logic() or "${" in field.wording for field in self.fields)
 
     @cached_property
     def has_consequences(self) -> bool:

@@ -87,9 +87,11 @@ def read_file(path: files.FilePath, options: ReadOptions) -> Reading:
 
 def read_content(content: bytes, file_name: str, options: ReadOptions, bundle: Bundle | None = None) -> Reading:
     """`bundle` has the documents that the table names. A few are read, to tell the other columns' kinds."""
-    table = None if options.xlsform else read_table(content, file_name, options)
+    table = (
+        None if options.xlsform else surveys.packed_form(content, file_name) or read_table(content, file_name, options)
+    )
     if table is None or table.xlsform:
-        return surveys.read(table, content, file_name, options)
+        return surveys.read(table, content, file_name, options, bundle)
     reading = interpret(table, file_name, options)
     copied = copied_columns(reading.records, partial(text_in, bundle)) if options.text is None else ()
     return interpret(table, file_name, replace(options, copied=copied)) if copied else reading

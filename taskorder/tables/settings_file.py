@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from taskorder.errors import InputError, not_found
 from taskorder.forms import dating, editions, edits
 from taskorder.forms.code_list import Code, Edition
-from taskorder.forms.field import AnswerCheck, Field, Need, Presence
+from taskorder.forms.field import AnswerCheck, Clock, Field, Need, Presence
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records, renumbered
@@ -27,7 +27,7 @@ from taskorder.tables.xlsform.answers import as_history
 FORMAT = 3
 _OF_THE_FIELD = {"label", "help", "need", "carry_over", "weight", "asked_last", "presence"}
 _OF_ITS_CHOICES = {"closed", "lowest_only"}
-_OF_ITS_LOGIC = {"condition", "section", "default", "calculation", "choice_filter", "is_note"}
+_OF_ITS_LOGIC = {"condition", "section", "default", "calculation", "choice_filter", "is_note", "clock"}
 
 
 class _Code(BaseModel, extra="forbid"):
@@ -78,6 +78,7 @@ class _Field(BaseModel, extra="forbid"):
     choice_filter: str = ""
     choice_rows: dict[str, tuple[dict[str, str], ...]] = {}
     is_note: bool = False
+    clock: Clock | None = None
 
 
 class _Rule(BaseModel, extra="forbid"):

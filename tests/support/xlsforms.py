@@ -1,5 +1,7 @@
 """Small XLSForms, written as text with a bar between cells."""
 
+import io
+
 import xlsxwriter
 
 HOUSEHOLD = """
@@ -45,3 +47,15 @@ def write(path, survey=HOUSEHOLD, choices=CHOICES):
             for number, line in enumerate(text.strip().splitlines()):
                 sheet.write_row(number, 0, [cell.strip() for cell in line.split("|")])
     return path
+
+
+def as_bytes(**sheets):
+    """Write sheets whose rows are dictionaries."""
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True, "strings_to_formulas": False}) as book:
+        for title, rows in sheets.items():
+            header = list(dict.fromkeys(key for row in rows for key in row))
+            sheet = book.add_worksheet(title)
+            for number, cells in enumerate([header, *([row.get(key, "") for key in header] for row in rows)]):
+                sheet.write_row(number, 0, cells)
+    return content.getvalue()

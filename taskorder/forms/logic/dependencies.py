@@ -59,7 +59,7 @@ def _narrowed_by(ids: Mapping[str, int], field: Field) -> set[int]:
 
 def _mentioned_by(ids: Mapping[str, int], field: Field) -> set[int]:
     """Find the earlier fields that a field's checks, default and wording read."""
-    worded = [ids[name] for name in REFERENCE.findall(field.label + field.help) if name in ids]
+    worded = [ids[name] for name in REFERENCE.findall(field.wording) if name in ids]
     read = _read_by(ids, field.logic.default, *(check.test for check in field.logic.checks))
     return {each for each in read.union(worded) if each < field.id}
 

@@ -18,7 +18,11 @@ def evaluate(expression: str, lookup: Lookup) -> Value | Unknown:
 
 
 def holds(expression: str, lookup: Lookup) -> bool | Unknown:
-    value = evaluate(expression, lookup)
+    return node_holds(parse(expression), lookup)
+
+
+def node_holds(node: Node, lookup: Lookup) -> bool | Unknown:
+    value = _value(node, lookup)
     return value if isinstance(value, Unknown) else as_truth(value)
 
 

@@ -14,7 +14,9 @@ from taskorder.forms.records import Records
 
 def scope_of_row(form: Form, row: Sequence[Answer], *, blanks_are_open: bool = False) -> Scope:
     answers = {field_id: answer for field_id, answer in enumerate(row) if answer is not None}
-    return Scope(form, answers) if blanks_are_open else Scope.finished(form, answers)
+    if blanks_are_open:
+        return Scope(form, answers)
+    return Scope.finished(form, dict(enumerate(row)))
 
 
 def notes_on_breaches(records: Records, field_ids: Sequence[int] | None = None) -> list[str]:

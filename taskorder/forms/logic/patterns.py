@@ -12,6 +12,19 @@ MAX_PARTS = 10_000
 MAX_LITERALS = 250  # preparing to search for a literal takes cubic time, and no timeout stops that
 _SECONDS = 0.1
 
+_TOKEN = regex.compile(r"\\Q(?P<quoted>.*?)(?:\\E|$)|\\[pP]\{\w+\}|\\.|\[:\w+:\]|\[\^?\]?|.", regex.DOTALL)
+_ASCII = {r"\d": "0-9", r"\w": "a-zA-Z0-9_", r"\s": r"\x20\t-\r"} | {
+    rf"\p{{{name}}}": members
+    for name, members in {
+        "Alpha": "a-zA-Z",
+        "Alnum": "a-zA-Z0-9",
+        "Lower": "a-z",
+        "Upper": "A-Z",
+        "Digit": "0-9",
+    }.items()
+}
+_NOT_ASCII = {name[:2].upper() + name[2:]: members for name, members in _ASCII.items()}
+
 
 class PatternError(ValueError):
     """A pattern is malformed or too large."""
@@ -34,6 +47,7 @@ def compiled(pattern: str) -> "regex.Pattern[str]":
     if len(pattern) > MAX_LENGTH:
         raise PatternError(f"its pattern has more than {MAX_LENGTH:,} characters")
     try:
+        pattern = _as_in_java(pattern)
         tree = _parsed(pattern)
         if _parts(tree) > MAX_PARTS:
             excess = f"{MAX_PARTS:,} parts once its repeats are written out. Use smaller counts, or string-length()"
@@ -44,6 +58,27 @@ def compiled(pattern: str) -> "regex.Pattern[str]":
     except Exception as error:  # besides its own error, regex raises many built-in ones on odd patterns
         raise PatternError(f"its pattern is malformed ({error})") from error
     raise PatternError(f"its pattern has more than {excess}")
+
+
+def _as_in_java(pattern: str) -> str:
+    """Respell a pattern so that it means what it does in ODK: `\\d` and its like know only ASCII, and sets nest."""
+    parts = []
+    depth = 0
+    nests = False
+    for match in _TOKEN.finditer(pattern):
+        token = match[0]
+        if match["quoted"] is not None:
+            parts.append(regex.escape(match["quoted"]))
+        elif token in _ASCII or token in _NOT_ASCII:
+            parts.append(f"[{_ASCII[token]}]" if token in _ASCII else f"[^{_NOT_ASCII[token]}]")
+            nests |= depth > 0
+        else:
+            opens = token[0] == "[" and not token.startswith("[:")
+            nests |= depth > 0 and (opens or token == "&")
+            depth = max(0, depth + opens - (token == "]"))
+            is_doubled = depth and token in "-|~" and parts[-1] == token  # that would be an operator on sets
+            parts.append(f"\\{token}" if is_doubled else token)
+    return ("(?V1-f)" if nests else "") + "".join(parts)
 
 
 def _parsed(pattern: str, flags: int = 0) -> object:

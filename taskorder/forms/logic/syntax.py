@@ -98,6 +98,13 @@ def nodes_of(root: Node) -> list[Node]:
     return found
 
 
+def terms_of(node: Node, operator: str) -> list[Node]:
+    """List what "and" or "or" joins, whatever brackets there are."""
+    if node.kind != "call" or node.word != operator:
+        return [node]
+    return [term for operand in node.operands for term in terms_of(operand, operator)]
+
+
 @cache
 def _parser() -> "Lark":
     from lark import Lark
@@ -115,6 +122,10 @@ def _node(tree: "Tree[Token]", depth: int) -> Node:
             return Node("call", "or" if tree.data == "any" else "and", operands)
         case "negative":
             return Node("call", "-", (Node("number", "0"), *operands))
+        case "call" if word == "once" and len(operands) == 1:
+            return Node("call", "coalesce", (Node("own"), *operands))
+        case "call" if word in ("string-length", "normalize-space") and not operands:
+            return Node("call", word, (Node("own"),))
         case "operation" | "call":
             return Node("call", word, operands)
         case "text":

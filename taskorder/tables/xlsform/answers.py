@@ -1,25 +1,19 @@
 """Exported answers, whose columns and cells may have names or labels, in the terms of their form."""
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
-from functools import cache
 
-from taskorder.forms.field import Field, Need
+from taskorder.forms.field import Need
 from taskorder.forms.form import Form
-from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.history import notes_on_breaches
 from taskorder.forms.records import Records, as_column
 from taskorder.forms.spelling import value_key
-from taskorder.tables.cells import list_text
-from taskorder.tables.grid import RawColumn
 from taskorder.tables.table import Table
-from taskorder.tables.xlsform import sheets
+from taskorder.tables.xlsform import answer_cells, sheets
 
 _REPEATED = re.compile(r" \(\d+\)$")
-_JOINERS = " ,;|"
 
 
 def titles_of(form: Form) -> dict[str, list[str]]:
@@ -35,7 +29,7 @@ def titles_of(form: Form) -> dict[str, list[str]]:
             groups = [*groups, spellings] if sheets.group_mark(kind) == "begin" else groups[:-1]
             continue
         paths = list(zip(*groups, spellings, strict=True))
-        own = next((each for each in ("/".join(paths[0]), name) if form.has_field(each)), None)
+        own = next(filter(form.has_field, ("/".join(paths[0]), name)), None)
         for title in {*spellings, *(mark.join(path) for path in paths for mark in "/-.:")} - {own} if own else ():
             titles[title].append(str(own))
     return titles
@@ -48,14 +42,15 @@ def in_form_terms(table: Table, form: Form, missing: Collection[str]) -> Table:
         meanings[value_key(title)] += names
     taken = {title for title in table.columns if form.has_field(title)}
     columns = {}
+    has_labels = False
     for title, column in table.columns.items():
         keys = (value_key(each) for each in (title, _REPEATED.sub("", title), title.removeprefix("data-")))
         free = (name for key in keys for name in meanings[key] if name not in taken)
         name = title if form.has_field(title) else next(free, title)
         taken.add(name)
-        is_list = form.has_field(name) and form.field(name).is_choice
-        columns[name] = _as_lists(column, form.field(name), missing) if is_list else column
-    return replace(table, columns=columns)
+        columns[name] = column
+        has_labels |= form.has_field(name) and not title.endswith(name.rpartition("/")[2])
+    return replace(table, columns=columns | answer_cells.as_lists(form, columns, missing, has_labels))
 
 
 def as_history(records: Records) -> Records:
@@ -72,41 +67,3 @@ def as_history(records: Records) -> Records:
     ]
     records = replace(records, columns=tuple(columns)).without_inapplicable(only_blanks=True)
     return replace(records, notes=tuple(dict.fromkeys([*records.notes, *notes_on_breaches(records)])))
-
-
-def _as_lists(column: RawColumn, field: Field, missing: Collection[str]) -> RawColumn:
-    split = _splitter(field)
-
-    @cache
-    def spelled(cell: str) -> str:
-        if cell.strip() in missing:
-            return cell
-        parts = json.loads(cell) if column.listed and cell.startswith("[") else [cell]
-        return list_text(value for part in parts for value in split(part))
-
-    return replace(column, cells=list(map(spelled, column.cells)), listed=True, separator=None, options=())
-
-
-def _splitter(field: Field) -> Callable[[str], list[str]]:
-    """Labels have spaces of their own, so a cell is cut at the longest name or label that fits."""
-    described = field.choices.code_list
-    names = {
-        value_key(name): field.choices.values[at] for at, others in described.other_names.items() for name in others
-    }
-    names |= {value_key(label): field.choices.values[at] for at, label in described.labels.items() if label}
-    names |= {value_key(value): value for value in field.choices.names.values()}
-    longest = max((len(key.split()) for key in names), default=1)
-
-    def split(cell: str) -> list[str]:
-        if field.kind is Kind.SINGLE or value_key(cell) in names:
-            return [names.get(value_key(cell), cell)] if cell.strip() else []
-        words = re.sub(r"([;|,])(?=\S)", r"\1 ", cell).split() if "|" in cell or " " not in cell else cell.split()
-        values = []
-        while words:
-            runs = (" ".join(words[:count]) for count in range(min(longest, len(words)), 0, -1))
-            run = next((each for each in runs if value_key(each.rstrip(_JOINERS)) in names), words[0])
-            values.append(names.get(value_key(run.rstrip(_JOINERS)), run.rstrip(_JOINERS)))
-            words = words[len(run.split()) :]
-        return list(filter(None, values))
-
-    return split

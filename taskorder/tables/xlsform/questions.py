@@ -1,36 +1,28 @@
 """From an XLSForm's questions to a form's fields. What is not supported is noted by its row, and the rest works."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from taskorder.errors import InputError, not_found
 from taskorder.forms import dates, edits
-from taskorder.forms.field import AnswerCheck, Field, Logic, Need
+from taskorder.forms.field import AnswerCheck, Clock, Field, Logic, Need
 from taskorder.forms.form import Form, XlsformSource
 from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.evaluation import verify
-from taskorder.forms.logic.syntax import ExpressionError, joined, literal, references
+from taskorder.forms.logic.syntax import ExpressionError, joined, literal, reference_to, references
+from taskorder.tables.xlsform import list_files, question_types
 from taskorder.tables.xlsform import sheets as cells
 from taskorder.tables.xlsform.choices import in_language, with_choices, with_filter
+from taskorder.tables.xlsform.outline import Question, questions_of, with_references
 from taskorder.tables.xlsform.sheets import Element, Rows
 
-_KINDS = {
-    "select one": Kind.SINGLE,
-    "select all that apply": Kind.MULTI,
-    "acknowledge": Kind.SINGLE,
-    **dict.fromkeys(("text", "string", "barcode", "time"), Kind.TEXT),
-    **dict.fromkeys(("integer", "int", "decimal", "range"), Kind.NUMBER),
-    **dict.fromkeys(("date", "dateTime", "datetime", "date time"), Kind.DATE),
-}
-_NEVER_ASKED = {"note", "calculate", "hidden", "start", "end", "today", "deviceid", "username", "email", "phonenumber"}
+EDITION = 2
+
 _YES = {"yes", "true", "true()"}
 _NO = {"", "no", "false", "false()"}
-_PATH = re.compile(r"""('[^']*'|"[^"]*")|(?:current\(\)/)?(?:(?:\.\./)+|(?<![\w.)\]])/)(?:[\w.-]+/)*([^\W\d][\w.-]*)""")
-_LIST_IN_QUOTES = re.compile(r"""(['"])\s*(\$\{[^}]+\})\s*\1(?=\s*\))""")
-_IS_WORKED_OUT = re.compile(r"\$\{|[\w-]\(.*\)")
-_WHOLE = AnswerCheck(". = int(.)", "Give a whole number.")
+_CLOCKS = {"once(today())": Clock.TODAY, "once(now())": Clock.START}
+_NOTES_IN_A_REFUSAL = 3
 
 
 @dataclass(frozen=True)
@@ -38,54 +30,33 @@ class ImportedForm:
     form: Form
     notes: tuple[str, ...]
     languages: tuple[str, ...]
-    rows: dict[int, int]
-    """By field id, its row of the survey sheet, from 1. A field that pyxform made up has none."""
-
-
-@dataclass(frozen=True)
-class _Question:
-    element: Element
-    name: str
-    row: int | None
-    groups: tuple["_Question", ...]
-
-    @property
-    def place(self) -> str:
-        return f'Row {self.row}, "{self.name}"' if self.row else f'"{self.name}"'
-
-    def bound(self, key: str) -> str:
-        return str(self.element.get("bind", {}).get(key, "")).strip()
+    questions: tuple[Question, ...]
+    """By field id."""
+    conditions: Mapping[Question, str]
+    """Each question's and each group's own."""
 
 
 def import_form(sheets: dict[str, Rows], file_name: str, form_name: str, language: str | None) -> ImportedForm:
     survey = cells.survey_of(sheets, file_name)
-    questions = list(_questions(survey, cells.row_numbers(sheets), (), Counter()))
-    labels = (each.element.get("label") for each in questions)
+    numbers = cells.row_numbers(sheets)
+    questions = questions_of(survey, numbers)
+    labels = (question.element.get("label") for question in questions)
     languages = tuple(dict.fromkeys(name for label in labels if isinstance(label, dict) for name in label))
-    importer = _Importer(questions, _chosen(language, languages, survey["default_language"]))
-    form = Form(form_name, importer.fields(), xlsform=XlsformSource(sheets, importer.language))
-    for field, question in zip(form.fields, importer.asked, strict=True):
+    importer = _Importer(questions, sheets, _chosen(language, languages, survey["default_language"]))
+    form = Form(form_name, importer.fields(), xlsform=XlsformSource(sheets, importer.language, EDITION))
+    for field in form.fields:
         if field.logic.choice_filter:
-            form = form.with_field(with_filter(form, field, question.element["choices"]))
-    form.require_something_to_suggest()
+            form = form.with_field(with_filter(form, field, importer.choices[field.id], importer.language))
+    types = cells.column(sheets[cells.survey_title(sheets)], "type")
+    audits = (f"Row {number}: no audit log is kept." for number, kind in enumerate(types, 1) if kind == "audit")
+    notes = tuple(dict.fromkeys([*importer.notes, *audits]))
+    try:
+        form.require_something_to_suggest()
+    except InputError as error:
+        lack = f"{file_name} has nothing to suggest. That takes a list, or a typed question beside a text or a picture."
+        raise InputError(" ".join([lack, *notes[:_NOTES_IN_A_REFUSAL]])) from error
     edits.check(replace(form, name="form"))
-    rows = {at: question.row for at, question in enumerate(importer.asked) if question.row}
-    return ImportedForm(form, tuple(dict.fromkeys(importer.notes)), languages, rows)
-
-
-def _questions(
-    parent: Element, rows: dict[str, list[int]], groups: tuple[_Question, ...], uses: Counter[str]
-) -> Iterator[_Question]:
-    """Yield every element in the file's order. A name that is taken gets its group's in front."""
-    for element in parent.get("children", ()):
-        name = element["name"]
-        if name == "meta" and not groups:
-            continue
-        row = rows[name].pop(0) if rows.get(name) else None
-        uses[name] += "children" not in element
-        unique = "/".join([*(each.name for each in groups), name]) if uses[name] > 1 else name
-        yield (question := _Question(element, unique, row, groups))
-        yield from _questions(element, rows, (*groups, question), uses)
+    return ImportedForm(form, notes, languages, tuple(importer.asked), importer.conditions)
 
 
 def _chosen(wished: str | None, languages: tuple[str, ...], usual: str) -> str:
@@ -93,123 +64,177 @@ def _chosen(wished: str | None, languages: tuple[str, ...], usual: str) -> str:
     if not wished:
         return usual if usual in languages else next(iter(languages), "")
     for language in languages:
-        if wished.strip().casefold() in (each.strip().casefold() for each in (language, *re.split("[()]", language))):
+        if wished.strip().casefold() in (part.strip().casefold() for part in (language, *re.split("[()]", language))):
             return language
     raise not_found("language", wished, languages)
 
 
 class _Importer:
-    def __init__(self, questions: list[_Question], language: str) -> None:
+    def __init__(self, questions: list[Question], sheets: Mapping[str, Rows], language: str) -> None:
         self.language = language
         self.notes: list[str] = []
-        outside_repeats = (each for each in questions if all(group.element["type"] == "group" for group in each.groups))
-        self.asked = [each for each in outside_repeats if each.element["type"] != "group"]
-        self._names = {each.name for each in self.asked}
-        self._headings: dict[int, str] = {}
+        self.asked = [
+            question
+            for question in questions
+            if question.element["type"] != "group"
+            and all(group.element["type"] == "group" for group in question.groups)
+            and not question.element["name"].startswith(cells.TABLE_HEADING)
+        ]
+        self.choices: dict[int, list[Element]] = {}
+        self.conditions: dict[Question, str] = {}
+        self._sheets = sheets
+        self._names_by_path = {question.path: question.name for question in self.asked}
+        self._names = set(self._names_by_path.values())
+        self._headings: dict[Question, str] = {}
 
     def fields(self) -> tuple[Field, ...]:
         fields = [self._field(field_id, question) for field_id, question in enumerate(self.asked)]
         first_list = next((field.id for field in fields if field.is_choice), 0)
         # Within a group, what is typed keeps its place. Elsewhere it is asked first, as evidence for the lists.
-        in_place = {each.id for each in fields[first_list:] if each.is_typed and each.logic.section}
-        return tuple(replace(each, asked_last=True) if each.id in in_place else each for each in fields)
+        in_place = {field.id for field in fields[first_list:] if field.is_typed and field.logic.section}
+        return tuple(replace(field, asked_last=True) if field.id in in_place else field for field in fields)
 
-    def _field(self, field_id: int, question: _Question) -> Field:
+    def _field(self, field_id: int, question: Question) -> Field:
         element = question.element
-        kind = self._kind(question)
-        instead = "It is always asked"
-        conditions = [self._usable(each, each.bound("relevant"), "condition", instead) for each in question.groups]
-        conditions.append(self._usable(question, question.bound("relevant"), "condition", instead))
+        condition = joined("and", [self._condition(part) for part in (*question.groups, question)])
         field = Field(
             field_id,
             question.name,
-            kind,
+            self._kind(question),
             label=self._text(element.get("label")),
             help=self._text(element.get("hint")),
-            logic=Logic(condition=joined("and", conditions), section=tuple(map(self._heading, question.groups))),
+            logic=Logic(condition=condition, section=tuple(map(self._heading, question.groups))),
         )
         if "media" in element:
-            self.notes.append(f"{question.place}: its picture, sound or video is not shown.")
-        if element["type"] == "note":
-            return replace(field, asked_last=True).with_logic(is_note=True)
-        if kind is Kind.IGNORED:
-            calculation = self._usable(
-                question, question.bound("calculate"), "calculation", "What rests on it is asked"
-            )
-            return field.with_logic(calculation=calculation or self._default(question))
-        field = replace(field, need=self._need(question))
-        field = field.with_logic(checks=self._checks(question), default=self._default(question))
-        if not field.is_choice:
-            return field.with_calendar(date_format=dates.ISO_DATES if kind is Kind.DATE else None)
-        if element["type"] == "acknowledge":
-            return field.with_choices(values=("OK",), closed=True)
-        if "choices" not in element:
-            self.notes.append(f"{question.place}: its list is kept elsewhere, so it starts empty and people add to it.")
+            self._note(question, "its picture, sound or video is not shown.")
+        if question.bound("entities:saveto"):
+            self._note(question, "its answer is not saved to an entity.")
+        if field.kind is Kind.IGNORED:
+            return self._unasked(field, question) if question_types.kind_of(element) else field
+        checks = (*question_types.checks_of(element), *self._constraint(question))
+        field = replace(field, need=self._need(question)).with_logic(checks=checks)
+        if field.kind is not Kind.DOCUMENT:
+            field = field.with_logic(default=self._default(question))
+        if field.is_choice:
+            return self._list(field, question)
+        kind = Kind.ID if cells.ID in _marks(question) else field.kind
+        field = replace(field, kind=kind, asked_last=question_types.is_location(element))  # a location is no evidence
+        return field.with_calendar(date_format=dates.ISO_DATES if kind is Kind.DATE else None)
+
+    def _kind(self, question: Question) -> Kind:
+        element = question.element
+        kind = question_types.kind_of(element)
+        if kind is None:
+            what = "a repeat, with the questions in it," if "children" in element else f"type {element['type']}"
+            self._note(question, f"{what} is not supported, so it stays blank.")
+            return Kind.IGNORED
+        if "trigger" in element:
+            self._note(question, "its trigger is not supported.")
+        read_only = question.bound("readonly").lower()
+        if read_only not in _YES | _NO:
+            self._note(question, "a condition under read_only is not supported, so it can be changed.")
+        is_calculated = question.bound("calculate") and "trigger" not in element
+        return Kind.IGNORED if is_calculated or read_only in _YES else kind
+
+    def _unasked(self, field: Field, question: Question) -> Field:
+        """Make a note, a calculation, or a field that the clock fills."""
+        element = question.element
+        calculation = self._usable(question, question.bound("calculate"), "calculation", "What rests on it is asked")
+        if not question.bound("calculate") and (default := self._default(question)):
+            calculation = f"once({default})"
+        if clock := question_types.clock_of(element) or (None if field.logic.condition else _CLOCKS.get(calculation)):
+            return field.with_logic(clock=clock)
+        if calculation:
+            calculation = question_types.converted(element, calculation)
+            field = field.with_logic(calculation=calculation, checks=self._constraint(question))
+        is_shown = element["type"] not in ("calculate", "hidden") and question.bound("readonly").lower() in _YES
+        if not question_types.is_note(element) and not (is_shown and (field.label or field.help)):
             return field
+        need = self._need(question)
+        is_unclear = any(part.bound("relevant") and not self.conditions[part] for part in (*question.groups, question))
+        if need is Need.REQUIRED and not calculation and (is_unclear or not field.logic.condition):
+            self._note(question, "as a required note it would stop every record, so it is only shown.")
+            need = Need.OPTIONAL
+        return replace(field, asked_last=True, need=need).with_logic(is_note=True)
+
+    def _list(self, field: Field, question: Question) -> Field:
+        element = question.element
+        if question_types.is_acknowledgement(element):
+            return field.with_choices(values=("OK",), closed=True)
+        list_name = element.get("list_name") or element.get("query") or element.get("itemset", "")
+        if not (choices := list_files.choices_of(element, self._sheets)):
+            remedy = " Put that file beside the form, or both into one zip file." if "." in list_name else ""
+            self._note(question, f"its list {list_name} is elsewhere, so it starts empty and people add to it.{remedy}")
+            return field
+        self.choices[field.id] = choices
+        try:
+            field = with_choices(field, list_name, choices, self.language, closed=cells.OPEN not in _marks(question))
+        except InputError as error:
+            raise InputError(f"{question.place}: {error}") from error
+        if len(field.choices.values) < len({choice["name"] for choice in choices}):
+            self._note(question, "choices whose names differ only in letter case count as one.")
+        if any("media" in choice for choice in choices):
+            self._note(question, "the pictures, sounds or videos of its choices are not shown.")
         choice_filter = self._usable(question, element.get("choice_filter", ""), "filter", "Every choice is offered")
-        field = with_choices(field, element["list_name"], element["choices"], self.language)
-        if len(field.choices.values) < len({choice["name"] for choice in element["choices"]}):
-            self.notes.append(f"{question.place}: choices whose names differ only in letter case count as one.")
         return field.with_logic(choice_filter=choice_filter)
 
-    def _kind(self, question: _Question) -> Kind:
-        question_type = question.element["type"]
-        if question_type not in _KINDS and question_type not in _NEVER_ASKED:
-            what = "a repeat, with the questions in it," if "children" in question.element else f"type {question_type}"
-            self.notes.append(f"{question.place}: {what} is not supported, so it is not asked.")
-        is_calculated = question.bound("calculate") and "trigger" not in question.element
-        if is_calculated or question.bound("readonly").lower() in _YES:
-            return Kind.IGNORED
-        if "trigger" in question.element:
-            self.notes.append(f"{question.place}: its trigger is not supported.")
-        return _KINDS.get(question_type, Kind.IGNORED)
-
-    def _need(self, question: _Question) -> Need:
+    def _need(self, question: Question) -> Need:
         required = question.bound("required").lower()
         if required not in _YES | _NO:
-            self.notes.append(f"{question.place}: a condition under required is not supported, so it is optional.")
-        return Need.REQUIRED if required in _YES else Need.OPTIONAL
+            self._note(question, "a condition under required is not supported, so it is optional.")
+        if required in _YES:
+            return Need.REQUIRED
+        return Need.REQUIRED_IF_APPLICABLE if Need.REQUIRED_IF_APPLICABLE in _marks(question) else Need.OPTIONAL
 
-    def _checks(self, question: _Question) -> tuple[AnswerCheck, ...]:
-        element = question.element
-        checks = [_WHOLE] if element["type"] in ("integer", "int") else []
-        if element["type"] == "range":
-            low, high = sorted((element["parameters"]["start"], element["parameters"]["end"]), key=float)
-            checks.append(AnswerCheck(f". >= {low} and . <= {high}", f"Give a number from {low} to {high}."))
-        if test := self._usable(question, question.bound("constraint"), "constraint", "It is not checked"):
-            checks.append(AnswerCheck(test, self._text(element["bind"].get("jr:constraintMsg"))))
-        return tuple(checks)
+    def _condition(self, question: Question) -> str:
+        if question not in self.conditions:
+            written = question.bound("relevant")
+            self.conditions[question] = self._usable(question, written, "condition", "It is always asked")
+        return self.conditions[question]
 
-    def _default(self, question: _Question) -> str:
+    def _constraint(self, question: Question) -> tuple[AnswerCheck, ...]:
+        test = self._usable(question, question.bound("constraint"), "constraint", "It is not checked")
+        return (AnswerCheck(test, self._text(question.element["bind"].get("jr:constraintMsg"))),) if test else ()
+
+    def _default(self, question: Question) -> str:
         default = self._text(question.element.get("default"))
-        if _IS_WORKED_OUT.search(default):
+        if question.element.get("_dynamic_default"):
             return self._usable(question, default, "default", "It starts blank")
         return default and literal(default)
 
-    def _usable(self, question: _Question, written: str, role: str, instead: str) -> str:
+    def _usable(self, question: Question, written: str, role: str, instead: str) -> str:
         """Return an expression with each path as a reference. One that cannot be worked out is noted and dropped."""
-        expression = written.replace("current()/.)", ".)")
-        expression = _PATH.sub(lambda match: match[1] or f"${{{match[2]}}}", expression)
-        expression = _LIST_IN_QUOTES.sub(r"\2", expression) if "jr:choice-name" in expression else expression
-        if expression.lower() in _YES | _NO:
-            return "false()" if expression and expression.lower() in _NO and role == "condition" else ""
+        if not written:
+            return ""
+        if written.lower() in _YES | _NO:
+            return "true()" if written.lower() in _YES else "false()"
+        expression = with_references(written, question, self._names_by_path)
+        if role in ("calculation", "filter"):
+            expression = expression.replace(reference_to(question.name), ".")
         try:
             verify(expression, has_columns=role == "filter")
             if strange := [name for name in references(expression) if name not in self._names]:
                 raise ExpressionError(f'it reads "{strange[0]}", which is not asked here')
         except ExpressionError as error:
-            self.notes.append(f"{question.place}: its {role} is not used, as {error}. {instead}.")
+            self._note(question, f"its {role} is not used, as {error}. {instead}.")
             return ""
         except InputError as error:
             raise InputError(f"{question.place}: {error}") from error
         return expression
 
-    def _heading(self, group: _Question) -> str:
+    def _heading(self, group: Question) -> str:
         """Groups with the same label are still two sections."""
-        if id(group) not in self._headings:
-            label = self._text(group.element.get("label")) or group.name
-            self._headings[id(group)] = f"{label} ({group.name})" if label in self._headings.values() else label
-        return self._headings[id(group)]
+        if group not in self._headings:
+            label = self._text(group.element.get("label")) or group.element["name"]
+            self._headings[group] = f"{label} ({group.path})" if label in self._headings.values() else label
+        return self._headings[group]
+
+    def _note(self, question: Question, text: str) -> None:
+        self.notes.append(f"{question.place}: {text}")
 
     def _text(self, text: Mapping[str, str] | str | None) -> str:
         return in_language(text, self.language)
+
+
+def _marks(question: Question) -> list[str]:
+    return [mark.strip() for mark in str(question.element.get(cells.OWN_COLUMN, "")).split(",")]

@@ -1,172 +1,208 @@
 """Fields as rows of an XLSForm. Its names are stricter than a form's, so some must be spelled anew."""
 
 import re
+import unicodedata
+from collections.abc import Collection, Mapping
 from itertools import count
 from typing import TypeAlias
 
-from taskorder.forms.field import Field, Need, Presence
-from taskorder.forms.form import Form, XlsformSource
+from pyxform.utils import default_is_dynamic
+
+from taskorder.forms.field import AnswerCheck, Field, Need, Presence
+from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
-from taskorder.forms.logic.syntax import REFERENCE, Node, joined, literal, parse, reference_to
+from taskorder.forms.logic.scope import LABEL, shared_label
+from taskorder.forms.logic.syntax import joined, parse, reference_to
+from taskorder.forms.spelling import value_key
 from taskorder.tables.xlsform import sheets
+from taskorder.tables.xlsform.expressions import CURLY_QUOTES, Respeller, text_literal
+from taskorder.tables.xlsform.question_types import WHOLE
 
 Row: TypeAlias = dict[str, str]
 
-_TYPES = {
-    Kind.TEXT: "text",
-    Kind.ID: "text",
-    Kind.NUMBER: "decimal",
-    Kind.DATE: "date",
-    Kind.DOCUMENT: "file",
-    Kind.IGNORED: "hidden",
-}
-_OPERATORS = {"or", "and", "=", "!=", "<", "<=", ">", ">=", "+", "-", "*", "div", "mod"}
+_TYPES = {Kind.NUMBER: "decimal", Kind.DATE: "date", Kind.DOCUMENT: "file"}
 _RESERVED = {"meta", "data", "name", "instanceid", "entity"}
-_PARENT_COLUMN = "parent_value"
+_UNFIT_FOR_A_VALUE = re.compile(rf"[\s\x00-\x1f{''.join(CURLY_QUOTES)}]+|\$\{{")
+PARENT_COLUMN = "parent_value"
+_NO_PARENT = "_none_"
+
+
+def is_select(field: Field) -> bool:
+    """XLSForm has no empty lists."""
+    return field.is_choice and field.is_asked and bool(field.choices.on_offer) and not field.logic.calculation
 
 
 class RowMaker:
-    def __init__(self, form: Form, source: XlsformSource | None = None) -> None:
+    def __init__(self, form: Form, references: Mapping[str, str] | None = None, taken: Collection[str] = ()) -> None:
+        """An imported form has `references` to the fields that it came with, and names that are `taken`."""
         self._form = form
-        self._suffix = f"::{source.language}" if source and source.language not in ("", "default") else ""
-        original = sheets.row_numbers(source.sheets) if source else {}
-        self._taken = _RESERVED | set(map(str.lower, original))
-        self._names = {
-            each.name: each.name if each.name in original else self.free_name(each.name) for each in form.fields
-        }
-        self._values = {field.id: _value_names(field) for field in form.fields if field.is_choice}
-        self.has_repeated_choices = any(
-            len(rows) > 1 for each in form.fields for rows in each.logic.choice_rows.values()
-        )
+        self._taken = _RESERVED | set(map(value_key, taken))
+        new = (field.name for field in form.fields if field.name not in (references or ()))
+        self._names = {name: self.free_name(name) for name in sorted(new, key=lambda name: _plain_name(name) != name)}
+        self._references = {name: reference_to(own) for name, own in self._names.items()} | dict(references or {})
+        self.values = {field.id: _value_names(field) for field in form.fields if is_select(field)}
+        self.respeller = Respeller(form, self._references, self.values)
 
     def free_name(self, wished: str) -> str:
-        stem = re.sub(r"[^\w.-]+", "_", wished)
-        stem = stem if stem[:1].isalpha() or stem[:1] == "_" else f"_{stem}"
-        return _free(stem, self._taken)
+        return _free(_plain_name(wished), self._taken)
 
     def group(self, heading: str) -> Row:
-        return {"type": "begin_group", "name": self.free_name(heading), f"label{self._suffix}": self._worded(heading)}
+        return {"type": "begin_group", "name": self.free_name(heading), "label": self.respeller.worded(heading)}
 
-    def question(self, field: Field) -> Row:
-        name = self._names[field.name]
-        default = parse(field.logic.default) if field.logic.default else Node("text")
-        is_static = default.kind == "text"
+    def question(self, field: Field, implied: Collection[AnswerCheck] = (WHOLE,)) -> Row:
+        """The checks that are `implied` by the question's type stay out of its constraint."""
+        logic, worded = field.logic, self.respeller.worded
+        question_type = self._type(field)
+        is_shown = question_type == "note" or (field.is_asked and not logic.calculation)
+        is_checked = is_shown or (logic.calculation and field.presence is not Presence.RETIRED)
+        checks = [
+            check
+            for check in (logic.checks if is_checked else ())
+            if check not in implied or (check == WHOLE and question_type != "integer")
+        ]
+        marks = {
+            sheets.OPEN: is_select(field) and not field.choices.closed,
+            sheets.ID: field.kind is Kind.ID and is_shown,
+            Need.REQUIRED_IF_APPLICABLE: field.need is Need.REQUIRED_IF_APPLICABLE and is_shown,
+        }
         return {
-            "type": self._type(field),
-            "name": name,
-            f"label{self._suffix}": self._worded(field.title)
-            if field.kind is not Kind.IGNORED or field.logic.is_note
-            else "",
-            **self._editable(field),
-            "default": self._value(field, default.word) if is_static else self._expression(field, field.logic.default),
-            "calculation": self._expression(field, field.logic.calculation),
-            "choice_filter": self._filter(field),
+            "type": question_type,
+            "name": self._names.get(field.name, field.name),
+            "label": (worded(field.title).strip() or "-") if is_shown else "",
+            "hint": worded(field.help) if is_shown else "",
+            "required": "yes" if field.need is Need.REQUIRED and is_shown else "",
+            "relevant": joined("and", [self.respeller.expression(field, logic.condition), self._has_choices(field)]),
+            "constraint": joined("and", [self.respeller.expression(field, check.test) for check in checks]),
+            "constraint_message": worded(" ".join(dict.fromkeys(check.message for check in checks if check.message))),
+            "default": self._default(field, question_type) if is_shown else "",
+            "calculation": self.respeller.expression(field, logic.calculation),
+            "choice_filter": joined("and", [self._filter(field), self._link(field)]) if is_select(field) else "",
+            sheets.OWN_COLUMN: ", ".join(mark for mark, holds in marks.items() if holds),
         }
 
-    def changes(self, original: Field, field: Field) -> Row:
-        """Return the cells that a lead's changes to an imported field affect."""
-        before, after = (self._editable(each) | {f"label{self._suffix}": each.label} for each in (original, field))
-        return {title: cell for title, cell in after.items() if cell != before[title]}
+    def choices(self, field: Field) -> dict[int, list[Row]]:
+        """Return the rows of each value that is on offer, but for the name of their list."""
+        found = {}
+        for value_id in field.choices.on_offer if is_select(field) else ():
+            rows = field.logic.choice_rows.get(value_id, ({},))
+            label = field.choices.label_of(value_id)
+            has_own_labels = label == shared_label(row.get(LABEL, "") for row in rows)
+            found[value_id] = [
+                row
+                | {"name": self.values[field.id][value_id]}
+                | {LABEL: self.respeller.worded(row[LABEL] if has_own_labels else label)}
+                | self.parent_columns(field, value_id)
+                for row in rows
+            ]
+        return found
 
-    def choices(self, field: Field) -> list[Row]:
-        rows = []
-        for value_id in field.choices.on_offer:
-            row = {"list_name": self._names[field.name], "name": self._values[field.id][value_id]}
-            row[f"label{self._suffix}"] = self._worded(field.choices.label_of(value_id))
-            if field.choices.parent is not None and not field.logic.choice_filter and value_id in field.choices.under:
-                names = self._values[field.choices.parent]
-                parents = (names[above] for above in sorted(field.choices.under[value_id]) if above in names)
-                row[_PARENT_COLUMN] = " ".join(parents) or "-"
-            rows += [columns | row for columns in field.logic.choice_rows.get(value_id, ({},))]
-        return rows
+    def parent_columns(self, field: Field, value_id: int) -> Row:
+        """Name the parent's values that a value goes with, one to a column. One that fits them all names none."""
+        parent = self._parent(field)
+        if parent is None or value_id not in field.choices.under:
+            return {}
+        above = (at for at in sorted(field.choices.under[value_id]) if at not in parent.choices.withheld)
+        names = [self.values[parent.id][at] for at in above] or [_NO_PARENT]
+        return {_parent_column(position): name for position, name in enumerate(names)}
 
     def _type(self, field: Field) -> str:
-        if field.logic.is_note or field.logic.calculation:
-            return "note" if field.logic.is_note else "calculate"
-        if field.presence is not Presence.ASKED:
+        logic = field.logic
+        if logic.is_note and field.presence is Presence.ASKED:
+            return "note"
+        if logic.calculation:
+            return "calculate"
+        if logic.clock and field.presence is not Presence.RETIRED:
+            return logic.clock
+        if not field.is_asked:
             return "hidden"
-        if not field.is_choice or not field.choices.on_offer:  # XLSForm has no empty lists
-            return _TYPES.get(field.kind, "text")
-        return f"{'select_one' if field.kind is Kind.SINGLE else 'select_multiple'} {self._names[field.name]}"
+        if is_select(field):
+            return "select_one" if field.kind is Kind.SINGLE else "select_multiple"
+        if field.kind is Kind.NUMBER and WHOLE in logic.checks:
+            return "integer"
+        has_time = field.kind is Kind.DATE and re.search("%[HI]", field.calendar.date_format or "")
+        return "dateTime" if has_time else _TYPES.get(field.kind, "text")
 
-    def _editable(self, field: Field) -> Row:
-        messages = dict.fromkeys(filter(None, (each.message for each in field.logic.checks)))
-        return {
-            f"hint{self._suffix}": self._worded(field.help),
-            "required": "yes" if field.need is Need.REQUIRED and field.is_asked else "",
-            "relevant": self._expression(field, field.logic.condition),
-            "constraint": joined("and", [self._expression(field, each.test) for each in field.logic.checks]),
-            f"constraint_message{self._suffix}": self._worded(" ".join(messages)),
-        }
+    def _default(self, field: Field, question_type: str) -> str:
+        default = field.logic.default
+        if not default or (node := parse(default)).kind == "call" or node.kind == "field":
+            written = self.respeller.expression(field, default)
+            return written if not written or default_is_dynamic(written, question_type) else f"string({written})"
+        text = field.standard(node.word)
+        if is_select(field):
+            picks = text.split() if field.kind is Kind.MULTI else [text]
+            offered = (self.values[field.id][value_id] for value_id in field.choices.on_offer)
+            names = {self.respeller.value(field, pick) for pick in picks}
+            text = " ".join(name for name in offered if name in names)
+        is_misread = "${" in text or default_is_dynamic(text, question_type)
+        return f"string({text_literal(text)})" if is_misread else text
 
     def _filter(self, field: Field) -> str:
-        if field.logic.choice_filter or field.choices.parent is None or not field.choices.under:
-            return self._expression(field, field.logic.choice_filter)
-        parent = self._form.fields[field.choices.parent]
-        answer = reference_to(self._names[parent.name])
-        if all(len(field.choices.under.get(each, ())) == 1 for each in field.choices.on_offer):
-            return f"selected({answer}, {_PARENT_COLUMN})"
-        tests = (
-            f"(selected({answer}, {name}) and selected({_PARENT_COLUMN}, {name}))"
-            for name in map(literal, self._values[parent.id].values())
-        )
-        fits = f"selected({_PARENT_COLUMN}, {answer})" if parent.kind is Kind.SINGLE else " or ".join(tests)
-        return f"{_PARENT_COLUMN} = '' or {fits}"
-
-    def _worded(self, text: str) -> str:
-        """pyxform refuses a `${` that begins no reference to a field."""
-        parts = REFERENCE.split(text)
-        parts[::2] = [part.replace("${", "$ {") for part in parts[::2]]
-        parts[1::2] = [
-            reference_to(self._names[name]) if name in self._names else f"$ {{{name}}}" for name in parts[1::2]
-        ]
-        return "".join(parts)
-
-    def _expression(self, own: Field, expression: str) -> str:
-        """An expression stays as it was written, unless a name or a value in it is spelled anew."""
-        if not expression:
+        """A value that was added since has no columns for the filter to read, and is always offered."""
+        if not field.logic.choice_filter:
             return ""
-        tree = parse(expression)
-        respelled = self._respelled(own, tree)
-        return expression if respelled == tree else _written(respelled)
+        added = (value_id for value_id in field.choices.on_offer if value_id not in field.logic.choice_rows)
+        tests = (f"name = {text_literal(self.values[field.id][value_id])}" for value_id in added)
+        return joined("or", [self.respeller.expression(field, field.logic.choice_filter, "current()/."), *tests])
 
-    def _respelled(self, own: Field, node: Node, compared: Field | None = None) -> Node:
-        if node.kind == "field":
-            return node._replace(word=self._names[node.word])
-        if node.kind == "text" and compared:
-            return node._replace(word=self._value(compared, node.word))
-        read = (
-            own if each.kind == "own" else self._form.field(each.word)
-            for each in node.operands
-            if each.kind in ("own", "field")
-        )
-        compared = next(read, None) if node.word in ("selected", "=", "!=") else None
-        return node._replace(operands=tuple(self._respelled(own, each, compared) for each in node.operands))
+    def _parent(self, field: Field) -> Field | None:
+        parent = None if field.choices.parent is None else self._form.fields[field.choices.parent]
+        return parent if parent and is_select(parent) and is_select(field) else None
 
-    def _value(self, field: Field, value: str) -> str:
-        value_id = field.choices.value_id(value) if field.is_choice else None
-        return value if value_id is None else self._values[field.id][value_id]
+    def _link(self, field: Field) -> str:
+        widths = [len(self.parent_columns(field, value_id)) for value_id in field.choices.on_offer]
+        if not (parent := self._parent(field)) or not any(widths):
+            return ""
+        answer = self._references[parent.name]
+        tests = [f"selected({answer}, {_parent_column(position)})" for position in range(max(widths))]
+        tests += [] if all(widths) else [f"{PARENT_COLUMN} = ''"]
+        return " or ".join([*tests, f"{answer} = ''"])
+
+    def _has_choices(self, field: Field) -> str:
+        """A dependent list is passed over where it has nothing to offer. ODK would stop there."""
+        if not (parent := self._parent(field)):
+            return ""
+        barren = [at for at in parent.choices.on_offer if field.choices.has_nothing_under([at])]
+        if not barren:
+            return ""
+        answer = self._references[parent.name]
+        picked = (f"number(selected({answer}, {text_literal(self.values[parent.id][at])}))" for at in barren)
+        return f"{answer} = '' or count-selected({answer}) > {_sum(list(picked))}"
+
+
+def _sum(terms: list[str]) -> str:
+    """Add terms up by halves, as a long chain would be nested too deep to read again."""
+    half = len(terms) // 2
+    return f"({_sum(terms[:half])} + {_sum(terms[half:])})" if half else terms[0]
+
+
+def _parent_column(position: int) -> str:
+    return f"{PARENT_COLUMN}_{position + 1}" if position else PARENT_COLUMN
+
+
+def _plain_name(wished: str) -> str:
+    """
+    >>> [_plain_name(title) for title in ("Área m²", "1st part", "العمر")]
+    ['Area_m2', '_1st_part', 'question']
+    """
+    letters = "".join(letter for letter in unicodedata.normalize("NFKD", wished) if not unicodedata.combining(letter))
+    stem = re.sub(r"[^A-Za-z0-9_-]+", "_", letters)
+    if not re.search("[A-Za-z0-9]", stem):
+        return "question"
+    return stem if stem[0].isalpha() or stem[0] == "_" else f"_{stem}"
 
 
 def _value_names(field: Field) -> dict[int, str]:
-    """Several values are joined by spaces, so their names can have none."""
-    taken: set[str] = set()
-    return {at: _free("_".join(name.replace("${", "_").split()), taken) for at, name in field.choices.names.items()}
+    """Several values are joined by spaces, so new names can have none. A name that will do is kept."""
+    choices = field.choices
+    imported = set(choices.code_list.listed) if choices.code_list.hides_codes and field.kind is Kind.SINGLE else ()
+    names = {at: name for at, name in choices.names.items() if at in imported or not _UNFIT_FOR_A_VALUE.search(name)}
+    taken = set(map(value_key, names.values()))
+    unfit = ((at, name) for at, name in choices.names.items() if at not in names)
+    return names | {at: _free(_UNFIT_FOR_A_VALUE.sub("_", name), taken) for at, name in unfit}
 
 
 def _free(stem: str, taken: set[str]) -> str:
-    name = next(each for at in count(1) if (each := stem if at == 1 else f"{stem}_{at}").lower() not in taken)
-    taken.add(name.lower())
+    names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
+    name = next(name for name in names if value_key(name) not in taken)
+    taken.add(value_key(name))
     return name
-
-
-def _written(node: Node) -> str:
-    if node.kind == "call" and node.word in _OPERATORS:
-        operands = (
-            f"({_written(each)})" if each.word in _OPERATORS and each.operands else _written(each)
-            for each in node.operands
-        )
-        return f" {node.word} ".join(operands)
-    if node.kind == "call":
-        return f"{node.word}({', '.join(map(_written, node.operands))})"
-    return {"text": literal(node.word), "field": reference_to(node.word), "own": "."}.get(node.kind, node.word)

@@ -14,6 +14,12 @@ Element: TypeAlias = dict[str, Any]
 """A question or a group, as pyxform describes it."""
 
 MAX_ROWS = 2_000
+OWN_COLUMN = "taskorder"
+"""It says what XLSForm has no word for, such as the two below. ODK passes over it."""
+OPEN = "open"
+ID = "id"
+TABLE_HEADING = "reserved_name_for_field_list_labels_"
+"""How the name begins of a question that pyxform adds only to show a table's labels."""
 _DEFINING = ("survey", "choices", "settings", "external_choices", "entities", "osm")
 _GROUP_MARK = re.compile(r"(begin|end)[ _](group|repeat|loop|lgroup|looped group)\b")
 
@@ -32,7 +38,7 @@ def cells_of(book: Workbook, content: bytes, name: str) -> dict[str, Rows]:
     for title in book.sheets:
         if title not in grids and title.strip().lower() in _DEFINING:
             grids |= read_workbook(content, name, title).grids
-    return {title: _rows(grid) for title, grid in grids.items()}
+    return {title: rows_of(grid) for title, grid in grids.items()}
 
 
 def survey_title(sheets: Mapping[str, Rows]) -> str:
@@ -71,7 +77,7 @@ def survey_of(sheets: Mapping[str, Rows], name: str) -> Element:
     parts: dict[str, object] = {}
     for title, rows in sheets.items():
         if (key := title.strip().lower()) in _DEFINING and rows:
-            parts[key] = [_by_title(rows[0], row) for row in rows[1:]]
+            parts[key] = [_by_title(rows[0], row) for row in rows[1:] if key != "settings" or any(row)]
             parts[f"{key}_header"] = [dict.fromkeys(filter(None, rows[0]))]
     try:
         survey: Element = workbook_to_json(DefinitionData(sheet_names=list(sheets), **parts))
@@ -82,7 +88,15 @@ def survey_of(sheets: Mapping[str, Rows], name: str) -> Element:
     return survey
 
 
-def _rows(grid: Grid) -> Rows:
+def external_choices(sheets: Mapping[str, Rows]) -> dict[str, list[Element]]:
+    """Read the sheet of that name as pyxform reads the other one, with lists by their names."""
+    rows = next(rows for title, rows in sheets.items() if title.strip().lower() == "external_choices")
+    settings = [["allow_choice_duplicates"], ["yes"]]
+    form = {"survey": [["type", "name"], ["hidden", "any"]], "choices": rows, "settings": settings}
+    return dict(survey_of(form, "The sheet external_choices").get("choices", {}))
+
+
+def rows_of(grid: Grid) -> Rows:
     rows = [grid.row(at) for at in range(len(grid))]
     while rows and not any(rows[-1]):
         rows.pop()

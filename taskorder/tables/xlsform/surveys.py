@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from taskorder.documents.bundles import Bundle, Folder, Zip
 from taskorder.errors import InputError, quoted
 from taskorder.forms import editions, edits
 from taskorder.forms.form import Form
@@ -10,23 +11,41 @@ from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Records
 from taskorder.runtime import files
 from taskorder.tables import matching
+from taskorder.tables.formats.archives import ZIP
 from taskorder.tables.interpreting import Reading, form_name
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.table import Table, read_table
+from taskorder.tables.xlsform import list_files
 from taskorder.tables.xlsform.answers import as_history
 from taskorder.tables.xlsform.questions import import_form
 
 
-def read(definition: Table | None, content: bytes, file_name: str, options: ReadOptions) -> Reading:
+def packed_form(content: bytes, file_name: str) -> Table | None:
+    """Find the XLSForm in a zip file that has its lists too."""
+    packed = _archive(content, file_name)
+    names = [name.lower() for name in packed.names] if packed else []
+    books = [name for name in names if name.endswith((".xlsx", ".xls"))]
+    if not packed or len(books) != 1 or not any(name.endswith(".csv") for name in names):
+        return None
+    table = read_table(packed.source(books[0]).content, books[0], ReadOptions())
+    return table if table.xlsform else None
+
+
+def read(
+    definition: Table | None, content: bytes, file_name: str, options: ReadOptions, beside: Bundle | None
+) -> Reading:
     """The file is either the `definition` itself, or the answers to the one that the options name."""
     defined_in = Path(options.xlsform or file_name).name
+    defining = files.read_bytes(options.xlsform) if options.xlsform else content
     if options.xlsform:
-        definition = read_table(files.read_bytes(options.xlsform), defined_in, ReadOptions())
+        definition = packed_form(defining, defined_in) or read_table(defining, defined_in, ReadOptions())
+        beside = Folder(Path(options.xlsform).parent)
     if definition is None or definition.xlsform is None:
         raise InputError(f"{defined_in} is not an XLSForm: a workbook whose sheet survey begins with type and name.")
     if options.text is not None or replace(options, kinds=()).names:
         raise InputError("An XLSForm says what each question is. Leave out the options that name columns.")
-    imported = import_form(definition.xlsform, defined_in, form_name(file_name), options.language)
+    sheets = list_files.with_lists(definition.xlsform, _archive(defining, defined_in) or beside, defined_in)
+    imported = import_form(sheets, defined_in, form_name(file_name), options.language)
     form = imported.form
     records = answers_to(form, content, file_name, options) if options.xlsform else Records.from_rows(form, [])
     reasons = {
@@ -54,3 +73,7 @@ def answers_to(form: Form, content: bytes, file_name: str, options: ReadOptions)
         for note in editions.note_on_unlisted(each)
     ]
     return as_history(replace(records, notes=tuple(notes)))
+
+
+def _archive(content: bytes, file_name: str) -> Zip | None:
+    return Zip(content, file_name) if content.startswith(ZIP) and file_name.lower().endswith(".zip") else None

@@ -6,18 +6,20 @@ from dataclasses import replace
 
 import xlsxwriter
 
+from taskorder.errors import InputError
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form, XlsformSource
 from taskorder.forms.logic.sequence import sequence_of
 from taskorder.tables.xlsform import sheets as cells
-from taskorder.tables.xlsform.questions import import_form
-from taskorder.tables.xlsform.rows import Row, RowMaker
+from taskorder.tables.xlsform.draft_sheet import DraftSheet
+from taskorder.tables.xlsform.rows import RowMaker, is_select
 from taskorder.tables.xlsform.sheets import Rows
+from taskorder.tables.xlsform.updating import Update
 
 
 def write(form: Form, order: Sequence[int]) -> bytes:
     """`order` holds the lists' ids. An imported form keeps its own rows, with what a lead has changed since."""
-    sheets = _reordered(form, form.xlsform, order) if form.xlsform else _made_anew(form, order)
+    sheets = _updated(form, form.xlsform, order) if form.xlsform else _made_anew(form, order)
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         for title, rows in sheets.items():
@@ -33,60 +35,56 @@ def write(form: Form, order: Sequence[int]) -> bytes:
 
 def _made_anew(form: Form, order: Sequence[int]) -> dict[str, Rows]:
     maker = RowMaker(form)
-    survey: list[Row] = []
+    survey, settings = DraftSheet([["type", "name", "label"]]), DraftSheet()
+    choices = DraftSheet([["list_name", "name", "label"]])
     within: tuple[str, ...] = ()
-    for field in (form.fields[each] for each in sequence_of(form, order, opening_apart=False)):
+    for field in (form.fields[field_id] for field_id in _sequence(form, order)):
         while field.logic.section[: len(within)] != within:
-            survey.append({"type": "end_group"})
+            survey.add([{"type": "end_group"}])
             within = within[:-1]
-        survey += map(maker.group, field.logic.section[len(within) :])
+        survey.add(map(maker.group, field.logic.section[len(within) :]))
         within = field.logic.section
-        survey.append(maker.question(field))
-    survey += [{"type": "end_group"}] * len(within)
-    choices = [row for field in form.choice_fields for row in maker.choices(field)]
-    settings = {"form_title": form.name, "form_id": maker.free_name(form.name)}
-    if maker.has_repeated_choices:
-        settings["allow_choice_duplicates"] = "yes"
-    return {"survey": _as_rows(survey), "choices": _as_rows(choices), "settings": _as_rows([settings])}
+        row = maker.question(field)
+        survey.add([row | {"type": f"{row['type']} {row['name']}"} if is_select(field) else row])
+        choices.add({"list_name": row["name"]} | own for rows in maker.choices(field).values() for own in rows)
+    survey.add([{"type": "end_group"}] * len(within))
+    has_twins = any(len(rows) > 1 for field in form.fields for rows in field.logic.choice_rows.values())
+    named = {"form_title": form.name.replace("${", "$ {"), "form_id": maker.free_name(form.name)}
+    settings.add([named | {"clean_text_values": "no", "allow_choice_duplicates": "yes" if has_twins else ""}])
+    return {"survey": survey.cells(), "choices": choices.cells(), "settings": settings.cells()}
 
 
-def _reordered(form: Form, source: XlsformSource, order: Sequence[int]) -> dict[str, Rows]:
-    imported = import_form(source.sheets, form.name, form.name, source.language)
-    title = cells.survey_title(source.sheets)
-    header = source.sheets[title][0]
-    maker = RowMaker(form, source)
-    survey = [dict(zip(_keys(header), row, strict=True)) for row in source.sheets[title]]
-    row_of = {field_id: number - 1 for field_id, number in imported.rows.items()}
-    added: list[Row] = []
-    for field in form.fields:
-        original = imported.form.fields[field.id] if field.id < len(imported.form.fields) else None
-        if original and field.id in row_of:
-            survey[row_of[field.id]] |= _under(header, maker.changes(original, field))
-        elif not original and (field.is_choice or field.is_typed):
-            row_of[field.id] = len(survey)
-            survey.append(_under(header, maker.question(field)))
-            added += maker.choices(field)
-    sequence = sequence_of(_as_imported(form, imported.form), order, opening_apart=False)
+def _sequence(form: Form, order: Sequence[int]) -> list[int]:
+    """Retired lists have no place in an order."""
+    lists = dict.fromkeys([*order, *(field.id for field in form.fields if field.is_choice)])
+    return sequence_of(form, [field_id for field_id in lists if form.fields[field_id].is_choice], opening_apart=False)
+
+
+def _updated(form: Form, source: XlsformSource, order: Sequence[int]) -> dict[str, Rows]:
+    update = Update(form, source)
+    survey = update.survey
+    numbers = {id(row): number for number, row in enumerate(survey.rows)}
+    row_of = {field_id: numbers[id(row)] for field_id, row in update.row_of.items() if id(row) in numbers}
+    try:
+        sequence = _sequence(_as_imported(form, update.imported.form), order)
+    except InputError:  # a new condition leads out of a group and back into it
+        sequence = list(range(len(form.fields)))
     places = {row_of[field_id]: place for place, field_id in enumerate(sequence) if field_id in row_of}
-    type_key = next(key for key in header if key.lower() == "type")
-    marks = [cells.group_mark(row.get(type_key, "")) for row in survey]
-    rows, _ = _arranged(marks, places, start=1)
-    sheets = source.sheets | {title: _as_rows([survey[at] for at in rows], header)}
-    if added:
-        listed = next((each for each in sheets if each.strip().lower() == "choices"), "choices")
-        titles, *old = sheets.get(listed) or [[]]
-        kept = [dict(zip(_keys(titles), row, strict=True)) for row in old]
-        sheets[listed] = _as_rows([*kept, *(_under(titles, row) for row in added)], titles)
-    return sheets
+    marks = [cells.group_mark(survey.cell(row, "type")) for row in survey.rows]
+    arranged = [survey.rows[number] for number in _arranged(marks, places, start=0)[0]]
+    repeated = {name for name, rows in cells.row_numbers(source.sheets).items() if len(rows) > 1}
+    # Of two questions with one name, the order decides which field gets it.
+    old, new = ([id(row) for row in rows if survey.cell(row, "name") in repeated] for rows in (survey.rows, arranged))
+    survey.rows = arranged if old == new else survey.rows
+    return update.sheets()
 
 
 def _as_imported(form: Form, imported: Form) -> Form:
     """Rows never leave their groups, whatever sections a lead has made since."""
 
     def in_its_group(field: Field) -> Field:
-        return field.with_logic(
-            section=imported.fields[field.id].logic.section if field.id < len(imported.fields) else ()
-        )
+        section = imported.field(field.name).logic.section if imported.has_field(field.name) else ()
+        return field.with_logic(section=section)
 
     return replace(form, fields=tuple(map(in_its_group, form.fields)))
 
@@ -107,23 +105,3 @@ def _arranged(marks: Sequence[str], places: Mapping[int, int], start: int) -> tu
         units.append((min((places[row] for row in rows if row in places), default=above), rows))
         at += 1
     return [row for _, rows in sorted(units, key=lambda unit: unit[0]) for row in rows], at
-
-
-def _keys(header: Sequence[str]) -> list[str]:
-    """A column without a title, or with a repeated one, is kept too."""
-    return [title if title and title not in header[:at] else f"\0{at}" for at, title in enumerate(header)]
-
-
-def _under(header: Sequence[str], row: Row) -> Row:
-    """Spell a row's titles as the sheet does."""
-    own = {_plain(title): title for title in reversed(header)}
-    return {own.get(_plain(title), title): cell for title, cell in row.items()}
-
-
-def _plain(title: str) -> str:
-    return title.lower().replace("relevance", "relevant").replace("::", ":").replace("_", "").replace(" ", "")
-
-
-def _as_rows(rows: Sequence[Row], header: Sequence[str] = ()) -> Rows:
-    keys = list(dict.fromkeys([*_keys(header), *(key for row in rows for key in row if row[key])]))
-    return [[*header, *keys[len(header) :]], *([row.get(key, "") for key in keys] for row in rows)]
