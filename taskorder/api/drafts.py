@@ -121,8 +121,7 @@ def whole_list(workspace: Served, form: int, sent: FieldAnswer) -> Reply:
     stored = forms.get(workspace, form)
     parent_answer = tuple(sent.answer) if isinstance(sent.answer, list) else sent.answer
     listing = listings.of_field(workspace, stored, drafts.field_with_id(stored.form, sent.field), parent_answer)
-    values = [] if listing.codes else list(listing.search_keys.items())
-    return Reply({"values": values, "codes": listing.codes, "elsewhere": listing.elsewhere})
+    return Reply(screens.whole_list(listing))
 
 
 @app.post("/drafts/{draft_id}")

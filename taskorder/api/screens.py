@@ -45,7 +45,7 @@ def screen(workspace: Workspace, draft: Draft, show: Show, passing: Passing) -> 
     described["problems"] = walking.problems(whole, entry) | saving.id_problems(workspace, draft)
     described["carried"] = _shown(draft, carried)
     listed = (described[part] for part in ("conflicts", "carried", "proposed"))
-    described["captions"] = _captions(draft, [_shown(draft, whole.answers), *listed])
+    described["captions"] = _captions(draft, entry.scope, [_shown(draft, whole.answers), *listed])
     if field is None:
         return {"draft": described, "place": "review", "review": _review(workspace, draft, whole, entry)}
     if not field.is_choice and field.id not in described["steps"]:
@@ -71,12 +71,13 @@ def _shown(draft: Draft, answers: Mapping[int, Answer]) -> dict[int, Shown]:
     return {field_id: draft.form.fields[field_id].show(answer) for field_id, answer in answers.items()}
 
 
-def _captions(draft: Draft, shown: Iterable[Mapping[int, Shown]]) -> dict[int, dict[str, str]]:
+def _captions(draft: Draft, scope: Scope, shown: Iterable[Mapping[int, Shown]]) -> dict[int, dict[str, str]]:
     """By field id, each code among these answers with its label."""
     captions: dict[int, dict[str, str]] = defaultdict(dict)
     for at, answer in chain.from_iterable(each.items() for each in shown):
         if draft.form.fields[at].choices.code_list and isinstance(answer, list):
-            captions[at].update(zip(answer, draft.form.fields[at].choices.captions(answer), strict=True))
+            choices = scope.labelled(draft.form.fields[at]).choices
+            captions[at].update(zip(answer, choices.captions(answer), strict=True))
     return captions
 
 
@@ -158,7 +159,8 @@ def _step(
 ) -> dict[str, Any]:
     parent = None if field.choices.parent is None else draft.form.fields[field.choices.parent]
     parent_answer = draft.answers.get(parent.id) if parent else None
-    listing = listings.of_field(workspace, draft.stored, field, parent_answer)
+    own_listing = listings.in_record(draft.form, field, draft.answers, entry.scope)
+    listing = own_listing or listings.of_field(workspace, draft.stored, field, parent_answer)
     if draft.row.blind:
         values = list(islice(listing.search_keys, RANKED_VALUES))
         aid: dict[str, Any] = {}
@@ -182,8 +184,17 @@ def _step(
         "elsewhere": listing.elsewhere if is_whole else [],
         "wholeList": None
         if is_whole
-        else {"digest": listing.digest, "parentAnswer": parent and parent.show(parent_answer)},
+        else {
+            "digest": listing.digest,
+            "parentAnswer": parent and parent.show(parent_answer),
+            "sent": own_listing and whole_list(own_listing),
+        },
     }
+
+
+def whole_list(listing: listings.Listing) -> dict[str, Any]:
+    values = [] if listing.codes else list(listing.search_keys.items())
+    return {"values": values, "codes": listing.codes, "elsewhere": listing.elsewhere}
 
 
 def _typed_step(entry: EntryState, field: Field) -> dict[str, Any]:

@@ -10,8 +10,9 @@ from pydantic import BaseModel, Field, StrictFloat, StrictInt, StrictStr
 
 from taskorder.api.application import Served
 from taskorder.errors import InputError, NotFoundError
-from taskorder.forms.answers import Shown
+from taskorder.forms.answers import Answer, Shown
 from taskorder.forms.form import Form
+from taskorder.forms.logic.scope import Scope
 from taskorder.workspace import Workspace, forms, records
 from taskorder.workspace.backlog import runs
 from taskorder.workspace.backlog.runs import MachineAnswers
@@ -104,10 +105,18 @@ def _machine(form: Form, coded: MachineAnswers) -> dict[str, MachineAnswer]:
 
 
 def _labels(form: Form, values: Mapping[str, Shown]) -> dict[str, list[str]]:
+    listed = [field for field in form.fields if field.choices.code_list and isinstance(values[field.name], list)]
+    if any(field.labels_vary for field in listed):
+        answers = {field.id: field.current(_as_answer(values[field.name])) for field in form.fields}
+        listed = list(map(Scope(form, answers).labelled, listed))
     return {
         field.name: [
-            value if (at := field.choices.own_id(value)) is None else field.choices.label_of(at) for value in answer
+            value if (at := field.choices.own_id(value)) is None else field.choices.label_of(at)
+            for value in values[field.name] or ()
         ]
-        for field in form.fields
-        if field.choices.code_list and isinstance(answer := values[field.name], list)
+        for field in listed
     }
+
+
+def _as_answer(shown: Shown) -> Answer:
+    return tuple(shown) if isinstance(shown, list) else shown

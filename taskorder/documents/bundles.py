@@ -32,6 +32,9 @@ class Bundle(Protocol):
     def source(self, name: str) -> Source:
         """Return the file that a path or a table's cell names, or raise an `InputError`."""
 
+    def content(self, name: str) -> bytes:
+        """Return the bytes of such a file, which need not be a document."""
+
 
 class Folder:
     """Only for a folder that this machine's own user has named, as a cell may lead out of it."""
@@ -47,6 +50,9 @@ class Folder:
     def source(self, name: str) -> Source:
         return Source.at(self._path / name.replace("\\", "/"))
 
+    def content(self, name: str) -> bytes:
+        return files.read_bytes(self._path / name)
+
 
 class Uploads:
     def __init__(self, contents: Mapping[str, bytes]) -> None:
@@ -55,6 +61,9 @@ class Uploads:
 
     def source(self, name: str) -> Source:
         return Source.of(self._contents[name], file_name(name))
+
+    def content(self, name: str) -> bytes:
+        return self._contents[name]
 
 
 class Zip:
@@ -80,6 +89,9 @@ class Zip:
         return None
 
     def source(self, name: str) -> Source:
+        return Source.of(self.content(name), file_name(self.find(name) or name))
+
+    def content(self, name: str) -> bytes:
         if (path := self.find(name)) is None:
             raise InputError(f"{self._name} has no file {name}, or several. Check its name, or add it to the zip file.")
         part = self._archive.getinfo(path)
@@ -89,7 +101,7 @@ class Zip:
             raise InputError(f"{self._name} is locked with a password. Pack it again without one.")
         try:
             with self._archive.open(part) as file:
-                return Source.of(file.read(part.file_size + 1), own_name)  # no further than it states
+                return file.read(part.file_size + 1)  # no further than it states
         except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError) as error:
             raise formats.damaged(own_name) from error
 

@@ -50,9 +50,9 @@ export class Screens {
     return screen;
   }
 
-  async #list(field, { digest, parentAnswer }) {
+  async #list(field, { digest, parentAnswer, sent: withStep }) {
     if (!this.#lists.has(digest)) {
-      const sent = await this.#server.wholeList(field, parentAnswer);
+      const sent = withStep ?? (await this.#server.wholeList(field, parentAnswer));
       this.#lists.set(digest, { ...sent, codes: sent.codes.length > 0 ? new CodeList(sent.codes) : null });
     }
     const list = this.#lists.get(digest);

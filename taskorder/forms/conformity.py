@@ -86,8 +86,14 @@ def objection(field: Field, scope: Scope) -> str | None:
 
 def clock_readings(form: Form, answers: Answers) -> dict[int, Answer]:
     """Return what the clock gives a record that is finished now, apart from what it came with."""
-    fields = (field for field in form.fields if field.presence is not Presence.RETIRED and not answers.get(field.id))
-    return {field.id: reading_of(field.logic.clock) for field in fields if field.logic.clock}
+    clocks = {
+        field.id: field.logic.clock
+        for field in form.fields
+        if field.logic.clock and field.presence is not Presence.RETIRED and not answers.get(field.id)
+    }
+    readings: dict[int, Answer] = {field_id: reading_of(clock) for field_id, clock in clocks.items()}
+    closed = Scope.finished(form, {**answers, **readings}).closed if readings else set()
+    return {field_id: reading for field_id, reading in readings.items() if field_id not in closed}
 
 
 def need_of(form: Form, field: Field, answers: Answers) -> Need:

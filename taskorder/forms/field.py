@@ -2,6 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from taskorder.forms.answers import Answer, Given, Shown
@@ -94,6 +95,13 @@ class Field:
         """All its texts in which `${name}` stands for an answer."""
         listed = self.choices.code_list
         return " ".join([self.label, self.help, *(listed.labels.values() if listed.hides_codes else ())])
+
+    @cached_property
+    def labels_vary(self) -> bool:
+        """Whether a value's label may depend on a record's other answers."""
+        listed = self.choices.code_list
+        has_twins = any(len(rows) > 1 for rows in self.logic.choice_rows.values())
+        return listed.hides_codes and (has_twins or any("${" in label for label in listed.labels.values()))
 
     @property
     def is_choice(self) -> bool:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from taskorder.forms.field import Presence
 from taskorder.forms.form import Form, Phase
 from taskorder.forms.logic.sequence import sequence_of
 from taskorder.ordering import rules
@@ -50,7 +51,8 @@ class Walk:
         """The typed fields that are asked before any step. They have no suggestions."""
         later = [field.id for field in sorted(asked, key=form.phase_of) if form.phase_of(field) >= Phase.LISTS]
         if form.has_logic:
-            shown = {*later, *(field.id for field in form.fields if field.logic.is_note)}
+            notes = (field.id for field in form.fields if field.logic.is_note and field.presence is Presence.ASKED)
+            shown = {*later, *notes}
             later = [field_id for field_id in sequence_of(form, rules.to_ids(form, lists)) if field_id in shown]
         self.with_notes = [*self.opening, *early, *later]
         self.sequence = [field_id for field_id in self.with_notes if not form.fields[field_id].logic.is_note]

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from taskorder.forms.logic.applicability import inapplicable_cells
+from taskorder.forms.logic.applicability import filtered_by, filtered_cells, inapplicable_cells
 from taskorder.forms.records import Records
 from taskorder.models.layout import Layout
 from taskorder.models.model import Model
@@ -103,6 +103,12 @@ class Replayer:
         lists = self.suggester.layout
         self.closed = inapplicable_cells(form, records.columns)[:, lists.field_ids]
         """(records, lists) What does not apply. It counts as not answered."""
+        self._filters = {
+            position: (filtered_cells(form, field, records.columns), np.isin(lists.field_ids, filtered_by(form, field)))
+            for position, field in enumerate(form.choice_fields)
+            if field.logic.choice_filter
+        }
+        """For a list with a filter: (records, values) what that turns down, and (lists,) which ones it reads."""
         records = records.applicable()
         openings, answers = records.openings(), lists.encode(records)
         parts = (slice(start, start + _RECORDS_AT_ONCE) for start in range(0, len(records), _RECORDS_AT_ONCE))
@@ -156,12 +162,21 @@ class Replayer:
                 ticked = self.suggester.ticks(probabilities, field)
                 true = batch.answers[:, layout.block(field)].toarray()[:, :-1] > 0
                 checks[batch.rows, field, 1] = confidences(probabilities, ticked, layout.single[field])
+                if field in self._filters:
+                    refused = self._refused(field, batch.rows, ranks < ranks[field])
+                    checks[batch.rows, field, 1] *= ~(ticked & refused).any(axis=1)
+                    ticked &= ~refused
                 checks[batch.rows, field, 2] = (ticked == true).all(axis=1)
         for field, column in self.typed.items():
             found = column.outcomes(np.broadcast_to(ranks < ranks[field], self.answered.shape))
             checks[:, field, 1] = found.probability * (found.ticked >= 0)
             checks[:, field, 2] = found.ticked == [cell[0] if cell else -1 for cell in column.cells]
         return checks[self.answered]
+
+    def _refused(self, field: int, rows: slice, known: Bools) -> Bools:
+        """(records, values) What a filter turns down. It tells nothing while a list that it reads is not `known`."""
+        refused, read = self._filters[field]
+        return np.asarray(refused[rows] & known[..., : len(read)][..., read].all(axis=-1, keepdims=True))
 
     def _score(self, fields: Sequence[int], known_before: Callable[[int], Bools], is_shared: bool = False) -> Replay:
         """`known_before` gives (fields,) or (records, fields). With `is_shared` that is the same for every field."""
@@ -178,6 +193,10 @@ class Replayer:
                 situation = situation if situation and is_shared else batch.knowing(known[field][rows])
                 probabilities, first = self.suggester.probabilities(situation, field), layout.edges[field]
                 ticked = self.suggester.ticks(probabilities, field) & self.answered[rows, [field]]
+                if field in self._filters:
+                    offered = ~self._refused(field, rows, known[field][rows])
+                    ticked &= offered
+                    probabilities = probabilities * np.pad(offered, ((0, 0), (0, 1)), constant_values=True)
                 ticks.append(np.add(np.divmod(np.flatnonzero(ticked), ticked.shape[1]), [[start], [first]]))
                 values, entries = probabilities[:, :-1], np.flatnonzero(in_rows & (true_fields == field))
                 best = values.argmax(axis=1)

@@ -103,6 +103,13 @@ def log(transaction: Transaction, draft: DraftRow) -> tuple[list[AnswerRow], lis
     return earlier, unsaved
 
 
+def first_answered_at(transaction: Transaction, draft: DraftRow) -> datetime:
+    """Return when the earliest answer came that is not saved yet."""
+    unsaved = (answers.c.draft_id == draft.id) & (answers.c.number > draft.saved_revision)
+    query = sa.select(answers.c.answered_at).where(unsaved).order_by(answers.c.number).limit(1)
+    return transaction.execute(query).scalar() or now()
+
+
 def change(transaction: Transaction, draft: DraftRow, **changes: Any) -> DraftRow:
     transaction.execute(_CHANGE, {"draft_id": draft.id, **changes})
     return replace(draft, **changes)

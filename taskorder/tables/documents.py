@@ -28,7 +28,7 @@ def with_documents_read(records: Records, folder: Path) -> Records:
                     read[cell] = read_path(cell.strip().replace("\\", "/"), folder)
             except InputError as error:
                 problems.append(str(error))
-        if problems and not read:
+        if problems and not read and not records.form.xlsform:  # a survey's answers often come without its photos
             raise InputError(f'No document in "{field.name}" could be read. {problems[0]}')
         notes += shortened(problems)
         columns[field.id] = as_column(read.get(cell, cell) for cell in columns[field.id])

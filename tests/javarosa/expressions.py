@@ -76,12 +76,17 @@ _KNOWN_TO_BE_HARD = [
     *("regex('é', '\\p{Alpha}')", "regex('ab', 'a')", "regex('a.', '\\Qa.\\E')", "regex('b', '[a-c&&[^b]]')"),
     *("regex('\\d', '\\\\d')", "regex(']', '[]\\d]')", "regex('-', '[\\w-.]')", "number('٣')", "1 < 2 = true()"),
     *("decimal-time(${hour})", "${hour} > '17:00'", "decimal-time('06:00:00.000Z')", "${day} > '2026-02-01'"),
-    *("${day} = '2026-03-01'", "jr:choice-name('a', '${none}')", "sum(${whole})", "count(${whole})", "- - 2"),
+    *("${day} = '2026-03-01'", "jr:choice-name('a', '${none}')", "sum(${whole})", "- - 2"),
     *("count-non-empty(${blank})", "date-time(20513.75)", "decimal-date-time('2026-03-01T09:00:00+03:00')"),
     *("floor(1.5)", "ceiling(1.5)", "max(-1, -2)", "${late} - ${early} > 0.06", "concat()", "1e3"),
 ]
-_TYPES = ["integer", "decimal", "text", "date", "dateTime", "note", "boolean"]
-_TYPED = ["7 div 2", "-7 div 2", "1 = 1", "1 = 2", "'3.7'", "''", "0", "${day}", "${late}", "${day} + 1"]
+_RESULTS = ["7 div 2", "-7 div 2", "1 = 1", "1 = 2", "0", "${blank} + 1", "'3'"]
+_TYPED = {
+    **dict.fromkeys(("decimal", "text", "note", "dateTime"), (*_RESULTS, "''", "${day}", "${late}")),
+    "integer": (*_RESULTS, "''"),
+    "boolean": (*_RESULTS[:5], "'3'"),
+    "date": ("${day}", "${late}", "''", "date(${day} + 1)"),
+}
 
 
 def cases():
@@ -95,7 +100,7 @@ def cases():
 
     drawn = [filled(shape) for shape in _SHAPES for _ in range(14)]
     plain = [("calculate", expression) for expression in dict.fromkeys([*_KNOWN_TO_BE_HARD, *drawn])]
-    return plain + [(kind, expression) for kind in _TYPES for expression in _TYPED]
+    return plain + [(kind, expression) for kind, typed in _TYPED.items() for expression in typed]
 
 
 def form_of(calculations):

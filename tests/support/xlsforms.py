@@ -59,3 +59,8 @@ def as_bytes(**sheets):
             for number, cells in enumerate([header, *([row.get(key, "") for key in header] for row in rows)]):
                 sheet.write_row(number, 0, cells)
     return content.getvalue()
+
+
+def as_rows(text):
+    header, *rows = ([cell.strip() for cell in line.split("|")] for line in text.strip().splitlines())
+    return [dict(zip(header, row, strict=False)) for row in rows]

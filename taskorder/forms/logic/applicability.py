@@ -1,13 +1,15 @@
-"""Which fields do not apply, for whole columns of answers at once."""
+"""Which fields do not apply, and which values a filter turns down, for whole columns of answers at once."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from taskorder.forms.answers import Answer
+from taskorder.forms.field import Field
 from taskorder.forms.form import Form
 from taskorder.forms.logic.scope import Scope
+from taskorder.forms.logic.syntax import references
 from taskorder.runtime.arrays import Bools
 
 
@@ -17,26 +19,45 @@ def inapplicable_cells(form: Form, columns: Sequence[NDArray[np.object_]]) -> Bo
     closed = np.zeros((count, len(form.fields)), bool)
     conditional = [field for field in form.fields if field.logic.condition]
     for field in conditional:
-        judge = _Judge(form, field.id)
-        rows = list(zip(*(columns[field_id] for field_id in judge.read), strict=True)) or [()] * count
-        verdicts = {cells: judge.is_closed(cells) for cells in set(rows)}
+        judge = _Judge(form, _with_grounds(form, form.dependencies.reads[field.id]), [field.id])
+        rows = judge.rows(columns)
+        verdicts = {cells: field.id in judge.scope(cells).closed for cells in set(rows)}
         closed[:, field.id] = list(map(verdicts.__getitem__, rows))
     return closed
 
 
+def filtered_cells(form: Form, field: Field, columns: Sequence[NDArray[np.object_]]) -> Bools:
+    """(records, values) Whether a list's filter turns a value down."""
+    judge = _Judge(form, filtered_by(form, field))
+    rows = judge.rows(columns)
+    values = np.arange(len(field.choices.values))
+    verdicts = {cells: np.isin(values, list(judge.scope(cells).filtered_out(field))) for cells in set(rows)}
+    return np.array(list(map(verdicts.__getitem__, rows)), bool).reshape(len(rows), len(values))
+
+
+def filtered_by(form: Form, field: Field) -> list[int]:
+    """List the ids of the fields that a list's filter rests on, however indirectly."""
+    return _with_grounds(form, {form.field(name).id for name in references(field.logic.choice_filter)} - {field.id})
+
+
+def _with_grounds(form: Form, field_ids: Collection[int]) -> list[int]:
+    involved = set(field_ids)
+    for field_id in reversed(form.dependencies.order):
+        if field_id in involved:
+            involved |= form.dependencies.reads[field_id]
+    return [field_id for field_id in form.dependencies.order if field_id in involved]
+
+
 class _Judge:
-    """One field's condition, with just the fields that it rests on."""
+    """Makes scopes of just the fields that something rests on."""
 
-    def __init__(self, form: Form, field_id: int) -> None:
+    def __init__(self, form: Form, read: list[int], judged: Sequence[int] = ()) -> None:
         self._form = form
-        self._field_id = field_id
-        involved = {field_id}
-        for each in reversed(form.dependencies.order):
-            if each in involved:
-                involved |= form.dependencies.reads[each]
-        self._involved = [each for each in form.dependencies.order if each in involved]
-        self.read = self._involved[:-1]
+        self._read = read
+        self._involved = [*read, *judged]
 
-    def is_closed(self, cells: Sequence[Answer]) -> bool:
-        answers = dict(zip(self.read, cells, strict=True))
-        return self._field_id in Scope(self._form, answers, self._involved).closed
+    def rows(self, columns: Sequence[NDArray[np.object_]]) -> list[tuple[Answer, ...]]:
+        return list(zip(*(columns[field_id] for field_id in self._read), strict=True)) or [()] * len(columns[0])
+
+    def scope(self, cells: Sequence[Answer]) -> Scope:
+        return Scope(self._form, dict(zip(self._read, cells, strict=True)), self._involved)

@@ -174,7 +174,7 @@ FUNCTIONS = {
     "count-selected": Function(lambda answer: float(len(picks_of(answer))), 1, 1),
     "jr:choice-name": Function(_choice_label, 2, 2),
     "number": Function(as_number, 1, 1),
-    "int": _on_numbers(math.trunc, 1),
+    "int": _on_numbers(lambda number: math.modf(number)[1], 1),
     "round": _on_numbers(_rounded, 1, 2),
     "floor": _on_numbers(math.floor, 1),
     "ceiling": _on_numbers(math.ceil, 1),

@@ -120,9 +120,9 @@ class Scope:
 
     def labelled(self, field: Field) -> Field:
         """Return a list with the labels that its values have in this record. Mostly that is the same object."""
-        listed = field.choices.code_list
-        if not listed.hides_codes or not (field.logic.choice_rows or "${" in field.wording):
+        if not field.labels_vary:
             return field
+        listed = field.choices.code_list
         labels = {value_id: self._label(field, value_id) for value_id in listed.labels}
         changed = {value_id: label for value_id, label in labels.items() if label != field.choices.label_of(value_id)}
         return field.with_choices(code_list=replace(listed, labels=listed.labels | changed)) if changed else field

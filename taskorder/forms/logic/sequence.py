@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from taskorder.errors import InputError, quoted
@@ -73,10 +73,16 @@ def _sorted(units: Mapping[_Unit, list[Field]], form: Form, places: Mapping[int,
     """Sort units by their places. One that an earlier unit needs is brought forward."""
     groups = list(units.values())
     unit_of = {field.id: at for at, members in enumerate(groups) for field in members}
-    needs = {
-        at: {unit_of.get(each, at) for field in members for each in form.dependencies.needs[field.id]} - {at}
-        for at, members in enumerate(groups)
-    }
+
+    def needs_by_unit(needs_of: Callable[[Field], set[int]]) -> dict[int, set[int]]:
+        return {
+            at: {unit_of.get(needed, at) for field in members for needed in needs_of(field)} - {at}
+            for at, members in enumerate(groups)
+        }
+
+    needs = needs_by_unit(lambda field: form.dependencies.needs[field.id])
+    if _has_a_circle(needs):  # a calculation is worked out wherever it stands, so it need not hold anything up
+        needs = needs_by_unit(lambda field: set() if _is_unseen(field) else _answers_needed(form, field))
     keys = [_key(members, places) for members in groups]
     try:
         last_first = reversed(list(TopologicalSorter(needs).static_order()))
@@ -100,6 +106,27 @@ def _sorted(units: Mapping[_Unit, list[Field]], form: Form, places: Mapping[int,
         result.append(groups[at])
         sorter.done(at)
     return result
+
+
+def _has_a_circle(needs: Mapping[int, set[int]]) -> bool:
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError:
+        return True
+    return False
+
+
+def _is_unseen(field: Field) -> bool:
+    return not field.is_asked and not field.logic.is_note
+
+
+def _answers_needed(form: Form, field: Field) -> set[int]:
+    """Find the fields that one waits for, directly or through calculations."""
+    needed = set(form.dependencies.needs[field.id])
+    for field_id in reversed(form.dependencies.order):
+        if field_id in needed and _is_unseen(form.fields[field_id]):
+            needed = needed - {field_id} | form.dependencies.needs[field_id]
+    return needed
 
 
 def _key(members: list[Field], places: Mapping[int, float]) -> tuple[float, int]:

@@ -136,5 +136,7 @@ def _meanings(field: Field) -> tuple[_Meanings, _Meanings]:
             others[value_key(label)][standing] = None
     for key in own.keys() & others.keys():
         own[key] |= {at: None for at in others[key] if key in map(value_key, choices.label_of(at).split(" / "))}
-    names = {value_key(name): [value_id] for value_id, name in choices.names.items()}
-    return names, {key: list(value_ids) for key, value_ids in (others | own).items()}
+    labels = {key: list(value_ids) for key, value_ids in (others | own).items()}
+    # A label that an earlier file left in doubt was kept as a value, but is no name.
+    named = ((value_key(name), value_id) for value_id, name in choices.names.items())
+    return {key: [at] for key, at in named if at in choices.code_list.labels or key not in labels}, labels

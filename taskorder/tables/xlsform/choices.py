@@ -14,7 +14,7 @@ from taskorder.forms.logic.evaluation import node_holds
 from taskorder.forms.logic.scope import LABEL, shared_label
 from taskorder.forms.logic.syntax import Node, nodes_of, parse, terms_of
 from taskorder.forms.spelling import value_key
-from taskorder.tables.xlsform.sheets import Element
+from taskorder.tables.xlsform.sheets import PARENT_COLUMN, Element
 
 
 class _Link(NamedTuple):
@@ -67,7 +67,7 @@ def with_filter(form: Form, field: Field, choices: Sequence[Element], language: 
     terms = terms_of(root, "and")
     links = [link for term in terms if (link := _link(form, term)) and link.parent.id != field.id]
     if links:
-        link = max(links, key=lambda link: link.parent.id)
+        link = max(links, key=lambda link: (PARENT_COLUMN in link.titles, link.parent.id))
         bound = {at: own for at, own in rows.items() if not any(_is_exempt(link, row) for row in own)}
         field = field.with_choices(parent=link.parent.id, under={at: _parents(link, own) for at, own in bound.items()})
     if links and len(terms) == 1 and not has_twins:

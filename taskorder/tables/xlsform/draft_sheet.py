@@ -19,7 +19,9 @@ class DraftSheet:
         self._keys = [
             title if title and title not in self._header[:at] else f"\0{at}" for at, title in enumerate(self._header)
         ]
-        self._language = "" if language == "default" else language
+        # One title with two colons makes pyxform stop cutting the others at one.
+        colons = ":" if ":" in "".join(self._header) and "::" not in " ".join(self._header) else "::"
+        self._suffix = "" if language in ("", "default") else colons + language
         self.rows = [dict(zip(self._keys, row, strict=True)) for row in body]
 
     def cell(self, row: Row, title: str) -> str:
@@ -45,7 +47,7 @@ class DraftSheet:
         return [[*self._header, *keys[len(self._header) :]], *([row.get(key, "") for key in keys] for row in self.rows)]
 
     def _key(self, title: str) -> str:
-        wished = [f"{title}::{self._language}", title] if title in _TRANSLATED and self._language else [title]
+        wished = [title + self._suffix, title] if title in _TRANSLATED else [title]
         return next((key for own in wished for key in self._keys if _meaning(key) == _meaning(own)), wished[0])
 
 

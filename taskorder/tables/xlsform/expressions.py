@@ -10,6 +10,7 @@ from taskorder.forms.logic.values import Picked, value_of
 
 CURLY_QUOTES = {"‘": "'", "’": "'", "“": '"', "”": '"'}
 """pyxform straightens these in every cell."""
+COMPARISONS = ("selected", "=", "!=")
 
 _OPERATORS = {"or", "and", "=", "!=", "<", "<=", ">", ">=", "+", "-", "*", "div", "mod"}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -57,7 +58,7 @@ class Respeller:
         if node.kind != "call":
             return node
         read = [self._field(own, part) for part in node.operands if part.kind in ("own", "field")]
-        compares = node.word in ("selected", "=", "!=", "jr:choice-name")
+        compares = node.word in (*COMPARISONS, "jr:choice-name")
         operands = tuple(self._respelled(own, part, read[-1] if read and compares else None) for part in node.operands)
         if node.word in _ROUNDING:
             step, test = _ROUNDING[node.word]

@@ -28,7 +28,7 @@ def with_lists(sheets: dict[str, Rows], beside: Bundle | None, form_file: str) -
         content = None
         for folder in ("", f"{PurePath(form_file).stem}-media/", "media/"):
             with suppress(InputError):
-                content = content or (beside and beside.source(folder + name).content)
+                content = content or (beside and beside.content(folder + name))
         if content:
             found[_sheet_title(name)] = _rows_of(decode(content, name, None, []), name)
     return sheets | found

@@ -10,6 +10,7 @@ from taskorder.forms.field import AnswerCheck, Clock, Field, Logic, Need
 from taskorder.forms.form import Form, XlsformSource
 from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.evaluation import verify
+from taskorder.forms.logic.sequence import sequence_of
 from taskorder.forms.logic.syntax import ExpressionError, joined, literal, reference_to, references
 from taskorder.tables.xlsform import list_files, question_types
 from taskorder.tables.xlsform import sheets as cells
@@ -23,6 +24,8 @@ _YES = {"yes", "true", "true()"}
 _NO = {"", "no", "false", "false()"}
 _CLOCKS = {"once(today())": Clock.TODAY, "once(now())": Clock.START}
 _NOTES_IN_A_REFUSAL = 3
+_TABLE_HEADING = "reserved_name_for_field_list_labels_"
+"""How the name begins of a question that pyxform adds only to show a table's labels."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ def import_form(sheets: dict[str, Rows], file_name: str, form_name: str, languag
     for field in form.fields:
         if field.logic.choice_filter:
             form = form.with_field(with_filter(form, field, importer.choices[field.id], importer.language))
+    form = _with_sections_that_work(form, importer.notes)
     types = cells.column(sheets[cells.survey_title(sheets)], "type")
     audits = (f"Row {number}: no audit log is kept." for number, kind in enumerate(types, 1) if kind == "audit")
     notes = tuple(dict.fromkeys([*importer.notes, *audits]))
@@ -57,6 +61,18 @@ def import_form(sheets: dict[str, Rows], file_name: str, form_name: str, languag
         raise InputError(" ".join([lack, *notes[:_NOTES_IN_A_REFUSAL]])) from error
     edits.check(replace(form, name="form"))
     return ImportedForm(form, notes, languages, tuple(importer.asked), importer.conditions)
+
+
+def _with_sections_that_work(form: Form, notes: list[str]) -> Form:
+    """ODK lets two groups each wait for an answer in the other, but sections cannot."""
+    lists = [field.id for field in form.choice_fields]
+    try:
+        sequence_of(form, lists)
+    except InputError as error:
+        form = replace(form, fields=tuple(field.with_logic(section=()) for field in form.fields))
+        sequence_of(form, lists)
+        notes.append(f"The groups are not kept as sections. {str(error).rpartition(' Move ')[0]}")
+    return form
 
 
 def _chosen(wished: str | None, languages: tuple[str, ...], usual: str) -> str:
@@ -78,7 +94,7 @@ class _Importer:
             for question in questions
             if question.element["type"] != "group"
             and all(group.element["type"] == "group" for group in question.groups)
-            and not question.element["name"].startswith(cells.TABLE_HEADING)
+            and not question.element["name"].startswith(_TABLE_HEADING)
         ]
         self.choices: dict[int, list[Element]] = {}
         self.conditions: dict[Question, str] = {}
@@ -134,7 +150,8 @@ class _Importer:
         if read_only not in _YES | _NO:
             self._note(question, "a condition under read_only is not supported, so it can be changed.")
         is_calculated = question.bound("calculate") and "trigger" not in element
-        return Kind.IGNORED if is_calculated or read_only in _YES else kind
+        is_a_heading = "label" in element.get("control", {}).get("appearance", "").split()  # of a table's columns
+        return Kind.IGNORED if is_calculated or is_a_heading or read_only in _YES else kind
 
     def _unasked(self, field: Field, question: Question) -> Field:
         """Make a note, a calculation, or a field that the clock fills."""

@@ -12,18 +12,18 @@ from taskorder.forms.field import AnswerCheck, Field, Need, Presence
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.scope import LABEL, shared_label
-from taskorder.forms.logic.syntax import joined, parse, reference_to
+from taskorder.forms.logic.syntax import joined, nodes_of, parse, reference_to
 from taskorder.forms.spelling import value_key
 from taskorder.tables.xlsform import sheets
-from taskorder.tables.xlsform.expressions import CURLY_QUOTES, Respeller, text_literal
+from taskorder.tables.xlsform.expressions import COMPARISONS, CURLY_QUOTES, Respeller, text_literal
 from taskorder.tables.xlsform.question_types import WHOLE
+from taskorder.tables.xlsform.sheets import PARENT_COLUMN
 
 Row: TypeAlias = dict[str, str]
 
 _TYPES = {Kind.NUMBER: "decimal", Kind.DATE: "date", Kind.DOCUMENT: "file"}
 _RESERVED = {"meta", "data", "name", "instanceid", "entity"}
 _UNFIT_FOR_A_VALUE = re.compile(rf"[\s\x00-\x1f{''.join(CURLY_QUOTES)}]+|\$\{{")
-PARENT_COLUMN = "parent_value"
 _NO_PARENT = "_none_"
 
 
@@ -83,12 +83,18 @@ class RowMaker:
     def choices(self, field: Field) -> dict[int, list[Row]]:
         """Return the rows of each value that is on offer, but for the name of their list."""
         found = {}
+        compared = self._compared_lists(field)
         for value_id in field.choices.on_offer if is_select(field) else ():
             rows = field.logic.choice_rows.get(value_id, ({},))
             label = field.choices.label_of(value_id)
             has_own_labels = label == shared_label(row.get(LABEL, "") for row in rows)
             found[value_id] = [
                 row
+                | {
+                    title: self.respeller.value(listed, row[title])
+                    for title, listed in compared.items()
+                    if title in row
+                }
                 | {"name": self.values[field.id][value_id]}
                 | {LABEL: self.respeller.worded(row[LABEL] if has_own_labels else label)}
                 | self.parent_columns(field, value_id)
@@ -104,6 +110,12 @@ class RowMaker:
         above = (at for at in sorted(field.choices.under[value_id]) if at not in parent.choices.withheld)
         names = [self.values[parent.id][at] for at in above] or [_NO_PARENT]
         return {_parent_column(position): name for position, name in enumerate(names)}
+
+    def _compared_lists(self, field: Field) -> dict[str, Field]:
+        """Find the columns that a filter compares with a list's answer. They name its values, which may change."""
+        nodes = nodes_of(parse(field.logic.choice_filter)) if field.logic.choice_filter else []
+        pairs = ({part.kind: part.word for part in node.operands} for node in nodes if node.word in COMPARISONS)
+        return {pair["column"]: self._form.field(pair["field"]) for pair in pairs if pair.keys() == {"column", "field"}}
 
     def _type(self, field: Field) -> str:
         logic = field.logic

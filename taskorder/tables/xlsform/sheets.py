@@ -18,8 +18,8 @@ OWN_COLUMN = "taskorder"
 """It says what XLSForm has no word for, such as the two below. ODK passes over it."""
 OPEN = "open"
 ID = "id"
-TABLE_HEADING = "reserved_name_for_field_list_labels_"
-"""How the name begins of a question that pyxform adds only to show a table's labels."""
+PARENT_COLUMN = "parent_value"
+"""The first of the columns of choices in which a download says what a dependent list's value goes with."""
 _DEFINING = ("survey", "choices", "settings", "external_choices", "entities", "osm")
 _GROUP_MARK = re.compile(r"(begin|end)[ _](group|repeat|loop|lgroup|looped group)\b")
 

@@ -27,7 +27,7 @@ def packed_form(content: bytes, file_name: str) -> Table | None:
     books = [name for name in names if name.endswith((".xlsx", ".xls"))]
     if not packed or len(books) != 1 or not any(name.endswith(".csv") for name in names):
         return None
-    table = read_table(packed.source(books[0]).content, books[0], ReadOptions())
+    table = read_table(packed.content(books[0]), books[0], ReadOptions())
     return table if table.xlsform else None
 
 

@@ -11,8 +11,8 @@ from taskorder.tables.xlsform import sheets as cells
 from taskorder.tables.xlsform.draft_sheet import DraftSheet
 from taskorder.tables.xlsform.outline import Question
 from taskorder.tables.xlsform.questions import EDITION, import_form
-from taskorder.tables.xlsform.rows import PARENT_COLUMN, Row, RowMaker, is_select
-from taskorder.tables.xlsform.sheets import Rows
+from taskorder.tables.xlsform.rows import Row, RowMaker, is_select
+from taskorder.tables.xlsform.sheets import PARENT_COLUMN, Rows
 
 _FIRST_ROW = 2
 _OF_THE_TYPE = ("appearance", "parameters", "trigger", "read_only", "bind::type")
@@ -64,6 +64,8 @@ class Update:
                 continue
             original = originals.field(field.name)
             question = self.imported.questions[original.id]
+            if not question.row and self._is_mentioned(field):
+                self._row(question)
             if question in self._rows:
                 self.row_of[field.id] = self._rows[question]
             if field.kind is not Kind.IGNORED or self._source.edition == EDITION:
@@ -72,12 +74,10 @@ class Update:
             self._release_from(group)
 
     def _is_mentioned(self, field: Field) -> bool:
-        """A column that only an export had goes out if the form has come to read it."""
+        """Tell whether the form reads a field, which must then have a row."""
         return any(reference_to(field.name) in f"{other.logic} {other.wording}" for other in self._form.fields)
 
     def _add(self, field: Field) -> None:
-        if field.name.startswith(cells.TABLE_HEADING):
-            return
         cells_now = self._new.question(field)
         if is_select(field):
             cells_now["type"] += f" {cells_now['name']}"
@@ -105,6 +105,7 @@ class Update:
         row = self.row_of[field.id] = self._row(question)
         if "type" in changed:
             self._spell_out_other(question)
+            self._leave_its_table(question)
             changed |= self._retyped(question, original, field, changed)
         if "relevant" in changed:
             self._reconditioned[question] = after["relevant"]
@@ -139,13 +140,15 @@ class Update:
             by_value[field.choices.own_id(sheet.cell(row, "name"))].append(row)
         listed = []
         for value_id, rows in new_rows.items():
-            own = {"list_name": name, "name": rows[0]["name"]}
-            if [row["label"] for row in rows] != [row["label"] for row in old_rows.get(value_id, ())]:
-                own["label"] = rows[0]["label"]
             kept = [dict(row) for row in by_value[value_id]]
-            for row in kept:
-                stale = {} if keeps_filter else {key: "" for key in row if key.startswith(PARENT_COLUMN)}
-                sheet.update(row, own | stale | ({} if keeps_filter else self._new.parent_columns(field, value_id)))
+            old = old_rows.get(value_id, [{}])
+            for at, row in enumerate(kept):  # a repeated name has a row of ours for each, if it has a filter
+                was, now = old[min(at, len(old) - 1)], rows[min(at, len(rows) - 1)]
+                own = {title: cell for title, cell in now.items() if cell != was.get(title)}
+                if not keeps_filter:
+                    stale = dict.fromkeys((key for key in row if key.startswith(PARENT_COLUMN)), "")
+                    own = stale | own | self._new.parent_columns(field, value_id)
+                sheet.update(row, own | {"list_name": name})
             listed += kept or [sheet.made({"list_name": name} | row) for row in rows]
         replaced = set(map(id, written)) if is_its_own else set()
         place = next((at for at, row in enumerate(sheet.rows) if id(row) in replaced), len(sheet.rows))
@@ -158,6 +161,12 @@ class Update:
         if any(len(rows) > 1 for rows in field.logic.choice_rows.values()):
             self._settings.rows = [row for row in self._settings.rows if any(row.values())] or [{}]
             self._settings.update(self._settings.rows[0], {"allow_choice_duplicates": "yes"})
+
+    def _leave_its_table(self, question: Question) -> None:
+        """The questions of a table must share one list, so they now only share a screen."""
+        for row in (self._rows[group] for group in question.groups):
+            appearance = self.survey.cell(row, "appearance").replace("table-list", "field-list")
+            self.survey.update(row, {"appearance": appearance})
 
     def _drop_triggers_of(self, question: Question) -> None:
         """pyxform refuses a trigger that nobody can pull."""
@@ -215,5 +224,5 @@ class Update:
             return
         self.survey.update(self._rows[group], {"relevant": ""})
         inherited = self._new.respeller.expression(first, condition)
-        for row in (self._rows[member] for member in members if member in self._rows.keys() - self._reconditioned):
+        for row in (self._row(member) for member in members if member not in self._reconditioned):
             self.survey.update(row, {"relevant": joined("and", [inherited, self.survey.cell(row, "relevant")])})

@@ -57,7 +57,11 @@ def _made_anew(form: Form, order: Sequence[int]) -> dict[str, Rows]:
 def _sequence(form: Form, order: Sequence[int]) -> list[int]:
     """Retired lists have no place in an order."""
     lists = dict.fromkeys([*order, *(field.id for field in form.fields if field.is_choice)])
-    return sequence_of(form, [field_id for field_id in lists if form.fields[field_id].is_choice], opening_apart=False)
+    in_order = [field_id for field_id in lists if form.fields[field_id].is_choice]
+    try:
+        return sequence_of(form, in_order, opening_apart=False)
+    except InputError:  # a section needs an answer from another one's opening, which must then stand apart
+        return sequence_of(form, in_order)
 
 
 def _updated(form: Form, source: XlsformSource, order: Sequence[int]) -> dict[str, Rows]:

@@ -15,6 +15,7 @@ from taskorder.changes.record import Record, Version
 from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
+from taskorder.forms.logic.scope import Scope
 from taskorder.forms.kinds import Kind
 from taskorder.forms.kinds.document import file_name
 from taskorder.runtime.locations import bundled
@@ -192,9 +193,16 @@ def worded(field: Field, answer: Answer) -> str:
     return "(none)" if answer == () else as_text(field, answer)
 
 
+def as_labelled(form: Form, answers: Mapping[int, Answer]) -> Sequence[Field]:
+    """Return the fields with the labels that their values have in one record."""
+    if not any(field.labels_vary for field in form.fields):
+        return form.fields
+    return list(map(Scope.finished(form, answers).labelled, form.fields))
+
+
 def _answers(form: Form, content: Content, waiting: Mapping[int, Answer]) -> str:
     lines = []
-    for field in form.fields:
+    for field in as_labelled(form, content.current(form) | dict(waiting)):
         text = worded(field, waiting.get(field.id, content.answer(field.id)))
         is_coded = field.id in waiting or content.origin(field.id) is Origin.CODED
         mark = " <small>coded automatically</small>" if is_coded else ""

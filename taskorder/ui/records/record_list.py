@@ -113,7 +113,9 @@ def _table(form: StoredForm, page: Page) -> None:
             row.saved_at,
             row.author or "",
             _coded_share(row),
-            *map(record_details.as_text, page.records.form.fields, answers),
+            *map(
+                record_details.as_text, record_details.as_labelled(page.records.form, dict(enumerate(answers))), answers
+            ),
         ]
         for row, answers in zip(page.rows, page.records.rows(), strict=True)
     ]

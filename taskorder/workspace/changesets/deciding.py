@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from taskorder.changes.applying import applied
 from taskorder.changes.change import FILES, FROM_OUTSIDE, QUEUEING, Act, Change
@@ -82,7 +82,8 @@ def decide(transaction: Transaction, form: Form, changeset: Changeset, changes: 
 
 def outcome_of(form: Form, changeset: Changeset, change: Change, before: Record | None) -> Outcome:
     act = changeset.act
-    content, logged, overruled = applied(form, before.content if before else None, change, act, changeset.id)
+    earlier = before.content if before else None
+    content, logged, overruled = applied(form, earlier, _timed(form, act, change, earlier), act, changeset.id)
     outcome = Outcome(change=logged, before=before, content=content, overruled=overruled)
     if refusal := _unseen(form, act, change, before):
         outcome.refuse(refusal)
@@ -92,6 +93,14 @@ def outcome_of(form: Form, changeset: Changeset, change: Change, before: Record 
     elif objections := [*_strays(form, act, change, overruled), *_problems(form, act, outcome).values()]:
         outcome.refuse(InputError(" ".join(objections)))
     return outcome
+
+
+def _timed(form: Form, act: Act, change: Change, before: Content | None) -> Change:
+    """Add the clock's readings to a change that finishes a record. They are logged, so that an undo keeps them."""
+    if act not in (Act.SAVE, Act.POST) or not form.has_logic or (before and before.is_finished):
+        return change
+    readings = conformity.clock_readings(form, {**(before.current(form) if before else {}), **change.answers})
+    return replace(change, answers={**change.answers, **readings}) if readings else change
 
 
 def refuse_taken_ids(transaction: Transaction, form: Form, form_id: int, outcomes: Sequence[Outcome]) -> None:

@@ -1,15 +1,16 @@
 """All the values that a field offers. A page fetches a long list once, and not with every step."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from taskorder.forms.answers import Answer
+from taskorder.forms.answers import Answer, ValueIds
 from taskorder.forms.conformity import note_on_misfit
 from taskorder.forms.dependent_lists import parent_values
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
+from taskorder.forms.logic.scope import Scope
 from taskorder.forms.spelling import search_key, value_key
 from taskorder.forms.value_search import rows_are_numbered
 from taskorder.workspace import Workspace
@@ -55,15 +56,28 @@ def of_field(workspace: Workspace, form: StoredForm, field: Field, parent_answer
     )
 
     def make() -> Listing:
-        offered = {each for each in field.choices.on_offer if parents is None or field.choices.fits(each, parents)}
-        values = sorted((field.choices.values[each] for each in offered), key=value_key)
-        codes = _codes(field, offered) if field.choices.code_list else []
-        elsewhere = _elsewhere(form.form, field, offered)
-        digest = hashlib.sha256(ascii([values, codes, elsewhere]).encode()).hexdigest()[:16]
-        search_keys = {value: search_key(value) for value in values}
-        return Listing(search_keys, codes, elsewhere, rows_are_numbered(values, field.kind), digest)
+        return _listing(form.form, field, parents)
 
     return workspace.form_cache.get((Listing, form.id, field.id, repr(parents)), make, form.row.revision)
+
+
+def in_record(form: Form, field: Field, answers: Mapping[int, Answer], scope: Scope) -> Listing | None:
+    """Return a list as one record has it, if a filter or its labels make that differ from one record to the next."""
+    labelled = scope.labelled(field)
+    if labelled is field and not field.logic.choice_filter:
+        return None
+    return _listing(form, labelled, parent_values(form, field, answers), scope.filtered_out(field))
+
+
+def _listing(form: Form, field: Field, parents: ValueIds | None, refused: Collection[int] = ()) -> Listing:
+    fitting = {at for at in field.choices.on_offer if parents is None or field.choices.fits(at, parents)}
+    offered = fitting.difference(refused)
+    values = sorted((field.choices.values[at] for at in offered), key=value_key)
+    codes = _codes(field, offered) if field.choices.code_list else []
+    elsewhere = _elsewhere(form, field, offered, fitting - offered)
+    digest = hashlib.sha256(ascii([values, codes, elsewhere]).encode()).hexdigest()[:16]
+    search_keys = {value: search_key(value) for value in values}
+    return Listing(search_keys, codes, elsewhere, rows_are_numbered(values, field.kind), digest)
 
 
 def _codes(field: Field, offered: set[int]) -> list[ListedCode]:
@@ -84,7 +98,7 @@ def _codes(field: Field, offered: set[int]) -> list[ListedCode]:
     ]
 
 
-def _elsewhere(form: Form, field: Field, offered: Collection[int]) -> list[Elsewhere]:
+def _elsewhere(form: Form, field: Field, offered: Collection[int], refused: Collection[int]) -> list[Elsewhere]:
     names = {name: value_id for value_id, name in enumerate(field.choices.values) if value_id not in offered}
     found = []
     for name, own in (field.choices.former_names | names).items():
@@ -100,6 +114,9 @@ def _elsewhere(form: Form, field: Field, offered: Collection[int]) -> list[Elsew
             )
         elif value_id in field.choices.retired:
             found.append(Elsewhere(key, f"“{field.choices.caption(value_id)}” is retired.", None, False))
+        elif value_id in refused:
+            note = f"“{field.choices.caption(value_id)}” does not go with the other answers."
+            found.append(Elsewhere(key, note, None, False))
         elif value_id not in field.choices.withheld:
             pickable = None if field.choices.closed else field.choices.values[value_id]
             found.append(Elsewhere(key, note_on_misfit(form, field, value_id), pickable, False))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from taskorder.entry import EntryState
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
+from taskorder.forms.logic.syntax import reference_to
 from taskorder.workspace.filling.drafts import Draft
 from taskorder.workspace.filling.walking import Outlook
 
@@ -36,7 +37,8 @@ def of(draft: Draft, entry: EntryState, outlook: Outlook, shown: Field | None) -
     pending: list[str] = []
     for field in (form.fields[each] for each in in_order if each not in hidden):
         if field.logic.is_note:
-            pending.append(scope.worded(field.label))
+            result = reference_to(field.name) if field.logic.calculation else ""
+            pending.append(scope.worded(" ".join(filter(None, [field.label, result, field.help]))))
             continue
         asked.append(field.id)
         if pending and field.id not in outlook.passed:

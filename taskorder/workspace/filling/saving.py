@@ -1,13 +1,17 @@
 """Saving a draft. No Save overwrites an answer that its person has not seen."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
 
 from taskorder.changes.change import Act, Change
 from taskorder.changes.changeset import Changeset
 from taskorder.changes.content import Origin, TestedStep
 from taskorder.errors import ConflictError, InputError, TaskorderError
-from taskorder.forms import limits
+from taskorder.forms import conformity, limits
 from taskorder.forms.answers import Answer, labels_in
+from taskorder.forms.field import Clock
+from taskorder.forms.logic import moments
 from taskorder.store import drafts as stored_drafts
 from taskorder.store import tasks
 from taskorder.store.checks import rechecks
@@ -99,6 +103,7 @@ def _saved_id(workspace: Workspace, key: Key, closed: Draft) -> int:
 
 def _commit(workspace: Workspace, draft: Draft, author: str | None) -> int:
     _check(workspace, draft)
+    draft = _with_its_start(workspace, draft)
     row = draft.row
     change = _as_change(draft)
     if row.blind and change.finishes:
@@ -124,6 +129,18 @@ def _commit(workspace: Workspace, draft: Draft, author: str | None) -> int:
     changeset = Changeset(form_id=row.form_id, act=Act.SAVE, author=author)
     [outcome] = commit(workspace, changeset, [change], Hooks(require_as_reviewed, close))
     return outcome.stored_place.record_id
+
+
+def _with_its_start(workspace: Workspace, draft: Draft) -> Draft:
+    """Give the fields that ask when a record was begun the time at which its first question came up."""
+    fields = [field for field in draft.form.fields if field.logic.clock is Clock.START]
+    if not fields or draft.is_correction or not draft.log:
+        return draft
+    with workspace.reading() as transaction:
+        answered_at = stored_drafts.first_answered_at(transaction, draft.row)
+    start = moments.spelled(answered_at - timedelta(seconds=draft.log[0].seconds or 0))
+    unread = conformity.clock_readings(draft.form, draft.answers)
+    return replace(draft, answers=draft.answers | {field.id: start for field in fields if field.id in unread})
 
 
 def _check(workspace: Workspace, draft: Draft) -> None:

@@ -38,7 +38,7 @@ def written_and_read(form, order, tmp_path):
 
 
 def test_what_is_not_supported_is_listed_by_row(imported):
-    assert [note.split(":")[0] for note in imported.notes] == ['Row 16, "place"', 'Row 17, "child"', 'Row 20, "again"']
+    assert [note.split(":")[0] for note in imported.notes] == ['Row 17, "child"', 'Row 20, "again"']
 
 
 def test_a_person_picks_the_language(path):
