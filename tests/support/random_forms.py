@@ -1,8 +1,11 @@
 """Forms that are made and edited at random, and records for them. The same seed gives the same ones."""
 
+import io
 import random
 from contextlib import suppress
 from dataclasses import replace
+
+from python_calamine import CalamineWorkbook
 
 from taskorder.errors import InputError
 from taskorder.forms import conformity, edits
@@ -15,8 +18,7 @@ from taskorder.forms.logic.building import Relation
 from taskorder.forms.logic.scope import Scope
 from taskorder.forms.logic.syntax import joined, literal, reference_to
 from taskorder.ordering import rules
-from taskorder.tables.options import ReadOptions
-from taskorder.tables.reading import read_content
+from taskorder.tables.xlsform.questions import import_form
 from tests.support import xlsforms
 
 _TITLES = [
@@ -80,7 +82,10 @@ source | well | Well | Puits
 
 
 def read(content):
-    return read_content(content, "form.xlsx", ReadOptions()).records.form
+    """Load an XLSForm without the process of its own in which a user's workbook is read, as that takes long."""
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    sheets = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in book.sheet_names}
+    return import_form(sheets, "form.xlsx", "form", None).form
 
 
 def form_of(seed):

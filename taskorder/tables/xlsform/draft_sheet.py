@@ -20,8 +20,8 @@ class DraftSheet:
             title if title and title not in self._header[:at] else f"\0{at}" for at, title in enumerate(self._header)
         ]
         # One title with two colons makes pyxform stop cutting the others at one.
-        colons = ":" if ":" in "".join(self._header) and "::" not in " ".join(self._header) else "::"
-        self._suffix = "" if language in ("", "default") else colons + language
+        self._colons = ":" if ":" in "".join(self._header) and "::" not in " ".join(self._header) else "::"
+        self._suffix = "" if language in ("", "default") else f"::{language}"
         self.rows = [dict(zip(self._keys, row, strict=True)) for row in body]
 
     def cell(self, row: Row, title: str) -> str:
@@ -48,7 +48,8 @@ class DraftSheet:
 
     def _key(self, title: str) -> str:
         wished = [title + self._suffix, title] if title in _TRANSLATED else [title]
-        return next((key for own in wished for key in self._keys if _meaning(key) == _meaning(own)), wished[0])
+        known = (key for own in wished for key in self._keys if _meaning(key) == _meaning(own))
+        return next(known, wished[0].replace("::", self._colons))
 
 
 @cache

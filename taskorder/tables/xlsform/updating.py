@@ -27,6 +27,7 @@ class Update:
         self.imported = imported = import_form(source.sheets, form.name, form.name, source.language)
         self._titles = {title.strip().lower(): title for title in source.sheets}
         self.survey, self._choices, self._settings = map(self._sheet, ("survey", "choices", "settings"))
+        self._settings.rows = [row for row in self._settings.rows if any(row.values())]
         self._rows = {
             question: self.survey.rows[question.row - _FIRST_ROW] for question in imported.conditions if question.row
         }
@@ -159,7 +160,7 @@ class Update:
 
     def _allow_repeated_names(self, field: Field) -> None:
         if any(len(rows) > 1 for rows in field.logic.choice_rows.values()):
-            self._settings.rows = [row for row in self._settings.rows if any(row.values())] or [{}]
+            self._settings.rows = self._settings.rows or [{}]
             self._settings.update(self._settings.rows[0], {"allow_choice_duplicates": "yes"})
 
     def _leave_its_table(self, question: Question) -> None:

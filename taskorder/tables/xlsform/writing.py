@@ -7,12 +7,12 @@ from dataclasses import replace
 import xlsxwriter
 
 from taskorder.errors import InputError
-from taskorder.forms.field import Field
+from taskorder.forms.field import Clock, Field
 from taskorder.forms.form import Form, XlsformSource
 from taskorder.forms.logic.sequence import sequence_of
 from taskorder.tables.xlsform import sheets as cells
 from taskorder.tables.xlsform.draft_sheet import DraftSheet
-from taskorder.tables.xlsform.rows import RowMaker, is_select
+from taskorder.tables.xlsform.rows import Row, RowMaker, is_select
 from taskorder.tables.xlsform.sheets import Rows
 from taskorder.tables.xlsform.updating import Update
 
@@ -48,6 +48,7 @@ def _made_anew(form: Form, order: Sequence[int]) -> dict[str, Rows]:
         survey.add([row | {"type": f"{row['type']} {row['name']}"} if is_select(field) else row])
         choices.add({"list_name": row["name"]} | own for rows in maker.choices(field).values() for own in rows)
     survey.add([{"type": "end_group"}] * len(within))
+    _hide_empty_groups(survey)
     has_twins = any(len(rows) > 1 for field in form.fields for rows in field.logic.choice_rows.values())
     named = {"form_title": form.name.replace("${", "$ {"), "form_id": maker.free_name(form.name)}
     settings.add([named | {"clean_text_values": "no", "allow_choice_duplicates": "yes" if has_twins else ""}])
@@ -80,7 +81,22 @@ def _updated(form: Form, source: XlsformSource, order: Sequence[int]) -> dict[st
     # Of two questions with one name, the order decides which field gets it.
     old, new = ([id(row) for row in rows if survey.cell(row, "name") in repeated] for rows in (survey.rows, arranged))
     survey.rows = arranged if old == new else survey.rows
+    _hide_empty_groups(survey)
     return update.sheets()
+
+
+def _hide_empty_groups(survey: DraftSheet) -> None:
+    """ODK Validate refuses a group that shows no question."""
+    empty: list[Row | None] = []
+    for row in survey.rows:
+        question_type = survey.cell(row, "type")
+        if cells.group_mark(question_type) == "begin":
+            empty.append(row)
+        elif cells.group_mark(question_type) == "end":
+            if group := empty.pop():
+                survey.update(group, {"body::bodyless": "yes"})
+        elif question_type not in ("", "hidden", "calculate", *Clock):
+            empty = [None] * len(empty)
 
 
 def _as_imported(form: Form, imported: Form) -> Form:

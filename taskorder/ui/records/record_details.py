@@ -15,9 +15,9 @@ from taskorder.changes.record import Record, Version
 from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form
-from taskorder.forms.logic.scope import Scope
 from taskorder.forms.kinds import Kind
 from taskorder.forms.kinds.document import file_name
+from taskorder.forms.logic.scope import Scope
 from taskorder.runtime.locations import bundled
 from taskorder.team.person import Role
 from taskorder.ui import frame

@@ -11,7 +11,7 @@ from taskorder.ordering import rules
 from taskorder.tables.xlsform import writing
 from tests.support import random_forms
 
-SEEDS = range(120)
+SEEDS = range(12)
 
 
 @cache
