@@ -2,7 +2,7 @@ PYTHON ?= python3
 UV ?= uv
 BIN := .venv/bin
 # Whole folders whose tests start no server, browser or database.
-QUICK := taskorder tests/fill_client tests/forms tests/ordering tests/scoring tests/suggesting tests/tables
+QUICK := taskorder tests/fill_client tests/forms tests/javarosa tests/ordering tests/scoring tests/suggesting tests/tables
 
 .PHONY: install install-dev run quick test lint pin
 

@@ -60,7 +60,7 @@ def read_with_table(form: Form, content: bytes, file_name: str, options: ReadOpt
     fields = tuple(replace(field, name=names[field.name]) for field in read.form.fields)
     unused = ["The option codes was not used: this form has its lists. Load a new edition on the Forms page."]
     notes = (*read.notes, *unused) if options.codes else read.notes
-    return replace(read, form=replace(read.form, fields=fields), notes=notes), table
+    return replace(read, form=replace(read.form, fields=fields, xlsform=form.xlsform), notes=notes), table
 
 
 def fitted(read: Records, form: Form) -> Records:

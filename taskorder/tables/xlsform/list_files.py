@@ -15,7 +15,7 @@ from taskorder.tables.formats import delimited
 from taskorder.tables.xlsform import sheets as cells
 from taskorder.tables.xlsform.sheets import Element, Rows
 
-_FROM_FILE = re.compile(r"select[ _](?:one|multiple)[ _]from[ _]file\s+(\S+)")
+_FROM_FILE = re.compile(r"select[ _](?:one|multiple)[ _]from[ _]file\s+(\S+\.(?:csv|xml|geojson))")
 _LONGEST_TITLE = 31
 
 

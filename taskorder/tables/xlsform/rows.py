@@ -177,7 +177,10 @@ class RowMaker:
         if not barren:
             return ""
         answer = self._references[parent.name]
-        picked = (f"number(selected({answer}, {text_literal(self.values[parent.id][at])}))" for at in barren)
+        names = [self.values[parent.id][value_id] for value_id in barren]
+        if parent.kind is Kind.SINGLE and " " not in "".join(names):
+            return f"not(selected({text_literal(' '.join(names))}, {answer}))"
+        picked = (f"number(selected({answer}, {text_literal(name)}))" for name in names)
         return f"{answer} = '' or count-selected({answer}) > {_sum(list(picked))}"
 
 
