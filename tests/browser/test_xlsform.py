@@ -8,7 +8,7 @@ from tests.support.streamlit_page import choose, idle, open_tab, press, upload
 def test_from_an_xlsform_to_a_saved_interview_with_a_skipped_branch(visit, server, entered, tmp_path):
     page = visit(f"{server.url}/forms?form=repairs")
     upload(page, xlsforms.write(tmp_path / "household.xlsx"))
-    expect(page.get_by_text("An XLSForm with 8 questions.")).to_be_visible(timeout=60_000)
+    expect(page.get_by_text("An XLSForm with 9 questions.")).to_be_visible(timeout=60_000)
     press(page, "Make the form")
     page.wait_for_url("**form=household*")
     open_tab(page, "Fields")
@@ -34,9 +34,12 @@ def test_from_an_xlsform_to_a_saved_interview_with_a_skipped_branch(visit, serve
     fill.keys("=500", "Enter")
     fill.go_to("Water tank?")
     fill.keys("=No", "Enter")
+    fill.go_to("Place")
+    fill.keys("=1.5 30", "Enter")
     expect(page.locator(".set-aside")).to_contain_text("500")
     fill.click("Save")
     expect(page.get_by_role("status").filter(has_text="saved")).to_be_visible()
     [saved] = entered("household")
+    assert saved.pop("start")
     given = {name: answer for name, answer in saved.items() if answer is not None}
-    assert given == {"region": ["n"], "town": ["ash"], "age": "46", "senior": "0", "tank": ["no"]}
+    assert given == {"region": ["n"], "town": ["ash"], "age": "46", "senior": "0", "tank": ["no"], "place": "1.5 30"}

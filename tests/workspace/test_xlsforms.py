@@ -52,4 +52,4 @@ def test_the_names_of_photos_that_did_not_come_are_kept(workspace):
     form = random_forms.read(xlsforms.as_bytes(survey=survey, choices=xlsforms.as_rows(xlsforms.CHOICES)))
     form_id = importing.create_empty(workspace, form).id
     importing.add_file(workspace, form_id, File("answers.csv", b"photo,tank\n1.jpg,yes\n"), ReadOptions())
-    assert next(records.load(workspace, form_id, records.Selection()).answers())["photo (file name)"] == "1.jpg"
+    assert next(records.load(workspace, form_id, records.EVERY).answers())["photo (file name)"] == "1.jpg"

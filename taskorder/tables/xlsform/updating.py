@@ -1,6 +1,7 @@
 """An imported XLSForm's own sheets, brought up to date with what a lead has changed since."""
 
 from collections import Counter, defaultdict
+from functools import partial
 
 from taskorder.forms.field import Field
 from taskorder.forms.form import Form, XlsformSource
@@ -91,20 +92,19 @@ class Update:
     def _change(self, question: Question, original: Field, field: Field) -> None:
         implied = question_types.checks_of(question.element) if original.is_asked else ()
         before, after = self._old.question(original, implied), self._new.question(field, implied)
+        is_retyped = not set(implied) <= set(field.logic.checks)
         if original.is_choice and not original.choices.values and is_select(field):  # its real list is elsewhere
             after |= {title: before[title] for title in ("type", "choice_filter", cells.OWN_COLUMN)}
-        elif is_select(field) and (self._listing(original, self._old) != self._listing(field, self._new)):
-            before["type"] = ""
-        if not set(implied) <= set(field.logic.checks):
-            before["type"] = ""
-        if before["type"] != after["type"] and not is_select(field):
-            after = self._new.question(field)
-            before["choice_filter"] = "?"
+        elif is_select(field):
+            is_retyped |= self._listing(original, self._old) != self._listing(field, self._new)
+        is_retyped |= before["type"] != after["type"]
+        after = self._new.question(field) if is_retyped else after
         changed = {title: cell for title, cell in after.items() if cell != before[title]}
+        changed |= {"type": after["type"]} if is_retyped else {}
         if not changed:
             return
         row = self.row_of[field.id] = self._row(question)
-        if "type" in changed:
+        if is_retyped:
             self._spell_out_other(question)
             self._leave_its_table(question)
             changed |= self._retyped(question, original, field, changed)
@@ -124,39 +124,43 @@ class Update:
         if not field.is_asked:
             self._drop_triggers_of(question)
         if not is_select(field):
-            return cleared
-        old_rows, new_rows = self._old.choices(original), self._new.choices(field)
-        keeps_filter = (
-            is_inline
-            and "choice_filter" not in changed
-            and all(self._old.parent_columns(original, at) == self._new.parent_columns(field, at) for at in new_rows)
-        )
-        old_name = question.element.get("list_name", "") if is_inline else ""
-        is_its_own = is_inline and self._list_users[old_name] == 1
+            return cleared | {"choice_filter": ""}
+        old_columns, new_columns = partial(self._old.parent_columns, original), partial(self._new.parent_columns, field)
+        has_same_parents = all(old_columns(value_id) == new_columns(value_id) for value_id in field.choices.on_offer)
+        keeps_filter = is_inline and has_same_parents and "choice_filter" not in changed
+        old_name = question.element["list_name"] if is_inline else ""
+        is_its_own = self._list_users[old_name] == 1
         name = old_name if is_its_own else self._new.free_name(f"{question.element['name']}_choices")
         sheet = self._choices
         written = [row for row in sheet.rows if old_name and sheet.cell(row, "list_name").strip() == old_name]
-        by_value = defaultdict(list)
-        for row in written:
-            by_value[field.choices.own_id(sheet.cell(row, "name"))].append(row)
-        listed = []
-        for value_id, rows in new_rows.items():
-            kept = [dict(row) for row in by_value[value_id]]
-            old = old_rows.get(value_id, [{}])
-            for at, row in enumerate(kept):  # a repeated name has a row of ours for each, if it has a filter
-                was, now = old[min(at, len(old) - 1)], rows[min(at, len(rows) - 1)]
-                own = {title: cell for title, cell in now.items() if cell != was.get(title)}
-                if not keeps_filter:
-                    stale = dict.fromkeys((key for key in row if key.startswith(PARENT_COLUMN)), "")
-                    own = stale | own | self._new.parent_columns(field, value_id)
-                sheet.update(row, own | {"list_name": name})
-            listed += kept or [sheet.made({"list_name": name} | row) for row in rows]
+        listed = self._choice_rows(written, original, field, keeps_filter=keeps_filter)
+        for row in listed:
+            sheet.update(row, {"list_name": name})
         replaced = set(map(id, written)) if is_its_own else set()
         place = next((at for at, row in enumerate(sheet.rows) if id(row) in replaced), len(sheet.rows))
         sheet.rows[place:] = [*listed, *(row for row in sheet.rows[place:] if id(row) not in replaced)]
         self._allow_repeated_names(field)
         narrowing = {} if keeps_filter else {"choice_filter": self._new.question(field)["choice_filter"]}
         return cleared | narrowing | {"type": f"{changed['type']} {name}"}
+
+    def _choice_rows(self, written: list[Row], original: Field, field: Field, *, keeps_filter: bool) -> list[Row]:
+        """Return the rows of a list as it is now. Those that were `written` keep their other columns and languages."""
+        sheet = self._choices
+        by_value = defaultdict(list)
+        for row in written:
+            by_value[field.choices.own_id(sheet.cell(row, "name"))].append(dict(row))
+        old_rows = self._old.choices(original)
+        listed = []
+        for value_id, rows in self._new.choices(field).items():
+            old = old_rows.get(value_id, [{}])
+            for at, row in enumerate(by_value[value_id]):  # a repeated name may have just one row of ours
+                was, now = old[min(at, len(old) - 1)], rows[min(at, len(rows) - 1)]
+                sheet.update(row, {title: cell for title, cell in now.items() if cell != was.get(title)})
+                if not keeps_filter:
+                    stale = dict.fromkeys((key for key in row if key.startswith(PARENT_COLUMN)), "")
+                    sheet.update(row, stale | self._new.parent_columns(field, value_id))
+            listed += by_value[value_id] or map(sheet.made, rows)
+        return listed
 
     def _allow_repeated_names(self, field: Field) -> None:
         if any(len(rows) > 1 for rows in field.logic.choice_rows.values()):
