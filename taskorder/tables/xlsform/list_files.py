@@ -43,15 +43,21 @@ def choices_of(element: Element, sheets: Mapping[str, Rows]) -> list[Element] | 
     if "choices" in element:
         return list(element["choices"])
     name = element.get("itemset", "")
-    header, *rows = sheets.get(_sheet_title(file_name(name))) or [[]]
+    if _sheet_title(file_name(name)) not in sheets:
+        return None
+    header, *rows = sheets[_sheet_title(file_name(name))] or [[]]
     usual = {"value": "id", "label": "title"} if name.endswith(".geojson") else {"value": "name", "label": "label"}
     titles = usual | element.get("parameters", {})
+    if titles["value"] not in header:
+        raise InputError(
+            f'{name} has no column "{titles["value"]}" for the choices\' names. Its first row must name it.'
+        )
     listed = (dict(zip(header, row, strict=True)) for row in rows)
     return [
         row | {"name": row[titles["value"]], "label": row.get(titles["label"]) or _translations(row, titles["label"])}
         for row in listed
         if row.get(titles["value"])
-    ] or None
+    ]
 
 
 def _translations(row: Mapping[str, str], title: str) -> dict[str, str]:

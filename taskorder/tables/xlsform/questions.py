@@ -180,8 +180,9 @@ class _Importer:
             return field.with_choices(values=("OK",), closed=True)
         list_name = element.get("list_name") or element.get("query") or element.get("itemset", "")
         if not (choices := list_files.choices_of(element, self._sheets)):
-            remedy = " Put that file beside the form, or both into one zip file." if "." in list_name else ""
-            self._note(question, f"its list {list_name} is elsewhere, so it starts empty and people add to it.{remedy}")
+            is_a_lost_file = choices is None and "." in list_name
+            remedy = " Put that file beside the form, or both into one zip file." if is_a_lost_file else ""
+            self._note(question, f"its list {list_name} gave no choices, so people add their own.{remedy}")
             return field
         self.choices[field.id] = choices
         try:

@@ -150,7 +150,7 @@ class Update:
         for row in written:
             by_value[field.choices.own_id(sheet.cell(row, "name"))].append(dict(row))
         old_rows = self._old.choices(original)
-        listed = []
+        listed: list[Row] = []
         for value_id, rows in self._new.choices(field).items():
             old = old_rows.get(value_id, [{}])
             for at, row in enumerate(by_value[value_id]):  # a repeated name may have just one row of ours

@@ -201,6 +201,12 @@ def test_a_list_that_is_missing_is_named_by_its_row(tmp_path):
     assert beside(tmp_path, "towns.csv").notes[0].startswith('Row 2, "town": its list towns.csv')
 
 
+def test_a_list_without_its_column_of_names_is_refused(tmp_path):
+    (tmp_path / "towns.csv").write_text("code,label\nash,Ash\n")
+    with pytest.raises(taskorder.TaskorderError, match='no column "name"'):
+        beside(tmp_path, "towns.csv")
+
+
 def test_a_list_is_read_from_the_sheet_of_external_choices():
     listed = [{"list_name": "towns", "name": "ash", "label": "Ash", "region": "s"}]
     rows = REGION + "select_one_external towns | town | Town | | | | | region=${region}"
