@@ -56,7 +56,7 @@ function welcome(session) {
 }
 
 const exampleNews = ({ isExample }) =>
-  isExample && line("info", "This is an example that the form has not seen before. Press Enter to accept a suggestion, or give another answer.");
+  isExample && line("info.example", "This is an example that the form has not seen before. Press Enter to accept a suggestion, or give another answer.");
 
 function queueNews(session) {
   const take = button(".link", "Take the next", () => session.takeFromQueue());

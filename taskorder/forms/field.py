@@ -2,6 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from taskorder.forms.answers import Answer, Given, Shown
@@ -28,6 +29,14 @@ class Presence(StrEnum):
     """Old records keep their answers. Nothing else uses it."""
 
 
+class Clock(StrEnum):
+    """What a field that nobody is asked takes from the clock, when its record is first saved."""
+
+    TODAY = "today"
+    START = "start"
+    END = "end"
+
+
 @dataclass(frozen=True)
 class AnswerCheck:
     test: str
@@ -51,8 +60,10 @@ class Logic:
     choice_filter: str = ""
     """An expression that a value must meet to be offered. It reads the columns in `choice_rows`."""
     choice_rows: dict[int, tuple[dict[str, str], ...]] = field(default_factory=dict)
+    """By value id. A value may have several rows, each with its own text under `label`."""
     is_note: bool = False
-    """Whether its label is only shown, and takes no answer."""
+    """Whether its label is only shown, and takes no answer. A required note keeps a record from being saved."""
+    clock: Clock | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +89,19 @@ class Field:
     @property
     def title(self) -> str:
         return self.label or self.name
+
+    @property
+    def wording(self) -> str:
+        """All its texts in which `${name}` stands for an answer."""
+        listed = self.choices.code_list
+        return " ".join([self.label, self.help, *(listed.labels.values() if listed.hides_codes else ())])
+
+    @cached_property
+    def labels_vary(self) -> bool:
+        """Whether a value's label may depend on a record's other answers."""
+        listed = self.choices.code_list
+        has_twins = any(len(rows) > 1 for rows in self.logic.choice_rows.values())
+        return listed.hides_codes and (has_twins or any("${" in label for label in listed.labels.values()))
 
     @property
     def is_choice(self) -> bool:

@@ -114,5 +114,4 @@ def test_every_control_works_and_a_save_changes_only_what_was_changed(page, home
     finally:
         for visit in walk.visits:
             visit.workspace.close()
-    print(len(walk.visits), sorted((t or "", c.label) for t, c in walk.worked))
     assert walk.worked

@@ -1,9 +1,13 @@
 """An answer as one line of text."""
 
+from collections.abc import Mapping, Sequence
+
 from taskorder.forms.answers import Answer
 from taskorder.forms.field import Field
+from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.kinds.document import file_name
+from taskorder.forms.logic.scope import Scope
 
 NOT_ANSWERED = "—"
 
@@ -19,3 +23,10 @@ def as_text(field: Field, answer: Answer) -> str:
 
 def worded(field: Field, answer: Answer) -> str:
     return "(none)" if answer == () else as_text(field, answer)
+
+
+def as_labelled(form: Form, answers: Mapping[int, Answer]) -> Sequence[Field]:
+    """Return the fields with the labels that their values have in one record."""
+    if not any(field.labels_vary for field in form.fields):
+        return form.fields
+    return list(map(Scope.finished(form, answers).labelled, form.fields))

@@ -16,7 +16,7 @@ from taskorder.team.person import Role
 from taskorder.ui import frame
 from taskorder.ui.confirming import confirmed, tell_of_an_unmet_yes
 from taskorder.ui.records import documents, record_history
-from taskorder.ui.records.answer_words import worded
+from taskorder.ui.records.answer_words import as_labelled, worded
 from taskorder.workspace import forms, records
 from taskorder.workspace.backlog import runs
 from taskorder.workspace.changesets import erasing
@@ -163,7 +163,7 @@ def _show_answers(form: Form, record: Record, key: str, shows_coded: bool = True
 
 def _answers(form: Form, content: Content, waiting: Mapping[int, Answer]) -> str:
     lines = []
-    for field in form.fields:
+    for field in as_labelled(form, content.current(form) | dict(waiting)):
         text = worded(field, waiting.get(field.id, content.answer(field.id)))
         is_coded = field.id in waiting or content.origin(field.id) is Origin.CODED
         mark = " <small>coded automatically</small>" if is_coded else ""
