@@ -15,6 +15,7 @@ from taskorder.tables.options import ReadOptions
 from taskorder.ui import frame, uploads
 from taskorder.ui.forms import form_words, model_versions, xlsform_preview
 from taskorder.workspace import importing
+from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.importing import File
 
 _COLUMNS_A_PAGE = 25
@@ -61,7 +62,8 @@ def show() -> None:
     )
     reading = preview.read(file, options)
     if reading.records.form.xlsform:
-        xlsform_preview.show(file, reading, upload_id)
+        if made_from_xlsform := xlsform_preview.show(file, reading, upload_id):
+            _leave_for(made_from_xlsform)
         return
     if len(reading.sheets) > 1:
         frame.notice(
@@ -96,9 +98,13 @@ def show() -> None:
                 frame.person().name,
                 layout=reading.layout,
             )
-            del st.session_state["preview"]
-            uploads.forget(_UPLOADER)
-            model_versions.go_to(made.stored)
+            _leave_for(made.stored)
+
+
+def _leave_for(made: StoredForm) -> None:
+    del st.session_state["preview"]
+    uploads.forget(_UPLOADER)
+    model_versions.go_to(made)
 
 
 def _ask_kinds(reading: Reading, preview: Preview) -> None:

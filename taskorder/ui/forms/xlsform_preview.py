@@ -7,12 +7,13 @@ import streamlit as st
 from taskorder.tables.interpreting import Reading
 from taskorder.tables.options import ReadOptions
 from taskorder.ui import frame, uploads
-from taskorder.ui.forms import model_versions
 from taskorder.workspace import importing
+from taskorder.workspace.forms import StoredForm
 from taskorder.workspace.importing import File
 
 
-def show(file: File, reading: Reading, upload_id: str) -> None:
+def show(file: File, reading: Reading, upload_id: str) -> StoredForm | None:
+    """Return the form, once it has been made."""
     form = reading.records.form
     asked = [each for each in form.fields if each.is_asked]
     st.markdown(
@@ -36,6 +37,5 @@ def show(file: File, reading: Reading, upload_id: str) -> None:
                 records = importing.with_answers(records, uploaded[1])
             named = replace(records, form=replace(records.form, name=name.strip()))
             source = uploaded[1] if uploaded else file
-            made = importing.create(frame.workspace(), named, source, options, frame.person().name)
-            del st.session_state["preview"]
-            model_versions.go_to(made.stored)
+            return importing.create(frame.workspace(), named, source, options, frame.person().name).stored
+    return None
