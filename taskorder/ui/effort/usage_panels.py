@@ -36,11 +36,11 @@ def findings(usage: Usage) -> list[str]:
         ]
     found = [_saving(trial.seconds, "seconds"), *([_saving(trial.keys, "keys and clicks")] if trial.keys else [])]
     seen, unseen = trial.agreement.aided.value, trial.agreement.unaided.value
-    trust = f"People agree with {seen:.0%} of the ticks that they see, and with {unseen:.0%} of those that they do not."
+    trust = f"People agree with {seen:.0%} of the suggestions that they see, and with {unseen:.0%} of hidden ones."
     if trial.followed and trial.followed.low > 0:
         trust = (
             f"People follow wrong suggestions. {trust} So they accept about {trial.followed.value:.0%} of the "
-            f"ticks that they would not have chosen themselves ({trial.followed.low:.0%} to {trial.followed.high:.0%})."
+            f"suggestions that they would not have chosen ({trial.followed.low:.0%} to {trial.followed.high:.0%})."
         )
     else:
         trust = f"There is no clear sign that people follow wrong suggestions. {trust}"
@@ -55,7 +55,7 @@ def _saving(contrast: Contrast, unit: str) -> str:
     verdict = ("a clear saving" if saved.value > 0 else "a clear cost") if saved.is_clear else "no clear difference"
     return (
         f"A record takes {ranged(contrast.aided)} {unit} with suggestions, and {ranged(contrast.unaided)} without. "
-        f"Suggestions save {ranged(saved)}: {verdict}."
+        f"Suggestions save {ranged(saved)} {unit}: {verdict}."
     )
 
 
