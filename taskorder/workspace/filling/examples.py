@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from taskorder.errors import InputError
 from taskorder.forms.answers import Answer
+from taskorder.forms.kinds.document import digest_in
 from taskorder.ordering import rules
 from taskorder.scoring.metrics import score
 from taskorder.scoring.replay import Replayer
@@ -11,6 +12,7 @@ from taskorder.store import drafts as stored_drafts
 from taskorder.store import records as stored_records
 from taskorder.store.drafts import AnswerRow
 from taskorder.workspace import Workspace, forms, records
+from taskorder.workspace.documents import reading
 from taskorder.workspace.filling import drafts, walking
 
 
@@ -45,6 +47,9 @@ def load_example(workspace: Workspace, key: drafts.Key) -> None:
             and isinstance(answer := example.content.answer(field.id), str)
         ]
         stored_drafts.begin_with(transaction, replace(row, example_id=example.id, blind=None), texts)
+    for field in form.form.document_fields:  # training has not read it, and the first suggestion needs its words
+        if digest := digest_in(example.content.answer(field.id)):
+            reading.await_document(workspace, digest)
 
 
 def verdict(workspace: Workspace, draft: drafts.Draft) -> ExampleVerdict | None:
