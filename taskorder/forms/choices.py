@@ -1,6 +1,7 @@
 """What only a list has: its values, and what has become of them. A value's id is its position, and never changes."""
 
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -93,11 +94,17 @@ class Choices:
         return self.code_list.labels.get(value_id) or self.values[value_id]
 
     def caption(self, value_id: int) -> str:
-        """Return a value as people are shown it: its code and its label together."""
-        label = self.code_list.labels.get(value_id)
-        if self.code_list.hides_codes:
-            return self.label_of(value_id)
-        return f"{self.values[value_id]} {label}" if label else self.values[value_id]
+        """Return a value as people are shown it: its code and its label together. No two have the same caption."""
+        name, label = self.values[value_id], self.code_list.labels.get(value_id)
+        if not label:
+            return name
+        if not self.code_list.hides_codes:
+            return f"{name} {label}"
+        return f"{label} ({name})" if self._label_counts[label] > 1 else label
+
+    @cached_property
+    def _label_counts(self) -> Counter[str]:
+        return Counter(map(self.label_of, self.names))
 
     def captions(self, answer: Iterable[str]) -> list[str]:
         return [value if (found := self.own_id(value)) is None else self.caption(found) for value in answer]
@@ -123,8 +130,12 @@ class Choices:
         return tuple(found.values())
 
     def split(self, text: str) -> list[str]:
-        """Return the values that a text names, from a time when the field was typed."""
-        return [text] if self.own_id(text) is not None else text.split(BETWEEN_VALUES)
+        """Return the values that a text names, from a time when the field was typed or took one value."""
+        return [text] if self.value_id(text) is not None else text.split(BETWEEN_VALUES)
+
+    def parts_of(self, value: int | str) -> Sequence[int | str]:
+        """A value such as `noise|safety` lapses when its list comes to take several, and then stands for its parts."""
+        return self.split(self.name_of(value)) if value in self.lapsed else [value]
 
     def ids_in(self, answer: Answer) -> ValueIds | None:
         """Return the listed values of an answer. None if it has only others, as that is not the answer "none"."""

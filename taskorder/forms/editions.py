@@ -22,6 +22,8 @@ class EditionChanges:
     """They were on the edition before, and are retired."""
     unlisted: list[int]
     """They are on offer, but on neither edition."""
+    unmerged: list[int]
+    """They were merged into other codes, and come back."""
 
 
 def changes(field: Field, edition: Edition) -> EditionChanges:
@@ -38,7 +40,7 @@ def changes(field: Field, edition: Edition) -> EditionChanges:
             retitled[value_id] = code.label
     dropped = [each for each in field.choices.code_list.listed if each not in kept]
     unlisted = [each for each in field.choices.on_offer if each not in kept and each not in before]
-    return EditionChanges(added, retitled, dropped, unlisted)
+    return EditionChanges(added, retitled, dropped, unlisted, sorted(field.choices.merged.keys() & kept))
 
 
 def with_edition(field: Field, edition: Edition, *, closed: bool = False) -> Field:
@@ -51,7 +53,7 @@ def with_edition(field: Field, edition: Edition, *, closed: bool = False) -> Fie
     now = set(described.listed)
     returned = now - before if before else set()
     retired = field.choices.retired.difference(returned).union(before - now - field.choices.merged.keys())
-    merged = {old: new for old, new in field.choices.merged.items() if old not in now - before}
+    merged = {old: new for old, new in field.choices.merged.items() if old not in now}
     return grown.with_choices(code_list=described, retired=retired, merged=merged, closed=closed)
 
 

@@ -9,6 +9,7 @@ from itertools import chain, repeat
 from taskorder.errors import InputError, NotFoundError, not_found
 from taskorder.forms import limits
 from taskorder.forms.answers import Answer, labels_in
+from taskorder.forms.choices import BETWEEN_VALUES
 from taskorder.forms.date_formats import certain_format
 from taskorder.forms.dates import ISO_DATES, Calendar
 from taskorder.forms.dependent_lists import parent_values
@@ -54,6 +55,8 @@ def with_kind(field: Field, kind: Kind, cells: Collection[Answer] | None = None)
         texts = sorted(cell for cell in stored if isinstance(cell, str))
         labels = (label for text in texts for label in (field.choices.split(text) if kind is Kind.MULTI else [text]))
         field = replace(with_values(field, labels), asked_last=False)
+    if (field.kind, kind) == (Kind.SINGLE, Kind.MULTI):
+        field = _with_joined_values_split(field)
     if not to_list:
         field = field.with_choices(parent=None, under={}, under_by_merge=frozenset())
     date_format = None
@@ -66,6 +69,18 @@ def with_kind(field: Field, kind: Kind, cells: Collection[Answer] | None = None)
     if len(problems := list(filter(None, map(changed.problem, answers)))) > len(answers) / 2:
         raise InputError(f"Most stored answers would not fit that kind: {min(problems)} Add a new field instead.")
     return changed
+
+
+def _with_joined_values_split(field: Field) -> Field:
+    """Some part must also be a value of its own, as `Hardware | Printer` may be a path."""
+    choices = field.choices
+    tended = {*choices.merged, *choices.merged.values(), *choices.code_list.listed}
+    joined = {at: name for at, name in choices.names.items() if BETWEEN_VALUES in name and at not in tended}
+    parts = [part for name in joined.values() for part in name.split(BETWEEN_VALUES)]
+    if all(choices.value_id(part) is None for part in parts):
+        return field
+    grown = with_values(field, parts)
+    return grown.with_choices(lapsed=grown.choices.lapsed.union(joined), retired=choices.retired.difference(joined))
 
 
 def with_values(field: Field, labels: Iterable[str]) -> Field:
@@ -183,8 +198,10 @@ def _with_label(field: Field, value_id: int, label: str) -> Field:
     limits.check_answer([label], field.name)
     choices, label = field.choices, " ".join(label.split())
     described = choices.code_list
-    is_told_apart = not described.hides_codes or choices.parent is not None or field.logic.choice_filter
-    others = (choices.label_of(other) for other in choices.on_offer if other != value_id)
+    is_told_apart = not described.hides_codes or (choices.parent is None and field.logic.choice_filter)
+    parents = choices.under.get(value_id)
+    beside_it = (other for other in choices.on_offer if not parents or choices.fits(other, parents))
+    others = (choices.label_of(other) for other in beside_it if other != value_id)
     if not is_told_apart and value_key(label) in map(value_key, others):
         raise InputError(f'"{field.name}" has "{label}" already. To make the two one value, merge them.')
     former = (*described.other_names.get(value_id, ()), described.labels.get(value_id, ""))

@@ -5,6 +5,7 @@ ever grow at the end, so ids are stable: a new name changes no record and no mod
 """
 
 import dataclasses
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 from enum import IntEnum
@@ -108,6 +109,12 @@ class Form:
     @cached_property
     def _by_name(self) -> dict[str, Field]:
         return {field.name: field for field in self.fields}
+
+    @cached_property
+    def captions(self) -> list[str]:
+        """By field id, its title, with its name where another field has the same title."""
+        counts = Counter(field.title for field in self.fields)
+        return [f"{field.title} ({field.name})" if counts[field.title] > 1 else field.title for field in self.fields]
 
     def has_field(self, name: str) -> bool:
         return name in self._by_name

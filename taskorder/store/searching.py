@@ -108,7 +108,7 @@ def condition(transaction: Transaction, form_id: int, form: Form, selection: Sel
         as_stored = mentions(transaction, word) if form.document_fields else has(word)
         return as_stored | has_value(pair for pair, wording in worded.items() if word in wording)
 
-    tests = [has_value(_with_merged(form, *pair)) for pair in selection.values]
+    tests = [has_value(_with_former(form, *pair)) for pair in selection.values]
     if words := words_of(selection.words):
         worded = _worded_otherwise(form)
         number = re.fullmatch(r"#?([0-9]{1,9})", selection.words.strip())
@@ -128,9 +128,10 @@ def condition(transaction: Transaction, form_id: int, form: Form, selection: Sel
     return sa.and_(indexed, *tests)
 
 
-def _with_merged(form: Form, field_id: int, value_id: int) -> list[tuple[int, int]]:
-    merged = [old for old, new in form.fields[field_id].choices.merged.items() if new == value_id]
-    return [(field_id, own) for own in (value_id, *merged)]
+def _with_former(form: Form, field_id: int, value_id: int) -> list[tuple[int, int]]:
+    choices = form.fields[field_id].choices
+    former = [old for old in (*choices.merged, *choices.lapsed) if value_id in choices.resolved(choices.parts_of(old))]
+    return [(field_id, own) for own in (value_id, *former)]
 
 
 def _worded_otherwise(form: Form) -> dict[tuple[int, int], str]:

@@ -211,7 +211,7 @@ class Suggester:
         target = self._fields[field]
         habits = {row: each[target.id] for row, each in enumerate(context.habits) if target.id in each}
         is_exhaustive = target.choices.closed and self.layout.single[field]
-        is_new = target.id not in self._trained
+        is_new = not self._seen[self.layout.block(field)].any()
         if not (self._unused or self._online or habits or is_exhaustive or is_new):
             return expected
         on_offer = self.on_offer(situation.evidence, field)

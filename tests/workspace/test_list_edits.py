@@ -6,7 +6,8 @@ from taskorder.changes.record import Selection
 from taskorder.errors import InputError
 from taskorder.forms import edits
 from taskorder.forms.code_list import Code, Edition
-from taskorder.forms.field import Need
+from taskorder.forms.field import AnswerCheck, Field, Need
+from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.logic import building
 from taskorder.workspace import exporting, field_edits, forms, lists, models, records
@@ -122,6 +123,44 @@ def test_its_old_answers_are_found_as_new_ones_are(workspace, tags):
 def test_it_cannot_then_take_one_value(workspace, tags):
     with pytest.raises(InputError, match="several values"):
         field_edits.set_kind(workspace, REPAIRS, tags, Kind.SINGLE)
+
+
+@pytest.mark.parametrize("first_kind", [Kind.TEXT, Kind.SINGLE])
+def test_a_list_of_one_that_comes_to_take_several_is_split(workspace, first_kind):
+    forms.edit(workspace, REPAIRS, lambda form: edits.add_field(form, "tags", first_kind))
+    for given in ("noise|safety", "safety"):
+        submit(workspace, report="hum", tags=given)
+    for kind in (Kind.SINGLE, Kind.MULTI):
+        field_edits.set_kind(workspace, REPAIRS, CREW + 1, kind)
+    entered = records.load(workspace, REPAIRS, records.ENTERED).answers()
+    assert [sorted(row["tags"]) for row in entered] == [["noise", "safety"], ["safety"]]
+    assert found(workspace, values=((CREW + 1, edits.id_of(field_of(workspace, CREW + 1), "safety")),)) == 2
+
+
+def test_values_that_share_a_label_have_captions_of_their_own(coded):
+    choices = field_of(coded, CREW).choices
+    twins = replace(choices.code_list, hides_codes=True, labels=dict.fromkeys(choices.code_list.labels, "Shift"))
+    assert replace(choices, code_list=twins).captions(["Red", "Blue"]) == ["Shift (Red)", "Shift (Blue)"]
+
+
+def test_fields_that_share_a_label_have_captions_of_their_own():
+    fields = tuple(Field(at, name, Kind.TEXT, label="Other") for at, name in enumerate(("q1", "q2")))
+    assert Form("f", fields).captions == ["Other (q1)", "Other (q2)"]
+
+
+def test_a_code_that_was_merged_by_hand_comes_back_too(coded):
+    red, blue = (edits.id_of(field_of(coded, CREW), code) for code in ("Red", "Blue"))
+    forms.edit(coded, REPAIRS, lambda form: edits.merge(form, CREW, [red], blue))
+    lists.load_edition(coded, REPAIRS, [CREW], CREWS)
+    assert red in field_of(coded, CREW).choices.on_offer
+
+
+@pytest.mark.parametrize(("kind", "low", "high"), [(Kind.NUMBER, "-2", "-5"), (Kind.DATE, "2026-02-01", "2026-01-01")])
+def test_a_bound_that_leaves_no_room_beside_another_check_is_refused(kind, low, high):
+    field = edits.add_field(Form("f", ()), "when", kind).fields[0]
+    bounded = field.with_logic(checks=(AnswerCheck(building.within(field, low, ""), ""),))
+    with pytest.raises(InputError, match=f"at least {low} and at most {high}"):
+        building.within(bounded, "", high)
 
 
 def chances(workspace, name):

@@ -21,7 +21,7 @@ class MultiKind(FieldKind):
         choices = field.choices
         for value in answer:
             if isinstance(value, str) or value in choices.merged or value in choices.lapsed:
-                return choices.resolved(answer)
+                return choices.resolved(part for own in answer for part in choices.parts_of(own))
         return answer
 
     def show(self, field: Described, answer: Answer) -> list[str] | None:

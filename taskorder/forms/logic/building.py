@@ -1,7 +1,8 @@
 """Making conditions and checks from a lead's picks, and putting them into words, so that nobody needs the syntax."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
+from itertools import product
 
 from taskorder.errors import InputError
 from taskorder.forms.field import Field
@@ -45,9 +46,24 @@ def within(field: Field, lowest: str, highest: str) -> str:
     bounds = [f". {sign} {_operand(field, text)}" for sign, text in ((">=", lowest), ("<=", highest)) if text.strip()]
     if not bounds:
         raise InputError("Give the lowest answer, the highest, or both.")
-    if len(bounds) == 2 and field.sort_key(lowest)[:2] > field.sort_key(highest)[:2]:
-        raise InputError(f"No answer is at least {lowest.strip()} and at most {highest.strip()}. Swap the two.")
+    tests = [parse(test) for test in (*bounds, *(check.test for check in field.logic.checks))]
+    for low, high in product(_bounds(tests, ">="), _bounds(tests, "<=")):
+        if field.sort_key(low)[:2] > field.sort_key(high)[:2]:
+            raise InputError(f"No answer is at least {low} and at most {high}. Change one of the two, or its check.")
     return " and ".join(bounds)
+
+
+def _bounds(tests: Iterable[Node], sign: str) -> Iterator[str]:
+    """Yield the numbers and dates that the tests compare the answer with, by this sign."""
+    for test in (node for node in tests if node.kind == "call"):
+        if test.word == "and":
+            yield from _bounds(test.operands, sign)
+        elif test.word == sign and test.operands[0].kind == "own":
+            match test.operands[1]:
+                case Node(kind="number", word=word) | Node(word="date", operands=[Node(kind="text", word=word)]):
+                    yield word
+                case Node(word="-", operands=[Node(kind="number", word="0"), Node(kind="number", word=word)]):
+                    yield f"-{word}"
 
 
 def matching(pattern: str) -> str:

@@ -1,6 +1,5 @@
 """The cells of an export's lists. A column holds names or labels throughout, and a label may be that of two values."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
@@ -16,6 +15,7 @@ from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.scope import Scope
 from taskorder.forms.spelling import value_key
 from taskorder.tables.cells import list_text
+from taskorder.tables.columns.lists import split_literal
 from taskorder.tables.grid import RawColumn
 
 _JOINERS = " ,;|"
@@ -120,7 +120,8 @@ class _ListColumn:
 
 
 def _parts(column: RawColumn, cell: str) -> list[str]:
-    return json.loads(cell) if column.listed and cell.startswith("[") else [cell]
+    """Our own export has JSON lists where a value holds its separator."""
+    return split_literal(cell) if column.listed or cell.startswith('["') else [cell]
 
 
 def _meanings(field: Field) -> tuple[_Meanings, _Meanings]:

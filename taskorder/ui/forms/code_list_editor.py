@@ -95,6 +95,7 @@ def _show_changes(field: Field, edition: Edition) -> None:
     )
     rows = [("Dropped, and retired", field.choices.caption(each), "") for each in changes.dropped]
     rows += [("Kept, though not on the list", field.choices.caption(each), "") for each in changes.unlisted]
+    rows += [("No longer merged", field.choices.caption(value_id), "") for value_id in changes.unmerged]
     rows += [("Retitled", field.choices.caption(each), label) for each, label in changes.retitled.items()]
     if field.choices.code_list:
         rows += [("Added", code.code, code.label) for code in changes.added]

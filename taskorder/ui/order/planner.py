@@ -194,4 +194,4 @@ def _ask_field(form: Form, label: str) -> int:
 
 def _short_names(form: Form) -> dict[int, str]:
     field_ids = rules.asked(form, rules.completed(form, []))
-    return dict(zip(field_ids, charts.shortened([form.fields[at].title for at in field_ids], 48), strict=True))
+    return dict(zip(field_ids, charts.shortened([form.captions[at] for at in field_ids], 48), strict=True))

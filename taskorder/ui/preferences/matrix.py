@@ -48,7 +48,7 @@ class Matrix:
 
     @cached_property
     def names(self) -> list[str]:
-        return charts.shortened([field.title for field in self.form.step_fields], 60)
+        return charts.shortened([self.form.captions[field.id] for field in self.form.step_fields], 60)
 
     @cached_property
     def is_overruled(self) -> Bools:

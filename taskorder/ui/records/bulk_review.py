@@ -38,7 +38,8 @@ class _Sitting:
 
 
 def show(form: StoredForm) -> None:
-    fields = {each.title: each for each in (form.form.fields[field_id] for field_id in form.order) if each.is_asked}
+    ordered = (form.form.fields[field_id] for field_id in form.order)
+    fields = {form.form.captions[field.id]: field for field in ordered if field.is_asked}
     if not fields:
         frame.notice("No field of this form has suggestions yet, so there is nothing to review.")
         return

@@ -63,7 +63,7 @@ def show(form: StoredForm) -> None:
 
 
 def _choose_blanks(form: StoredForm) -> None:
-    titles = {field.name: field.title for field in blanks.askable(form.form)}
+    titles = {field.name: form.form.captions[field.id] for field in blanks.askable(form.form)}
     current = [field.name for field in blanks.queueing(form.form)]
     with st.expander("Which blanks put a stored record into the queue"), frame.attempt():
         st.write(

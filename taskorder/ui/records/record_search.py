@@ -48,7 +48,9 @@ def ask(form: StoredForm) -> RecordSearch:
         selection, filters = _ask_filters(form, replace(scopes[scope], words=words))
     with st.popover("Sort", icon=":material/swap_vert:"):
         fields = form.form.fields
-        field_id = st.selectbox("Sort by", range(len(fields)), None, lambda at: fields[at].title, **_kept(form, "sort"))
+        field_id = st.selectbox(
+            "Sort by", range(len(fields)), None, form.form.captions.__getitem__, **_kept(form, "sort")
+        )
         descending = st.toggle("From the last to the first", **_kept(form, "descending"))
     return RecordSearch(selection, None if field_id is None else Sorting(field_id, descending), filters)
 
@@ -76,7 +78,7 @@ def _ask_filters(form: StoredForm, selection: Selection) -> tuple[Selection, lis
         st.session_state[_key(form, "value")] = None
 
     filters = []
-    fields = {field.title: field for field in form.form.choice_fields}
+    fields = {form.form.captions[field.id]: field for field in form.form.choice_fields}
     if field := fields.get(
         st.selectbox("Field", fields, None, on_change=forget_the_value, **_kept(form, "field")) or ""
     ):
