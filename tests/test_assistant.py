@@ -85,7 +85,7 @@ def test_one_record_is_enough(read):
 
 
 def test_a_text_alone_has_nothing_to_suggest(read):
-    with pytest.raises(TaskorderError, match=r"nothing to suggest.*--choices"):
+    with pytest.raises(TaskorderError, match=r"nothing to suggest.*make a field a list"):
         taskorder.train(read("report\nthe pump leaks badly\nthe valve is stuck open\n"))
 
 

@@ -30,8 +30,8 @@ function build(form) {
   const session = new Session({ ...form });
   const view = new View(session);
   new Keyboard(session, view);
-  for (const type of ["move", "change"]) {
-    session.addEventListener(type, () => view.root.isConnected && writeAddress(session));
+  for (const type of ["move", "change", "status"]) {
+    session.addEventListener(type, () => view.root.isConnected && session.draft && writeAddress(session));
   }
   document.addEventListener("visibilitychange", () => {
     if (!document.hidden && view.root.isConnected && !session.busy && session.draft?.isBlank) session.refresh();

@@ -15,11 +15,12 @@ SLOW_AND_UNCHECKED = """
 import time
 from taskorder import cli
 from taskorder.api import screens
-from taskorder.suggesting import sureness
+from taskorder.suggesting import sureness, vouching
 from taskorder.workspace import observing
 from taskorder.workspace.filling import walking
 walking.SPOT_CHECK_SHARE = 1e-12
-sureness._LEAST_CONFIDENCE = 0.93  # or the best of the toss-ups would pass among so many certain answers
+vouching.FEWEST_IN_FIELD = 0  # training asked the crew before the part, so few of its checks are confident
+sureness._floor = lambda *_: 0.93  # or the best of the toss-ups would pass among so many certain answers
 observing.cursors.ids_since = lambda *_: []  # and repeating a text would settle it
 screen = screens.screen
 screens.screen = lambda *arguments: time.sleep(0.15) or screen(*arguments)

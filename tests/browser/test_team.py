@@ -52,7 +52,8 @@ def test_every_page_against_every_role(sign_in, team, role):
         expect(page.get_by_role("link", name=title)).to_have_count(int(allowed))
         if not allowed:
             page.goto(f"{team.url}/{title.lower().replace('-label f1', 'label')}?form=repairs")
-            expect(page.get_by_role("heading", level=1)).to_have_text("Fill a record")
+            expect(page.get_by_text(f"This page needs the role {needed}")).to_be_visible()
+            expect(page.get_by_role("combobox", name="Form")).to_have_count(0)
 
 
 def test_signing_out_or_being_removed_ends_open_pages(sign_in, team):

@@ -25,7 +25,7 @@ class Control:
 
     @classmethod
     def of(cls, widget):
-        return cls(widget.type, getattr(widget, "label", ""), getattr(widget.proto, "form_id", "").partition("-")[0])
+        return cls(widget.type, getattr(widget, "label", ""), getattr(widget.proto, "form_id", ""))
 
 
 def _script(path):
@@ -84,7 +84,7 @@ class Visit:
         found = {}
         for each in forms.every(self.workspace):
             settings = tomllib.loads(settings_file.dump(each.form, each.order, each.reading).decode())
-            found |= _leaves(settings, (each.id,))
+            found |= _leaves(settings | {"name": each.form.name}, (each.id,))
         with self.workspace.reading() as transaction:
             for table in (schema.changesets, schema.tasks, schema.rechecks, schema.people):
                 found[table.name,] = transaction.execute(table.select()).all()

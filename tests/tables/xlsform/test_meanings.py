@@ -168,6 +168,11 @@ def test_a_column_holds_names_or_labels_throughout(export, names):
     assert "".join(answer["meals"][0] for answer in answers) == names
 
 
+def test_json_lists_in_our_own_export_are_read_as_lists():
+    answers = read("select_multiple yn | own | Own", 'own\n"[""yes"", ""no""]"\n"[""no""]"').answers()
+    assert [answer["own"] for answer in answers] == [["yes", "no"], ["no"]]
+
+
 def test_replay_offers_nothing_that_a_filter_turns_down():
     records = read(
         REGION + "select_one same_label | own | Own | | | | | starts-with(name, ${region})",
