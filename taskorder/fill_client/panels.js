@@ -117,7 +117,7 @@ function stopSwitch(session) {
 
 function savingText({ sureRight }) {
   if (sureRight === null) return "The form is not sure of anything at present, so it asks every field.";
-  return `The form fills in what it is sure of, and you see it all before you save. So far ${percent(sureRight)} of that was right.`;
+  return `The form fills in what it is sure of, and you see it all before you save. In past records, ${percent(sureRight)} of such answers were right.`;
 }
 
 function standingAnswer(draft, fieldId) {

@@ -161,10 +161,10 @@ def _passing(live: Live) -> Panel:
             hovertemplate="It passes %{x:.0%}, and %{y:.1%} of those are right<extra></extra>",
         )
     lowest = max(min(table["Right"].min(), live.precision, live.in_doubt.passed_right or 1) - 0.05, 0)
-    chart.update_xaxes(title="Answers passed without a stop", **_SHARES)
+    chart.update_xaxes(title="Answers that the form fills in", **_SHARES)
     chart.update_yaxes(title="Right", tickformat=".0%", range=[lowest, 1.01])
-    caption = "The more is passed, the less of it is exactly right. The form keeps a margin, and makes spot checks."
-    return Panel("How much can be passed?", caption, table, chart)
+    caption = "The more it fills in, the less of that is right. So it keeps a margin, and now and then asks anyway."
+    return Panel("How much can the form fill in by itself?", caption, table, chart)
 
 
 def _curve(report: EffortReport) -> Panel:
