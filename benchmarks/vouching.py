@@ -82,7 +82,7 @@ def main() -> bool:
         queue, file, plain = np.mean([releases(mistakes, rng) for _ in range(BACKLOGS)], axis=0)
         print(f"{name:40} {queue:6.1%} {file:6.1%} {plain:12.1%}", flush=True)
         worst = max(worst, queue, file)
-    return worst > RISK
+    return bool(worst > RISK)
 
 
 if __name__ == "__main__":

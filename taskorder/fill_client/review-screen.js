@@ -157,7 +157,8 @@ function verdict(draft, example) {
     element(
       "p",
       {},
-      `The form suggested ${values - additions} of the ${plural(values, "right answer")}, and ${plural(deletions, "wrong one")}. ` +
+      `That is compared with having no suggestions. The form found ${values - additions} of ${plural(values, "right answer")}` +
+        `${deletions > 0 ? `, and suggested ${plural(deletions, "wrong one")}` : ""}. ` +
         `Your answers are right in ${matching} of ${plural(draft.steps.length, "field")}.`,
     ),
   );
