@@ -88,7 +88,7 @@ def test_installed_elsewhere_a_newcomer_tries_an_example(visit, tmp_path):
         expect(page.get_by_role("button", name="Try an example")).to_be_enabled(timeout=240_000)
         fill.click("Try an example")
         expect(page.get_by_role("heading", name="Supplier", exact=True)).to_be_visible()
-        assert page.locator(".proposal .chip").count() == 7  # at once, and not only after its document has been read
+        assert page.locator(".answer .proposal .chip").count() == 7  # at once, without a wait for its words
         fill.keys(*["Enter"] * 7)
         expect(page.locator(".outcome")).to_contain_text("less effort")
         expect(page.locator(".truth")).to_have_count(7)
