@@ -22,7 +22,7 @@ from taskorder.forms.records import Records, as_column
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.writing import to_json_lines
 from taskorder.team.job import State
-from taskorder.workspace import Workspace, importing, queue, records
+from taskorder.workspace import Workspace, forms, importing, queue, records
 from taskorder.workspace.backlog import coding, proposing, runs, sampling
 from taskorder.workspace.changesets import listing, reverting
 from taskorder.workspace.filling import drafts, saving
@@ -31,6 +31,8 @@ from tests.support.server import Server
 
 QUEUED = 30_000
 SAMPLED = 200
+PRECISION = 0.9
+"""Low enough for so small a sample to vouch for much, so that the run has work to do."""
 
 
 def without_choices(whole: Records) -> Records:
@@ -71,6 +73,7 @@ def speed() -> None:
     workspace = Workspace.locate()
     team = Team(workspace)
     form_id = team.form.id
+    forms.edit_settings(workspace, form_id, precision=PRECISION)
     history = records.load(workspace, form_id, IMPORTED)
     drawn = without_choices(history.take(np.random.default_rng(0).integers(len(history), size=QUEUED)))
     importing.add_file(workspace, form_id, importing.File("q.jsonl", to_json_lines(drawn)), ReadOptions(), queue=True)
