@@ -9,7 +9,8 @@ from taskorder.forms.answers import Answer, ValueIds
 from taskorder.forms.code_list import NO_CODE_LIST, CodeList
 from taskorder.forms.spelling import value_key
 
-BETWEEN_VALUES = "|"
+SEPARATOR = "|"
+"""What stands between several values in one text."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,7 +132,7 @@ class Choices:
 
     def split(self, text: str) -> list[str]:
         """Return the values that a text names, from a time when the field was typed or took one value."""
-        return [text] if self.value_id(text) is not None else text.split(BETWEEN_VALUES)
+        return [text] if self.value_id(text) is not None else text.split(SEPARATOR)
 
     def parts_of(self, value: int | str) -> Sequence[int | str]:
         """A value such as `noise|safety` lapses when its list comes to take several, and then stands for its parts."""

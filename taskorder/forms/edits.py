@@ -9,7 +9,7 @@ from itertools import chain, repeat
 from taskorder.errors import InputError, NotFoundError, not_found
 from taskorder.forms import limits
 from taskorder.forms.answers import Answer, labels_in
-from taskorder.forms.choices import BETWEEN_VALUES
+from taskorder.forms.choices import SEPARATOR
 from taskorder.forms.date_formats import certain_format
 from taskorder.forms.dates import ISO_DATES, Calendar
 from taskorder.forms.dependent_lists import parent_values
@@ -75,8 +75,8 @@ def _with_joined_values_split(field: Field) -> Field:
     """Some part must also be a value of its own, as `Hardware | Printer` may be a path."""
     choices = field.choices
     tended = {*choices.merged, *choices.merged.values(), *choices.code_list.listed}
-    joined = {at: name for at, name in choices.names.items() if BETWEEN_VALUES in name and at not in tended}
-    parts = [part for name in joined.values() for part in name.split(BETWEEN_VALUES)]
+    joined = {at: name for at, name in choices.names.items() if SEPARATOR in name and at not in tended}
+    parts = [part for name in joined.values() for part in name.split(SEPARATOR)]
     if all(choices.value_id(part) is None for part in parts):
         return field
     grown = with_values(field, parts)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, repeat
 
 from taskorder.forms.answers import Shown
+from taskorder.forms.choices import SEPARATOR
 from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
 from taskorder.forms.numbers import PLACEHOLDERS
@@ -15,7 +16,7 @@ from taskorder.tables.columns import lists
 from taskorder.tables.grid import RawColumn
 from taskorder.tables.table import Table
 
-_SEPARATORS = (lists.SEPARATOR, "; ", ";", ", ", ",", ";#", " ", "\n", " | ")
+_SEPARATORS = (SEPARATOR, "; ", ";", ", ", ",", ";#", " ", "\n", " | ")
 _SAMPLED_ROWS = 5_000
 
 
@@ -32,7 +33,7 @@ class SourceColumn:
 @dataclass(frozen=True)
 class FieldLayout:
     columns: tuple[SourceColumn, ...]
-    separator: str | None = lists.SEPARATOR
+    separator: str | None = SEPARATOR
     """None for list literals."""
 
 
@@ -49,7 +50,7 @@ def layout_of(table: Table, records: Records) -> SourceLayout:
     for own, raw, column in zip(records.form.fields, table.columns.values(), records.columns, strict=False):
         parts = raw.parts or (raw,)
         answers = (own.show(cell) for cell in column[:_SAMPLED_ROWS])
-        separator = separator_of(parts[0].cells, answers) if own.kind is Kind.MULTI else lists.SEPARATOR
+        separator = separator_of(parts[0].cells, answers) if own.kind is Kind.MULTI else SEPARATOR
         fields[own.name] = FieldLayout(tuple(_described(part, raw) for part in parts), separator)
     return SourceLayout(table.delimiter, fields)
 
@@ -61,8 +62,8 @@ def separator_of(cells: Iterable[str], answers: Iterable[Shown]) -> str | None:
             return None
         if isinstance(answer, list) and len(answer) > 1:
             fitting = (each for each in _SEPARATORS if value_key(each.join(answer)) == value_key(cell))
-            return next((each for each in fitting if each in cell), lists.SEPARATOR)
-    return lists.SEPARATOR
+            return next((each for each in fitting if each in cell), SEPARATOR)
+    return SEPARATOR
 
 
 def joined(separator: str | None, values: Sequence[str]) -> str:

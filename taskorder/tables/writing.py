@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import TypeAlias
 
 from taskorder.errors import InputError
+from taskorder.forms.choices import SEPARATOR
 from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Column, Records
 from taskorder.tables.cells import cell_text, list_text
-from taskorder.tables.columns.lists import SEPARATOR
 from taskorder.tables.formats import delimited
 from taskorder.tables.formats.formulas import guard
 from taskorder.tables.grid import Mark

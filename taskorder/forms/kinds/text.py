@@ -3,7 +3,7 @@
 from taskorder.errors import InputError
 from taskorder.forms import limits
 from taskorder.forms.answers import Answer
-from taskorder.forms.choices import BETWEEN_VALUES
+from taskorder.forms.choices import SEPARATOR
 from taskorder.forms.kinds.base import Described, FieldKind, SortKey, by_size_or_alphabet
 
 
@@ -18,7 +18,7 @@ class TextKind(FieldKind):
     def current(self, field: Described, answer: Answer) -> str | None:
         if answer is None or isinstance(answer, str):
             return answer
-        return BETWEEN_VALUES.join(map(field.choices.name_of, field.choices.resolved(answer)))
+        return SEPARATOR.join(map(field.choices.name_of, field.choices.resolved(answer)))
 
     def show(self, field: Described, answer: Answer) -> str | None:
         return self.current(field, answer)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from taskorder.forms.answers import Answer, Shown, ValueIds
+from taskorder.forms.choices import SEPARATOR
 from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
 from taskorder.forms.logic.history import scope_of_row
@@ -20,7 +21,6 @@ from taskorder.runtime.progress import Progress, silent
 from taskorder.suggesting.suggester import Situation, Suggester
 from taskorder.suggesting.typed_steps import offer_for
 from taskorder.tables import matching
-from taskorder.tables.columns import lists
 from taskorder.tables.documents import with_documents_read
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.source_layout import joined, separator_of
@@ -89,7 +89,7 @@ class OpenTable:
     def columns(self) -> dict[str, list[Any]]:
         """Return the file's own, and two more that say what was filled in and how surely."""
         columns = dict(self._columns)
-        columns[_free("filled", columns)] = [lists.SEPARATOR.join(own) for own in self._confidences]
+        columns[_free("filled", columns)] = [SEPARATOR.join(own) for own in self._confidences]
         columns[_free("confidence", columns)] = [min(own.values(), default=None) for own in self._confidences]
         return columns
 

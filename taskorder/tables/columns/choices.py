@@ -6,12 +6,11 @@ from collections.abc import Collection, Sequence
 from taskorder.errors import quoted
 from taskorder.forms import limits
 from taskorder.forms.answers import Answer
-from taskorder.forms.choices import Choices
+from taskorder.forms.choices import SEPARATOR, Choices
 from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
 from taskorder.forms.records import Column, as_column
 from taskorder.forms.spelling import value_key
-from taskorder.tables.columns import lists
 from taskorder.tables.columns.kinds import Profile
 
 
@@ -40,7 +39,7 @@ def read_choices(
     several = any(len(pick or ()) > 1 for pick in picks.values())
     if several and profile.separator is None and not profile.holds_literals:
         cell = next(cell for cell in parts if len(parts[cell]) > 1)
-        if lists.SEPARATOR not in cell:
+        if SEPARATOR not in cell:
             notes.append(
                 f'"{name}" was read as lists: "{cell}" is {quoted(parts[cell])}. '
                 "To split otherwise, use the option separator."

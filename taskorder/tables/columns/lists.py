@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TypeAlias
 
+from taskorder.forms.choices import SEPARATOR
 from taskorder.forms.numbers import is_number
 from taskorder.tables.columns.combinations import find_combinations
 from taskorder.tables.columns.literals import parse_list
@@ -12,7 +13,6 @@ from taskorder.tables.columns.punctuation import Punctuation, sample
 
 Splitter: TypeAlias = Callable[[str], list[str]]
 
-SEPARATOR = "|"
 _LOOKUP_SEPARATOR = ";#"
 _EVIDENCE_NEEDED = {";": 0.6, "\n": 0.7, ",": 0.7}
 _LAST_RESORTS = ("/", "+", "&")

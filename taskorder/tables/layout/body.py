@@ -7,10 +7,10 @@ from itertools import compress
 import numpy as np
 
 from taskorder.errors import InputError, quoted
+from taskorder.forms.choices import SEPARATOR
 from taskorder.forms.dates import looks_like_a_date
 from taskorder.forms.numbers import PLACEHOLDERS
 from taskorder.runtime.arrays import Ints
-from taskorder.tables.columns.lists import SEPARATOR
 from taskorder.tables.grid import Grid, Mark, RawColumn
 from taskorder.tables.layout.headers import Header, Row, find_header, holds_typed, is_typed
 from taskorder.tables.layout.rows import Body

@@ -40,10 +40,6 @@ def comparison_of(standing: AnalysisState) -> Comparison:
     return plain.load(Comparison, standing.result)
 
 
-def record_count(workspace: Workspace, form_id: int) -> int:
-    return records.count(workspace, form_id, records.LEARNED_FROM)
-
-
 def run_report(workspace: Workspace, progress: Progress, form_id: int) -> Any:
     from taskorder.evaluation import effort  # slow to load, and not needed to show a result
 
