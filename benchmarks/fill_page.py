@@ -3,10 +3,8 @@
 python -m benchmarks.fill_page
 """
 
-import os
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -55,19 +53,6 @@ def time_key(page: Page, key: str) -> float:
     return float(page.evaluate("window.wait"))
 
 
-def first_suggestion(browser: Browser, home: Path) -> float:
-    """The browser is open already, but has nothing cached."""
-    page, start = browser.new_page(), time.perf_counter()
-    with Server(home) as server:
-        page.goto(server.url)
-        fill = FillPage(page).settle(timeout=300_000)
-        fill.keys("=gnuchess", "Enter", "=chess engine", "Enter")
-        fill.options.first.wait_for()
-        seconds = time.perf_counter() - start
-        fill.page.close()
-    return seconds
-
-
 def our_steps(browser: Browser, url: str, fields: int, key: str) -> list[float]:
     fill, waits = FillPage(open_page(browser, url)).settle(timeout=300_000), []
     fill.page.locator(".fill").evaluate(STOPWATCH)
@@ -97,10 +82,6 @@ def report(name: str, waits: list[float]) -> None:
 def main() -> None:
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser, home = playwright.chromium.launch(executable_path=CHROMIUM), Path(folder)
-        os.environ["NUMBA_CACHE_DIR"] = str(home / "compiled")  # a newcomer's first training compiles its loops
-        print(f"Start to first suggestion, first time: {first_suggestion(browser, home):.1f} s")
-        later = [first_suggestion(browser, home) for _ in range(5)]
-        print(f"Start to first suggestion, later: median {np.median(later):.1f} s, slowest of 5 {max(later):.1f} s")
         with Server(home) as server:
             for name, fields in (("debian", 11), ("birdstrikes", 12)):
                 url = f"{server.url}/?form={name}"

@@ -1,15 +1,14 @@
 """How good and how quick the suggestions are, beside scikit-learn's one-vs-rest logistic regression on the text.
 
-python -m benchmarks.suggestions [speed] [few] [laff] [audit]
+python -m benchmarks.suggestions [speed] [laff] [audit]
 """
 
-import os
 import sys
 import tempfile
 import time
 import timeit
 import warnings
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
@@ -22,32 +21,14 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_union
 
 import taskorder
+from benchmarks.reference import DATA, exit_unless_at_hand, path_of, read
 from taskorder.evaluation import audit
 from taskorder.forms.records import Records
 from taskorder.models.layout import Layout
-from taskorder.ordering import rules
-from taskorder.scoring.metrics import score
-from taskorder.scoring.replay import Replayer
 from taskorder.suggesting.backlog.filling import OpenTable, guesses
 from taskorder.tables.options import ReadOptions
 
-DATA = Path(os.environ.get("TASKORDER_REFERENCE_DATA", ""))
-TEXT = {
-    "debian": ["name", "summary"],
-    "birdstrikes": ["remarks"],
-    "msha_accidents": ["narrative"],
-    "asrs_cabin": ["narrative"],
-    "tate_artworks": ["title", "medium"],
-}
-
-
-def path_of(name: str, part: str) -> Path:
-    return DATA / "records" / f"{name}-{part}.csv.gz"
-
-
-def read(name: str, part: str) -> Records:
-    choices = [column for column in pd.read_csv(path_of(name, part), nrows=0) if column not in [*TEXT[name], "date"]]
-    return taskorder.read_records(path_of(name, part), text=TEXT[name], choices=choices, separator="|")
+TIMED = ("debian", "birdstrikes", "msha_accidents", "asrs_cabin", "tate_artworks")
 
 
 def peer_seconds(records: Records) -> float:
@@ -100,7 +81,7 @@ def records_a_second(assistant: taskorder.Assistant, name: str) -> float:
 def speed() -> None:
     taskorder.train(read("debian", "train").take(np.arange(100)))  # compiles the kernels, which are then kept
     totals = np.zeros(2)
-    for name in TEXT:
+    for name in TIMED:
         records, start = read(name, "train"), time.perf_counter()
         assistant = taskorder.train(records)
         seconds = time.perf_counter() - start, peer_seconds(records)
@@ -117,21 +98,6 @@ def speed() -> None:
     print(f"Training in all: {totals[0]:.1f} s, scikit-learn {totals[1]:.1f} s")
 
 
-def few() -> None:
-    records, test = read("debian", "train"), read("debian", "test")
-    for count in (100, 300):
-        scores = []
-        for seed in range(5):
-            assistant = taskorder.train(records.take(np.random.default_rng(seed).permutation(len(records))[:count]))
-            replayer = Replayer(assistant.state.model, test.under(records.form))
-            order = rules.to_positions(records.form, [records.form.field(name).id for name in assistant.steps])
-            scores.append(score(replayer.replay(order)))
-        print(
-            f"From {count} debian records: UTILITY {np.mean(scores):.3f} (five samples, {min(scores):.3f} to "
-            f"{max(scores):.3f})"
-        )
-
-
 def laff_table(part: str) -> pd.DataFrame:
     table, names = (
         pd.read_csv(DATA / "laff" / f"{each}.csv.gz", dtype=str, keep_default_na=False) for each in (part, "val_id")
@@ -140,21 +106,23 @@ def laff_table(part: str) -> pd.DataFrame:
 
 
 def laff() -> None:
+    """As in LAFF's paper, one bar on the chance of the top 5% of values picks the surest cases of all the targets."""
     history = laff_table("train")
     with tempfile.TemporaryDirectory() as folder:
         history.to_csv(path := Path(folder) / "laff.csv", index=False)
         assistant = taskorder.train(taskorder.read_records(path, choices=list(history), missing=[""]))
     for part in ("seq_test", "rand_test"):
-        cases: dict[str, list[tuple[float, float]]] = defaultdict(list)
+        cases = []
         for (*cells, target), count in Counter(laff_table(part).itertuples(index=False, name=None)).items():
             known = dict(zip(history, cells, strict=True))
             ranked = assistant.start(known).suggest(target, k=None).suggestions
-            rank = next((rank for rank, each in enumerate(ranked, 1) if each.value == known[target]), np.inf)
-            cases[target] += [(ranked[0].probability, 1 / rank)] * count
-        scored = [np.array(cases[target]) for target in cases if target != "sex"]
-        surest = [each[np.argsort(-each[:, 0], kind="stable")[: round(0.7 * len(each))]] for each in scored]
-        every, sure = (np.mean([each[:, 1].mean() for each in kept]) for kept in (scored, surest))
-        print(f"laff {part}: mean reciprocal rank {every:.3f}, and {sure:.3f} on each target's surest 70%")
+            rank = next((rank for rank, offered in enumerate(ranked, 1) if offered.value == known[target]), np.inf)
+            chance = sum(offered.probability for offered in ranked[: round(0.05 * len(ranked))])
+            cases += [(target, chance, 1 / rank)] * count * (target != "sex")
+        scored = pd.DataFrame(cases, columns=["target", "chance", "score"]).sample(frac=1, random_state=0)
+        surest = scored.sort_values("chance", ascending=False, kind="stable").head(round(0.7 * len(scored)))
+        every, sure = (kept.groupby("target").score.mean().mean() for kept in (scored, surest))
+        print(f"laff {part}: mean reciprocal rank {every:.3f}, and {sure:.3f} on the surest 70%")
 
 
 def swapped_answers() -> None:
@@ -174,8 +142,7 @@ def swapped_answers() -> None:
 
 
 if __name__ == "__main__":
-    if not (DATA / "records").is_dir():
-        sys.exit("Skipped: TASKORDER_REFERENCE_DATA does not name the folder of reference data.")
-    PARTS = {"speed": speed, "few": few, "laff": laff, "audit": swapped_answers}
+    exit_unless_at_hand()
+    PARTS = {"speed": speed, "laff": laff, "audit": swapped_answers}
     for chosen in sys.argv[1:] or PARTS:
         PARTS[chosen]()

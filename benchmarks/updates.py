@@ -10,10 +10,10 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from benchmarks.earlier import ROOT, SECOND_RELEASE, checked_out
+
 WORK = Path(__file__).with_name("updates_work.py")
 MOST_TIMES_THE_IMPORT = 1.5
 
@@ -26,11 +26,9 @@ def measured(source: Path) -> dict[str, tuple[float, float]]:
     return found
 
 
-def main(commit: str = "3054470", rounds: str = "3") -> None:
-    with tempfile.TemporaryDirectory() as earlier:
-        archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True).stdout
-        subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)
-        runs = [(measured(ROOT), measured(Path(earlier))) for _ in range(int(rounds))]
+def main(commit: str = SECOND_RELEASE, rounds: str = "3") -> None:
+    with checked_out(commit) as earlier:
+        runs = [(measured(ROOT), measured(earlier)) for _ in range(int(rounds))]
     print(f"{'Seconds (of CPU)':34}{'now':>18}{commit:>18}{'ratio':>8}{'× the import':>14}")
     medians = {
         work: [statistics.median(run[side][work][clock] for run in runs) for side in (0, 1) for clock in (0, 1)]

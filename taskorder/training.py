@@ -1,7 +1,7 @@
 """From records to a model and its order."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -56,9 +56,16 @@ class Learned:
 
 
 def learn(
-    records: Records, seed: int, progress: Progress = silent, metrics: Collection[Metric] = (Metric.UTILITY,)
+    records: Records,
+    seed: int,
+    progress: Progress = silent,
+    metrics: Collection[Metric] = (Metric.UTILITY,),
+    order_in_use: Sequence[int] | None = None,
 ) -> Learned:
-    """Fit a model on every record. A trial model leaves some out, and how it does on those decides the order."""
+    """Fit a model on every record. A trial model leaves some out, and how it does on those decides the order.
+
+    The model practises that order, or else `order_in_use`: the field ids of one that people are going to keep.
+    """
     check_seed(seed)
     records.form.require_something_to_suggest()
     rules.constraints_of(records.form)  # contradictory rules are refused before the work
@@ -67,26 +74,28 @@ def learn(
     with threadpool_limits(1):
         rankers = fit_rankers(records, seed, stage(progress, 0, typed_share))
     form = rules.with_typed_steps(records.form, rankers.by_field)
-    model, trial = registry.fit_with_trial(
-        form.settings.model, records, seed, stage(progress, typed_share, 0.8 - typed_share)
-    )
+    fitting = registry.begin(form.settings.model, records, seed, stage(progress, typed_share, 0.6 - typed_share / 4))
+    trial = fitting.trial
+    finishing = stage(progress, 0.8 if trial else typed_share, 1)
     if trial is None:
-        return Learned(model, rules.mended(form, []), experience=Experience(rankers=rankers))
+        return Learned(fitting.finish((), finishing), rules.mended(form, []), experience=Experience(rankers=rankers))
     if not form.step_fields:
+        model = fitting.finish((), finishing)
         return Learned(model, [], experience=Experience(rankers=rankers), trial=trial, utility=0.0)
     with threadpool_limits(1):  # the products are small, and more threads only wait for each other
         trial_rankers = rankers
         if rankers.by_field:
             earlier = records.take(np.setdiff1d(np.arange(len(records)), trial.held_out))
-            trial_rankers = fit_rankers(earlier, seed, stage(progress, 0.8 - typed_share, 0.8))
+            trial_rankers = fit_rankers(earlier, seed, stage(progress, 0.6 - typed_share / 4, 0.6))
         held_out = replace(records.take(trial.held_out), form=form)
         replayer = Replayer(trial.model, held_out, trial_rankers, MOST_TYPED_REPLAYED)
-        preferences = by_replay(replayer, metrics, usual_repeats(len(replayer)), seed, stage(progress, 0.8, 0.95))
+        preferences = by_replay(replayer, metrics, usual_repeats(len(replayer)), seed, stage(progress, 0.6, 0.75))
         order = _order_by(form, preferences[Metric.UTILITY])
         adaptation = walk.learn(replayer, order)
         utility = score(replayer.replay(order))
         experience = Experience(replayer.checks(order)[-MOST_CHECKS:], rankers=rankers)
     order = rules.to_ids(form, order)
+    model = fitting.finish(order_in_use or order, finishing)
     return Learned(model, order, adaptation, experience, trial, preferences, utility, trial_rankers)
 
 

@@ -36,8 +36,7 @@ def test_the_order_asks_first_what_gives_most_away(read):
     assert taskorder.train(read(rows)).order[0] == "town"
 
 
-def test_a_large_table_still_learns_from_its_held_out_records(read, monkeypatch):
-    monkeypatch.setattr("taskorder.models.default_training.ONE_NETWORK_FROM", 100)
+def test_a_value_that_only_the_held_out_records_have_is_learned(read):
     rows = samples.repairs(400) + [samples.repairs(1)[0] | {"report": "turbine", "system": "Turbine"}] * 60
     dated = [row | {"day": f"{date(2020, 1, 1) + timedelta(number)}"} for number, row in enumerate(rows)]
     assistant = taskorder.train(read(dated, text=["report"]))

@@ -14,11 +14,11 @@ from taskorder.forms.records import Records
 from taskorder.models.calibration import best_inverse_temperature
 from taskorder.models.inputs import Inputs, Reader
 from taskorder.models.layout import Layout
+from taskorder.models.neural.ensemble import Ensemble
+from taskorder.models.neural.learner import DEFAULT_RECIPE
 from taskorder.models.neural.network import Network
-from taskorder.models.neural.network_training import DEFAULT_RECIPE, fit_network
 from taskorder.runtime.arrays import Floats, Ints, Sparse
 from taskorder.runtime.progress import Progress, silent, stage
-from taskorder.runtime.threads import cores, in_parallel
 
 FOLDS = 4
 FEWEST_RECORDS = 40
@@ -50,15 +50,12 @@ def flags(records: Records, most: int, seed: int = 0, progress: Progress = silen
     fold_of = np.random.default_rng(seed).permutation(len(records)) % FOLDS
     doubt, rival = np.zeros((len(records), len(layout))), np.zeros((len(records), len(layout)), int)
 
-    def check(fold: int) -> None:
-        end = min(fold + cores(), FOLDS) / FOLDS  # of the folds that run side by side, the first reports
-        report = silent if fold % cores() else stage(progress, fold / FOLDS, end, "Predicting every answer")
-        network = fit_network(layout, inputs, answers, np.flatnonzero(fold_of != fold), seed, report, DEFAULT_RECIPE)
+    for fold in range(FOLDS):
+        report = stage(progress, fold / FOLDS, (fold + 1) / FOLDS, "Predicting every answer")
+        network = Ensemble(layout, inputs, answers, np.flatnonzero(fold_of != fold), seed, DEFAULT_RECIPE).fit(report)
         held_out = np.flatnonzero(fold_of == fold)
         for rows in np.array_split(held_out, len(held_out) // _AT_ONCE + 1):
             doubt[rows], rival[rows] = _doubts(network, inputs.take(rows), answers[rows], shares)
-
-    list(in_parallel(check, range(FOLDS)))
     worst = zip(*np.unravel_index(np.argsort(-doubt, axis=None, kind="stable")[:most], doubt.shape), strict=True)
     return [
         Flag(

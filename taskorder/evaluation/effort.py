@@ -52,7 +52,7 @@ def evaluate(
     check_seed(seed)
     training, held_out = _parts(records, test, seed, most_held_out)
     testing = stage(progress, 0, 0.8 if curve else 1)
-    learned = learn(training, seed, stage(testing, 0, 0.35))
+    learned = learn(training, seed, stage(testing, 0, 0.35), order_in_use=order)
     rankers = learned.experience.rankers
     training, held_out = (replace(part, form=learned.with_steps(part.form)) for part in (training, held_out))
     form = held_out.form

@@ -1,5 +1,6 @@
 """What held-out records decide about the default model: how sure it may be, and how much precedents count."""
 
+import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -9,8 +10,8 @@ from scipy.sparse import csr_array
 
 from taskorder.models.inputs import Inputs
 from taskorder.models.layout import Layout
+from taskorder.models.neural.learner import random_known
 from taskorder.models.neural.network import Network
-from taskorder.models.neural.network_training import random_known
 from taskorder.models.precedents import VOTERS, Voters
 from taskorder.models.weights import activate
 from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
@@ -20,6 +21,7 @@ _WORTHWHILE_GAIN = 0.003
 _NEGLIGIBLE = 0.01
 _PERIODS = 4
 _ENOUGH_CASES = 3_000
+_ENOUGH_FOR_VOTES = 800
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,11 @@ class Cases:
         rows = np.repeat(held_out, repeats)
         known = random_known((len(rows), len(layout)), np.random.default_rng(seed))
         return cls(rows, repeats, layout.reveal(answers[rows], known), layout.reveal(answers[rows], ~known))
+
+    @property
+    def for_votes(self) -> Ints:
+        """The positions of as many cases as the few coefficients of the votes need."""
+        return np.arange(0, len(self.rows), math.ceil(len(self.rows) / _ENOUGH_FOR_VOTES))
 
 
 def with_temperatures(network: Network, inputs: Inputs, cases: Cases) -> tuple[Network, Floats]:

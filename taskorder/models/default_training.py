@@ -1,15 +1,10 @@
-"""Fitting the default model twice, side by side: once without the held-out records, and once with them."""
+"""Fitting the default model in two steps: a trial model without the held-out records, which then learns those too."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
-from threading import Event
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from taskorder.forms.records import Records
 from taskorder.models import meaning_training
@@ -21,14 +16,9 @@ from taskorder.models.layout import Layout
 from taskorder.models.meaning import Meaning
 from taskorder.models.meaning_training import MEANING_RECIPE
 from taskorder.models.neural.ancestry import ancestry_of
+from taskorder.models.neural.ensemble import Ensemble
+from taskorder.models.neural.learner import DEFAULT_RECIPE, Hyperparameters
 from taskorder.models.neural.network import Network
-from taskorder.models.neural.network_training import (
-    DEFAULT_RECIPE,
-    TEXTLESS_RECIPE,
-    Hyperparameters,
-    fit_in_two_steps,
-    fit_network,
-)
 from taskorder.models.novelty import Novelty
 from taskorder.models.precedents import MAX_PRECEDENTS, Precedents
 from taskorder.models.text import encoder
@@ -36,23 +26,23 @@ from taskorder.models.text.similarity import SimilarityIndex
 from taskorder.runtime.arrays import Floats, Ints
 from taskorder.runtime.progress import Progress, silent, stage
 
-ONE_NETWORK_FROM = 45_000
-"""From so many records on, the held-out ones are too few to be worth a second training from the start."""
 _YOUNG_TRUST = 2
 """A few records cannot teach how much it means that a text has a value's name, so that counts this many times."""
-_Result = TypeVar("_Result")
+_Part = TypeVar("_Part")
+_Finish: TypeAlias = Callable[[Sequence[int], Progress], _Part]
 
 
 def fit_default(
     records: Records, seed: int, progress: Progress, earlier: Ints, held_out: Ints
-) -> tuple[DefaultModel, DefaultModel]:
-    """The model to keep, and the trial model, whose mistakes on the held-out records calibrate both."""
+) -> tuple[DefaultModel, _Finish[DefaultModel]]:
+    """Return the trial model, whose mistakes calibrate both, and a function from an order to the model to keep."""
     if not _has_codes(records):
         return _fit_default(records, seed, progress, earlier, held_out)
     condensed, condensing = condense(records)
-    kept, trial = _fit_default(condensed, seed, stage(progress, 0, 0.8), earlier, held_out)
-    condensing = _with_names(condensing, records, kept, stage(progress, 0.8, 1))
-    return _widened(kept, condensing, records), _widened(trial, condensing, records.take(earlier))
+    trial, finish = _fit_default(condensed, seed, stage(progress, 0, 0.8), earlier, held_out)
+    named = _with_names(condensing, records, trial, stage(progress, 0.8, 1))
+    trial = _widened(trial, named, records.take(earlier))
+    return trial, lambda order, report: _widened(finish(order, report), named, records)
 
 
 def fit_young(records: Records, seed: int, progress: Progress) -> DefaultModel:
@@ -84,43 +74,39 @@ def _widened(model: DefaultModel, condensing: Condensing, records: Records) -> D
 
 def _fit_default(
     records: Records, seed: int, progress: Progress, earlier: Ints, held_out: Ints
-) -> tuple[DefaultModel, DefaultModel]:
+) -> tuple[DefaultModel, _Finish[DefaultModel]]:
     progress(0, "Reading the text")
     layout = Layout.of(records.form)
     reader = Reader.learn(records)
     inputs = reader.read(records.openings())
     answers = layout.encode(records)
+    reader = reader.by_relevance(inputs, answers, earlier)
     everything = np.append(earlier, held_out)
-    recipe = DEFAULT_RECIPE if len(reader.text) else TEXTLESS_RECIPE
-    ancestry = ancestry_of(records.form)
-    cases = Cases.draw(layout, answers, held_out, seed)
     reads_meaning = _reads_meaning(records)
-    learning = stage(progress, 0.1, 0.3 if reads_meaning else 0.9)
 
     def model_of(network: Network, rows: Ints) -> DefaultModel:
         latest = rows[::-1][:MAX_PRECEDENTS]
         precedents = Precedents(layout, SimilarityIndex.of(inputs.terms[latest]), answers[latest], USUAL_COEFFICIENTS)
         return DefaultModel(reader, network, precedents, Novelty.learn(layout, answers[rows], bool(len(reader.text))))
 
-    def fit(rows: Ints, report: Progress) -> DefaultModel:
-        return model_of(fit_network(layout, inputs, answers, rows, seed, report, recipe, ancestry), rows)
+    ensemble = Ensemble(layout, inputs, answers, earlier, seed, DEFAULT_RECIPE, ancestry_of(records.form))
+    network = ensemble.fit(stage(progress, 0.1, 0.3 if reads_meaning else 0.9))
+    trial = _calibrated(model_of(network, earlier), inputs, Cases.draw(layout, answers, held_out, seed))
+    finish_meaning = None
+    if reads_meaning:
+        latest = everything[-meaning_training.MOST_RECORDS :]
+        meaning, finish_meaning = _fit_meaning(
+            trial, records.take(latest), inputs.take(latest), len(held_out), seed, stage(progress, 0.3, 1)
+        )
+        trial = replace(trial, meaning=meaning)
 
-    if len(records) >= ONE_NETWORK_FROM:
-        first, second = fit_in_two_steps(layout, inputs, answers, earlier, held_out, seed, learning, recipe, ancestry)
-        trial = _calibrated(model_of(first, earlier), inputs, cases)
-        kept = model_of(second, everything)
-    else:
-        with _meanwhile(partial(fit, everything)) as other:
-            trial = _calibrated(fit(earlier, learning), inputs, cases)
-            kept = other.result()
-    kept = _with_calibration(
-        kept, trial.network.inverse_temperatures, trial.precedents.coefficients if trial.precedents else None
-    )
-    if not reads_meaning:
-        return kept, trial
-    latest = everything[-meaning_training.MOST_RECORDS :]
-    meanings = _meanings(trial, records.take(latest), inputs.take(latest), len(held_out), seed, stage(progress, 0.3, 1))
-    return replace(kept, meaning=meanings[0]), replace(trial, meaning=meanings[1])
+    def finish(order: Sequence[int], report: Progress) -> DefaultModel:
+        network = ensemble.fit_further(held_out, order, stage(report, 0, 0.5 if finish_meaning else 1))
+        coefficients = trial.precedents.coefficients if trial.precedents else None
+        kept = _with_calibration(model_of(network, everything), trial.network.inverse_temperatures, coefficients)
+        return replace(kept, meaning=finish_meaning(order, stage(report, 0.5, 1))) if finish_meaning else kept
+
+    return trial, finish
 
 
 def _fit_young(records: Records, seed: int, progress: Progress) -> DefaultModel:
@@ -131,7 +117,7 @@ def _fit_young(records: Records, seed: int, progress: Progress) -> DefaultModel:
     answers = layout.encode(records)
 
     def fit(inputs: Inputs, recipe: Hyperparameters) -> Network:
-        return fit_network(layout, inputs, answers, np.arange(len(records)), seed, silent, recipe, ancestry)
+        return Ensemble(layout, inputs, answers, np.arange(len(records)), seed, recipe, ancestry).fit(silent)
 
     network = fit(inputs, DEFAULT_RECIPE)
     novelty = Novelty.learn(layout, answers, bool(len(reader.text)))
@@ -147,34 +133,35 @@ def _reads_meaning(records: Records) -> bool:
     return bool(name and records.form.evidence_fields and not encoder.problem_with(name))
 
 
-def _meanings(
+def _fit_meaning(
     trial: DefaultModel, records: Records, inputs: Inputs, held_out: int, seed: int, progress: Progress
-) -> tuple[Meaning, Meaning]:
-    """Of the model to keep, and of the trial model. The last `held_out` of the records are those that it never saw."""
+) -> tuple[Meaning, _Finish[Meaning]]:
+    """Like `fit_default`, for the part that reads meaning. The last `held_out` of the records are held out."""
     layout = trial.layout
     answers = layout.encode(records)
     everything = np.arange(len(records))
     reader, own = meaning_training.read_meaning(records, trial.reader.further(inputs), stage(progress, 0, 0.7))
     cases = Cases.draw(layout, answers, everything[-held_out:], seed)
+    ensemble = Ensemble(layout, own, answers, everything[:-held_out], seed, MEANING_RECIPE, ancestry_of(records.form))
+    network, by_meaning = with_temperatures(ensemble.fit(stage(progress, 0.7, 1)), own.take(cases.rows), cases)
+    predictions = trial.by_spelling(inputs.take(cases.rows))(cases.evidence)
+    by_spelling = np.hstack([predictions(field) for field in range(len(layout))])
+    weight = meaning_training.best_weight(network, by_meaning, by_spelling, cases)
 
-    def fit(rows: Ints, report: Progress) -> Network:
-        return fit_network(layout, own, answers, rows, seed, report, MEANING_RECIPE, ancestry_of(records.form))
+    def finish(order: Sequence[int], report: Progress) -> Meaning:
+        kept = ensemble.fit_further(everything[-held_out:], order, report)
+        return Meaning(reader, replace(kept, inverse_temperatures=network.inverse_temperatures), weight)
 
-    with _meanwhile(partial(fit, everything)) as other:
-        network = fit(everything[:-held_out], stage(progress, 0.7, 1))
-        network, by_meaning = with_temperatures(network, own.take(cases.rows), cases)
-        predictions = trial.by_spelling(inputs.take(cases.rows))(cases.evidence)
-        by_spelling = np.hstack([predictions(field) for field in range(len(layout))])
-        weight = meaning_training.best_weight(network, by_meaning, by_spelling, cases)
-        kept = replace(other.result(), inverse_temperatures=network.inverse_temperatures)
-    return Meaning(reader, kept, weight), Meaning(reader, network, weight)
+    return Meaning(reader, network, weight), finish
 
 
 def _calibrated(trial: DefaultModel, inputs: Inputs, cases: Cases) -> DefaultModel:
     assert trial.precedents
     own = inputs.take(cases.rows)
     network, probabilities = with_temperatures(trial.network, own, cases)
-    coefficients = best_coefficients(trial.precedents.voters(own.terms), cases.evidence, cases.truth, probabilities)
+    some = cases.for_votes
+    voters = trial.precedents.voters(own.terms[some])
+    coefficients = best_coefficients(voters, cases.evidence[some], cases.truth[some], probabilities[some])
     return _with_calibration(trial, network.inverse_temperatures, coefficients)
 
 
@@ -184,19 +171,3 @@ def _with_calibration(model: DefaultModel, inverse_temperatures: Floats, coeffic
     precedents = None if coefficients is None else replace(model.precedents, coefficients=coefficients)
     network = replace(model.network, inverse_temperatures=inverse_temperatures)
     return replace(model, network=network, precedents=precedents)
-
-
-@contextmanager
-def _meanwhile(work: Callable[[Progress], _Result]) -> Iterator[Future[_Result]]:
-    """Work on a second core. It is stopped at its next report if the caller leaves, so that Ctrl-C need not wait."""
-    abandoned = Event()
-
-    def stop_if_abandoned(share: float, activity: str) -> None:
-        if abandoned.is_set():
-            raise InterruptedError
-
-    with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
-        try:
-            yield pool.submit(work, stop_if_abandoned)
-        finally:
-            abandoned.set()

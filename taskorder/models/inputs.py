@@ -1,7 +1,7 @@
 """Everything that the default model makes of a record's opening: its text, date and clues, and names in the text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
@@ -11,10 +11,12 @@ from taskorder.forms.records import Opening, Records
 from taskorder.models.archive import Parts, nested, within
 from taskorder.models.text.features import Terms, TextFeatures, sample_of
 from taskorder.models.text.mentions import Mentions
+from taskorder.models.text.relevance import relevance_of
 from taskorder.models.text.words import Words
-from taskorder.runtime.arrays import Floats, Ints, Sparse
+from taskorder.runtime.arrays import Floats, Ints, Sparse, row_of_each_entry
 
 _AT_ONCE = 20_000
+_MOST_FOR_RELEVANCE = 20_000
 _YEAR = 365 * 24 * 3600
 _DATE_STRENGTH = 0.3
 _CLUE_STRENGTH = 0.3
@@ -71,6 +73,23 @@ class Reader:
             clues = self.clues.count(opening.clues for opening in openings)
             terms = hstack([terms, clues * np.float32(_CLUE_STRENGTH)], "csr")
         return Inputs(terms, self.mentions.of_words(words))
+
+    def by_relevance(self, inputs: Inputs, answers: Sparse, rows: Ints) -> "Reader":
+        """Return a reader that stresses the terms which tell most about the answers in some rows.
+
+        `inputs` are changed in place to what it would read, which is far quicker than reading them again.
+        """
+        rows = rows[-_MOST_FOR_RELEVANCE:]
+        factors = relevance_of(inputs.terms[rows][:, : len(self.text)], answers[rows])
+        terms = inputs.terms
+        for start in range(0, terms.shape[0], _AT_ONCE):
+            part = terms[start : start + _AT_ONCE]
+            in_text = np.flatnonzero(part.indices < len(self.text))
+            columns = part.indices[in_text]
+            weights = part.data[in_text] * factors[columns]
+            vectors = 2 * row_of_each_entry(part)[in_text] + (columns >= len(self.text.phrases.names))
+            terms.data[terms.indptr[start] + in_text] = weights / np.sqrt(np.bincount(vectors, weights**2))[vectors]
+        return replace(self, text=self.text.weighted(factors))
 
     def further(self, inputs: Inputs) -> Sparse:
         """The terms that are not of the text."""

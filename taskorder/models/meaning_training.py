@@ -8,15 +8,15 @@ from taskorder.models.calibration import Cases
 from taskorder.models.inputs import Inputs
 from taskorder.models.layout import Layout
 from taskorder.models.meaning import PROBE, MeaningReader
+from taskorder.models.neural.learner import Hyperparameters
 from taskorder.models.neural.network import Network
-from taskorder.models.neural.network_training import Hyperparameters
 from taskorder.models.text import encoder
 from taskorder.runtime.arrays import Floats, Sparse
 from taskorder.runtime.progress import Progress, stage
 
 MOST_RECORDS = 20_000
 """Only the latest are read for their meaning. Beyond so many, spelling has learned what meaning would add."""
-MEANING_RECIPE = Hyperparameters(term_dropout=0.2, most_terms=2_000)
+MEANING_RECIPE = Hyperparameters(term_dropout=0.2, hidden_dropout=0.3, most_terms=2_000)
 USUAL_WEIGHT = 0.6
 _WEIGHTS = np.arange(10) / 10
 _PULL_TO_USUAL = 20

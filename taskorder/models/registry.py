@@ -1,6 +1,6 @@
 """Every model by name: fitting one, and opening one that was saved. Trainers are slow to load, so they load late."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
@@ -27,12 +27,22 @@ class Trial:
     """Their positions: a fifth of the records, the latest where there is a date."""
 
 
+@dataclass(frozen=True, eq=False)
+class Fitting:
+    """A training that has got as far as its trial model, which is what an order is learned from."""
+
+    trial: Trial | None
+    """None where the records are too few to hold any out."""
+    finish: Callable[[Sequence[int], Progress], Model]
+    """From the order that will be asked, as field ids, to the model to keep. It is called once."""
+
+
 @dataclass(frozen=True)
 class Backend:
     trainer: str
     """The function that fits the model, as "module:name". It takes the records, a seed and a progress callback."""
     makes_trial: bool = False
-    """The function also takes the earlier and the held-out positions, and returns the trial model as well."""
+    """The function also takes the earlier and the held-out positions, and returns the trial model and `finish`."""
     young_trainer: str = "taskorder.models.linear:fit_most_frequent"
     """The function for a form with too few records to hold any out."""
 
@@ -54,25 +64,22 @@ def fit(name: ModelName, records: Records, seed: int, progress: Progress = silen
     backend = _backend(name, records)
     records = records.applicable()
     if backend.makes_trial or len(records) < FEWEST_TO_HOLD_OUT_FROM:
-        return fit_with_trial(name, records, seed, progress)[0]
+        return begin(name, records, seed, stage(progress, 0, 0.6)).finish((), stage(progress, 0.6, 1))
     model: Model = resolve_name(backend.trainer)(records, seed, progress)
     return model
 
 
-def fit_with_trial(
-    name: ModelName, records: Records, seed: int, progress: Progress = silent
-) -> tuple[Model, Trial | None]:
+def begin(name: ModelName, records: Records, seed: int, progress: Progress = silent) -> Fitting:
     backend = _backend(name, records)
     records = records.applicable()
     if len(records) < FEWEST_TO_HOLD_OUT_FROM:
-        return resolve_name(backend.young_trainer)(records, seed, progress), None
+        return Fitting(None, lambda order, report: resolve_name(backend.young_trainer)(records, seed, report))
     earlier, held_out = records.split_positions(min(len(records) // 5, MAX_HELD_OUT), seed)
     if backend.makes_trial:
-        kept, tried = resolve_name(backend.trainer)(records, seed, progress, earlier, held_out)
-    else:
-        tried = fit(name, records.take(earlier), seed, stage(progress, 0, 0.45))
-        kept = fit(name, records, seed, stage(progress, 0.45, 1))
-    return kept, Trial(tried, held_out)
+        tried, finish = resolve_name(backend.trainer)(records, seed, progress, earlier, held_out)
+        return Fitting(Trial(tried, held_out), finish)
+    tried = fit(name, records.take(earlier), seed, progress)
+    return Fitting(Trial(tried, held_out), lambda order, report: fit(name, records, seed, report))
 
 
 def _backend(name: ModelName, records: Records) -> Backend:

@@ -1,5 +1,6 @@
 """Weights and scores, as every model uses them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from taskorder.runtime.arrays import Floats, Sparse
 
 SCORE_LIMIT = 30.0  # keeps exp() finite, and a seen value's probability above zero
 _ROWS_AT_ONCE = 2048
+_ROWS_IN_CACHE = 256
 
 
 def activate(scores: Floats, single: bool) -> Floats:
@@ -44,6 +46,13 @@ class CompactWeights:
         scales = np.maximum(weights.max(axis=1, initial=0), -weights.min(axis=1, initial=0)).clip(1e-12) / 127
         levels = weights / scales[:, None]
         return cls(np.rint(levels, out=levels).astype(np.int8), scales)
+
+    @classmethod
+    def of_rows(cls, weights_of: Callable[[slice], Floats], count: int) -> "CompactWeights":
+        """The same for a matrix that is made a few rows at a time, so that it is never in memory whole."""
+        starts = range(0, max(count, 1), _ROWS_IN_CACHE)
+        parts = [cls.of(weights_of(slice(start, start + _ROWS_IN_CACHE))) for start in starts]
+        return cls(np.vstack([part.levels for part in parts]), np.concatenate([part.scales for part in parts]))
 
     def applied_to(self, inputs: Sparse) -> Floats:
         """`inputs @ weights`, unpacking only the rows that the inputs use."""

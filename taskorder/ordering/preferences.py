@@ -13,7 +13,7 @@ from taskorder.runtime.threads import in_parallel
 from taskorder.scoring.metrics import Metric, Tally, tally
 from taskorder.scoring.replay import Replayer
 
-_REPLAYS = 20_000
+_REPLAYS = 16_000
 _REPEATS_A_TYPED_ORDER = 30
 """Typed steps are slow to rank, so where they are many a record keeps their order for this many repeats."""
 
@@ -42,7 +42,7 @@ class Preferences:
 
 
 def usual_repeats(records: int) -> int:
-    return int(np.clip(_REPLAYS / records / 2, 3, 30))
+    return int(np.clip(_REPLAYS / records / 2, 3, 20))
 
 
 def by_replay(

@@ -2,10 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Event
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
+
+from taskorder.runtime.progress import Progress
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -33,3 +37,19 @@ def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Ite
     """Like `map`. If the caller leaves early, what has not begun is dropped."""
     with threadpool_limits(1), ThreadPoolExecutor(cores()) as pool:
         yield from pool.map(work, items)
+
+
+@contextmanager
+def meanwhile(work: Callable[[Progress], _Result]) -> Iterator[Future[_Result]]:
+    """Work on a second core. It is stopped at its next report if the caller leaves, so that Ctrl-C need not wait."""
+    abandoned = Event()
+
+    def stop_if_abandoned(share: float, activity: str) -> None:
+        if abandoned.is_set():
+            raise InterruptedError
+
+    with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
+        try:
+            yield pool.submit(work, stop_if_abandoned)
+        finally:
+            abandoned.set()

@@ -20,7 +20,7 @@ from taskorder.suggesting.memory import FIELD_STRIDE, WORD_BUCKETS, Lesson, hash
 
 _LEAST_CHANCE = np.float32(1e-4)
 """Of any value that has been used since training."""
-_FIRST_CHANCE = np.float32(1e-3)
+_FIRST_CHANCE = np.float32(4e-3)
 """The same for one that the model does not know."""
 _FEWEST_USES, _LITTLE = 3, 0.25
 """Until a new value has so many uses, it gets more than this chance only in texts like its own."""
@@ -49,9 +49,9 @@ class Neighbourhood:
 
 
 NEIGHBOURHOODS = (  # chosen on validation splits, some with planted changes of habit
-    Neighbourhood(60, expectation=2, text=0, answers=0, prior=0.16, readiness=0.2, caution=1.1, gain=1.1),
-    Neighbourhood(4, expectation=2, text=0, answers=0, prior=0.2, readiness=0, caution=6, gain=4),
-    Neighbourhood(500, expectation=0, text=0, answers=4, prior=0.06, readiness=0.75, caution=0.02, gain=0.25),
+    Neighbourhood(60, expectation=1, text=0, answers=0, prior=0.16, readiness=0.2, caution=1.1, gain=1.1),
+    Neighbourhood(9, expectation=1, text=0, answers=0, prior=0.44, readiness=0, caution=6, gain=4),
+    Neighbourhood(250, expectation=1, text=0, answers=1, prior=0.03, readiness=0.75, caution=0.02, gain=0.12),
     Neighbourhood(500, expectation=0, text=2, answers=2, prior=0.85, readiness=0.95, caution=0.02, gain=4),
 )
 

@@ -22,9 +22,11 @@ _MENTIONED = 3.0
 _MEANT = 12.0
 """The same for a cosine of 1 between their meanings."""
 _DOUBT = 1.0
-_CODE_FIT = 1.5
+_CODE_FIT = 1.8
 """An official label says more than a value's name, so its fit counts so many times."""
-_KINSHIP = 0.7
+_CODE_ROOM = 1.6
+"""Values that were used once tell of too few new codes, as a code is new more often where the model is in doubt."""
+_KINSHIP = 0.6
 """The power of the chance that a code gets from its relatives."""
 _WITHOUT_KIN = 0.02
 _OTHER_OUTCOMES = 2
@@ -56,13 +58,15 @@ class UnusedValues:
             on_offer[start + np.array(field.choices.on_offer, int)] = True
         self._columns = np.flatnonzero(on_offer & ~seen)
         self._edges = self._columns.searchsorted(layout.edges)
+        self._seen = seen
 
     def fits(self, openings: Sequence[Opening]) -> Floats:
         """(records, unused values) How much likelier each is than another unused one, as a logarithm."""
         texts = [opening.text for opening in openings]
         if not len(self._columns):
             return np.zeros((len(texts), 0), np.float32)
-        fits = _MENTIONED * self._mentions.of_words(Words.of(texts))[:, self._columns].toarray()
+        fits = self._mentions.of_words(Words.of(texts))[:, self._columns].toarray()
+        fits = _MENTIONED * np.sqrt(fits, out=fits, where=self._is_code)  # a text has only a part of a long label
         meaning = self._model.meaning
         if meaning and meaning.weight and not meaning.reader.problem():
             fits += _MEANT * meaning.reader.vectors(openings) @ self._names.T
@@ -75,7 +79,7 @@ class UnusedValues:
         if not len(values):
             return probabilities
         if self._form.choice_fields[field].choices.code_list:
-            odds = len(values) * self._shares_of_codes(probabilities, fits[:, own], field)
+            odds = _CODE_ROOM * len(values) * self._shares_of_codes(probabilities, fits[:, own], field)
         else:
             odds = np.exp(fits[:, own])
         odds /= len(values) + _OTHER_OUTCOMES
@@ -90,8 +94,8 @@ class UnusedValues:
         return np.asarray(added / (added.sum(axis=1, keepdims=True) + unlisted))
 
     def _shares_of_codes(self, probabilities: Floats, fits: Floats, field: int) -> Floats:
-        """Share a new answer among the unused codes, by how well each label fits and how likely its relatives are."""
-        scores = _CODE_FIT * fits
+        """Share a new answer among the unused codes, by each one's label, its level and its relatives' chances."""
+        scores = _CODE_FIT * fits + self._level_priors[field]
         if (relatives := self._relatives[field]) is not None:
             up, down = relatives
             scores += _KINSHIP * np.log(probabilities @ up @ down + _WITHOUT_KIN / fits.shape[1])
@@ -101,6 +105,25 @@ class UnusedValues:
         trained = self._trained.get(int(self._layout.field_ids[field]))
         novelty = self._model.novelty
         return 1.0 if trained is None or novelty is None else float(novelty.rates[trained])
+
+    @cached_property
+    def _is_code(self) -> Bools:
+        """(unused values,)"""
+        has_codes = np.array([bool(field.choices.code_list) for field in self._form.choice_fields])
+        return np.asarray(has_codes[self._layout.owner[self._columns]])
+
+    @cached_property
+    def _level_priors(self) -> list[Floats]:
+        """For each field's unused values, the log of the share in use at their level. Teams code to a certain depth."""
+        priors = []
+        for position, field in enumerate(self._form.choice_fields):
+            block, codes = self._layout.block(position), field.choices.code_list
+            value_ids = range(len(field.choices.values))
+            levels = np.array([2 * len(codes.ancestors(at)) + (at in codes.headings) for at in value_ids], int)
+            shares = (np.bincount(levels, self._seen[block][:-1]) + 0.2) / (np.bincount(levels) + 2)
+            unused = self._columns[slice(*self._edges[position : position + 2])] - block.start
+            priors.append(np.log(shares[levels[unused]], dtype=np.float32))
+        return priors
 
     @cached_property
     def _relatives(self) -> list[tuple[Sparse, Sparse] | None]:
@@ -119,7 +142,7 @@ class UnusedValues:
 
     @cached_property
     def _mentions(self) -> Mentions:
-        return Mentions.learn(self._form, Words.of([]))
+        return Mentions.learn(self._form)
 
     @cached_property
     def _names(self) -> Floats:

@@ -90,7 +90,8 @@ def train_form(workspace: Workspace, progress: Progress, form_id: int) -> dict[s
     rival = _rival(workspace, form)
     kept = len(ids) - _count_to_test_on(ids, rival)
     with encoders.stored_vectors(workspace, form):
-        learned = learn(history.take(np.arange(kept)), 0, stage(progress, 0.02, 0.95), list(Metric))
+        order_in_use = form.order if form.row.field_order else None
+        learned = learn(history.take(np.arange(kept)), 0, stage(progress, 0.02, 0.95), list(Metric), order_in_use)
         wins, verdict = _judge(workspace, form, learned, history.take(np.arange(kept, len(ids))))
 
     progress(0.97, "Storing the model")

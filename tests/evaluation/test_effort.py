@@ -111,7 +111,7 @@ def test_the_latest_records_are_tested_on_and_never_learned_from(read, monkeypat
     for row in rows[:30]:
         row |= {"report": "zeppelin", "system": "Airship", "part": "Hull", "symptoms": "drift", "crew": "Green"}
     learned = []
-    monkeypatch.setattr(effort, "learn", lambda *arguments: learned.append(learn(*arguments)) or learned[0])
+    monkeypatch.setattr(effort, "learn", lambda *given, **named: learned.append(learn(*given, **named)) or learned[0])
     report = evaluate(with_model(read(rows, text=["report"]), "svm"))
     assert (report.split, report.trained_on, report.tested_on) == ("latest", 90, 30)
     assert "zeppelin" not in learned[0].model.features.phrases.names

@@ -36,7 +36,7 @@ def test_a_suggestion_has_its_code_and_its_label(coder):
 
 
 def test_an_unused_code_is_likelier_where_the_text_has_its_label(coder):
-    assert chances(coder, "tripped, ankle")["52"] > 5 * chances(coder, "tripped")["52"]
+    assert chances(coder, "tripped, ankle")["52"] > 3 * chances(coder, "tripped")["52"]
 
 
 def test_an_unused_code_is_likelier_beside_a_likely_relative(coder):

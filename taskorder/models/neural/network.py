@@ -1,7 +1,7 @@
 """A linear path beside one hidden layer, over a record's opening and the answers known so far.
 
 Both add to one row of sums. Its first part feeds the hidden layer; the rest goes straight to the scores of
-the `direct` columns. network_training.py fits it.
+the `direct` columns. ensemble.py fits it.
 """
 
 from dataclasses import dataclass

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, repeat
 
@@ -31,7 +31,7 @@ def texts_with(counts: Sparse) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Terms:
-    """A vocabulary, with each term's inverse document frequency."""
+    """A vocabulary, with each term's inverse document frequency, which training may have weighted."""
 
     names: list[str]
     idf: Floats
@@ -94,6 +94,14 @@ class TextFeatures:
         return cls(
             Terms.commonest(words.distinct + pairs.distinct, phrase_uses, total, at_least=2, most=MAX_PHRASES),
             Terms.commonest(ngrams, ngram_uses, total, at_least=3, most=MAX_NGRAMS),
+        )
+
+    def weighted(self, factors: Floats) -> "TextFeatures":
+        """Return the same features, with each term's weight multiplied by its factor."""
+        of_phrases, of_ngrams = np.split(factors, [len(self.phrases.names)])
+        return TextFeatures(
+            replace(self.phrases, idf=self.phrases.idf * of_phrases),
+            replace(self.ngrams, idf=self.ngrams.idf * of_ngrams),
         )
 
     def __len__(self) -> int:

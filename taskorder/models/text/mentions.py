@@ -40,10 +40,11 @@ class Mentions:
     """(stems, columns) How much of each value's name a stem is. Those that are rare in the text count most."""
 
     @classmethod
-    def learn(cls, form: Form, sample: Words) -> "Mentions":
+    def learn(cls, form: Form, sample: Words | None = None) -> "Mentions":
+        """Without a sample of texts, a word is rare if few of the names have it."""
         names = Words.of(chain.from_iterable(_names_of_columns(field.choices) for field in form.choice_fields))
         known = list(dict.fromkeys(map(_stem_of, names.distinct)))
-        used = _stems_in(sample, Terms(known, np.zeros(0)))
+        used = _stems_in(sample or names, Terms(known, np.zeros(0)))
         stems = Terms(known, np.log((used.shape[0] + 4) / (texts_with(used) + 3), dtype=np.float32))
         weights = _stems_in(names, stems) @ diags_array(stems.idf**2)
         shares = csr_array(diags_array(1 / weights.sum(axis=1).clip(1e-9)) @ weights)

@@ -49,8 +49,12 @@ def _essence(terms: Sparse) -> Sparse:
 
 
 def _strongest(matrix: Sparse, most: int) -> Sparse:
+    """Keep each row's largest entries, and of equal ones the earlier."""
     keep = np.ones(matrix.nnz, bool)
-    for row in np.flatnonzero(np.diff(matrix.indptr) > most):
-        start, end = matrix.indptr[row : row + 2]
-        keep[start + np.argsort(-matrix.data[start:end], kind="stable")[most:]] = False
+    starts = matrix.indptr.tolist()
+    # The bits of a positive float sort as the float does, so this is one key for both weight and place.
+    keys = matrix.data.astype(np.float32).view(np.int32).astype(np.int64) * 2**31 - np.arange(matrix.nnz)
+    for row in np.flatnonzero(np.diff(matrix.indptr) > most).tolist():
+        own = keys[starts[row] : starts[row + 1]]
+        keep[starts[row] : starts[row + 1]] = own >= np.partition(own, -most)[-most]
     return keep_entries(matrix, keep)

@@ -1,6 +1,6 @@
-"""Fitting the network.
+"""Gradient descent on one network.
 
-Each time a record is seen, a random subset of its fields is revealed and the others are the targets.
+Each time a record is seen, some of its fields are revealed and the others are the targets.
 So one model serves every order, and every record that is partly filled.
 """
 
@@ -12,83 +12,46 @@ import numpy as np
 from taskorder.models.inputs import Inputs
 from taskorder.models.layout import Layout
 from taskorder.models.neural import kernels
-from taskorder.models.neural.network import Network
-from taskorder.models.weights import SCORE_LIMIT, CompactWeights
+from taskorder.models.weights import SCORE_LIMIT
 from taskorder.runtime.arrays import Bools, Floats, Ints, Sparse, row_of_each_entry
-from taskorder.runtime.progress import Progress, stage
+from taskorder.runtime.progress import Progress
 
 _UNSEEN_SCORE = -20.0
-_UNTOUCHED = np.float32(0.025)
+_FIRST_SQUARES = np.float32(0.025)
 
 
 @dataclass(frozen=True)
 class Hyperparameters:
     """One recipe serves every form. It was chosen on validation splits, never on test records."""
 
-    hidden: int = 256
+    hidden: int = 128
     max_direct: int = 256
-    batch: int = 256
+    batch: int = 512
     hidden_term_rate: float = 0.32
-    direct_term_rate: float = 0.45
+    direct_term_rate: float = 0.6
     answer_rate: float = 0.08
     output_rate: float = 0.035
     mention_rate: float = 0.3
     ancestor_rate: float = 0.5
     """How fast a code's ancestors learn, compared with the code itself."""
-    term_dropout: float = 0.5
-    hidden_dropout: float = 0.5
+    term_dropout: float = 0.45
+    hidden_dropout: float = 0.12
     most_terms: int = 150
     """For each record, on average. Of long texts more is dropped, which is quicker and no worse."""
+    share_in_order: float = 0.6
+    """Once the order is known, so many records reveal their fields in it. The rest keep other orders working."""
 
     def epochs(self, records: int) -> int:
         """Small tables need many passes, and large ones few."""
         records = max(records, 1)
-        return int(np.clip(min(round(1950 / records**0.5), 1_000_000 // records), 2, 30))
+        return int(np.clip(max(min(round(780 / records**0.5), 12), 8_000 // records), 2, 30))
 
-    def batches(self, records: int) -> int:
-        """A tiny table is still cut up, or it would get too few steps."""
-        return max(records // self.batch, min(records // 8, 5), 1)
+    def batches(self, rows: int, distinct: int) -> int:
+        """How many to cut some passes over `distinct` records into. A tiny table is cut up too, for enough steps."""
+        return max(rows // min(self.batch, max(distinct // 5, 8)), 1)
 
 
 DEFAULT_RECIPE = Hyperparameters()
-TEXTLESS_RECIPE = Hyperparameters(hidden_dropout=0.1)
-"""Dropout keeps a network from learning texts by heart. With none to learn, it only blurs."""
-
-
-def fit_network(
-    layout: Layout,
-    inputs: Inputs,
-    answers: Sparse,
-    rows: Ints,
-    seed: int,
-    progress: Progress,
-    recipe: Hyperparameters,
-    ancestry: Sparse | None = None,
-) -> Network:
-    """Learn from the given rows of `inputs` and `answers`."""
-    learner = _Learner(layout, inputs.terms.shape[1], answers[rows], recipe, np.random.default_rng(seed), ancestry)
-    learner.train(inputs, answers, rows, recipe.epochs(len(rows)), 1, progress)
-    return learner.network()
-
-
-def fit_in_two_steps(
-    layout: Layout,
-    inputs: Inputs,
-    answers: Sparse,
-    earlier: Ints,
-    later: Ints,
-    seed: int,
-    progress: Progress,
-    recipe: Hyperparameters,
-    ancestry: Sparse | None = None,
-) -> tuple[Network, Network]:
-    """A network of the earlier rows, and the same one after it has gone on to a few later ones."""
-    rng = np.random.default_rng(seed)
-    learner = _Learner(layout, inputs.terms.shape[1], answers, recipe, rng, ancestry)
-    learner.train(inputs, answers, earlier, recipe.epochs(len(earlier)), 1, stage(progress, 0, 0.95))
-    first, reminders = learner.network(), rng.choice(earlier, 3 * len(later))
-    learner.train(inputs, answers, np.append(later, reminders), 2, 0.5, stage(progress, 0.95, 1))
-    return first, learner.network()
 
 
 def random_known(shape: tuple[int, int], rng: np.random.Generator) -> Bools:
@@ -128,47 +91,50 @@ class _InheritedWeights(_Weights):
         self.values += self._ancestry @ self._steps.values
 
 
-class _Learner:
+class Learner:
     def __init__(
         self,
         layout: Layout,
         features: int,
         answers: Sparse,
+        direct: Ints,
         recipe: Hyperparameters,
         rng: np.random.Generator,
         ancestry: Sparse | None,
     ) -> None:
-        self.layout, self.recipe, self.rng = layout, recipe, rng
-        counts = answers.sum(axis=0)
-        self.seen = counts > 0
-        self.direct = np.sort(np.argsort(-counts, kind="stable")[: min(recipe.max_direct, self.seen.sum())])
-        self.term_weights = self._input_weights(features, spread=0.01)
-        self.term_squares = np.full((features, 2), _UNTOUCHED)
-        answer_weights = self._input_weights(layout.width, spread=0.1) * self.seen[:, None]
+        """`answers` are those of the first records that it will learn from."""
+        self.layout, self.direct, self.recipe, self.rng = layout, direct, recipe, rng
+        self.seen = answers.sum(axis=0) > 0
+        self.term_weights = np.zeros((features, recipe.hidden + len(direct)), np.float32)
+        self.term_squares = np.full((features, 2), _FIRST_SQUARES)
+        answer_weights = np.pad(self._random_weights(spread=0.1), ((0, 0), (0, len(direct))))
         self.answer_weights = self._by_value(answer_weights, recipe.answer_rate, ancestry)
-        self.hidden_bias = _Weights(np.zeros(recipe.hidden), recipe.output_rate)
-        output_weights = rng.normal(0, 0.05, (layout.width, recipe.hidden)) * self.seen[:, None]
-        self.output_weights = self._by_value(output_weights, recipe.output_rate, ancestry)
-        self.output_bias = _Weights(self._prior_scores(counts, answers), recipe.output_rate)
+        self.hidden_bias = _Weights(rng.normal(0, 0.02, recipe.hidden), recipe.output_rate)
+        self.output_weights = self._by_value(self._random_weights(spread=0.05), recipe.output_rate, ancestry)
+        self.output_bias = _Weights(self._prior_scores(answers), recipe.output_rate)
         self.trust = _Weights(np.full(len(layout), 2), recipe.mention_rate)
+
+    def admit_values(self, answers: Sparse) -> None:
+        """Begin to predict the values that these answers use for the first time."""
+        is_new = (answers.sum(axis=0) > 0) & ~self.seen
+        self.output_bias.values[0, is_new] = self._prior_scores(answers)[is_new]
+        self.seen = self.seen | is_new
 
     def _by_value(self, values: Floats, learning_rate: float, ancestry: Sparse | None) -> _Weights:
         if ancestry is None:
             return _Weights(values, learning_rate)
         return _InheritedWeights(values, learning_rate, ancestry, self.recipe.ancestor_rate)
 
-    def _input_weights(self, rows: int, spread: float) -> Floats:
-        hidden = self.recipe.hidden
-        weights = np.zeros((rows, hidden + len(self.direct)), np.float32)
-        weights[:, :hidden] = self.rng.standard_normal((rows, hidden), np.float32) * spread
-        return weights
+    def _random_weights(self, spread: float) -> Floats:
+        """(columns, hidden)"""
+        return np.asarray(self.rng.normal(0, spread, (self.layout.width, self.recipe.hidden)) * self.seen[:, None])
 
-    def _prior_scores(self, counts: Floats, answers: Sparse) -> Floats:
+    def _prior_scores(self, answers: Sparse) -> Floats:
         """Scores that give each value its share of the records, so training starts from "most used"."""
-        owner = self.layout.owner
+        owner, counts = self.layout.owner, answers.sum(axis=0)
         share = (counts + 0.1) / (self.layout.answered(answers).sum(axis=0)[owner] + 0.2)
         scores = np.log(np.where(self.layout.single[owner], share, share / (1 - share)))
-        return np.where(self.seen, scores, _UNSEEN_SCORE)
+        return np.where(counts > 0, scores, _UNSEEN_SCORE)
 
     def _kept(self, shape: tuple[int, ...], dropout: float) -> Floats:
         """0 for what is dropped, and for the rest a factor that makes up for it."""
@@ -183,20 +149,25 @@ class _Learner:
         return thinned
 
     def train(
-        self, inputs: Inputs, answers: Sparse, rows: Ints, epochs: int, rate_scale: float, progress: Progress
+        self, inputs: Inputs, answers: Sparse, rows: Ints, rate_scale: float, progress: Progress, ranks: Ints | None
     ) -> None:
-        """`rate_scale` multiplies every learning rate. The rates fall to nothing over the second half."""
-        batches = self.recipe.batches(len(rows))
-        for epoch in range(epochs if len(rows) else 0):
-            for number, batch in enumerate(np.array_split(self.rng.permutation(rows), batches)):
-                done = (epoch + number / batches) / epochs
-                progress(done, "Learning from past records")
-                self.learn(inputs.take(batch), answers[batch], rate_scale * min(1, 2 * (1 - done)))
+        """Learn from the rows in turn. `rate_scale` multiplies every rate, and falls to nothing over the second half.
 
-    def learn(self, inputs: Inputs, answers: Sparse, rate_scale: float) -> None:
-        """One step of gradient descent on a batch, with every learning rate multiplied by `rate_scale`."""
+        `ranks` (fields,) has each field's place in the order, if that is known.
+        """
+        batches = np.array_split(rows, self.recipe.batches(len(rows), distinct=len(np.unique(rows))))
+        for number, batch in enumerate(batches if len(rows) else ()):
+            done = number / len(batches)
+            progress(done, "Learning from past records")
+            known = random_known((len(batch), len(self.layout)), self.rng)
+            if ranks is not None:
+                in_order = self.rng.random(len(batch)) < self.recipe.share_in_order
+                known[in_order] = ranks < known[in_order].sum(axis=1, keepdims=True)
+            self.learn(inputs.take(batch), answers[batch], known, rate_scale * min(1, 2 * (1 - done)))
+
+    def learn(self, inputs: Inputs, answers: Sparse, known: Bools, rate_scale: float) -> None:
+        """One step of gradient descent on a batch, whose fields are revealed where `known` (records, fields) says."""
         layout, recipe, hidden = self.layout, self.recipe, self.recipe.hidden
-        known = random_known((answers.shape[0], len(layout)), self.rng)
         evidence, truth = layout.reveal(answers, known), layout.reveal(answers, ~known)
         terms, by_answer = _arrays(self._thinned(inputs.terms).tocsc()), evidence.tocsc()
         named = row_of_each_entry(inputs.mentions), inputs.mentions.indices
@@ -224,25 +195,13 @@ class _Learner:
         by_field = np.bincount(named_fields, errors[named] * inputs.mentions.data, len(layout))
         self.trust.descend(by_field.astype(np.float32), rate_scale)
         used, sum_errors = np.diff(by_answer.indptr) > 0, np.hstack([unit_errors, direct_errors])
-        self.answer_weights.descend(by_answer[:, used].T @ sum_errors, rate_scale, used)
-        energies = np.column_stack([np.vecdot(each, each) for each in (unit_errors, direct_errors)])
+        answer_gradients = np.zeros((used.sum(), sum_errors.shape[1]), np.float32)
+        starts, columns, strengths = _arrays(evidence)
+        kernels.add_rows(answer_gradients, sum_errors, starts, used.cumsum(dtype=np.int32)[columns] - 1, strengths)
+        self.answer_weights.descend(answer_gradients, rate_scale, used)
+        energies = np.column_stack([np.vecdot(part, part) for part in (unit_errors, direct_errors)])
         rates = np.array([recipe.hidden_term_rate * rate_scale, recipe.direct_term_rate * rate_scale], np.float32)
         kernels.descend_rows(self.term_weights, self.term_squares, *terms, sum_errors, energies, rates, hidden)
-
-    def network(self) -> Network:
-        self.term_weights[self.term_squares[:, 0] == _UNTOUCHED] = 0  # or a term that was never met would add noise
-        return Network(
-            layout=self.layout,
-            seen=self.seen,
-            direct=self.direct,
-            term_weights=CompactWeights.of(self.term_weights),
-            answer_weights=self.answer_weights.values.copy(),
-            hidden_bias=self.hidden_bias.values[0].copy(),
-            output_weights=self.output_weights.values.copy(),
-            output_bias=self.output_bias.values[0].copy(),
-            trust=self.trust.values[0].copy(),
-            inverse_temperatures=np.ones(len(self.layout), np.float32),
-        )
 
 
 def _arrays(matrix: Sparse) -> tuple[Ints, Ints, Floats]:

@@ -1,6 +1,5 @@
 """The gradients that training works out by hand, against finite differences of the network that predicts."""
 
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,8 +10,9 @@ from scipy.special import log_expit, log_softmax
 
 from taskorder.models.inputs import Inputs
 from taskorder.models.layout import Layout
-from taskorder.models.neural import kernels, network_training
-from taskorder.models.neural.network_training import Hyperparameters
+from taskorder.models.neural import kernels
+from taskorder.models.neural.learner import Hyperparameters, Learner
+from taskorder.models.neural.network import Network
 
 LAYOUT = Layout(field_ids=np.arange(3), sizes=np.array([2, 2, 1]), single=np.array([True, False, True]))
 ANSWERS = LAYOUT.encode_rows([[(0,), (0, 1), ()], [(1,), (), (0,)], [(), (1,), None], [(0,), (0,), (0,)]])
@@ -37,8 +37,7 @@ def test_a_gradient_is_the_slope_of_the_loss(name, monkeypatch):
     terms = csr_array(rng.random((4, 5), np.float32))
     inputs = Inputs(terms, csr_array(rng.random((4, LAYOUT.width), np.float32)))
     recipe = Hyperparameters(hidden=4, max_direct=3, term_dropout=0, hidden_dropout=0)
-    learner = network_training._Learner(LAYOUT, 5, ANSWERS, recipe, rng, ancestry=None)
-    network = learner.network()
+    learner = Learner(LAYOUT, 5, ANSWERS, np.array([0, 3, 6]), recipe, rng, ancestry=None)
     learner.term_weights[:] = rng.normal(size=learner.term_weights.shape)
     weights = {each: getattr(learner, each).values for each in DENSE} | {"term_weights": learner.term_weights}
     weights = {each: values.astype(float).squeeze() for each, values in weights.items()}
@@ -54,13 +53,13 @@ def test_a_gradient_is_the_slope_of_the_loss(name, monkeypatch):
 
     def loss_at(flat):
         moved = weights | {name: flat.reshape(weights[name].shape)}
-        uncompressed = SimpleNamespace(applied_to=lambda terms: terms @ moved["term_weights"])
-        return loss(replace(network, **moved | {"term_weights": uncompressed}), inputs)
+        uncompressed = SimpleNamespace(applied_to=lambda terms, weights=moved["term_weights"]: terms @ weights)
+        moved |= {"term_weights": uncompressed, "inverse_temperatures": np.ones(len(LAYOUT))}
+        return loss(Network(LAYOUT, learner.seen, learner.direct, **moved), inputs)
 
-    monkeypatch.setattr(network_training, "random_known", lambda *_: KNOWN)
     monkeypatch.setattr(kernels, "descend", descend)
     monkeypatch.setattr(kernels, "descend_rows", descend_rows)
-    learner.learn(inputs, ANSWERS, 1)
+    learner.learn(inputs, ANSWERS, KNOWN, 1)
     slopes = approx_fprime(weights[name].ravel(), loss_at, 1e-6)
     assert slopes.any()
     assert gradients[name].ravel() == pytest.approx(slopes, abs=1e-4)
