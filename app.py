@@ -1,21 +1,30 @@
 """The web app: its pages, its routes, and the guard in front of both."""
 
+import os
 import threading
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
+from streamlit import delta_generator
 
 from taskorder import api
 from taskorder.api.site import Site
 from taskorder.runtime import startup
+from taskorder.runtime.locations import PREPARE_VARIABLE
 from taskorder.team.person import Role
 from taskorder.ui import assets
 from taskorder.workspace import Workspace
 
 PAGES = Path(__file__).resolve().with_name("pages")
-_PREPARING = "taskorder.workspace.analysis.preparing"
+_FOR_FILLING = ["taskorder.ui.fill", "taskorder.ui.waiting", "taskorder.api.drafts"]
+_FOR_LATER = ["scipy.optimize", "taskorder.ui.preferences.pairs", "taskorder.workspace.analysis.preparing"]
+_FIRST_PAGE_SECONDS = 5
+
+# Streamlit searches every loaded module for a sign that it runs in a console, which delays the first page.
+delta_generator._use_warning_has_been_displayed = True
 
 # `taskorder app` hands this file its site. Under `streamlit run`, the environment names the workspace.
 site: Site = globals().get("site") or Site.of(Workspace.locate())
@@ -23,15 +32,21 @@ site: Site = globals().get("site") or Site.of(Workspace.locate())
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    startup.preload(["taskorder.ui.fill", "taskorder.ui.waiting", "taskorder.api.drafts", _PREPARING])
-    threading.Thread(target=prepare_results, daemon=True).start()
+    startup.preload(_FOR_FILLING)
+    if os.environ.get(PREPARE_VARIABLE) != "0":
+        threading.Thread(target=prepare_other_pages, daemon=True).start()
     yield
 
 
-def prepare_results() -> None:
+def prepare_other_pages() -> None:
     startup.wait_for_preload()
+    time.sleep(_FIRST_PAGE_SECONDS)
+    startup.preload(_FOR_LATER)
+    startup.wait_for_preload()
+    from taskorder.ui import charts
     from taskorder.workspace.analysis import preparing
 
+    charts.warm_up()
     preparing.keep_preparing(site.workspace)
 
 

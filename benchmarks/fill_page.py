@@ -3,17 +3,23 @@
 python -m benchmarks.fill_page
 """
 
+import random
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.start import HAS_LEARNED
 from tests.support.fill_page import FillPage
 from tests.support.server import CHROMIUM, Server
 
-RECORDS = 20
+RECORDS = 12
+LOOK_MS = 300
+"""Nobody reads a question and its suggestions more quickly."""
 
 # The peer has no model and no database: it is the least that a rerun for each field costs.
 STOCK_FORM = """
@@ -47,18 +53,31 @@ def open_page(browser: Browser, url: str) -> Page:
 
 
 def time_key(page: Page, key: str) -> float:
-    page.wait_for_timeout(150)
+    page.wait_for_timeout(LOOK_MS)
     page.evaluate("void (window.wait = timeNextKey())")
     page.keyboard.press(key)
     return float(page.evaluate("window.wait"))
 
 
-def our_steps(browser: Browser, url: str, fields: int, key: str) -> list[float]:
+def other_answer(fill: FillPage, draw: random.Random) -> str:
+    """Return the key that gives an answer other than the ticks: any row's number, or Enter after a changed tick."""
+    digit = str(draw.choice([0, 2, 3, 4, 5]))
+    if not fill.options.locator("kbd").get_by_text(digit, exact=True).count():
+        return "ArrowRight"
+    if digit == "0" or not fill.page.locator(".options.several").count():
+        return digit
+    fill.page.wait_for_timeout(LOOK_MS)
+    fill.keys(digit)
+    return "Enter"
+
+
+def our_steps(browser: Browser, url: str, fields: int, key_for: Callable[[FillPage], str]) -> list[float]:
     fill, waits = FillPage(open_page(browser, url)).settle(timeout=300_000), []
+    fill.page.wait_for_function(HAS_LEARNED, timeout=300_000)
     fill.page.locator(".fill").evaluate(STOPWATCH)
     for _ in range(RECORDS):
         fill.click("Try an example")
-        waits += [time_key(fill.page, key) for _ in range(fields)]
+        waits += [time_key(fill.page, key_for(fill)) for _ in range(fields)]
         fill.keys("Enter")
     fill.page.close()
     return waits
@@ -71,7 +90,7 @@ def stock_steps(browser: Browser, folder: Path) -> list[float]:
         page = open_page(browser, server.url)
         page.get_by_role("button", name="Next").wait_for()
         page.locator("body").evaluate(STOPWATCH)
-        return [time_key(page, "Enter") for _ in range(5 * RECORDS)]
+        return [time_key(page, "Enter") for _ in range(10 * RECORDS)]
 
 
 def report(name: str, waits: list[float]) -> None:
@@ -85,8 +104,11 @@ def main() -> None:
         with Server(home) as server:
             for name, fields in (("debian", 11), ("birdstrikes", 12)):
                 url = f"{server.url}/?form={name}"
-                report(f"{name}, accepting the ticks", our_steps(browser, url, fields, "Enter"))
-                report(f"{name}, any other answer", our_steps(browser, url, fields, "ArrowRight"))
+                report(f"{name}, accepting the ticks", our_steps(browser, url, fields, lambda _: "Enter"))
+                report(
+                    f"{name}, any other answer",
+                    our_steps(browser, url, fields, partial(other_answer, draw=random.Random(0))),
+                )
         report("stock widgets", stock_steps(browser, home))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from data import invoice_layouts
 from data.invoice_layouts import Invoice
 
-COUNT = 240
+COUNT = 140
 _HEADER = ("invoice", "supplier", "address", "number", "date", "due", "total", "account")
 _GOODS = {
     "Office supplies": ("Stationery", ("Copy paper, A4", "Ring binders", "Toner cartridge", "Envelopes, C5"), 30),

@@ -73,6 +73,7 @@ class Exchange(BaseModel):
 
 
 class Supposition(FieldAnswer):
+    preselected: list[str] = []
     passing: Passing = Passing.NONE
 
 
@@ -134,7 +135,8 @@ def look_ahead(workspace: Served, key: DraftKey, sent: Supposition) -> Reply:
     if crowd.is_crowded:
         return Reply(None)
     with crowd.visit(key.draft_id):
-        draft = drafts.supposing(drafts.get(workspace, key), sent.field, sent.answer)
+        supposed = Confirmation("", sent.field, sent.answer, preselected=sent.preselected)
+        draft = drafts.supposing(drafts.get(workspace, key), supposed)
         return Reply(screens.screen(workspace, draft, "next", sent.passing))
 
 

@@ -121,8 +121,17 @@ export class OpenRecord extends EventTarget {
     const picker = step && new Picker(draft.fields[place], step, startingTicks(draft, step), this.k, draft.unconfirmed[place]);
     const completer = typedStep && new Completer(typedStep, startingText(draft, place), draft.unconfirmed[place]);
     this.arrive(place, picker, completer);
-    const likeliest = picker?.mayConfirm ? [...picker.ticked] : completer?.text;
-    if (likeliest) this.screens.prepare(draft, place, likeliest, this.passing()).catch(() => {});
+    this.prepareNext();
+  }
+
+  /** What the server must know of this screen to say which one follows an answer. */
+  get question() {
+    return { field: this.place, preselected: (this.picker ?? this.completer)?.offer.preselected, passing: this.passing() };
+  }
+
+  prepareNext() {
+    const answers = this.picker?.likelyAnswers ?? (this.completer?.text ? [this.completer.text] : []);
+    if (answers.length > 0) this.screens.prepare(this.draft, this.question, answers).catch(() => {});
   }
 
   arrive(place, picker = null, completer = null) {

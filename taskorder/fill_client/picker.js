@@ -4,6 +4,7 @@ import { TOP } from "./code-list.js";
 import { Search, searchKey, valueKey } from "./search.js";
 
 const MOST_RESULTS = 50;
+const MOST_PREPARED = 4;
 const MOST_NUMBERED = 9;
 const LEAST_SUGGESTED = 0.05;
 const FIRST_BROWSED = 200;
@@ -101,6 +102,15 @@ export class Picker {
   get currentSuggestion() {
     const isOffered = this.cursor !== null || this.rows[0]?.probability >= LEAST_SUGGESTED;
     return isOffered ? this.explainable : undefined;
+  }
+
+  /** The answers that the next key may well give, likeliest first. Null is a skip. */
+  get likelyAnswers() {
+    const confirmed = this.mayConfirm ? [[...this.ticked]] : [];
+    const answerOf = (row) => (row?.kind === "none" ? [[]] : row?.kind === "value" && !this.several ? [[row.label]] : []);
+    if (this.cursor !== null || this.searching) return [...answerOf(this.rows[this.cursor]), ...confirmed];
+    const inSight = [...this.rows.slice(0, MOST_PREPARED), ...this.#noneRow()];
+    return [...confirmed, ...(this.touched ? [] : [...inSight.flatMap(answerOf), null])];
   }
 
   /** What the person was shown, to be stored with their answer. */

@@ -1,13 +1,16 @@
-// Getting the server's screens: with the whole of a long list, and the next one ahead of time.
+// Getting the server's screens: with the whole of a long list, and the likely next ones ahead of time.
 
 import { CodeList } from "./code-list.js";
 
 const KEPT_LISTS = 20;
 
+const subjectOf = (draft, question) => JSON.stringify([draft.id, draft.revision, question]);
+
 export class Screens {
   #server;
   /** By their digests. */
   #lists = new Map();
+  /** For the field in sight: the screens that follow some answers, and the answers that are still to be asked about. */
   #ahead = null;
 
   constructor(server) {
@@ -20,19 +23,31 @@ export class Screens {
     return this.#withWholeList(await this.#server.exchange(draft, { show, passing }));
   }
 
-  /** Have the screen ready that follows if the person gives this answer. */
-  async prepare(draft, field, answer, passing) {
-    const ahead = { question: JSON.stringify([draft.id, field, answer, passing]), screen: null };
-    this.#ahead = ahead;
-    const screen = await this.#server.peek(draft, "ahead", { field, answer, passing });
-    ahead.screen = screen && (await this.#withWholeList(screen));
+  /** Have the screens ready that follow these answers. They are fetched one by one, so none holds up a real answer for long. */
+  async prepare(draft, question, answers) {
+    const subject = subjectOf(draft, question);
+    const ahead = this.#ahead?.subject === subject ? this.#ahead : { subject, screens: new Map(), isFetching: false };
+    this.#ahead = Object.assign(ahead, { wanted: [...answers] });
+    if (ahead.isFetching) return;
+    ahead.isFetching = true;
+    try {
+      while (this.#ahead === ahead && ahead.wanted.length > 0) {
+        const answer = ahead.wanted.shift();
+        if (ahead.screens.has(JSON.stringify(answer))) continue;
+        const screen = await this.#server.peek(draft, "ahead", { ...question, answer });
+        if (!screen) return; // the server is crowded or away
+        ahead.screens.set(JSON.stringify(answer), await this.#withWholeList(screen));
+      }
+    } finally {
+      ahead.isFetching = false;
+    }
   }
 
   /** The screen that was prepared for just this answer, if it has come. */
-  takePrepared(draft, field, answer, passing) {
+  takePrepared(draft, question, answer) {
     const ahead = this.#ahead;
     this.#ahead = null;
-    return ahead?.question === JSON.stringify([draft.id, field, answer, passing]) ? ahead.screen : null;
+    return ahead?.subject === subjectOf(draft, question) && ahead.screens.get(JSON.stringify(answer));
   }
 
   async #withWholeList(screen) {

@@ -113,6 +113,7 @@ export class Session extends OpenRecord {
     const { draft, place } = this;
     const after = this.#neighbour(1);
     const isOpen = !draft.reached(place) && !(place in draft.passed);
+    if (isOpen && this.picker && !(place in draft.unconfirmed)) return this.#settle(null);
     this.#confirmInput();
     if (isOpen && !draft.reached(place)) this.#record(place, null);
     this.goTo(isOpen && !draft.typedWith(place)?.includes(after) ? NEXT : after);
@@ -149,6 +150,7 @@ export class Session extends OpenRecord {
     if (this.completer.isTouched) this.draft.hold(this.place, this.completer.text);
     else this.draft.release(this.place);
     this.fire("change");
+    this.prepareNext();
   }
 
   /** Put words of the record's text or document into the field, as that stores them. Returns whether it takes any. */
@@ -259,6 +261,7 @@ export class Session extends OpenRecord {
     if (this.picker.touched) this.draft.hold(this.place, [...this.picker.ticked]);
     else this.draft.release(this.place);
     this.fire("change");
+    this.prepareNext();
   }
 
   /** A figure gets its column's spelling. Where that could change its meaning, the person sees it first. */
@@ -275,7 +278,7 @@ export class Session extends OpenRecord {
   }
 
   #settle(answer) {
-    const prepared = this.draft.link.length === 0 && this.screens.takePrepared(this.draft, this.place, answer, this.passing());
+    const prepared = this.draft.link.length === 0 && this.screens.takePrepared(this.draft, this.question, answer);
     this.#record(this.place, answer);
     if (!prepared || (this.completer && prepared.draft.problems[this.place])) return this.goTo(NEXT);
     this.deliverMeanwhile();

@@ -146,7 +146,7 @@ def _precedence(form: Form, ranks: Ints) -> Bools:
 def learn(replayer: Replayer, order: Sequence[int]) -> Adaptation:
     """Return how to adapt the order. It stays fixed unless the gain on these records is clearly more than chance."""
     fields = replayer.form.choice_fields
-    if not fields:
+    if len(fields) < 2:
         return Adaptation()
     shares = _reducibility(replayer)[: len(fields)]
     timid = Adaptation(0, {each.id: float(share) for each, share in zip(fields, shares, strict=True)})

@@ -94,3 +94,8 @@ def styled(figure: go.Figure, height: int) -> go.Figure:
 
 def show(figure: go.Figure, height: int = 320) -> None:
     st.plotly_chart(styled(figure, height), config={"displayModeBar": False})
+
+
+def warm_up() -> None:
+    """Build a chart that nobody sees. Plotly loads its parts and its template at their first use."""
+    styled(go.Figure().add_heatmap(z=[[0]]).add_scatter(x=[0]).add_bar(x=[0]), height=100).to_json()

@@ -29,7 +29,7 @@ DEMOS = {
     "made-up invoices": Demo(
         "invoices.zip",
         ReadOptions(text=("supplier", "address", "number"), documents=("invoice",), id=NO_ID, date="date"),
-        "Give this form an invoice, and it suggests every answer from what it has learned of 200 made-up ones.",
+        "Give this form an invoice, and it suggests every answer from what it has learned of 100 made-up ones.",
         {
             "invoice": ("Invoice", "The document that you are keying in."),
             "supplier": ("Supplier", "The firm that sent the invoice."),

@@ -33,9 +33,10 @@ def test_a_long_list_is_sent_once_and_not_with_every_step(client, workspace):
     assert set(labels) < {label for label, _ in listed["values"]}
 
 
-def test_the_screen_that_is_prepared_is_the_one_that_follows(client):
+@pytest.mark.parametrize("given", [["Stem"], ["Impeller"], [], None])
+def test_the_screen_that_is_prepared_is_the_one_that_follows(client, given):
     draft = f"/ui/drafts/{'c' * 32}"
-    answer = {"field": PART, "answer": ["Stem"]}
+    answer = {"field": PART, "answer": given, "preselected": ["Stem"]}
     ahead = client.post(f"{draft}/ahead?form={REPAIRS}", json=answer).json()
     sent = {"answers": [answer | {"token": "d" * 32}], "show": "next"}
     assert client.post(f"{draft}?form={REPAIRS}", json=sent).json() == ahead

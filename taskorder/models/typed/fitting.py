@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from taskorder.models.typed.features import ABSENT, GROUP_SIZE, TABLE_SIZE, position_of
@@ -59,6 +58,8 @@ class Tested(NamedTuple):
 
 def fitted(examples: Sequence[Example], prior: Floats, spreads: Spreads) -> Floats:
     """Return the likeliest weights under a normal prior."""
+    from scipy.optimize import minimize  # slow to load, and not needed to suggest
+
     positions = np.concatenate([example.features for example in examples])
     is_used = np.zeros(TABLE_SIZE, bool)
     is_used[positions] = True
@@ -110,6 +111,7 @@ def _sizes_and_right(examples: Sequence[Example]) -> tuple[Ints, Bools]:
 
 def _calibration(scores: Floats, sizes: Ints, right: Bools) -> tuple[float, float]:
     """Return the factor on all scores, and the shift of "none of these", that fit held-out scores best."""
+    from scipy.optimize import minimize
 
     def loss(change: Floats) -> float:
         changed = np.exp(change[0]) * scores.astype(float)

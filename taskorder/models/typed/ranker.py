@@ -24,7 +24,8 @@ from taskorder.runtime.arrays import Floats
 SAMPLE = 40
 """How many answers show a column's spelling."""
 _SMALLEST_WEIGHT = 0.003
-_MOST_SHORTLISTS = 32
+_MOST_SHORTLISTS = 256
+"""Enough for the records that training replays in one order after another."""
 _DATED_BY_TEXTS = 10
 _DATED_BY_CHARACTERS = 10_000
 _YOUNG_FREEDOM = 1.6

@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, product
 from typing import Any
 
@@ -40,14 +41,21 @@ class Evidence:
     """What orders are judged by."""
 
     held_out: Records
-    replayer: Replayer
+    trial: models.StoredTrial
     sample: Records
     """The latest records, held out or not."""
-    entropies: Entropies
     revised: list[tuple[int, int]]
     """The ids and versions of the held-out records that were corrected or deleted since training."""
     replays: dict[tuple[int, ...] | None, tuple[Floats, Floats]] = field(default_factory=dict)
     """By order, the effort that each record saved and could have saved."""
+
+    @cached_property
+    def replayer(self) -> Replayer:
+        return Replayer(self.trial.model, self.held_out, self.trial.rankers, MOST_TYPED_REPLAYED)
+
+    @cached_property
+    def entropies(self) -> Entropies:
+        return Entropies.of(self.sample)
 
 
 def evidence(workspace: Workspace, form: StoredForm) -> Evidence:
@@ -165,5 +173,4 @@ def _evidence(workspace: Workspace, form_id: int, revision: int, model_id: int, 
         held_out = texts.in_records(transaction, held_out)
     revised = [(row.id, row.number) for row in page.rows if row.id in changed]
     sample = records.newest(workspace, form_id, records.LEARNED_FROM, _SAMPLE).records
-    replayer = Replayer(trial.model, held_out, trial.rankers, MOST_TYPED_REPLAYED)
-    return Evidence(held_out, replayer, sample, Entropies.of(sample), revised)
+    return Evidence(held_out, trial, sample, revised)

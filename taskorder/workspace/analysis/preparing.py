@@ -1,12 +1,10 @@
 """Making the analyst's results while nobody needs the computer, so that their pages open at once."""
 
-import os
 import time
 from contextlib import suppress
 from datetime import timedelta
 
 from taskorder.errors import TaskorderError
-from taskorder.runtime.locations import PREPARE_VARIABLE
 from taskorder.store import cursors
 from taskorder.store.cursors import Cursor
 from taskorder.store.schema import now
@@ -57,9 +55,9 @@ class Preparer:
 
 
 def keep_preparing(workspace: Workspace) -> None:
-    """For a thread of the server's. It never returns, unless the environment turns it off."""
+    """For a thread of the server's. It never returns."""
     preparer = Preparer(workspace)
-    while os.environ.get(PREPARE_VARIABLE) != "0":
+    while True:
         time.sleep(QUIET_SECONDS)
         with suppress(TaskorderError, OSError):  # the database may be away, or there may be no room for a process
             preparer.look()

@@ -169,14 +169,11 @@ def confirm(workspace: Workspace, key: Key, confirmations: Sequence[Confirmation
         return assemble(transaction, row, form)
 
 
-def supposing(draft: Draft, field_id: int, given: Given) -> Draft:
+def supposing(draft: Draft, confirmation: Confirmation) -> Draft:
     """Return the draft as it would be after one more answer. Nothing is stored."""
-    field = field_with_id(draft.form, field_id)
-    answer = field.parse(given)
-    ticked = [answer] if isinstance(answer, str) else list(field.choices.ids_in(answer) or ())
-    logged = AnswerRow(
-        token="", field_id=field.id, chosen=answer, preselected=ticked, replaces=draft.answers.get(field.id)
-    )
+    logged = _as_row(draft.form, confirmation)
+    field_id = logged.field_id
+    logged = replace(logged, replaces=draft.answers.get(field_id))
     after = _merged(replace(draft, row=replace(draft.row, revision=draft.row.revision + 1), log=[*draft.log, logged]))
     read = {at: answer for at, answer in draft.answers.items() if isinstance(answer, Document) and at != field_id}
     return replace(after, answers=after.answers | read)
