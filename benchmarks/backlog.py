@@ -76,7 +76,9 @@ def speed() -> None:
     forms.edit_settings(workspace, form_id, precision=PRECISION)
     history = records.load(workspace, form_id, IMPORTED)
     drawn = without_choices(history.take(np.random.default_rng(0).integers(len(history), size=QUEUED)))
-    importing.add_file(workspace, form_id, importing.File("q.jsonl", to_json_lines(drawn)), ReadOptions(), queue=True)
+    importing.add_file(
+        workspace, form_id, importing.File("q.jsonl", b"".join(to_json_lines([drawn]))), ReadOptions(), queue=True
+    )
     timed(f"Drawing from {QUEUED:,}", form_id, lambda own: sampling.start(own, form_id, SAMPLED))
     answer_the_sample(workspace, form_id, history)
     for look in ("first", "second"):

@@ -20,7 +20,7 @@ from taskorder.changes.content import Arrival
 from taskorder.changes.record import Selection
 from taskorder.store import schema
 from taskorder.store.upkeep import sweeping
-from taskorder.tables.writing import writer_for
+from taskorder.tables.writing import WRITERS
 from taskorder.workspace import Workspace, forms, records
 from taskorder.workspace.changesets import listing
 from tests.support.server import TASKORDER, Server
@@ -34,7 +34,7 @@ def write_file(workspace: Workspace, form_id: int, path: Path, rows: int, seed: 
     """The form's own records, drawn at random."""
     history = records.load(workspace, form_id, IMPORTED)
     drawn = history.take(np.random.default_rng(seed).integers(len(history), size=rows))
-    path.write_bytes(writer_for(path)(drawn))
+    path.write_bytes(b"".join(WRITERS[path.suffix]([drawn])))
     return path
 
 

@@ -6,7 +6,7 @@ python -m benchmarks.live [lists] [encoder] [codes] [few]
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import product
@@ -125,7 +125,7 @@ def few() -> None:
 
 if __name__ == "__main__":
     reference.exit_unless_at_hand()
-    PARTS = {
+    PARTS: dict[str, Callable[[], None]] = {
         "lists": partial(every_set, None),
         "encoder": partial(every_set, DEFAULT_ENCODER),
         "codes": codes,

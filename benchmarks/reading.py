@@ -1,6 +1,6 @@
 """Time and peak memory for reading 16 columns from CSV and xlsx, beside pandas. Linux only.
 
-python -m benchmarks.reading [ROWS ...]
+python -m benchmarks.reading [csv|xlsx] [ROWS ...]
 """
 
 import csv
@@ -56,6 +56,9 @@ def write_xlsx(path: Path, count: int) -> None:
             sheet.write_row(number, 0, row)
 
 
+WRITERS = {"csv": write_csv, "xlsx": write_xlsx}
+
+
 def resident_bytes(pid: int) -> int:
     """Of a process and its children together."""
     with suppress(OSError):
@@ -69,28 +72,28 @@ def cpu_of_children() -> float:
     return os.times().children_user + os.times().children_system
 
 
-def measure(reader: str, path: Path, count: int) -> str:
+def measure(script: str) -> str:
     """Time and peak memory of a new process, its start included."""
-    script = f"path = {str(path)!r}; {reader}; assert rows == {count}"
     start, cpu, peak = time.perf_counter(), cpu_of_children(), 0
     with subprocess.Popen([sys.executable, "-c", script]) as process:
         while process.poll() is None:
             peak = max(peak, resident_bytes(process.pid))
             time.sleep(0.01)
     if process.returncode:
-        sys.exit(f"Reading {path.name} failed.")
+        sys.exit(f"This failed: {script}")
     return f"{time.perf_counter() - start:.1f} s ({cpu_of_children() - cpu:.1f} s of CPU), {peak / 1e6:,.0f} MB"
 
 
 def main() -> None:
     subprocess.run([sys.executable, "-c", "import pandas, taskorder.tables.reading"], check=True)  # fills the caches
     with tempfile.TemporaryDirectory() as folder:
-        for ending, write in ((".csv", write_csv), (".xlsx", write_xlsx)):
-            for count in list(map(int, sys.argv[1:])) or SIZES:
-                write(path := Path(folder, f"records{ending}"), count)
+        for ending in [name for name in WRITERS if name in sys.argv] or WRITERS:
+            for count in list(map(int, filter(str.isdecimal, sys.argv))) or SIZES:
+                WRITERS[ending](path := Path(folder, f"records.{ending}"), count)
                 for name, reader in READERS.items():
                     table = f"{count:,} rows of {ending} ({path.stat().st_size / 1e6:.0f} MB)"
-                    print(f"{table}, {name}: {measure(reader, path, count)}", flush=True)
+                    script = f"path = {str(path)!r}; {reader}; assert rows == {count}"
+                    print(f"{table}, {name}: {measure(script)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The routes for documents: the Fill page's, and the public ones. A browser is shown only pictures that we drew."""
 
+import io
 from typing import Annotated
 
 from anyio import CapacityLimiter, to_thread
@@ -90,7 +91,7 @@ async def picture(workspace: Served, digest: _Digest, number: int) -> Response:
 
 def download(workspace: Served, digest: _Digest, name: str) -> Response:
     source = keeping.original(workspace, digest).named(name)
-    return attachment(source.content, source.name)
+    return attachment(io.BytesIO(source.content), source.name)
 
 
 async def upload_document(workspace: Served, stored: NamedForm, request: Request, name: _FileName) -> Uploaded:

@@ -4,9 +4,11 @@ Streamlit's own downloads serve anyone who has the link, swallow their errors, a
 """
 
 import mimetypes
+import os
 import secrets
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import IO
 from urllib.parse import quote
 from weakref import WeakValueDictionary
 
@@ -16,20 +18,20 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from taskorder.api.replies import explained
-from taskorder.errors import AccessError, NotFoundError, TaskorderError
+from taskorder.errors import AccessError, NotFoundError, StorageError, TaskorderError
+from taskorder.runtime import files
 from taskorder.team.person import Person, Role
 from taskorder.workspace import people
 
 LEAST_ROLE = Role.ANALYST
 _MADE_AT_ONCE = 2
-_CHUNK_BYTES = 2**20
 
 
 @dataclass
 class Download:
     person: Person
     file_name: str
-    make: Callable[[], bytes]
+    make: Callable[[], files.Content]
     token: str = field(default_factory=secrets.token_urlsafe)
 
 
@@ -50,10 +52,10 @@ class Downloads:
         """The file is made before its first byte is sent, so an error is a message and never half a file."""
         try:
             download = self._find(request.path_params["token"], request.scope["person"])
-            content = await to_thread.run_sync(download.make, limiter=self._makers)
+            made = await to_thread.run_sync(_made, download, limiter=self._makers)
         except TaskorderError as error:
             return explained(error)
-        return attachment(content, download.file_name)
+        return attachment(made, download.file_name)
 
     def _find(self, token: str, caller: Person) -> Download:
         people.require(caller, LEAST_ROLE)
@@ -64,18 +66,27 @@ class Downloads:
         return download
 
 
-def attachment(content: bytes, file_name: str) -> Response:
-    """Return a reply that a browser saves, and never shows or keeps."""
+def _made(download: Download) -> IO[bytes]:
+    try:
+        return files.spooled(download.make())
+    except OSError as error:
+        raise StorageError(
+            f"The server could not make the file: {error.strerror}. Check that its temporary folder has room."
+        ) from error
+
+
+def attachment(file: IO[bytes], file_name: str) -> Response:
+    """Return a reply that a browser saves, and never shows or keeps. It closes the file."""
     headers = {
         "content-disposition": f"attachment; filename*=UTF-8''{quote(file_name, safe='')}",
-        "content-length": str(len(content)),
+        "content-length": str(file.seek(0, os.SEEK_END)),
         "cache-control": "no-store",
         "x-content-type-options": "nosniff",
     }
     media_type = mimetypes.guess_type(file_name)[0] or "application/octet-stream"
-    return StreamingResponse(_in_chunks(content), headers=headers, media_type=media_type)
+    return StreamingResponse(_sent(file), headers=headers, media_type=media_type)
 
 
-async def _in_chunks(content: bytes) -> AsyncIterator[bytes]:
-    for start in range(0, len(content), _CHUNK_BYTES):
-        yield content[start : start + _CHUNK_BYTES]
+def _sent(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        yield from files.chunks_of(file)

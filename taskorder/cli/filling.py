@@ -38,12 +38,12 @@ def sample(file: Path, output: Path, size: int, seed: int, settings: Path | None
     """Draw rows of FILE at random, for people to answer. `fill --checked` then reads their answers."""
     from taskorder.tables import samples
     from taskorder.tables.table import read_table
-    from taskorder.tables.writing import writer_for
+    from taskorder.tables.writing import ending_of
 
     sources.refuse_to_overwrite(output, file, settings)
     if output.exists():
         raise InputError(f"{output} exists, and may hold people's answers. Give -o another name, or delete it first.")
-    writer_for(output)
+    ending_of(output)
     table = read_table(files.read_bytes(file), file.name, sources.with_settings(read_options, settings))
     if table.xlsform:
         raise InputError(f"{file.name} is an XLSForm, and holds no records. Give the file of its answers.")
@@ -92,7 +92,7 @@ def fill(
     """Complete the blank cells of FILE with the suggestions of MODEL."""
     from taskorder.suggesting.backlog import checked_filling, reports
     from taskorder.suggesting.backlog.filling import OpenTable, guesses
-    from taskorder.tables.writing import writer_for
+    from taskorder.tables.writing import ending_of
 
     if threshold is not None and precision is not None:
         raise InputError("Give --threshold or --precision, but not both: each says which cells to fill.")
@@ -101,7 +101,7 @@ def fill(
             "With --checked, say what it is to vouch for, as in --precision 0.95." if checked else _NO_SAMPLE
         )
     sources.refuse_to_overwrite(output, file, model, checked)
-    writer_for(output)  # a wrong ending is refused before the work
+    ending_of(output)  # a wrong ending is refused before the work
     assistant = taskorder.load(model).state
     read_options = sources.with_settings(read_options, settings)
     table = OpenTable(assistant.suggester, file, read_options, as_lists=output.suffix.lower() == ".jsonl")

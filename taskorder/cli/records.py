@@ -79,7 +79,7 @@ def export(
     selection = replace(
         records.SAVED_HERE if entered else records.EVERY, since=since and max(since, _LONG_AGO).astimezone()
     )
-    chosen = exporting.table(workspace, form_id, selection, with_audit=with_audit)
+    chosen = exporting.Table(workspace, form_id, selection, with_audit=with_audit)
     files.write_bytes(output, exporting.written(workspace, form_id, chosen, ending, wishes))
     terminal.tell(f"Wrote {counted(len(chosen), 'record')} to {output}.")
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 
 from taskorder.forms import month_names
 from taskorder.forms.dates import (
@@ -66,7 +67,7 @@ def find_dates(cells: Collection[str], is_expected: bool = False) -> Dates | Non
     """
     sample = _sample(cells)
     if list(map(first_date, sample)) != sample:
-        sample = _sample(cells := set(map(first_date, cells)))
+        sample = _sample(cells := dict.fromkeys(map(first_date, cells)))
     found = _find_days(cells, sample)
     if found and found.formats:
         return found
@@ -82,7 +83,8 @@ def _may_be_a_day(cell: str) -> bool:
 
 
 def _sample(cells: Collection[str]) -> list[str]:
-    return sorted(cells)[:: len(cells) // 500 + 1]
+    some = sorted(islice(cells, 0, None, len(cells) // 20_000 + 1))
+    return some[:: len(some) // 500 + 1]
 
 
 def _find_partial(days: list[str], sample: list[str]) -> Dates | None:

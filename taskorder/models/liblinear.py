@@ -1,20 +1,17 @@
 """Binary linear classifiers, from the copy of LibLinear that scikit-learn ships."""
 
-import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from threading import Lock
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn import config_context
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.svm import LinearSVC
+from sklearn.svm import _liblinear
 
 from taskorder.runtime.arrays import Bools, Floats, Sparse
 
-# LibLinear's own defaults. scikit-learn's tolerances are far tighter, and slower.
-_TOLERANCES = {"l2": 0.1, "l1": 0.01, "svm": 0.1}
+# LibLinear's -s, and its own default for -e. scikit-learn's tolerances are far tighter, and slower.
+_SOLVERS = {"l2": (7, 0.1), "l1": (6, 0.01), "svm": (1, 0.1)}
 _MOST_ITERATIONS = 100
 _one_at_a_time = Lock()  # LibLinear has one random generator for all threads
 
@@ -35,23 +32,27 @@ class LibLinear:
 
     def fit(self, features: Sparse, truth: Bools, record_weights: Floats | None = None) -> tuple[Floats, float]:
         """The weights and the bias. `features` come from `for_liblinear`, and `truth` has both outcomes."""
-        estimator = self._estimator()
-        with (
-            _one_at_a_time,
-            config_context(assume_finite=True, skip_parameter_validation=True),
-            warnings.catch_warnings(action="ignore", category=ConvergenceWarning),  # the limit is deliberate
-        ):
-            estimator.fit(features, truth, sample_weight=record_weights)
-        return estimator.coef_[0], estimator.intercept_[0]
+        solver, tolerance = _SOLVERS[self.learner]
+        # scikit-learn's estimators take longer to check the same features again than a small fit takes.
+        # So this calls what they call, and a test holds the two equal.
+        with _one_at_a_time:
+            _liblinear.set_verbosity_wrap(0)
+            [weights], _ = _liblinear.train_wrap(
+                X=features,
+                Y=truth.astype(float),
+                is_sparse=True,
+                solver_type=solver,
+                eps=tolerance,
+                bias=1.0,
+                C=self.cost,
+                class_weight=np.ones(2),
+                max_iter=_MOST_ITERATIONS,
+                random_seed=self._drawn_seed,
+                epsilon=0.0,
+                sample_weight=np.ones(len(truth)) if record_weights is None else np.array(record_weights, float),
+            )
+        return weights[:-1], weights[-1]
 
-    def _estimator(self) -> LinearSVC | LogisticRegression:
-        shared = {
-            "C": self.cost,
-            "dual": self.learner != "l1",
-            "tol": _TOLERANCES[self.learner],
-            "max_iter": _MOST_ITERATIONS,
-            "random_state": self.seed % 2**32,
-        }
-        if self.learner == "svm":
-            return LinearSVC(**shared)
-        return LogisticRegression(solver="liblinear", l1_ratio=int(self.learner == "l1"), **shared)
+    @cached_property
+    def _drawn_seed(self) -> int:
+        return int(np.random.RandomState(self.seed % 2**32).randint(2**31 - 1))

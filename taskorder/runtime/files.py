@@ -7,13 +7,18 @@ import shutil
 import tempfile
 import uuid
 import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, TypeAlias
 
 from taskorder.errors import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
+Content: TypeAlias = bytes | Iterable[bytes]
+"""A file's bytes, at once or in chunks that are made as they are asked for."""
 
+_CHUNK_BYTES = 2**20
 MAX_BYTES = 1_000_000_000
 PRIVATE = 0o600
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -52,7 +57,7 @@ def check_size(size: int, name: str) -> None:
         raise InputError(f"{name} holds more than {MAX_BYTES // 10**6:,} MB. Use a part of it.")
 
 
-def write_bytes(path: FilePath, content: bytes, *, private: bool = False) -> None:
+def write_bytes(path: FilePath, content: Content, *, private: bool = False) -> None:
     """Write all of the content or none of it: a failure leaves an earlier file as it was.
 
     private: only its owner may read the file, whoever could read an earlier one.
@@ -60,13 +65,15 @@ def write_bytes(path: FilePath, content: bytes, *, private: bool = False) -> Non
     path = Path(path)
     try:
         if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-            path.write_bytes(content)
+            with spooled(content) as whole, path.open("wb") as file:
+                shutil.copyfileobj(whole, file)
             return
         target = path.resolve()
         partial = target.with_name(f".{uuid.uuid4().hex}.partial")
         try:
             partial.touch(PRIVATE if private else 0o666)
-            partial.write_bytes(content)
+            with partial.open("wb") as file:
+                file.writelines(_as_chunks(content))
             if target.exists() and not private:
                 partial.chmod(target.stat().st_mode)
             partial.replace(target)
@@ -74,6 +81,33 @@ def write_bytes(path: FilePath, content: bytes, *, private: bool = False) -> Non
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place or name.") from error
+
+
+def spooled(content: Content) -> IO[bytes]:
+    """Return all of the content as an open file that has no name, and that is gone once it is closed."""
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(scratch())
+        for chunk in _as_chunks(content):
+            file.write(chunk)
+        file.seek(0)
+        on_failure.pop_all()
+    return file
+
+
+def scratch() -> IO[bytes]:
+    """Return an empty file that has no name. It moves from memory to the disk once it is large."""
+    return tempfile.SpooledTemporaryFile(_CHUNK_BYTES)
+
+
+def chunks_of(file: IO[bytes]) -> Iterator[bytes]:
+    """Yield a file from its start."""
+    file.seek(0)
+    while chunk := file.read(_CHUNK_BYTES):
+        yield chunk
+
+
+def _as_chunks(content: Content) -> Iterable[bytes]:
+    return [content] if isinstance(content, bytes) else content
 
 
 def copy_privately(source: IO[bytes], path: Path) -> None:

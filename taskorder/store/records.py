@@ -1,7 +1,7 @@
 """Reading records as they are now. Only `writing.py` changes them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
@@ -46,6 +46,15 @@ _GLANCES = _WITH_KEYS.with_only_columns(
     (records.c.arrival == Arrival.UNFINISHED) | searching.HAS_CODED,
 )
 _REVISIONS = sa.select(records.c.id, records.c.revision).where(bulk.among(records.c.id))
+
+
+class Exported(NamedTuple):
+    id: int
+    answers: tuple[Answer, ...]
+    coded: list[int]
+    """The ids of the fields whose answers no one has looked at."""
+    author: str | None
+    saved_at: datetime
 
 
 def get(transaction: Transaction, form_id: int, record_id: int) -> Record:
@@ -93,12 +102,6 @@ def revisions(transaction: Transaction, ids: Collection[int]) -> dict[int, int]:
     return dict(transaction.execute(_REVISIONS, {"wanted": list(ids)}).all()) if ids else {}
 
 
-def last_saves(transaction: Transaction, ids: Collection[int]) -> dict[int, tuple[str | None, datetime]]:
-    """Return who made each record's latest version, and when."""
-    query = sa.select(*records.c["id", "author", "saved_at"]).where(bulk.among(records.c.id))
-    return {row.id: (row.author, row.saved_at) for row in transaction.execute(query, {"wanted": list(ids)})}
-
-
 def keys_of(transaction: Transaction, ids: Collection[int]) -> set[int]:
     return set(transaction.scalars(sa.select(records.c.key).where(bulk.among(records.c.id)), {"wanted": list(ids)}))
 
@@ -141,6 +144,25 @@ def all_answers(
     return found, rows
 
 
+def in_pieces(
+    transaction: Transaction, form_id: int, form: Form, selection: Selection, size: int
+) -> Iterator[list[Exported]]:
+    """Yield the records that an export needs, oldest first and a few at a time."""
+    query = sa.select(*records.c["id", "answers", "stamps", "author", "saved_at"]).order_by(records.c.id)
+    among = query.where(condition(transaction, form_id, form, selection))
+    for rows in transaction.execute(among, execution_options={"yield_per": size}).partitions():
+        yield [
+            Exported(
+                record_id,
+                tuple(tuple(answer) if isinstance(answer, list) else answer for answer in answers),
+                _coded_in(stamps),
+                author,
+                saved_at,
+            )
+            for record_id, answers, stamps, author, saved_at in rows
+        ]
+
+
 def answers_of(transaction: Transaction, form_id: int, ids: Sequence[int]) -> list[tuple[Answer, ...]]:
     """Return the answers of those of the records that are not deleted."""
     return [record.content.answers for record in with_ids(transaction, form_id, ids) if not record.content.deleted]
@@ -162,9 +184,13 @@ def coded_fields(transaction: Transaction, form_id: int, form: Form, selection: 
     """Return, by record id, the fields whose answers no one has looked at."""
     among = condition(transaction, form_id, form, replace(selection, only_coded=True))
     return {
-        record_id: sorted(int(field_id) for field_id, (origin, _) in stamps.items() if origin == Origin.CODED)
+        record_id: _coded_in(stamps)
         for record_id, stamps in transaction.execute(sa.select(records.c.id, records.c.stamps).where(among))
     }
+
+
+def _coded_in(stamps: Mapping[str, tuple[str, int]] | None) -> list[int]:
+    return sorted(int(field_id) for field_id, (origin, _) in (stamps or {}).items() if origin == Origin.CODED)
 
 
 def next_example(transaction: Transaction, form_id: int) -> Record | None:

@@ -1,5 +1,6 @@
 """Cells as a file has them: first by position, then under their column's title."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -10,6 +11,8 @@ from taskorder.forms import limits
 from taskorder.tables.cells import list_text
 
 _BATCH = 256
+_MOST_SHARED = 20_000
+"""Beyond so many distinct cells, a column seldom repeats one, and remembering them all is slow."""
 
 
 class Mark(IntEnum):
@@ -43,13 +46,14 @@ class Grid:
     def from_rows(cls, rows: Iterable[Sequence[str]], name: str) -> "Grid":
         grid = cls()
         checked = _not_too_wide(rows, name)
-        shared: dict[str, str] = {}  # equal cells become one object
+        shared: defaultdict[int, dict[str, str]] = defaultdict(dict)  # a column's equal cells become one object
         while batch := list(islice(checked, _BATCH)):
             columns = list(zip_longest(*batch, fillvalue=""))
             grid.columns += [[""] * len(grid) for _ in columns[len(grid.columns) :]]
             columns += [("",) * len(batch)] * (len(grid.columns) - len(columns))
-            for column, cells in zip(grid.columns, columns, strict=True):
-                column.extend(map(shared.setdefault, cells, cells))
+            for place, cells in enumerate(columns):
+                met = shared[place]
+                grid.columns[place] += map(met.setdefault if len(met) < _MOST_SHARED else met.get, cells, cells)
             grid.widths += map(len, batch)
             limits.check_shape(len(grid) - 1, len(grid.columns), name)
         return grid

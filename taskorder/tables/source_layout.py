@@ -1,8 +1,8 @@
 """How a file spread its fields over columns, and laying records out that way again for their source."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, repeat
+from itertools import repeat
 
 from taskorder.forms.answers import Shown
 from taskorder.forms.choices import SEPARATOR
@@ -14,6 +14,7 @@ from taskorder.forms.spelling import value_key
 from taskorder.tables.cells import list_text
 from taskorder.tables.columns import lists
 from taskorder.tables.grid import RawColumn
+from taskorder.tables.pieces import ValuesInUse
 from taskorder.tables.table import Table
 
 _SEPARATORS = (SEPARATOR, "; ", ";", ", ", ",", ";#", " ", "\n", " | ")
@@ -70,13 +71,15 @@ def joined(separator: str | None, values: Sequence[str]) -> str:
     return list_text(values) if separator is None else separator.join(values)
 
 
-def laid_out(records: Records, layout: SourceLayout) -> tuple[list[list[str]], list[list[str]]]:
+def laid_out(
+    records: Records, layout: SourceLayout, in_use: Mapping[int, ValuesInUse]
+) -> tuple[list[list[str]], list[list[str]]]:
     """The rows of the header, and each column's cells. A field that the source lacks gets a plain column."""
     heads = []
     columns = []
     for own, column in zip(records.form.fields, records.columns, strict=True):
         plain = FieldLayout((SourceColumn(own.name),))
-        for head, cells in _columns_of(own, column, layout.fields.get(own.name, plain)):
+        for head, cells in _columns_of(own, column, layout.fields.get(own.name, plain), in_use[own.id]):
             heads.append(head)
             columns.append(cells)
     titles = [head.title for head in heads]
@@ -96,7 +99,9 @@ def _described(part: RawColumn, whole: RawColumn) -> SourceColumn:
     return SourceColumn(part.title, part.group, part.option, marks.get(True, ""), marks.get(False, ""))
 
 
-def _columns_of(own: Field, column: Column, layout: FieldLayout) -> Iterator[tuple[SourceColumn, list[str]]]:
+def _columns_of(
+    own: Field, column: Column, layout: FieldLayout, in_use: ValuesInUse
+) -> Iterator[tuple[SourceColumn, list[str]]]:
     if not own.is_choice:
         yield layout.columns[0], [cell or "" for cell in column]
         return
@@ -107,11 +112,11 @@ def _columns_of(own: Field, column: Column, layout: FieldLayout) -> Iterator[tup
         texts = {cell: "" if cell is None else joined(layout.separator, each) for cell, each in answers.items()}
         yield named[0], [texts[cell] for cell in column]
     elif named:
-        places = max([len(named), *map(len, answers.values())])
+        places = max(len(named), in_use.most_in_an_answer)
         for place in range(places):
             padded = {cell: [*each, *repeat("", places)][place] for cell, each in answers.items()}
             yield _place(named, place), [padded[cell] for cell in column]
-    for head in _with_new_options(own, options, answers.values()) if options else ():
+    for head in _with_new_options(own, options, in_use.labels) if options else ():
         value_id = own.choices.value_id(head.option or "")
         mark = head.ticked or _like(options, head.option or "").ticked
         yield head, ["" if cell is None else mark if value_id in cell else head.unticked for cell in column]
@@ -127,11 +132,11 @@ def _place(named: Sequence[SourceColumn], place: int) -> SourceColumn:
     return SourceColumn(f"{stem}{place + 1}{rest}" if is_numbered else last.title, last.group)
 
 
-def _with_new_options(own: Field, options: Sequence[SourceColumn], answers: Iterable[list[str]]) -> list[SourceColumn]:
+def _with_new_options(own: Field, options: Sequence[SourceColumn], labels: set[str]) -> list[SourceColumn]:
     """Leave out the options that have lapsed, and add those that the answers have gained."""
     kept = [head for head in options if own.choices.own_id(head.option or "") not in own.choices.lapsed]
     listed = {own.choices.value_id(head.option or "") for head in options}
-    new = sorted(label for label in set(chain.from_iterable(answers)) if own.choices.value_id(label) not in listed)
+    new = sorted(label for label in labels if own.choices.value_id(label) not in listed)
     return [*kept, *(_like(options, label) for label in new)]
 
 

@@ -7,7 +7,7 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
 from decimal import Decimal
@@ -24,6 +24,7 @@ from taskorder.tables.cells import cell_text, list_text
 from taskorder.tables.formats import delimited
 from taskorder.tables.formats.formulas import guard
 from taskorder.tables.grid import Mark
+from taskorder.tables.pieces import Pieces, ValuesInUse, survey
 from taskorder.tables.source_layout import SourceLayout, laid_out
 
 PlainCell: TypeAlias = str | int | float | bool | None
@@ -32,40 +33,37 @@ _SHORT_NUMBER = re.compile(r"-?[0-9.]{1,15}")
 _ISO_DAY = re.compile(r"(19[1-9]|[2-9]\d\d)\d-\d\d-\d\d")  # spreadsheets miscount the days before March 1900
 
 
-def to_csv(records: Records, guarded: bool = True) -> bytes:
+def to_csv(pieces: Pieces, guarded: bool = True) -> Iterator[bytes]:
     """The answer "none" and a field that was not answered are both blank."""
-    fields = records.form.fields
-    columns = [_as_text(field, records.columns[field.id]) for field in fields]
-    return _csv([field.name for field in fields], _rows(columns, guarded), Mark.EXPORT, guarded)
+    form, in_use = survey(pieces)
+    rows = (row for records in pieces for row in _rows(_as_texts(records, in_use), guarded))
+    return _csv([field.name for field in form.fields], rows, Mark.EXPORT, guarded)
 
 
-def to_source_layout(records: Records, layout: SourceLayout, guarded: bool = True) -> bytes:
+def to_source_layout(pieces: Pieces, layout: SourceLayout, guarded: bool = True) -> Iterator[bytes]:
     """A CSV file with the source's own columns and separators."""
-    header, columns = laid_out(records, layout)
-    rows = _rows(columns, guarded)
+    _, in_use = survey(pieces)
     with _whole_characters():
-        return delimited.write_plainly(
-            chain([map(guard, row) if guarded else row for row in header], rows), layout.delimiter
-        )
+        for number, records in enumerate(pieces):
+            header, columns = laid_out(records, layout, in_use)
+            titles = [map(guard, row) if guarded else row for row in header if number == 0]
+            yield from delimited.write_plainly(chain(titles, _rows(columns, guarded)), layout.delimiter)
 
 
-def to_xlsx(records: Records) -> bytes:
+def to_xlsx(pieces: Pieces) -> Iterator[bytes]:
     """Like CSV, but numbers and dates are stored as such wherever that keeps their spelling."""
-    fields = records.form.fields
-    columns = (map(_STORED.get(field.kind, str), _as_text(field, records.columns[field.id])) for field in fields)
-    return _xlsx([field.name for field in fields], zip(*columns, strict=True), Mark.EXPORT)
+    form, in_use = survey(pieces)
+    stored = [_STORED.get(field.kind, str) for field in form.fields]
+    by_piece = (zip(*map(map, stored, _as_texts(records, in_use)), strict=True) for records in pieces)
+    return _xlsx([field.name for field in form.fields], chain.from_iterable(by_piece), Mark.EXPORT)
 
 
-def to_json_lines(records: Records) -> bytes:
+def to_json_lines(pieces: Pieces) -> Iterator[bytes]:
     """One object a line. "None" is `[]` and "not answered" is `null`."""
-    return _json_lines(records.answers())
+    return (_json_lines(records.answers()) for records in pieces)
 
 
-WRITERS: dict[str, Callable[[Records], bytes]] = {".csv": to_csv, ".xlsx": to_xlsx, ".jsonl": to_json_lines}
-
-
-def writer_for(path: Path) -> Callable[[Records], bytes]:
-    return WRITERS[ending_of(path)]
+WRITERS: dict[str, Callable[[Pieces], Iterator[bytes]]] = {".csv": to_csv, ".xlsx": to_xlsx, ".jsonl": to_json_lines}
 
 
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[PlainCell]], guarded: bool = True) -> bytes:
@@ -77,15 +75,16 @@ def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[PlainC
     if ending == ".jsonl":
         return _json_lines(dict(zip(header, row, strict=True)) for row in cells)
     if ending == ".xlsx":
-        return _xlsx(header, cells, Mark.LITERAL)
+        return b"".join(_xlsx(header, cells, Mark.LITERAL))
     texts = (map(cell_text, row) for row in cells)
-    return _csv(header, (map(guard, row) for row in texts) if guarded else texts, Mark.LITERAL, guarded)
+    return b"".join(_csv(header, (map(guard, row) for row in texts) if guarded else texts, Mark.LITERAL, guarded))
 
 
 def rows_to_csv(rows: Iterable[Iterable[object]]) -> bytes:
     """Any table, header first, with its text guarded."""
     with _whole_characters():
-        return delimited.write([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+        guarded = ([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+        return b"".join(delimited.write(guarded))
 
 
 def _rows(columns: Sequence[list[str]], guarded: bool) -> Iterator[tuple[str, ...]]:
@@ -96,13 +95,16 @@ def _rows(columns: Sequence[list[str]], guarded: bool) -> Iterator[tuple[str, ..
     return zip(*(map(safe, columns) if guarded else columns), strict=True)
 
 
-def _as_text(field: Field, column: Column) -> list[str]:
+def _as_texts(records: Records, in_use: Mapping[int, ValuesInUse]) -> list[list[str]]:
+    return [_as_text(field, records.columns[field.id], in_use[field.id]) for field in records.form.fields]
+
+
+def _as_text(field: Field, column: Column, in_use: ValuesInUse) -> list[str]:
     """Values are joined by `|`, or written as JSON lists if one of them has a `|` or looks like such a list."""
     if not field.is_choice:
         return [cell or "" for cell in column]
     answers = {cell: list(field.show(cell) or ()) for cell in set(column)}
-    used = set(chain.from_iterable(answers.values()))
-    needs_json = any(SEPARATOR in value or value.startswith('["') for value in used)
+    needs_json = any(SEPARATOR in value or value.startswith('["') for value in in_use.labels)
     join = list_text if needs_json else SEPARATOR.join
     texts = {cell: join(values) for cell, values in answers.items()}
     return [texts[cell] for cell in column]
@@ -114,16 +116,16 @@ def ending_of(path: Path) -> str:
     return ending
 
 
-def _csv(header: Sequence[str], rows: Iterable[Iterable[str]], mark: Mark, guards_header: bool) -> bytes:
+def _csv(header: Sequence[str], rows: Iterable[Iterable[str]], mark: Mark, guards_header: bool) -> Iterator[bytes]:
     with _whole_characters():
-        return delimited.write(chain([map(guard, header) if guards_header else header], rows), mark)
+        yield from delimited.write(chain([map(guard, header) if guards_header else header], rows), mark)
 
 
-def _xlsx(header: Sequence[str], rows: Iterable[Sequence[object]], mark: Mark) -> bytes:
+def _xlsx(header: Sequence[str], rows: Iterable[Sequence[object]], mark: Mark) -> Iterator[bytes]:
     from taskorder.tables.formats import xlsx_writing  # slow to load
 
     with _whole_characters():
-        return xlsx_writing.write(header, rows, mark)
+        yield from xlsx_writing.write(header, rows, mark)
 
 
 def _json_lines(objects: Iterable[object]) -> bytes:

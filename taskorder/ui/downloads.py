@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from taskorder.api.downloads import LEAST_ROLE, Download
+from taskorder.runtime.files import Content
 from taskorder.tables.writing import rows_to_csv
 from taskorder.ui import frame
 from taskorder.ui.assets import STATIC
@@ -15,7 +16,7 @@ _SCRIPT = (STATIC / "download.js").read_text(encoding="utf-8")
 _STYLES = (STATIC / "download.css").read_text(encoding="utf-8")
 
 
-def download(label: str, content: Callable[[], bytes], file_name: str) -> None:
+def download(label: str, content: Callable[[], Content], file_name: str) -> None:
     """A button, for those whose role may download."""
     person = frame.person()
     if not person.may_act_as(LEAST_ROLE):

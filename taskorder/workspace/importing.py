@@ -275,7 +275,8 @@ class _FurtherFile:
             skips_repeats = self.skips_repeats or earlier is not None
             plan = planning.plan(transaction, self.form_id, records, self.act, witness, skips_repeats)
             if not self.is_for_queue and planning.is_a_copy(transaction, self.form_id, records, plan, table.is_export):
-                plan = replace(planning.plan(transaction, self.form_id, records, self.act, None, True), repeats=0)
+                plan = planning.plan(transaction, self.form_id, records, self.act, None, True, skips_deleted=True)
+                plan = replace(plan, repeats=0)
             cursor = cursors.latest(transaction, self.form_id)
         if witness and not earlier:
             witness.require_no_doubt(self.file.name)

@@ -55,8 +55,9 @@ def test_a_link_ends_with_the_page_that_held_it(site):
     assert "expired" in fetch(site, address, "ann").json()["detail"]
 
 
-def test_a_failure_is_a_message(site):
+def test_a_failure_after_the_first_chunk_is_still_a_message(site):
     def fail():
+        yield b"report" * 1_000_000
         raise InputError("Too long for a cell.")
 
     download = Download(ANN, "a.xlsx", fail)

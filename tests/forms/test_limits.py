@@ -12,7 +12,7 @@ from taskorder.forms.records import Records
 from taskorder.tables import matching
 from taskorder.tables.options import ReadOptions
 from taskorder.tables.settings_file import SettingsFile
-from taskorder.tables.writing import WRITERS
+from tests.support.exports import content_of
 
 TEXT = Field(0, "report", Kind.TEXT)
 TAGS = Field(1, "tags", Kind.MULTI, choices=Choices(values=("a", "b")))
@@ -88,12 +88,12 @@ def test_the_longest_answers_read_back(ending):
     text = TEXT.parse("=" + "x" * (limits.MAX_CELL_LENGTH - 1))
     tags = TAGS.parse("|" + "x" * (limits.MAX_CELL_LENGTH - 5))
     form, cells = edits.with_listed(FORM, [text, tags])
-    exported = WRITERS[ending](Records.from_rows(form, [cells]))
+    exported = content_of(Records.from_rows(form, [cells]), ending)
     read = matching.read_for(form, exported, f"log{ending}", ReadOptions(), False)
     assert list(read.answers()) == [{"report": text, "tags": list(tags)}]
 
 
 def test_xlsx_refuses_a_text_that_a_spreadsheet_would_cut():
-    WRITERS[".xlsx"](Records.from_rows(FORM, [("😀" * 16_383 + "x", ())]))
+    content_of(Records.from_rows(FORM, [("😀" * 16_383 + "x", ())]), ".xlsx")
     with pytest.raises(TaskorderError, match='"report" in row 2 has more than the 32,767'):
-        WRITERS[".xlsx"](Records.from_rows(FORM, [("😀" * 16_384, ())]))
+        content_of(Records.from_rows(FORM, [("😀" * 16_384, ())]), ".xlsx")

@@ -29,11 +29,12 @@ from taskorder.store import changesets, history, schema, usage, writing
 from taskorder.store import records as stored_records
 from taskorder.store.upkeep import sweeping
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import exporting, forms, identity, importing, people, queue, records
+from taskorder.workspace import forms, identity, importing, people, queue, records
 from taskorder.workspace.changesets import conflicts, listing, reverting
 from taskorder.workspace.filling import drafts, saving
 from taskorder.workspace.filling.drafts import Key
 from taskorder.workspace.updates import exchange, feed
+from tests.support.exports import file_of, table_of
 
 TICKETS = 1
 TICKET, NOTE, SITE, CREW = range(4)
@@ -61,8 +62,8 @@ Q-5,"café 5, edited",North,Blue,site|crew
 
 
 def exported(workspace):
-    table = exporting.table(workspace, TICKETS, records.EVERY)
-    return exporting.written(workspace, TICKETS, table, ".csv", exporting.Wishes())
+    table = table_of(workspace, TICKETS, records.EVERY)
+    return file_of(workspace, TICKETS, table)
 
 
 def rows(workspace):

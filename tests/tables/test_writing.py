@@ -24,6 +24,7 @@ from taskorder.tables.formats import delimited
 from taskorder.tables.formats.formulas import guard, unguard
 from taskorder.tables.formats.xlsx_marks import mark_of
 from taskorder.tables.grid import Mark
+from tests.support.exports import content_of
 from tests.tables.formats.test_fuzz import CELLS, SCALE
 from tests.tables.saving import REPAIRS, answers, as_csv, as_zip, reading
 
@@ -40,11 +41,11 @@ FORM = Form(
 def test_csv_has_a_bom_and_no_formula():
     records = Records.from_rows(FORM, [("=A1+K2 relay", (), "-1.5"), ("#N/A", None, "-1+1"), ("@x", (), None)])
     expected = "\ufeff'=report,tags,\"cost\"\r\n'=A1+K2 relay,,-1.5\r\n'#N/A,,'-1+1\r\n'@x,,\r\n"
-    assert writing.to_csv(records).decode() == expected
+    assert content_of(records).decode() == expected
 
 
 def test_json_tells_none_from_not_answered():
-    lines = writing.to_json_lines(Records.from_rows(FORM, [("", (), "1"), (None, None, "2")])).splitlines()
+    lines = content_of(Records.from_rows(FORM, [("", (), "1"), (None, None, "2")]), ".jsonl").splitlines()
     assert [(row["=report"], row["tags"]) for row in map(json.loads, lines)] == [("", []), (None, None)]
 
 
@@ -54,7 +55,7 @@ def test_guarding_is_undone_exactly(cell):
 
 
 def written(records, ending):
-    return writing.writer_for(Path("t" + ending))(records), "t" + ending
+    return content_of(records, ending), "t" + ending
 
 
 def read_back(records, ending):
@@ -149,7 +150,7 @@ def test_records_that_look_like_layout_come_back(ending):
 def test_an_ordinary_table_comes_out_as_it_went_in():
     last_title = REPAIRS[0][-1].encode()
     expected = codecs.BOM_UTF8 + as_csv(REPAIRS).replace(last_title, b'"%s"' % last_title, 1)
-    assert writing.to_csv(reading(REPAIRS).records) == expected
+    assert content_of(reading(REPAIRS).records) == expected
 
 
 @pytest.mark.parametrize(
@@ -178,7 +179,7 @@ def sheet_rows(content):
 def test_xlsx_has_real_numbers_and_dates_but_no_formula_or_link():
     form = Form("t", (Field(0, "=a", Kind.TEXT), Field(1, "n", Kind.NUMBER), Field(2, "d", Kind.DATE)))
     rows = [("=A1+K2 relay", "-1.5", "2026-04-03"), ("#N/A", "1.10", "3/4/26"), ("https://a.example\x1b", "+1", "")]
-    content = writing.to_xlsx(Records.from_rows(form, rows))
+    content = content_of(Records.from_rows(form, rows), ".xlsx")
     assert sheet_rows(content) == [
         ["=a", "n", "d"],
         ["=A1+K2 relay", -1.5, date(2026, 4, 3)],
@@ -191,7 +192,7 @@ def test_xlsx_has_real_numbers_and_dates_but_no_formula_or_link():
 
 def test_text_that_looks_like_a_workbooks_own_markup_survives_xlsx():
     records = Records.from_rows(Form("t", (Field(0, "report", Kind.TEXT),)), [["<r>a & <b></r>"]])
-    assert sheet_rows(writing.to_xlsx(records)) == [["report"], ["<r>a & <b></r>"]]
+    assert sheet_rows(content_of(records, ".xlsx")) == [["report"], ["<r>a & <b></r>"]]
 
 
 @pytest.mark.parametrize("ending", [".csv", ".xlsx"])
@@ -204,7 +205,7 @@ def test_xlsx_numbers_add_up_and_keep_their_zeros():
     numbers = ["12.50", "12.5", "3.00", "-0.50", "0.0", "100", "100.0", "0.00010"]
     others = ["-0.0", "007", "01.50", "1.", ".50", "0.000010", "1,50"]
     records = Records.from_rows(Form("t", (Field(0, "n", Kind.NUMBER),)), [[cell] for cell in numbers + others])
-    assert [row[0] for row in sheet_rows(writing.to_xlsx(records))[1:]] == [*map(float, numbers), *others]
+    assert [row[0] for row in sheet_rows(content_of(records, ".xlsx"))[1:]] == [*map(float, numbers), *others]
     assert read_back(records, ".xlsx") == list(records.answers())
 
 
@@ -260,7 +261,9 @@ def test_plain_rows_can_be_written_without_the_guard():
 @given(st.integers(1, 3).flatmap(lambda n: st.lists(st.lists(st.text('a,"\n', max_size=2), min_size=n, max_size=n))))
 def test_another_program_reads_just_the_rows_of_a_marked_csv(rows):
     for mark in Mark:
-        assert list(csv.reader(io.StringIO(delimited.write(rows, mark).decode("utf-8-sig"), newline=""))) == rows
+        assert (
+            list(csv.reader(io.StringIO(b"".join(delimited.write(rows, mark)).decode("utf-8-sig"), newline=""))) == rows
+        )
 
 
 def with_a_total_by_openpyxl(content):
@@ -279,7 +282,7 @@ def with_a_total_in_place(content):
 
 @pytest.mark.parametrize("edit", [with_a_total_by_openpyxl, with_a_total_in_place])
 def test_an_edited_workbook_is_read_like_any_other(edit):
-    assert len(answers(edit(writing.to_xlsx(reading(REPAIRS).records)))) == 3
+    assert len(answers(edit(content_of(reading(REPAIRS).records, ".xlsx")))) == 3
 
 
 def test_an_edited_workbook_of_the_first_release_bears_no_mark():

@@ -26,8 +26,10 @@ def export(tmp_path):
         form_id = importing.into(workspace, "f", importing.File("f.csv", source.encode()), ReadOptions()).stored.id
         if saved:
             exchange.post(workspace, form_id, saved, None, None)
-        table = exporting.table(workspace, form_id, records.EVERY)
-        return exporting.written(workspace, form_id, table, ending, wishes).decode("utf-8-sig").replace("\r", "")
+        table = exporting.Table(workspace, form_id, records.EVERY)
+        return (
+            b"".join(exporting.written(workspace, form_id, table, ending, wishes)).decode("utf-8-sig").replace("\r", "")
+        )
 
     return export
 
@@ -61,3 +63,17 @@ def test_the_apostrophe_can_be_turned_off(export, like_source, guarded, cell):
 def test_the_sources_layout_is_only_for_csv(export):
     with pytest.raises(TaskorderError, match="as CSV"):
         export(SOURCES["repeated"], Wishes(like_source=True), ".xlsx")
+
+
+@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("like_source", [False, True])
+def test_a_file_is_the_same_however_its_records_are_cut_into_pieces(tmp_path, monkeypatch, name, like_source):
+    workspace = Workspace(tmp_path)
+    stored = importing.into(workspace, "f", importing.File("f.csv", SOURCES[name].encode()), ReadOptions()).stored
+    exchange.post(workspace, stored.id, {stored.form.fields[-1].name: ["a", "b", "c|d"]}, None, None)
+    files = []
+    for size in (1, 100):
+        monkeypatch.setattr(exporting, "ROWS_AT_ONCE", size)
+        table = exporting.Table(workspace, stored.id, records.EVERY, with_audit=True)
+        files.append(b"".join(exporting.written(workspace, stored.id, table, ".csv", Wishes(like_source=like_source))))
+    assert files[0] == files[1]

@@ -10,8 +10,9 @@ from taskorder.forms.field import AnswerCheck, Field, Need
 from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.logic import building
-from taskorder.workspace import exporting, field_edits, forms, lists, models, records
+from taskorder.workspace import field_edits, forms, lists, models, records
 from tests.support.entering import CREW, REPAIRS, REPORT, submit
+from tests.support.exports import table_of
 
 CREWS = Edition("crews", (Code("Red", "Night shift"), Code("Blue", "Day shift")))
 
@@ -35,10 +36,10 @@ def coded(workspace):
 
 
 def test_renaming_a_code_changes_its_label_and_no_export(coded):
-    before = list(exporting.table(coded, REPAIRS, records.EVERY).answers())
+    before = list(table_of(coded, REPAIRS, records.EVERY).answers())
     rename(coded, "Red", "Graveyard watch")
     assert field_of(coded, CREW).choices.captions(["Red"]) == ["Red Graveyard watch"]
-    assert list(exporting.table(coded, REPAIRS, records.EVERY).answers()) == before
+    assert list(table_of(coded, REPAIRS, records.EVERY).answers()) == before
 
 
 def test_two_values_that_show_only_their_labels_cannot_get_the_same(coded):

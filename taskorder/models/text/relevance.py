@@ -19,4 +19,4 @@ def relevance_of(terms: Sparse, answers: Sparse) -> Floats:
     counts, expected = together.data[oftener], expected[oftener]
     surprise = counts * np.log(counts / expected) - (counts - expected)
     told = np.bincount(together.col[oftener], (surprise - _CHANCE).clip(0), len(uses)) / (uses + _PRIOR_TEXTS)
-    return np.sqrt(told + 0.1 * told.sum() / max(len(told), 1) + _LEAST).astype(np.float32)
+    return np.asarray(np.sqrt(told + 0.1 * told.sum() / max(len(told), 1) + _LEAST), np.float32)

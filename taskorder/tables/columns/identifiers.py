@@ -6,15 +6,19 @@ A later file updates the records that have its ids, so a column in doubt is no i
 import math
 import re
 import unicodedata
-from collections.abc import Collection
-from itertools import pairwise
+from collections.abc import Callable, Collection
+from itertools import filterfalse, islice, pairwise
 from statistics import median_low
 
-_ROW_NUMBER = re.compile(r"(?:[#№(\[第]|(?i:n[or°º]?\.|n[°º]))?\s?(\d{1,9}|\d{1,3}(?:[,.]\d{3})+)(?:\.0|[.)\]°º行番])?")
+_ROW_NUMBER = re.compile(
+    r"(?:[#№(\[第]|(?i:n[or°º]?\.|n[°º]))?\s?(?:\d{1,9}|\d{1,3}(?:[,.]\d{3})+)(?:\.0|[.)\]°º行番])?"
+)
 _NAMELESS = re.compile(r"[\W\d]*|(?i:unnamed: |column )\d+")
 _CLOCK = re.compile(r"\d\d?[:：h時时][0-5]\d(?:[:：分][0-5]\d(?:[.,]\d+)?)?(?:[-+]\d\d:?\d\d)?")
 _BARE_CLOCK = re.compile(r"(?:[01]?\d|2[0-4])[0-5]\d(?:[0-5]\d)?")
 _MEASURE = re.compile(r"\D{0,3}\d[\d,.']*[.,]\d\d|\d[\d,.']*(?:[^\W\dA-Z]{1,3}|[A-Z][a-z]{1,2}|[,.]-)")
+_FIGURES = re.compile(r"[\d\s,.'-]")
+_DIGIT = re.compile(r"\d")
 _NUMBERING_TITLE = re.compile(r"(?i)(?:(?<![a-z])(?:no|nr|num)\.?|number|nummer|[#№号])$")
 _AMOUNT_TITLE = re.compile(
     r"(?i)(?<![a-z])(?:amount|total|sum|price|cost|salary|revenue|balance|betrag|montant|bedrag|import[eo]|valor|kwota"
@@ -27,16 +31,23 @@ _TOO_LONG_FOR_AN_AMOUNT = 10**8
 _TELLING_REPEATS = 20
 
 
+def nearly_all(fits: Callable[[str], object], cells: Collection[str], at_least: float) -> Collection[str]:
+    """Return the cells that fit, or none if they are too few. It stops as soon as that is plain."""
+    spare = math.floor(len(cells) - at_least)
+    misfits = set(islice(filterfalse(fits, cells), max(spare + 1, 0)))
+    return [cell for cell in cells if cell not in misfits] if len(misfits) <= spare else []
+
+
 def count_rows(cells: Collection[str], title: str) -> bool:
     """Tell whether distinct cells, in the file's order, are the numbers of its rows, some of which may be gone.
 
     >>> count_rows(["5.", "4.", "2.", "1."], "Lfd. Nr."), count_rows(["501", "502", "503"], "Ticket")
     (True, False)
     """
-    found = [match for match in map(_ROW_NUMBER.fullmatch, cells) if match]
-    if len(found) < max(2, 0.95 * len(cells)):
+    found = nearly_all(_ROW_NUMBER.fullmatch, cells, at_least=max(2, 0.95 * len(cells)))
+    if not found:
         return False
-    numbers = [_digits_of(match[1]) for match in found]
+    numbers = [_digits_of(cell.removesuffix(".0")) for cell in found]
     step = _usual_step(numbers)
     if _NAMELESS.fullmatch(title) and _are_in_order(numbers):  # what a filter has left of a table's index
         return min(numbers) <= _LATEST_START * step
@@ -53,7 +64,7 @@ def are_codes(cells: Collection[str], title: str) -> bool:
         return _are_running_numbers(cells)
     if all(cell.isdecimal() and len(cell) < 20 for cell in cells):
         return not _are_bare_times(cells, title) and _are_serial_numbers(cells, title)
-    return all(re.search(r"\d", cell) for cell in cells)
+    return all(map(_DIGIT.search, cells))
 
 
 def _is_time_of_day(cell: str) -> bool:
@@ -72,10 +83,10 @@ def _are_bare_times(cells: Collection[str], title: str) -> bool:
 
 def _are_measures(cells: Collection[str]) -> bool:
     """Tell whether the cells are figures with one unit or currency, even one that we cannot read."""
-    marks = {re.sub(r"[\d\s,.'-]", "", cell) for cell in cells}
-    if len(marks) > 1:
-        return False
-    return any(unicodedata.category(letter) == "Sc" for letter in marks.pop()) or all(map(_MEASURE.fullmatch, cells))
+    marks = (_FIGURES.sub("", cell) for cell in cells)
+    mark = next(marks)
+    is_currency = any(unicodedata.category(letter) == "Sc" for letter in mark)
+    return (is_currency or all(map(_MEASURE.fullmatch, cells))) and all(other == mark for other in marks)
 
 
 def _are_running_numbers(cells: Collection[str]) -> bool:

@@ -14,9 +14,10 @@ from taskorder.forms.spelling import value_key
 from taskorder.tables.columns import identifiers, keywords, lists, paths
 from taskorder.tables.columns.date_titles import names_a_date
 from taskorder.tables.columns.known_values import guided_by
-from taskorder.tables.columns.punctuation import Punctuation
+from taskorder.tables.columns.punctuation import Punctuation, sample
 
 _FEW_VALUES = 20
+_ENOUGH_CELLS = 50_000
 _COMMON_NUMBERS = 10
 _ID_TITLE = re.compile(r"(?i:(?:^|[ _.-])(?:id|[gu]uid)|^(?:key|ref|reference))$|[a-z]I[dD]$")
 
@@ -79,10 +80,11 @@ class Profile:
 
     @cached_property
     def values(self) -> Counter[str]:
+        """How often each value occurs. Of very many distinct cells, an even sample tells as much."""
         values: Counter[str] = Counter()
-        for cell, count in self.cells.items():
+        for cell in sample(self.cells, _ENOUGH_CELLS):
             for key in filter(None, map(value_key, self.split(cell))):
-                values[key] += count
+                values[key] += self.cells[cell]
         return values
 
     @cached_property
@@ -103,8 +105,7 @@ class Profile:
     @cached_property
     def numbers(self) -> set[str]:
         """The cells that are numbers, if nearly all are."""
-        numbers = set(filter(is_quantity, self.cells))
-        return numbers if len(numbers) >= 0.95 * len(self._known) else set()
+        return set(identifiers.nearly_all(is_quantity, self.cells, at_least=0.95 * len(self._known)))
 
     @cached_property
     def all_differ(self) -> bool:

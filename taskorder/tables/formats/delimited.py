@@ -21,6 +21,7 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _QUOTED_HEADER = re.compile(r'(?:(?:"[^"]*+")++,)*+(?:"[^"]*+")++\r\n')
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 _NEEDLESS_QUOTES = {Mark.EXPORT: 1, Mark.LITERAL: 2}
+_ROWS_AT_ONCE = 1_000
 _BLOCK = 1_000_000
 
 
@@ -28,24 +29,23 @@ class _QuotingError(InputError):
     pass
 
 
-def write(rows: Iterable[Iterable[object]], mark: Mark = Mark.NONE) -> bytes:
+def write(rows: Iterable[Iterable[object]], mark: Mark = Mark.NONE) -> Iterator[bytes]:
     """UTF-8 with a BOM, which Excel needs. The first row is the header.
 
     The mark is needless quotes, which no CSV parser shows.
     """
     rows = iter(rows)
-    text = io.StringIO(newline="")
-    if mark:
-        text.write(_marked_start(rows, mark))
-    csv.writer(text).writerows(rows)
-    return text.getvalue().encode("utf-8-sig")
+    yield (_marked_start(rows, mark) if mark else "").encode("utf-8-sig")
+    yield from write_plainly(rows, ",")
 
 
-def write_plainly(rows: Iterable[Iterable[object]], delimiter: str) -> bytes:
+def write_plainly(rows: Iterable[Iterable[object]], delimiter: str) -> Iterator[bytes]:
     """For another program: UTF-8 with no BOM and no mark."""
-    text = io.StringIO(newline="")
-    csv.writer(text, delimiter=delimiter).writerows(rows)
-    return text.getvalue().encode()
+    rows = iter(rows)
+    while some := list(islice(rows, _ROWS_AT_ONCE)):
+        text = io.StringIO(newline="")
+        csv.writer(text, delimiter=delimiter).writerows(some)
+        yield text.getvalue().encode()
 
 
 def _marked_start(rows: Iterator[Iterable[object]], mark: Mark) -> str:
@@ -109,7 +109,8 @@ def parse(text: str, name: str, has_bom: bool) -> Grid:
         grid.mark = mark
     grid.notes = notes
     grid.delimiter = delimiter
-    _undo_formula_guards(grid)
+    if '="' in text or "'" in text:
+        _undo_formula_guards(grid)
     return grid
 
 

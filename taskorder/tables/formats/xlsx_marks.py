@@ -7,6 +7,7 @@ import io
 import re
 import shutil
 import zipfile
+from typing import IO
 
 from taskorder.tables.grid import Mark
 
@@ -23,13 +24,12 @@ _LONGEST_PROPERTIES = 10_000
 
 
 def properties_for(mark: Mark) -> dict[str, str]:
-    """Return the properties to write a workbook with, for `with_checksum` to complete."""
+    """Return the properties to write a workbook with, for `copy_with_checksum` to complete."""
     return {"author": _AUTHOR, "subject": _EXPORT_SUBJECT if mark is Mark.EXPORT else "", "comments": _CHECKSUM}
 
 
-def with_checksum(content: bytes) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(packed, "w") as target:
+def copy_with_checksum(workbook: IO[bytes], packed: IO[bytes]) -> None:
+    with zipfile.ZipFile(workbook) as source, zipfile.ZipFile(packed, "w") as target:
         checksum = f"{_CHECKSUM}{source.getinfo(_SHEET).CRC}"
         for part in source.infolist():
             if part.filename == _PROPERTIES:
@@ -37,7 +37,6 @@ def with_checksum(content: bytes) -> bytes:
             else:
                 with source.open(part) as read, target.open(part, "w") as written:
                     shutil.copyfileobj(read, written)
-    return packed.getvalue()
 
 
 def mark_of(content: bytes) -> Mark:

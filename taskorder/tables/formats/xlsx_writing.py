@@ -1,19 +1,20 @@
 """Rows to an xlsx workbook in which text stays text."""
 
-import io
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 from functools import cache
 from itertools import chain
+from typing import IO
 
 import xlsxwriter
 from xlsxwriter.worksheet import Worksheet
 
 from taskorder.errors import InputError
-from taskorder.tables.formats.xlsx_marks import properties_for, with_checksum
+from taskorder.runtime import files
+from taskorder.tables.formats.xlsx_marks import copy_with_checksum, properties_for
 from taskorder.tables.grid import Mark
 
 MAX_ROWS = 1_048_576
@@ -29,8 +30,14 @@ class _TextSheet(Worksheet):  # type: ignore[misc]
         return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", data)
 
 
-def write(header: Sequence[str], rows: Iterable[Sequence[object]], mark: Mark) -> bytes:
-    content = io.BytesIO()
+def write(header: Sequence[str], rows: Iterable[Sequence[object]], mark: Mark) -> Iterator[bytes]:
+    with files.scratch() as workbook, files.scratch() as marked:
+        _write_workbook(workbook, header, rows, mark)
+        copy_with_checksum(workbook, marked)
+        yield from files.chunks_of(marked)
+
+
+def _write_workbook(content: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[object]], mark: Mark) -> None:
     with xlsxwriter.Workbook(content, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
         book.set_properties(properties_for(mark))
         sheet = book.add_worksheet("Records", worksheet_class=_TextSheet)
@@ -55,7 +62,6 @@ def write(header: Sequence[str], rows: Iterable[Sequence[object]], mark: Mark) -
                     _write_cell(sheet, row, column, cell)
             if all(cell in (None, "") for cell in cells):
                 sheet.write_string(row, 0, "")  # a sheet ends at its last cell, and this record would be lost
-    return with_checksum(content.getvalue())
 
 
 def _utf16_length(text: str) -> int:

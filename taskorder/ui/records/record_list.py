@@ -1,6 +1,7 @@
 """Searching a form's records, and downloading what was found."""
 
 import math
+from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
@@ -67,8 +68,8 @@ def _order(form: StoredForm, sorting: Sorting | None) -> str:
 def _downloads(form: StoredForm, selection: Selection) -> None:
     workspace = frame.workspace()
 
-    def content(ending: str, wishes: exporting.Wishes) -> bytes:
-        table = exporting.table(workspace, form.id, selection, with_audit=with_audit)
+    def content(ending: str, wishes: exporting.Wishes) -> Iterator[bytes]:
+        table = exporting.Table(workspace, form.id, selection, with_audit=with_audit)
         return exporting.written(workspace, form.id, table, ending, wishes)
 
     with st.popover("Export", icon=":material/download:"):

@@ -19,6 +19,7 @@ from taskorder.store.database import Transaction
 from taskorder.store.records import Glance
 from taskorder.workspace.updates.ids import IdWitness
 
+_MOSTLY_DISTINCT = 0.9
 _AT_ONCE = 5_000
 
 
@@ -35,11 +36,22 @@ class Plan:
     """Those of them that have just the answers of a settled record, each with that record's revision."""
     repeats: int = 0
     """How many rows have no id, and are just like a record."""
+    like_deleted: int = 0
+    """How many more are just like one that was deleted."""
+    distinct: int = 0
+    """How many of the rows without an id differ from each other."""
     notes: list[str] = field(default_factory=list)
 
 
 def plan(
-    transaction: Transaction, form_id: int, records: Records, act: Act, witness: IdWitness | None, skips_repeats: bool
+    transaction: Transaction,
+    form_id: int,
+    records: Records,
+    act: Act,
+    witness: IdWitness | None,
+    skips_repeats: bool,
+    *,
+    skips_deleted: bool = False,
 ) -> Plan:
     form = records.form
     found = Plan()
@@ -50,7 +62,9 @@ def plan(
             uses[key] += 1
             is_repeat = uses[key] <= sum(not record.deleted for record in namesakes)
             found.repeats += is_repeat
-            if is_repeat and skips_repeats:
+            is_like_deleted = not is_repeat and uses[key] <= len(namesakes)
+            found.like_deleted += is_like_deleted
+            if (is_repeat and skips_repeats) or (is_like_deleted and skips_deleted):
                 found.known[position] = namesakes[uses[key] - 1].id
             else:
                 found.new.append(position)
@@ -68,15 +82,23 @@ def plan(
                 deleted.append(written)
             elif others and not others[0].deleted:
                 doubled.append(written)
+    found.distinct = len(uses)
     found.notes = _notes(found.repeats, skips_repeats, doubled, deleted)
     return found
 
 
 def is_a_copy(transaction: Transaction, form_id: int, records: Records, found: Plan, is_export: bool) -> bool:
-    """Tell whether a file would add only repeats, and is one of our exports or has as many rows as the form."""
-    if not 0 < found.repeats == len(found.new):
-        return False
-    return is_export or len(records) == stored_records.count(transaction, form_id, records.form, Selection())
+    """Tell whether a file's rows without an id came from this form, and so must not be added again.
+
+    Records may have been deleted or corrected since an export. Rows that seldom repeat each other are not like most
+    of a form's by chance.
+    """
+    rows = len(found.new)
+    if not is_export:
+        only_repeats = 0 < found.repeats == rows
+        return only_repeats and len(records) == stored_records.count(transaction, form_id, records.form, Selection())
+    alike = found.repeats + found.like_deleted
+    return 0 < alike == rows or (alike > rows / 2 and found.distinct >= _MOSTLY_DISTINCT * rows)
 
 
 def changes_of(records: Records, positions: Iterable[int], listed: Form | None = None) -> Iterator[Change]:

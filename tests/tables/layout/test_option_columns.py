@@ -32,7 +32,7 @@ def test_a_checklist_with_a_third_answer_stays_apart(third):
 
 def test_the_sources_layout_does_not_spell_no_as_not_shown():
     read = reading(table("N/A,N/A,N/A", "Yes,No,No", "No,Yes,Yes"))
-    assert writing.to_source_layout(read.records, read.layout).splitlines()[2] == b"a,Yes,No,No"
+    assert b"".join(writing.to_source_layout([read.records], read.layout)).splitlines()[2] == b"a,Yes,No,No"
 
 
 def test_a_question_that_is_named_as_a_field_is_one_wherever_its_placeholders_stand():

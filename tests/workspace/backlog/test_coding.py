@@ -8,7 +8,7 @@ from taskorder.changes.task import Standing
 from taskorder.runtime.progress import silent
 from taskorder.tables.options import ReadOptions
 from taskorder.ui.records import record_history
-from taskorder.workspace import exporting, forms, importing, models, queue, records
+from taskorder.workspace import forms, importing, models, queue, records
 from taskorder.workspace.backlog import proposing, ranking, runs
 from taskorder.workspace.changesets import listing, reverting
 from taskorder.workspace.filling import drafts, walking
@@ -16,6 +16,7 @@ from taskorder.workspace.filling.drafts import Confirmation
 from taskorder.workspace.filling.walking import Passing
 from tests.support.backlog import PARTLY_SURE, WHOLLY_SURE, claim, code, code_by_hand, enqueue
 from tests.support.entering import CREW, PART, REPAIRS, SYMPTOMS, SYSTEM, answer, key_of, latest, reopen, save, shown
+from tests.support.exports import file_of, table_of
 
 
 def passed(workspace, draft, passing=Passing.NONE):
@@ -78,9 +79,9 @@ def test_an_unseen_record_is_not_learned_from(workspace, unseen):
 
 
 def test_an_export_names_the_coded_fields_only_if_there_are_any(workspace, unseen):
-    *_, imported, coded = exporting.table(workspace, REPAIRS, records.EVERY).answers()
+    *_, imported, coded = table_of(workspace, REPAIRS, records.EVERY).answers()
     assert (imported["coded automatically"], coded["coded automatically"]) == ([], ["system", "symptoms", "crew"])
-    assert len(exporting.table(workspace, REPAIRS, records.LEARNED_FROM).columns) == 5
+    assert len(table_of(workspace, REPAIRS, records.LEARNED_FROM).columns) == 5
 
 
 def test_reopening_and_saving_makes_an_unseen_record_an_entered_one(workspace, unseen):
@@ -115,7 +116,7 @@ def test_a_waiting_answer_that_a_person_replaces_counts_against_its_run(workspac
 
 def test_an_export_keeps_what_was_coded_beside_a_correction(workspace, unseen):
     save(workspace, answer(workspace, reopen(workspace, unseen, "bob"), {CREW: ["Red"]}))
-    [row] = exporting.table(workspace, REPAIRS, records.SAVED_HERE, with_audit=True).answers()
+    [row] = table_of(workspace, REPAIRS, records.SAVED_HERE, with_audit=True).answers()
     assert (row["crew"], row["taskorder: crew as coded"], row["taskorder: saved by"]) == (["Red"], "Blue", "bob")
     assert (row["taskorder: coding run"], float(row["taskorder: crew confidence"]) > 0.85) == (
         str(the_run(workspace).id),
@@ -124,8 +125,8 @@ def test_an_export_keeps_what_was_coded_beside_a_correction(workspace, unseen):
 
 
 def test_the_columns_of_an_audit_do_not_become_fields(workspace, unseen):
-    table = exporting.table(workspace, REPAIRS, records.SAVED_HERE, with_audit=True)
-    content = exporting.written(workspace, REPAIRS, table, ".csv", exporting.Wishes())
+    table = table_of(workspace, REPAIRS, records.SAVED_HERE, with_audit=True)
+    content = file_of(workspace, REPAIRS, table)
     importing.add_file(workspace, REPAIRS, importing.File("back.csv", content), ReadOptions())
     assert len(forms.get(workspace, REPAIRS).form.fields) == 5
 
@@ -133,7 +134,7 @@ def test_the_columns_of_an_audit_do_not_become_fields(workspace, unseen):
 def test_a_confirmed_answer_still_shows_its_run_after_an_undo(workspace, unseen):
     save_as_the_page_does(workspace, reopen(workspace, unseen))
     reverting.revert(workspace, REPAIRS, the_run(workspace).id, "lead")
-    [row] = exporting.table(workspace, REPAIRS, records.SAVED_HERE, with_audit=True).answers()
+    [row] = table_of(workspace, REPAIRS, records.SAVED_HERE, with_audit=True).answers()
     assert (row["taskorder: crew as coded"], row["taskorder: coding run"].endswith("(undone)")) == ("Blue", True)
 
 

@@ -17,7 +17,7 @@ from taskorder.runtime.progress import silent
 from taskorder.store.database import FILE_NAME
 from taskorder.store.documents import claims
 from taskorder.tables.options import ReadOptions
-from taskorder.workspace import Workspace, backups, exporting, field_edits, forms, importing, learning, queue, records
+from taskorder.workspace import Workspace, backups, field_edits, forms, importing, learning, queue, records
 from taskorder.workspace.changesets import erasing, listing, reverting
 from taskorder.workspace.documents import keeping
 from taskorder.workspace.filling import drafts, saving
@@ -26,6 +26,7 @@ from taskorder.workspace.filling.walking import Passing
 from taskorder.workspace.importing import File
 from taskorder.workspace.updates import exchange
 from tests.support import papers
+from tests.support.exports import file_of, table_of
 from tests.support.papers import bill
 
 TWO = {"a.txt": bill("Alder Tools"), "b.txt": bill("Birch Paper")}
@@ -42,9 +43,7 @@ def found(workspace, form_id, words):
 
 
 def exported(workspace, form_id):
-    return exporting.written(
-        workspace, form_id, exporting.table(workspace, form_id, records.EVERY), ".zip", exporting.Wishes()
-    )
+    return file_of(workspace, form_id, table_of(workspace, form_id), ".zip")
 
 
 def test_a_bad_file_is_named_and_the_rest_of_its_batch_goes_on(workspace, bills):
