@@ -93,7 +93,7 @@ def scored(name: str, encoder: str | None) -> dict[str, float]:
 def every_set(encoder: str | None) -> None:
     largest_first = sorted(reference.TEXT, key=lambda name: -len(reference.table(name, "test")))
     with ProcessPoolExecutor() as pool:
-        found = pd.DataFrame(pool.map(partial(scored, encoder=encoder), largest_first), largest_first)
+        found = pd.DataFrame(pool.map(partial(scored, encoder=encoder), largest_first), largest_first, dtype=float)
     found.loc["mean"] = found.mean()
     print(f"Encoder: {encoder}", found.round(3).to_string(), sep="\n", flush=True)
 

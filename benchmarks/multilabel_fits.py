@@ -17,7 +17,7 @@ from scipy.sparse import random_array, save_npz
 from benchmarks.earlier import FIRST_RELEASE, ROOT, checked_out
 
 ROUNDS = 3
-RECORDS, FEATURES, LABELS = 2_000, 3_000, 50
+RECORDS, FEATURES, LABELS = 4_000, 3_000, 150
 FITS = """
 import json, time, numpy, scipy.sparse, taskorder
 features, truth, seconds = scipy.sparse.load_npz("features.npz"), numpy.load("truth.npy"), {}

@@ -17,7 +17,7 @@ from taskorder.models.meaning import Meaning
 from taskorder.models.meaning_training import MEANING_RECIPE
 from taskorder.models.neural.ancestry import ancestry_of
 from taskorder.models.neural.ensemble import Ensemble
-from taskorder.models.neural.learner import DEFAULT_RECIPE, Hyperparameters
+from taskorder.models.neural.learner import DEFAULT_RECIPE, TEXTLESS_RECIPE, Hyperparameters
 from taskorder.models.neural.network import Network
 from taskorder.models.novelty import Novelty
 from taskorder.models.precedents import MAX_PRECEDENTS, Precedents
@@ -89,7 +89,8 @@ def _fit_default(
         precedents = Precedents(layout, SimilarityIndex.of(inputs.terms[latest]), answers[latest], USUAL_COEFFICIENTS)
         return DefaultModel(reader, network, precedents, Novelty.learn(layout, answers[rows], bool(len(reader.text))))
 
-    ensemble = Ensemble(layout, inputs, answers, earlier, seed, DEFAULT_RECIPE, ancestry_of(records.form))
+    recipe = DEFAULT_RECIPE if len(reader.text) else TEXTLESS_RECIPE
+    ensemble = Ensemble(layout, inputs, answers, earlier, seed, recipe, ancestry_of(records.form))
     network = ensemble.fit(stage(progress, 0.1, 0.3 if reads_meaning else 0.9))
     trial = _calibrated(model_of(network, earlier), inputs, Cases.draw(layout, answers, held_out, seed))
     finish_meaning = None

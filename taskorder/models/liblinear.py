@@ -20,7 +20,7 @@ def for_liblinear(matrix: Sparse) -> Sparse:
     """The matrix in the types that LibLinear takes, so that it is not converted again for each fit."""
     indices = matrix.indices.astype(np.int32)
     starts = matrix.indptr.astype(np.int32)
-    return csr_array((matrix.data.astype(float), indices, starts), shape=matrix.shape)
+    return csr_array((matrix.data.astype(np.float32, copy=False), indices, starts), shape=matrix.shape)
 
 
 @dataclass(frozen=True)

@@ -38,13 +38,15 @@ class Hyperparameters:
     hidden_dropout: float = 0.12
     most_terms: int = 150
     """For each record, on average. Of long texts more is dropped, which is quicker and no worse."""
+    patience: float = 1
+    """A factor on the number of passes."""
     share_in_order: float = 0.6
     """Once the order is known, so many records reveal their fields in it. The rest keep other orders working."""
 
     def epochs(self, records: int) -> int:
         """Small tables need many passes, and large ones few."""
         records = max(records, 1)
-        return int(np.clip(max(min(round(780 / records**0.5), 12), 8_000 // records), 2, 30))
+        return int(np.clip(max(round(self.patience * min(780 / records**0.5, 12)), 8_000 // records), 2, 30))
 
     def batches(self, rows: int, distinct: int) -> int:
         """How many to cut some passes over `distinct` records into. A tiny table is cut up too, for enough steps."""
@@ -52,6 +54,8 @@ class Hyperparameters:
 
 
 DEFAULT_RECIPE = Hyperparameters()
+TEXTLESS_RECIPE = Hyperparameters(patience=3)
+"""Without a text a pass costs little, and rare combinations of answers are all that there is to learn."""
 
 
 def random_known(shape: tuple[int, int], rng: np.random.Generator) -> Bools:
