@@ -11,10 +11,10 @@ from taskorder.workspace.analysis import multilabel
 form = frame.pick_form("Multi-label F1")
 opening = st.container()
 st.write(
-    "How well can a computer tag a record with no help from anyone? A record's **labels** are the values picked in its "
-    "lists. This page tries many ways to predict them all at once, and scores the best on records that it has never "
-    "seen. The score, **F1**, is 1 when the labels are exactly right, and falls towards 0 with each one that is missed "
-    "or wrong. It is an experiment, and changes nothing in the form."
+    "Could a computer fill in this form's lists alone, from just the text? This page finds out. It tries many ways to "
+    "predict a record's **labels**, which are the values picked in its lists, and scores the best way on records that "
+    "it has never seen. The score, **F1**, is 1 when the labels are exactly right, and falls towards 0 with each one "
+    "that is missed or wrong. It is an experiment for analysts, and changes nothing in the form."
 )
 with st.expander("Try it on a file of your own"):
     st.markdown(
@@ -40,20 +40,20 @@ with st.container(horizontal=True):
     plain = report.step(Ingredient.PLAIN)
     low, high = report.interval
     st.metric(
-        "F1 of the chosen method",
+        "F1 of the best way found",
         f"{report.example_f1:.3f}",
         help=f"The mean over the test records. Its 95% interval is {low:.3f} to {high:.3f}.",
     )
     st.metric("F1 of the plain method", f"{plain.example_f1:.3f}", help="It picks each label that is over 50% likely.")
     st.metric(
-        "F1 over all labels (micro)",
+        "F1 of all answers together",
         f"{report.micro_f1:.3f}",
-        help="The chosen method, with all hits and mistakes pooled.",
+        help="The chosen method, with all hits and mistakes pooled. This is also called micro F1.",
     )
     st.metric(
-        "F1 of the average label (macro)",
+        "F1 if rare labels count as much",
         f"{report.macro_f1:.3f}",
-        help="The same, with rare labels counting as much as common ones.",
+        help="The chosen method's mean over the labels, each scored by itself. This is also called macro F1.",
     )
 st.write(f"**The chosen method.** {wording.chosen(report)}")
 

@@ -9,7 +9,7 @@ from taskorder.ui import findings, frame, waiting
 from taskorder.ui.order import matrix_upload, method_table, planner
 from taskorder.workspace.analysis import preferences
 
-TABS = {"plan": "The form's order", "methods": "Methods side by side", "matrix": "Solve a matrix"}
+TABS = {"plan": "The form's order", "methods": "Methods side by side", "matrix": "Order a table of your own"}
 
 stored = frame.pick_form("Order")
 planner.show_finding(stored)

@@ -13,12 +13,12 @@ from taskorder.ui.preferences.matrix import Matrix
 from taskorder.workspace.analysis import preferences
 
 METRICS = {metric.key: metric for metric in (*ADDITIVE, Metric.MICRO_F1, Metric.MACRO_F1)}
-MEASURES = {key: f"{metric.meaning.capitalize()} ({metric})" for key, metric in METRICS.items()} | {
-    "entropy": "How much doubt an answer leaves, with no model (conditional entropy)"
+MEASURES = {key: metric.meaning.capitalize() for key, metric in METRICS.items()} | {
+    "entropy": "How much doubt an answer leaves, with no model"
 }
-CELLS = {"net": "Gain over the reverse", "raw": "Plain score"}
+CELLS = {"net": "Which way round is better", "raw": "The score with the row first"}
 SORTINGS = {"form": "The form's order", "file": "The file's order"}
-TRIALS = {"usual": "Usual", "more": "Five times as many"}
+TRIALS = {"usual": "Quickly", "more": "Five times as thoroughly"}
 
 stored = frame.pick_form("Preferences")
 waiting.until_trained(stored)
@@ -36,12 +36,15 @@ st.write(
     "**column's** first. Point at a cell to read it in words."
 )
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    metric = METRICS.get(findings.linked_widget(st.selectbox, "Measured by", "measure", MEASURES))
-    in_the_paper = "The paper calls the gain Ω′, and the plain score Ω."
+    technically = f"In turn, these are {', '.join(METRICS.values())} and conditional entropy."
+    metric = METRICS.get(
+        findings.linked_widget(partial(st.selectbox, help=technically), "Measured by", "measure", MEASURES)
+    )
+    in_the_paper = "The first is the difference between the two ways round. The paper calls it Ω′, and the second Ω."
     net = findings.linked_widget(partial(findings.BUTTONS, help=in_the_paper), "Cells show", "cells", CELLS) == "net"
     as_asked = findings.linked_widget(findings.BUTTONS, "Sort by", "sort", SORTINGS) == "form"
-    how_many = partial(findings.BUTTONS, disabled=metric is None, help="More random orders leave less to chance.")
-    thorough = findings.linked_widget(how_many, "Trials", "trials", TRIALS) == "more"
+    how_many = partial(findings.BUTTONS, disabled=metric is None, help="Trying more orders leaves less to chance.")
+    thorough = findings.linked_widget(how_many, "Estimate", "trials", TRIALS) == "more"
 
 if metric is None:
     found = evidence.entropies.preferences
@@ -56,6 +59,7 @@ in_turn = matrix.asked if as_asked else sorted(matrix.asked, key=lambda position
 heatmap.show(matrix, heatmap.pick_fields(matrix, in_turn), pairs.picked(matrix), pairs.pick)
 with st.container(horizontal=True, vertical_alignment="center"):
     colours = "Blue: ask the row first. Orange: ask the column first." if net else "Darker is better."
+    colours += " One point is the step from, say, 50% to 51%." * bool(net and metric)
     source = "By this measure, the more varied field of a pair always comes first."
     if metric:
         source = preferences.setting(workspace, stored, evidence)

@@ -14,7 +14,7 @@ views = {"Saved": record_list.show, "Queue": queue_list.show}
 if form.form.document_fields or queue.exists(frame.workspace(), form.id):  # a new tab would reset the open one
     views["Review in bulk"] = bulk_review.show
 if frame.may(Role.ADMIN) or rechecking.are_used(frame.workspace(), form.id):
-    views["Second answers"] = second_answers.show
+    views["Double-checks"] = second_answers.show
 views |= {"Likely mistakes": audit_list.show, "Changes": changeset_list.show}
 # Tabs forget their state on another page, so the last one is kept for the way back from a correction.
 if "records-view" not in st.session_state and st.session_state.get("last-records-view") in views:

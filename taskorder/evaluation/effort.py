@@ -77,7 +77,9 @@ def evaluate(
         testing(0.5, "Counting keys")
         keys = keystrokes.count(learned.model, held_out, orders, seed, rankers)
         as_met, saved_live = live.run(assistant, held_out, seed, stage(testing, 0.55, 0.95))
-        stages = [details.saved(defaults), by_spelling, by_text, saved_by_chance, details.saved(replay), saved_live]
+        by_habit = details.saved(defaults)
+        by_habit = by_habit * (by_habit.sum() > 0)  # or the text would get credit for undoing bad guesses
+        stages = [by_habit, by_spelling, by_text, saved_by_chance, details.saved(replay), saved_live]
         gains = np.diff(stages, axis=0, prepend=0)
         draws = resampled([tally(replay, metric) for metric in Metric], seed)
     testing(0.95, "Testing the order")

@@ -101,7 +101,7 @@ export class ChoiceScreen {
     this.#describe(picker.currentRow);
     fill(this.#verdict, picker.note && element("strong.unsure", {}, `${picker.note} `), this.#whatEnterDoes());
     fill(this.#why, explanation(this.#session));
-    fill(this.#skip.firstChild, picker.touched || this.#session.draft.answerTo(picker.field.id) ? "Next" : "Skip");
+    fill(this.#skip.firstChild, picker.touched || this.#session.draft.answerTo(picker.field.id) ? "Next" : "Skip: I don't know");
     this.#confirm.disabled = !picker.mayConfirm && picker.cursor === null;
     const active = rows[picker.cursor];
     if (active) this.input.setAttribute("aria-activedescendant", active.id);
@@ -138,7 +138,7 @@ export class ChoiceScreen {
 
   #wording({ kind, label }) {
     const { codes, field, branch } = this.#picker;
-    if (kind === "none") return field.required ? "Not applicable" : "None";
+    if (kind === "none") return field.required ? "Not applicable" : "None of these";
     if (kind === "new") return `Add “${label}” as a new value`;
     if (kind === "up") return branch === TOP ? "‹ Back to the suggestions" : `‹ Up from: ${this.#picker.caption(branch)}`;
     const meaning = codes?.get(label)?.label;
@@ -212,6 +212,6 @@ export class ChoiceScreen {
       },
       onpointerup: () => this.focus(),
     });
-    return element("label.k", {}, "Suggestions", slider, shown);
+    return element("label.k", {}, "Suggestions shown", slider, shown);
   }
 }

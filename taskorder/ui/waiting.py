@@ -61,17 +61,17 @@ def until_done(ensure: Starter, explanation: str) -> Any:
 
 
 def follow_training(form: StoredForm) -> None:
-    follow(lambda: learning.keep_up(frame.workspace(), form.id), Role.ADMIN)
+    follow(lambda: learning.keep_up(frame.workspace(), form.id), Role.ADMIN, "Stop learning")
 
 
 @st.fragment(run_every=0.5)
-def follow(find: Callable[[], Job | None], cancelled_by: Role) -> None:
+def follow(find: Callable[[], Job | None], cancelled_by: Role, to_stop: str = "Cancel") -> None:
     """A running job's progress. The page is drawn anew when it ends."""
     with frame.attempt():
         job = find()
         if job is None or job.state is not State.RUNNING:
             st.rerun()
         st.progress(min(job.progress, 1.0), job.message)
-        if frame.action("Cancel", cancelled_by, key=f"cancel-{job.run}"):
+        if frame.action(to_stop, cancelled_by, key=f"cancel-{job.run}"):
             jobs.cancel(frame.workspace(), job)
             st.rerun()

@@ -84,7 +84,7 @@ def test_after_changes_the_pages_agree_or_are_marked(visit, server, prepared):
 
     expect(go_to(page, "Order").locator(".ytick")).to_have_text(names)
     expect(page.get_by_text("quick trial on 19 past records")).to_be_visible()
-    expect(page.get_by_text("This order has no verdict yet")).to_be_visible()
+    expect(page.get_by_text("To learn whether this order saves work")).to_be_visible()
     assert column(download(page, "Download")[1], 1) == names
 
     run_here(workspace, effort.saving(form_id))

@@ -94,7 +94,7 @@ def test_from_a_sample_to_its_report_and_from_a_second_answer_to_its_settling(vi
     expect(page.get_by_text("saved beside the first ones")).to_be_visible()
     assert '["Blue"]' not in sent
 
-    open_tab(open_as("lead", "/records"), "Second answers")
+    open_tab(open_as("lead", "/records"), "Double-checks")
     expect(page.get_by_text("pump leak found today")).to_be_visible()
     page.keyboard.press("2")
     page.keyboard.press("Enter")

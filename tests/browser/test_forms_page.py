@@ -46,7 +46,7 @@ def test_from_an_upload_to_a_saved_record_to_its_export(visit, server, tmp_path)
     fill.click("Save")
     expect(page.get_by_role("alert").filter(has_text='"Crew on *duty*" is required')).to_be_visible()
     fill.go_to("Crew on *duty*")
-    assert (fill.ticked, "None" in fill.labels) == (["Red"], False)
+    assert (fill.ticked, "None of these" in fill.labels) == (["Red"], False)
     fill.keys("Enter")
     fill.save()
 
@@ -102,7 +102,10 @@ def test_a_form_from_typed_fields_with_its_values_and_settings(visit, server):
     page.get_by_role("link", name="Fill").click()
     fill = FillPage(page).settle()
     fill.keys("=first visit", "Enter")
-    assert (fill.labels, page.locator(".help").text_content()) == (["North", "South", "None"], "Where you were")
+    assert (fill.labels, page.locator(".help").text_content()) == (
+        ["North", "South", "None of these"],
+        "Where you were",
+    )
     expect(fill.verdict).to_contain_text("not sure here")
     fill.keys("=East", "Enter")
     expect(fill.verdict).to_contain_text("this list is closed")

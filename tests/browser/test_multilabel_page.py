@@ -52,12 +52,12 @@ def test_labels_with_markup_are_shown_literally_and_can_be_changed(visit, server
     own = page.get_by_text("The record's own labels").text_content()
     assert sum(value in own for value in MARKUP) == 2
 
-    page.get_by_role("button", name="Labels: 1 field").click()
+    page.get_by_role("button", name="Predicting 1 field").click()
     page.get_by_role("combobox", name="Predict the values").fill("system")
     page.get_by_role("option", name="system", exact=True).click()
     page.get_by_text("Predict the values of these fields").click()
     page.get_by_role("button", name="Use these fields").click()
-    expect(page.get_by_role("button", name="Labels: 2 fields")).to_be_visible()
+    expect(page.get_by_role("button", name="Predicting 2 fields")).to_be_visible()
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Cancelled.")).to_be_visible()

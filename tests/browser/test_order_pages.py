@@ -49,11 +49,11 @@ def test_the_heatmap_explains_a_cell_picks_its_pair_and_downloads(visit, server)
     with page.expect_download() as download:
         press(page, "Download CSV")
     page = idle(visit(f"{server.url}/order?form=repairs"))
-    open_tab(page, "Solve a matrix")
+    open_tab(page, "Order a table of your own")
     upload(page, download.value.path())
     expect(page.get_by_test_id("stMetric").filter(has_text="Proven best")).to_contain_text("Yes")
     open_tab(page, "The form's order")
-    open_tab(page, "Solve a matrix")
+    open_tab(page, "Order a table of your own")
     expect(page.locator(".ytick").filter(has_text="symptoms")).to_be_visible()
 
 

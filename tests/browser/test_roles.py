@@ -59,9 +59,9 @@ def test_only_an_admin_cancels_or_starts_a_training(open_as, team, role):
     pretend(team, f"train:{AWKWARD}", jobs.State.RUNNING)
     page.get_by_role("link", name="Fill").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
-    expect(idle(page).get_by_role("button", name="Cancel")).to_have_count(allowed)
+    expect(idle(page).get_by_role("button", name="Stop learning")).to_have_count(allowed)
     if allowed:
-        press(page, "Cancel")
+        press(page, "Stop learning")
     else:
         pretend(team, f"train:{AWKWARD}", jobs.State.CANCELLED)
     expect(page.get_by_text("has not learned from its records")).to_be_visible()

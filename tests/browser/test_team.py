@@ -201,7 +201,7 @@ def test_what_the_fill_page_makes_of_a_leads_settings_and_of_new_records(visit, 
         fill.keys("=Valve", "Enter")
         assert (fill.field, sorted(fill.labels), fill.answer_to("part")) == (
             "part",
-            ["Gasket", "None", "Stem"],
+            ["Gasket", "None of these", "Stem"],
             ["Impeller"],
         )
         fill.keys("=Stem", "Enter", "Enter")

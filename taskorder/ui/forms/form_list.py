@@ -41,7 +41,7 @@ def _summary(stored: StoredForm) -> dict[str, object]:
     return {
         "Form": stored.form.name + " (demo)" * stored.is_demo,
         "Records": records.count(workspace, stored.id, records.EVERY),
-        "Lists": len(stored.form.choice_fields),
+        "Fields with a list": len(stored.form.choice_fields),
         "In the queue": queue.count(workspace, stored.id),
         saving_figure.MEASURED: saving_figure.in_brief(stored) + ", learning now" * is_learning,
     }

@@ -105,7 +105,9 @@ def _checks(stored: StoredForm, field: Field, key: str) -> None:
     message = st.text_input("Message for an answer that fails", key=f"message-{key}").strip()
     if st.button("Add the check", f"add-check-{key}"):
         test = make_test()
-        added = AnswerCheck(test, message or f"It must hold that {building.in_words(stored.form, test, field)}.")
+        added = AnswerCheck(
+            test, message or f"This answer is accepted only if {building.in_words(stored.form, test, field)}."
+        )
         _save(stored, field, lambda now: now.with_logic(checks=(*now.logic.checks, added)))
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from taskorder.errors import counted
 from taskorder.tables.interpreting import Reading
 from taskorder.tables.options import ReadOptions
 from taskorder.ui import frame, uploads
@@ -17,8 +18,8 @@ def show(file: File, reading: Reading, upload_id: str) -> StoredForm | None:
     form = reading.records.form
     asked = [each for each in form.fields if each.is_asked]
     st.markdown(
-        f"**An XLSForm with {len(asked):,} questions.** {len(form.choice_fields):,} are lists, and "
-        f"{sum(bool(each.logic.condition) for each in asked):,} are asked only after certain answers."
+        f"**An XLSForm with {counted(len(asked), 'question')}.** Picked from a list: {len(form.choice_fields):,}. "
+        f"Asked only after certain answers: {sum(bool(field.logic.condition) for field in asked):,}."
     )
     frame.show_notes(reading.records.notes)
     language = form.xlsform.language if form.xlsform else ""

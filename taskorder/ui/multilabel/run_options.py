@@ -28,7 +28,7 @@ def _pick_label_fields(stored: StoredForm) -> list[int]:
     linked = findings.recall("labels", "").split(",")
     current = [field.id for field in form.choice_fields if str(field.id) in linked]
     current = current or multilabel.usual_labels(frame.workspace(), stored)
-    title = f"Labels: {len(current)} {'field' if len(current) == 1 else 'fields'}"
+    title = f"Predicting {len(current)} {'field' if len(current) == 1 else 'fields'}"
     with st.popover(title), st.form(f"labels-{stored.id}", border=False):
         picked = st.multiselect(
             "Predict the values of these fields",

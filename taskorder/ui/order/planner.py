@@ -40,7 +40,7 @@ def show_finding(stored: StoredForm) -> None:
     elif asked := rules.asked(stored.form, stored.order):
         names = _short_names(stored.form)
         findings.headline(f"The form begins with “{names[asked[0]]}” and ends with “{names[asked[-1]]}”.")
-        st.caption("This order has no verdict yet. The Effort page tests whether it beats a random one.")
+        st.caption("To learn whether this order saves work against a random one, open the Effort page.")
 
 
 def show(stored: StoredForm, evidence: Evidence, found: Mapping[Metric, Preferences]) -> None:

@@ -104,7 +104,7 @@ def show(form: StoredForm, record_id: int, is_titled: bool = False) -> None:
     with above_the_question, frame.attempt():
         if wants_a_recheck:
             rechecking.pick(workspace, form.id, record.id)
-            frame.done(f"Record {record.id} now waits for another person. Follow that under Second answers.")
+            frame.done(f"Record {record.id} now waits for another person. Follow that under Double-checks.")
         if toggle:
             records.set_deleted(workspace, form.id, record, not is_deleted, frame.person().name)
             outcome = "is back." if is_deleted else "is deleted. It can be brought back from Deleted."

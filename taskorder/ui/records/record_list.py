@@ -49,7 +49,7 @@ def show(form: StoredForm) -> None:
         st.text(f"{found}, {_order(form, search.sorting)}.")
         st.caption(
             "Click one to change it or see its history, and a field's title to sort. "
-            "A blank is the answer “none”, and — is no answer."
+            "An empty cell means that nothing applied, and a dash that the field was skipped."
         )
     if len(ids) == 1 and not record_details.is_open():
         with st.container(border=True):

@@ -34,7 +34,7 @@ def pick(workspace: Workspace, form_id: int, record_id: int) -> None:
         if not content.is_in_use or not _asked_again(form, content):
             raise InputError(f"Record {record_id} is not saved, or has no field that a second person could be asked.")
         if not rechecks.add(transaction, form_id, [record_id], is_random=False):
-            raise ConflictError(f"Record {record_id} is being checked already. See under Second answers.")
+            raise ConflictError(f"Record {record_id} is being checked already. See under Double-checks.")
 
 
 def draw(workspace: Workspace, form_id: int, among: Selection, count: int) -> int:
