@@ -1,9 +1,10 @@
 """How right, how honest and how quick the suggestions for typed fields are.
 
-python -m benchmarks.typed_fields [accuracy] [speed]
+python -m benchmarks.typed_fields [test] [accuracy] [speed]
 
-`accuracy` cross-validates on the training parts of the reference data's receipts and invoices. `speed` uses made-up
-contracts. Times are of the processor. Exits 1 if a figure is beyond its limit.
+`test` scores the test parts of the reference data's receipts and invoices, and `accuracy` cross-validates on their
+training parts. `speed` uses made-up contracts.
+Times are of the processor. Exits 1 if a figure is beyond its limit.
 """
 
 import csv
@@ -35,6 +36,7 @@ from taskorder.suggesting.experience import Experience
 from taskorder.suggesting.memory import READ_CLOSELY, Observation
 from taskorder.suggesting.typed_steps import means_the_same
 
+SETS = (("receipts", "dmy", "total"), ("invoices", "mdy", "gross_amount"))
 FOLDS = 4
 SAMPLES = 6
 TESTED_ON_EACH_SAMPLE = 40
@@ -85,11 +87,14 @@ def report(name: str, found: Sequence[tuple[bool, bool, float]]) -> float:
     return error
 
 
-def reference(name: str, date_order: str, amount: str) -> Records:
-    """Return a training part, with a document first and then its typed fields."""
+def reference(name: str, date_order: str, amount: str, part: str = "train", scanned: bool = False) -> Records:
+    """Return a part, with a document first and then its typed fields. `scanned` keeps only those with a photo."""
     folder = Path(os.environ["TASKORDER_REFERENCE_DATA"]) / "documents"
-    with gzip.open(folder / f"{name}-train.csv.gz", "rt", encoding="utf-8", newline="") as file:
+    with gzip.open(folder / f"{name}-{part}.csv.gz", "rt", encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
+    if scanned:
+        photos = ({**row, "file": f"{name}/{row['id']}.jpg"} for row in rows)
+        rows = [{key: row[key] for key in row if key != "text"} for row in photos if (folder / row["file"]).exists()]
     with tempfile.TemporaryDirectory() as scratch:
         for number, row in enumerate(rows):
             path = folder / row["file"] if "file" in row else Path(scratch, f"{number}.txt")
@@ -106,9 +111,24 @@ def reference(name: str, date_order: str, amount: str) -> Records:
         )
 
 
+def on_test_parts() -> bool:
+    errors = []
+    for described in SETS:
+        name, records, test = described[0], reference(*described), reference(*described, "test")
+        state = trained(records)
+        errors.append(report(name, list(outcomes(state, test))))
+        samples = (np.random.default_rng(seed).permutation(len(records))[:10] for seed in range(3))
+        report(
+            f"{name}, from 10", [own for rows in samples for own in outcomes(trained(records.take(rows)), test, state)]
+        )
+        if name == "receipts":
+            report("scans", list(outcomes(state, reference(*described, "test", scanned=True))))
+    return max(errors) <= MOST_CALIBRATION_ERROR
+
+
 def accuracy() -> bool:
     errors = []
-    for name, date_order, amount in (("receipts", "dmy", "total"), ("invoices", "mdy", "gross_amount")):
+    for name, date_order, amount in SETS:
         records = reference(name, date_order, amount)
         rows = np.arange(len(records))
         folds = [(rows[rows % FOLDS != fold], rows[fold::FOLDS]) for fold in range(FOLDS)]
@@ -206,7 +226,7 @@ def speed() -> bool:
 
 
 if __name__ == "__main__":
-    parts = {"accuracy": accuracy, "speed": speed}
+    parts = {"test": on_test_parts, "accuracy": accuracy, "speed": speed}
     with threadpool_limits(1):
         passed = [parts[name]() for name in sys.argv[1:] or parts]
     sys.exit(not all(passed))

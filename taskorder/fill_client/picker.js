@@ -110,7 +110,7 @@ export class Picker {
     const answerOf = (row) => (row?.kind === "none" ? [[]] : row?.kind === "value" && !this.several ? [[row.label]] : []);
     if (this.cursor !== null || this.searching) return [...answerOf(this.rows[this.cursor]), ...confirmed];
     const inSight = [...this.rows.slice(0, MOST_PREPARED), ...this.#noneRow()];
-    return [...confirmed, ...(this.touched ? [] : [...inSight.flatMap(answerOf), null])];
+    return [...confirmed, ...(this.touched || !this.aided ? [] : [...inSight.flatMap(answerOf), null])];
   }
 
   /** What the person was shown, to be stored with their answer. */

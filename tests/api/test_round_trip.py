@@ -46,7 +46,13 @@ class Killed(BaseException):
 
 class Tracker(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.reply(200, list(self.server.tickets.values()))
+        tickets = self.server.tickets
+        if self.path == "/tickets":
+            listed = [dict(ticket) for ticket in tickets.values()]
+            self.server.after_listing()
+            self.reply(200, listed)
+        else:
+            self.reply(200, tickets[unquote(self.path.removeprefix("/tickets/"))])
 
     def do_PATCH(self):
         sent = json.loads(self.rfile.read(int(self.headers["content-length"])))
@@ -78,6 +84,7 @@ class Sync(Tickets):
         self.tracker = tracker
         self.monkeypatch = monkeypatch
         tracker.tickets, tracker.patches, tracker.locked = {}, [], set()
+        tracker.after_listing = lambda: None
         monkeypatch.setenv("TRACKER_URL", f"http://127.0.0.1:{tracker.server_port}")
 
     def point_at(self, server):
@@ -142,6 +149,12 @@ def in_conflict(answered):
 def test_an_answer_is_handed_back_once(answered):
     answered.run(days=3)
     assert answered.tracker.patches == [("T-1", {"crew": ["Red"]})]
+
+
+def test_an_edit_in_the_tracker_during_a_run_is_not_overwritten(answered):
+    answered.tracker.after_listing = lambda: answered.edit_in_tracker("T-1", crew=["Green"])
+    answered.run(days=2)
+    assert answered.crew_on_both_sides("T-1") == (["Red"], ["Green"])
 
 
 def test_the_tracker_wins_when_it_changes_an_answer_that_it_has_seen(answered):

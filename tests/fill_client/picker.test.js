@@ -136,3 +136,12 @@ test("ticking a value far down the list moves no row", () => {
   picker.choose(picker.rows.at(-1));
   assert.deepEqual(picker.rows.map((row) => row.label), before);
 });
+
+test("the answers that are prepared are the ticks, the first rows, none and a skip", () => {
+  const picker = pickerOf(PARTS, { step: { preselected: ["Belt"] } });
+  assert.deepEqual(picker.likelyAnswers, [["Belt"], ["Belt"], ["Cable"], ["Fan"], ["Hose"], [], null]);
+});
+
+test("in a blind check no value is sent ahead", () => {
+  assert.deepEqual(pickerOf(PARTS, { step: { probabilities: null } }).likelyAnswers, [[]]);
+});

@@ -4,18 +4,22 @@ python -m tests.released.make tests/released/format-N
 """
 
 import gzip
+import shutil
 import sys
 import tempfile
 from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 from taskorder import train
+from taskorder.changes.change import Act
 from taskorder.forms import edits
 from taskorder.forms.settings import Place, Rule
 from taskorder.runtime.progress import silent
 from taskorder.tables import settings_file
 from taskorder.tables.options import ReadOptions
+from taskorder.tables.writing import rows_to_csv
 from taskorder.training import with_model
 from taskorder.workspace import (
     Workspace,
@@ -28,9 +32,11 @@ from taskorder.workspace import (
     queue,
     records,
 )
+from taskorder.workspace.backlog import coding, sampling
+from taskorder.workspace.changesets import listing, reverting
 from taskorder.workspace.filling import drafts, saving
 from taskorder.workspace.filling.drafts import Confirmation, Key
-from tests.support import samples
+from tests.support import backlog, invoices, papers, samples
 from tests.support.entering import CREW, PART, REPAIRS, REPORT, SYMPTOMS, SYSTEM, answer, reopen, save, submit
 
 
@@ -51,6 +57,35 @@ def add_visits(workspace, home):
     given = [Confirmation("text", 1, "sore elbow"), Confirmation("hurt", 2, ["yes"], passed=True)]
     saving.save(workspace, key, drafts.confirm(workspace, key, [*given, Confirmation("part", 3, ["12"])]).row.revision)
     return forms.get(workspace, form_id)
+
+
+def add_invoices(workspace):
+    """A form with what format 3 added to fields and models: documents, and typed fields that have suggestions."""
+    rows = [invoices.invoice(seed) for seed in range(24)]
+    texts = {f"{number}.txt": row["file"].text for number, row in enumerate(rows)}
+    table = rows_to_csv([rows[0], *([name, *list(row.values())[1:]] for name, row in zip(texts, rows, strict=True))])
+    file = importing.File("invoices.zip", papers.zipped(texts | {"invoices.csv": table}))
+    form_id = importing.open_file(
+        workspace, file, ReadOptions(documents=("file",), text=("supplier", "address"))
+    ).stored.id
+    learning.train_form(workspace, silent, form_id)
+    return forms.get(workspace, form_id)
+
+
+def add_checks(workspace):
+    """What format 3 added to records: an undone file, a sample with its coding run, and a second answer."""
+    importing.add_file(workspace, REPAIRS, importing.File("wrong.csv", b"report,crew\nwrong file,Red\n"), ReadOptions())
+    [wrong] = listing.newest(workspace, REPAIRS, [Act.FILE], most=1)
+    reverting.revert(workspace, REPAIRS, wrong.changeset.id, "admin")
+    forms.edit_settings(workspace, REPAIRS, precision=0.7)
+    backlog.enqueue(workspace, *["pump leak found today,,,"] * 20)
+    with patch.object(sampling, "LOOK_EVERY", 12):
+        sampling.draw(workspace, silent, REPAIRS, 12)
+        backlog.answer_blind(workspace, 12, lambda report: backlog.as_before(report) | {PART: ["Impeller"]})
+        coding.code_queue(workspace, silent, REPAIRS, "admin", False)
+    forms.edit_settings(workspace, REPAIRS, recheck_share=1)
+    save(workspace, answer(workspace, "first", {REPORT: "it drips", CREW: ["Blue"]}, "ann"))
+    save(workspace, answer(workspace, backlog.claim(workspace, "bob"), {CREW: ["Red"]}))
 
 
 def main(target):
@@ -85,7 +120,17 @@ def main(target):
         target.mkdir()
         (target / "repairs.toml").write_bytes(settings_file.dump(stored.form, stored.order, stored.reading))
         (target / "visits.toml").write_bytes(settings_file.dump(visits.form, visits.order, visits.reading))
-        for name in ("taskorder.db", "default.model", "svm.model", "visits.model"):
+        shutil.copy(home / "taskorder.db", home / "plain.db")
+
+        workspace = Workspace(home)
+        add_checks(workspace)
+        billed = add_invoices(workspace)
+        models.current(workspace, billed).save(home / "invoices.model")
+        workspace.close()
+        (target / "invoices.toml").write_bytes(settings_file.dump(billed.form, billed.order, billed.reading))
+        (home / "taskorder.db").rename(home / "worked.db")
+        (home / "plain.db").rename(home / "taskorder.db")
+        for name in ("taskorder.db", "worked.db", "default.model", "svm.model", "visits.model", "invoices.model"):
             (target / f"{name}.gz").write_bytes(gzip.compress((home / name).read_bytes(), mtime=0))
 
 
