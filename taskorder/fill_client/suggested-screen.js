@@ -53,7 +53,7 @@ export class SuggestedScreen {
         "div.actions",
         {},
         button("", "Back", () => session.back(), "PgUp"),
-        button("", draft.answerTo(place) ? "Next" : "Skip", () => session.skip(), "PgDn"),
+        button("", draft.answerTo(place) ? "Next" : "Skip: I don't know", () => session.skip(), "PgDn"),
         element("span.spacer"),
         button(".primary", "Confirm", () => session.confirmText(), "Enter"),
       ),

@@ -143,5 +143,5 @@ test("the answers that are prepared are the ticks, the first rows, none and a sk
 });
 
 test("in a blind check no value is sent ahead", () => {
-  assert.deepEqual(pickerOf(PARTS, { step: { probabilities: null } }).likelyAnswers, [[]]);
+  assert.deepEqual(pickerOf(PARTS, { step: { probabilities: undefined } }).likelyAnswers, [[]]);
 });

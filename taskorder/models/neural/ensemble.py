@@ -21,7 +21,6 @@ _LATER_PASSES = 0.7
 """Over the records that come later, for each pass over the earlier ones."""
 _REMINDERS = 2
 """So many earlier records go with each later one, so that they are not forgotten."""
-_LATER_RATE = 1.5
 
 
 class Ensemble:
@@ -63,7 +62,7 @@ class Ensemble:
             reminders = np.resize(member.rng.permutation(self._rows), _REMINDERS * len(repeated))
             member.admit_values(self._answers[np.append(self._rows, later)])
             rows = member.rng.permutation(np.append(repeated, reminders))
-            member.train(self._inputs, self._answers, rows, _LATER_RATE, report, ranks)
+            member.train(self._inputs, self._answers, rows, member.recipe.later_rate, report, ranks)
 
         return self._joined_after(train, progress)
 

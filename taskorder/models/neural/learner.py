@@ -38,6 +38,8 @@ class Hyperparameters:
     hidden_dropout: float = 0.12
     most_terms: int = 150
     """For each record, on average. Of long texts more is dropped, which is quicker and no worse."""
+    later_rate: float = 1.5
+    """A factor on every rate while the records that come later are learned."""
     patience: float = 1
     """A factor on the number of passes."""
     share_in_order: float = 0.6
@@ -54,7 +56,7 @@ class Hyperparameters:
 
 
 DEFAULT_RECIPE = Hyperparameters()
-TEXTLESS_RECIPE = Hyperparameters(patience=3)
+TEXTLESS_RECIPE = Hyperparameters(patience=3, later_rate=0.5, share_in_order=0)
 """Without a text a pass costs little, and rare combinations of answers are all that there is to learn."""
 
 
