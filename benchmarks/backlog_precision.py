@@ -58,8 +58,9 @@ def report(case: str, name: str, history: pd.DataFrame, truth: pd.DataFrame) -> 
         answers = pd.DataFrame(filled_answers(name, history, truth), columns=["field", "is_right"])
         blanks = SAMPLES * (len(truth) - len(read("sample-0.csv"))) * len(reference.lists_of(name))
     fields = answers.groupby("field").is_right.agg(["mean", "size"]).query(f"size >= {ENOUGH_FOR_A_FIELD}")
-    found = f"{answers.is_right.mean():.1%} right, and {fields['mean'].min():.1%} in the worst field"
-    print(f"{case}: {len(answers) / blanks:.0%} of the blanks filled" + f", {found}" * bool(len(answers)), flush=True)
+    right = f", {answers.is_right.mean():.1%} of those {len(answers):,} right" if len(answers) else ""
+    worst = f", and {fields['mean'].min():.1%} in the worst field" if len(fields) else ""
+    print(f"{case}: {len(answers) / blanks:.0%} of the blanks filled{right}{worst}", flush=True)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ MEASURES = {key: metric.meaning.capitalize() for key, metric in METRICS.items()}
     "entropy": "How much doubt an answer leaves, with no model"
 }
 CELLS = {"net": "Which way round is better", "raw": "The score with the row first"}
-SORTINGS = {"form": "The form's order", "file": "The file's order"}
+SORTINGS = {"form": "The form's order", "file": "Original column order"}
 TRIALS = {"usual": "Quickly", "more": "Five times as thoroughly"}
 
 stored = frame.pick_form("Preferences")

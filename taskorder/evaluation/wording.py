@@ -61,7 +61,7 @@ def setting(report: EffortReport) -> str:
         f"Allowing for chance, the saving is {saving.low:.1%} to {saving.high:.1%} (a 95% interval)."
     )
     if report.order_is_given and report.split == "latest":
-        return f"{said} Training chooses an order by the latest records too, which can flatter the order's part."
+        return f"{said} Training chooses an order by the latest records too, so its gain may be overstated."
     return said
 
 

@@ -43,7 +43,8 @@ export function standing(session) {
 function saved(session) {
   const { lastSaved, draft } = session;
   const reopen = lastSaved?.record && [button(".link", "Reopen", () => session.open({ record: lastSaved.record })), draft.isBlank && keyCap("←")];
-  return lastSaved && line("success", saveNews(lastSaved), reopen && element("span.reopen", {}, reopen));
+  const news = lastSaved && `${saveNews(lastSaved)}${draft.hasInput ? " The one below is new, and not saved yet." : ""}`;
+  return lastSaved && line("success", news, reopen && element("span.reopen", {}, reopen));
 }
 
 function welcome(session) {

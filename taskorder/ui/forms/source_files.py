@@ -92,7 +92,7 @@ def _preview(report: ImportReport) -> None:
     counts = {"To queue" if is_queued else "To add": report.added}
     if report.form.id_field and not is_queued:
         counts |= {"To change": report.changed, "Conflicts to settle": report.conflicts}
-    counts["To leave"] = report.left
+    counts["To leave as they are"] = report.left
     for column, (label, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
         column.metric(label, f"{count:,}", border=True)
     if report.examples:

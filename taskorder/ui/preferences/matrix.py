@@ -71,7 +71,7 @@ class Matrix:
     def finding(self) -> str:
         row, column = self.strongest
         if not self.preferences.stands_out[row, column]:
-            return "For no two fields does it clearly matter which is asked first."
+            return "The order of the fields makes no clear difference."
         margin = self.preferences.margins[row, column]
         gain = f"leaves {margin:.2f} bits less doubt"
         if self.metric:

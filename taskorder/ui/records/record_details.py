@@ -96,7 +96,7 @@ def show(form: StoredForm, record_id: int, is_titled: bool = False) -> None:
         subject = (record.id, record.number)  # a click on what was seen does nothing to a later version
         toggle = confirmed(verb, f"{verb} record {record.id}?", subject, yes=f"Yes, {verb.lower()}")
         wants_a_recheck = not is_deleted and frame.action(
-            "Have it answered again", Role.ADMIN, key=f"again-{record.id}"
+            "Send for a double-check", Role.ADMIN, key=f"again-{record.id}"
         )
         erased = frame.may(Role.ADMIN) and offer_to_erase(form, [record], f"record {record.id}")
     if erased:
@@ -135,7 +135,7 @@ def offer_to_erase(form: StoredForm, seen: Sequence[Record], named: str) -> str 
         "trained anew, and suggests only the commonest values until that is done."
     )
     ids = [record.id for record in seen]
-    if not confirmed("Erase", question, (form.id, ids), yes="Yes, erase for good"):
+    if not confirmed("Erase for good", question, (form.id, ids), yes="Yes, erase for good"):
         return None
     with st.spinner("Erasing"):
         erasing.erase(frame.workspace(), form.id, ids, frame.person().name)

@@ -84,6 +84,8 @@ def plan(
                 doubled.append(written)
     found.distinct = len(uses)
     found.notes = _notes(found.repeats, skips_repeats, doubled, deleted)
+    if skips_deleted and found.like_deleted:
+        found.notes.append(f"Left out, as their records were deleted here: {counted(found.like_deleted, 'row')}.")
     return found
 
 
