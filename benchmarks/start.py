@@ -3,6 +3,7 @@
 python -m benchmarks.start [COMMIT] [ROUNDS]      (3054470, the release of format 2, and 3)
 
 Each round is a first start, with nothing compiled by Numba, and then three later ones. Times are medians.
+An app of one stock Streamlit widget shows the least that any start costs.
 """
 
 import compileall
@@ -42,6 +43,18 @@ def start(browser: Browser, source: Path, home: Path, form: str) -> Iterator[tup
         page.close()
 
 
+def bare_start(browser: Browser) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        (script := Path(folder, "bare.py")).write_text("import streamlit; streamlit.text_input('Anything')")
+        page, began = browser.new_page(), time.perf_counter()
+        with Server(None, [sys.executable, "-m", "streamlit", "run", script], "--server.port", cwd=ROOT) as server:
+            page.goto(server.url)
+            page.wait_for_function("() => document.querySelector('input')", polling=15)
+            took = time.perf_counter() - began
+            page.close()
+    return took
+
+
 def main(commit: str = SECOND_RELEASE, rounds: str = "3") -> None:
     with sync_playwright() as playwright, checked_out(commit) as earlier:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
@@ -58,6 +71,7 @@ def main(commit: str = SECOND_RELEASE, rounds: str = "3") -> None:
                 for which in ("First", *["Later"] * LATER_STARTS):
                     for moment, took in start(browser, source, Path(home), form):
                         seconds[f"{which} start, {moment}"][name].append(took)
+        print(f"One stock widget: {median(bare_start(browser) for _ in range(LATER_STARTS)):.1f} s")
     for work, by_case in seconds.items():
         print(f"{work}: {'; '.join(f'{name} {median(times):.1f} s' for name, times in by_case.items())}")
 

@@ -1,5 +1,6 @@
 """A page without a browser, whose controls are found and worked without being named."""
 
+import json
 import shutil
 import tomllib
 from dataclasses import dataclass
@@ -49,13 +50,13 @@ class Visit:
         self._app = AppTest.from_function(_script, args=(str(page),), default_timeout=120)
         self._app.session_state["site"] = Site.of(self.workspace)
         self._app.query_params["form"] = form
-        self._open_tabs = {}
+        self._clicked = {}
         self.run()
 
     def run(self):
         states = self._app._tree.get_widget_states()
-        for tabs_id, title in self._open_tabs.items():  # AppTest has no way to click a tab
-            states.widgets.add(id=tabs_id, string_value=title)
+        for element_id, state in self._clicked.items():  # AppTest has no way to click a tab or a row
+            states.widgets.add(id=element_id, string_value=state)
         self._app._run(states)
         assert not self._app.exception, "\n".join([self._app.exception[0].value, *self._app.exception[0].stack_trace])
 
@@ -65,11 +66,21 @@ class Visit:
         return {tab.label: row.proto.tab_container.id for row in rows for tab in row.children.values()}
 
     def open_tab(self, title):
-        self._open_tabs[self.tabs()[title]] = title
+        self._clicked[self.tabs()[title]] = title
+        self.run()
+
+    def tables(self):
+        """Those in which something can be picked."""
+        return [table for table in self._app.dataframe if table.proto.selection_mode and len(table.value)]
+
+    def pick_first_row(self, position):
+        table = self.tables()[position]
+        picked = {"rows": [0], "columns": [], "cells": [[0, table.value.columns[0]]]}
+        self._clicked[table.proto.id] = json.dumps({"selection": picked})
         self.run()
 
     def controls(self):
-        widgets = (node for node in self._app.main if isinstance(node, Widget) and not node.disabled)
+        widgets = (node for node in self._app._tree if isinstance(node, Widget) and not node.disabled)
         return {Control.of(widget): widget for widget in widgets}
 
     def choose(self, control, option):
@@ -121,6 +132,8 @@ def change(widget):
             widget.set_value(next((option for option in widget.options if option != shown), shown))
         case "multiselect":
             widget.set_value(widget.value[1:] if widget.value else widget.options[:1])
+        case "menu_button":
+            widget.click(widget.options[0])
         case "pagination":
             widget.set_value(widget.proto.num_pages)
         case "date_input":

@@ -16,7 +16,7 @@ PAGES = sorted(Path(__file__).parents[2].glob("pages/*.py"))
 
 
 class Walk:
-    """A screen is a page after a route: a tab that was opened, then any switches that were set."""
+    """A screen is a page after a route: a tab that was opened, then any switches that were set and rows picked."""
 
     def __init__(self, page, home, folder, ordered_jobs):
         self._page, self._home, self._ordered_jobs = page, home, ordered_jobs
@@ -28,7 +28,13 @@ class Walk:
         self.visits.append(visit := Visit(self._page, self._home, next(self._copies), "repairs"))
         self._finish_jobs(visit)
         for step in route:
-            visit.open_tab(step) if isinstance(step, str) else visit.choose(*step)
+            match step:
+                case str(title):
+                    visit.open_tab(title)
+                case int(table):
+                    visit.pick_first_row(table)
+                case (control, option):
+                    visit.choose(control, option)
             self._finish_jobs(visit)
         return visit
 
@@ -49,6 +55,8 @@ class Walk:
         found = {control: widget for control, widget in found.items() if (None, control) not in self.worked}
         self.worked |= {(tab, control) for control in found}
         further = [] if route else list(visit.tabs())[1:]
+        if not any(isinstance(step, int | tuple) for step in route):
+            further += range(len(visit.tables()))
         for control, widget in found.items():
             if control.editor and control.kind == "button":
                 self._save_editor(route, control, [each for each in found if each.editor == control.editor])

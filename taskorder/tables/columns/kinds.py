@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -149,7 +150,11 @@ def _is_id(profile: Profile) -> bool:
     cells = profile.cells
     if is_titled_as_id(profile.title) and all(len(cell) <= 64 and cell.count(" ") < 4 for cell in cells):
         return True
-    has_signs_or_decimals = profile.numbers and not all(cell.replace(" ", "").isdecimal() for cell in cells)
+    some = [unicodedata.normalize("NFKC", cell) for cell in sample(cells)]
+    figures = list(filter(is_quantity, some))  # a few errors among them do not make codes of the rest
+    has_signs_or_decimals = len(figures) > len(some) / 2 and not all(
+        cell.replace(" ", "").isdecimal() for cell in figures
+    )
     return not has_signs_or_decimals and identifiers.are_codes(cells, profile.title)
 
 

@@ -103,3 +103,10 @@ def test_a_count_can_be_named_as_the_id():
 
 def test_a_count_under_the_title_id_gets_a_note_with_the_way_on():
     assert "name the column in the option id" in read("id", COUNT).notes[0]
+
+
+@pytest.mark.parametrize(
+    "cells", [["#DIV/0!", *(f"{n}.5" for n in range(11))], [f"{n}．５" for n in "０１２３４５６７８９"]]
+)
+def test_decimals_are_no_ids_beside_an_error_or_in_full_width(read, cells):
+    assert read([{"hours": cell, "site": "N"} for cell in cells]).form.id_field is None
