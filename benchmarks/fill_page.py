@@ -17,7 +17,7 @@ from benchmarks.start import HAS_LEARNED
 from tests.support.fill_page import FillPage
 from tests.support.server import CHROMIUM, Server
 
-RECORDS = 12
+RECORDS = 8
 LOOK_MS = 300
 """Nobody reads a question and its suggestions more quickly."""
 
@@ -90,7 +90,7 @@ def stock_steps(browser: Browser, folder: Path) -> list[float]:
         page = open_page(browser, server.url)
         page.get_by_role("button", name="Next").wait_for()
         page.locator("body").evaluate(STOPWATCH)
-        return [time_key(page, "Enter") for _ in range(10 * RECORDS)]
+        return [time_key(page, "Enter") for _ in range(12 * RECORDS)]
 
 
 def report(name: str, waits: list[float]) -> None:

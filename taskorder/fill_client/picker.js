@@ -4,7 +4,7 @@ import { TOP } from "./code-list.js";
 import { Search, searchKey, valueKey } from "./search.js";
 
 const MOST_RESULTS = 50;
-const MOST_PREPARED = 4;
+const MOST_PREPARED = 5;
 const MOST_NUMBERED = 9;
 const LEAST_SUGGESTED = 0.05;
 const FIRST_BROWSED = 200;

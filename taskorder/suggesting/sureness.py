@@ -85,6 +85,11 @@ class Sureness:
 
     def measured(self, precision: float, field_id: int | None = None) -> Measured:
         """What the present bar gives on the checks of one field, or of the whole form."""
+        if (precision, field_id) not in self._measures:
+            self._measures[precision, field_id] = self._measure(precision, field_id)
+        return self._measures[precision, field_id]
+
+    def _measure(self, precision: float, field_id: int | None) -> Measured:
         own = self._all if field_id is None else self._all.only(self._all.field_ids == field_id)
         current = self._current(precision)
         behind_it = current.only(np.isin(current.field_ids, own.field_ids)).clearing(self.bar(precision))
@@ -114,6 +119,10 @@ class Sureness:
 
     @cached_property
     def _bars(self) -> dict[float, Bar]:
+        return {}
+
+    @cached_property
+    def _measures(self) -> dict[tuple[float, int | None], Measured]:
         return {}
 
     @cached_property

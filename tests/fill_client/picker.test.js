@@ -139,7 +139,7 @@ test("ticking a value far down the list moves no row", () => {
 
 test("the answers that are prepared are the ticks, the first rows, none and a skip", () => {
   const picker = pickerOf(PARTS, { step: { preselected: ["Belt"] } });
-  assert.deepEqual(picker.likelyAnswers, [["Belt"], ["Belt"], ["Cable"], ["Fan"], ["Hose"], [], null]);
+  assert.deepEqual(picker.likelyAnswers, [["Belt"], ["Belt"], ["Cable"], ["Fan"], ["Hose"], ["Motor"], [], null]);
 });
 
 test("in a blind check no value is sent ahead", () => {

@@ -14,6 +14,7 @@ from taskorder.forms.form import Form
 from taskorder.forms.kinds import Kind
 from taskorder.forms.kinds.document import digest_in
 from taskorder.forms.spelling import search_key
+from taskorder.store import cursors
 from taskorder.store import records as stored_records
 from taskorder.store.database import Transaction
 from taskorder.store.documents import holders
@@ -51,7 +52,7 @@ def of(
     """List the saved records that these answers, by field id, may repeat. `own_id` is the record that they are of."""
     with workspace.reading() as transaction:
         answers = texts.in_answers(transaction, form.form, answers)
-        ids = [record_id for record_id in _candidates(transaction, form, answers) if record_id != own_id]
+        ids = [record_id for record_id in _candidates(workspace, transaction, form, answers) if record_id != own_id]
         others = {
             record.id: texts.in_answers(transaction, form.form, record.content.current(form.form))
             for record in stored_records.with_ids(transaction, form.id, ids)
@@ -62,7 +63,9 @@ def of(
     return found if len(found) <= _MOST_LISTED else same_files[:_MOST_LISTED]
 
 
-def _candidates(transaction: Transaction, form: StoredForm, answers: Mapping[int, Answer]) -> list[int]:
+def _candidates(
+    workspace: Workspace, transaction: Transaction, form: StoredForm, answers: Mapping[int, Answer]
+) -> list[int]:
     digests = []
     for field in form.form.document_fields:
         sketch = likeness.sketch(field.text_of(answers.get(field.id)))
@@ -72,7 +75,12 @@ def _candidates(transaction: Transaction, form: StoredForm, answers: Mapping[int
     each_at_most = -(-_SEARCHED_WORDS // max(count, 1))
     words = [word for text in typed for word in likeness.telling_words(text, each_at_most)][: 2 * _SEARCHED_WORDS]
     by_document = holders.of_documents(transaction, form.id, set(filter(None, digests)), 2 * _MOST_COMPARED)
-    return list(dict.fromkeys([*by_document, *holders.with_most_of(transaction, form.id, words, _MOST_COMPARED)]))
+    by_words = workspace.cache.get(  # the review is prepared for each likely answer to the last field
+        (holders.with_most_of, form.id),
+        lambda: holders.with_most_of(transaction, form.id, words, _MOST_COMPARED),
+        edition=(*words, *cursors.latest(transaction, form.id)),
+    )
+    return list(dict.fromkeys([*by_document, *by_words]))
 
 
 def _is_compared(field: Field) -> bool:
