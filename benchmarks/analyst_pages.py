@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 from taskorder.runtime.locations import PREPARE_VARIABLE
 from taskorder.runtime.progress import silent
@@ -59,6 +59,13 @@ def seconds_to_draw(page: Page, title: str) -> float:
     return time.perf_counter() - start
 
 
+def newcomer(browser: Browser, address: str) -> Page:
+    page = browser.new_page()
+    page.goto(address)
+    expect(page.get_by_role("heading", name="Records", level=1)).to_be_visible(timeout=_PATIENCE_MS)
+    return page
+
+
 def main(file: str | None = None) -> None:
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as home:
         workspace = Workspace(Path(home))
@@ -67,10 +74,12 @@ def main(file: str | None = None) -> None:
             start = time.perf_counter()
             wait_until_prepared(workspace, form)
             print(f"Prepared {time.perf_counter() - start:.0f} s after the server's start.")
-            page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
-            page.goto(f"{server.url}/records?form_id={form.id}")
-            expect(page.get_by_role("heading", name="Records", level=1)).to_be_visible(timeout=_PATIENCE_MS)
+            browser = playwright.chromium.launch(executable_path=CHROMIUM)
+            address = f"{server.url}/records?form_id={form.id}"
+            page = newcomer(browser, address)
             visits = [{title: seconds_to_draw(page, title) for title in CHARTS} for _ in range(VISITS)]
+            in_a_new_browser = seconds_to_draw(newcomer(browser, address), "Preferences")
+    print(f"Preferences for a later visitor whose browser has yet to load Plotly: {in_a_new_browser:.1f} s")
     for title in CHARTS:
         first, *later = (visit[title] for visit in visits)
         median = sorted(later)[len(later) // 2]

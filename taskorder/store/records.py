@@ -17,7 +17,7 @@ from taskorder.forms.form import Form
 from taskorder.store import bulk, encoding, reservations, searching
 from taskorder.store.database import Transaction
 from taskorder.store.schema import drafts, records
-from taskorder.store.searching import condition
+from taskorder.store.searching import HAS_CODED, condition
 
 LARGEST_ID = 2**31 - 1
 
@@ -148,14 +148,16 @@ def in_pieces(
     transaction: Transaction, form_id: int, form: Form, selection: Selection, size: int
 ) -> Iterator[list[Exported]]:
     """Yield the records that an export needs, oldest first and a few at a time."""
-    query = sa.select(*records.c["id", "answers", "stamps", "author", "saved_at"]).order_by(records.c.id)
+    stamps_if_coded = sa.type_coerce(sa.case((HAS_CODED, records.c.stamps)), records.c.stamps.type)
+    query = sa.select(records.c.id, records.c.answers, stamps_if_coded, *records.c["author", "saved_at"])
+    query = query.order_by(records.c.id)
     among = query.where(condition(transaction, form_id, form, selection))
     for rows in transaction.execute(among, execution_options={"yield_per": size}).partitions():
         yield [
             Exported(
                 record_id,
                 tuple(tuple(answer) if isinstance(answer, list) else answer for answer in answers),
-                _coded_in(stamps),
+                _coded_in(stamps) if stamps else [],
                 author,
                 saved_at,
             )
@@ -189,8 +191,8 @@ def coded_fields(transaction: Transaction, form_id: int, form: Form, selection: 
     }
 
 
-def _coded_in(stamps: Mapping[str, tuple[str, int]] | None) -> list[int]:
-    return sorted(int(field_id) for field_id, (origin, _) in (stamps or {}).items() if origin == Origin.CODED)
+def _coded_in(stamps: Mapping[str, tuple[str, int]]) -> list[int]:
+    return sorted(int(field_id) for field_id, (origin, _) in stamps.items() if origin == Origin.CODED)
 
 
 def next_example(transaction: Transaction, form_id: int) -> Record | None:

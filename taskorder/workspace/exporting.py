@@ -9,7 +9,7 @@ from itertools import chain, count
 
 from taskorder.changes.changeset import Changeset
 from taskorder.changes.record import Selection
-from taskorder.errors import InputError
+from taskorder.errors import InputError, StorageError
 from taskorder.forms.answers import Answer
 from taskorder.forms.choices import Choices
 from taskorder.forms.field import Field
@@ -83,7 +83,10 @@ class Table:
 
     def _keep(self, rows: list[Exported], by_machine: Mapping[int, MachineAnswers]) -> None:
         self._starts.append(self._file.tell())
-        pickle.dump((rows, by_machine), self._file)
+        try:
+            pickle.dump((rows, by_machine), self._file)
+        except OSError as error:
+            raise StorageError(f"Cannot export: {error.strerror}. Check that the temporary folder has room.") from error
         self._count += len(rows)
         self._has_coded |= any(row.coded for row in rows)
         self._ever_coded.update(field_id for own in by_machine.values() for field_id in own.answers)

@@ -9,8 +9,8 @@ from taskorder.store import cursors
 from taskorder.store.cursors import Cursor
 from taskorder.store.schema import now
 from taskorder.team.job import State
-from taskorder.workspace import Workspace, forms, learning
-from taskorder.workspace.analysis import effort, kept, multilabel
+from taskorder.workspace import Workspace, forms, learning, models
+from taskorder.workspace.analysis import effort, kept, multilabel, preferences
 from taskorder.workspace.analysis.kept import Analysis, AnalysisState
 from taskorder.workspace.forms import StoredForm
 
@@ -56,11 +56,21 @@ class Preparer:
 
 def keep_preparing(workspace: Workspace) -> None:
     """For a thread of the server's. It never returns."""
+    with suppress(TaskorderError):
+        _open_first_form(workspace)
     preparer = Preparer(workspace)
     while True:
         time.sleep(QUIET_SECONDS)
         with suppress(TaskorderError, OSError):  # the database may be away, or there may be no room for a process
             preparer.look()
+
+
+def _open_first_form(workspace: Workspace) -> None:
+    """Load what the Preferences and Order pages need of the form that most visitors will meet first."""
+    trained = [form for form in forms.every(workspace) if form.row.model_id]
+    if first := min(trained, key=lambda form: form.is_demo, default=None):
+        models.is_whole(workspace, first.row.model_id)
+        preferences.evidence(workspace, first)
 
 
 def _is_due(standing: AnalysisState) -> bool:
