@@ -38,7 +38,7 @@ st.write(
 with st.container(horizontal=True, vertical_alignment="bottom"):
     technically = f"In turn, these are {', '.join(METRICS.values())} and conditional entropy."
     metric = METRICS.get(
-        findings.linked_widget(partial(st.selectbox, help=technically), "Measured by", "measure", MEASURES)
+        findings.linked_widget(partial(st.selectbox, help=technically, width=380), "Measured by", "measure", MEASURES)
     )
     in_the_paper = "The first is the difference between the two ways round. The paper calls it Ω′, and the second Ω."
     net = findings.linked_widget(partial(findings.BUTTONS, help=in_the_paper), "Cells show", "cells", CELLS) == "net"

@@ -23,7 +23,7 @@ from taskorder.scoring.metrics import Metric, by_field
 from taskorder.scoring.replay import Replayer
 from taskorder.suggesting.suggester import Situation, Suggester
 
-_BOLDNESS = 80.0
+_BOLDNESS = (40.0, 150.0)
 
 
 @dataclass(frozen=True)
@@ -144,21 +144,21 @@ def _precedence(form: Form, ranks: Ints) -> Bools:
 
 
 def learn(replayer: Replayer, order: Sequence[int]) -> Adaptation:
-    """Return how to adapt the order. It stays fixed unless the gain on these records is clearly more than chance."""
+    """The boldness that gains most on these records. None, unless that gain is clearly more than chance."""
     fields = replayer.form.choice_fields
     if len(fields) < 2:
         return Adaptation()
     shares = _reducibility(replayer)[: len(fields)]
     timid = Adaptation(0, {each.id: float(share) for each, share in zip(fields, shares, strict=True)})
-    bold = replace(timid, boldness=_BOLDNESS)
+    candidates = [replace(timid, boldness=boldness) for boldness in (0, *_BOLDNESS)]
 
     def earned(candidate: Adaptation) -> Floats:
         replay = replayer.replay(Walk(replayer.suggester, order, candidate).orders(replayer))
         return np.asarray(by_field(replay, Metric.UTILITY)[0].sum(axis=1))
 
-    fixed, adapted = in_parallel(earned, [timid, bold])
-    gain = ratio_of_sums(adapted - fixed)
-    return bold if gain.is_clear and gain.value > 0 else timid
+    by_record = list(in_parallel(earned, candidates))
+    gains = [ratio_of_sums(each - by_record[0]) for each in by_record]
+    return candidates[np.argmax([gain.value if gain.is_clear else 0 for gain in gains])]
 
 
 def _reducibility(replayer: Replayer) -> Floats:

@@ -133,14 +133,12 @@ def all_answers(
     query = sa.select(records.c.id, records.c.answers).where(condition(transaction, form_id, form, selection))
     found = []
     rows = []
-    shared: dict[Answer, Answer] = {}  # equal answers share one tuple, which saves most of the memory
+    shared: dict[Answer, Answer] = {}
     for record_id, answers in transaction.execute(query.order_by(records.c.id), execution_options={"yield_per": 5_000}):
         for field_id in coded.get(record_id, ()):
             answers[field_id] = None
         found.append(record_id)
-        rows.append(
-            tuple(shared.setdefault(key := tuple(own), key) if isinstance(own, list) else own for own in answers)
-        )
+        rows.append(_as_answers(answers, shared))
     return found, rows
 
 
@@ -153,10 +151,11 @@ def in_pieces(
     query = query.order_by(records.c.id)
     among = query.where(condition(transaction, form_id, form, selection))
     for rows in transaction.execute(among, execution_options={"yield_per": size}).partitions():
+        shared: dict[Answer, Answer] = {}
         yield [
             Exported(
                 record_id,
-                tuple(tuple(answer) if isinstance(answer, list) else answer for answer in answers),
+                _as_answers(answers, shared),
                 _coded_in(stamps) if stamps else [],
                 author,
                 saved_at,
@@ -189,6 +188,11 @@ def coded_fields(transaction: Transaction, form_id: int, form: Form, selection: 
         record_id: _coded_in(stamps)
         for record_id, stamps in transaction.execute(sa.select(records.c.id, records.c.stamps).where(among))
     }
+
+
+def _as_answers(stored: list[Any], shared: dict[Answer, Answer]) -> tuple[Answer, ...]:
+    """Equal answers become one tuple in `shared`, which saves most of the memory."""
+    return tuple([shared.setdefault(key := tuple(own), key) if isinstance(own, list) else own for own in stored])
 
 
 def _coded_in(stamps: Mapping[str, tuple[str, int]]) -> list[int]:

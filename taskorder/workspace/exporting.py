@@ -15,7 +15,7 @@ from taskorder.forms.choices import Choices
 from taskorder.forms.field import Field
 from taskorder.forms.kinds import Kind
 from taskorder.forms.kinds.document import digest_in
-from taskorder.forms.records import Records, as_column
+from taskorder.forms.records import Column, Records, as_column
 from taskorder.runtime import files, plain
 from taskorder.store import forms as stored_forms
 from taskorder.store import records as stored
@@ -83,19 +83,27 @@ class Table:
 
     def _keep(self, rows: list[Exported], by_machine: Mapping[int, MachineAnswers]) -> None:
         self._starts.append(self._file.tell())
+        columns = Records.from_rows(self.form, [row.answers for row in rows]).columns
+        further = [row._replace(answers=()) for row in rows] if self._with_audit else []
         try:
-            pickle.dump((rows, by_machine), self._file)
+            pickle.dump((columns, [tuple(row.coded) for row in rows], further, by_machine), self._file)
         except OSError as error:
             raise StorageError(f"Cannot export: {error.strerror}. Check that the temporary folder has room.") from error
         self._count += len(rows)
         self._has_coded |= any(row.coded for row in rows)
         self._ever_coded.update(field_id for own in by_machine.values() for field_id in own.answers)
 
-    def _records(self, rows: list[Exported], by_machine: Mapping[int, MachineAnswers]) -> Records:
-        records = Records.from_rows(self.form, [row.answers for row in rows])
+    def _records(
+        self,
+        columns: tuple[Column, ...],
+        coded: list[Answer],
+        rows: list[Exported],
+        by_machine: Mapping[int, MachineAnswers],
+    ) -> Records:
+        records = Records(self.form, columns)
         if self._has_coded:
             marks = Choices(values=tuple(field.name for field in self.form.fields))
-            records = _with_column(records, CODED_COLUMN, (tuple(row.coded) for row in rows), Kind.MULTI, marks)
+            records = _with_column(records, CODED_COLUMN, coded, Kind.MULTI, marks)
         coded_fields = [self.form.fields[field_id] for field_id in sorted(self._ever_coded)]
         for title, cells in _audit(rows, by_machine, coded_fields).items() if self._with_audit else ():
             records = _with_column(records, AUDIT_PREFIX + title, cells, Kind.IGNORED, Choices())
