@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import filterfalse
@@ -150,12 +151,20 @@ def _is_id(profile: Profile) -> bool:
     cells = profile.cells
     if is_titled_as_id(profile.title) and all(len(cell) <= 64 and cell.count(" ") < 4 for cell in cells):
         return True
-    some = [unicodedata.normalize("NFKC", cell) for cell in sample(cells)]
-    figures = list(filter(is_quantity, some))  # a few errors among them do not make codes of the rest
-    has_signs_or_decimals = len(figures) > len(some) / 2 and not all(
-        cell.replace(" ", "").isdecimal() for cell in figures
-    )
-    return not has_signs_or_decimals and identifiers.are_codes(cells, profile.title)
+    return not _has_signs_or_decimals(profile) and identifiers.are_codes(cells, profile.title)
+
+
+def _has_signs_or_decimals(profile: Profile) -> bool:
+    """Tell it of a column that is mostly numbers. A few errors among them do not make codes of the rest."""
+
+    def are_plain(cells: Iterable[str]) -> bool:
+        return all(cell.replace(" ", "").isdecimal() for cell in cells)
+
+    if profile.numbers:
+        return not are_plain(profile.cells)
+    some = [unicodedata.normalize("NFKC", cell) for cell in sample(profile.cells)]
+    figures = list(filter(is_quantity, some))
+    return len(figures) > len(some) / 2 and not are_plain(figures)
 
 
 def _number(profile: Profile) -> KindGuess | None:

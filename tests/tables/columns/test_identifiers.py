@@ -110,3 +110,8 @@ def test_a_count_under_the_title_id_gets_a_note_with_the_way_on():
 )
 def test_decimals_are_no_ids_beside_an_error_or_in_full_width(read, cells):
     assert read([{"hours": cell, "site": "N"} for cell in cells]).form.id_field is None
+
+
+def test_one_negative_number_anywhere_in_a_long_column_shows_that_it_is_no_id(read):
+    cells = ["7", "-5", *(str(13 * number) for number in range(1, 12_000))]
+    assert read([{"change": cell, "site": "N"} for cell in cells]).form.id_field is None
