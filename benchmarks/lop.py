@@ -5,19 +5,18 @@ pip install igraph; python -m benchmarks.lop [tournaments] [lolib]
 
 import csv
 import multiprocessing
-import os
 import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import combinations
-from pathlib import Path
 
 import igraph
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import csr_array
 
+from benchmarks.reference import DATA
 from taskorder import solve_lop
 from taskorder.ordering.matrix_files import read_matrix
 from taskorder.runtime.arrays import Floats
@@ -89,7 +88,7 @@ def tournaments() -> None:
 
 
 def lolib() -> None:
-    folder = Path(os.environ.get("TASKORDER_REFERENCE_DATA", "")) / "lolib"
+    folder = DATA / "lolib"
     if not folder.is_dir():
         sys.exit("Skipped: TASKORDER_REFERENCE_DATA does not name the folder of reference data.")
     with (folder / "optima.csv").open() as file:

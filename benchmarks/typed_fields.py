@@ -9,7 +9,6 @@ Times are of the processor. Exits 1 if a figure is beyond its limit.
 
 import csv
 import gzip
-import os
 import random
 import sys
 import tempfile
@@ -24,6 +23,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import taskorder
+from benchmarks.reference import DATA
 from taskorder.assistant_state import AssistantState
 from taskorder.forms.answers import Answer, Document
 from taskorder.forms.field import Field
@@ -89,7 +89,7 @@ def report(name: str, found: Sequence[tuple[bool, bool, float]]) -> float:
 
 def reference(name: str, date_order: str, amount: str, part: str = "train", scanned: bool = False) -> Records:
     """Return a part, with a document first and then its typed fields. `scanned` keeps only those with a photo."""
-    folder = Path(os.environ["TASKORDER_REFERENCE_DATA"]) / "documents"
+    folder = DATA / "documents"
     with gzip.open(folder / f"{name}-{part}.csv.gz", "rt", encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     if scanned:

@@ -75,7 +75,7 @@ class UnusedValues:
     def added_to(self, probabilities: Floats, fits: Floats, field: int) -> Floats:
         """The model's probabilities (records, values + 1), with the chance of a new value shared out by name."""
         own = slice(*self._edges[field : field + 2])
-        values = self._columns[own] - self._layout.edges[field]
+        values = self._unused_in(field)
         if not len(values):
             return probabilities
         if self._form.choice_fields[field].choices.code_list:
@@ -101,6 +101,10 @@ class UnusedValues:
             scores += _KINSHIP * np.log(probabilities @ up @ down + _WITHOUT_KIN / fits.shape[1])
         return np.asarray(softmax(scores, axis=1))
 
+    def _unused_in(self, field: int) -> Ints:
+        """The ids of a field's unused values."""
+        return np.asarray(self._columns[slice(*self._edges[field : field + 2])] - self._layout.edges[field])
+
     def _rate(self, field: int) -> float:
         trained = self._trained.get(int(self._layout.field_ids[field]))
         novelty = self._model.novelty
@@ -121,8 +125,7 @@ class UnusedValues:
             value_ids = range(len(field.choices.values))
             levels = np.array([2 * len(codes.ancestors(at)) + (at in codes.headings) for at in value_ids], int)
             shares = (np.bincount(levels, self._seen[block][:-1]) + 0.2) / (np.bincount(levels) + 2)
-            unused = self._columns[slice(*self._edges[position : position + 2])] - block.start
-            priors.append(np.log(shares[levels[unused]], dtype=np.float32))
+            priors.append(np.log(shares[levels[self._unused_in(position)]], dtype=np.float32))
         return priors
 
     @cached_property
@@ -136,8 +139,7 @@ class UnusedValues:
                 found.append(None)
                 continue
             up = ancestry[block][:, np.unique(ancestry[block].indices)]
-            unused = self._columns[slice(*self._edges[field : field + 2])] - block.start
-            found.append((up, csr_array(diags_array(1 / up.sum(axis=0)) @ up[unused].T)))
+            found.append((up, csr_array(diags_array(1 / up.sum(axis=0)) @ up[self._unused_in(field)].T)))
         return found
 
     @cached_property
@@ -147,9 +149,7 @@ class UnusedValues:
     @cached_property
     def _names(self) -> Floats:
         """(unused values, dimensions)"""
-        fields = range(len(self._layout))
-        columns = np.split(self._columns, self._edges[1:-1])
-        return np.vstack([self._names_in(field, columns[field] - self._layout.edges[field]) for field in fields])
+        return np.vstack([self._names_in(field, self._unused_in(field)) for field in range(len(self._layout))])
 
     def _names_in(self, position: int, value_ids: Ints) -> Floats:
         """Training has the vectors of the values that were on the list then. Later ones are encoded now."""
